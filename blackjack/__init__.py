@@ -1,0 +1,1 @@
+"""Blackjack tournaments for player programs written in any language."""

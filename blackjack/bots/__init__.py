@@ -1,0 +1,1 @@
+"""The house player, the Filler, and the kit for Python players."""

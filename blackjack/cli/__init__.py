@@ -1,0 +1,1 @@
+"""The commands: read arguments, call the library, choose the exit status."""

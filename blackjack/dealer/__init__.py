@@ -1,0 +1,1 @@
+"""Drives one table through its seats."""

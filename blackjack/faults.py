@@ -1,0 +1,28 @@
+"""What a fault is: something that a player did wrong, as a value."""
+
+from enum import StrEnum
+
+from msgspec import Struct
+
+
+class FaultKind(StrEnum):
+    NO_START = "no_start"
+    EXITED = "exited"
+    TIMEOUT = "timeout"
+    MALFORMED = "malformed"
+    ILLEGAL = "illegal"
+    OUT_OF_TURN = "out_of_turn"
+
+
+class Fault(Struct, frozen=True):
+    """Why a seat was dropped.
+
+    `message` reads on from the player's name: "crashed with SIGSEGV in round 12, ...".
+    `transcript` holds the last lines exchanged, `> ` from the player and `< ` to it.
+    """
+
+    kind: FaultKind
+    round: int
+    message: str
+    transcript: tuple[str, ...] = ()
+    stderr: str = ""

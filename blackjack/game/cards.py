@@ -1,0 +1,48 @@
+"""A card is one byte: bit 0 its colour, bits 1-4 its value, bits 5-6 its suit.
+
+Players import this as they start, so it imports nothing and works by table look-up.
+"""
+
+ACE, TEN, KING = 0, 9, 12
+HEARTS, DIAMONDS, CLUBS, SPADES = range(4)
+
+RANK_LETTERS = "A23456789TJQK"
+SUIT_LETTERS = "HDCS"
+
+
+def make_card(value: int, suit: int) -> int:
+    """The card with this value (0 ace ... 12 king) and suit (0 Hearts ... 3 Spades)."""
+    if not (ACE <= value <= KING and HEARTS <= suit <= SPADES):
+        raise ValueError(f"no card has value {value} and suit {suit}")
+    return (suit in (HEARTS, DIAMONDS)) | value << 1 | suit << 5
+
+
+def value_of(card: int) -> int:
+    return card >> 1 & 0b1111
+
+
+def suit_of(card: int) -> int:
+    return card >> 5 & 0b11
+
+
+def is_red(card: int) -> bool:
+    return bool(card & 1)
+
+
+DECK = bytes(make_card(value, suit) for suit in range(4) for value in range(13))
+
+CARD_TEXT = {card: RANK_LETTERS[value_of(card)] + SUIT_LETTERS[suit_of(card)] for card in DECK}
+"""How the protocol writes each card: `TH` is the ten of hearts."""
+
+CARD_BY_TEXT = {text: card for card, text in CARD_TEXT.items()}
+
+POINTS = bytes(min(value_of(byte) + 1, 10) if byte in DECK else 0 for byte in range(256))
+"""What each card counts, an ace as 1. It also serves as a table for `bytes.translate`."""
+
+
+def parse_cards(text: str) -> bytes:
+    """The cards of `9D,3C` or `9D 3C`."""
+    try:
+        return bytes(CARD_BY_TEXT[word] for word in text.replace(",", " ").split())
+    except KeyError as error:
+        raise ValueError(f"{error} is not a card") from None

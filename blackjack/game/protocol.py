@@ -1,0 +1,61 @@
+"""The pipe protocol's lines: what a seat is told, and how its answers are read."""
+
+import re
+
+from blackjack.game.cards import CARD_TEXT
+from blackjack.game.rules import Game
+from blackjack.game.table import BUST, DOUBLE, HIT, STAND, Move, Place, Result, Table
+
+MAX_LINE = 1024
+"""Bytes in a player's line, before its newline."""
+
+_PADDING = b" \t\r"
+_BET = re.compile(rb"-?[0-9]+")
+_CARD = [CARD_TEXT.get(byte, "??").encode() for byte in range(256)]
+_RESULT = {result: result.encode() for result in Result}
+_MOVES = {
+    "classic": {move.name.encode(): move for move in (HIT, STAND)},
+    "lab": {move.name.encode(): move for move in Move},
+}
+
+
+def player_arguments(game: Game, seats: int) -> list[str]:
+    """`num_players num_rounds num_decks chips`."""
+    return [str(number) for number in (seats, game.rounds, game.decks, game.chips)]
+
+
+def move_prompt(table: Table, place: Place) -> bytes:
+    """The line after which a move is due: the deal, or the card that was asked for."""
+    cards = place.cards
+    if len(cards) == 2:
+        return b"%b,%b|%b\n" % (_CARD[cards[0]], _CARD[cards[1]], _CARD[table.dealer[0]])
+    return _CARD[cards[-1]] + b"\n"
+
+
+def result_lines(table: Table, place: Place) -> bytes:
+    """The result and the dealer's hand, after a card that ended the hand if there was one."""
+    result = place.result
+    assert result is not None
+    lines = b"%b\n%b\n" % (_RESULT[result], b",".join([_CARD[card] for card in table.dealer]))
+    if result is BUST or place.move is DOUBLE:
+        return b"%b\n%b" % (_CARD[place.cards[-1]], lines)
+    return lines
+
+
+def parse_bet(line: bytes) -> int | None:
+    """The number on this line, legal or not; None if it is no number."""
+    if line.isdigit():
+        return int(line)
+    word = line.strip(_PADDING)
+    return int(word) if _BET.fullmatch(word) else None
+
+
+def parse_move(line: bytes, game: Game) -> Move | None:
+    """The move on this line; None if the game's rules know no such word."""
+    return _MOVES[game.rules].get(line.strip(_PADDING))
+
+
+def expected_move(game: Game) -> str:
+    """`HIT or STAND`, for a message."""
+    *others, last = sorted(word.decode() for word in _MOVES[game.rules])
+    return f"{', '.join(others)} or {last}"

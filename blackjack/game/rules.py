@@ -1,0 +1,27 @@
+"""The settings that make one game differ from another."""
+
+from typing import Literal
+
+from msgspec import Struct
+
+MAX_SEATS = 8
+MIN_DECKS, MAX_DECKS = 2, 8
+
+RuleSet = Literal["classic", "lab"]
+
+
+class Game(Struct, frozen=True, kw_only=True):
+    """The `[game]` table of players.toml. `lab` rules add double and surrender."""
+
+    rounds: int = 1000
+    decks: int = 6
+    chips: int = 1000
+    hit_on_21: bool = False
+    rules: RuleSet = "classic"
+
+    @property
+    def reshuffle_below(self) -> int:
+        return 20 if self.rules == "lab" else 52
+
+
+LAB_GAME = Game(rules="lab", decks=4, chips=5000)

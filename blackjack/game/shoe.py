@@ -1,0 +1,92 @@
+"""The shoe, and the seeded shuffle that every release must repeat exactly."""
+
+import struct
+from hashlib import shake_128
+
+from blackjack.game.cards import DECK
+
+
+def shuffled(cards: bytes, seed: int, number: int) -> bytes:
+    """The `number`th shuffle that `seed` makes of `cards`.
+
+    Each card is sorted by 56 bits of SHAKE-128. Unlike `random.shuffle`, that is the same on every
+    Python, and the cards seen tell a player nothing of those to come.
+    """
+    keys = bytearray(shake_128(b"shoe %d %d" % (seed, number)).digest(8 * len(cards)))
+    keys[::8] = cards  # each key carries its card in its lowest byte
+    layout = f"<{len(cards)}Q"
+    return struct.pack(layout, *sorted(struct.unpack(layout, keys)))[::8]
+
+
+class Pile:
+    """One shuffle's cards in dealing order: the whole shoe, or the discards that end a round."""
+
+    __slots__ = ("cards", "is_whole_shoe", "left")
+
+    def __init__(self, cards: bytes, is_whole_shoe: bool) -> None:
+        self.cards = cards
+        self.is_whole_shoe = is_whole_shoe
+        self.left = list(cards[::-1])  # dealt from its end
+
+    @property
+    def dealt(self) -> bytes:
+        return self.cards[: len(self.cards) - len(self.left)]
+
+
+class Shoe:
+    """Shuffled once and dealt down. `piles` is its history, which `forget` trims."""
+
+    def __init__(self, decks: int, seed: int) -> None:
+        self._all_cards = DECK * decks
+        self._seed = seed
+        self._shuffles = 0
+        self.piles: list[Pile] = []
+        self.shuffle()
+
+    def shuffle(self) -> None:
+        """Gather every card and shuffle."""
+        self._start_pile(self._all_cards, is_whole_shoe=True)
+
+    def begin_round(self) -> None:
+        self._left_before_round = len(self._left)
+
+    def draw(self) -> int:
+        try:
+            return self._left.pop()
+        except IndexError:
+            cards = self.piles[-1].cards
+            self._start_pile(cards[: len(cards) - self._left_before_round], is_whole_shoe=False)
+            return self._left.pop()
+
+    def needs_shuffle(self, below: int) -> bool:
+        return len(self._left) < below or self._ran_dry
+
+    def forget(self) -> None:
+        """Drop the piles that are done with, for a game that keeps no log."""
+        del self.piles[:-1]
+
+    def _arrange(self, cards: bytes) -> bytes:
+        return shuffled(cards, self._seed, self._shuffles)
+
+    def _start_pile(self, cards: bytes, is_whole_shoe: bool) -> None:
+        pile = Pile(self._arrange(cards), is_whole_shoe)
+        self._shuffles += 1
+        self.piles.append(pile)
+        self._left = pile.left
+        self._ran_dry = not is_whole_shoe
+
+
+class StackedShoe(Shoe):
+    """A shoe with chosen cards on top, for scripted hands. Later shuffles are ordinary."""
+
+    def __init__(self, decks: int, top: bytes, seed: int = 0) -> None:
+        self._top = top
+        super().__init__(decks, seed)
+
+    def _arrange(self, cards: bytes) -> bytes:
+        rest = bytearray(super()._arrange(cards))
+        if self._shuffles:
+            return bytes(rest)
+        for card in self._top:
+            rest.remove(card)
+        return self._top + rest

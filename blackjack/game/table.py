@@ -1,0 +1,306 @@
+"""The rules of blackjack, as a state machine without I/O.
+
+`Table.play()` is a generator. It yields `(event, seat)` and is sent what that seat answered:
+
+    BET      the seat owes a bet; send a number
+    MOVE     the seat owes a move; send a `Move`
+    SETTLED  the seat's hand is paid; send anything
+    DROPPED  the seat is out of the game; send anything
+
+Send `None` for a seat that could not answer. All else that a seat may need to know is on the
+table when the event comes. Cards are dealt in this order: two to each seat, the up card, the hole
+card, each seat's draws, the dealer's draws.
+"""
+
+from collections.abc import Generator
+from enum import Enum, IntEnum, StrEnum
+from typing import TypeAlias
+
+from blackjack.game.cards import POINTS
+from blackjack.game.hands import natural_payout
+from blackjack.game.rules import Game
+from blackjack.game.shoe import Shoe
+from blackjack.text import counted
+
+
+class Event(Enum):
+    BET = "bet"
+    MOVE = "move"
+    SETTLED = "settled"
+    DROPPED = "dropped"
+
+
+class Move(IntEnum):
+    """Negative, so that bets and moves can share one list."""
+
+    STAND = -1
+    HIT = -2
+    DOUBLE = -3
+    SURRENDER = -4
+
+
+class Result(StrEnum):
+    WIN = "WIN"
+    LOSS = "LOSS"
+    TIE = "TIE"
+    BUST = "BUST"
+
+
+# A member is slow to look up on its class, and these are used on every move.
+BET, MOVE, SETTLED, DROPPED = Event.BET, Event.MOVE, Event.SETTLED, Event.DROPPED
+STAND, HIT, DOUBLE, SURRENDER = Move.STAND, Move.HIT, Move.DOUBLE, Move.SURRENDER
+WIN, LOSS, TIE, BUST = Result.WIN, Result.LOSS, Result.TIE, Result.BUST
+
+NO_ANSWER = 0
+"""Stands in a log for an answer that was missing or refused."""
+
+Steps: TypeAlias = Generator[tuple[Event, int], int | None, None]
+
+# A hand is kept as one running sum, its points plus 64 for each ace, and looked up for its total.
+_WEIGHT = [points + 64 * (points == 1) for points in POINTS]
+_TOTAL = [hard + 10 * (aces > 0 and hard < 12) for aces in range(24) for hard in range(64)]
+_NATURAL = 22  # a hand's strength: it beats a drawn 21
+
+
+class Place:
+    """One seat's chips and hand. The hand stays to be looked at until the next deal."""
+
+    __slots__ = (
+        "bet", "broke_in", "cards", "chips", "dropped_in", "foul", "move", "playing", "result",
+        "seat", "stake", "total",
+    )  # fmt: skip
+
+    def __init__(self, seat: int, chips: int) -> None:
+        self.seat = seat
+        self.chips = chips  # a stake is counted here until it is lost
+        self.playing = True
+        self.bet = 0
+        self.stake = 0  # the bet, or more after a double
+        self.cards = bytearray()
+        self.total = 0
+        self.move: int = NO_ANSWER  # its latest in this hand
+        self.result: Result | None = None
+        self.broke_in: int | None = None
+        self.dropped_in: int | None = None
+        self.foul = ""  # what the rules refused, if that is why it was dropped
+
+
+class GameLog:
+    """A game as flat lists of numbers, cheap to write and ready for analysis in bulk.
+
+    With the shoe's seed, `answers` alone replays the game. The others cover settled rounds only,
+    and with `Shoe.piles` they say where every card went.
+    """
+
+    HAND_FIELDS = ("seat", "bet", "stake", "cards", "last_move")
+    ROUND_FIELDS = ("hands", "dealer_cards")
+
+    def __init__(self) -> None:
+        self.answers: list[int] = []
+        self.hands: list[int] = []
+        self.rounds: list[int] = []
+
+    def clear(self) -> None:
+        for numbers in (self.answers, self.hands, self.rounds):
+            numbers.clear()
+
+
+class Table:
+    """One game.
+
+    With `stop_at_fault`, as in a match, a dropped seat ends the game and the others keep their
+    stakes. Without `keep_log`, memory stays flat however long the game is.
+    """
+
+    def __init__(
+        self,
+        game: Game,
+        seats: int,
+        shoe: Shoe,
+        *,
+        stop_at_fault: bool = False,
+        keep_log: bool = True,
+    ) -> None:
+        self.game = game
+        self.shoe = shoe
+        self.places = [Place(seat, game.chips) for seat in range(seats)]
+        self.in_round: list[Place] = []  # those dealt into the latest round
+        self.dealer = bytearray()  # up card first
+        self.hole_turned = False
+        self.round = 0
+        self.rounds_settled = 0
+        self.hands_settled = 0
+        self.reshuffled = False  # whether the shoe was shuffled as the latest round ended
+        self.log = GameLog()
+        self._stop_at_fault = stop_at_fault
+        self._keep_log = keep_log
+        self._reshuffle_below = game.reshuffle_below
+
+    def cards_shown(self) -> bytes:
+        """The latest round's cards that lie face up, in the order in which they were shown."""
+        return b"".join(
+            [
+                *(place.cards[:2] for place in self.in_round),
+                self.dealer[:1],
+                *(place.cards[2:] for place in self.in_round),
+                self.dealer[1:] if self.hole_turned else b"",
+            ]
+        )
+
+    def play(self) -> Steps:
+        # The betting and the moves stay in this one frame: it is resumed for every answer.
+        draw, note = self.shoe.draw, self.log.answers.append
+        playing = self.places
+        while playing and self.round < self.game.rounds:
+            self.round += 1
+            dropped = False
+            for place in playing:
+                bet = yield BET, place.seat
+                if bet is not None and 0 < bet <= place.chips:
+                    note(bet)
+                    place.bet = place.stake = bet
+                else:
+                    dropped = True
+                    place.stake = 0
+                    yield self._drop(place, self._foul_in_bet(place, bet))
+            if dropped:
+                playing = [place for place in playing if place.playing]
+                if self._stop_at_fault or not playing:
+                    return
+
+            self._deal(playing)
+            for place in playing:
+                cards = place.cards
+                weight = _WEIGHT[cards[0]] + _WEIGHT[cards[1]]
+                place.total = _TOTAL[weight]
+                while True:
+                    move = yield MOVE, place.seat
+                    if move is not STAND and (move is not HIT or place.total == 21):
+                        foul = self._foul_in_move(place, move)
+                        if move is None or foul:
+                            yield self._drop(place, foul)
+                            if self._stop_at_fault:
+                                return
+                            break
+                    note(move)
+                    place.move = move
+                    if move is STAND or move is SURRENDER:
+                        break
+                    card = draw()
+                    cards.append(card)
+                    weight += _WEIGHT[card]
+                    place.total = _TOTAL[weight]
+                    if move is DOUBLE:
+                        place.stake = min(2 * place.bet, place.chips)
+                        break
+                    if place.total > 21:
+                        break
+
+            settled, playing = self._settle(playing)
+            for place in settled:
+                yield SETTLED, place.seat
+
+    def _deal(self, playing: list[Place]) -> None:
+        self.shoe.begin_round()
+        draw = self.shoe.draw
+        for place in playing:
+            place.cards = bytearray((draw(), draw()))
+            place.result = None
+            place.move = NO_ANSWER
+        self.dealer = bytearray((draw(), draw()))
+        self.hole_turned = False
+        self.in_round = playing
+
+    def _play_dealer(self) -> int:
+        """Finish the dealer's hand, and return its strength: 0 if it is bust."""
+        cards = self.dealer
+        self.hole_turned = True
+        weight = _WEIGHT[cards[0]] + _WEIGHT[cards[1]]
+        if _TOTAL[weight] == 21:
+            return _NATURAL
+        while (points := _TOTAL[weight]) < 17:
+            card = self.shoe.draw()
+            cards.append(card)
+            weight += _WEIGHT[card]
+        return points if points <= 21 else 0
+
+    def _settle(self, dealt: list[Place]) -> tuple[list[Place], list[Place]]:
+        """End the round, and return the places that were paid and those that play on."""
+        to_beat = self._play_dealer()
+        log = self.log
+        anyone_out = False
+        for place in dealt:
+            size, strength, stake = len(place.cards), place.total, place.stake
+            log.hands += (place.seat, place.bet, stake, size, place.move)
+            if not place.playing:
+                anyone_out = True
+                continue
+            if strength > 21:
+                place.result = BUST
+                place.chips -= stake
+            elif place.move is SURRENDER:
+                place.result = LOSS
+                place.chips -= stake - stake // 2
+            else:
+                if strength == 21 and size == 2:
+                    strength = _NATURAL
+                if strength > to_beat:
+                    place.result = WIN
+                    place.chips += natural_payout(stake) if strength == _NATURAL else stake
+                elif strength == to_beat:
+                    place.result = TIE
+                else:
+                    place.result = LOSS
+                    place.chips -= stake
+            if not place.chips:
+                anyone_out = True
+                place.playing = False
+                place.broke_in = self.round
+        log.rounds += (len(dealt), len(self.dealer))
+
+        settled = playing = dealt
+        if anyone_out:
+            settled = [place for place in dealt if place.dropped_in is None]
+            playing = [place for place in dealt if place.playing]
+        self.rounds_settled = self.round
+        self.hands_settled += len(settled)
+        self.reshuffled = self.shoe.needs_shuffle(self._reshuffle_below) and self._reshuffle()
+        return settled, playing
+
+    def _reshuffle(self) -> bool:
+        if self.round == self.game.rounds:
+            return False
+        self.shoe.shuffle()
+        if not self._keep_log:
+            self.shoe.forget()
+            self.log.clear()
+        return True
+
+    def _foul_in_bet(self, place: Place, bet: int | None) -> str:
+        if bet is None:
+            return ""
+        shown = f"{bet:,}" if abs(bet) < 10**24 else f"a number of {len(str(abs(bet)))} digits"
+        if bet < 1:
+            return f"bet {shown} in round {self.round}, but the least bet is 1"
+        return f"bet {shown} in round {self.round}, but had only {counted(place.chips, 'chip')}"
+
+    def _foul_in_move(self, place: Place, move: int | None) -> str:
+        if move is None:
+            return ""
+        if not isinstance(move, Move):
+            raise TypeError(f"a move must be a Move, not {move!r}")
+        said = f"said {move.name} in round {self.round}"
+        if move is not HIT and self.game.rules == "classic":
+            return f"{said}, but classic rules allow only HIT and STAND"
+        if place.total == 21 and not (move is HIT and self.game.hit_on_21):
+            return f"{said} with a total of 21, where the only legal answer is STAND"
+        return ""
+
+    def _drop(self, place: Place, foul: str) -> tuple[Event, int]:
+        self.log.answers.append(NO_ANSWER)
+        place.chips -= place.stake
+        place.playing = False
+        place.move = NO_ANSWER
+        place.dropped_in = self.round
+        place.foul = foul
+        return DROPPED, place.seat

@@ -1,0 +1,1 @@
+"""Exact values, luck adjustment and intervals, without I/O."""

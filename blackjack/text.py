@@ -1,0 +1,53 @@
+"""Small pieces of wording, and the one way to make other people's text safe to show."""
+
+import difflib
+import unicodedata
+from collections.abc import Iterable
+
+# Controls, surrogates, line separators and unassigned code points, of which XML forbids some.
+_UNSAFE_CATEGORIES = frozenset({"Cc", "Cs", "Cn", "Zl", "Zp"})
+_DIRECTION_OVERRIDES = frozenset("\u202a\u202b\u202c\u202d\u202e\u2066\u2067\u2068\u2069")
+
+
+def visible(text: str | bytes, keep: str = "") -> str:
+    """Spell out whatever could steer a terminal or break a document, but for those in `keep`."""
+    if isinstance(text, bytes):
+        text = text.decode(errors="backslashreplace")
+    if text.isprintable():
+        return text
+    return "".join(
+        char.encode("unicode_escape").decode() if char not in keep and _is_unsafe(char) else char
+        for char in text
+    )
+
+
+def _is_unsafe(char: str) -> bool:
+    return char in _DIRECTION_OVERRIDES or unicodedata.category(char) in _UNSAFE_CATEGORIES
+
+
+def quoted(text: str | bytes, limit: int = 60) -> str:
+    """`text` in quotes, safe to show and cut short if it is long."""
+    shown = visible(text[: limit * 4])
+    return f'"{shown}"' if len(shown) <= limit else f'"{shown[:limit]}..."'
+
+
+def counted(number: int, noun: str, plural: str | None = None) -> str:
+    """`1 chip`, `1,200 chips`."""
+    return f"{number:,} {noun if number == 1 else plural or noun + 's'}"
+
+
+def duration(seconds: float) -> str:
+    """A length of time, as exactly as a person cares to read it."""
+    whole = round(seconds)
+    if whole < 60:
+        return f"{whole} s"
+    if whole < 3600:
+        return f"{whole // 60} min {whole % 60:02} s"
+    return f"{whole // 3600:,} h {whole % 3600 // 60:02} min"
+
+
+def did_you_mean(word: str, known: Iterable[str]) -> str:
+    """` Did you mean "rounds"?`, or nothing when no known word is close."""
+    by_lower_case = {option.lower(): option for option in known}
+    close = difflib.get_close_matches(word.lower()[:100], by_lower_case, n=1)
+    return f" Did you mean {quoted(by_lower_case[close[0]])}?" if close else ""

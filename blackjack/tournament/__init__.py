@@ -1,0 +1,1 @@
+"""Schedules, forfeits and standings for any two-player game, without I/O."""

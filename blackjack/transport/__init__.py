@@ -1,0 +1,1 @@
+"""Processes, pipes and the clock. Nothing here knows of cards."""

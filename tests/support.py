@@ -1,0 +1,47 @@
+"""What many tests need: the repository's files, its commands, and other programs."""
+
+import os
+import shutil
+import subprocess
+import sys
+import time
+from pathlib import Path
+
+import pytest
+
+ROOT = Path(__file__).resolve().parent.parent
+PLAYERS = ROOT / "players"
+FAULTY = PLAYERS / "faulty"
+BIN = Path(sys.executable).parent
+
+
+def require(program):
+    """The path of `program`. Without it a test skips, or fails under CI=true."""
+    path = shutil.which(program)
+    if path is None:
+        stop = pytest.fail if os.environ.get("CI") == "true" else pytest.skip
+        stop(f"{program} is not installed")
+    return path
+
+
+def run(command, *arguments, timeout=120, **options):
+    """Run one of the project's installed commands to its end, capturing text."""
+    argv = [BIN / command, *map(str, arguments)]
+    return subprocess.run(argv, capture_output=True, text=True, timeout=timeout, **options)
+
+
+def compile_c(source, output, *flags):
+    subprocess.run([require("cc"), "-O1", *flags, "-o", output, source], check=True)
+    return output
+
+
+def wait_until(condition, timeout=30):
+    """Poll until `condition()` is true, and return its value."""
+    deadline = time.monotonic() + timeout
+    while not (value := condition()):
+        assert time.monotonic() < deadline, f"still waiting for {condition} after {timeout} s"
+        time.sleep(0.02)
+    return value
+
+
+linux_only = pytest.mark.skipif(sys.platform != "linux", reason="needs Linux")
