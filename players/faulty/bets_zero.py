@@ -1,0 +1,12 @@
+#!/usr/bin/env python3
+"""Bets nothing, where the least bet is 1."""
+
+from _honest import Honest
+
+
+class BetsZero(Honest):
+    def bet(self):
+        return 0
+
+
+BetsZero().play()
