@@ -1,0 +1,240 @@
+"""Write a Python player as two functions, and leave the protocol to `play`:
+
+    play(bet=lambda seat: 2, hit=lambda seat: seat.total < 17)
+
+A player starts thousands of times in a tournament, so this imports nothing that Python has not
+already loaded, but for two small modules of the game.
+"""
+
+import os
+import sys
+
+from blackjack.game import hands
+from blackjack.game.cards import CARD_BY_TEXT, POINTS
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    import signal
+    from collections.abc import Callable
+    from typing import NoReturn, TypeVar
+
+    Parsed = TypeVar("Parsed")
+else:
+    import _signal as signal  # `signal` is this plus `enum`, which is slow to import
+
+__all__ = ["Seat", "play"]
+
+_ARGUMENTS = (("num_players", 1, 8), ("num_rounds", 1, 0), ("num_decks", 2, 8), ("chips", 1, 0))
+"""Each argument's name, least value and greatest value (0 if it has none)."""
+
+_POINTS = {text: 11 if text[0] == "A" else POINTS[card] for text, card in CARD_BY_TEXT.items()}
+
+
+class Seat:
+    """What a player knows. A card is text such as `TH`; in points, an ace is 11."""
+
+    def __init__(self, players: int, rounds: int, decks: int, chips: int) -> None:
+        self.players = players
+        self.rounds = rounds
+        self.decks = decks
+        self.starting_chips = chips
+        self.chips = chips  # a stake is counted here until it is lost
+        self.round = 0
+        # The hand in play or, when a bet is due, the one before.
+        self.bet = 0
+        self.cards: list[str] = []
+        self.total = 0
+        self.soft = False
+        self.up_card = ""
+        self.up = 0
+        self.result = ""
+        self._forget_cards()
+
+    def _forget_cards(self) -> None:
+        self.seen: list[str] = []
+        self.unseen = {points: self.decks * (16 if points == 10 else 4) for points in range(2, 12)}
+
+    def _see(self, cards: list[str]) -> None:
+        self.seen += cards
+        for card in cards:
+            if self.unseen[_POINTS[card]]:  # a person who deals by hand may repeat a card
+                self.unseen[_POINTS[card]] -= 1
+
+    def _take(self, cards: list[str]) -> None:
+        self._see(cards)
+        self.cards += cards
+        hand = bytes([CARD_BY_TEXT[card] for card in self.cards])
+        self.total, self.soft = hands.total(hand), hands.is_soft(hand)
+
+    def _settle(self, result: str) -> None:
+        self.result = result
+        if result == "WIN":
+            natural = self.total == 21 and len(self.cards) == 2
+            self.chips += hands.natural_payout(self.bet) if natural else self.bet
+        elif result != "TIE":
+            self.chips -= self.bet
+
+
+def play(bet: "Callable[[Seat], float]", hit: "Callable[[Seat], bool]") -> None:
+    """Play one game on stdin and stdout, with the four arguments of the command line.
+
+    `bet` returns the stake, which is rounded down and kept between 1 and the seat's chips. `hit`
+    returns True for a card and False to stand, and is not asked at 21. What they print goes to
+    stderr. This returns when the chips or the input run out.
+    """
+    seat = _seat_from(sys.argv[1:])
+    dealer = _Dealer()
+    try:
+        while seat.chips:
+            _play_round(seat, dealer, bet, hit)
+    except _DealerLeft:
+        pass
+    except KeyboardInterrupt:
+        sys.exit(130)
+
+
+def _play_round(
+    seat: Seat, dealer: "_Dealer", bet: "Callable[[Seat], float]", hit: "Callable[[Seat], bool]"
+) -> None:
+    seat.round += 1
+    if dealer.has_shuffled():
+        seat._forget_cards()
+    seat.bet = _legal_bet(bet(seat), seat.chips)
+    dealer.tell(b"%d\n" % seat.bet)
+
+    *own, seat.up_card = dealer.ask(_deal, "two cards and the up card, such as 9D,3C|TH")
+    if dealer.has_shuffled():  # a person sends the notice between rounds, after the bet
+        seat._forget_cards()
+    seat.up = _POINTS[seat.up_card]
+    seat.cards = []
+    seat._take(own)
+    seat._see([seat.up_card])
+    while seat.total < 21 and _yes_or_no(hit(seat)):
+        dealer.tell(b"HIT\n")
+        seat._take(dealer.ask(_one_card, "one card, such as 7S"))
+    if seat.total <= 21:
+        dealer.tell(b"STAND\n")
+
+    seat._settle(dealer.ask(_result, "the result: WIN, LOSS, TIE or BUST"))
+    seat._see(dealer.ask(_dealers_hand, "the dealer's hand, up card first, such as TH,4D,6C")[1:])
+
+
+def _legal_bet(wanted: float, chips: int) -> int:
+    try:
+        return int(min(max(wanted, 1), chips))
+    except (TypeError, ValueError):
+        _fail(f"the bet function must return a number, but returned {wanted!r}", status=1)
+
+
+def _yes_or_no(answer: bool) -> bool:
+    if answer not in (True, False):  # "STAND" would count as true, and a forgotten return as false
+        _fail(f"the hit function must return True or False, but returned {answer!r}", status=1)
+    return answer
+
+
+class _DealerLeft(Exception):
+    pass
+
+
+class _Dealer:
+    """The other end of the pipes, or a person at a terminal."""
+
+    def __init__(self) -> None:
+        self._shuffled = False
+        signal.signal(signal.SIGUSR1, self._note_shuffle)
+        # The dealer's pipe moves to a descriptor of its own, where no stray print can reach it.
+        self._answers = os.dup(1)
+        os.dup2(2, 1)
+        sys.stdout.flush()
+        sys.stdout = sys.stderr
+        self._by_hand = os.isatty(0)
+        if self._by_hand:
+            print(f"You deal. Ctrl-D ends the game; `kill -USR1 {os.getpid()}` tells of a shuffle.")
+
+    def _note_shuffle(self, number: int, frame: object) -> None:
+        self._shuffled = True
+
+    def has_shuffled(self) -> bool:
+        """Whether a notice has come since the last call."""
+        if not self._shuffled:
+            return False
+        self._shuffled = False
+        return True
+
+    def tell(self, line: bytes) -> None:
+        try:
+            os.write(self._answers, line)
+        except BrokenPipeError:
+            raise _DealerLeft from None
+
+    def ask(self, parse: "Callable[[str], Parsed | None]", expected: str) -> "Parsed":
+        """The next line, parsed. A person is prompted, and may try again."""
+        while True:
+            if self._by_hand:
+                print(f"{expected}> ", end="", flush=True)
+            line = sys.stdin.buffer.readline().decode(errors="replace")
+            if not line:
+                if self._by_hand:
+                    print()
+                raise _DealerLeft
+            if parsed := parse(line.strip().upper()):
+                return parsed
+            problem = f"cannot read {line.strip()[:60]!r}"
+            if not self._by_hand:
+                _fail(f"{problem}: expected {expected}")
+            print(f"{_program()}: {problem}; try again")
+
+
+def _cards(text: str) -> list[str]:
+    """The cards on a line, or none if anything else is on it."""
+    words = text.replace("10", "T").replace(",", " ").split()
+    return words if all(map(_POINTS.__contains__, words)) else []
+
+
+def _deal(line: str) -> list[str] | None:
+    left, _, right = line.partition("|")
+    own, up = _cards(left), _cards(right)
+    return own + up if (len(own), len(up)) == (2, 1) else None
+
+
+def _one_card(line: str) -> list[str] | None:
+    return cards if len(cards := _cards(line)) == 1 else None
+
+
+def _result(line: str) -> str | None:
+    return line if line in ("WIN", "LOSS", "TIE", "BUST") else None
+
+
+def _dealers_hand(line: str) -> list[str] | None:
+    return cards if len(cards := _cards(line)) >= 2 else None
+
+
+def _seat_from(arguments: list[str]) -> Seat:
+    usage = f"usage: {_program()} {' '.join(name for name, _, _ in _ARGUMENTS)}"
+    if arguments in (["-h"], ["--help"]):
+        print(f"{usage}\n\nPlays blackjack on stdin and stdout. To deal to it by hand, try:")
+        print(f"  {_program()} 1 10 6 100")
+        sys.exit(0)
+    if len(arguments) != len(_ARGUMENTS):
+        _fail(f"expected 4 arguments but got {len(arguments)} ({usage})")
+    return Seat(*(_number(text, *rule) for text, rule in zip(arguments, _ARGUMENTS, strict=True)))
+
+
+def _number(text: str, name: str, least: int, most: int) -> int:
+    try:
+        number = int(text)
+    except ValueError:
+        number = 0
+    if not least <= number <= (most or number):
+        allowed = f"from {least} to {most}" if most else "above 0"
+        _fail(f"{name} must be a whole number {allowed}, not {text[:60]!r}")
+    return number
+
+
+def _program() -> str:
+    return os.path.basename(sys.argv[0])
+
+
+def _fail(message: str, status: int = 2) -> "NoReturn":
+    print(f"{_program()}: {message}", file=sys.stderr)
+    sys.exit(status)

@@ -1,0 +1,1 @@
+../../../players/ace_five.c

@@ -1,0 +1,1 @@
+../../../players/basic_chart.py

@@ -1,0 +1,1 @@
+../../../players/mimic_dealer.py

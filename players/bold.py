@@ -1,0 +1,37 @@
+#!/usr/bin/env python3
+"""Stakes whatever would put it 5% ahead, then bets 1 while it stays there. It hits below 15.
+
+Poor play and good nerve: it wins most matches by a little, and now and then loses everything.
+"""
+
+import signal
+import sys
+
+
+def hear() -> str:
+    return sys.stdin.readline().strip() or sys.exit(0)
+
+
+def total(ranks: str) -> int:
+    hard = sum(int(rank) if rank.isdigit() else 1 if rank == "A" else 10 for rank in ranks)
+    return hard + 10 if "A" in ranks and hard <= 11 else hard
+
+
+signal.signal(signal.SIGUSR1, signal.SIG_IGN)
+chips = int(sys.argv[4])
+goal = chips + chips // 20
+while chips > 0:
+    bet = max(1, min(goal - chips, chips))
+    print(bet, flush=True)
+    ranks = hear()[0:4:3]  # 93, of 9D,3C|TH
+    natural = total(ranks) == 21
+    while total(ranks) < 15:
+        print("HIT", flush=True)
+        ranks += hear()[0]
+    if total(ranks) <= 21:
+        print("STAND", flush=True)
+    result, dealers_hand = hear(), hear()
+    if result == "WIN":
+        chips += bet * 3 // 2 if natural else bet
+    elif result != "TIE":
+        chips -= bet
