@@ -1,0 +1,62 @@
+import pytest
+
+from blackjack.game.protocol import expected_move, parse_bet, parse_move, player_arguments
+from blackjack.game.rules import LAB_GAME, Game
+from blackjack.game.table import Move
+
+
+@pytest.mark.parametrize(
+    ("line", "bet"),
+    [(b"5", 5), (b"007", 7), (b" \t12 \r", 12), (b"0", 0), (b"-3", -3), (b"-0", 0)],
+)
+def test_a_bet_is_ascii_digits_with_at_most_a_minus(line, bet):
+    assert parse_bet(line) == bet
+
+
+@pytest.mark.parametrize(
+    "line",
+    [
+        *(
+            "",
+            " ",
+            "-",
+            "--3",
+            "5.0",
+            "+5",
+            "1_0",
+            "1e3",
+            "0x10",
+            "1,000",
+            "1 0",
+            "- 3",
+            "five",
+            "HIT",
+        ),
+        *("５", "٥", "²", "5\0", "\v5", "5\f", "\xa05", "\ufeff5"),
+    ],
+)
+def test_anything_else_is_no_bet(line):
+    assert parse_bet(line.encode()) is None
+
+
+@pytest.mark.parametrize("move", Move)
+def test_only_the_lab_knows_all_four_moves(move):
+    line = f" {move.name}\t\r".encode()
+    assert parse_move(line, LAB_GAME) is move
+    assert parse_move(line, Game()) is (move if move.name in ("HIT", "STAND") else None)
+
+
+@pytest.mark.parametrize(
+    "line", [b"", b"hit", b"Stand", b"H", b"HIT!", b"HIT HIT", b"H IT", b"HIT\0", b"\xff", b"-2"]
+)
+def test_anything_else_is_no_move(line):
+    assert parse_move(line, LAB_GAME) is None
+
+
+def test_the_moves_in_words():
+    assert expected_move(Game()) == "HIT or STAND"
+    assert expected_move(LAB_GAME) == "DOUBLE, HIT, STAND or SURRENDER"
+
+
+def test_a_players_arguments():
+    assert player_arguments(Game(rounds=5000, decks=4, chips=70), 3) == ["3", "5000", "4", "70"]
