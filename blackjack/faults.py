@@ -14,11 +14,12 @@ class FaultKind(StrEnum):
     OUT_OF_TURN = "out_of_turn"
 
 
-class Fault(Struct, frozen=True):
+class Fault(Struct, frozen=True, omit_defaults=True):
     """Why a seat was dropped.
 
     `message` reads on from the player's name: "crashed with SIGSEGV in round 12, ...".
     `transcript` holds the last lines exchanged, `> ` from the player and `< ` to it.
+    A fault that leaves no way to reach the player again is not `forgivable`, whatever its kind.
     """
 
     kind: FaultKind
@@ -26,3 +27,4 @@ class Fault(Struct, frozen=True):
     message: str
     transcript: tuple[str, ...] = ()
     stderr: str = ""
+    forgivable: bool = True

@@ -1,0 +1,85 @@
+"""What every format has in common: it hands out pairings and takes outcomes."""
+
+import heapq
+from abc import ABC, abstractmethod
+from collections.abc import Collection, Iterator, Sequence
+from typing import ClassVar
+
+from blackjack.faults import FaultKind
+from blackjack.tournament.matches import Offence, Outcome, Pairing, Verdict, offences_in
+from blackjack.tournament.standings import Standing
+
+
+class Schedule(ABC):
+    """A match is ready once its players have finished all their earlier ones.
+
+    Verdicts and standings are computed from the outcomes, so they depend on neither the order in
+    which matches end nor on how many are played at once.
+    """
+
+    kind: ClassVar[str]
+
+    total: int
+    """Matches in all, played or not."""
+
+    def __init__(
+        self, names: Sequence[str], seed: int, forgive: Collection[FaultKind] = ()
+    ) -> None:
+        if len(set(names)) != len(names):
+            raise ValueError("names must be unique")
+        self.names = list(names)
+        self.seed = seed
+        self.fillers: frozenset[str] = frozenset()
+        self.played: dict[int, tuple[Pairing, Outcome]] = {}
+        self.offences: list[Offence] = []  # in the order in which they were recorded
+        self.disqualified: set[str] = set()
+        self._forgive = frozenset(forgive)
+        self._ready: list[tuple[int, Pairing]] = []
+
+    def take_ready(self) -> Pairing | None:
+        """The earliest match that can start now. Each is handed out once."""
+        while self._ready:
+            match_id, pairing = heapq.heappop(self._ready)
+            if match_id not in self.played:
+                return pairing
+        return None
+
+    def record(self, pairing: Pairing, outcome: Outcome) -> None:
+        """Take a ready match's outcome. A stored run is restored by recording in order of id."""
+        self.played[pairing.id] = (pairing, outcome)
+        offences = list(offences_in(pairing, outcome, self._forgive))
+        self.offences += offences
+        self.disqualified.update(offence.name for offence in offences if offence.disqualifies)
+        self._move_on(pairing, outcome)
+
+    @property
+    def finished(self) -> bool:
+        return self.undecided == 0
+
+    @property
+    @abstractmethod
+    def undecided(self) -> int:
+        """Matches that are still open."""
+
+    @property
+    def most_at_once(self) -> int:
+        """The most tables that this schedule can keep busy."""
+        return max(1, (len(self.names) + len(self.fillers)) // 2)
+
+    @abstractmethod
+    def verdicts(self) -> Iterator[Verdict]:
+        """Every match, in schedule order."""
+
+    @abstractmethod
+    def standings(self) -> list[Standing]: ...
+
+    @abstractmethod
+    def winners(self) -> list[str]:
+        """Empty until the schedule is finished."""
+
+    @abstractmethod
+    def _move_on(self, pairing: Pairing, outcome: Outcome) -> None:
+        """Offer the matches that waited for this one."""
+
+    def _offer(self, pairing: Pairing) -> None:
+        heapq.heappush(self._ready, (pairing.id, pairing))
