@@ -11,6 +11,7 @@ MAX_LINE = 1024
 
 _PADDING = b" \t\r"
 _BET = re.compile(rb"-?[0-9]+")
+_NUMBER_LIKE = re.compile(rb"[-+]?[0-9][0-9_.,eE+]*")
 _CARD = [CARD_TEXT.get(byte, "??").encode() for byte in range(256)]
 _RESULT = {result: result.encode() for result in Result}
 _MOVES = {
@@ -59,3 +60,22 @@ def expected_move(game: Game) -> str:
     """`HIT or STAND`, for a message."""
     *others, last = sorted(word.decode() for word in _MOVES[game.rules])
     return f"{', '.join(others)} or {last}"
+
+
+def hint_for_malformed(line: bytes, bet_is_due: bool, game: Game) -> str:
+    """The likeliest mend for a line that is no answer."""
+    word = line.strip(_PADDING)
+    is_move = parse_move(word.upper(), game) is not None
+    if not word:
+        return "Write one newline after each answer, and no more"
+    if bet_is_due and is_move:
+        return "A round starts with a bet, and no move is due after a bust"
+    if bet_is_due and _NUMBER_LIKE.fullmatch(word):
+        return "A bet is a whole number, in digits only"
+    if is_move:
+        return "Moves are written in upper case"
+    if not bet_is_due and parse_bet(word) is not None:
+        return "The hand was not over: a move is due at any total up to 21, a natural included"
+    if not bet_is_due and word.upper() in _MOVES["lab"]:
+        return "That move is not part of these rules"
+    return "Only answers may go to stdout; print anything else to stderr"

@@ -1,0 +1,1 @@
+"""Speed and memory targets, each a ratio within one run. See docs/benchmarks.md."""

@@ -1,0 +1,19 @@
+"""The Filler, which pads a bracket: honest, and with no idea what it is doing."""
+
+from random import Random
+
+from blackjack.game.table import HIT, STAND, Move, Place, Table
+
+
+class Filler:
+    """Bets up to a fiftieth of its chips, and tosses a coin for each move."""
+
+    def __init__(self, seed: int) -> None:
+        # Of its methods, only `random` is promised to repeat on every Python.
+        self._random = Random(seed).random
+
+    def bet(self, table: Table, place: Place) -> int:
+        return 1 + int(self._random() * (place.chips // 50))
+
+    def move(self, table: Table, place: Place) -> Move:
+        return HIT if place.total < 21 and self._random() < 0.5 else STAND

@@ -1,0 +1,91 @@
+"""What every command shares: how it prints, how it fails, and its exit status."""
+
+import io
+import os
+import signal
+import sys
+import traceback
+from enum import IntEnum
+from typing import NoReturn, TextIO
+
+import typer
+
+from blackjack.errors import HostError, InputError
+from blackjack.text import visible
+
+STOP_SIGNALS = (signal.SIGINT, signal.SIGTERM, signal.SIGHUP)
+
+
+class Status(IntEnum):
+    """A command that a signal stopped exits with 128 plus its number."""
+
+    DONE = 0
+    GATE_FAILED = 1
+    BAD_INPUT = 2
+    HOST_FAILED = 3
+
+
+def new_app(description: str | None = None) -> typer.Typer:
+    """Help is plain text: it loads no library, and has no escape codes under FORCE_COLOR."""
+    return typer.Typer(
+        help=description,
+        add_completion=False,
+        rich_markup_mode=None,
+        pretty_exceptions_enable=False,
+        context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100},
+    )
+
+
+def run_app(app: typer.Typer, name: str) -> NoReturn:
+    for stream in (sys.stdout, sys.stderr):
+        if isinstance(stream, io.TextIOWrapper):
+            stream.reconfigure(errors="backslashreplace")  # names are in any script
+    try:
+        sys.exit(app(prog_name=name, standalone_mode=False))
+    except typer.TyperException as error:
+        context = getattr(error, "ctx", None)
+        command = context.command_path if context else name
+        _fail(name, f"{error.format_message()} See `{command} --help`.", Status.BAD_INPUT)
+    except InputError as error:
+        _fail(name, _with_notes(error), Status.BAD_INPUT)
+    except (HostError, OSError, MemoryError) as error:
+        _fail(name, _with_notes(error), Status.HOST_FAILED)
+    except Exception:
+        _fail(
+            name,
+            f"a bug of ours, and no player's fault\n{traceback.format_exc()}",
+            Status.HOST_FAILED,
+        )
+
+
+def say(text: str) -> None:
+    """A line on stderr. Other people's text in it stays text."""
+    emit(visible(text, keep="\n") + "\n", sys.stderr)
+
+
+def emit(content: str | bytes, stream: TextIO | None = None) -> None:
+    """Write to stdout. A reader that has left, such as `head`, changes no exit status."""
+    stream = stream or sys.stdout
+    try:
+        if isinstance(content, bytes):
+            stream.flush()
+            stream.buffer.write(content)
+        else:
+            stream.write(content)
+        stream.flush()
+    except BrokenPipeError:
+        with open(os.devnull, "w") as nowhere:
+            os.dup2(nowhere.fileno(), stream.fileno())
+
+
+def exit_by_signal(number: int) -> NoReturn:
+    raise typer.Exit(128 + number)
+
+
+def _with_notes(error: Exception) -> str:
+    return "\n".join([str(error) or "out of memory", *getattr(error, "__notes__", [])])
+
+
+def _fail(name: str, message: str, status: Status) -> NoReturn:
+    say(f"{name}: {message}")
+    sys.exit(status)

@@ -1,0 +1,53 @@
+"""`bj-tourney round-robin`, `elimination` and `resume`."""
+
+from pathlib import Path
+from typing import Annotated
+
+from typer import Option
+
+from blackjack.cli.options import (
+    ExecutionOptions,
+    NewRunOptions,
+    OutputOptions,
+    PlayersFile,
+    RunFolder,
+)
+
+
+def round_robin(
+    players: PlayersFile, new: NewRunOptions, execution: ExecutionOptions, output: OutputOptions
+) -> None:
+    """Play a round robin: every entrant meets every other once."""
+    _tournament("round-robin", players, new, execution, output)
+
+
+def elimination(
+    players: PlayersFile, new: NewRunOptions, execution: ExecutionOptions, output: OutputOptions
+) -> None:
+    """Play a knockout bracket, padded with Fillers."""
+    _tournament("elimination", players, new, execution, output)
+
+
+def resume(
+    folder: RunFolder,
+    execution: ExecutionOptions,
+    output: OutputOptions,
+    force: Annotated[
+        bool, Option("--force", help="Go on even if players' files have changed.")
+    ] = False,
+) -> None:
+    """Finish a run that was stopped."""
+    from blackjack.cli.playing import play
+    from blackjack.runs.run import resumed_run
+
+    play(resumed_run(folder, force), execution, output)
+
+
+def _tournament(
+    kind: str, players: Path, new: NewRunOptions, execution: ExecutionOptions, output: OutputOptions
+) -> None:
+    from blackjack.cli.playing import play
+    from blackjack.runs.run import new_run, settings_for
+
+    settings = settings_for(players, kind, seed=new.seed, rounds=new.rounds, reuse=new.reuse)
+    play(new_run(settings, new.out, new.reuse), execution, output)

@@ -1,0 +1,38 @@
+"""`bj-tourney`. Each command imports what it needs when it runs, so that the others start fast."""
+
+from typing import Annotated
+
+import typer
+
+from blackjack.cli import init, tournaments
+from blackjack.cli.app import Status, emit, new_app, run_app, say
+from blackjack.cli.options import with_option_groups
+
+app = new_app("Blackjack tournaments for player programs written in any language.")
+
+for command in (
+    init.init,
+    tournaments.round_robin,
+    tournaments.elimination,
+    tournaments.resume,
+):
+    app.command()(with_option_groups(command))
+
+
+@app.callback(invoke_without_command=True)
+def _without_a_command(
+    context: typer.Context,
+    version: Annotated[bool, typer.Option("--version", help="Print the version.")] = False,
+) -> None:
+    if version:
+        from importlib import metadata
+
+        emit(f"bj-tourney {metadata.version('bj-tourney')}\n")
+        raise typer.Exit
+    if context.invoked_subcommand is None:
+        say(context.get_help())
+        raise typer.Exit(Status.BAD_INPUT)
+
+
+def main() -> None:
+    run_app(app, "bj-tourney")

@@ -1,0 +1,95 @@
+"""Drives one table through its seats."""
+
+import asyncio
+from collections.abc import Sequence
+
+import anyio
+
+from blackjack.dealer.seat import LATER, Desk, Seat
+from blackjack.faults import Fault
+from blackjack.game.table import BET, MOVE, SETTLED, Table
+from blackjack.transport.loop import task_group
+
+_STEPS_PER_TURN = range(500)
+"""Seats that answer at once must not keep the loop from the other tables."""
+
+
+async def deal(table: Table, seats: Sequence[Seat]) -> list[Fault | None]:
+    """Play the table's game to its end, and return each seat's fault.
+
+    The result is on the table. However this ends, nothing of any seat is left running.
+    """
+    return await _Dealer(table, seats).run()
+
+
+class _Dealer:
+    """The table is stepped from whichever callback brings an answer; tasks only open and close."""
+
+    def __init__(self, table: Table, seats: Sequence[Seat]) -> None:
+        self._table = table
+        self._seats = seats
+        self._send = table.play().send
+        self._faults: list[Fault | None] = [None] * len(seats)
+        self._released = [anyio.Event() for _ in seats]
+        self._over = anyio.Event()
+        self._stopped = False
+        self._error: Exception | None = None
+
+    async def run(self) -> list[Fault | None]:
+        desk = Desk(self._advance, self._fail)
+        async with task_group() as attendants:
+            try:
+                for seat, place in zip(self._seats, self._table.places, strict=True):
+                    await seat.sit(self._table, place, desk)
+                    attendants.start_soon(self._attend, place.seat)
+                self._advance(None)
+                await self._over.wait()
+            finally:
+                self._stopped = True
+            if self._error:
+                raise self._error
+            for released in self._released:
+                released.set()
+        return self._faults
+
+    async def _attend(self, index: int) -> None:
+        seat = self._seats[index]
+        try:
+            await self._released[index].wait()
+            self._faults[index] = await seat.leave()
+        finally:
+            with anyio.CancelScope(shield=True):
+                await seat.close()
+
+    def _advance(self, answer: int | None) -> None:
+        """Give the table an answer, and go on until a seat makes us wait."""
+        if self._stopped:
+            return
+        send, seats = self._send, self._seats
+        try:
+            for _ in _STEPS_PER_TURN:
+                event, index = send(answer)
+                seat = seats[index]
+                if event is MOVE:
+                    reply = seat.move()
+                elif event is BET:
+                    reply = seat.bet()
+                else:
+                    if event is SETTLED:
+                        seat.settle()
+                    if not seat.place.playing:
+                        self._released[index].set()
+                    reply = None
+                if reply is LATER:
+                    return
+                answer = reply
+            asyncio.get_running_loop().call_soon(self._advance, answer)
+        except StopIteration:
+            self._over.set()
+        except Exception as error:
+            self._fail(error)
+
+    def _fail(self, error: Exception) -> None:
+        self._stopped = True
+        self._error = self._error or error
+        self._over.set()

@@ -1,0 +1,118 @@
+"""A seat for a program that speaks the pipe protocol."""
+
+import signal
+from collections.abc import Callable
+from typing import NamedTuple
+
+from blackjack.dealer.seat import LATER, Desk, Reply, Seat
+from blackjack.dealer.timeouts import Timeouts
+from blackjack.faults import Fault, FaultKind
+from blackjack.game import protocol
+from blackjack.game.protocol import move_prompt, parse_bet, parse_move, result_lines
+from blackjack.game.table import Place, Table
+from blackjack.text import quoted, visible
+from blackjack.transport.child import Child
+from blackjack.transport.diagnosis import diagnose
+from blackjack.transport.link import Link
+from blackjack.transport.program import CannotStart, Program
+
+
+class Listeners(NamedTuple):
+    """Who hears of what happens beside the game."""
+
+    on_overload: Callable[[], None] = lambda: None
+    on_stderr: Callable[[bytes], None] | None = None
+    on_line: Callable[[str], None] | None = None
+    """Each line exchanged, as it would stand in a transcript."""
+
+
+class PipeSeat(Seat):
+    link: Link
+
+    def __init__(
+        self,
+        program: Program,
+        timeouts: Timeouts,
+        *,
+        shuffle_signal: bool = True,
+        listeners: Listeners = Listeners(),  # noqa: B008
+    ) -> None:
+        self._program = program
+        self._timeouts = timeouts
+        self._shuffle_signal = shuffle_signal
+        self._listeners = listeners
+        self._not_started = ""
+        self._bet_is_due = True
+
+    async def sit(self, table: Table, place: Place, desk: Desk) -> None:
+        await super().sit(table, place, desk)
+        arguments = protocol.player_arguments(table.game, len(table.places))
+        try:
+            child = await Child.start(self._program, arguments, self._listeners.on_stderr)
+        except CannotStart as reason:
+            self._not_started = str(reason)
+            return
+        self.link = self._connect(child)
+        if self._listeners.on_line:
+            self.link.trace(self._listeners.on_line)
+
+    def bet(self) -> Reply:
+        if self._not_started:
+            return None
+        self._bet_is_due = True
+        line = self.link.ask()
+        return LATER if line is None else parse_bet(line)
+
+    def move(self) -> Reply:
+        self._bet_is_due = False
+        self.link.tell(move_prompt(self.table, self.place))
+        line = self.link.ask()
+        return LATER if line is None else parse_move(line, self.table.game)
+
+    def settle(self) -> None:
+        if self.table.reshuffled and self.place.playing and self._shuffle_signal:
+            self.link.child.send_signal(signal.SIGUSR1)
+        self.link.tell(result_lines(self.table, self.place))
+
+    async def leave(self) -> Fault | None:
+        dropped_in = self.place.dropped_in
+        if self._not_started:
+            return Fault(FaultKind.NO_START, 1, f"could not be started: {self._not_started}")
+        if dropped_in is None:
+            await self.link.hang_up()
+            return None
+        transcript = self.link.transcript()
+        self.link.child.drain_stderr()
+        before_diagnosis = self.link.child.stderr_tail  # which may provoke more, by closing stdin
+        kind, message = await self._explain(f"in round {dropped_in}")
+        self.link.child.drain_stderr()
+        stderr = before_diagnosis if kind is FaultKind.TIMEOUT else self.link.child.stderr_tail
+        return Fault(kind, dropped_in, message, transcript, visible(stderr, keep="\n\t"))
+
+    async def close(self) -> None:
+        if not self._not_started:
+            await self.link.close()
+
+    def _connect(self, child: Child) -> Link:
+        allowance = self._timeouts.allowance(self.table.game)
+        on_overload = self._listeners.on_overload
+        return Link(child, allowance, protocol.MAX_LINE, self._on_line, on_overload, self.desk.fail)
+
+    def _on_line(self, line: bytes | None) -> None:
+        if line is None:
+            self.desk.answer(None)
+        elif self._bet_is_due:
+            self.desk.answer(parse_bet(line))
+        else:
+            self.desk.answer(parse_move(line, self.table.game))
+
+    async def _explain(self, when: str) -> tuple[FaultKind, str]:
+        if self.place.foul:
+            return FaultKind.ILLEGAL, self.place.foul
+        due = "a bet" if self._bet_is_due else protocol.expected_move(self.table.game)
+        if self.link.trouble:
+            return await diagnose(self.link, when, due)
+        line = self.link.exchanged[-1]
+        wrote = quoted(line) if line.strip() else "an empty line"
+        hint = protocol.hint_for_malformed(line, self._bet_is_due, self.table.game)
+        return FaultKind.MALFORMED, f"wrote {wrote} {when}, when {due} was due. {hint}"

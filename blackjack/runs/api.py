@@ -1,0 +1,59 @@
+"""The commands as Python calls. They print nothing, and raise InputError or HostError."""
+
+from os import PathLike
+from pathlib import Path
+from typing import TypeAlias, TypedDict, Unpack
+
+import anyio
+
+from blackjack.runs.execution import Execution
+from blackjack.runs.results import Results
+from blackjack.runs.run import new_run, resumed_run, settings_for
+
+StrPath: TypeAlias = str | PathLike[str]
+
+
+class ExecutionOptions(TypedDict, total=False):
+    tables: int | None
+    workers: int | None
+
+
+class TournamentOptions(ExecutionOptions, total=False):
+    seed: int | str | None
+    rounds: int | None
+    out: StrPath | None
+    reuse: StrPath | None
+
+
+def round_robin(players: StrPath, **options: Unpack[TournamentOptions]) -> Results:
+    """Every entrant of the file `players` meets every other once."""
+    return _tournament(Path(players), "round-robin", **options)
+
+
+def elimination(players: StrPath, **options: Unpack[TournamentOptions]) -> Results:
+    """A knockout bracket of the entrants of the file `players`, padded with Fillers."""
+    return _tournament(Path(players), "elimination", **options)
+
+
+def resume(folder: StrPath, *, force: bool = False, **options: Unpack[ExecutionOptions]) -> Results:
+    """Finish the run in `folder`; with `force`, even if players' files have changed."""
+    execution = Execution(**options)
+    with resumed_run(Path(folder), force) as run:
+        return anyio.run(run.play, execution)
+
+
+def _tournament(
+    players: Path,
+    kind: str,
+    *,
+    seed: int | str | None = None,
+    rounds: int | None = None,
+    out: StrPath | None = None,
+    reuse: StrPath | None = None,
+    **options: Unpack[ExecutionOptions],
+) -> Results:
+    execution = Execution(**options)
+    earlier = None if reuse is None else Path(reuse)
+    settings = settings_for(players, kind, seed=seed, rounds=rounds, reuse=earlier)
+    with new_run(settings, None if out is None else Path(out), earlier) as run:
+        return anyio.run(run.play, execution)

@@ -1,0 +1,74 @@
+"""Tells whether a player, or a whole match, is the same as it was."""
+
+import hashlib
+import os
+from collections.abc import Iterable, Iterator, Mapping
+from pathlib import Path
+from typing import TypeAlias
+
+import msgspec
+
+from blackjack.runs.jobs import Job
+from blackjack.runs.settings import Entrant
+from blackjack.transport.program import Program
+
+FileHashes: TypeAlias = dict[str, dict[str, str]]
+"""For each entrant's name, the hash of each file that its command names."""
+
+
+def hash_files(entrants: Iterable[Entrant]) -> FileHashes:
+    known: dict[str, str] = {}  # a class shares its interpreters
+    hashes: FileHashes = {}
+    for entrant in entrants:
+        paths = sorted(set(named_files(entrant.program)))
+        known |= {path: _hash_file(path) for path in paths if path not in known}
+        hashes[entrant.name] = {path: known[path] for path in paths}
+    return hashes
+
+
+def named_files(program: Program) -> Iterator[str]:
+    """The program, and each word that is a file, a Java class or a Python module."""
+    yield program.argv[0]
+    arguments = program.argv[1:]
+    words = [*arguments, *(part for word in arguments for part in word.split("=")[-1].split(":"))]
+    here = Path(program.dir)
+    roots = [here, *(here / word for word in words if os.path.isdir(here / word))]
+    if "PYTHONPATH" in program.env:
+        roots += [here / root for root in program.env["PYTHONPATH"].split(os.pathsep)]
+    for word in words:
+        module = word.replace(".", "/")
+        candidates = [
+            here / word,
+            *(
+                root / f"{module}{end}"
+                for root in roots
+                for end in (".class", ".py", "/__main__.py")
+            ),
+        ]
+        yield from (str(path) for path in candidates if os.path.isfile(path))
+
+
+def changed_files(before: FileHashes, now: FileHashes) -> list[tuple[str, str]]:
+    """Each entrant's name with a file of its that has changed or gone."""
+    return [
+        (name, path)
+        for name, files in before.items()
+        for path, digest in files.items()
+        if now[name].get(path) != digest
+    ]
+
+
+def fingerprint(job: Job, hashes: Mapping[str, Mapping[str, str]]) -> bytes:
+    """Equal for two matches that would be played alike, wherever they stand in a schedule."""
+    unplaced = msgspec.structs.replace(job.pairing, id=0, stage=0)
+    files = [hashes.get(name) for name in unplaced.players]
+    content = [msgspec.structs.replace(job, pairing=unplaced), files]
+    return hashlib.sha256(msgspec.json.encode(content, order="deterministic")).digest()[:16]
+
+
+def _hash_file(path: str) -> str:
+    try:
+        with open(path, "rb") as file:
+            return hashlib.file_digest(file, "sha256").hexdigest()
+    except OSError:
+        return "unreadable"

@@ -1,0 +1,201 @@
+"""Reads players.toml into settings, and reports every mistake in it at once."""
+
+import os
+import re
+import secrets
+import unicodedata
+from collections import Counter
+from collections.abc import Mapping, Sequence
+from pathlib import Path
+from typing import Any
+
+from blackjack.dealer.timeouts import Timeouts
+from blackjack.errors import InputError
+from blackjack.faults import FaultKind
+from blackjack.game.rules import MAX_DECKS, MIN_DECKS, Game
+from blackjack.runs import commands, fields
+from blackjack.runs.fields import Check, Mistake, Mistakes
+from blackjack.runs.settings import Entrant, Settings
+from blackjack.runs.textfile import read_text
+from blackjack.runs.toml_file import parse_toml
+from blackjack.text import quoted
+from blackjack.transport.program import CannotStart
+
+MAX_FILE_MIB = 16
+MAX_ENTRANTS = 10_000
+MAX_NAME_LENGTH = 200
+
+_PLAYER_HEADER = re.compile(r"^[ \t]*\[\[[ \t]*player[ \t]*\]\]", re.MULTILINE)
+
+
+def _name(value: object) -> str:
+    if len(name := fields.text(value)) > MAX_NAME_LENGTH:
+        raise Mistake(f"is longer than {MAX_NAME_LENGTH} characters")
+    return name
+
+
+def _command(value: object) -> str | list[str]:
+    if isinstance(value, list) and value and all(isinstance(word, str) for word in value):
+        return value
+    if isinstance(value, str) and value.strip():
+        return value
+    raise Mistake(f"must be some text or a list of words, but is {fields.describe(value)}")
+
+
+def _environment(value: object) -> dict[str, str]:
+    if not isinstance(value, dict):
+        raise Mistake(f'must be a table, as {{ NAME = "value" }}, but is {fields.describe(value)}')
+    for name, content in value.items():
+        if not isinstance(content, str):
+            raise Mistake(
+                f"{quoted(name)} must be text in quotes, but is {fields.describe(content)}"
+            )
+        if not name or "=" in name or "\0" in name + content:
+            raise Mistake(f"{quoted(name)} cannot be put in an environment")
+    return value
+
+
+TABLES: dict[str, dict[str, Check]] = {
+    "game": {
+        "rounds": fields.whole(1, 10_000_000),
+        "decks": fields.whole(MIN_DECKS, MAX_DECKS),
+        "chips": fields.whole(1, 10**12),
+        "hit_on_21": fields.flag,
+    },
+    "timeouts": dict.fromkeys(("start", "move", "game", "host"), fields.seconds),
+    "tournament": {
+        "seed": fields.whole(0, 2**256 - 1),
+        "forgive": fields.list_of(fields.one_of(*FaultKind)),
+    },
+}
+PLAYER_KEYS: dict[str, Check] = {
+    "name": _name,
+    "command": _command,
+    "dir": fields.text,
+    "shuffle_signal": fields.flag,
+    "env": _environment,
+}
+_HOMES = {key: f"[{table}]" for table, checks in TABLES.items() for key in checks}
+_HOMES |= dict.fromkeys(PLAYER_KEYS, "[[player]]")
+
+
+def load_settings(
+    path: Path, kind: str, *, seed: int | str | None = None, rounds: int | None = None
+) -> Settings:
+    """`seed` and `rounds` beat the file's. Raises InputError."""
+    if not os.path.lexists(path):
+        raise InputError(f"there is no {path}. `bj-tourney init` writes one to start from")
+    text = read_text(path, MAX_FILE_MIB)
+    _check_size(len(_PLAYER_HEADER.findall(text)), path)  # before the slow part
+    return settings_from(parse_toml(text, path), kind, path, path.parent, seed=seed, rounds=rounds)
+
+
+def settings_from(
+    document: Mapping[str, Any],
+    kind: str,
+    source: object,
+    folder: Path,
+    *,
+    seed: int | str | None = None,
+    rounds: int | None = None,
+) -> Settings:
+    """Settings from a parsed file, whose paths are relative to `folder`."""
+    options = {
+        "tournament": _option("seed", seed, TABLES["tournament"]),
+        "game": _option("rounds", rounds, TABLES["game"]),
+    }
+    mistakes = Mistakes(source)
+    for key in document:
+        if key not in (*TABLES, "player"):
+            mistakes.add("top level", fields.unknown_key(key, [*TABLES, "player"], _HOMES))
+    tables = {
+        name: mistakes.check_table(f"[{name}]", document.get(name, {}), checks, _HOMES)
+        | options.get(name, {})
+        for name, checks in TABLES.items()
+    }
+    players = document.get("player", [])
+    if not isinstance(players, list):
+        mistakes.add("[player]", "each entrant starts with [[player]], in double brackets")
+        players = [players]
+    _check_size(len(players), source)
+    if kind == "round-robin" and len(players) < 2:
+        mistakes.add(
+            "[[player]]", f"a round robin needs two entrants, and there are {len(players)}"
+        )
+    elif not players:
+        mistakes.add("[[player]]", "there is no entrant. Add one, with its command")
+    entrants = _entrants(players, folder, mistakes)
+    mistakes.raise_any()
+    return Settings(
+        kind=kind,
+        entrants=entrants,
+        game=Game(**tables["game"]),
+        timeouts=Timeouts(**tables["timeouts"]),
+        **{"seed": secrets.randbits(128)} | tables["tournament"],
+    )
+
+
+def _option(key: str, value: object, checks: Mapping[str, Check]) -> dict[str, Any]:
+    return {} if value is None else {key: fields.argument(f"--{key}", value, checks[key])}
+
+
+def _check_size(entrants: int, source: object) -> None:
+    if entrants > MAX_ENTRANTS:
+        raise InputError(f"{source} has {entrants:,} entrants, and the limit is {MAX_ENTRANTS:,}")
+
+
+def _entrants(players: Sequence[Any], base: Path, mistakes: Mistakes) -> tuple[Entrant, ...]:
+    names = _Names(players)
+    entrants = []
+    for number, player in enumerate(players, start=1):
+        given = _given_name(player)
+        place = f"[[player]] {number}" + (f" ({quoted(given)})" if given else "")
+        values = mistakes.check_table(place, player, PLAYER_KEYS, _HOMES)
+        if given and (first := names.first_with(given)) != number:
+            mistakes.add(f"{place}, name", f"entrant {first} has it already. Names must differ")
+        if isinstance(player, dict) and "command" not in player:
+            mistakes.add(place, 'has no command. Add one, as command = "./bjplayer"')
+        folder = base / values.get("dir", "")
+        if not os.path.isdir(folder):
+            mend = ". Write paths with /" if "\\" in str(folder) else ""
+            mistakes.add(f"{place}, dir", f"there is no folder {quoted(str(folder), 200)}{mend}")
+        elif "command" in values:
+            try:
+                words = commands.split_command(values["command"], folder)
+                program = commands.resolve(words, folder, values.get("env"))
+            except CannotStart as reason:
+                mistakes.add(f"{place}, command", reason)
+                continue
+            name = given or names.make_unique(commands.name_for(words, values.get("dir", "")))
+            entrants.append(Entrant(name, program, values.get("shuffle_signal", True)))
+    return tuple(entrants)
+
+
+def _given_name(player: object) -> str:
+    name = player.get("name") if isinstance(player, dict) else None
+    return name if isinstance(name, str) else ""
+
+
+class _Names:
+    """Two spellings of one accent are one name, since nobody could tell them apart."""
+
+    def __init__(self, players: Sequence[Any]) -> None:
+        self._first_with: dict[str, int] = {}
+        self._repeats: Counter[str] = Counter()
+        for number, player in enumerate(players, start=1):
+            self._first_with.setdefault(self._key(_given_name(player)), number)
+
+    def first_with(self, name: str) -> int:
+        return self._first_with[self._key(name)]
+
+    def make_unique(self, stem: str) -> str:
+        name = stem
+        while self._key(name) in self._first_with:
+            self._repeats[stem] += 1
+            name = f"{stem}-{self._repeats[stem] + 1}"
+        self._first_with[self._key(name)] = 0
+        return name
+
+    @staticmethod
+    def _key(name: str) -> str:
+        return unicodedata.normalize("NFC", name)

@@ -1,0 +1,71 @@
+"""What is going on in a run right now, for whoever cares to look."""
+
+from time import monotonic
+
+from blackjack.runs.jobs import Record
+from blackjack.runs.state import RunState
+from blackjack.runs.views import TableView
+
+
+class Progress:
+    """Rates count only what was played since it was made: neither restored nor reused matches."""
+
+    def __init__(self, state: RunState) -> None:
+        self.state = state
+        self.in_play: dict[int, TableView | None] = {}  # by match; None until first seen
+        self.warnings: list[str] = []
+        self.matches_played = 0
+        self.matches_reused = 0
+        self._hands_played = 0
+        self._began = monotonic()
+
+    def begin(self, match: int) -> None:
+        self.in_play[match] = None
+
+    def see(self, table: TableView) -> None:
+        if table.match in self.in_play:
+            self.in_play[table.match] = table
+
+    def end(self, record: Record) -> None:
+        del self.in_play[record.pairing.id]
+        self.matches_played += 1
+        self._hands_played += record.hands
+
+    def warn(self, warning: str) -> None:
+        if warning not in self.warnings:
+            self.warnings.append(warning)
+
+    @property
+    def tables(self) -> list[TableView]:
+        return [table for _, table in sorted(self.in_play.items()) if table]
+
+    @property
+    def elapsed(self) -> float:
+        return monotonic() - self._began
+
+    @property
+    def hands(self) -> int:
+        """Of the whole run, with those of the tables in play."""
+        return self.state.hands + sum(table.hands for table in self.tables)
+
+    @property
+    def hands_per_second(self) -> float:
+        return (self._hands_played + self.hands - self.state.hands) / max(self.elapsed, 1e-3)
+
+    @property
+    def fraction_done(self) -> float:
+        schedule = self.state.schedule
+        return 1 - (schedule.undecided - self._matches_under_way()) / max(schedule.total, 1)
+
+    @property
+    def seconds_left(self) -> float | None:
+        """None until there is something to go by."""
+        under_way = self._matches_under_way()
+        done = self.matches_played + under_way
+        if not done or self.elapsed < 1:
+            return None
+        return self.elapsed * (self.state.schedule.undecided - under_way) / done
+
+    def _matches_under_way(self) -> float:
+        rounds = sum(max(table.round - 1, 0) for table in self.tables)
+        return rounds / self.state.settings.game.rounds

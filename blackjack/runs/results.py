@@ -1,0 +1,97 @@
+"""The results document. Outside scripts read it, so keys are only ever added."""
+
+import msgspec
+from msgspec import Struct
+
+from blackjack.faults import FaultKind
+from blackjack.runs.state import RunState
+from blackjack.tournament.matches import DecidedBy, Offence
+from blackjack.tournament.standings import Standing
+
+
+class FaultResult(Struct, frozen=True):
+    match: int
+    round: int
+    kind: FaultKind
+    message: str
+    stderr: str
+    transcript: tuple[str, ...]
+
+
+class StandingResult(Struct, frozen=True, kw_only=True):
+    rank: int
+    name: str
+    wins: int
+    losses: int
+    filler: bool
+    disqualified: bool
+    faults: list[FaultResult]
+
+
+class MatchResult(Struct, frozen=True, gc=False):
+    id: int
+    stage: int
+    players: tuple[str | None, ...]
+    rounds: int
+    chips: tuple[int, ...] | None
+    winner: str | None
+    decided_by: DecidedBy
+
+
+class Results(Struct, frozen=True, kw_only=True):
+    """Of an unfinished run, it holds the matches decided so far, and no winners."""
+
+    format: int = 1
+    kind: str
+    seed: str
+    finished: bool
+    winners: list[str]
+    standings: list[StandingResult]
+    matches: list[MatchResult]
+
+    def to_json(self) -> bytes:
+        return msgspec.json.format(msgspec.json.encode(self), indent=2) + b"\n"
+
+
+def results_of(state: RunState) -> Results:
+    schedule = state.schedule
+    matches = [
+        MatchResult(
+            verdict.id,
+            verdict.stage,
+            verdict.players,
+            verdict.outcome.rounds if verdict.outcome else 0,
+            verdict.outcome.scores if verdict.outcome else None,
+            verdict.winner,
+            verdict.decided_by,
+        )
+        for verdict in schedule.verdicts()
+        if verdict.decided_by is not None
+    ]
+    return Results(
+        kind=state.settings.kind,
+        seed=str(state.settings.seed),
+        finished=schedule.finished,
+        winners=schedule.winners(),
+        standings=[_standing(row) for row in schedule.standings()],
+        matches=matches,
+    )
+
+
+def _standing(row: Standing) -> StandingResult:
+    return StandingResult(
+        rank=row.rank,
+        name=row.name,
+        wins=row.wins,
+        losses=row.losses,
+        filler=row.filler,
+        disqualified=row.disqualified,
+        faults=[_fault(offence) for offence in row.offences],
+    )
+
+
+def _fault(offence: Offence) -> FaultResult:
+    fault = offence.fault
+    return FaultResult(
+        offence.match, fault.round, fault.kind, fault.message, fault.stderr, fault.transcript
+    )

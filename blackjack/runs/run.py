@@ -1,0 +1,158 @@
+"""One run from start to end: new or resumed, played, and kept as it goes."""
+
+from collections.abc import Iterator
+from contextlib import ExitStack, closing, contextmanager, suppress
+from functools import partial
+from pathlib import Path
+
+import anyio
+import msgspec
+
+from blackjack.errors import InputError
+from blackjack.runs import folder as folders
+from blackjack.runs.conductor import conduct
+from blackjack.runs.execution import Execution
+from blackjack.runs.fingerprints import changed_files, fingerprint, hash_files
+from blackjack.runs.jobs import Executor, Record
+from blackjack.runs.players_file import load_settings
+from blackjack.runs.progress import Progress
+from blackjack.runs.results import Results, results_of
+from blackjack.runs.settings import Settings
+from blackjack.runs.state import RunState
+from blackjack.runs.store import Store
+from blackjack.text import quoted
+from blackjack.tournament.matches import Outcome, Pairing
+from blackjack.transport.loop import task_group
+
+_SAVE_INTERVAL = 0.25
+
+
+class Run:
+    """Made by `new_run` or `resumed_run`, which hold its folder meanwhile."""
+
+    def __init__(self, folder: Path, store: Store, earlier: Store | None = None) -> None:
+        self.folder = folder
+        self.state = RunState.restore(store)
+        self.progress = Progress(self.state)
+        self._store = store
+        self._earlier = earlier
+        self._unsaved: list[tuple[bytes, Record]] = []
+
+    async def play(self, execution: Execution) -> Results:
+        """Play what is left. However this ends, the finished matches are saved."""
+        try:
+            async with execution.open(self.progress) as executor, task_group() as tasks:
+                tasks.start_soon(self._save_regularly)
+                await conduct(self.state.schedule, partial(self._play, executor), executor.tables)
+                tasks.cancel_scope.cancel()
+        finally:
+            self._save(self._take_unsaved())
+        results = results_of(self.state)
+        folders.write_whole(self.folder / folders.RESULTS_FILE, results.to_json())
+        return results
+
+    async def _play(self, executor: Executor, pairing: Pairing) -> Outcome:
+        job = self.state.job_for(pairing)
+        key = fingerprint(job, self._store.file_hashes)
+        if self._earlier and (record := self._earlier.record_like(key)):
+            record = msgspec.structs.replace(record, pairing=pairing)
+            self.progress.matches_reused += 1
+        else:
+            self.progress.begin(pairing.id)
+            record = await executor.play(job)
+            self.progress.end(record)
+        self._unsaved.append((key, record))
+        self.state.count(record)
+        return record.outcome
+
+    async def _save_regularly(self) -> None:
+        while True:
+            await anyio.sleep(_SAVE_INTERVAL)
+            batch = self._take_unsaved()
+            try:
+                with anyio.CancelScope(shield=True):
+                    await anyio.to_thread.run_sync(self._save, batch)
+            except Exception:
+                self._unsaved[:0] = batch  # no match may be stored without those before it
+                raise
+
+    def _take_unsaved(self) -> list[tuple[bytes, Record]]:
+        batch, self._unsaved = self._unsaved, []
+        return batch
+
+    def _save(self, batch: list[tuple[bytes, Record]]) -> None:
+        if batch:
+            self._store.add(batch)
+
+
+def settings_for(
+    players: Path,
+    kind: str,
+    *,
+    seed: int | str | None = None,
+    rounds: int | None = None,
+    reuse: Path | None = None,
+) -> Settings:
+    """The file's settings under the options. A run that reuses another takes its seed."""
+    settings = load_settings(players, kind, seed=seed, rounds=rounds)
+    return settings if reuse is None else with_seed_of(reuse, settings, seed is not None)
+
+
+def with_seed_of(earlier: Path, settings: Settings, seed_was_given: bool) -> Settings:
+    with closing(Store(earlier)) as store:
+        before = store.settings
+    if seed_was_given and settings.seed != before.seed:
+        raise InputError(f"--reuse takes the seed of {earlier}, which is another. Leave out --seed")
+    if before.kind != settings.kind:
+        raise InputError(
+            f"--reuse needs a run of the same kind, and {earlier} holds: {before.kind}"
+        )
+    return msgspec.structs.replace(settings, seed=before.seed)
+
+
+@contextmanager
+def new_run(
+    settings: Settings, out: Path | None = None, reuse: Path | None = None
+) -> Iterator[Run]:
+    hashes = hash_files(settings.entrants)
+    folder = folders.make_folder(out, settings.kind)
+    with folders.hold(folder):
+        folders.refuse_to_overwrite(folder)
+        with (
+            closing(Store.create(folder, settings, hashes, reuse)) as store,
+            _open(folder, store) as run,
+        ):
+            yield run
+
+
+@contextmanager
+def resumed_run(folder: Path, force: bool = False) -> Iterator[Run]:
+    with closing(Store(folder)) as store, folders.hold(folder), _open(folder, store) as run:
+        if not run.state.schedule.finished:
+            _check_files(store, force)
+        yield run
+
+
+@contextmanager
+def _open(folder: Path, store: Store) -> Iterator[Run]:
+    """A run goes on reusing when it is resumed, if the earlier one is still there."""
+    with ExitStack() as stack:
+        earlier = None
+        if store.reuses:
+            with suppress(InputError):
+                earlier = stack.enter_context(closing(Store(store.reuses)))
+        yield Run(folder, store, earlier)
+
+
+def _check_files(store: Store, force: bool) -> None:
+    now = hash_files(store.settings.entrants)
+    changed = changed_files(store.file_hashes, now)
+    if changed and not force:
+        listed = "".join(f"\n  {quoted(name)}: {quoted(path, 200)}" for name, path in changed)
+        raise InputError(
+            f"players' files have changed since this run began:{listed}\n"
+            "Start a new run with --reuse to play all their matches again, or resume with --force "
+            "to keep those already played"
+        )
+    if changed:
+        store.replace_file_hashes(now)

@@ -1,0 +1,25 @@
+"""All that decides a run's results. Where and how fast it is played is no part of it."""
+
+from msgspec import Struct
+
+from blackjack.dealer.timeouts import Timeouts
+from blackjack.faults import FaultKind
+from blackjack.game.rules import Game
+from blackjack.transport.program import Program
+
+
+class Entrant(Struct, frozen=True, omit_defaults=True):
+    name: str
+    program: Program
+    shuffle_signal: bool = True
+
+
+class Settings(Struct, frozen=True, kw_only=True):
+    """Stored with each run, so a field that is added later needs a default."""
+
+    kind: str
+    seed: int
+    entrants: tuple[Entrant, ...]
+    game: Game = Game()
+    timeouts: Timeouts = Timeouts()
+    forgive: tuple[FaultKind, ...] = ()

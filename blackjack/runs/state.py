@@ -1,0 +1,47 @@
+"""Where a run stands, as a function of its settings and its finished matches."""
+
+from contextlib import closing
+from pathlib import Path
+from typing import Self
+
+from blackjack.runs.jobs import Job, Record
+from blackjack.runs.settings import Settings
+from blackjack.runs.store import Store
+from blackjack.tournament.bracket import Bracket
+from blackjack.tournament.matches import Pairing
+from blackjack.tournament.round_robin import RoundRobin
+from blackjack.tournament.schedule import Schedule
+
+_SCHEDULES: dict[str, type[Schedule]] = {each.kind: each for each in (RoundRobin, Bracket)}
+
+
+class RunState:
+    def __init__(self, settings: Settings) -> None:
+        self.settings = settings
+        self._entrants = {entrant.name: entrant for entrant in settings.entrants}
+        self.schedule = _SCHEDULES[settings.kind](
+            list(self._entrants), settings.seed, settings.forgive
+        )
+        self.hands = 0
+
+    @classmethod
+    def restore(cls, store: Store) -> Self:
+        state = cls(store.settings)
+        for record in store.records():
+            state.count(record)
+            state.schedule.record(record.pairing, record.outcome)
+        return state
+
+    @classmethod
+    def load(cls, folder: Path) -> Self:
+        """A run, finished or not, just to look at. It may be in play meanwhile."""
+        with closing(Store(folder)) as store:
+            return cls.restore(store)
+
+    def job_for(self, pairing: Pairing) -> Job:
+        entrants = tuple(self._entrants.get(name) for name in pairing.players)
+        return Job(pairing, entrants, self.settings.game, self.settings.timeouts)
+
+    def count(self, record: Record) -> None:
+        """Add what the schedule does not keep."""
+        self.hands += record.hands

@@ -1,0 +1,152 @@
+"""A clock that charges a player for its own time only.
+
+Wall time would blame a player for a busy host. So a move costs the clock two time stamps, and a
+slow tick looks at a player that keeps us waiting. It is charged the CPU time that it gained, and
+the ticks at which it was asleep with its answer not yet given. Waiting for a CPU, for the disk or
+for us is neither.
+"""
+
+import asyncio
+from collections.abc import Callable
+from enum import Enum
+from time import monotonic
+from typing import NamedTuple, Protocol
+
+from blackjack.errors import HostError
+from blackjack.transport.procfs import Activity
+
+_SUSPENDED_AFTER = 0.5
+"""A tick this many seconds late means that the whole run stood still."""
+
+_PROMPT = 0.002
+"""A wait younger than this is not worth a look, unless such waits add up."""
+
+
+class Allowance(NamedTuple):
+    """Seconds: for the first answer, for each later one, and for all later ones together.
+
+    `host` is how long the host may hold up one answer before we give up on the host.
+    """
+
+    start: float
+    move: float
+    game: float
+    host: float
+
+
+class Limit(Enum):
+    START = "start"
+    MOVE = "move"
+    GAME = "game"
+
+
+class Timed(Protocol):
+    """The other end of a clock."""
+
+    def activity(self) -> Activity:
+        """What the player is doing. One that cannot be seen is asleep, and has used no CPU."""
+
+    def look_again(self) -> None:
+        """Take an answer that has come meanwhile, which stops the clock."""
+
+    def time_is_up(self, limit: Limit) -> None: ...
+
+
+class _Look(NamedTuple):
+    asked_at: float
+    waited: float
+    cpu: float
+
+
+class Clock:
+    def __init__(
+        self,
+        allowance: Allowance,
+        player: Timed,
+        on_overload: Callable[[], None],
+        on_error: Callable[[Exception], None],
+    ) -> None:
+        self.allowance = allowance
+        self.charged = 0.0  # for the answer that is due
+        self.computed = 0.0  # the part of that, or of a spent game allowance, that was CPU time
+        self._player = player
+        self._on_overload = on_overload
+        self._on_error = on_error
+        self._asked_at = 0.0  # 0 while no answer is due
+        self._starting = True
+        self._waited = 0.0  # wall time of all later answers: the most that can be charged
+        self._game_cpu = self._game_asleep = 0.0
+        self._elapsed = 0.0  # since we first looked at the answer that is due
+        self._last_look: _Look | None = None
+        self._interval = min(max(min(allowance.move, allowance.game) / 20, 0.005), 0.05)
+        self._set_timer()
+
+    def start(self) -> None:
+        self._asked_at = monotonic()
+
+    def stop(self) -> None:
+        if self._starting:
+            self._starting = False
+            self._last_look = None
+        else:
+            self._waited += monotonic() - self._asked_at
+        self._asked_at = 0.0
+
+    def close(self) -> None:
+        self._asked_at = 0.0
+        self._timer.cancel()
+
+    def _set_timer(self) -> None:
+        self._ticked_at = monotonic()
+        self._timer = asyncio.get_running_loop().call_later(self._interval, self._tick)
+
+    def _tick(self) -> None:
+        previous_tick = self._ticked_at
+        self._set_timer()
+        now, asked_at = self._ticked_at, self._asked_at
+        if not asked_at or (now - asked_at < _PROMPT and self._waited < self.allowance.game / 50):
+            return
+        try:
+            # In this order: asleep and then still silent, it was not sleeping on a given answer.
+            activity = self._player.activity()
+            self._player.look_again()
+            if self._asked_at == asked_at:
+                waited = 0.0 if self._starting else self._waited + now - asked_at
+                look = _Look(asked_at, waited, activity.cpu)
+                self._charge(look, now - previous_tick, activity.asleep)
+                self._judge(look)
+        except Exception as error:
+            self._on_error(error)
+
+    def _charge(self, look: _Look, elapsed: float, asleep: bool) -> None:
+        last, self._last_look = self._last_look, look
+        cpu = max(look.cpu - last.cpu, 0.0) if last else 0.0
+        slept = min(elapsed, 2 * self._interval) if asleep else 0.0
+        if elapsed > self._interval + _SUSPENDED_AFTER:
+            cpu, slept, elapsed = 0.0, 0.0, _SUSPENDED_AFTER
+        self._game_asleep += 0.0 if self._starting else slept
+        self._game_cpu += min(cpu, look.waited - last.waited) if last else 0.0
+        if last and last.asked_at == look.asked_at:
+            self.computed += min(cpu, elapsed)
+            self.charged += min(cpu, elapsed) + slept
+            self._elapsed += elapsed
+        else:
+            self.charged = self.computed = self._elapsed = 0.0
+
+    def _judge(self, look: _Look) -> None:
+        allowance = self.allowance
+        limit = allowance.start if self._starting else allowance.move
+        # Sampling may overshoot, but nobody's own time is more than the time that passed.
+        self.charged = min(self.charged, self._elapsed)
+        if self.charged >= limit:
+            self._player.time_is_up(Limit.START if self._starting else Limit.MOVE)
+        elif min(self._game_cpu + self._game_asleep, look.waited) >= allowance.game:
+            self.charged, self.computed = self._game_cpu + self._game_asleep, self._game_cpu
+            self._player.time_is_up(Limit.GAME)
+        elif self._elapsed - self.charged >= allowance.host:
+            raise HostError(
+                f"the host is overloaded: a player was kept from the CPU for {allowance.host:g} s "
+                "on one answer. Close other programs, or play fewer --tables at once"
+            )
+        elif self._elapsed - self.charged >= limit:
+            self._on_overload()

@@ -1,0 +1,110 @@
+"""What Linux tells of processes. Elsewhere, and of a process that is gone, it tells nothing."""
+
+import os
+import time
+from collections.abc import Iterator
+from contextlib import suppress
+from typing import NamedTuple
+
+AVAILABLE = os.path.exists("/proc/self/stat")
+
+_LISTS_CHILDREN = os.path.exists(f"/proc/self/task/{os.getpid()}/children")
+_TICKS_PER_SECOND = os.sysconf("SC_CLK_TCK")
+_GONE = (FileNotFoundError, ProcessLookupError, PermissionError)
+# Places in /proc/PID/stat, counted from the field after the name.
+_STATE, _PARENT, _SESSION, _REAPED_USER, _REAPED_SYSTEM, _LAST_CPU = 0, 1, 3, 13, 14, 36
+
+
+class Activity(NamedTuple):
+    """A process and its descendants at one moment."""
+
+    cpu: float
+    """Seconds on a CPU so far."""
+    asleep: bool
+    """No thread is running, or waiting for a CPU or for the disk."""
+
+
+def activity(pid: int) -> Activity:
+    cpu, asleep = 0.0, True
+    for process in family(pid):
+        for thread in _threads(process):
+            fields = _stat(f"{process}/task/{thread}")
+            if not fields:
+                continue
+            if fields[_STATE] == b"R" or (fields[_STATE] == b"D" and not _in_vfork(thread)):
+                asleep = False
+            if thread == process:
+                cpu += (int(fields[_REAPED_USER]) + int(fields[_REAPED_SYSTEM])) / _TICKS_PER_SECOND
+        with suppress(OSError):
+            cpu += time.clock_gettime(~process << 3 | 2)  # as clock_getcpuclockid(3) would name it
+    return Activity(cpu, asleep)
+
+
+def is_reading_a_pipe(pid: int) -> bool:
+    """Whether some thread of the process, or of a descendant, is blocked in that."""
+    waits = (_read(f"{thread}/wchan") for process in family(pid) for thread in _threads(process))
+    return any(b"pipe_read" in wait or b"pipe_wait" in wait for wait in waits)
+
+
+def family(pid: int) -> list[int]:
+    """A process and its descendants."""
+    found = [pid]
+    for process in found:
+        found += children(process)
+    return found
+
+
+def children(pid: int) -> list[int]:
+    if not _LISTS_CHILDREN:
+        return [other for other in all_pids() if _field(other, _PARENT) == pid]
+    lists = (_read(f"{pid}/task/{thread}/children") for thread in _threads(pid))
+    return [int(child) for listed in lists for child in listed.split()]
+
+
+def all_pids() -> Iterator[int]:
+    return (int(name) for name in os.listdir("/proc") if name.isdigit()) if AVAILABLE else iter(())
+
+
+def session(pid: int) -> int | None:
+    return _field(pid, _SESSION)
+
+
+def last_cpu(pid: int) -> int | None:
+    return _field(pid, _LAST_CPU)
+
+
+def environment_value(pid: int, name: str) -> str:
+    prefix = f"{name}=".encode()
+    entries = _read(f"{pid}/environ").split(b"\0")
+    found = next((entry for entry in entries if entry.startswith(prefix)), prefix)
+    return found.removeprefix(prefix).decode(errors="replace")
+
+
+def _in_vfork(thread: int) -> bool:
+    """That wait looks like one for the disk, but is the program's own."""
+    wait = _read(f"{thread}/wchan")
+    return b"clone" in wait or b"fork" in wait
+
+
+def _threads(pid: int) -> list[int]:
+    try:
+        return [int(name) for name in os.listdir(f"/proc/{pid}/task")]
+    except _GONE:
+        return []
+
+
+def _field(pid: int, place: int) -> int | None:
+    fields = _stat(str(pid))
+    return int(fields[place]) if fields else None
+
+
+def _stat(entry: str) -> list[bytes]:
+    return _read(f"{entry}/stat").rpartition(b")")[2].split()
+
+
+def _read(entry: str) -> bytes:
+    try:
+        with open(f"/proc/{entry}", "rb", buffering=0) as file:
+            return file.readall()
+    except _GONE:
+        return b""
