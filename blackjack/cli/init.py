@@ -15,7 +15,7 @@ _STARTERS = Path(__file__).parent.parent / "bots" / "starters"
 
 def init(
     directory: Annotated[
-        Path, typer.Argument(metavar="[DIR]", help="Where to write; made if it is missing.")
+        Path, typer.Argument(metavar="DIR", help="Where to write; made if it is missing.")
     ] = Path(),
 ) -> None:
     """Write a players.toml and starter players that are ready to run."""

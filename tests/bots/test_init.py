@@ -6,7 +6,7 @@ import pytest
 
 from blackjack.cli.init import init
 from blackjack.errors import InputError
-from tests.support import require
+from tests.support import require, run
 
 
 def test_every_command_in_the_file_is_ready_to_run(tmp_path, capsys):
@@ -58,3 +58,11 @@ def test_a_file_is_no_folder(tmp_path, name):
     (tmp_path / "file").touch()
     with pytest.raises(InputError, match=r"cannot write in .*(not a folder|Not a directory)"):
         init(tmp_path / name)
+
+
+def test_the_tournament_that_it_writes_runs_without_a_fault(tmp_path):
+    assert run("bj-tourney", "init", cwd=tmp_path).returncode == 0
+    options = ("--rounds", 50, "--seed", 1, "--fail-on-fault")
+    done = run("bj-tourney", "round-robin", "players.toml", *options, cwd=tmp_path)
+    assert done.returncode == 0, done.stderr
+    assert all(name in done.stdout for name in ("house", "mimic", "chart", "bold"))

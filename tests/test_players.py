@@ -1,0 +1,101 @@
+"""Every honest player, in the repository and in the manual, at a real table."""
+
+import os
+import re
+import subprocess
+
+import pytest
+
+from tests.support import BIN, PLAYERS, ROOT, compile_c, require, run
+
+STRICT_C = ("-std=c99", "-Wall", "-Wextra", "-pedantic", "-Werror")
+MANUAL = (ROOT / "docs" / "protocol.md").read_text()
+LISTINGS = re.findall(r"```(python|c)\n(.*?)```", MANUAL, flags=re.DOTALL)
+SOURCES = sorted(
+    path.name for path in PLAYERS.iterdir() if path.suffix in (".py", ".c", ".js", ".java")
+)
+NAMES = [*SOURCES, "manual-python", "manual-c", "manual-kit", "bjplayer"]
+ACTIVATED = os.environ | {"PATH": f"{BIN}{os.pathsep}{os.environ['PATH']}"}
+
+
+def build(name, folder):
+    if name == "bjplayer":
+        return BIN / name
+    if name.startswith("manual"):
+        language, text = LISTINGS[["manual-python", "manual-c", "manual-kit"].index(name)]
+        source = folder / ("mine.c" if language == "c" else "mine.py")
+        source.write_text(text)
+        source.chmod(0o755)
+    else:
+        source = PLAYERS / name
+    if source.suffix == ".c":
+        return compile_c(source, folder / "player", *STRICT_C)
+    if source.suffix == ".java":
+        require("javac")
+        subprocess.run([require("make"), "-sC", PLAYERS, "java", f"OUT={folder}"], check=True)
+        return folder / "percent"
+    if source.suffix == ".js":
+        require("node")
+    return source
+
+
+@pytest.fixture(scope="module", params=NAMES)
+def player(request, tmp_path_factory):
+    return build(request.param, tmp_path_factory.mktemp("player"))
+
+
+def bjdealer(*arguments, **options):
+    patient = ("--move-timeout", 20, "--start-timeout", 60)
+    done = run("bjdealer", *patient, *arguments, env=ACTIVATED, **options)
+    errors = [line for line in done.stderr.splitlines() if not line.startswith("thinking about")]
+    assert (done.returncode, errors) == (0, [])
+    return done.stdout
+
+
+def test_it_plays_through_many_shuffles_without_a_fault(player):
+    outcome = bjdealer("-s", 3, 300, 2, 100_000, player, player)  # a shuffle every 7 rounds or so
+    assert re.fullmatch(r"Game outcome:\n(Player \d finished the game with \d+ chips\n)+", outcome)
+
+
+def test_it_knows_its_chips_to_the_last_one(player):
+    """Naturals on small bets, a tie, and then losses: it must stop at zero, and not before."""
+    with subprocess.Popen(
+        [player, "1", "1000", "8", "7"],
+        stdin=subprocess.PIPE,
+        stdout=subprocess.PIPE,
+        text=True,
+        bufsize=1,
+        env=ACTIVATED,
+    ) as process:
+        chips, hands = (
+            7,
+            iter([("AD,KC", "WIN", 1.5), ("TD,QC", "WIN", 1), ("TD,QC", "TIE", 0)] * 2),
+        )
+        while chips:
+            cards, result, pays = next(hands, ("TD,9C", "LOSS", -1))
+            bet = int(process.stdout.readline())
+            assert 1 <= bet <= chips
+            process.stdin.write(f"{cards}|TH\n")
+            assert process.stdout.readline() == "STAND\n"
+            process.stdin.write(f"{result}\nTH,{'9D' if result == 'WIN' else 'KD'}\n")
+            chips += int(bet * pays)
+        assert (process.stdout.read(), process.wait()) == ("", 0)
+
+
+def test_the_manuals_game_is_as_it_shows(tmp_path):
+    command, outcome = re.search(r"\$ bjdealer (.*?)\n(.*?)```", MANUAL, flags=re.DOTALL).groups()
+    build("manual-python", tmp_path)
+    assert bjdealer(*command.split(), cwd=tmp_path) == outcome
+
+
+def test_the_players_that_share_a_strategy_end_with_the_same_chips(tmp_path):
+    outcomes = {
+        bjdealer("-s", 5, 300, 6, 1000, build(name, tmp_path))
+        for name in ("mimic_dealer.py", "manual-python", "manual-c")
+    }
+    assert len(outcomes) == 1
+
+
+def test_the_readme_lists_every_player():
+    listed = re.findall(r"^\| `(.+?)`", (PLAYERS / "README.md").read_text(), flags=re.MULTILINE)
+    assert sorted(listed) == SOURCES
