@@ -126,12 +126,13 @@ def settings_from(
         mistakes.add("[[player]]", "there is no entrant. Add one, with its command")
     entrants = _entrants(players, folder, mistakes)
     mistakes.raise_any()
+    tables["tournament"].setdefault("seed", secrets.randbits(128))
     return Settings(
         kind=kind,
         entrants=entrants,
         game=Game(**tables["game"]),
         timeouts=Timeouts(**tables["timeouts"]),
-        **{"seed": secrets.randbits(128)} | tables["tournament"],
+        **tables["tournament"],
     )
 
 

@@ -163,7 +163,7 @@ async def _start_worker(cpu: int | None) -> tuple[asyncio.subprocess.Process, Wi
             process = await asyncio.create_subprocess_exec(
                 *(sys.executable, "-P", "-m", "blackjack.runs.worker"),
                 *([] if cpu is None else [str(cpu)]),
-                stdin=theirs,
+                stdin=theirs.fileno(),
                 stdout=asyncio.subprocess.DEVNULL,
                 stderr=asyncio.subprocess.PIPE,
                 env=environment,
