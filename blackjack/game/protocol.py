@@ -13,7 +13,10 @@ _PADDING = b" \t\r"
 _BET = re.compile(rb"-?[0-9]+")
 _NUMBER_LIKE = re.compile(rb"[-+]?[0-9][0-9_.,eE+]*")
 _CARD = [CARD_TEXT.get(byte, "??").encode() for byte in range(256)]
-_RESULT = {result: result.encode() for result in Result}
+_CARD_LINE = [card + b"\n" for card in _CARD]
+_COMMA_CARD = [b"," + card for card in _CARD]
+_UP_CARD_LINE = [b"|" + line for line in _CARD_LINE]
+_RESULT_LINE = {result: result.encode() + b"\n" for result in Result}
 _MOVES = {
     "classic": {move.name.encode(): move for move in (HIT, STAND)},
     "lab": {move.name.encode(): move for move in Move},
@@ -29,17 +32,20 @@ def move_prompt(table: Table, place: Place) -> bytes:
     """The line after which a move is due: the deal, or the card that was asked for."""
     cards = place.cards
     if len(cards) == 2:
-        return b"%b,%b|%b\n" % (_CARD[cards[0]], _CARD[cards[1]], _CARD[table.dealer[0]])
-    return _CARD[cards[-1]] + b"\n"
+        return _CARD[cards[0]] + _COMMA_CARD[cards[1]] + _UP_CARD_LINE[table.dealer[0]]
+    return _CARD_LINE[cards[-1]]
 
 
 def result_lines(table: Table, place: Place) -> bytes:
     """The result and the dealer's hand, after a card that ended the hand if there was one."""
     result = place.result
     assert result is not None
-    lines = b"%b\n%b\n" % (_RESULT[result], b",".join([_CARD[card] for card in table.dealer]))
+    hand = b""
+    for card in table.dealer:
+        hand += _COMMA_CARD[card]
+    lines = _RESULT_LINE[result] + hand[1:] + b"\n"
     if result is BUST or place.move is DOUBLE:
-        return b"%b\n%b" % (_CARD[place.cards[-1]], lines)
+        return _CARD_LINE[place.cards[-1]] + lines
     return lines
 
 

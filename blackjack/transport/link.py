@@ -17,6 +17,7 @@ LINGER = 0.5
 
 _TRANSCRIPT_LINES = 12
 _READ_AHEAD = 4096
+_USUAL_LINE = 128  # shorter than any `max_line`, and small enough for Python's own allocator
 _CLOSED_INPUT_GRACE = 0.25  # it may still answer the question that it has read
 
 
@@ -67,8 +68,17 @@ class Link:
         self._note(lines)
         if self.unsent:
             self.unsent += lines
-        else:
-            self._write(lines)
+            return
+        try:
+            written = os.write(self.child.stdin, lines)
+        except BlockingIOError:
+            written = 0
+        except BrokenPipeError:
+            self._input_closed = True
+            return
+        if written < len(lines) and self.child.status is None:
+            self.unsent = lines[written:]
+            self._loop.add_writer(self.child.stdin, self._on_writable)
 
     def ask(self) -> bytes | None:
         """The next line if it is here already. If not, `on_line` will be called."""
@@ -141,22 +151,25 @@ class Link:
             self._note(line)
         self._on_line(line)
 
-    def _on_readable(self) -> None:
-        if not self._waiting or self.unread or self.unsent:
-            self._read_ahead()
-            self.look_again()
-            return
-        # The usual case, kept short: exactly the one line that we wait for.
-        try:
-            data = os.read(self.child.stdout, self.max_line + 1)
-        except BlockingIOError:
-            return
-        line, newline, self.unread = data.partition(b"\n")
-        if newline:
-            self._deliver(line)
-        else:
-            self.unread = data
-            self.look_again()
+    def _on_readable(self) -> bool:
+        """The usual case, one whole line, runs once for every move and is kept flat."""
+        if not self.unread and not self.unsent:
+            try:
+                self.unread = os.read(self.child.stdout, _USUAL_LINE)
+            except BlockingIOError:
+                return False
+            line, newline, rest = self.unread.partition(b"\n")
+            if newline:
+                if self._waiting:
+                    self.unread = rest
+                    self._waiting = False
+                    self.clock.stop()
+                    self._note(line)
+                    self._on_line(line)
+                return True
+        self._read_ahead()
+        self.look_again()
+        return False
 
     def _next_line(self) -> bytes | None:
         """None if there is none yet, or none to come; then `trouble` is set."""
@@ -200,27 +213,24 @@ class Link:
             self._gone = self._output_closed = True
         return data
 
-    def _write(self, data: bytes) -> None:
+    def _on_writable(self) -> None:
         try:
-            written = os.write(self.child.stdin, data)
+            written = os.write(self.child.stdin, self.unsent)
         except BlockingIOError:
-            written = len(data) if self.child.status is not None else 0
+            return
         except BrokenPipeError:
             self._input_closed = True
-            return
-        if written < len(data):
-            self.unsent = data[written:]
-            self._loop.add_writer(self.child.stdin, self._on_writable)
+            written = len(self.unsent)
+        if written < len(self.unsent):
+            self.unsent = self.unsent[written:]
+        else:
+            self._drop_unsent()
+            self.look_again()
 
-    def _on_writable(self) -> None:
-        self._write(self._take_unsent())
-        self.look_again()
-
-    def _take_unsent(self) -> bytes:
-        data, self.unsent = self.unsent, b""
-        if data:
+    def _drop_unsent(self) -> None:
+        if self.unsent:
+            self.unsent = b""
             self._loop.remove_writer(self.child.stdin)
-        return data
 
     def _is_input_closed(self) -> bool:
         if not self._input_closed and hasattr(select, "poll"):
@@ -231,13 +241,13 @@ class Link:
 
     def _note_gone(self) -> None:
         self._gone = True
-        self._take_unsent()
+        self._drop_unsent()
         self.look_again()
 
     def _stop_talking(self) -> None:
         self._waiting = False
         self.clock.close()
-        self._take_unsent()
+        self._drop_unsent()
 
 
 def _as_transcript(text: bytes) -> list[str]:

@@ -10,6 +10,9 @@ from weakref import WeakKeyDictionary
 _TURN = 0.002
 """Seconds for which pipes may keep the loop from its timers and tasks."""
 
+_PATIENCE = 0.001
+"""How long to wait here for a prompt reply, which is cheaper than going round the loop."""
+
 
 class _Epoll:
     """All watched pipes stand in the loop as one descriptor, and are served in a tight loop."""
@@ -36,10 +39,12 @@ class _Epoll:
     def _serve(self) -> None:
         callbacks, poll = self._callbacks, self._epoll.poll
         until = monotonic() + _TURN
-        while callbacks and (events := poll(0, 64)):
+        patience = 0.0
+        while callbacks and (events := poll(patience, 32)):
+            patience = 0.0
             for fd, _ in events:
-                if fd in callbacks:
-                    callbacks[fd]()
+                if fd in callbacks and callbacks[fd]() is True:
+                    patience = _PATIENCE
             if monotonic() > until:
                 return
 
@@ -48,6 +53,7 @@ _POLLERS: WeakKeyDictionary[asyncio.AbstractEventLoop, _Epoll] = WeakKeyDictiona
 
 
 def watch(fd: int, callback: Callable[[], object]) -> None:
+    """A callback that returns True expects more to read at once, on this pipe or another."""
     loop = asyncio.get_running_loop()
     if sys.platform != "linux":
         loop.add_reader(fd, callback)
