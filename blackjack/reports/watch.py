@@ -1,22 +1,25 @@
 """Shows a run while it is played, and how it ended."""
 
 import sys
+from pathlib import Path
 from typing import TextIO
 
-import anyio
-
+from blackjack.reports.terminal.final import final_lines
+from blackjack.reports.terminal.kinds import board_for
+from blackjack.reports.terminal.look import Look
+from blackjack.reports.terminal.plain import Log
 from blackjack.runs.progress import Progress
-from blackjack.text import visible
 
 
-async def watch(progress: Progress) -> None:
+async def watch(progress: Progress, folder: Path) -> None:
     """Report on stderr until cancelled."""
-    while True:
-        await anyio.sleep(5)
-        print(f"{progress.fraction_done:.0%} done", file=sys.stderr, flush=True)
+    board = board_for(progress.state)
+    log = Log(progress, board, sys.stderr)
+    log.tell_start(folder)
+    await log.follow()
 
 
 def final_report(progress: Progress, stream: TextIO) -> str:
     """The text that ends a run, laid out for `stream`."""
-    rows = progress.state.schedule.standings()
-    return "".join(f"{row.rank} {visible(row.name)} {row.wins}-{row.losses}\n" for row in rows)
+    look = Look.of(stream)
+    return look.render(final_lines(progress, look))

@@ -1,0 +1,152 @@
+"""A drawn bracket."""
+
+from math import ceil
+
+from blackjack.reports.bracket_layout import Place, columns_of, section, stage_name
+from blackjack.reports.terminal.lines import (
+    ACCENT,
+    BAD,
+    FAINT,
+    WINNER,
+    Line,
+    bar,
+    heading,
+    shortened,
+    width_of,
+)
+from blackjack.reports.terminal.look import Look
+from blackjack.reports.terminal.matches import MatchBoard
+from blackjack.reports.terminal.standings import standings_table
+
+_JOINT = 4  # cells of a column that are not the name's: " ─┬ "
+_NAME_WIDTH_KEPT = 16  # a bracket is cut into sections before a name is cut shorter than this
+_NAME_WIDTH_MOST = 32
+_MOST_STAGES = 5  # in one section, so that no line runs on for more than a screen
+_AIRY_PLACES = 16
+
+
+class BracketBoard(MatchBoard):
+    title = "Elimination"
+
+    def sample(self) -> None:
+        self._columns = columns_of(self.state.schedule.verdicts())
+        self._open = [
+            [k // 2 for k in range(0, len(column), 2) if following[k // 2].pending]
+            for column, following in zip(self._columns, self._columns[1:], strict=False)
+        ]
+        self._names = [place.name or "" for place in self._columns[0]]
+        self._longest: int | None = None
+
+    def live(self, look: Look, width: int, height: int) -> list[Line]:
+        """As much as fits, around the earliest match that is still open."""
+        total = len(self._open)
+        stages = min(total, self._stages_across(look, width), max(2, height - 2).bit_length() - 1)
+        current = next((stage for stage, matches in enumerate(self._open) if matches), total - 1)
+        first = min(current, total - stages)
+        index = self._open[first][0] >> (stages - 1) if self._open[first] else 0
+        parts = len(self._columns[first + stages])
+        note = f"part {index + 1} of {parts}" if parts > 1 else ""
+        airy = 2 << stages <= height - 1
+        lines = [heading("Bracket", width, note)]
+        lines += self._draw(first, stages, index, look, width, airy)
+        if parts > 1 and height - len(lines) >= 2:
+            lines += [Line()] * (height - len(lines) > total)
+            lines += [self._stage_progress(stage, width) for stage in range(current, total)]
+        return lines[:height]
+
+    def final(self, look: Look) -> list[Line]:
+        total = len(self._open)
+        tiers = ceil(total / self._stages_across(look, look.width))
+        lines: list[Line] = []
+        first = 0
+        for tiers_left in range(tiers, 0, -1):
+            stages = ceil((total - first) / tiers_left)
+            parts = len(self._columns[first + stages])
+            airy = parts == 1 and 1 << stages <= _AIRY_PLACES
+            for index in range(parts):
+                if tiers > 1:
+                    title = f"Part {index + 1} of {parts}" if parts > 1 else "Closing stages"
+                    lines.append(heading(title, look.width))
+                lines += [*self._draw(first, stages, index, look, look.width, airy), Line()]
+            first += stages
+        entrants = [row for row in self.state.schedule.standings() if not row.filler]
+        return [*standings_table(entrants, self.state, look, look.width), Line(), *lines[:-1]]
+
+    def _longest_name(self, look: Look) -> int:
+        if self._longest is None:
+            self._longest = min(max(width_of(look.text(n)) for n in self._names), _NAME_WIDTH_MOST)
+        return self._longest
+
+    def _stages_across(self, look: Look, width: int) -> int:
+        name_width = min(self._longest_name(look), _NAME_WIDTH_KEPT)
+        return min(max((width - name_width - 2) // (name_width + _JOINT), 1), _MOST_STAGES)
+
+    def _stage_progress(self, stage: int, width: int) -> Line:
+        matches = len(self._columns[stage + 1])
+        done = matches - len(self._open[stage])
+        label = Line(stage_name(2 * matches)).fit(15)
+        count = Line(f" {done:,} of {matches:,}", FAINT)
+        return (label + bar(done / matches, min(40, width - 32)) + count).cut(width)
+
+    def _draw(
+        self, first: int, stages: int, index: int, look: Look, width: int, airy: bool
+    ) -> list[Line]:
+        """The stages' names, and a line for each place; if `airy`, one between them as well."""
+        *columns, (last,) = section(self._columns, first, stages, index)
+        name_width = self._longest_name(look)
+        score_width = len(f" {self.state.settings.game.chips * 10:,}")
+        wanted = max(name_width + score_width + _JOINT, len("Quarter-finals "))
+        last_width = min(name_width + 2, max(width // (stages + 1) - 2, _NAME_WIDTH_KEPT + 2))
+        step = max(min(wanted, (width - last_width) // stages), _JOINT + 1)
+        with_scores = step == wanted
+
+        rows = [Line()] * ((2 << stages) - 1 if airy else 1 << stages)
+        titles = Line()
+        at = list(range(0, len(rows), 2 if airy else 1))
+        for depth, places in enumerate(columns):
+            cells = [Line(" " * step)] * len(rows)
+            pairs = list(zip(at[::2], at[1::2], strict=True))
+            onward = [(top + bottom) // 2 if airy else top for top, bottom in pairs]
+            for k, (top, bottom) in enumerate(pairs):
+                for row in range(top + 1, bottom):
+                    joint = "├ " if row == onward[k] else "│ "
+                    cells[row] = Line(" " * (step - 2) + joint, FAINT)
+                for row, place, joint in (
+                    (top, places[2 * k], "┐ " if airy else "┬ "),
+                    (bottom, places[2 * k + 1], "┘ "),
+                ):
+                    cells[row] = _entry(place, look, step - 2, with_scores) + Line(joint, FAINT)
+            rows = [row + cell for row, cell in zip(rows, cells, strict=True)]
+            title = stage_name(len(self._columns[first + depth]))
+            titles += Line(title if len(title) < step else title.split("-")[0] + "s", FAINT).fit(
+                step
+            )
+            at = onward
+        rows[at[0]] += _last_entry(last, look, width - stages * step)
+        titles += Line(stage_name(len(self._columns[first + stages])), FAINT)
+        return [line.cut(width) for line in (titles, *rows)]
+
+
+def _entry(place: Place, look: Look, width: int, with_score: bool) -> Line:
+    """A name, a rule that leads on from it, and its chips."""
+    if place.pending:
+        return Line("─" * width, FAINT)
+    match = place.match
+    is_open = match and match.decided_by is None and None not in match.players
+    style = BAD if place.faulted else FAINT if place.lost or not place.name else ""
+    mark = ""
+    if place.faulted:
+        mark = " fault" if with_score else " ✗"
+    elif with_score and place.score is not None:
+        mark = f" {place.score:,}"
+    name = shortened(look.text(place.name or "(nobody)"), width - 1 - len(mark))
+    label = Line(name, ACCENT if is_open else style) + Line(mark, BAD if place.faulted else FAINT)
+    return (label + Line(" " + "─" * (width - label.width - 1), FAINT)).fit(width)
+
+
+def _last_entry(place: Place, look: Look, width: int) -> Line:
+    if place.name is None:
+        return Line("?" if place.pending else "(nobody)", FAINT)
+    if place.match:
+        return Line(shortened(look.text(place.name), width))
+    return Line(f"★ {shortened(look.text(place.name), width - 2)}", WINNER)

@@ -1,0 +1,58 @@
+"""Playing cards, a line high or as faces."""
+
+from blackjack.game.cards import RANK_LETTERS, is_red, suit_of, value_of
+from blackjack.game.hands import is_natural, total
+from blackjack.reports.terminal.lines import Line
+from blackjack.reports.terminal.look import Look
+
+_SUITS = "♥♦♣♠"
+_PAPER, _BACK = "grey100", "dodger_blue3"
+
+
+def card_row(cards: bytes, hidden: int = 0) -> Line:
+    """`K♥ 7♠`, and then `hidden` cards face down."""
+    faces = [Line(_rank(card) + _SUITS[suit_of(card)], _ink(card)) for card in cards]
+    return Line(" ").join(faces + [Line("░░", f"{_PAPER} on {_BACK}")] * hidden)
+
+
+def card_faces(cards: bytes, look: Look, height: int, width: int, hidden: int = 0) -> list[Line]:
+    """Faces 3 or 5 lines high. A hand too long for `width` shrinks to a row of small cards."""
+    faces = [_face(card, look, height) for card in (*cards, *[None] * hidden)]
+    if not faces or sum(face[0].width + 1 for face in faces) - 1 > width:
+        margin = [Line()] * (height // 2)
+        return [*margin, card_row(cards, hidden).cut(width), *margin]
+    return [Line(" ").join(row) for row in zip(*faces, strict=True)]
+
+
+def hand_value(cards: bytes) -> str:
+    """`17`, `bust 24` or `blackjack`."""
+    if is_natural(cards):
+        return "blackjack"
+    points = total(cards)
+    return f"bust {points}" if points > 21 else str(points) if cards else ""
+
+
+def _rank(card: int) -> str:
+    return RANK_LETTERS[value_of(card)].replace("T", "10")
+
+
+def _ink(card: int) -> str:
+    return f"not dim {'red3' if is_red(card) else 'grey0'} on {_PAPER}"
+
+
+def _face(card: int | None, look: Look, height: int) -> list[Line]:
+    solid = look.colours and look.unicode
+    width = (4 if height == 3 else 6) - (not solid)
+    if card is None:
+        inside = [Line("░" * width, f"{_PAPER} on {_BACK}")] * (height - 2)
+    else:
+        rank, suit = _rank(card), _SUITS[suit_of(card)]
+        rows = [f"{rank + suit:^{width}}"]
+        if height > 3:
+            rows = [f"{rank:<{width}}", f"{suit:^{width}}", f"{rank:>{width}}"]
+        inside = [Line(row, f"bold {_ink(card)}") for row in rows]
+    if solid:
+        edge = _BACK if card is None else _PAPER
+        return [Line("▄" * width, edge), *inside, Line("▀" * width, edge)]
+    rule = "─" * width
+    return [Line(f"╭{rule}╮"), *(Line("│") + row + "│" for row in inside), Line(f"╰{rule}╯")]

@@ -1,0 +1,72 @@
+"""Faults in plain words."""
+
+from collections import defaultdict
+from collections.abc import Sequence
+
+from blackjack.reports.terminal.lines import BAD, CAUTION, FAINT, STRONG, Line, heading, shortened
+from blackjack.reports.terminal.look import Look
+from blackjack.text import counted
+from blackjack.tournament.matches import Offence
+
+_NAME_WIDTH = 40
+_STDERR_LINES = 2
+_FORGIVEN_SHOWN = 2  # for each entrant: one that always times out does so in every match
+
+
+def fault_line(offence: Offence, look: Look, name_width: int = _NAME_WIDTH) -> Line:
+    name = Line(
+        shortened(look.text(offence.name), name_width),
+        f"{STRONG} {BAD if offence.disqualifies else CAUTION}",
+    )
+    return name + f" {look.text(offence.fault.message)} " + Line(f"(match {offence.match})", FAINT)
+
+
+def fault_news(offence: Offence, look: Look) -> Line:
+    return Line("Disqualified: " if offence.disqualifies else "Forgiven: ") + fault_line(
+        offence, look
+    )
+
+
+def fault_report(offences: Sequence[Offence], look: Look) -> list[Line]:
+    """Why anyone was disqualified, and what was forgiven. Each part ends in an empty line."""
+    by_match = sorted(offences, key=lambda offence: offence.match)
+    lines: list[Line] = []
+    if disqualifying := [offence for offence in by_match if offence.disqualifies]:
+        lines.append(heading("Disqualified", look.width))
+        for offence in disqualifying:
+            lines += _explained(offence, look)
+        lines.append(Line())
+
+    forgiven: defaultdict[str, list[Offence]] = defaultdict(list)
+    for offence in by_match:
+        if not offence.disqualifies:
+            forgiven[offence.name].append(offence)
+    if forgiven:
+        lines.append(heading("Forgiven", look.width, "each lost only that match"))
+        for own in forgiven.values():
+            for offence in own[:_FORGIVEN_SHOWN]:
+                lines += _explained(offence, look)
+            if more := len(own[_FORGIVEN_SHOWN:]):
+                lines.append(Line(f"  and {counted(more, 'more forgiven fault')}", FAINT))
+        lines.append(Line())
+    return lines
+
+
+def _explained(offence: Offence, look: Look) -> list[Line]:
+    lines = fault_line(offence, look).wrap(look.width, indent=2)
+    for index, said in enumerate(_telling_lines(offence.fault.stderr)):
+        label = Line("  stderr: " if index == 0 else " " * 10, FAINT)
+        lines += (label + look.text(said)).cut(2 * look.width).wrap(look.width, indent=10)
+    return lines
+
+
+def _telling_lines(stderr: str) -> list[str]:
+    """The last ones that have words in them: not a traceback's carets, nor its stack frames."""
+    worded = [line for line in stderr.splitlines() if any(map(str.isalnum, line))]
+    telling = [
+        line
+        for line in worded
+        if not (line[0].isspace() and line.lstrip().startswith("at "))
+        and not line.startswith("Node.js v")
+    ]
+    return [" ".join(line.split()) for line in (telling or worded)[-_STDERR_LINES:]]
