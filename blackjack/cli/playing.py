@@ -38,6 +38,8 @@ def play(
 
     if output.json:
         emit(ending.to_json())
+        if sys.stderr.isatty():
+            emit(final_report(run.progress, sys.stderr), sys.stderr)
     else:
         emit(final_report(run.progress, sys.stdout))
     say(f"Results: {run.folder / RESULTS_FILE}")
@@ -50,7 +52,7 @@ async def _play_until_stopped(run: Run, execution: Execution) -> Results | int:
     """The results, or the signal that came first."""
     results = None
     async with stop_signals(*STOP_SIGNALS) as stop, task_group() as tasks:
-        tasks.start_soon(watch, run.progress)
+        tasks.start_soon(watch, run.progress, run.folder)
         results = await run.play(execution)
         tasks.cancel_scope.cancel()
     ending = results or stop.signal
