@@ -66,6 +66,7 @@ TABLES: dict[str, dict[str, Check]] = {
     "tournament": {
         "seed": fields.whole(0, 2**256 - 1),
         "forgive": fields.list_of(fields.one_of(*FaultKind)),
+        "decide_by": fields.one_of("chips", "edge"),
     },
 }
 PLAYER_KEYS: dict[str, Check] = {

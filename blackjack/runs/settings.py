@@ -1,11 +1,15 @@
 """All that decides a run's results. Where and how fast it is played is no part of it."""
 
+from typing import Literal
+
 from msgspec import Struct
 
 from blackjack.dealer.timeouts import Timeouts
 from blackjack.faults import FaultKind
 from blackjack.game.rules import Game
 from blackjack.transport.program import Program
+
+DecideBy = Literal["chips", "edge"]
 
 
 class Entrant(Struct, frozen=True, omit_defaults=True):
@@ -23,3 +27,4 @@ class Settings(Struct, frozen=True, kw_only=True):
     game: Game = Game()
     timeouts: Timeouts = Timeouts()
     forgive: tuple[FaultKind, ...] = ()
+    decide_by: DecideBy = "chips"
