@@ -11,6 +11,9 @@ from typer import Argument, Option
 
 PlayersFile = Annotated[Path, Argument(metavar="PLAYERS.toml", help="The file of entrants.")]
 RunFolder = Annotated[Path, Argument(metavar="DIR", help="A run's folder.")]
+DryRun = Annotated[
+    bool, Option("--dry-run", help="Print the run's size and an estimate of its time, and stop.")
+]
 
 
 @dataclass(frozen=True)
@@ -35,6 +38,9 @@ class ExecutionOptions:
     ] = None
     tables: Annotated[
         int | None, Option(metavar="N", help="Games at once, in all. By default 8 a worker.")
+    ] = None
+    cluster: Annotated[
+        str | None, Option(metavar="ADDRESS", help="Play on the workers of this Dask scheduler.")
     ] = None
 
 

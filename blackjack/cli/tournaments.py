@@ -6,6 +6,7 @@ from typing import Annotated
 from typer import Option
 
 from blackjack.cli.options import (
+    DryRun,
     ExecutionOptions,
     NewRunOptions,
     OutputOptions,
@@ -15,17 +16,25 @@ from blackjack.cli.options import (
 
 
 def round_robin(
-    players: PlayersFile, new: NewRunOptions, execution: ExecutionOptions, output: OutputOptions
+    players: PlayersFile,
+    new: NewRunOptions,
+    execution: ExecutionOptions,
+    output: OutputOptions,
+    dry: DryRun = False,
 ) -> None:
     """Play a round robin: every entrant meets every other once."""
-    _tournament("round-robin", players, new, execution, output)
+    _tournament("round-robin", players, new, execution, output, dry)
 
 
 def elimination(
-    players: PlayersFile, new: NewRunOptions, execution: ExecutionOptions, output: OutputOptions
+    players: PlayersFile,
+    new: NewRunOptions,
+    execution: ExecutionOptions,
+    output: OutputOptions,
+    dry: DryRun = False,
 ) -> None:
     """Play a knockout bracket, padded with Fillers."""
-    _tournament("elimination", players, new, execution, output)
+    _tournament("elimination", players, new, execution, output, dry)
 
 
 def resume(
@@ -44,10 +53,20 @@ def resume(
 
 
 def _tournament(
-    kind: str, players: Path, new: NewRunOptions, execution: ExecutionOptions, output: OutputOptions
+    kind: str,
+    players: Path,
+    new: NewRunOptions,
+    execution: ExecutionOptions,
+    output: OutputOptions,
+    dry: bool,
 ) -> None:
     from blackjack.cli.playing import play
     from blackjack.runs.run import new_run, settings_for
 
     settings = settings_for(players, kind, seed=new.seed, rounds=new.rounds, reuse=new.reuse)
-    play(new_run(settings, new.out, new.reuse), execution, output)
+    if dry:
+        from blackjack.cli.dry_run import dry_run
+
+        dry_run(settings, new.reuse, execution, output.json)
+    else:
+        play(new_run(settings, new.out, new.reuse), execution, output)

@@ -16,6 +16,7 @@ StrPath: TypeAlias = str | PathLike[str]
 class ExecutionOptions(TypedDict, total=False):
     tables: int | None
     workers: int | None
+    cluster: str | None
 
 
 class TournamentOptions(ExecutionOptions, total=False):

@@ -1,6 +1,7 @@
 """Where and how fast a run is played. None of it changes the results."""
 
 from contextlib import AbstractAsyncContextManager
+from importlib.util import find_spec
 
 from msgspec import Struct
 
@@ -17,12 +18,29 @@ class Execution(Struct, frozen=True, kw_only=True):
 
     workers: int | None = None
     tables: int | None = None
+    cluster: str | None = None
 
     def __post_init__(self) -> None:
         if self.workers is not None and not 1 <= self.workers <= MAX_WORKERS:
             raise InputError(f"--workers must be from 1 to {MAX_WORKERS:,}, but is {self.workers}")
         if self.tables is not None and self.tables < 1:
             raise InputError(f"--tables must be 1 or more, but is {self.tables}")
+        if self.cluster is not None:
+            _check_cluster(self.cluster, self.workers)
 
     def open(self, progress: Progress) -> AbstractAsyncContextManager[Executor]:
-        return open_pool(progress, self.workers, self.tables)
+        if self.cluster is None:
+            return open_pool(progress, self.workers, self.tables)
+        from blackjack.runs.cluster import open_cluster
+
+        return open_cluster(progress, self.cluster, self.tables)
+
+
+def _check_cluster(address: str, workers: int | None) -> None:
+    if workers is not None:
+        raise InputError("--cluster uses all of the cluster's workers. Leave out --workers")
+    if find_spec("distributed") is None:
+        raise InputError("--cluster needs Dask. Install it with: pip install 'bj-tourney[cluster]'")
+    from blackjack.runs.cluster import check_address
+
+    check_address(address)

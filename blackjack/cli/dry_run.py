@@ -1,0 +1,44 @@
+"""`--dry-run`: says how big a run would be, and how long it would take."""
+
+from dataclasses import asdict
+from pathlib import Path
+
+import anyio
+import msgspec
+
+from blackjack.cli.app import STOP_SIGNALS, emit, exit_by_signal, say
+from blackjack.cli.options import ExecutionOptions
+from blackjack.runs.estimate import Estimate, estimate
+from blackjack.runs.execution import Execution
+from blackjack.runs.settings import Settings
+from blackjack.text import counted, duration
+from blackjack.transport.loop import stop_signals
+
+
+def dry_run(settings: Settings, reuse: Path | None, options: ExecutionOptions, json: bool) -> None:
+    found = anyio.run(_estimate_until_stopped, settings, Execution(**asdict(options)), reuse)
+    if isinstance(found, int):
+        exit_by_signal(found)
+    for warning in found.warnings:
+        say(f"Warning: {warning}")
+    emit(msgspec.json.format(msgspec.json.encode(found)) + b"\n" if json else _describe(found))
+
+
+async def _estimate_until_stopped(
+    settings: Settings, execution: Execution, reuse: Path | None
+) -> Estimate | int:
+    async with stop_signals(*STOP_SIGNALS) as stop:
+        found = await estimate(settings, execution, reuse)
+    return stop.signal or found
+
+
+def _describe(found: Estimate) -> str:
+    reused = f" ({found.reused:,} reused)" if found.reused else ""
+    size = (
+        f"{counted(found.entrants, 'entrant')}, {counted(found.matches, 'match', 'matches')}"
+        f"{reused}, up to {counted(found.hands, 'hand')} to play."
+    )
+    if found.seconds is None:
+        return f"{size}\nNo estimate of the time: no match of the sample got under way cleanly.\n"
+    sample = counted(found.sampled_matches, "match", "matches")
+    return f"{size}\nAbout {duration(max(found.seconds, 1))}, going by a sample of {sample}.\n"

@@ -1,0 +1,283 @@
+"""Plays matches on the workers of a Dask cluster, as they come and go.
+
+Each match is a task that is tied to one worker, since only those that passed our checks may play.
+So it is we who play a lost match again, and Dask's own limit on retries ends no run.
+"""
+
+import concurrent.futures
+import itertools
+import logging
+import uuid
+from collections.abc import AsyncIterator, Callable, Iterator
+from contextlib import asynccontextmanager, contextmanager, suppress
+from typing import Any
+
+import anyio
+import msgspec
+from anyio.abc import TaskGroup
+from distributed import Client, KilledWorker
+from distributed.comm.addressing import get_address_host, get_address_host_port, parse_address
+
+from blackjack.errors import HostError, InputError
+from blackjack.runs import outpost
+from blackjack.runs.jobs import Job, Record
+from blackjack.runs.pool import TABLES_PER_WORKER
+from blackjack.runs.progress import Progress
+from blackjack.text import quoted
+from blackjack.transport.loop import task_group
+
+_TIME_TO_CONNECT = 10
+_TIME_TO_ANSWER = 120
+_TIME_TO_CLOSE = 5
+_POLL_INTERVAL = 0.4
+_ATTEMPTS = 20  # at one match, each ended by the loss of a worker
+
+
+def check_address(address: str) -> None:
+    with suppress(ValueError, NotImplementedError, ImportError):
+        host, port = get_address_host_port(address)
+        if host and 0 < port < 1 << 16 and parse_address(address)[0] != "inproc":
+            return
+    raise InputError(
+        f"--cluster needs a Dask scheduler's address, as in tcp://HOST:8786, not {quoted(address)}"
+    )
+
+
+@asynccontextmanager
+async def open_cluster(
+    progress: Progress, address: str, tables: int | None = None
+) -> AsyncIterator["Cluster"]:
+    """On leaving, the run's players have ended on every worker that can be reached."""
+    with _dask_silenced():
+        async with _connect(address) as client:
+            cluster = Cluster(client, address, progress, tables)
+            try:
+                async with task_group() as tasks:
+                    tasks.start_soon(cluster.follow_workers, tasks)
+                    tasks.start_soon(cluster.watch_scheduler)
+                    yield cluster
+                    tasks.cancel_scope.cancel()
+            finally:
+                with anyio.move_on_after(_TIME_TO_CLOSE, shield=True):
+                    await cluster.close_outposts()
+
+
+class _Node:
+    """One Dask worker, for as long as it keeps one outpost."""
+
+    def __init__(self, address: str, cores: list[int]) -> None:
+        self.address = address
+        self.cores = cores
+        self.key = uuid.uuid4().hex
+        self.ready = False
+        self.unfit = ""
+        self.attendance = anyio.CancelScope()
+        self.matches: set[anyio.CancelScope] = set()
+
+    @property
+    def load(self) -> float:
+        return len(self.matches) / (len(self.cores) * TABLES_PER_WORKER)
+
+
+class Cluster:
+    """It takes every match that is ready, and holds each until some worker has a table for it."""
+
+    def __init__(self, client: Any, address: str, progress: Progress, tables: int | None) -> None:
+        self.tables = tables or progress.state.schedule.most_at_once
+        self._client = client
+        self._address = address
+        self._progress = progress
+        self._nodes: dict[str, _Node] = {}
+        self._vacancy = anyio.Condition()
+
+    async def play(self, job: Job) -> Record:
+        for _ in range(_ATTEMPTS):
+            node = await self._node_with_room()
+            with anyio.CancelScope() as match:
+                node.matches.add(match)
+                try:
+                    if record := await self._play_on(node, job):
+                        return record
+                    self._drop(node)
+                finally:
+                    node.matches.remove(match)
+                    with anyio.CancelScope(shield=True):
+                        await self._offer_tables(1)
+        raise HostError(f"{_ATTEMPTS} Dask workers in a row left during match {job.pairing.id}")
+
+    async def follow_workers(self, tasks: TaskGroup) -> None:
+        while True:
+            try:
+                with anyio.fail_after(_TIME_TO_ANSWER):
+                    threads: dict[str, int] = await self._client.nthreads()
+            except OSError:
+                raise self._scheduler_lost() from None
+            for address in self._nodes.keys() - threads.keys():
+                self._drop(self._nodes[address])
+            if newcomers := sorted(threads.keys() - self._nodes.keys()):
+                entrants = self._progress.state.settings.entrants
+                demanded = await anyio.to_thread.run_sync(outpost.demands, entrants)
+                for address in newcomers:
+                    cores = self._free_cores(address, threads[address])
+                    node = self._nodes[address] = _Node(address, cores)
+                    tasks.start_soon(self._attend, node, demanded)
+            if not self._nodes:
+                self._progress.warn(f"the cluster at {self._address} has no workers; waiting")
+            elif all(node.unfit for node in self._nodes.values()):
+                node = next(iter(self._nodes.values()))
+                raise HostError(f"no Dask worker can play. Take {node.address}: {node.unfit}")
+            await anyio.sleep(_POLL_INTERVAL)
+
+    async def watch_scheduler(self) -> None:
+        """Dask would try to reconnect, but a scheduler that comes back knows none of our tasks."""
+        while self._client.status == "running":
+            await anyio.sleep(_POLL_INTERVAL)
+        raise self._scheduler_lost()
+
+    async def close_outposts(self) -> None:
+        """One that misses this closes when its lease runs out."""
+        nodes = [node for node in self._nodes.values() if not node.unfit]
+        if nodes and self._client.status == "running":
+            keys, addresses = [node.key for node in nodes], [node.address for node in nodes]
+            with suppress(OSError):
+                await self._client.run(outpost.close, keys, workers=addresses, on_error="ignore")
+
+    async def _node_with_room(self) -> _Node:
+        while True:
+            ready = (node for node in self._nodes.values() if node.ready and node.load < 1)
+            if node := min(ready, key=lambda node: node.load, default=None):
+                return node
+            async with self._vacancy:
+                if not any(node.ready and node.load < 1 for node in self._nodes.values()):
+                    await self._vacancy.wait()
+
+    async def _offer_tables(self, count: int) -> None:
+        async with self._vacancy:
+            self._vacancy.notify(count)
+
+    async def _play_on(self, node: _Node, job: Job) -> Record | None:
+        """None if the worker, or our outpost on it, went first."""
+        if self._client.status != "running":
+            raise self._scheduler_lost()
+        task = self._client.submit(
+            outpost.play,
+            node.key,
+            msgspec.json.encode(job),
+            key=f"match-{uuid.uuid4().hex}",
+            workers=[node.address],
+        )
+        try:
+            answer = await task
+        except (KilledWorker, concurrent.futures.CancelledError):
+            return None
+        except Exception as error:
+            if self._client.status != "running":
+                raise self._scheduler_lost() from None
+            raise HostError(
+                f"the Dask worker {node.address} failed in match {job.pairing.id}: {error}"
+            ) from None
+        finally:
+            task.release()  # or the scheduler would keep every match of the run
+        return msgspec.json.decode(answer, type=Record) if answer else None
+
+    async def _attend(self, node: _Node, demanded: dict[str, str]) -> None:
+        """Check a new worker, and then pass on its news until it goes."""
+        with node.attendance:
+            try:
+                await self._establish(node, demanded)
+                node.ready = True
+                await self._offer_tables(len(node.cores) * TABLES_PER_WORKER)
+                while encoded := await self._call(node, outpost.news, node.key):
+                    self._pass_on(node, msgspec.json.decode(encoded, type=outpost.News))
+                    await anyio.sleep(_POLL_INTERVAL)
+            except OSError:
+                pass  # if the scheduler still lists it, it is tried afresh
+            except Exception as error:
+                if node.ready:
+                    raise HostError(f"the Dask worker {node.address} failed: {error}") from None
+                node.unfit = str(error)
+                self._progress.warn(f"the Dask worker {node.address} is left out: {error}")
+                return
+            self._drop(node)
+
+    async def _establish(self, node: _Node, demanded: dict[str, str]) -> None:
+        ours = outpost.release()
+        try:
+            theirs = await self._call(node, outpost.release)
+        except OSError:
+            raise
+        except Exception as error:  # Dask keeps only the text of a failure to unpickle
+            raise HostError(f"it cannot load bj-tourney ({error}). Install it there") from None
+        if theirs != ours:
+            raise HostError(f"it has bj-tourney {theirs}, and this is {ours}. Install the same")
+        entrants = msgspec.json.encode(self._progress.state.settings.entrants)
+        await self._call(node, outpost.establish, node.key, entrants, demanded, node.cores)
+
+    async def _call(self, node: _Node, function: Callable[..., Any], *arguments: object) -> Any:
+        if self._client.status != "running":
+            raise ConnectionError
+        answers = await self._client.run(function, *arguments, workers=[node.address])
+        return answers[node.address]
+
+    def _pass_on(self, node: _Node, news: outpost.News) -> None:
+        for table in news.tables:
+            self._progress.see(table)
+        for warning in news.warnings:
+            self._progress.warn(f"on {get_address_host(node.address)}, {warning}")
+
+    def _drop(self, node: _Node) -> None:
+        if self._nodes.get(node.address) is node:
+            del self._nodes[node.address]
+            node.attendance.cancel()
+            for match in node.matches:
+                match.cancel()
+            if node.matches:
+                self._progress.warn("a Dask worker was lost; its matches are played again")
+
+    def _free_cores(self, address: str, count: int) -> list[int]:
+        """The lowest numbers that no other worker on its machine has."""
+        host = get_address_host(address)
+        neighbours = (n for n in self._nodes.values() if get_address_host(n.address) == host)
+        taken = {core for node in neighbours for core in node.cores}
+        return list(itertools.islice((n for n in itertools.count() if n not in taken), count))
+
+    def _scheduler_lost(self) -> HostError:
+        return HostError(f"the connection to the Dask scheduler at {self._address} was lost")
+
+
+@asynccontextmanager
+async def _connect(address: str) -> AsyncIterator[Any]:
+    connect: Any = Client  # Dask's client is untyped
+    client = None
+    try:
+        try:
+            client = connect(
+                address, asynchronous=True, set_as_default=False, timeout=_TIME_TO_CONNECT
+            )
+            with anyio.fail_after(2 * _TIME_TO_CONNECT):
+                await client
+        except Exception as error:
+            cause = str(error.__cause__ or error) or "no answer"
+            raise HostError(
+                f"cannot reach a Dask scheduler at {address}. Is it running, and is that the "
+                f"address that it printed? Dask says: {cause}"
+            ) from None
+        yield client
+    finally:
+        if client is not None:
+            with anyio.move_on_after(_TIME_TO_CLOSE, shield=True), suppress(OSError):
+                await client.close()
+
+
+@contextmanager
+def _dask_silenced() -> Iterator[None]:
+    """Dask logs a traceback for each failure that we go on to explain."""
+    loggers = [logging.getLogger(name) for name in ("distributed", "distributed.client")]
+    levels = [logger.level for logger in loggers]
+    for logger in loggers:
+        logger.setLevel(logging.CRITICAL + 1)
+    try:
+        yield
+    finally:
+        for logger, level in zip(loggers, levels, strict=True):
+            logger.setLevel(level)

@@ -1,0 +1,205 @@
+"""How big a run is and how long it would take, from a few seconds of play that nothing keeps."""
+
+import itertools
+import random
+import statistics
+from collections import deque
+from collections.abc import Sequence
+from contextlib import closing
+from dataclasses import dataclass
+from pathlib import Path
+from time import monotonic
+
+import anyio
+import msgspec
+from msgspec import Struct
+
+from blackjack.runs.execution import Execution
+from blackjack.runs.fingerprints import fingerprint, hash_files
+from blackjack.runs.jobs import Executor
+from blackjack.runs.progress import Progress
+from blackjack.runs.settings import Settings
+from blackjack.runs.state import RunState
+from blackjack.runs.store import Store
+from blackjack.runs.views import TableView
+from blackjack.tournament.bracket import Bracket
+from blackjack.tournament.matches import Pairing, pair
+from blackjack.transport.loop import task_group
+
+_TIME_TO_OPEN = 5.0
+_TIME_TOGETHER = 2.5
+_TIME_ALONE = 1.0
+_MOST_TABLES = 512
+
+
+class Estimate(Struct, frozen=True, kw_only=True):
+    """`hands` is a ceiling: a fault or a broke player ends a game early."""
+
+    format: int = 1
+    kind: str
+    entrants: int
+    matches: int
+    reused: int
+    hands: int
+    seconds: float | None
+    sampled_matches: int
+    warnings: list[str]
+
+
+@dataclass
+class _Trial:
+    """One match of the sample. A sighting is a time, and the round that the game was in."""
+
+    pairing: Pairing
+    began: float
+    ended: float | None = None
+    first_sighting: tuple[float, int] | None = None
+    last_sighting: tuple[float, int] | None = None
+
+    def seconds(self, rounds: int) -> float | None:
+        """Start-up counts once, and the pace seen since then carries on to the last round."""
+        if self.ended is not None:
+            return self.ended - self.began
+        if self.first_sighting is None or self.last_sighting is None:
+            return None
+        (then, earlier), (now, latest) = self.first_sighting, self.last_sighting
+        if latest == earlier:
+            return None
+        return now - self.began + (rounds - latest + 1) * (now - then) / (latest - earlier)
+
+
+class _Sample(Progress):
+    """Whole games at every table, until the time is up. Their cards are not the run's."""
+
+    def __init__(self, state: RunState, names: Sequence[str]) -> None:
+        super().__init__(state)
+        self.trials: dict[int, _Trial] = {}
+        self.faulted: set[str] = set()
+        self.time_to_open = 0.0
+        self._free = deque(names)
+        self._numbers = itertools.count(1)
+        self._stopped = 0.0
+
+    async def take(self, execution: Execution, seconds: float) -> None:
+        async with execution.open(self) as executor:
+            tables = min(executor.tables, len(self._free) // 2, _MOST_TABLES)
+            with anyio.move_on_after(_TIME_TO_OPEN) as opening:
+                async with task_group() as tasks:
+                    for _ in range(tables):
+                        tasks.start_soon(self._wake_a_worker, executor)
+            self.time_to_open = self.elapsed
+            with anyio.move_on_after(0 if opening.cancelled_caught else seconds):
+                async with task_group() as tasks:
+                    for _ in range(tables):
+                        tasks.start_soon(self._keep_a_table_busy, executor)
+            self._stopped = monotonic()
+
+    def see(self, table: TableView) -> None:
+        if (trial := self.trials.get(table.match)) and table.hands:
+            trial.last_sighting = (monotonic(), table.round)
+            trial.first_sighting = trial.first_sighting or trial.last_sighting
+
+    def timed(self) -> list[tuple[float, _Trial]]:
+        rounds = self.state.settings.game.rounds
+        return [(time, trial) for trial in self.trials.values() if (time := trial.seconds(rounds))]
+
+    def seconds_per_match(self) -> float:
+        """With all tables in use: a match's time, over the number that were in play at once."""
+        times, trials = zip(*self.timed(), strict=True)
+        spans = [(trial.began, trial.ended or self._stopped) for trial in trials]
+        window = max(end for _, end in spans) - min(start for start, _ in spans)
+        at_once: float = sum(end - start for start, end in spans) / window
+        return statistics.fmean(times) / at_once
+
+    async def _wake_a_worker(self, executor: Executor) -> None:
+        """A round between Fillers, so that no player is timed while its worker starts."""
+        job = self.state.job_for(self._pair("", ""))
+        game = msgspec.structs.replace(job.game, rounds=1)
+        await executor.play(msgspec.structs.replace(job, game=game))
+
+    async def _keep_a_table_busy(self, executor: Executor) -> None:
+        while len(self._free) > 1 and len(self.trials) < self.state.schedule.total:
+            pairing = self._pair(self._free.popleft(), self._free.popleft())
+            trial = self.trials[pairing.id] = _Trial(pairing, monotonic())
+            faults = (await executor.play(self.state.job_for(pairing))).outcome.faults
+            trial.ended = monotonic()
+            if any(faults):
+                del self.trials[pairing.id]
+            for name, fault in zip(pairing.players, faults, strict=True):
+                if fault:
+                    self.faulted.add(name)
+                else:
+                    self._free.append(name)
+
+    def _pair(self, *names: str) -> Pairing:
+        number = next(self._numbers)
+        return pair(self.state.settings.seed, f"sample {number}", number, 1, names)
+
+
+async def estimate(settings: Settings, execution: Execution, reuse: Path | None = None) -> Estimate:
+    state = RunState(settings)
+    schedule = state.schedule
+    reused = _count_reusable(state, reuse) if reuse else 0
+    names = [*schedule.names, *(schedule.fillers if len(schedule.names) == 1 else ())]
+    random.Random(settings.seed).shuffle(names)
+    sample = _Sample(state, names)
+    await sample.take(execution, _TIME_TOGETHER)
+
+    seconds = None
+    if timed := sample.timed():
+        slowest, trial = max(timed, key=lambda each: each[0])
+        per_match, stages = sample.seconds_per_match(), _matches_by_stage(state)
+        if slowest > min(stages) * per_match:  # it may set the pace, and then has a core to itself
+            alone = _Sample(state, trial.pairing.players)
+            await alone.take(execution, _TIME_ALONE)
+            slowest = statistics.fmean([time for time, _ in alone.timed()] or [slowest])
+        # An entrant plays one match at a time, so no stage is quicker than its slowest match.
+        playing = sum(max(matches * per_match, slowest) for matches in stages)
+        seconds = round(sample.time_to_open + playing * (1 - reused / schedule.total), 1)
+    return Estimate(
+        kind=settings.kind,
+        entrants=len(schedule.names),
+        matches=schedule.total,
+        reused=reused,
+        hands=2 * settings.game.rounds * (schedule.total - reused),
+        seconds=seconds,
+        sampled_matches=len(timed),
+        warnings=[*sample.warnings, *_caveats(sample)],
+    )
+
+
+def _matches_by_stage(state: RunState) -> list[int]:
+    schedule = state.schedule
+    if isinstance(schedule, Bracket):
+        return [1 << stage for stage in range(schedule.stages)]
+    return [schedule.most_at_once] * (schedule.total // schedule.most_at_once)
+
+
+def _count_reusable(state: RunState, earlier: Path) -> int:
+    """None is counted in a bracket, where who meets whom is not known beforehand."""
+    if isinstance(state.schedule, Bracket):
+        return 0
+    hashes = hash_files(state.settings.entrants)
+    with closing(Store(earlier)) as store:
+        jobs = (state.job_for(record.pairing) for record in store.records())
+        return sum(store.record_like(fingerprint(job, hashes)) is not None for job in jobs)
+
+
+def _caveats(sample: _Sample) -> list[str]:
+    timed = sample.timed()
+    moved = {name for _, trial in timed for name in trial.pairing.players}
+    tried = {name for trial in sample.trials.values() for name in trial.pairing.players}
+    groups = {
+        "faulted in the sample": sample.faulted,
+        "sat only at tables that stood still in the sample": tried - moved - sample.faulted,
+    }
+    return [
+        f"the estimate leaves out those who {what}: {_some(names)}"
+        for what, names in groups.items()
+        if names
+    ]
+
+
+def _some(names: set[str], most: int = 8) -> str:
+    rest = f" and {len(names) - most:,} more" if len(names) > most else ""
+    return ", ".join(sorted(names)[:most]) + rest
