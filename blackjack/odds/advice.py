@@ -1,0 +1,182 @@
+"""The exact odds of one decision, given the cards that are still unseen."""
+
+from collections import Counter, defaultdict
+from functools import cache
+from itertools import accumulate
+from typing import TypeAlias
+
+import numpy as np
+
+from blackjack.game.cards import RANK_LETTERS, value_of
+from blackjack.game.rules import RuleSet
+from blackjack.game.table import STAND, Move, Place, Table
+from blackjack.odds.layout import Floats, Ints
+from blackjack.odds.states import (
+    AFTER,
+    BUSTED,
+    RANK_OF,
+    RANKS,
+    dealer_draws,
+    may_draw,
+    showdown,
+    state_of,
+    strength,
+)
+from blackjack.odds.values import returns_of_moves
+
+Counts: TypeAlias = tuple[int, ...]
+"""Cards, counted by rank."""
+
+_NOTHING = (0,) * len(RANKS)
+_ENDS = (0, 17, 18, 19, 20, 21, 22)  # the strengths that the dealer can finish with
+_LONGEST = 13  # more cards than the dealer ever draws
+_LOG_ZERO = -400.0
+_DEALER_ENDS = np.eye(len(_ENDS))
+
+
+def unseen_cards(table: Table) -> bytes:
+    """What the next card may be, for all that the seats know: the shoe and the hole card."""
+    left = bytes(table.shoe.piles[-1].left)
+    return bytes(sorted(left + table.dealer[1:2] if _hole_in_pile(table) else left))
+
+
+def draw_chances(unseen: bytes) -> list[float]:
+    """For each value from the ace to the king, the chance of drawing that or a lower one."""
+    counts = Counter(map(value_of, unseen))
+    at_most = accumulate(counts[value] for value in range(len(RANK_LETTERS)))
+    return [count / max(1, len(unseen)) for count in at_most]
+
+
+def advise(table: Table, place: Place) -> dict[Move, float]:
+    """`move_returns` for the seat that is to move, as if no later seat drew a card."""
+    rules, unseen = table.game.rules, unseen_cards(table)
+    if not _hole_in_pile(table):  # the shoe ran dry, so its one card not shown can be named
+        return move_returns(place.cards, table.dealer, unseen, rules)
+    dealt = table.shoe.piles[-1].dealt
+    discards = dealt[: len(dealt) - _cards_on_table(table)]
+    return move_returns(place.cards, table.dealer[:1], unseen, rules, discards)
+
+
+def move_returns(
+    hand: bytes | bytearray,
+    dealer: bytes | bytearray,
+    unseen: bytes,
+    rules: RuleSet,
+    discards: bytes = b"",
+) -> dict[Move, float]:
+    """The expected return of one chip for each move, with the best play after a hit.
+
+    `dealer` is the up card, and then the hole card is among `unseen`; or it is both cards.
+    `discards` finish the round if the unseen cards run out. At 21 there is only STAND.
+    """
+    player = state_of(hand)
+    stand, hit, draw_one = _solve(
+        player, state_of(dealer), len(dealer) == 1, _count(unseen), _count(discards)
+    )
+    return returns_of_moves(rules, stand, hit, draw_one) if may_draw(player) else {STAND: stand}
+
+
+def _cards_on_table(table: Table) -> int:
+    return len(table.dealer) + sum(len(place.cards) for place in table.in_round)
+
+
+def _hole_in_pile(table: Table) -> bool:
+    draws = sum(len(place.cards) - 2 for place in table.in_round)
+    hidden = bool(table.dealer) and not table.hole_turned
+    return hidden and len(table.shoe.piles[-1].dealt) > draws
+
+
+def _count(cards: bytes) -> Counts:
+    return tuple(map(cards.translate(RANK_OF).count, RANKS))
+
+
+def _changed(counts: Counts, rank: int, by: int) -> Counts:
+    return (*counts[:rank], counts[rank] + by, *counts[rank + 1 :])
+
+
+def _solve(
+    player: int, dealer: int, hole_hidden: bool, unseen: Counts, discards: Counts
+) -> tuple[float, float, float]:
+    """The returns of standing, of hitting, and of taking one card and standing."""
+    # Each hand within reach is known by the cards that it leaves unseen. Longer ones come later.
+    pools, states, index = [unseen], [player], {unseen: 0}
+    branches: list[list[tuple[int, int]]] = []  # (cards, the hand that they lead to)
+    for pool, state in zip(pools, states, strict=True):
+        branches.append([])
+        if may_draw(state) and sum(pool) > hole_hidden:
+            for rank, reached in enumerate(AFTER[state]):
+                if pool[rank] and reached != BUSTED:
+                    rest = _changed(pool, rank, -1)
+                    if index.setdefault(rest, len(pools)) == len(pools):
+                        pools.append(rest)
+                        states.append(reached)
+                    branches[-1].append((pool[rank], index[rest]))
+
+    pays = {mine: [showdown(strength(mine), end) for end in _ENDS] for mine in set(states)}
+    ends = _dealer_ends(dealer, pools, discards)
+    stand: list[float] = (ends * [pays[state] for state in states]).sum(axis=1).tolist()
+    best = stand.copy()
+    hit = draw_one = -1.0
+    for hand in reversed(range(len(pools))):
+        pool, size = pools[hand], sum(pools[hand])
+        if not may_draw(states[hand]):
+            continue
+        if size > hole_hidden:  # a bust returns -1, so each other card gains on that
+            hit = sum(cards * (best[to] + 1) for cards, to in branches[hand]) / size - 1
+            draw_one = sum(cards * (stand[to] + 1) for cards, to in branches[hand]) / size - 1
+        else:
+            turned = AFTER[dealer][pool.index(1)] if hole_hidden else dealer
+            _, hit, draw_one = _solve(states[hand], turned, False, _refill(discards), _NOTHING)
+        best[hand] = max(stand[hand], hit)
+    return stand[0], hit, draw_one
+
+
+def _refill(discards: Counts) -> Counts:
+    if not any(discards):
+        raise ValueError("the unseen cards can run out in this hand, so the discards are needed")
+    return discards
+
+
+def _dealer_ends(dealer: int, pools: list[Counts], discards: Counts) -> Floats:
+    """For each pool of cards, the chance of each of `_ENDS`."""
+    drawn, orders = _dealer_hands(dealer)
+    counts = np.array(pools)
+    counts = np.column_stack((counts, counts.sum(axis=1)))
+    # One order of draws has the chance of a falling factorial for each rank, over one for all
+    # cards. In logarithms, that is a matrix product for all pools and all of the dealer's hands.
+    factors = counts[:, :, None] - np.arange(_LONGEST)
+    logs = np.log(np.maximum(factors, 1))
+    logs[:, -1] *= -1
+    logs[factors < 1] = _LOG_ZERO
+    used = drawn.any(axis=1)
+    chances = logs.reshape(len(pools), -1)[:, used] @ drawn[used]
+    ends: Floats = np.exp(np.maximum(chances, _LOG_ZERO, out=chances), out=chances) @ orders
+
+    # What is missing is the chance that the dealer takes every card of the pool and wants more.
+    missing = 1 - ends.sum(axis=1)
+    for row in (missing > 1e-12).nonzero()[0]:
+        state = dealer
+        for rank, count in enumerate(pools[row]):
+            for _ in range(count):
+                state = AFTER[state][rank]
+        ends[row] += missing[row] * _dealer_ends(state, [_refill(discards)], _NOTHING)[0]
+    return ends
+
+
+@cache
+def _dealer_hands(dealer: int) -> tuple[Floats, Floats]:
+    """Each set of cards that can finish the hand: its factors, and its orders by end."""
+    growing, finished = {(_NOTHING, dealer): 1}, {}
+    while growing:
+        longer: dict[tuple[Counts, int], int] = defaultdict(int)
+        for (cards, state), orders in growing.items():
+            if dealer_draws(state):
+                for rank in RANKS:
+                    longer[_changed(cards, rank, 1), AFTER[state][rank]] += orders
+            else:
+                finished[cards, state] = orders
+        growing = longer
+    counts: Ints = np.array([(*cards, sum(cards)) for cards, _ in finished])
+    drawn = (np.arange(_LONGEST) < counts[:, :, None]).reshape(len(finished), -1).T
+    ends = _DEALER_ENDS[[_ENDS.index(strength(state)) for _, state in finished]]
+    return drawn.astype(np.float64), ends * np.array(list(finished.values()))[:, None]

@@ -1,0 +1,128 @@
+"""How often a player made each move in each position, and what its habits cost. No numpy."""
+
+import struct
+import zlib
+from collections.abc import Iterable
+from math import floor, log10
+
+from msgspec import Struct
+
+from blackjack.game.rules import RuleSet
+from blackjack.game.table import DOUBLE, HIT, STAND, SURRENDER, Move
+from blackjack.odds.states import HANDS, RANKS, Hand
+from blackjack.odds.values import best_values
+from blackjack.text import counted
+
+MOVES = (STAND, HIT, DOUBLE, SURRENDER)
+CELLS = len(MOVES) * len(HANDS) * len(RANKS)
+"""Counts are laid out by move, then by hand, then by up card."""
+
+COUNTER_NOTE = (
+    "Costs are measured against the chart; a card counter may be right to depart from it."
+)
+
+_WIDTH = 4  # bytes in a count
+_ZEROS = bytes(CELLS)
+_VERBS = {STAND: "stands on", HIT: "hits", DOUBLE: "doubles", SURRENDER: "surrenders"}
+_UP_CARDS = ("an ace", "a 2", "a 3", "a 4", "a 5", "a 6", "a 7", "an 8", "a 9", "a ten")
+
+
+class Decisions(Struct, frozen=True, array_like=True, gc=False):
+    """The counts, packed into a few hundred bytes. `Decisions()` is none."""
+
+    packed: bytes = b""
+
+    @classmethod
+    def pack(cls, counts: bytes) -> "Decisions":
+        """From `CELLS` little-endian 32-bit counts."""
+        # The low bytes come first, so that the high ones are mostly a tail of zeros to drop.
+        planes = [counts[byte::_WIDTH] for byte in range(_WIDTH)]
+        while planes and planes[-1] == _ZEROS:
+            planes.pop()
+        if not planes:
+            return cls()
+        packer = zlib.compressobj(1, wbits=-9, memLevel=4, strategy=zlib.Z_RLE)
+        return cls(packer.compress(b"".join(planes)) + packer.flush())
+
+    @classmethod
+    def total(cls, many: Iterable["Decisions"]) -> "Decisions":
+        """The sum of many, several times quicker than by `+`."""
+        # Read as one long number, all of the counts are added at once.
+        number = sum(int.from_bytes(each._unpack(), "little") for each in many)
+        return cls.pack(number.to_bytes(CELLS * _WIDTH, "little"))
+
+    def __add__(self, other: "Decisions") -> "Decisions":
+        return Decisions.total((self, other))
+
+    def counts(self) -> tuple[int, ...]:
+        return struct.unpack(f"<{CELLS}I", self._unpack())
+
+    def _unpack(self) -> bytearray:
+        planes = zlib.decompress(self.packed, wbits=-9) if self.packed else b""
+        counts = bytearray(CELLS * _WIDTH)
+        for byte in range(len(planes) // CELLS):
+            counts[byte::_WIDTH] = planes[byte * CELLS : (byte + 1) * CELLS]
+        return counts
+
+
+class Square(Struct, frozen=True):
+    """One position of a player's strategy chart."""
+
+    hand: Hand
+    up: int  # the up card's rank: 0 is the ace, 9 a ten
+    best: Move
+    made: dict[Move, int]  # how often, for the moves that were made
+    lost: dict[Move, float]  # the bets that each mistaken move gave away, over all its times
+
+    @property
+    def usual(self) -> Move | None:
+        """The move made most often; None if the player never came here."""
+        return max(self.made, key=self.made.__getitem__, default=None)
+
+
+class Habit(Struct, frozen=True):
+    """A departure from the best chart. `str()` puts it in words."""
+
+    hand: Hand
+    up: int
+    move: Move
+    best: Move
+    times: int
+    cost: float  # per hand played, as the edge is: 0.002 reads 0.2%
+
+    @property
+    def action(self) -> str:
+        return f"{_VERBS[self.move]} {self.hand} against {_UP_CARDS[self.up]}"
+
+    def __str__(self) -> str:
+        percent = 100 * self.cost
+        if percent < 0.001:
+            share = "under 0.001"
+        else:
+            share = f"{round(percent, min(3, 1 - floor(log10(percent)))):g}"
+        return f"{self.action}: {counted(self.times, 'time')}, {share}% of its edge"
+
+
+def played_chart(decisions: Decisions, rules: RuleSet) -> dict[Hand, list[Square]]:
+    """The rows and columns of `best_chart`, with what the player did in each square."""
+    values, counts = best_values(rules), decisions.counts()
+
+    def square(state: int, up: int) -> Square:
+        best, returns = values.best_move(state, up), values.moves[up][state]
+        times = counts[state * len(RANKS) + up :: len(HANDS) * len(RANKS)]
+        made = {move: n for move, n in zip(MOVES, times, strict=True) if n}
+        lost = {m: n * (returns[best] - returns[m]) for m, n in made.items() if m is not best}
+        return Square(HANDS[state], up, best, made, lost)
+
+    return {hand: [square(state, up) for up in RANKS] for state, hand in enumerate(HANDS)}
+
+
+def habits(decisions: Decisions, hands: int, rules: RuleSet, limit: int | None = 3) -> list[Habit]:
+    """The costliest habits over `hands` hands, the worst first."""
+    found = [
+        Habit(square.hand, square.up, move, square.best, square.made[move], lost / hands)
+        for row in played_chart(decisions, rules).values()
+        for square in row
+        for move, lost in square.lost.items()
+    ]
+    return sorted(found, key=lambda habit: -habit.cost)[:limit]

@@ -1,0 +1,213 @@
+"""Where every card of a logged game went, and what was still unseen when it came, as arrays."""
+
+import struct
+from collections.abc import Iterator, Sequence
+from itertools import accumulate, chain
+from typing import NamedTuple, TypeAlias
+
+import numpy as np
+from numpy.typing import NDArray
+
+from blackjack.game.table import GameLog, Table
+from blackjack.odds.states import RANK_OF, RANKS, state_with
+
+Ints: TypeAlias = NDArray[np.int64]
+Floats: TypeAlias = NDArray[np.float64]
+
+LANES = 16
+"""A row of ten ranks is padded to this many, so that a row of byte counts is two 64-bit words."""
+
+LARGEST_BET = 10**100
+"""A larger bet is scored as this one, so that sums of squares stay finite."""
+
+_BATCH_HANDS = 4096  # bounds the working memory of a long game
+_ONE_OF_RANK = np.eye(LANES, dtype=np.uint8).view(np.uint64)
+
+# A hand's state follows from one sum over its cards, which counts points, aces and cards.
+_ACE, _CARD = 32, 1024
+_WEIGHT = np.array([rank + 1 + _ACE * (rank == 0) + _CARD for rank in RANKS])
+_STATE_BY_WEIGHT = (
+    np.array(
+        [[[state_with(n, h, a) for h in range(_ACE)] for a in (False, True)] for n in range(4)]
+    )
+    .repeat([1, 1, 1, 20], axis=0)
+    .repeat([1, _CARD // _ACE - 1], axis=1)
+    .ravel()
+)
+
+
+class Hands(NamedTuple):
+    """The hands of the settled rounds, in the order of play.
+
+    Positions count cards through all of the shoe's piles, laid end to end with their undealt cards.
+    """
+
+    round: Ints  # from 0, through all of the tables
+    shoe: Ints
+    seat: Ints
+    bet: Floats
+    stake: Floats
+    last_move: Ints
+    first_at: Ints  # the second card follows it
+    up_at: Ints  # the hole card follows it
+    draws_at: Ints
+    draws: Ints
+    dealer_draws_at: Ints
+    dealer_draws: Ints
+
+
+class Layout:
+    """The logs of consecutive tables over one shoe, from its first card."""
+
+    def __init__(self, tables: Sequence[Table]) -> None:
+        piles = tables[0].shoe.piles
+        self._ranks = np.frombuffer(
+            b"".join([pile.cards for pile in piles]).translate(RANK_OF), np.uint8
+        )
+        sizes = [len(pile.cards) for pile in piles]
+        dealt = [len(pile.cards) - len(pile.left) for pile in piles]
+        self._pile_ends, dealt_ends, shoes = np.array(
+            [
+                list(accumulate(sizes)),
+                list(accumulate(dealt)),
+                list(accumulate([pile.is_whole_shoe for pile in piles])),
+            ]
+        )
+        pile_starts = self._pile_ends - sizes
+
+        rounds = _numbers([table.log.rounds for table in tables], len(GameLog.ROUND_FIELDS))
+        seated, dealer_cards = rounds
+        seat, bet, stake, cards, last_move = _hand_columns([table.log.hands for table in tables])
+        round_ = np.arange(len(seated)).repeat(seated)
+        draws = cards - 2
+        hands_before, draws_before = running(seated), running(draws)
+        first_hand = hands_before[:-1]
+        drawn_by_round = draws_before[hands_before]
+        dealt_before = 2 * hands_before + drawn_by_round + running(dealer_cards)
+        _check_whole(tables, len(seated), sum(dealt) - int(dealt_before[-1]))
+
+        # A pile that ends inside a round has no undealt cards, so a round's cards lie together.
+        pile = dealt_ends.searchsorted(dealt_before[:-1], "right")
+        round_at = dealt_before[:-1] + (pile_starts - dealt_ends + dealt)[pile]
+        up_at = round_at + 2 * seated
+        draws_origin = up_at + 2 - drawn_by_round[:-1]
+        self._pile_of_hand = pile[round_]
+        self._pile_starts = pile_starts
+        self.shoes = int(shoes[-1])
+        self.hands = Hands(
+            round=round_,
+            shoe=shoes[self._pile_of_hand] - 1,
+            seat=seat,
+            bet=bet,
+            stake=stake,
+            last_move=last_move,
+            first_at=(round_at - 2 * first_hand)[round_] + np.arange(0, 2 * len(seat), 2),
+            up_at=up_at[round_],
+            draws_at=draws_origin[round_] + draws_before[:-1],
+            draws=draws,
+            dealer_draws_at=(draws_origin + drawn_by_round[1:])[round_],
+            dealer_draws=dealer_cards[round_] - 2,
+        )
+
+    def batches(self) -> Iterator[tuple[slice, Hands, "Cards"]]:
+        """The hands in runs of whole shoes, with positions counted from each run's first card."""
+        shoe, start = self.hands.shoe, 0
+        while start < len(shoe):
+            stop = int(shoe.searchsorted(shoe[min(start + _BATCH_HANDS, len(shoe) - 1)], "right"))
+            part = slice(start, stop)
+            hands = Hands._make([column[part] for column in self.hands])
+            first, last = self._pile_of_hand[start], self._pile_of_hand[stop - 1]
+            pile_ends = self._pile_ends[first : last + 2]  # the last round may need the discards
+            origin = self._pile_starts[first]
+            ranks = self._ranks[origin : pile_ends[-1]]
+            if origin:
+                pile_ends = pile_ends - origin
+                moved = ("first_at", "up_at", "draws_at", "dealer_draws_at")
+                hands = hands._replace(**{name: getattr(hands, name) - origin for name in moved})
+            yield part, hands, Cards(ranks, pile_ends, hands)
+            start = stop
+
+
+class Cards:
+    """The piles under some hands. `ranks` is in the order of dealing."""
+
+    def __init__(self, ranks: NDArray[np.uint8], pile_ends: Ints, hands: Hands) -> None:
+        self.ranks = ranks.astype(np.int64)
+        self.weight_before = running(_WEIGHT[self.ranks])
+        sizes = pile_ends.copy()
+        sizes[1:] -= pile_ends[:-1]
+        self._pile_end = pile_ends.repeat(sizes)
+
+        # The hole card is shown after the players' draws, or else last of its own pile.
+        hole_at = hands.up_at + 1
+        hole_shown = np.minimum(hands.dealer_draws_at, self._pile_end[hole_at]) - 1
+        overtaking = np.zeros(len(ranks) + 1, np.int64)
+        overtaking[hole_at + 1] = 1
+        overtaking[hole_shown + 1] -= 1
+        self._shown_at = np.arange(len(ranks)) - overtaking[:-1].cumsum()
+        self._shown_at[hole_at] = hole_shown
+        shown = np.empty_like(self.ranks)
+        shown[self._shown_at] = self.ranks
+
+        # Eight ranks are counted in each word. Carries between them cancel in the difference.
+        seen = np.zeros((len(ranks) + 1, 2), np.uint64)
+        _ONE_OF_RANK.take(shown, axis=0).cumsum(axis=0, out=seen[1:])
+        self._unseen = (seen.take(self._pile_end, axis=0) - seen[:-1]).view(np.uint8)
+
+    def pools(self, at: Ints) -> tuple[NDArray[np.float32], Ints]:
+        """What each of these cards could have been: the unseen cards by rank, and their number."""
+        shown_at = self._shown_at[at]
+        counts = self._unseen.take(shown_at, axis=0).astype(np.float32)
+        return counts, self._pile_end[at] - shown_at
+
+    def weight(self, at: Ints, count: Ints | int) -> Ints:
+        """The weight of `count` cards from `at`. Weights add up, and `state` reads them."""
+        weights: Ints = self.weight_before[at + count] - self.weight_before[at]
+        return weights
+
+
+def state(weight: Ints) -> Ints:
+    return _STATE_BY_WEIGHT.take(weight)
+
+
+def running(numbers: Ints) -> Ints:
+    """The sum before each number, and then the total."""
+    sums = np.zeros(len(numbers) + 1, np.int64)
+    numbers.cumsum(out=sums[1:])
+    return sums
+
+
+def spread(starts: Ints, counts: Ints) -> tuple[Ints, Ints]:
+    """Every position in the runs of `counts` from `starts`: the run that it is of, and itself."""
+    runs = np.arange(len(counts)).repeat(counts)
+    return runs, np.arange(len(runs)) + (starts + counts - counts.cumsum())[runs]
+
+
+def _numbers(logs: list[list[int]], fields: int) -> Ints:
+    """Flat logs as one array with a row for each field."""
+    flat = logs[0] if len(logs) == 1 else list(chain.from_iterable(logs))
+    packed = struct.Struct(f"{len(flat)}q").pack(*flat)  # three times as quick as np.array
+    return np.frombuffer(packed, np.int64).reshape(-1, fields).T
+
+
+def _hand_columns(logs: list[list[int]]) -> tuple[Ints, Floats, Floats, Ints, Ints]:
+    fields = len(GameLog.HAND_FIELDS)
+    try:
+        seat, bet, stake, cards, last_move = _numbers(logs, fields)
+    except struct.error:  # a bet beyond 64 bits
+        capped = [float(min(number, LARGEST_BET)) for log in logs for number in log]
+        columns = np.array(capped).reshape(-1, fields).T
+        bet, stake = columns[1:3]
+        seat, cards, last_move = columns[[0, 3, 4]].astype(np.int64)
+    return seat, bet.astype(np.float64), stake.astype(np.float64), cards, last_move
+
+
+def _check_whole(tables: Sequence[Table], rounds_logged: int, cards_unlogged: int) -> None:
+    last = tables[-1]
+    on_table = len(last.dealer) + sum(len(place.cards) for place in last.in_round)
+    if (
+        any(table.shoe is not last.shoe for table in tables)
+        or rounds_logged != sum(table.rounds_settled for table in tables)
+        or cards_unlogged != (0 if last.hole_turned else on_table)
+    ):
+        raise ValueError("scoring needs the whole log of every table that was dealt from one shoe")

@@ -1,0 +1,157 @@
+"""The exact worth of every position when cards come from an infinite deck, and the best chart."""
+
+from collections.abc import Callable, Sequence
+from functools import cache, partial
+from operator import mul
+from typing import TypeAlias
+
+from blackjack.game.rules import Game, RuleSet
+from blackjack.game.table import DOUBLE, HIT, STAND, SURRENDER, Move
+from blackjack.odds.states import (
+    AFTER,
+    BUSTED,
+    EMPTY,
+    HANDS,
+    ONE_CARD,
+    PER_DECK,
+    RANKS,
+    STATES,
+    Hand,
+    dealer_draws,
+    may_draw,
+    showdown,
+    strength,
+)
+
+Chart: TypeAlias = dict[Hand, tuple[Move, ...]]
+"""For each hand, the move against each up card: the ace first, the ten last."""
+
+FAIR_CHANCES = tuple(count / 52 for count in PER_DECK)
+
+# No card leads to an earlier state of this list, so its reverse is the order of calculation.
+_BY_GROWTH = sorted(range(len(HANDS)), key=lambda s: HANDS[s].total - 10 * HANDS[s].soft)
+_BACKWARDS = (BUSTED, *reversed(_BY_GROWTH), *STATES[ONE_CARD:], EMPTY)
+
+
+def returns_of_moves(
+    rules: RuleSet, stand: float, hit: float, draw_one: float
+) -> dict[Move, float]:
+    """What each move of the rule set returns, where `draw_one` is to take one card and stand."""
+    returns = {STAND: stand, HIT: hit}
+    if rules == "lab":
+        returns |= {DOUBLE: 2 * draw_one, SURRENDER: -0.5}
+    return returns
+
+
+class Values:
+    """Expected returns of a one-chip bet, under the best play or else by `chart`.
+
+    `standing[player][dealer]`  the player has finished in one state, and the dealer is in another
+    `moves[up][player]`         what each move returns against that up card's rank
+    `playing[up][player]`       the return of the move that is chosen there
+    `dealing[player]`           the up card is still to come
+    """
+
+    def __init__(
+        self,
+        rules: RuleSet,
+        *,
+        chances: Sequence[float] = FAIR_CHANCES,
+        chart: Chart | None = None,
+        natural_pays: float = 1.5,
+    ) -> None:
+        self._rules = rules
+        self._chances = chances
+        self._chart = chart
+        strengths = [strength(state) for state in STATES[:EMPTY]]
+        by_strength = {
+            mine: self.dealer_average(partial(showdown, mine, natural_pays=natural_pays))
+            for mine in set(strengths)
+        }
+        self.standing = [by_strength[mine] for mine in strengths]
+        self.moves: list[list[dict[Move, float]]] = []
+        self.playing: list[list[float]] = []
+        for up in RANKS:
+            self._solve_against(up)
+        self.dealing = [0.0] * len(STATES)
+        for state in _BACKWARDS:
+            if state < EMPTY:
+                self.dealing[state] = sum(chances[up] * self.playing[up][state] for up in RANKS)
+            else:
+                self.dealing[state] = self._after_a_card(self.dealing, state)
+
+    @property
+    def edge(self) -> float:
+        """The return before any card is dealt."""
+        return self.dealing[EMPTY]
+
+    def dealer_average(self, worth: Callable[[int], float]) -> list[float]:
+        """For each of the dealer's states, the mean `worth` of the strength that it ends with."""
+        means = [0.0] * len(STATES)
+        for state in _BACKWARDS:
+            drawing = dealer_draws(state)
+            means[state] = self._after_a_card(means, state) if drawing else worth(strength(state))
+        return means
+
+    def _after_a_card(self, worth: list[float], state: int) -> float:
+        mean: float = sum(map(mul, self._chances, map(worth.__getitem__, AFTER[state])))
+        return mean
+
+    def _solve_against(self, up: int) -> None:
+        stand = [by_dealer[ONE_CARD + up] for by_dealer in self.standing]
+        playing = stand.copy()
+        moves: list[dict[Move, float]] = [{} for _ in HANDS]
+        # The hands of 21 come last: `hit_on_21` can take a soft one back to any hard total.
+        for state in sorted(_BY_GROWTH, key=may_draw)[::-1]:
+            hit, draw_one = self._after_a_card(playing, state), self._after_a_card(stand, state)
+            returns = moves[state] = returns_of_moves(self._rules, stand[state], hit, draw_one)
+            if may_draw(state):
+                chosen = self._chart and self._chart[HANDS[state]][up]
+                playing[state] = returns[chosen] if chosen else max(returns.values())
+        self.moves.append(moves)
+        self.playing.append(playing)
+
+    def best_move(self, state: int, up: int) -> Move:
+        returns = self.moves[up][state]
+        return max(returns, key=returns.__getitem__) if may_draw(state) else STAND
+
+
+@cache
+def best_values(rules: RuleSet) -> Values:
+    return Values(rules)
+
+
+def best_chart(rules: RuleSet) -> Chart:
+    """The best move for hard 4 to 21, soft 12 to 21 and a natural, in that order."""
+    values = best_values(rules)
+    return {
+        hand: tuple(values.best_move(state, up) for up in RANKS) for state, hand in enumerate(HANDS)
+    }
+
+
+def chart_edge(rules: RuleSet, chart: Chart, decks: int) -> float:
+    """The edge of playing by `chart` from a full shoe, exact but for terms in 1 / decks².
+
+    A card drawn from a finite shoe makes its own rank scarcer. To first order, that changes the
+    infinite deck's edge by its curvature in the share of each rank, over twice the cards.
+    """
+    step = 0.001
+
+    def edge(rank: int, shift: float) -> float:
+        chances = [p + shift * ((other == rank) - p) for other, p in enumerate(FAIR_CHANCES)]
+        return Values(rules, chances=chances, chart=chart).edge
+
+    infinite = edge(0, 0)
+    # The slopes cancel in this mean, so one step to one side is enough.
+    bend = sum(p * (edge(rank, step) - infinite) for rank, p in enumerate(FAIR_CHANCES))
+    return infinite - bend / step**2 / (52 * decks)
+
+
+def best_edge(game: Game) -> float:
+    """The edge of the best chart from a full shoe of this game. Only a counter does better."""
+    return _best_edge(game.rules, game.decks)
+
+
+@cache
+def _best_edge(rules: RuleSet, decks: int) -> float:
+    return round(chart_edge(rules, best_chart(rules), decks), 5)

@@ -1,0 +1,46 @@
+"""Exact values against the published figures that docs/skill.md credits."""
+
+import pytest
+
+from blackjack.game.rules import Game
+from blackjack.game.table import DOUBLE, HIT, STAND, SURRENDER
+from blackjack.odds.states import HANDS, ONE_CARD, Hand
+from blackjack.odds.values import best_chart, best_edge, best_values, chart_edge
+
+
+def test_best_edge_from_an_infinite_deck():
+    assert best_values("classic").edge == pytest.approx(-0.024208, abs=5e-7)
+
+
+def test_dealer_busts_as_in_krigmans_table():
+    busts = best_values("classic").dealer_average(lambda strength: strength == 0)
+    percent = [100 * busts[ONE_CARD + points - 1] for points in (7, 8, 9, 10, 1)]
+    assert percent == pytest.approx([26.23, 24.47, 22.84, 21.22, 11.52], abs=0.01)
+
+
+def test_classic_chart_is_the_usual_one():
+    for hand, moves in best_chart("classic").items():
+        if hand.soft:
+            stands = range(2, 9) if hand.total == 18 else range(1, 11) if hand.total > 18 else ()
+        elif hand.total < 17:
+            stands = range(4, 7) if hand.total == 12 else range(2, 7) if hand.total > 12 else ()
+        else:
+            stands = range(1, 11)
+        assert moves == tuple(STAND if up in stands else HIT for up in range(1, 11)), hand
+
+
+def test_lab_chart_knows_that_the_dealer_does_not_peek():
+    chart = best_chart("lab")
+    assert chart[Hand(11)] == (HIT, *[DOUBLE] * 8, HIT)
+    assert chart[Hand(16)] == (SURRENDER, *[STAND] * 5, HIT, HIT, SURRENDER, SURRENDER)
+    assert set(chart[Hand(21, soft=True)]) == {STAND}
+
+
+def test_finite_shoe_correction_meets_farmers_exact_figure():
+    mimic = {hand: (HIT if hand.total < 17 else STAND,) * 10 for hand in HANDS}
+    assert chart_edge("classic", mimic, 6) == pytest.approx(-0.056756, abs=5e-6)
+
+
+@pytest.mark.parametrize(("decks", "played", "gap"), [(6, -0.02359, 2e-4), (2, -0.02234, 4e-4)])
+def test_best_edge_is_just_above_the_chart_played_through_the_shoe(decks, played, gap):
+    assert played < best_edge(Game(decks=decks)) < played + gap
