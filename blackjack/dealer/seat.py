@@ -7,6 +7,7 @@ from typing import Final, NamedTuple, TypeAlias
 
 from blackjack.faults import Fault, FaultKind
 from blackjack.game.table import Place, Table
+from blackjack.transport.spent import Spent
 
 
 class Later(Enum):
@@ -33,6 +34,8 @@ class Seat(ABC):
     table: Table
     place: Place
     desk: Desk
+    spent = Spent()
+    """The time that it took, once it has left, if it was timed."""
 
     async def sit(self, table: Table, place: Place, desk: Desk) -> None:
         self.table, self.place, self.desk = table, place, desk

@@ -1,6 +1,8 @@
 """A match is a value in and a value out. That is all that a worker or a cluster needs."""
 
 import zlib
+from collections.abc import Iterable
+from itertools import chain
 from typing import Protocol
 
 import msgspec
@@ -10,9 +12,12 @@ from blackjack.dealer.timeouts import Timeouts
 from blackjack.game.rules import Game
 from blackjack.game.shoe import Shoe
 from blackjack.game.table import Table
-from blackjack.runs.settings import Entrant
+from blackjack.odds.decisions import Decisions
+from blackjack.odds.summary import Skill
+from blackjack.runs.settings import DecideBy, Entrant
 from blackjack.tournament.matches import Outcome, Pairing
 from blackjack.tournament.seeds import derive_seed
+from blackjack.transport.spent import Spent
 
 
 class Job(Struct, frozen=True):
@@ -22,6 +27,26 @@ class Job(Struct, frozen=True):
     entrants: tuple[Entrant | None, ...]
     game: Game
     timeouts: Timeouts
+    decide_by: DecideBy = "chips"
+
+    @property
+    def is_solo(self) -> bool:
+        """Whether it is a game of `bench`, whose one player starts again when it is broke."""
+        return len(self.entrants) == 1
+
+
+class SeatRecord(Struct, frozen=True, gc=False):
+    """How one seat played. `spent` alone varies between two plays of a match."""
+
+    skill: Skill
+    decisions: Decisions
+    packed_curve: bytes
+    spent: Spent
+
+    def curve(self) -> tuple[tuple[int, int], ...]:
+        """Its chips as the game went on, as (round, chips)."""
+        numbers = _unpack(self.packed_curve)
+        return tuple(zip(numbers[::2], numbers[1::2], strict=True))
 
 
 class Record(Struct, frozen=True):
@@ -29,11 +54,16 @@ class Record(Struct, frozen=True):
 
     pairing: Pairing
     outcome: Outcome
-    hands: int
+    seats: tuple[SeatRecord, ...]
     moves: bytes
+    restarts: int = 0
+
+    @property
+    def hands(self) -> int:
+        return sum(seat.skill.hands for seat in self.seats)
 
     def answers(self) -> list[int]:
-        return msgspec.json.decode(zlib.decompress(self.moves), type=list[int])
+        return _unpack(self.moves)
 
 
 class Executor(Protocol):
@@ -50,7 +80,24 @@ def pack_moves(answers: list[int]) -> bytes:
     return zlib.compress(msgspec.json.encode(answers), 1)
 
 
+def pack_curve(points: Iterable[tuple[int, int]]) -> bytes:
+    return pack_moves(list(chain.from_iterable(points)))
+
+
+def _unpack(numbers: bytes) -> list[int]:
+    return msgspec.json.decode(zlib.decompress(numbers), type=list[int])
+
+
 def table_for(pairing: Pairing, game: Game) -> Table:
     """The match's table before its first round, for play and for replay alike."""
     shoe = Shoe(game.decks, derive_seed(pairing.seed, "cards"))
     return Table(game, len(pairing.players), shoe, stop_at_fault=True)
+
+
+def restart_if_broke(job: Job, table: Table) -> bool:
+    """Give a broke solo player fresh chips. The shoe stays, so that going broke never pays."""
+    place = table.places[0]
+    if not job.is_solo or place.broke_in is None or table.round == table.game.rounds:
+        return False
+    place.chips, place.playing, place.broke_in = table.game.chips, True, None
+    return True

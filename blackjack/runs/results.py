@@ -4,6 +4,7 @@ import msgspec
 from msgspec import Struct
 
 from blackjack.faults import FaultKind
+from blackjack.odds.summary import Estimate, Skill
 from blackjack.runs.state import RunState
 from blackjack.tournament.matches import DecidedBy, Offence
 from blackjack.tournament.standings import Standing
@@ -25,6 +26,9 @@ class StandingResult(Struct, frozen=True, kw_only=True):
     losses: int
     filler: bool
     disqualified: bool
+    hands: int
+    edge: Estimate | None
+    chips_per_hand: Estimate | None
     faults: list[FaultResult]
 
 
@@ -73,12 +77,12 @@ def results_of(state: RunState) -> Results:
         seed=str(state.settings.seed),
         finished=schedule.finished,
         winners=schedule.winners(),
-        standings=[_standing(row) for row in schedule.standings()],
+        standings=[_standing(row, state.skills[row.name]) for row in schedule.standings()],
         matches=matches,
     )
 
 
-def _standing(row: Standing) -> StandingResult:
+def _standing(row: Standing, skill: Skill) -> StandingResult:
     return StandingResult(
         rank=row.rank,
         name=row.name,
@@ -86,6 +90,9 @@ def _standing(row: Standing) -> StandingResult:
         losses=row.losses,
         filler=row.filler,
         disqualified=row.disqualified,
+        hands=skill.hands,
+        edge=skill.edge,
+        chips_per_hand=skill.chips_per_hand,
         faults=[_fault(offence) for offence in row.offences],
     )
 

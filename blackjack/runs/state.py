@@ -1,9 +1,11 @@
 """Where a run stands, as a function of its settings and its finished matches."""
 
+from collections import defaultdict
 from contextlib import closing
 from pathlib import Path
 from typing import Self
 
+from blackjack.odds.summary import Skill
 from blackjack.runs.jobs import Job, Record
 from blackjack.runs.settings import Settings
 from blackjack.runs.store import Store
@@ -23,6 +25,7 @@ class RunState:
             list(self._entrants), settings.seed, settings.forgive
         )
         self.hands = 0
+        self.skills: dict[str, Skill] = defaultdict(Skill)  # by name
 
     @classmethod
     def restore(cls, store: Store) -> Self:
@@ -40,8 +43,14 @@ class RunState:
 
     def job_for(self, pairing: Pairing) -> Job:
         entrants = tuple(self._entrants.get(name) for name in pairing.players)
-        return Job(pairing, entrants, self.settings.game, self.settings.timeouts)
+        settings = self.settings
+        return Job(pairing, entrants, settings.game, settings.timeouts, settings.decide_by)
 
     def count(self, record: Record) -> None:
-        """Add what the schedule does not keep."""
+        """Add what the schedule does not keep.
+
+        A player's matches always come in order of id, so its sums are the same to the last bit.
+        """
         self.hands += record.hands
+        for name, seat in zip(record.pairing.players, record.seats, strict=True):
+            self.skills[name] += seat.skill

@@ -13,7 +13,9 @@ from time import monotonic
 from typing import NamedTuple, Protocol
 
 from blackjack.errors import HostError
+from blackjack.transport import procfs
 from blackjack.transport.procfs import Activity
+from blackjack.transport.spent import Spent
 
 _SUSPENDED_AFTER = 0.5
 """A tick this many seconds late means that the whole run stood still."""
@@ -76,6 +78,7 @@ class Clock:
         self._starting = True
         self._waited = 0.0  # wall time of all later answers: the most that can be charged
         self._game_cpu = self._game_asleep = 0.0
+        self._start_time = self._start_cpu = self._slowest = 0.0
         self._elapsed = 0.0  # since we first looked at the answer that is due
         self._last_look: _Look | None = None
         self._interval = min(max(min(allowance.move, allowance.game) / 20, 0.005), 0.05)
@@ -88,9 +91,20 @@ class Clock:
         if self._starting:
             self._starting = False
             self._last_look = None
+            self._start_cpu = self._player.activity().cpu
+            own_time = self._start_cpu + self.charged - self.computed
+            self._start_time = own_time if procfs.AVAILABLE else monotonic() - self._asked_at
         else:
             self._waited += monotonic() - self._asked_at
         self._asked_at = 0.0
+
+    def spent(self) -> Spent:
+        """Ask while the player still runs. Where its CPU time cannot be seen, this is wall time."""
+        if self._starting:
+            return Spent()
+        cpu = max(self._player.activity().cpu - self._start_cpu, self._game_cpu)
+        answering = cpu + self._game_asleep if procfs.AVAILABLE else self._waited
+        return Spent(1, self._start_time, answering, self._slowest)
 
     def close(self) -> None:
         self._asked_at = 0.0
@@ -138,6 +152,8 @@ class Clock:
         limit = allowance.start if self._starting else allowance.move
         # Sampling may overshoot, but nobody's own time is more than the time that passed.
         self.charged = min(self.charged, self._elapsed)
+        if not self._starting and self.charged >= self._interval / 2:
+            self._slowest = max(self._slowest, self.charged)
         if self.charged >= limit:
             self._player.time_is_up(Limit.START if self._starting else Limit.MOVE)
         elif min(self._game_cpu + self._game_asleep, look.waited) >= allowance.game:

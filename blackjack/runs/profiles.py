@@ -1,0 +1,100 @@
+"""How each player played: its decisions, habits, chips and answer times.
+
+These are too bulky to keep for every match of a run, so they are read from its database on demand.
+"""
+
+from collections import defaultdict
+from contextlib import closing
+from pathlib import Path
+
+from msgspec import Struct
+
+from blackjack.game.rules import RuleSet
+from blackjack.odds.decisions import Decisions, Habit, Square, habits, played_chart
+from blackjack.odds.states import Hand
+from blackjack.odds.summary import Skill
+from blackjack.runs.jobs import Record
+from blackjack.runs.store import Store
+from blackjack.transport.spent import Spent
+
+_DECISIONS_AT_ONCE = 64  # they add up faster in bulk
+
+
+class ChipsCurve(Struct, frozen=True, gc=False):
+    """One game, as (round, chips). A restart's fresh chips are left out, so it may go below 0."""
+
+    match: int
+    opponents: tuple[str, ...]
+    points: tuple[tuple[int, int], ...]
+
+
+class AnswerTimes(Struct, frozen=True):
+    """Seconds of the player's own time, without its waits for a CPU or for the dealer.
+
+    `start` is the mean until a process's first bet, and `mean` that of all later answers.
+    `slowest` is None if the clock, which ticks every 0.05 s, saw none. All vary from run to run.
+    """
+
+    start: float
+    mean: float | None
+    slowest: float | None
+
+
+class Profile:
+    """One player's games, added up. `curves` holds the first few."""
+
+    def __init__(self, rules: RuleSet, curves: int = 0) -> None:
+        self.skill = Skill()
+        self.games = 0
+        self.restarts = 0
+        self.curves: list[ChipsCurve] = []
+        self._rules = rules
+        self._curves_wanted = curves
+        self._decisions: list[Decisions] = []
+        self._spent = Spent()
+
+    def add(self, record: Record, seat: int) -> None:
+        played = record.seats[seat]
+        self.skill += played.skill
+        self.games += 1
+        self.restarts += record.restarts
+        self._spent += played.spent
+        self._decisions.append(played.decisions)
+        if len(self._decisions) > _DECISIONS_AT_ONCE:
+            self._decisions = [self.decisions]
+        if len(self.curves) < self._curves_wanted and played.skill.hands:
+            players = record.pairing.players
+            opponents = players[:seat] + players[seat + 1 :]
+            self.curves.append(ChipsCurve(record.pairing.id, opponents, played.curve()))
+
+    @property
+    def decisions(self) -> Decisions:
+        return Decisions.total(self._decisions)
+
+    def chart(self) -> dict[Hand, list[Square]]:
+        """What it did in each position, beside the best move."""
+        return played_chart(self.decisions, self._rules)
+
+    def habits(self, limit: int | None = 3) -> list[Habit]:
+        """The costliest first."""
+        return habits(self.decisions, self.skill.hands, self._rules, limit)
+
+    def answer_times(self) -> AnswerTimes | None:
+        """None if it finished no hand, or is no process."""
+        spent = self._spent
+        if not spent.starts or not self.skill.hands:
+            return None
+        later_answers = self.skill.hands + sum(self.decisions.counts()) - spent.starts
+        mean = spent.answering / later_answers if later_answers > 0 else None
+        return AnswerTimes(spent.starting / spent.starts, mean, spent.slowest or None)
+
+
+def read_profiles(folder: Path, curves: int = 12) -> dict[str, Profile]:
+    """By name, from one pass over a run, finished or not. Any name that has not played is empty."""
+    with closing(Store(folder)) as store:
+        rules = store.settings.game.rules
+        profiles: dict[str, Profile] = defaultdict(lambda: Profile(rules, curves))
+        for record in store.records():
+            for seat, name in enumerate(record.pairing.players):
+                profiles[name].add(record, seat)
+    return profiles

@@ -1,0 +1,48 @@
+"""Turns a finished game into its record. It loads numpy, so only workers import it."""
+
+from collections.abc import Sequence
+
+from blackjack.faults import Fault
+from blackjack.game.table import Table
+from blackjack.odds.luck import ScoredGame
+from blackjack.odds.summary import Skill
+from blackjack.runs.jobs import Job, Record, SeatRecord, pack_curve, pack_moves
+from blackjack.tournament.matches import DecidedBy, Outcome, lost_by_fault
+from blackjack.tournament.seeds import coin
+from blackjack.transport.spent import Spent
+
+_CURVE_POINTS = 41
+_EDGE_DIGITS = 7  # as edges are reported; a smaller lead is the arithmetic's, not a player's
+
+
+def record_of(
+    job: Job, table: Table, faults: Sequence[Fault | None], spent: Sequence[Spent], restarts: int
+) -> Record:
+    scored = ScoredGame(table)
+    skills = scored.skills()
+    curves = [pack_curve(scored.chips_curve(place.seat, _CURVE_POINTS)) for place in table.places]
+    seats = tuple(map(SeatRecord, skills, scored.decisions(), curves, spent))
+    outcome = decide(job, table, faults, skills)
+    return Record(job.pairing, outcome, seats, pack_moves(table.log.answers), restarts)
+
+
+def decide(
+    job: Job, table: Table, faults: Sequence[Fault | None], skills: Sequence[Skill]
+) -> Outcome:
+    """A fault loses. Else the first measure that differs decides, and at last a coin."""
+    chips = tuple(place.chips for place in table.places)
+    if any(faults):
+        return lost_by_fault(faults, table.rounds_settled, chips)
+    if job.is_solo:
+        return Outcome(None, DecidedBy.PLAY, tuple(faults), table.rounds_settled, chips)
+    survival = DecidedBy.SURVIVAL, [place.broke_in or table.round + 1 for place in table.places]
+    measures: list[tuple[DecidedBy, Sequence[float]]] = [(DecidedBy.CHIPS, chips), survival]
+    if job.decide_by == "edge":
+        edges = [round(skill.mean_edge or 0.0, _EDGE_DIGITS) for skill in skills]
+        measures = [survival, (DecidedBy.EDGE, edges)]
+    winner, decided_by = coin(job.pairing.seed, "winner"), DecidedBy.COIN
+    for measure, (first, second) in measures:
+        if first != second:
+            winner, decided_by = int(second > first), measure
+            break
+    return Outcome(winner, decided_by, tuple(faults), table.rounds_settled, chips)
