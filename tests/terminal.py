@@ -48,6 +48,10 @@ class _Screen(pyte.Screen):
             self.buffer.update(rows)
         super().reset_mode(*modes, **options)
 
+    def select_graphic_rendition(self, *codes, **options):
+        """pyte knows no dim text, so it is kept as italics."""
+        super().select_graphic_rendition(*((3, *codes[1:]) if codes[:1] == (2,) else codes))
+
     def index(self):
         if self.cursor.y == self.lines - 1:
             self.scrollback.append(self.row(0))

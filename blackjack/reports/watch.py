@@ -6,7 +6,7 @@ from typing import TextIO
 
 from blackjack.reports.terminal.final import final_lines
 from blackjack.reports.terminal.kinds import board_for
-from blackjack.reports.terminal.look import Look
+from blackjack.reports.terminal.look import Look, is_screen
 from blackjack.reports.terminal.plain import Log
 from blackjack.runs.progress import Progress
 
@@ -16,7 +16,12 @@ async def watch(progress: Progress, folder: Path) -> None:
     board = board_for(progress.state)
     log = Log(progress, board, sys.stderr)
     log.tell_start(folder)
-    await log.follow()
+    if is_screen(sys.stderr):
+        from blackjack.reports.terminal.live import show_dashboard
+
+        await show_dashboard(progress, board, log, sys.stderr)
+    else:
+        await log.follow()
 
 
 def final_report(progress: Progress, stream: TextIO) -> str:

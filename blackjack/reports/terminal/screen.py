@@ -1,0 +1,52 @@
+"""The terminal's alternate screen: taken for the dashboard, and always given back."""
+
+import os
+from contextlib import suppress
+from typing import TextIO
+
+from rich.control import Control
+
+from blackjack.reports.terminal.lines import Line
+from blackjack.reports.terminal.look import Look
+
+
+class Screen:
+    def __init__(self, stream: TextIO) -> None:
+        self._stream = stream
+        self.is_taken = False
+
+    @property
+    def in_foreground(self) -> bool:
+        """A job in the background must leave the screen to the shell."""
+        try:
+            return os.tcgetpgrp(self._stream.fileno()) == os.getpgrp()
+        except OSError:
+            return True  # not our controlling terminal, so it has no job control over us
+
+    def show(self, picture: str) -> None:
+        if not self.is_taken:
+            self.is_taken = True
+            picture = f"{Control.alt_screen(True)}{Control.show_cursor(False)}{picture}"
+        self._write(picture)
+
+    def give_back(self) -> None:
+        if self.is_taken:
+            self.is_taken = False
+            self._write(f"{Control.show_cursor(True)}{Control.alt_screen(False)}")
+
+    def _write(self, text: str) -> None:
+        with suppress(OSError):  # the window was closed, which SIGHUP is left to deal with
+            self._stream.write(text)
+            self._stream.flush()
+
+
+def picture_of(lines: list[Line], look: Look) -> str:
+    """Every cell is written, in place. That never flickers, and it wipes out what was typed.
+
+    The cursor ends at the top, where Enter does not scroll.
+    """
+    rows = (lines + [Line()] * look.height)[: look.height]
+    painted = (
+        f"{Control.move_to(0, y)}{look.paint(row.fit(look.width))}" for y, row in enumerate(rows)
+    )
+    return f"{''.join(painted)}{Control.home()}"
