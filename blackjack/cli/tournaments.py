@@ -5,6 +5,7 @@ from typing import Annotated
 
 from typer import Option
 
+from blackjack.cli.app import say
 from blackjack.cli.options import (
     DryRun,
     ExecutionOptions,
@@ -69,4 +70,4 @@ def _tournament(
 
         dry_run(settings, new.reuse, execution, output.json)
     else:
-        play(new_run(settings, new.out, new.reuse), execution, output)
+        play(new_run(settings, new.out, new.reuse, say), execution, output)

@@ -77,7 +77,9 @@ class PipeSeat(Seat):
     async def leave(self) -> Fault | None:
         dropped_in = self.place.dropped_in
         if self._not_started:
-            return Fault(FaultKind.NO_START, 1, f"could not be started: {self._not_started}")
+            message = f"could not be started: {self._not_started}"
+            output = self._program.failure.output if self._program.failure else ""
+            return Fault(FaultKind.NO_START, 1, message, stderr=output)
         if dropped_in is None:
             await self.link.hang_up()
             return None

@@ -5,16 +5,20 @@ import re
 import shlex
 import sys
 from collections.abc import Sequence
+from contextlib import suppress
 from pathlib import Path, PurePath
 
+from msgspec.structs import replace
+
 from blackjack.text import quoted
-from blackjack.transport.program import CannotStart, Program, find_executable
+from blackjack.transport.program import CannotStart, Failure, Program, find_executable
 
 HOUSE_PLAYER = "bjplayer"
 PACKAGE_PARENT = str(Path(__file__).absolute().parents[2])
 
 _SCRIPT = re.compile(r"[^-].*\.(py|js|mjs|cjs|jar|java|sh|rb|pl|php|lua)")
 _SOURCE_SUFFIXES = (".c", ".cc", ".cpp", ".rs", ".go")
+_SHELL_OPERATORS = frozenset({"&&", "||", "|", ";", ">", ">>", "<", "2>&1", "cd"})
 _TELLS_NOTHING = frozenset({"bjplayer", "player", "main", "a"})
 
 
@@ -36,9 +40,7 @@ def resolve(words: Sequence[str], folder: Path, env: dict[str, str] | None = Non
     """Raises CannotStart if the program, or the script that it is to run, is not there."""
     env = env or {}
     folder = folder.absolute()
-    if not words or any("\0" in word for word in words):
-        raise CannotStart("names no program")
-    first, *arguments = words
+    first, *arguments = _checked(words)
     if first == HOUSE_PLAYER and not os.path.isfile(folder / first):
         # -P keeps a student's files off its import path, and -S halves its start-up.
         argv = (sys.executable, "-P", "-S", "-m", "blackjack.bots.house", *arguments)
@@ -54,6 +56,52 @@ def resolve(words: Sequence[str], folder: Path, env: dict[str, str] | None = Non
     except UnicodeEncodeError:
         raise CannotStart(f"the path {quoted(str(executable), 200)} is not UTF-8") from None
     return Program((str(executable), *arguments), str(folder), env)
+
+
+def unbuilt(words: Sequence[str], folder: Path, env: dict[str, str] | None = None) -> Program:
+    """Stands for a program until its build has run, so that an old binary is never played."""
+    env = env or {}
+    first, *arguments = _checked(words)
+    path = folder.absolute() / first
+    if first != HOUSE_PLAYER:
+        with suppress(CannotStart):
+            path = find_executable(first, folder, env.get("PATH"))
+    argv = (str(path), *arguments)
+    return Program(argv, str(folder.absolute()), env, failure=Failure("it has not been built"))
+
+
+def resolve_built(command: str | Sequence[str], target: Program) -> Program:
+    """`target` once it is built. Here `bjplayer` is its own, and never the house player."""
+    folder = Path(target.dir)
+    first, *arguments = split_command(command, folder)
+    words = [f"./{first}" if first == HOUSE_PLAYER else first, *arguments]
+    return replace(target, argv=resolve(words, folder, target.env).argv, failure=None)
+
+
+def split_build(build: str | Sequence[str], folder: Path, env: dict[str, str]) -> tuple[str, ...]:
+    """Raises CannotStart for what is wrong with the settings or the host, not with the entrant."""
+    words = _checked(split_command(build, folder))
+    if isinstance(build, str) and (operator := min(_SHELL_OPERATORS & set(words), default="")):
+        raise CannotStart(
+            f"no shell runs it, so {quoted(operator)} will not work. Use dir, a Makefile or a "
+            'script, or write ["sh", "-c", "..."]'
+        )
+    if "/" not in words[0] and not os.path.lexists(folder / words[0]):
+        find_executable(words[0], folder, env.get("PATH"))
+    return tuple(words)
+
+
+def resolve_build(words: Sequence[str], target: Program) -> Program:
+    """The program that builds `target`."""
+    executable = find_executable(words[0], Path(target.dir), target.env.get("PATH"))
+    limits = target.limits.for_a_build()
+    return replace(target, argv=(str(executable), *words[1:]), limits=limits, failure=None)
+
+
+def _checked(words: Sequence[str]) -> Sequence[str]:
+    if not words or any("\0" in word for word in words):
+        raise CannotStart("names no program")
+    return words
 
 
 def name_for(words: Sequence[str], folder: str = "") -> str:

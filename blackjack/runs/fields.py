@@ -86,14 +86,14 @@ def describe(value: object) -> str:
     return visible(str(value))
 
 
-def whole(least: int, most: int) -> Check:
+def whole(least: int, most: int, what: str = "a whole number") -> Check:
     def check(value: object) -> int:
         number = _unquoted(value)
         if isinstance(number, float) and number.is_integer() and abs(number) < 2**53:
             number = int(number)
         if type(number) is not int or not least <= number <= most:
             top = f"{most:,}" if most < 2**63 else f"2^{most.bit_length()}-1"
-            raise Mistake(f"must be a whole number from {least} to {top}, but is {describe(value)}")
+            raise Mistake(f"must be {what} from {least} to {top}, but is {describe(value)}")
         return number
 
     return check

@@ -9,16 +9,19 @@ from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
+from msgspec.structs import replace
+
 from blackjack.dealer.timeouts import Timeouts
 from blackjack.errors import InputError
 from blackjack.faults import FaultKind
 from blackjack.game.rules import MAX_DECKS, MIN_DECKS, Game
 from blackjack.runs import commands, fields
 from blackjack.runs.fields import Check, Mistake, Mistakes
-from blackjack.runs.settings import Entrant, Settings
+from blackjack.runs.settings import Build, Entrant, Settings
 from blackjack.runs.textfile import read_text
 from blackjack.runs.toml_file import parse_toml
 from blackjack.text import quoted
+from blackjack.transport.limits import Limits
 from blackjack.transport.program import CannotStart
 
 MAX_FILE_MIB = 16
@@ -63,6 +66,14 @@ TABLES: dict[str, dict[str, Check]] = {
         "hit_on_21": fields.flag,
     },
     "timeouts": dict.fromkeys(("start", "move", "game", "host"), fields.seconds),
+    "limits": {
+        "confine": fields.flag,
+        "memory": fields.whole(16, 1 << 24, "a whole number of MiB"),
+        "file_size": fields.whole(1, 1 << 24, "a whole number of MiB"),
+        "processes": fields.whole(1, 100_000),
+        "build_time": fields.seconds,
+        "read": fields.list_of(fields.text),
+    },
     "tournament": {
         "seed": fields.whole(0, 2**256 - 1),
         "forgive": fields.list_of(fields.one_of(*FaultKind)),
@@ -72,6 +83,7 @@ TABLES: dict[str, dict[str, Check]] = {
 PLAYER_KEYS: dict[str, Check] = {
     "name": _name,
     "command": _command,
+    "build": _command,
     "dir": fields.text,
     "shuffle_signal": fields.flag,
     "env": _environment,
@@ -125,7 +137,7 @@ def settings_from(
         )
     elif not players:
         mistakes.add("[[player]]", "there is no entrant. Add one, with its command")
-    entrants = _entrants(players, folder, mistakes)
+    entrants = _entrants(players, folder, _limits(tables["limits"], folder, mistakes), mistakes)
     mistakes.raise_any()
     tables["tournament"].setdefault("seed", secrets.randbits(128))
     return Settings(
@@ -146,7 +158,29 @@ def _check_size(entrants: int, source: object) -> None:
         raise InputError(f"{source} has {entrants:,} entrants, and the limit is {MAX_ENTRANTS:,}")
 
 
-def _entrants(players: Sequence[Any], base: Path, mistakes: Mistakes) -> tuple[Entrant, ...]:
+def _limits(values: dict[str, Any], base: Path, mistakes: Mistakes) -> Limits:
+    read = [base / os.path.expanduser(path) for path in values.pop("read", ())]
+    for path in read:
+        if not os.path.exists(path):
+            mistakes.add("[limits], read", f"there is no {quoted(str(path), 200)}")
+    return Limits(read=tuple(os.path.realpath(p) for p in read if os.path.exists(p)), **values)
+
+
+def _build(values: dict[str, Any], folder: Path, place: str, mistakes: Mistakes) -> Build | None:
+    if "build" not in values:
+        return None
+    command = values["command"]
+    try:
+        words = commands.split_build(values["build"], folder, values.get("env", {}))
+    except CannotStart as reason:
+        mistakes.add(f"{place}, build", reason)
+        words = ()
+    return Build(words, command if isinstance(command, str) else tuple(command))
+
+
+def _entrants(
+    players: Sequence[Any], base: Path, limits: Limits, mistakes: Mistakes
+) -> tuple[Entrant, ...]:
     names = _Names(players)
     entrants = []
     for number, player in enumerate(players, start=1):
@@ -162,14 +196,16 @@ def _entrants(players: Sequence[Any], base: Path, mistakes: Mistakes) -> tuple[E
             mend = ". Write paths with /" if "\\" in str(folder) else ""
             mistakes.add(f"{place}, dir", f"there is no folder {quoted(str(folder), 200)}{mend}")
         elif "command" in values:
+            build = _build(values, folder, place, mistakes)
+            find = commands.unbuilt if build else commands.resolve
             try:
                 words = commands.split_command(values["command"], folder)
-                program = commands.resolve(words, folder, values.get("env"))
+                program = replace(find(words, folder, values.get("env")), limits=limits)
             except CannotStart as reason:
                 mistakes.add(f"{place}, command", reason)
                 continue
             name = given or names.make_unique(commands.name_for(words, values.get("dir", "")))
-            entrants.append(Entrant(name, program, values.get("shuffle_signal", True)))
+            entrants.append(Entrant(name, program, values.get("shuffle_signal", True), build))
     return tuple(entrants)
 
 

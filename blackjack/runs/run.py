@@ -1,6 +1,6 @@
 """One run from start to end: new or resumed, played, and kept as it goes."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import ExitStack, closing, contextmanager, suppress
 from functools import partial
 from pathlib import Path
@@ -10,6 +10,7 @@ import msgspec
 
 from blackjack.errors import InputError
 from blackjack.runs import folder as folders
+from blackjack.runs.builds import LOGS_FOLDER, build_entrants
 from blackjack.runs.conductor import conduct
 from blackjack.runs.execution import Execution
 from blackjack.runs.fingerprints import changed_files, fingerprint, hash_files
@@ -112,12 +113,18 @@ def with_seed_of(earlier: Path, settings: Settings, seed_was_given: bool) -> Set
 
 @contextmanager
 def new_run(
-    settings: Settings, out: Path | None = None, reuse: Path | None = None
+    settings: Settings,
+    out: Path | None = None,
+    reuse: Path | None = None,
+    tell: Callable[[str], None] = lambda _: None,
 ) -> Iterator[Run]:
-    hashes = hash_files(settings.entrants)
+    """Builds come first, and `tell` hears how they go. What is stored is never built again."""
     folder = folders.make_folder(out, settings.kind)
     with folders.hold(folder):
         folders.refuse_to_overwrite(folder)
+        entrants = build_entrants(settings.entrants, folder / LOGS_FOLDER, tell)
+        settings = msgspec.structs.replace(settings, entrants=entrants)
+        hashes = hash_files(entrants)
         with (
             closing(Store.create(folder, settings, hashes, reuse)) as store,
             _open(folder, store) as run,

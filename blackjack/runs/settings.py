@@ -12,10 +12,19 @@ from blackjack.transport.program import Program
 DecideBy = Literal["chips", "edge"]
 
 
+class Build(Struct, frozen=True):
+    """`command` is the entrant's own as it was written, to be looked for once it is built."""
+
+    words: tuple[str, ...]
+    command: str | tuple[str, ...]
+
+
 class Entrant(Struct, frozen=True, omit_defaults=True):
     name: str
     program: Program
     shuffle_signal: bool = True
+    build: Build | None = None
+    """Still to be run: see `builds.build_entrants`."""
 
 
 class Settings(Struct, frozen=True, kw_only=True):

@@ -59,6 +59,10 @@ class Child:
         on_stderr: Callable[[bytes], None] | None = None,
     ) -> "Child":
         """Raises CannotStart if the program is to blame. The host gets time to recover."""
+        if program.failure:
+            raise CannotStart(program.failure.reason)
+        if program.limits.confine:
+            raise HostError("this release cannot enforce confine = true")
         check_first_line(program)
         pauses = iter(_RETRY_PAUSES)
         while True:

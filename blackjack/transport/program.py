@@ -8,6 +8,7 @@ from pathlib import Path
 from msgspec import Struct
 
 from blackjack.text import quoted
+from blackjack.transport.limits import Limits
 
 # What interpreters need in order to find themselves. PYTHONUNBUFFERED would hide a missing flush,
 # and anything else may be a CI job's secret.
@@ -25,12 +26,21 @@ PROGRAMS_OWN_ERRORS = frozenset(
 """Failures of exec that are about the program. Any other is the host's."""
 
 
+class Failure(Struct, frozen=True):
+    """Why a program is not to be started, with the lines of its build that say more."""
+
+    reason: str
+    output: str = ""
+
+
 class Program(Struct, frozen=True, omit_defaults=True):
     """`argv[0]` and `dir` are absolute. `env` is added to a small, clean environment."""
 
     argv: tuple[str, ...]
     dir: str
     env: dict[str, str] = {}
+    limits: Limits = Limits()
+    failure: Failure | None = None
 
     def environment(self) -> dict[str, str]:
         inherited = {name: os.environ[name] for name in _INHERITED if name in os.environ}

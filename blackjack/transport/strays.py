@@ -1,14 +1,15 @@
 """Finds the descendants that killing a player's process group misses, such as after `setsid`.
 
 On Linux an orphan comes to the nearest ancestor that asked for them. It is spared while the player
-that it came from is in play, as its session or a mark in its environment tells.
+that it came from is in play, as its session or a mark in its environment tells. A process that has
+not asked for orphans finds them by that mark alone.
 """
 
 import itertools
 import os
 import signal
 import sys
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 
 import anyio
@@ -21,6 +22,7 @@ _PR_SET_CHILD_SUBREAPER = 36
 _PATIENCE = 10.0  # seconds; a process that waits for a dead disk cannot be killed
 
 _adopting = False
+_not_ours: set[int] = set()  # children that this process had before it began to adopt
 _serial_numbers = itertools.count(1)
 _starting: set[str] = set()
 _in_play: dict[int, str] = {}  # each player's mark, by its pid
@@ -28,11 +30,31 @@ _in_play: dict[int, str] = {}  # each player's mark, by its pid
 
 def adopt_orphans() -> None:
     """From now on, `sweep` takes any child of this process that is no player for a stray."""
+    _set_adopting(True)
+
+
+@contextmanager
+def adopting() -> Iterator[None]:
+    """Adopt orphans for a while, in a process that may have children of its own."""
+    if _adopting:
+        yield
+        return
+    _not_ours.update(procfs.children(os.getpid()))
+    _set_adopting(True)
+    try:
+        yield
+    finally:
+        _set_adopting(False)
+        _not_ours.clear()
+
+
+def _set_adopting(wanted: bool) -> None:
     global _adopting
     if sys.platform == "linux" and procfs.AVAILABLE:
         import ctypes
 
-        _adopting = ctypes.CDLL(None).prctl(_PR_SET_CHILD_SUBREAPER, 1, 0, 0, 0) == 0
+        done = ctypes.CDLL(None).prctl(_PR_SET_CHILD_SUBREAPER, int(wanted), 0, 0, 0) == 0
+        _adopting = wanted and done
 
 
 @contextmanager
@@ -52,24 +74,34 @@ def spare(pid: int, mark: str) -> None:
 
 async def sweep(ended: int) -> None:
     """Kill and reap whatever the player `ended`, or any other that is out of play, left behind."""
-    del _in_play[ended]
-    if not _adopting:
-        return
+    mark = _in_play.pop(ended)
     with anyio.move_on_after(_PATIENCE):
-        while await _kill_strays():
+        while await _kill_strays() if _adopting else _kill_marked(mark.__eq__):
             await anyio.sleep(0.002)
 
 
 def kill_descendants_of(dead_parent: int) -> None:
     """For a process that died without sweeping: kill whatever still bears one of its marks."""
-    for pid in procfs.all_pids():
-        if procfs.environment_value(pid, MARK).startswith(f"{dead_parent}."):
-            _kill(pid)
+    _kill_marked(lambda mark: mark.startswith(f"{dead_parent}."))
+
+
+def _kill_marked(is_doomed: Callable[[str], bool]) -> bool:
+    """Whether there were any. This reads through every process, so adopting is much cheaper."""
+    doomed = [pid for pid in procfs.all_pids() if is_doomed(procfs.environment_value(pid, MARK))]
+    for pid in doomed:
+        _kill(pid)
+    return bool(doomed)
+
+
+def _orphans() -> list[int]:
+    """A player starts a session, and nothing of it can come back to ours."""
+    unknown = set(procfs.children(os.getpid())) - _in_play.keys() - _not_ours
+    return [pid for pid in unknown if procfs.session(pid) != os.getsid(0)]
 
 
 async def _kill_strays() -> bool:
     """Whether there were any. Their own children come to us next."""
-    unknown = [pid for pid in procfs.children(os.getpid()) if pid not in _in_play]
+    unknown = _orphans()
     if not unknown:
         return False
     being_started = set(_starting)

@@ -1,0 +1,66 @@
+"""What a build wrote: a bounded log, and the few lines of it that say what went wrong."""
+
+import os
+import re
+import shlex
+from collections.abc import Sequence
+from contextlib import suppress
+
+from blackjack.text import visible
+from blackjack.transport import poller
+
+_KEPT = 128 << 10  # bytes, of the start and again of the end
+_MOST_LINES = 12
+_LONGEST_LINE = 200
+_COLOUR = re.compile(rb"\x1b\[[0-9;]*[mK]")
+# The most telling first: a linker's or make's "error" only repeats what was said above it.
+_CAUSES = (
+    re.compile(r"(?<!collect2: )\berror(\[\w+\])?: |undefined reference|multiple definition"),
+    re.compile(r"Stop\.$|Error:|not found|No such file|denied|not permitted|cannot find"),
+)
+
+
+class BuildOutput:
+    def __init__(self) -> None:
+        self._start = self._end = b""
+        self._size = 0
+
+    def add(self, data: bytes) -> None:
+        room = _KEPT - len(self._start)
+        self._start += data[:room]
+        self._end = (self._end + data[room:])[-_KEPT:]
+        self._size += len(data)
+
+    def read_from(self, pipe: int) -> None:
+        with suppress(BlockingIOError):
+            if data := os.read(pipe, 1 << 16):
+                self.add(data)
+            else:
+                poller.unwatch(pipe)
+
+    def log(self, words: Sequence[str], ending: str) -> str:
+        lines = [f"$ {visible(shlex.join(words))}", *self._lines()]
+        return "\n".join([*lines, f"[the build {ending or 'succeeded'}]\n"])
+
+    def telling_lines(self) -> list[str]:
+        """From the first that names a cause, or else the last ones."""
+        lines = self._lines()
+        first = _first_cause(lines)
+        chosen = lines[-_MOST_LINES:] if first is None else lines[first : first + _MOST_LINES]
+        return [line[:_LONGEST_LINE] for line in chosen]
+
+    def headline(self) -> str:
+        lines = self._lines()
+        first = _first_cause(lines)
+        return lines[-1 if first is None else first].strip()[:_LONGEST_LINE]
+
+    def _lines(self) -> list[str]:
+        lost = self._size - len(self._start) - len(self._end)
+        gap = f"\n[{lost:,} bytes left out]\n".encode() if lost else b""
+        data = _COLOUR.sub(b"", self._start + gap + self._end)
+        return [visible(line, keep="\t") for line in data.rstrip().splitlines()]
+
+
+def _first_cause(lines: Sequence[str]) -> int | None:
+    found = (index for cause in _CAUSES for index, line in enumerate(lines) if cause.search(line))
+    return next(found, None)

@@ -1,0 +1,167 @@
+"""Builds the entrants that have a `build`. One that fails is that entrant's fault, and no more."""
+
+import re
+import signal
+import threading
+from collections import defaultdict
+from collections.abc import Callable, Sequence
+from contextlib import nullcontext
+from pathlib import Path
+from time import monotonic
+
+import anyio
+from msgspec.structs import replace
+
+from blackjack.errors import HostError
+from blackjack.runs import commands
+from blackjack.runs.build_output import BuildOutput
+from blackjack.runs.settings import Build, Entrant
+from blackjack.text import counted, duration, quoted
+from blackjack.transport import host, poller, strays
+from blackjack.transport.child import Child
+from blackjack.transport.diagnosis import describe_exit
+from blackjack.transport.loop import Stop, stop_signals, task_group
+from blackjack.transport.program import CannotStart, Failure, Program
+
+LOGS_FOLDER = "builds"
+
+_TELL_INTERVAL = 5.0
+
+
+def build_entrants(
+    entrants: Sequence[Entrant],
+    logs: Path | None = None,
+    tell: Callable[[str], None] = lambda _: None,
+) -> tuple[Entrant, ...]:
+    """The entrants, ready to play. If a build failed, `program.failure` says how.
+
+    Logs are kept in the folder `logs`, and `tell` gets lines of progress. Call it outside any event
+    loop. A signal stops every build, and comes out as KeyboardInterrupt or SystemExit.
+    """
+    if not any(entrant.build for entrant in entrants):
+        return tuple(entrants)
+    builds = _Builds(entrants, logs, tell)
+    with strays.adopting():
+        stopped_by = anyio.run(builds.run)
+    if stopped_by:
+        tell("Stopped while building. Nothing was played.")
+        raise KeyboardInterrupt if stopped_by == signal.SIGINT else SystemExit(128 + stopped_by)
+    return tuple(builds.entrants)
+
+
+class _Builds:
+    def __init__(
+        self, entrants: Sequence[Entrant], logs: Path | None, tell: Callable[[str], None]
+    ) -> None:
+        self.entrants = list(entrants)
+        self._logs = logs
+        self._tell = tell
+        self._total = sum(1 for entrant in entrants if entrant.build)
+        self._done = self._failed = 0
+        self._under_way: list[str] = []
+        self._outputs: dict[object, tuple[str, BuildOutput]] = {}
+
+    async def run(self) -> int | None:
+        """The signal that stopped it, if one did."""
+        began = monotonic()
+        self._tell(f"Building {counted(self._total, 'entrant')}")
+        heeding = (
+            stop_signals(signal.SIGINT, signal.SIGTERM, signal.SIGHUP)
+            if threading.current_thread() is threading.main_thread()
+            else nullcontext(Stop())
+        )
+        async with heeding as stop, task_group() as tasks:
+            tasks.start_soon(self._tell_regularly)
+            cores = anyio.Semaphore(host.usable_cores())
+            async with task_group() as builds:
+                for queue in self._queues():
+                    builds.start_soon(self._build_in_turn, queue, cores)
+            tasks.cancel_scope.cancel()
+        if not stop.signal:
+            built = f"{self._total - self._failed:,} of {self._total:,}"
+            logs = f". Logs: {self._logs}" if self._logs else ""
+            self._tell(f"Built {built} in {duration(monotonic() - began)}{logs}")
+        return stop.signal
+
+    def _queues(self) -> list[list[int]]:
+        """Builds for one folder take turns, since they may write the same files."""
+        queues: defaultdict[object, list[int]] = defaultdict(list)
+        queue_of: dict[object, object] = {}
+        for index, entrant in enumerate(self.entrants):
+            if entrant.build:
+                folder = Path(entrant.program.argv[0]).parent
+                queues[queue_of.setdefault(_identity(entrant), folder)].append(index)
+        return list(queues.values())
+
+    async def _build_in_turn(self, queue: list[int], cores: anyio.Semaphore) -> None:
+        for index in queue:
+            entrant = self.entrants[index]
+            async with cores:
+                self._under_way.append(entrant.name)
+                program = await self._build(index + 1, entrant)
+                self._under_way.remove(entrant.name)
+            self.entrants[index] = replace(entrant, program=program, build=None)
+            self._done += 1
+            if program.failure:
+                self._failed += 1
+                self._tell(f"  {quoted(entrant.name)}: {program.failure.reason}")
+
+    async def _build(self, number: int, entrant: Entrant) -> Program:
+        assert entrant.build
+        if (key := _identity(entrant)) not in self._outputs:
+            self._outputs[key] = await _run(entrant.build, entrant.program)
+        ending, output = self._outputs[key]
+        self._keep_log(number, entrant, output, ending)
+        lines = output.telling_lines()
+        if ending:
+            reason = f"its build {ending}" + (f": {output.headline()}" if lines else "")
+        else:
+            try:
+                return commands.resolve_built(entrant.build.command, entrant.program)
+            except CannotStart as missing:
+                reason = f"its build succeeded, but {missing}"
+        return replace(entrant.program, failure=Failure(reason, "\n".join(lines)))
+
+    def _keep_log(self, number: int, entrant: Entrant, output: BuildOutput, ending: str) -> None:
+        if self._logs is None:
+            return
+        assert entrant.build
+        safe_name = re.sub(r"[^\w-]+", "_", entrant.name)[:50]
+        path = self._logs / f"{number}-{safe_name}.log"
+        try:
+            self._logs.mkdir(parents=True, exist_ok=True)
+            path.write_text(output.log(entrant.build.words, ending), encoding="utf-8")
+        except OSError as error:
+            raise HostError(f"cannot write {path}: {error.strerror}") from None
+
+    async def _tell_regularly(self) -> None:
+        while True:
+            await anyio.sleep(_TELL_INTERVAL)
+            names = ", ".join(map(quoted, self._under_way[:3]))
+            self._tell(f"  {self._done:,} of {self._total:,} done, now building {names}")
+
+
+def _identity(entrant: Entrant) -> object:
+    """Entrants with the same build in the same folder share one run of it."""
+    assert entrant.build
+    return entrant.build.words, entrant.program.dir, tuple(sorted(entrant.program.env.items()))
+
+
+async def _run(build: Build, target: Program) -> tuple[str, BuildOutput]:
+    """How it failed, or nothing if it did not, and what it wrote."""
+    output = BuildOutput()
+    try:
+        child = await Child.start(commands.resolve_build(build.words, target), (), output.add)
+    except CannotStart as reason:
+        return f"could not be started: {reason}", output
+    try:
+        child.close_stdin()
+        poller.watch(child.stdout, lambda: output.read_from(child.stdout))
+        ended = await child.ends_within(target.limits.build_time)
+        output.read_from(child.stdout)
+    finally:
+        await child.destroy()
+    if not ended:
+        return f"was stopped after {target.limits.build_time:g} s, its time limit", output
+    assert child.status is not None
+    return describe_exit(child.status) if child.status else "", output
