@@ -16,11 +16,15 @@ def card_row(cards: bytes, hidden: int = 0) -> Line:
 
 
 def card_faces(cards: bytes, look: Look, height: int, width: int, hidden: int = 0) -> list[Line]:
-    """Faces 3 or 5 lines high. A hand too long for `width` shrinks to a row of small cards."""
-    faces = [_face(card, look, height) for card in (*cards, *[None] * hidden)]
-    if not faces or sum(face[0].width + 1 for face in faces) - 1 > width:
+    """Faces 3 or 5 lines high. They narrow to fit `width`, and at last give way to a row."""
+    solid = bool(look.colours and look.unicode)
+    least, most = (3, 3 + solid) if height == 3 else (2, 5)
+    count = len(cards) + hidden
+    inside = min(most, (width + 1) // max(count, 1) - (1 if solid else 3))
+    if not count or inside < least:
         margin = [Line()] * (height // 2)
         return [*margin, card_row(cards, hidden).cut(width), *margin]
+    faces = [_face(card, inside, height, solid) for card in (*cards, *[None] * hidden)]
     return [Line(" ").join(row) for row in zip(*faces, strict=True)]
 
 
@@ -40,9 +44,8 @@ def _ink(card: int) -> str:
     return f"not dim {'red3' if is_red(card) else 'grey0'} on {_PAPER}"
 
 
-def _face(card: int | None, look: Look, height: int) -> list[Line]:
-    solid = look.colours and look.unicode
-    width = (4 if height == 3 else 6) - (not solid)
+def _face(card: int | None, width: int, height: int, solid: bool) -> list[Line]:
+    """Without colour to make it `solid`, it has an outline."""
     if card is None:
         inside = [Line("░" * width, f"{_PAPER} on {_BACK}")] * (height - 2)
     else:

@@ -9,6 +9,7 @@ from blackjack.reports.terminal.tile import TILE_SIZES, TileSize, free_tile, til
 from blackjack.runs.progress import Progress
 
 _GAP = 2
+_WIDEST_TILE = 100
 _STEADY_FRAMES = 15  # room is kept for a table this long, or every pause would move the others
 _ENOUGH_FACES = 6  # this many tables with large cards are a better show than all with small ones
 
@@ -32,7 +33,7 @@ class Floor:
         if not shown:
             return []
         across = ceil(shown / ceil(shown / most_across))
-        tile_width = min((width + _GAP) // across - _GAP, 2 * size.least_width)
+        tile_width = min((width + _GAP) // across - _GAP, _WIDEST_TILE)
         self._seat(list(tables), shown)
 
         rounds = self._progress.state.settings.game.rounds

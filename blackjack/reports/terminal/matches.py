@@ -3,7 +3,7 @@
 from itertools import islice
 
 from blackjack.reports.terminal.boards import Board
-from blackjack.reports.terminal.lines import FAINT, GOOD, Line, heading, shortened
+from blackjack.reports.terminal.lines import FAINT, GOOD, Line, ends, heading, shortened
 from blackjack.reports.terminal.look import Look
 from blackjack.tournament.matches import DecidedBy, Outcome, Pairing
 
@@ -21,17 +21,20 @@ class MatchBoard(Board):
         if not played or height < 2:
             return []
         newest = islice(reversed(played.values()), height - 1)
-        return [heading("Latest results", width), *(_result(*m, look, width) for m in newest)]
+        digits = len(str(self.state.schedule.total))
+        return [heading("Latest results", width)] + [
+            Line(f"{pairing.id:>{digits}} ", FAINT)
+            + _result(pairing, outcome, look, width - digits - 1)
+            for pairing, outcome in newest
+        ]
 
 
 def _result(pairing: Pairing, outcome: Outcome, look: Look, width: int) -> Line:
-    names = [shortened(look.text(name), max(8, width // 4)) for name in pairing.players]
-    number = Line(f"{pairing.id:>5}  ", FAINT)
+    names = [shortened(look.text(name), max(4, width // 2 - 3)) for name in pairing.players]
     if outcome.winner is None:
-        return (number + f"{names[0]} and {names[1]} both faulted").cut(width)
+        return Line(f"{names[0]} and {names[1]} both faulted").cut(width)
     winner, loser = outcome.winner, 1 - outcome.winner
     how = _HOW.get(outcome.decided_by, "")
     if outcome.scores and not how:
         how = f"{outcome.scores[winner]:,} to {outcome.scores[loser]:,}"
-    line = number + Line(names[winner], GOOD) + f" beat {names[loser]} " + Line(how, FAINT)
-    return line.cut(width)
+    return ends(Line(names[winner], GOOD) + f" beat {names[loser]}", Line(how, FAINT), width)

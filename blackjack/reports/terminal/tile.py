@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 from blackjack.game.hands import total
 from blackjack.game.table import Result
-from blackjack.reports.terminal.cards import card_faces, card_row, hand_value
+from blackjack.reports.terminal.cards import card_faces, card_row
 from blackjack.reports.terminal.lines import (
     FAINT,
     STRONG,
@@ -20,6 +20,7 @@ from blackjack.text import counted
 
 _FELT = "grey93 on dark_green"
 _RAIL = "grey85 on grey19"
+_AWAITING = Line("Waiting for the first bets", "grey70")
 _LEADER = "bold gold1"
 _RESULT_STYLES = {Result.WIN: "bold green1", Result.TIE: "", Result.LOSS: "light_pink1"}
 _RESULT_STYLES[Result.BUST] = _RESULT_STYLES[Result.LOSS]
@@ -34,7 +35,7 @@ class TileSize:
         return 1 + (seats + 1) * self.card_height
 
 
-TILE_SIZES = (TileSize(5, 62), TileSize(3, 38), TileSize(1, 38))
+TILE_SIZES = (TileSize(5, 38), TileSize(3, 38), TileSize(1, 38))
 
 
 def tile(table: TableView, rounds: int, look: Look, size: TileSize, width: int) -> list[Line]:
@@ -65,7 +66,7 @@ def _in_rows(table: TableView, name_styles: list[str], look: Look, width: int) -
     chips_width = max(len(f"{seat.chips:,}") for seat in table.seats)
     name_width = min(width // 3, 24)
     dealer = Line("Dealer").fit(name_width + chips_width + 2)
-    lines = [dealer + card_row(table.dealer, _hidden(table))]
+    lines = [dealer + card_row(table.dealer, _hidden(table)) if table.dealer else _AWAITING]
     for seat, style in zip(table.seats, name_styles, strict=True):
         line = Line(shortened(look.text(seat.name), name_width), style).fit(name_width)
         line += Line(f" {seat.chips:>{chips_width},} ") + card_row(seat.cards)
@@ -86,8 +87,10 @@ def _with_faces(
         outcome = [*margin, Line(), points.fit(4, right=True), result.fit(4, right=True)]
         return side_by_side([margin + label, faces, outcome], widths, gap=0)
 
-    value = "" if _hidden(table) else hand_value(table.dealer).rstrip(" 0123456789")
-    lines = hand([Line(), Line("Dealer"), Line(value)], table.dealer, Line(), _hidden(table))
+    bust = Line(Result.BUST if total(table.dealer) > 21 else "")
+    lines = hand([Line(), Line("Dealer")], table.dealer, bust, _hidden(table))
+    if not table.dealer:
+        lines[height // 2] = _AWAITING
     for seat, style in zip(table.seats, name_styles, strict=True):
         chips = counted(seat.chips, "chip")
         label = [
