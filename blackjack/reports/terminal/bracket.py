@@ -16,7 +16,7 @@ from blackjack.reports.terminal.lines import (
 )
 from blackjack.reports.terminal.look import Look
 from blackjack.reports.terminal.matches import MatchBoard
-from blackjack.reports.terminal.standings import standings_table
+from blackjack.reports.terminal.standings import final_table
 
 _JOINT = 4  # cells of a column that are not the name's: " ─┬ "
 _NAME_WIDTH_KEPT = 16  # a bracket is cut into sections before a name is cut shorter than this
@@ -70,7 +70,7 @@ class BracketBoard(MatchBoard):
                 lines += [*self._draw(first, stages, index, look, look.width, airy), Line()]
             first += stages
         entrants = [row for row in self.state.schedule.standings() if not row.filler]
-        return [*standings_table(entrants, self.state, look, look.width), Line(), *lines[:-1]]
+        return [*final_table(entrants, self.state, look), Line(), *lines[:-1]]
 
     def _longest_name(self, look: Look) -> int:
         if self._longest is None:

@@ -23,6 +23,7 @@ from blackjack.text import counted, duration
 _WIDE = 116  # from here on the news stands beside the board
 _TALL = 30  # from here on there are empty lines between the parts
 _LEAST_BOARD = 11
+_WIDEST_BOARD = 130
 _LEAST_BAR = 10
 _GAP = 3
 
@@ -45,7 +46,7 @@ class Frame:
         wide = width >= _WIDE
         news = [] if wide else self._news(look, width, min(max(3, room // 6), room // 3))
         room -= len(news)
-        board_width = width * 3 // 5 if wide else width
+        board_width = min(width * 5 // 8, _WIDEST_BOARD) if wide else width
         board_height = min(room, max(_LEAST_BOARD, room * 2 // 5))
         board_height = len(self._board.live(look, board_width, board_height))
         if wide:

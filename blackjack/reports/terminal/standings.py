@@ -2,10 +2,12 @@
 
 from collections.abc import Sequence
 
+from blackjack.odds.summary import Skill
 from blackjack.reports.terminal.grid import Column, grid
 from blackjack.reports.terminal.lines import ACCENT, BAD, CAUTION, FAINT, WINNER, Line, heading
 from blackjack.reports.terminal.look import Look
 from blackjack.reports.terminal.matches import MatchBoard
+from blackjack.reports.terminal.skill import skill_columns, skill_legend
 from blackjack.runs.state import RunState
 from blackjack.tournament.standings import Standing
 
@@ -21,27 +23,35 @@ class StandingsBoard(MatchBoard):
     def live(self, look: Look, width: int, height: int) -> list[Line]:
         rows = self._rows[: max(0, height - 2)]
         note = f"first {len(rows)} of {len(self._rows):,}" if len(rows) < len(self._rows) else ""
-        table = standings_table(rows, self.state, look, width)
+        table = _table(rows, self.state, look, width)
         return [heading("Standings", width, note), *table][:height]
 
     def final(self, look: Look) -> list[Line]:
-        return standings_table(self._rows, self.state, look, look.width)
+        return final_table(self._rows, self.state, look)
 
 
-def standings_table(
-    rows: Sequence[Standing], state: RunState, look: Look, width: int
-) -> list[Line]:
+def final_table(rows: Sequence[Standing], state: RunState, look: Look) -> list[Line]:
+    return _table(rows, state, look, look.width) + skill_legend(_skills(rows, state), look)
+
+
+def _table(rows: Sequence[Standing], state: RunState, look: Look, width: int) -> list[Line]:
     most = max([1, *(row.wins for row in rows)])
     scale = min(1, _BAR_WIDTH / most)
+    out = any(row.disqualified for row in rows)
     columns = [
         Column("#", [Line(str(row.rank), FAINT) for row in rows]),
         Column("Player", [Line(look.text(row.name), _style(row)) for row in rows], names=True),
         Column("Won", [Line(f"{row.wins:,}") for row in rows]),
         Column("Lost", [Line(f"{row.losses:,}") for row in rows]),
-        Column("", [Line("■" * round(r.wins * scale), ACCENT) for r in rows], False, spare=4),
-        Column("", [_remark(row) for row in rows], right=False, spare=1),
+        *skill_columns(_skills(rows, state), look),
+        Column("", [_showing(row, scale) for row in rows], right=False, spare=1 if out else 5),
+        Column("Forgiven", [_forgiven(row) for row in rows], spare=2),
     ]
     return grid(columns, width)
+
+
+def _skills(rows: Sequence[Standing], state: RunState) -> list[Skill]:
+    return [state.skills[row.name] for row in rows]
 
 
 def _style(row: Standing) -> str:
@@ -50,7 +60,12 @@ def _style(row: Standing) -> str:
     return WINNER if row.rank == 1 and row.wins else FAINT if row.filler else ""
 
 
-def _remark(row: Standing) -> Line:
+def _showing(row: Standing, scale: float) -> Line:
     if row.disqualified:
         return Line("disqualified", BAD)
-    return Line(f"{len(row.offences):,} forgiven" if row.offences else "", CAUTION)
+    return Line("■" * round(row.wins * scale), ACCENT)
+
+
+def _forgiven(row: Standing) -> Line:
+    count = sum(not offence.disqualifies for offence in row.offences)
+    return Line(f"{count:,}" if count else "", CAUTION)

@@ -1,0 +1,51 @@
+"""Luck-adjusted skill as columns of a grid. A figure is never shown without its interval."""
+
+from collections.abc import Callable, Sequence
+
+from blackjack.odds.summary import Estimate, Skill
+from blackjack.reports.terminal.grid import Column
+from blackjack.reports.terminal.lines import FAINT, Line
+from blackjack.reports.terminal.look import Look
+
+
+def skill_columns(skills: Sequence[Skill], look: Look) -> list[Column]:
+    edges = _aligned([skill.edge for skill in skills], _as_percent, look)
+    chips = _aligned([skill.chips_per_hand for skill in skills], _as_chips, look)
+    hands = [Line(f"{skill.hands:,}" if skill.hands else "") for skill in skills]
+    return [
+        Column("Edge", edges, spare=2),
+        Column("Chips a hand", chips, spare=3),
+        Column("Hands", hands, spare=4),
+    ]
+
+
+def skill_legend(skills: Sequence[Skill], look: Look) -> list[Line]:
+    if not any(skill.edge for skill in skills):
+        return []
+    words = f"Edge: a flat bet's return with the luck taken out. {_sign(look)} is a 95% interval."
+    return Line(words, FAINT).wrap(look.width)
+
+
+def _sign(look: Look) -> str:
+    return "±" if look.unicode else "+/-"
+
+
+def _as_percent(estimate: Estimate) -> tuple[str, str]:
+    return f"{estimate.value:+z.2%}", f"{100 * estimate.half_width:.2f}"
+
+
+def _as_chips(estimate: Estimate) -> tuple[str, str]:
+    size = max(abs(estimate.value), estimate.half_width)
+    places = 3 - sum(size >= limit for limit in (1, 10, 100))
+    return f"{estimate.value:+z,.{places}f}", f"{estimate.half_width:,.{places}f}"
+
+
+def _aligned(
+    estimates: Sequence[Estimate | None], words: Callable[[Estimate], tuple[str, str]], look: Look
+) -> list[Line]:
+    pairs = [words(estimate) if estimate else None for estimate in estimates]
+    width = max((len(pair[1]) for pair in pairs if pair), default=0)
+    return [
+        Line(pair[0]) + Line(f" {_sign(look)}{pair[1]:<{width}}", FAINT) if pair else Line()
+        for pair in pairs
+    ]
