@@ -4,7 +4,7 @@ from typing import Annotated
 
 import typer
 
-from blackjack.cli import init, tournaments
+from blackjack.cli import check, init, tournaments
 from blackjack.cli.app import Status, emit, new_app, run_app, say
 from blackjack.cli.options import with_option_groups
 
@@ -15,6 +15,7 @@ for command in (
     tournaments.round_robin,
     tournaments.elimination,
     tournaments.resume,
+    check.check,
 ):
     app.command()(with_option_groups(command))
 

@@ -46,6 +46,11 @@ def is_reading_a_pipe(pid: int) -> bool:
     return any(b"pipe_read" in wait or b"pipe_wait" in wait for wait in waits)
 
 
+def has_ended(pid: int) -> bool:
+    """Whether it is gone, or waits only to be reaped."""
+    return AVAILABLE and _stat(str(pid))[:1] in ([], [b"Z"], [b"X"])
+
+
 def family(pid: int) -> list[int]:
     """A process and its descendants."""
     found = [pid]

@@ -1,0 +1,1 @@
+"""A class from submissions to grades: conformance checks, intake and the gradebook."""

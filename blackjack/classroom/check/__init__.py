@@ -1,0 +1,1 @@
+"""Checks players against the protocol, with scripted hands at the real table."""

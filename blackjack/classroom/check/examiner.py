@@ -1,0 +1,337 @@
+"""Takes one player through its games, and files each fault under the one check that explains it.
+
+Every game is a fresh process and brings in one new thing. So a fault is that thing's doing, unless
+the fault itself says otherwise, or the round held a corner that has failed already.
+"""
+
+from collections.abc import Sequence
+
+from msgspec.structs import replace
+
+from blackjack.classroom.check import scripts
+from blackjack.classroom.check.catalogue import CHECKS
+from blackjack.classroom.check.causes import (
+    MISCOUNT,
+    UNPLACED,
+    bet_at_zero,
+    finding,
+    payout_rule,
+    read_ending,
+    read_fault,
+)
+from blackjack.classroom.check.evidence import Delivery, Evidence, Round
+from blackjack.classroom.check.hands import Script, ScriptedShoe
+from blackjack.classroom.check.seat import ExaminedSeat
+from blackjack.classroom.checklist import Checklist, CheckReport, Finding
+from blackjack.dealer.dealer import deal
+from blackjack.game.hands import is_natural
+from blackjack.game.rules import MAX_DECKS
+from blackjack.game.shoe import Shoe
+from blackjack.game.table import TIE, WIN, Table
+from blackjack.runs.settings import Entrant, Settings
+from blackjack.text import counted, quoted
+
+_PLENTY, _FEW = 1000, 25
+_FULL_GAME_ROUNDS = 200
+_NOISY = 1_000_000  # bytes of stderr in one short game
+
+_BASICS = ("first-bet", "format", "stray-output", "flush", "reads-input", "ordinary-hands")
+_EXITS = ("exit-at-zero", "exit-at-eof")
+_CHIPS = ("chips-loss", "chips-win", "chips-tie", "chips-natural")
+_CORNERS = {
+    "result-win": [scripts.WINS],
+    "result-tie": [scripts.TIES],
+    "result-loss": [scripts.LOSS_ON_POINTS, scripts.LOSS_TO_A_NATURAL],
+    "bust": [scripts.A_BUST],
+    "natural": [scripts.NATURALS],
+    "drawn-21": [scripts.A_DRAWN_21],
+    "aces": [scripts.ACES],
+}
+_GAINS = {
+    "chips-win": [scripts.WINS, scripts.A_DRAWN_21],
+    "chips-tie": [scripts.TIES],
+    "chips-natural": [scripts.natural_on_a_bet_above_1, scripts.naturals_on_odd_bets],
+}
+_AVOIDED = "its strategy never led there"
+
+
+class Examiner:
+    def __init__(self, entrant: Entrant, settings: Settings) -> None:
+        self._entrant = entrant
+        self._settings = settings
+        self._list = Checklist(CHECKS)
+        self._delivery = Delivery.AS_USUAL
+        self._known: dict[object, str] = {}  # the check that each symptom was first filed under
+        self._miscounts: list[Evidence] = []  # from games that were about something else
+        self._bet_at_zero: int | None = None
+
+    async def examine(self) -> CheckReport:
+        if stopped_by := await self._basics():
+            self._list.blocks_the_rest(stopped_by)
+        else:
+            for corner, games in _CORNERS.items():
+                await self._corner(corner, games)
+            await self._chips()
+            await self._end_of_file()
+            await self._disturbances()
+            await self._full_game()
+        return self._list.report(self._entrant.name)
+
+    async def _basics(self) -> str | None:
+        """Returns the failed check, if it is one without which no other can be tried."""
+        game = await self._play(scripts.ORDINARY)
+        found = read_fault(game) if game.fault else None
+        if found and game.rounds and found.check not in ("format", "stray-output"):
+            control = await self._play(scripts.ORDINARY, delivery=Delivery.LINE_BY_LINE)
+            if not control.fault:
+                cause = (
+                    "It played the same hands well when each line came alone. One read can bring "
+                    "several lines: read with fgets or the like, and keep one buffer throughout"
+                )
+                self._list.fails(
+                    found._replace(check="lines-together", diagnosis="loses-lines", cause=cause)
+                )
+                self._delivery, game, found = Delivery.LINE_BY_LINE, control, None
+        if game.never_read:
+            message = f"answered for {counted(len(game.rounds), 'round')} without reading a byte"
+            cause = "It prints answers blindly. In a long game its input pipe would fill up"
+            found = finding(game, "reads-input", "never-reads", message, cause)
+        self._list.passes("starts", *["first-bet"] * game.first_bet_stood)
+        if game.stderr_bytes > _NOISY:
+            self._list.warns(
+                "stderr",
+                f"it wrote {game.stderr_bytes / 1e6:,.0f} MB to stderr in "
+                f"{counted(len(game.rounds), 'round')}. That is no fault, but it costs time",
+            )
+        if found and (found.check == UNPLACED or found.diagnosis == "left-early"):
+            found = found._replace(check="ordinary-hands" if game.first_bet_stood else "first-bet")
+        if found and found.check in ("starts", *_BASICS):
+            self._list.fails(found)
+            return found.check
+        self._list.passes(*_BASICS, "lines-together")
+        if found and found.check == MISCOUNT:
+            self._miscounts.append(game)
+        elif found:
+            self._file(game, "ordinary-hands")
+        return None
+
+    async def _corner(self, corner: str, games: Sequence[Script]) -> None:
+        reached = False
+        for script in games:
+            game = await self._play(scripts.joined(script, scripts.ONE_MORE))
+            if game.fault and read_fault(game).check != MISCOUNT:
+                self._file(game, corner)
+                return
+            self._miscounts += [game] if game.fault else []
+            reached = reached or game.met(corner)
+        self._conclude(corner, reached)
+
+    async def _chips(self) -> None:
+        """A count shows at zero: one too low leaves early, and one too high bets on."""
+        control = await self._play(scripts.losses, _FEW)
+        self._bet_at_zero = bet_at_zero(control)
+        if control.fault:
+            blocker = self._file(control, "chips-loss")
+        else:
+            blocker = self._exit_at_zero(control)
+        if blocker:
+            for check in (*_CHIPS, "exit-at-zero"):
+                self._list.blocks(check, blocker)
+            return
+        self._list.passes("chips-loss")
+        for check, games in _GAINS.items():
+            await self._audit(check, games)
+        if self._list.has_passed("bust") and self._list.has_passed("chips-win"):
+            await self._audit("chips-loss", [scripts.A_BUST])
+        if self._miscounts and not self._first_failed(_CHIPS):
+            game = self._miscounts[0]
+            self._list.fails(read_fault(game)._replace(check=_chips_check(game.rounds[-1])))
+
+    def _exit_at_zero(self, game: Evidence) -> str | None:
+        """Returns the failed check, if the player's count cannot be seen at zero."""
+        bet = self._bet_at_zero
+        if bet is not None:
+            cause = "It knows that it has nothing, and must exit instead of betting"
+            if bet > 0:
+                cause = "It does not notice that it is broke. Take each lost bet off its chips"
+            message = f"bet {bet:,} after it had lost its last chip"
+            self._list.fails(finding(game, "exit-at-zero", "bets-when-broke", message, cause))
+            return "exit-at-zero" if bet > 0 else None
+        if abnormal := read_ending(game, "exit-at-zero", "the loss of its last chip"):
+            self._list.fails(abnormal)
+        self._list.passes("exit-at-zero")
+        return None
+
+    async def _audit(self, check: str, games: Sequence[Script]) -> None:
+        """Play each script and then lose to zero, which it did well without the script."""
+        reached = check == "chips-loss"
+        for script in games:
+            game = await self._play(scripts.joined(script, scripts.losses), _FEW)
+            telling = [played for played in game.rounds if _chips_check(played) == check]
+            found = self._trouble(game)
+            if found and found.check == MISCOUNT and telling:
+                others = [c for c in map(_chips_check, game.rounds) if c != check]
+                if blocker := self._first_failed(others):
+                    self._list.blocks(check, blocker)
+                    return
+                cause = _miscount_cause(found, telling[0 if check == "chips-loss" else -1])
+                self._list.fails(found._replace(check=check, diagnosis="miscount", cause=cause))
+                return
+            if found:
+                self._file(game, check, found)
+                return
+            reached = reached or bool(telling)
+        self._conclude(check, reached)
+
+    async def _end_of_file(self) -> None:
+        game = await self._play(scripts.ONE_MORE)
+        if game.fault or not game.chips:
+            game = await self._play(scripts.fixed())
+        if game.fault:
+            self._file(game, "exit-at-eof")
+        elif abnormal := read_ending(game, "exit-at-eof", "end of file"):
+            self._list.fails(abnormal)
+        else:
+            self._list.passes("exit-at-eof")
+
+    async def _disturbances(self) -> None:
+        """A player that loses its place in the input may still answer, but its count goes wrong."""
+        counts = all(map(self._list.has_passed, ("chips-loss", "chips-win", "chips-tie")))
+        end, chips = (scripts.losses, _FEW) if counts else (scripts.ONE_MORE, _PLENTY)
+
+        game = await self._play(scripts.joined(scripts.LONG_HAND, end), chips)
+        cause = "Shorter hands gave it no trouble. That line is 36 bytes: give a line 128 or more"
+        reached = game.met("long-hand")
+        self._judge(game, "long-hand", reached, "short-buffer", cause if reached else "")
+
+        script = scripts.joined(scripts.FOR_PIECES, end)
+        game = await self._play(script, chips, delivery=Delivery.BYTE_BY_BYTE)
+        if self._trouble(game) and self._trouble(control := await self._play(script, chips)):
+            self._judge(control, "lines-in-pieces", reached=False)
+        else:
+            cause = (
+                "It played the same hands well when each line came whole; here they came a byte "
+                "at a time. One read need not bring a whole line: read until the newline"
+            )
+            self._judge(game, "lines-in-pieces", True, "partial-read", cause)
+
+        if not self._entrant.shuffle_signal:
+            self._list.misses("signal", "its shuffle_signal is false")
+            return
+        script = scripts.joined(scripts.TWO_SHUFFLES, end)
+        game = await self._play(script, chips, signals=True)
+        if self._trouble(game) and self._trouble(control := await self._play(script, chips)):
+            self._judge(control, "signal", reached=False)
+        else:
+            cause = (
+                "It played the same hands well without the signal, which can make a blocked read "
+                "fail with EINTR. Use sigaction with SA_RESTART, and only set a flag in the handler"
+            )
+            self._judge(game, "signal", game.signals >= 2, "upset-by-signal", cause)
+        if "Debugger listening" in game.stderr:
+            self._list.warns("node", "SIGUSR1 opened Node's debugger. Add a listener for it")
+
+    async def _full_game(self) -> None:
+        if blocker := next((check for check in self._list.failed if check not in _EXITS), None):
+            self._list.blocks("full-game", blocker)
+            return
+        rules = self._settings.game
+        rules = replace(rules, rounds=min(rules.rounds, _FULL_GAME_ROUNDS))
+        table = Table(rules, 1, Shoe(rules.decks, seed=1))
+        game = await self._deal(table, self._delivery, self._entrant.shuffle_signal)
+        if game.fault:
+            found = read_fault(game)
+            if found.check == MISCOUNT and (blocker := self._first_failed(["exit-at-zero"])):
+                self._list.blocks("full-game", blocker)
+            else:
+                self._list.fails(found._replace(check="full-game"))
+        else:
+            self._list.passes("full-game")
+
+    def _judge(
+        self, game: Evidence, check: str, reached: bool, diagnosis: str = "", cause: str = ""
+    ) -> None:
+        """`cause` is for a game whose control went well."""
+        found = self._trouble(game)
+        if found is None:
+            self._conclude(check, reached)
+        elif found.check == MISCOUNT and (blocker := self._first_failed([*_CHIPS, "exit-at-zero"])):
+            self._list.blocks(check, blocker)
+        elif not cause or found.check in (check, *self._list.failed):
+            self._file(game, check, found)
+        else:
+            self._file(
+                game, check, found._replace(check=UNPLACED, diagnosis=diagnosis, cause=cause)
+            )
+
+    def _trouble(self, game: Evidence) -> Finding | None:
+        if game.fault:
+            return read_fault(game)
+        bet = bet_at_zero(game)
+        if bet is None or bet == self._bet_at_zero or (self._bet_at_zero or 0) > 0:
+            return None
+        message = f"bet {bet:,} after it had lost its last chip"
+        return finding(game, MISCOUNT, "bets-when-broke", message)
+
+    def _file(self, game: Evidence, tried: str, found: Finding | None = None) -> str:
+        """File the fault of a game that was about `tried`. Returns the check that it fails."""
+        found = found or read_fault(game)
+        symptom: object = found.diagnosis
+        check = found.check
+        if check in (UNPLACED, MISCOUNT):
+            symptom = found.diagnosis, found.message
+            recent = [played for played in (game.hand, *game.rounds[-1:]) if played]
+            corners = [corner for played in recent for corner in played.corners]
+            check = self._first_failed(corners) or tried
+        check = self._known.setdefault(symptom, check)
+        self._list.fails(found._replace(check=check))
+        self._list.blocks(tried, check)
+        if found.check in CHECKS:
+            self._list.blocks(found.check, check)
+        return check
+
+    def _conclude(self, check: str, reached: bool) -> None:
+        if reached:
+            self._list.passes(check)
+        else:
+            self._list.misses(check, _AVOIDED)
+
+    def _first_failed(self, checks: Sequence[str]) -> str | None:
+        return next((check for check in checks if check in self._list.failed), None)
+
+    async def _play(
+        self,
+        script: Script,
+        chips: int = _PLENTY,
+        *,
+        delivery: Delivery | None = None,
+        signals: bool = False,
+    ) -> Evidence:
+        rules = replace(self._settings.game, rounds=1000, decks=MAX_DECKS, chips=chips)
+        game = await self._deal(
+            ScriptedShoe(rules, script).table, delivery or self._delivery, signals
+        )
+        for line in game.ending.lines[:2] if game.ending and game.ending.status == 0 else ():
+            if not line.strip().lstrip(b"-").isdigit():
+                text = f"it wrote {quoted(line)} to stdout after its game. That is no fault"
+                self._list.warns("last words", text)
+        return game
+
+    async def _deal(self, table: Table, delivery: Delivery, signals: bool) -> Evidence:
+        seat = ExaminedSeat(self._entrant.program, self._settings.timeouts, delivery, signals)
+        await deal(table, [seat])
+        return seat.evidence
+
+
+def _chips_check(played: Round) -> str:
+    if played.result is WIN:
+        return "chips-natural" if is_natural(played.cards) else "chips-win"
+    return "chips-tie" if played.result is TIE else "chips-loss"
+
+
+def _miscount_cause(found: Finding, played: Round) -> str:
+    too = "low" if found.diagnosis in ("left-early", "bet-too-small") else "high"
+    return (
+        f"Its count of its chips seems too {too}, though it was right through losses alone. "
+        f"{payout_rule(played)}"
+    )

@@ -1,0 +1,41 @@
+"""Checks a whole field of entrants, several at a time."""
+
+from collections import deque
+from collections.abc import Callable
+
+import anyio
+
+from blackjack.classroom.check.examiner import Examiner
+from blackjack.classroom.checklist import CheckReport
+from blackjack.runs.settings import Entrant, Settings
+from blackjack.transport import host
+from blackjack.transport.loop import task_group
+
+_AT_ONCE_PER_CORE, _MOST_AT_ONCE = 8, 32
+
+
+async def check_players(
+    settings: Settings,
+    *,
+    at_once: int | None = None,
+    on_report: Callable[[CheckReport], None] = lambda _: None,
+) -> list[CheckReport]:
+    """A report for each entrant, in their order, which is also how `on_report` gets them.
+
+    Build the entrants first. Run it under `run_as_parent`, which finds what a player leaves behind.
+    """
+    at_once = at_once or min(_AT_ONCE_PER_CORE * host.usable_cores(), _MOST_AT_ONCE)
+    room = anyio.Semaphore(max(1, min(at_once, host.make_room_for_children())))
+    reports: dict[str, CheckReport] = {}
+    untold = deque(settings.entrants)
+
+    async def examine(entrant: Entrant) -> None:
+        async with room:
+            reports[entrant.name] = await Examiner(entrant, settings).examine()
+        while untold and untold[0].name in reports:
+            on_report(reports[untold.popleft().name])
+
+    async with task_group() as tasks:
+        for entrant in settings.entrants:
+            tasks.start_soon(examine, entrant)
+    return [reports[entrant.name] for entrant in settings.entrants]

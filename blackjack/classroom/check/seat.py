@@ -1,0 +1,227 @@
+"""A pipe seat that can deliver lines awkwardly, and gathers evidence as the game goes."""
+
+import asyncio
+import fcntl
+import signal
+import sys
+import termios
+from collections.abc import Awaitable, Callable
+
+import anyio
+
+from blackjack.classroom.check.evidence import Delivery, Ending, Evidence, Round, Silence
+from blackjack.classroom.check.hands import ScriptedShoe
+from blackjack.classroom.patience import comes_true
+from blackjack.dealer.pipe_seat import Listeners, PipeSeat
+from blackjack.dealer.seat import LATER, Reply
+from blackjack.dealer.timeouts import Timeouts
+from blackjack.faults import Fault, FaultKind
+from blackjack.game.protocol import expected_move, move_prompt, result_lines
+from blackjack.text import visible
+from blackjack.transport import procfs
+from blackjack.transport.clock import Limit
+from blackjack.transport.link import LINGER, Trouble
+from blackjack.transport.program import Program
+
+_MOMENT = 0.2
+"""Seconds of its own time that a player gets to reach its next read. Missing it is no fault."""
+
+_BLIND_PAUSE = 0.02  # in place of a look, where processes cannot be seen
+_ROUNDS_IN_PIECES = 2
+_A_DEAL = b"TD,9C|8H\n"
+_A_LOST_HAND = b"BUST\nTH,9D\n"
+
+
+class ExaminedSeat(PipeSeat):
+    def __init__(
+        self, program: Program, timeouts: Timeouts, delivery: Delivery, shuffle_signal: bool
+    ) -> None:
+        listeners = Listeners(on_stderr=self._count_stderr)
+        super().__init__(program, timeouts, shuffle_signal=shuffle_signal, listeners=listeners)
+        self.evidence = Evidence()
+        self._delivery = delivery
+        self._results = b""  # settled, and still to be sent
+        self._bytes_sent = 0
+        self._errand: asyncio.Task[None] | None = None
+
+    def bet(self) -> Reply:
+        if self._not_started:
+            return None
+        self._bet_is_due = True
+        return self._ask_after(self._send_results)
+
+    def move(self) -> Reply:
+        self.evidence.first_bet_stood = True
+        if self._script_is_over():
+            return None
+        self._bet_is_due = False
+        return self._ask_after(lambda: self._send(move_prompt(self.table, self.place)))
+
+    def settle(self) -> None:
+        self.evidence.rounds.append(self._round(bytes(self.table.dealer)))
+        self._results = result_lines(self.table, self.place)
+
+    async def leave(self) -> Fault | None:
+        evidence = self.evidence
+        evidence.chips = self.place.chips
+        if self._not_started:
+            evidence.fault = await super().leave()
+            return evidence.fault
+        if self.place.dropped_in is None or self._script_is_over():
+            evidence.chips += self.place.stake if self._script_is_over() else 0
+            await self._send_results()
+            evidence.never_read = await self._never_reads()
+            self._note("end of file")
+            evidence.ending = await self._hang_up()
+            evidence.transcript += [
+                f"> {visible(line[:200])}" for line in evidence.ending.lines[:3]
+            ]
+            evidence.stderr = self._stderr()
+        else:
+            evidence.fault = await self._investigate()
+            evidence.stderr = evidence.fault.stderr
+        evidence.status = self.link.child.status
+        return evidence.fault
+
+    async def close(self) -> None:
+        if self._errand:
+            self._errand.cancel()
+            await asyncio.wait([self._errand])
+        await super().close()
+
+    def _ask_after(self, send: Callable[[], Awaitable[None]]) -> Reply:
+        """The player's clock starts only when all has been sent."""
+
+        async def errand() -> None:
+            try:
+                await send()
+                if (line := self.link.ask()) is not None:
+                    self._on_line(line)
+            except Exception as error:
+                self.desk.fail(error)
+
+        self._errand = asyncio.create_task(errand())
+        return LATER
+
+    def _on_line(self, line: bytes | None) -> None:
+        self.evidence.answer = line
+        if line is not None:
+            self.evidence.transcript.append(f"> {visible(line[:200])}")
+        super()._on_line(line)
+
+    async def _send_results(self) -> None:
+        lines, self._results = self._results, b""
+        if lines and self.table.reshuffled and self.place.playing and self._shuffle_signal:
+            await self._interrupt_its_read()
+        await self._send(lines)
+
+    async def _send(self, lines: bytes) -> None:
+        self.evidence.transcript += [f"< {line.decode()}" for line in lines.splitlines()]
+        self._bytes_sent += len(lines)
+        pieces = [lines] if lines else []
+        if self._delivery is Delivery.BYTE_BY_BYTE and self.table.round <= _ROUNDS_IN_PIECES + 1:
+            pieces = [bytes([byte]) for byte in lines]
+        elif self._delivery is not Delivery.AS_USUAL:
+            pieces = lines.splitlines(keepends=True)
+        for number, piece in enumerate(pieces):
+            if number:
+                await self._soon(lambda: self._waiting_bytes() == 0 or self._is_idle())
+            self.link.tell(piece)
+
+    async def _interrupt_its_read(self) -> None:
+        child = self.link.child
+        await self._soon(lambda: self._is_idle() and procfs.is_reading_a_pipe(child.pid))
+        if child.status is not None:
+            return
+        self._note("SIGUSR1")
+        self.evidence.signals += 1
+        child.send_signal(signal.SIGUSR1)
+        await self._soon(self._is_idle)
+        self.evidence.ended_at_signal = child.status is not None
+
+    async def _never_reads(self) -> bool:
+        def nothing_is_read() -> bool:
+            return self._waiting_bytes() == self._bytes_sent > 0
+
+        return not await self._within(self._timeouts.move, lambda: not nothing_is_read())
+
+    async def _hang_up(self) -> Ending:
+        await self.link.hang_up(linger=0)
+        seconds = max(self._timeouts.move, 2 * LINGER)
+        await self._within(seconds, lambda: self.link.child.status is not None)
+        await self.link.hang_up(linger=0)  # for its last words
+        return Ending(self.link.child.status, seconds, self.link.unread.splitlines())
+
+    async def _investigate(self) -> Fault:
+        evidence, link = self.evidence, self.link
+        evidence.hand = None if self._bet_is_due else self._round(b"")
+        if link.trouble is Trouble.TIME_UP:
+            evidence.computing = link.clock.computed >= link.clock.charged / 2
+            evidence.out_of_game_time = link.exceeded is Limit.GAME
+            if not (evidence.computing or evidence.out_of_game_time or link.unread):
+                return await self._prod()
+        if link.trouble:
+            evidence.unfinished = link.unread
+        else:
+            await self._soon(lambda: b"\n" in link.unread or self._is_idle())
+            evidence.following = link.unread.splitlines()
+        if link.trouble is Trouble.ENDED:
+            await self._within(LINGER, lambda: link.child.status is not None)
+        fault = await super().leave()
+        assert fault is not None
+        if fault.kind is FaultKind.EXITED and link.child.status is None:
+            evidence.closed = "output" if link.trouble is Trouble.ENDED else "input"
+        return fault
+
+    async def _prod(self) -> Fault:
+        """Tell a missing flush from a wait for input: only the second ends when input comes."""
+        link, stderr = self.link, self._stderr()
+        due = "a bet" if self._bet_is_due else expected_move(self.table.game)
+        limit = self._timeouts.start if link.exceeded is Limit.START else self._timeouts.move
+        was_reading = procfs.is_reading_a_pipe(link.child.pid)
+        link.tell(_A_DEAL if self._bet_is_due else _A_LOST_HAND)
+        await self._soon(lambda: bool(link.unread))
+        await self._soon(self._is_idle)
+        was_reading = was_reading or self._waiting_bytes() == 0
+        prodded = link.unread.splitlines() if link.child.status is None else []
+        ending = await self._hang_up()
+        self.evidence.silence = Silence(was_reading, prodded, ending.lines[len(prodded) :])
+        message = f"timed out in round {self.table.round}, when {due} was due within {limit:g} s"
+        return Fault(FaultKind.TIMEOUT, self.table.round, message, stderr=stderr)
+
+    async def _soon(self, condition: Callable[[], bool]) -> None:
+        if procfs.AVAILABLE:
+            await self._within(_MOMENT, lambda: self.link.child.status is not None or condition())
+        else:
+            await anyio.sleep(_BLIND_PAUSE)
+
+    async def _within(self, seconds: float, condition: Callable[[], bool]) -> bool:
+        return await comes_true(condition, self.link.child.pid, seconds, self._timeouts.host)
+
+    def _is_idle(self) -> bool:
+        """Asleep. A process that has ended is not, for its status is still to come."""
+        pid = self.link.child.pid
+        return self.link.activity().asleep and not procfs.has_ended(pid)
+
+    def _waiting_bytes(self) -> int | None:
+        """What lies unread in its input pipe. Only Linux tells the writing end."""
+        if sys.platform != "linux":
+            return None
+        count = fcntl.ioctl(self.link.child.stdin, termios.FIONREAD, bytes(4))
+        return int.from_bytes(count, sys.byteorder)
+
+    def _script_is_over(self) -> bool:
+        return isinstance(self.table.shoe, ScriptedShoe) and self.table.shoe.script_is_over
+
+    def _round(self, dealer: bytes) -> Round:
+        return Round(self.place.bet, bytes(self.place.cards), self.place.result, dealer)
+
+    def _note(self, event: str) -> None:
+        self.evidence.transcript.append(f"  ({event})")
+
+    def _stderr(self) -> str:
+        self.link.child.drain_stderr()
+        return visible(self.link.child.stderr_tail, keep="\n\t")
+
+    def _count_stderr(self, data: bytes) -> None:
+        self.evidence.stderr_bytes += len(data)

@@ -1,0 +1,120 @@
+"""What a conformance check finds, of a player or of a dealer."""
+
+from collections.abc import Mapping
+from enum import StrEnum
+from typing import NamedTuple
+
+from msgspec import Struct
+
+
+class State(StrEnum):
+    PASSED = "passed"
+    FAILED = "failed"
+    NOT_REACHED = "not_reached"
+
+
+class CheckResult(Struct, frozen=True):
+    """All text in it is safe to show in a terminal.
+
+    A check that was not reached has `blocked_by`, the id of a failed check, if that failure stood
+    in its way. Without it the program did nothing wrong: its strategy or settings avoid the corner.
+    """
+
+    id: str
+    title: str
+    state: State
+    message: str = ""
+    """What happened, or why the check was not reached."""
+    expected: str = ""
+    diagnosis: str = ""
+    """A short, stable name for the kind of failure, to count a class's mistakes by."""
+    cause: str = ""
+    """The likely cause and its mend. Empty when the evidence points to none."""
+    transcript: tuple[str, ...] = ()
+    stderr: str = ""
+    blocked_by: str | None = None
+
+
+class CheckReport(Struct, frozen=True):
+    """Every check of one program, in order. `skipped` says why none was run, if so."""
+
+    name: str
+    checks: tuple[CheckResult, ...] = ()
+    warnings: tuple[str, ...] = ()
+    skipped: str = ""
+
+    @property
+    def failures(self) -> list[CheckResult]:
+        return [check for check in self.checks if check.state is State.FAILED]
+
+
+class Check(NamedTuple):
+    title: str
+    expected: str
+
+
+class Finding(NamedTuple):
+    """Something that went wrong, and the check that it belongs to."""
+
+    check: str
+    diagnosis: str
+    message: str
+    cause: str = ""
+    transcript: tuple[str, ...] = ()
+    stderr: str = ""
+
+
+class Checklist:
+    """A report in the making. A check keeps its first failure, whatever else is said of it."""
+
+    def __init__(self, catalogue: Mapping[str, Check]) -> None:
+        self._catalogue = catalogue
+        self._results: dict[str, CheckResult] = {}
+        self._warnings: dict[str, str] = {}
+        self.failed: list[str] = []
+
+    def passes(self, *checks: str) -> None:
+        for check in checks:
+            self._set(check, State.PASSED)
+
+    def has_passed(self, check: str) -> bool:
+        return check in self._results and self._results[check].state is State.PASSED
+
+    def misses(self, check: str, why: str) -> None:
+        self._set(check, State.NOT_REACHED, why)
+
+    def blocks(self, check: str, failed: str) -> None:
+        self._set(check, State.NOT_REACHED, f"mend {failed} first", failed)
+
+    def blocks_the_rest(self, failed: str) -> None:
+        for check in self._catalogue.keys() - self._results.keys():
+            self.blocks(check, failed)
+
+    def fails(self, finding: Finding) -> None:
+        if finding.check in self.failed:
+            return
+        self.failed.append(finding.check)
+        title, expected = self._catalogue[finding.check]
+        self._results[finding.check] = CheckResult(
+            finding.check,
+            title,
+            State.FAILED,
+            finding.message,
+            expected,
+            finding.diagnosis,
+            finding.cause,
+            finding.transcript,
+            finding.stderr,
+        )
+
+    def warns(self, topic: str, text: str) -> None:
+        self._warnings.setdefault(topic, text)
+
+    def report(self, name: str) -> CheckReport:
+        checks = tuple(self._results[check] for check in self._catalogue)
+        return CheckReport(name, checks, tuple(self._warnings.values()))
+
+    def _set(self, check: str, state: State, why: str = "", blocked_by: str | None = None) -> None:
+        if check not in self.failed:
+            title = self._catalogue[check].title
+            self._results[check] = CheckResult(check, title, state, why, blocked_by=blocked_by)

@@ -1,0 +1,93 @@
+"""`bj-tourney check`."""
+
+from collections.abc import Awaitable, Callable, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+from typer import Argument, Option
+
+from blackjack.cli.app import STOP_SIGNALS, Status, emit, exit_by_signal, say
+from blackjack.errors import HostError, InputError
+
+if TYPE_CHECKING:
+    from blackjack.classroom.checklist import CheckReport
+
+
+@dataclass(frozen=True)
+class CheckOutput:
+    json: Annotated[
+        bool, Option("--json", help="Print every check as JSON, and nothing else, on stdout.")
+    ] = False
+    junit: Annotated[Path | None, Option(metavar="FILE", help="Also write JUnit XML.")] = None
+
+
+def check(
+    players: Annotated[
+        list[str], Argument(metavar="PLAYER...", help="Programs, or one players.toml.")
+    ],
+    output: CheckOutput,
+    tables: Annotated[
+        int | None, Option(metavar="N", help="Players checked at once. By default 8 a core.")
+    ] = None,
+) -> None:
+    """Check that players follow the protocol, and say what is wrong with those that do not."""
+    from msgspec.structs import replace
+
+    from blackjack.classroom.check.run import check_players
+    from blackjack.classroom.check_output import as_text, summary
+    from blackjack.runs import fields
+    from blackjack.runs.builds import build_entrants
+    from blackjack.runs.lineup import settings_for_players
+
+    at_once = fields.argument("--tables", tables, fields.whole(1, 10_000))
+    settings = settings_for_players(players, "check")
+    _try_writing(output.junit)
+    settings = replace(settings, entrants=build_entrants(settings.entrants, tell=say))
+    alone = len(settings.entrants) == 1
+
+    def show(report: "CheckReport") -> None:
+        if not output.json:
+            emit(as_text(report, every_check=alone))
+
+    reports = _until_stopped(lambda: check_players(settings, at_once=at_once, on_report=show))
+    if not alone and not output.json:
+        emit(f"\n{summary(reports)}")
+    _finish("check", reports, output)
+
+
+def _until_stopped(work: Callable[[], Awaitable[list["CheckReport"]]]) -> list["CheckReport"]:
+    from blackjack.transport.loop import run_as_parent, stop_signals
+
+    async def main() -> list["CheckReport"]:
+        async with stop_signals(*STOP_SIGNALS) as stop:
+            reports = await work()
+        if stop.signal:
+            exit_by_signal(stop.signal)
+        return reports
+
+    return run_as_parent(main)
+
+
+def _try_writing(path: Path | None) -> None:
+    try:
+        if path:
+            path.parent.mkdir(parents=True, exist_ok=True)
+            path.open("ab").close()
+    except OSError as error:
+        raise InputError(f"cannot write {path}: {error.strerror}") from None
+
+
+def _finish(kind: str, reports: Sequence["CheckReport"], output: CheckOutput) -> None:
+    from blackjack.classroom.check_output import as_json, as_junit
+
+    if output.json:
+        emit(as_json(kind, reports))
+    if output.junit:
+        try:
+            output.junit.write_bytes(as_junit(reports))
+        except OSError as error:
+            raise HostError(f"cannot write {output.junit}: {error.strerror}") from None
+    if any(report.failures for report in reports):
+        raise typer.Exit(Status.GATE_FAILED)
