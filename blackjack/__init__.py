@@ -7,15 +7,19 @@ TYPE_CHECKING = False  # importing `typing` would take as long as a player's who
 if TYPE_CHECKING:
     from blackjack.errors import HostError as HostError
     from blackjack.errors import InputError as InputError
+    from blackjack.runs.api import bench as bench
     from blackjack.runs.api import elimination as elimination
     from blackjack.runs.api import resume as resume
     from blackjack.runs.api import round_robin as round_robin
+    from blackjack.runs.bench.results import BenchResults as BenchResults
     from blackjack.runs.results import Results as Results
 
 _MODULE_OF = {
+    "BenchResults": "runs.bench.results",
     "HostError": "errors",
     "InputError": "errors",
     "Results": "runs.results",
+    "bench": "runs.api",
     "elimination": "runs.api",
     "resume": "runs.api",
     "round_robin": "runs.api",

@@ -12,11 +12,12 @@ from blackjack.cli.app import STOP_SIGNALS, Status, emit, exit_by_signal, say
 from blackjack.cli.options import ExecutionOptions, OutputOptions
 from blackjack.errors import HostError
 from blackjack.reports.watch import final_report, watch
+from blackjack.runs.bench.results import BenchResults
+from blackjack.runs.document import Document
 from blackjack.runs.execution import Execution
 from blackjack.runs.folder import RESULTS_FILE
-from blackjack.runs.results import Results
 from blackjack.runs.run import Run
-from blackjack.text import counted
+from blackjack.text import counted, visible
 from blackjack.transport.loop import stop_signals, task_group
 
 
@@ -43,12 +44,21 @@ def play(
     else:
         emit(final_report(run.progress, sys.stdout))
     say(f"Results: {run.folder / RESULTS_FILE}")
+    failures = _failed_gates(ending)
     if output.fail_on_fault and (offences := run.state.schedule.offences):
-        say(f"Failed, as --fail-on-fault asks: {counted(len(offences), 'fault')}.")
+        failures.append(f"Failed, as --fail-on-fault asks: {counted(len(offences), 'fault')}.")
+    if failures:
+        say("\n".join(failures))
         raise typer.Exit(Status.GATE_FAILED)
 
 
-async def _play_until_stopped(run: Run, execution: Execution) -> Results | int:
+def _failed_gates(document: Document) -> list[str]:
+    rows = document.standings if isinstance(document, BenchResults) else []
+    failed = [(row.name, row.gate.reason) for row in rows if row.gate and not row.gate.passed]
+    return [visible(f"Failed: {name} {reason}") for name, reason in failed]
+
+
+async def _play_until_stopped(run: Run, execution: Execution) -> Document | int:
     """The results, or the signal that came first."""
     results = None
     async with stop_signals(*STOP_SIGNALS) as stop, task_group() as tasks:

@@ -46,7 +46,7 @@ class PipeSeat(Seat):
 
     async def sit(self, table: Table, place: Place, desk: Desk) -> None:
         await super().sit(table, place, desk)
-        arguments = protocol.player_arguments(table.game, len(table.places))
+        arguments = protocol.arguments_at(table)
         try:
             child = await Child.start(self._program, arguments, self._listeners.on_stderr)
         except CannotStart as reason:
@@ -70,16 +70,21 @@ class PipeSeat(Seat):
         return LATER if line is None else parse_move(line, self.table.game)
 
     def settle(self) -> None:
-        if self.table.reshuffled and self.place.playing and self._shuffle_signal:
+        table, place = self.table, self.place
+        if not place.playing or table.round == table.game.rounds:
+            self.spent = self.link.clock.spent()  # told its last result, it may exit
+        elif table.reshuffled and self._shuffle_signal:
             self.link.child.send_signal(signal.SIGUSR1)
-        self.link.tell(result_lines(self.table, self.place))
+        self.link.tell(result_lines(table, place))
 
     async def leave(self) -> Fault | None:
         dropped_in = self.place.dropped_in
         if self._not_started:
             message = f"could not be started: {self._not_started}"
             output = self._program.failure.output if self._program.failure else ""
-            return Fault(FaultKind.NO_START, 1, message, stderr=output)
+            return Fault(FaultKind.NO_START, dropped_in or 1, message, stderr=output)
+        if not self.spent.starts:
+            self.spent = self.link.clock.spent()
         if dropped_in is None:
             await self.link.hang_up()
             return None

@@ -2,6 +2,8 @@
 
 import re
 
+from msgspec.structs import replace
+
 from blackjack.game.cards import CARD_TEXT
 from blackjack.game.rules import Game
 from blackjack.game.table import BUST, DOUBLE, HIT, STAND, Move, Place, Result, Table
@@ -26,6 +28,12 @@ _MOVES = {
 def player_arguments(game: Game, seats: int) -> list[str]:
     """`num_players num_rounds num_decks chips`."""
     return [str(number) for number in (seats, game.rounds, game.decks, game.chips)]
+
+
+def arguments_at(table: Table) -> list[str]:
+    """For a player that sits down now. One that is restarted is told the rounds that are left."""
+    rest = replace(table.game, rounds=table.game.rounds - table.round)
+    return player_arguments(rest, len(table.places))
 
 
 def move_prompt(table: Table, place: Place) -> bytes:

@@ -1,14 +1,19 @@
 """The commands as Python calls. They print nothing, and raise InputError or HostError."""
 
+from collections.abc import Sequence
 from os import PathLike
 from pathlib import Path
-from typing import TypeAlias, TypedDict, Unpack
+from typing import TypeAlias, TypedDict, Unpack, cast
 
 import anyio
 
+from blackjack.runs.bench.results import BenchResults
+from blackjack.runs.bench.setup import as_bench, players_to_bench
+from blackjack.runs.document import Document
 from blackjack.runs.execution import Execution
 from blackjack.runs.results import Results
 from blackjack.runs.run import new_run, resumed_run, settings_for
+from blackjack.runs.settings import Settings
 
 StrPath: TypeAlias = str | PathLike[str]
 
@@ -36,7 +41,39 @@ def elimination(players: StrPath, **options: Unpack[TournamentOptions]) -> Resul
     return _tournament(Path(players), "elimination", **options)
 
 
-def resume(folder: StrPath, *, force: bool = False, **options: Unpack[ExecutionOptions]) -> Results:
+def bench(
+    players: StrPath | Sequence[StrPath],
+    *,
+    precision: float | None = None,
+    max_rounds: int | None = None,
+    min_edge: float | None = None,
+    baseline: StrPath | None = None,
+    seed: int | str | None = None,
+    rounds: int | None = None,
+    out: StrPath | None = None,
+    reuse: StrPath | None = None,
+    **options: Unpack[ExecutionOptions],
+) -> BenchResults:
+    """Each player of a `.toml` file, or each of these programs, plays until its edge is known.
+
+    A failed gate raises nothing: see `passed` in the results.
+    """
+    execution = Execution(**options)
+    earlier = None if reuse is None else Path(reuse)
+    listed = [players] if isinstance(players, str | PathLike) else players
+    settings = as_bench(
+        players_to_bench(listed, seed=seed, rounds=rounds, reuse=earlier),
+        precision=precision,
+        max_rounds=max_rounds,
+        min_edge=min_edge,
+        baseline=baseline,
+    )
+    return cast(BenchResults, _play(settings, out, earlier, execution))
+
+
+def resume(
+    folder: StrPath, *, force: bool = False, **options: Unpack[ExecutionOptions]
+) -> Document:
     """Finish the run in `folder`; with `force`, even if players' files have changed."""
     execution = Execution(**options)
     with resumed_run(Path(folder), force) as run:
@@ -56,5 +93,11 @@ def _tournament(
     execution = Execution(**options)
     earlier = None if reuse is None else Path(reuse)
     settings = settings_for(players, kind, seed=seed, rounds=rounds, reuse=earlier)
+    return cast(Results, _play(settings, out, earlier, execution))
+
+
+def _play(
+    settings: Settings, out: StrPath | None, earlier: Path | None, execution: Execution
+) -> Document:
     with new_run(settings, None if out is None else Path(out), earlier) as run:
         return anyio.run(run.play, execution)

@@ -54,7 +54,11 @@ class Results(Struct, frozen=True, kw_only=True):
     matches: list[MatchResult]
 
     def to_json(self) -> bytes:
-        return msgspec.json.format(msgspec.json.encode(self), indent=2) + b"\n"
+        return as_json(self)
+
+
+def as_json(value: object) -> bytes:
+    return msgspec.json.format(msgspec.json.encode(value), indent=2) + b"\n"
 
 
 def results_of(state: RunState) -> Results:
@@ -93,11 +97,11 @@ def _standing(row: Standing, skill: Skill) -> StandingResult:
         hands=skill.hands,
         edge=skill.edge,
         chips_per_hand=skill.chips_per_hand,
-        faults=[_fault(offence) for offence in row.offences],
+        faults=[fault_result(offence) for offence in row.offences],
     )
 
 
-def _fault(offence: Offence) -> FaultResult:
+def fault_result(offence: Offence) -> FaultResult:
     fault = offence.fault
     return FaultResult(
         offence.match, fault.round, fault.kind, fault.message, fault.stderr, fault.transcript

@@ -12,12 +12,12 @@ from blackjack.errors import InputError
 from blackjack.runs import folder as folders
 from blackjack.runs.builds import LOGS_FOLDER, build_entrants
 from blackjack.runs.conductor import conduct
+from blackjack.runs.document import Document, publish
 from blackjack.runs.execution import Execution
 from blackjack.runs.fingerprints import changed_files, fingerprint, hash_files
 from blackjack.runs.jobs import Executor, Record
 from blackjack.runs.players_file import load_settings
 from blackjack.runs.progress import Progress
-from blackjack.runs.results import Results, results_of
 from blackjack.runs.settings import Settings
 from blackjack.runs.state import RunState
 from blackjack.runs.store import Store
@@ -39,7 +39,7 @@ class Run:
         self._earlier = earlier
         self._unsaved: list[tuple[bytes, Record]] = []
 
-    async def play(self, execution: Execution) -> Results:
+    async def play(self, execution: Execution) -> Document:
         """Play what is left. However this ends, the finished matches are saved."""
         try:
             async with execution.open(self.progress) as executor, task_group() as tasks:
@@ -48,23 +48,21 @@ class Run:
                 tasks.cancel_scope.cancel()
         finally:
             self._save(self._take_unsaved())
-        results = results_of(self.state)
-        folders.write_whole(self.folder / folders.RESULTS_FILE, results.to_json())
-        return results
+        return publish(self.state, self.folder)
 
     async def _play(self, executor: Executor, pairing: Pairing) -> Outcome:
-        job = self.state.job_for(pairing)
-        key = fingerprint(job, self._store.file_hashes)
-        if self._earlier and (record := self._earlier.record_like(key)):
+        if self._earlier and (record := self._earlier.record_like(self._key_of(pairing))):
             record = msgspec.structs.replace(record, pairing=pairing)
             self.progress.matches_reused += 1
         else:
             self.progress.begin(pairing.id)
-            record = await executor.play(job)
+            record = await executor.play(self.state.job_for(pairing))
             self.progress.end(record)
-        self._unsaved.append((key, record))
-        self.state.count(record)
+        self._unsaved += [(self._key_of(each.pairing), each) for each in self.state.count(record)]
         return record.outcome
+
+    def _key_of(self, pairing: Pairing) -> bytes:
+        return fingerprint(self.state.job_for(pairing), self._store.file_hashes)
 
     async def _save_regularly(self) -> None:
         while True:

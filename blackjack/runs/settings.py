@@ -7,6 +7,7 @@ from msgspec import Struct
 from blackjack.dealer.timeouts import Timeouts
 from blackjack.faults import FaultKind
 from blackjack.game.rules import Game
+from blackjack.odds.summary import Estimate
 from blackjack.transport.program import Program
 
 DecideBy = Literal["chips", "edge"]
@@ -27,6 +28,19 @@ class Entrant(Struct, frozen=True, omit_defaults=True):
     """Still to be run: see `builds.build_entrants`."""
 
 
+class BenchPlan(Struct, frozen=True, kw_only=True):
+    """When a player has played enough, and its gates. `baseline` holds earlier edges by name."""
+
+    precision: float = 0.002
+    max_rounds: int = 1_000_000
+    min_edge: float | None = None
+    baseline: dict[str, Estimate] | None = None
+
+    @property
+    def has_gates(self) -> bool:
+        return self.min_edge is not None or self.baseline is not None
+
+
 class Settings(Struct, frozen=True, kw_only=True):
     """Stored with each run, so a field that is added later needs a default."""
 
@@ -37,3 +51,4 @@ class Settings(Struct, frozen=True, kw_only=True):
     timeouts: Timeouts = Timeouts()
     forgive: tuple[FaultKind, ...] = ()
     decide_by: DecideBy = "chips"
+    bench: BenchPlan | None = None

@@ -5,7 +5,10 @@ from contextlib import closing
 from pathlib import Path
 from typing import Self
 
+from msgspec.structs import replace
+
 from blackjack.odds.summary import Skill
+from blackjack.runs.bench.schedule import BenchSchedule
 from blackjack.runs.jobs import Job, Record
 from blackjack.runs.settings import Settings
 from blackjack.runs.store import Store
@@ -21,7 +24,8 @@ class RunState:
     def __init__(self, settings: Settings) -> None:
         self.settings = settings
         self._entrants = {entrant.name: entrant for entrant in settings.entrants}
-        self.schedule = _SCHEDULES[settings.kind](
+        self.bench = BenchSchedule(settings, settings.bench) if settings.bench else None
+        self.schedule: Schedule = self.bench or _SCHEDULES[settings.kind](
             list(self._entrants), settings.seed, settings.forgive
         )
         self.hands = 0
@@ -43,14 +47,20 @@ class RunState:
 
     def job_for(self, pairing: Pairing) -> Job:
         entrants = tuple(self._entrants.get(name) for name in pairing.players)
-        settings = self.settings
-        return Job(pairing, entrants, settings.game, settings.timeouts, settings.decide_by)
+        settings, game = self.settings, self.settings.game
+        if self.bench:
+            game = replace(game, rounds=self.bench.rounds_of(pairing))
+        return Job(pairing, entrants, game, settings.timeouts, settings.decide_by)
 
-    def count(self, record: Record) -> None:
-        """Add what the schedule does not keep.
+    def count(self, finished: Record) -> list[Record]:
+        """Add what the schedule does not keep, and return the records to store.
 
-        A player's matches always come in order of id, so its sums are the same to the last bit.
+        A bench holds a game back until those before it are in. So a player's matches always count
+        in order of id, and its sums are the same to the last bit.
         """
-        self.hands += record.hands
-        for name, seat in zip(record.pairing.players, record.seats, strict=True):
-            self.skills[name] += seat.skill
+        records = self.bench.admit(finished) if self.bench else [finished]
+        for record in records:
+            self.hands += record.hands
+            for name, seat in zip(record.pairing.players, record.seats, strict=True):
+                self.skills[name] += seat.skill
+        return records

@@ -1,0 +1,50 @@
+"""`bj-tourney bench`."""
+
+from dataclasses import asdict, dataclass
+from pathlib import Path
+from typing import Annotated
+
+from typer import Argument, Option
+
+from blackjack.cli.app import say
+from blackjack.cli.options import ExecutionOptions, NewRunOptions, OutputOptions
+
+
+@dataclass(frozen=True)
+class BenchOptions:
+    precision: Annotated[
+        str | None,
+        Option(metavar="X", help="Play until an edge is known to within this. By default 0.002."),
+    ] = None
+    max_rounds: Annotated[
+        str | None,
+        Option(metavar="N", help="Or until a player has had this many. By default 1,000,000."),
+    ] = None
+    min_edge: Annotated[
+        str | None,
+        Option(metavar="X", help="Fail a player whose whole interval is below this, as -0.03."),
+    ] = None
+    baseline: Annotated[
+        Path | None,
+        Option(metavar="FILE", help="Fail a player that is worse than in this results.json."),
+    ] = None
+
+
+def bench(
+    players: Annotated[
+        list[str],
+        Argument(metavar="PLAYERS.toml | PROGRAM...", help="A file of entrants, or programs."),
+    ],
+    plan: BenchOptions,
+    new: NewRunOptions,
+    execution: ExecutionOptions,
+    output: OutputOptions,
+) -> None:
+    """Measure each player's skill, with the luck taken out. Each plays alone."""
+    from blackjack.cli.playing import play
+    from blackjack.runs.bench.setup import as_bench, players_to_bench
+    from blackjack.runs.run import new_run
+
+    settings = players_to_bench(players, seed=new.seed, rounds=new.rounds, reuse=new.reuse)
+    settings = as_bench(settings, **asdict(plan))
+    play(new_run(settings, new.out, new.reuse, say), execution, output)

@@ -1,0 +1,60 @@
+"""Reads the edges of an earlier run, for `--baseline`."""
+
+from pathlib import Path
+
+import msgspec
+from msgspec import Struct
+
+from blackjack.errors import InputError
+from blackjack.game.rules import Game
+from blackjack.odds.summary import Estimate
+from blackjack.runs.folder import RESULTS_FILE
+from blackjack.runs.settings import Settings
+from blackjack.runs.textfile import read_text
+from blackjack.text import did_you_mean, quoted
+
+_MAX_FILE_MIB = 256
+_MUST_MATCH = ("rules", "decks")  # all that moves the edge of the same play
+
+
+class _Row(Struct):
+    name: str
+    edge: Estimate | None
+
+
+class _Earlier(Struct):
+    """As much of any results document as matters here. A tournament's has no `game`."""
+
+    standings: list[_Row]
+    game: Game | None = None
+
+
+def read_baseline(path: Path, settings: Settings) -> dict[str, Estimate]:
+    """The earlier edges of these entrants, from a results document or its run's folder."""
+    if path.is_dir():
+        path /= RESULTS_FILE
+    try:
+        earlier = msgspec.json.decode(read_text(path, _MAX_FILE_MIB), type=_Earlier)
+    except (msgspec.DecodeError, RecursionError) as error:
+        raise InputError(
+            f"--baseline needs the {RESULTS_FILE} of an earlier run, and {path} is none: {error}"
+        ) from None
+    for key in _MUST_MATCH if earlier.game else ():
+        if (before := getattr(earlier.game, key)) != (now := getattr(settings.game, key)):
+            raise InputError(
+                f"{path} was played with {key} = {before!r}, and this bench with {now!r}, so their "
+                "edges cannot be compared. Make a new baseline"
+            )
+    names = {entrant.name for entrant in settings.entrants}
+    rows = [row for row in earlier.standings if row.name in names]
+    if not rows:
+        name = settings.entrants[0].name
+        mend = did_you_mean(name, (row.name for row in earlier.standings))
+        raise InputError(
+            f"--baseline compares players by name, and {path} has none of these, such as "
+            f"{quoted(name)}.{mend or ' Give them the names that they had, in a players.toml'}"
+        )
+    for row in rows:
+        if (edge := row.edge) and not (edge.low <= edge.value <= edge.high and abs(edge.value) < 9):
+            raise InputError(f"{path} gives {quoted(row.name)} an edge that no run can have")
+    return {row.name: row.edge for row in rows if row.edge}

@@ -1,0 +1,200 @@
+"""A stored match, dealt again from its seed and its answers. No player is run."""
+
+from collections.abc import Iterator
+from contextlib import closing
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from blackjack.errors import InputError
+from blackjack.game import protocol
+from blackjack.game.replay import replay
+from blackjack.game.table import BET, MOVE, SETTLED, Event, Move, Place, Result, Table
+from blackjack.runs.jobs import Job, Record, restart_if_broke, table_for
+from blackjack.runs.settings import Entrant
+from blackjack.runs.state import RunState
+from blackjack.runs.store import Store
+from blackjack.text import counted, did_you_mean, quoted
+from blackjack.tournament.matches import DecidedBy, Verdict
+
+
+class NotPlayed(InputError):
+    """The match was decided without play. The text says how."""
+
+
+@dataclass(frozen=True)
+class PlayedHand:
+    """`result` is None if a fault ended the game first; `stake` is 0 if no bet was taken."""
+
+    seat: int
+    bet: int
+    stake: int
+    cards: bytes
+    last_move: Move | None
+    result: Result | None
+    chips_before: int
+    chips: int
+
+
+@dataclass
+class PlayedRound:
+    """`dealer` is empty if no card was dealt, and the up card alone if the round was cut off."""
+
+    number: int
+    restarted: bool = False
+    hands: list[PlayedHand] = field(default_factory=list)
+    dealer: bytes = b""
+    reshuffled: bool = False
+
+
+@dataclass
+class Feed:
+    """What one process was sent. Each signal is (lines sent before it, round)."""
+
+    arguments: list[str]
+    first_round: int
+    process: int
+    stdin: bytearray = field(default_factory=bytearray)
+    signals: list[tuple[int, int]] = field(default_factory=list)
+
+
+@dataclass(frozen=True)
+class StoredMatch:
+    job: Job
+    record: Record
+    verdict: Verdict
+
+    @property
+    def last_round(self) -> int:
+        """With the round that a fault cut off."""
+        outcome = self.record.outcome
+        return max([outcome.rounds, *(fault.round for fault in outcome.faults if fault)])
+
+    def entrant(self, name: str) -> Entrant:
+        players = self.job.pairing.players
+        if name not in players:
+            raise InputError(
+                f"{quoted(name, 200)} did not play in match {self.verdict.id}; "
+                f"{' and '.join(quoted(each, 200) for each in players)} did."
+                f"{did_you_mean(name, players)}"
+            )
+        if (entrant := self.job.entrants[players.index(name)]) is None:
+            raise InputError(f"{quoted(name)} is a Filler, which is no program and has no input")
+        return entrant
+
+    def rounds(self) -> Iterator[PlayedRound]:
+        table = table_for(self.job.pairing, self.job.game)
+        current, was_broke = PlayedRound(1), False
+        unsettled: dict[int, int] = {}  # each seat's chips before its bet
+        for event, seat in self._events(table):
+            place = table.places[seat]
+            if table.round != current.number:
+                yield current
+                current = PlayedRound(table.round, restarted=was_broke and self.job.is_solo)
+            if event is BET:
+                unsettled[seat] = place.chips
+            elif event is MOVE:
+                current.dealer = bytes(table.dealer[:1])
+            elif event is SETTLED:
+                current.hands.append(_hand(place, unsettled.pop(seat), dealt=True))
+                current.dealer, current.reshuffled = bytes(table.dealer), table.reshuffled
+                was_broke = not place.playing
+        dealt = bool(current.dealer)
+        current.hands += [_hand(table.places[s], chips, dealt) for s, chips in unsettled.items()]
+        yield current
+
+    def feed(self, name: str, last_round: int | None = None) -> Feed:
+        """Of the last process that `name` had by that round, since a bench may restart it."""
+        signalled = self.entrant(name).shuffle_signal
+        table = table_for(self.job.pairing, self.job.game)
+        place = table.places[self.job.pairing.players.index(name)]
+        arguments = protocol.arguments_at(table)
+        feed = Feed(arguments, 1, 1)
+        lines, was_broke = 0, False
+        for event, seat in self._events(table):
+            if last_round is not None and table.round > last_round:
+                break
+            if seat != place.seat:
+                continue
+            if was_broke:
+                feed = Feed(arguments, table.round, feed.process + 1)
+                lines, was_broke = 0, False
+            sent = b""
+            if event is MOVE:
+                sent = protocol.move_prompt(table, place)
+            elif event is SETTLED:
+                sent = protocol.result_lines(table, place)
+                if table.reshuffled and place.playing and signalled:
+                    feed.signals.append((lines, table.round))
+                if was_broke := not place.playing:
+                    arguments = protocol.arguments_at(table)
+            feed.stdin += sent
+            lines += sent.count(b"\n")
+        return feed
+
+    def _events(self, table: Table) -> Iterator[tuple[Event, int]]:
+        answers = iter(self.record.answers())
+        yield from replay(table, answers)
+        while restart_if_broke(self.job, table):
+            yield from replay(table, answers)
+
+
+def _hand(place: Place, chips_before: int, dealt: bool) -> PlayedHand:
+    if not dealt:
+        return PlayedHand(
+            place.seat, place.stake, place.stake, b"", None, None, chips_before, place.chips
+        )
+    last_move = Move(place.move) if place.move else None
+    return PlayedHand(
+        place.seat,
+        place.bet,
+        place.stake,
+        bytes(place.cards),
+        last_move,
+        place.result,
+        chips_before,
+        place.chips,
+    )
+
+
+def load_match(folder: Path, match_id: int) -> StoredMatch:
+    """Raises NotPlayed, or InputError if the run has no such match, or not yet."""
+    with closing(Store(folder)) as store:
+        state = RunState.restore(store)
+        verdict = next((each for each in state.schedule.verdicts() if each.id == match_id), None)
+        if verdict is None:
+            raise InputError(f"{folder} has no match {match_id}. {_what_there_is(state, match_id)}")
+        if verdict.decided_by is None:
+            raise InputError(
+                f"match {match_id} has not been played yet. `bj-tourney resume` finishes the run"
+            )
+        if verdict.outcome is None or (record := store.record(match_id)) is None:
+            raise NotPlayed(f"Match {match_id} was not played: {_why_not(state, verdict)}.")
+    return StoredMatch(state.job_for(record.pairing), record, verdict)
+
+
+def _what_there_is(state: RunState, match_id: int) -> str:
+    if (schedule := state.bench) is None:
+        return f"Its matches are numbered from 1 to {state.schedule.total:,}"
+    pairing = schedule.pairing(max(match_id, 1))
+    lane = schedule.lanes[pairing.players[0]]
+    name, games = quoted(lane.name, 200), lane.profile.games
+    if not games:
+        return f"{name} has not finished a game yet"
+    first, step = lane.index + 1, len(schedule.names)
+    numbers = [str(first + step * game) for game in range(games)]
+    listed = numbers if games < 5 else [*numbers[:3], "...", numbers[-1]]
+    return f"{name} played {counted(games, 'game')}, numbered {', '.join(listed)}"
+
+
+def _why_not(state: RunState, verdict: Verdict) -> str:
+    won = f"{quoted(verdict.winner, 200)} wins" if verdict.winner else "nobody wins"
+    if verdict.decided_by is DecidedBy.FILLERS:
+        return f"both players are Fillers, so {won} on a coin toss"
+    if verdict.decided_by is DecidedBy.WALKOVER:
+        return f"faults in an earlier stage left a place empty, so {won} by a walkover"
+    causes = [
+        f"{quoted(offence.name, 200)} was disqualified in match {offence.match}"
+        for offence in state.schedule.offences
+        if offence.disqualifies and offence.name in verdict.players
+    ]
+    return f"{' and '.join(causes)}, so {won} by forfeit"
