@@ -4,7 +4,7 @@ from typing import Annotated
 
 import typer
 
-from blackjack.cli import check, init, tournaments
+from blackjack.cli import bench, check, init, replay, tournaments
 from blackjack.cli.app import Status, emit, new_app, run_app, say
 from blackjack.cli.options import with_option_groups
 
@@ -14,7 +14,9 @@ for command in (
     init.init,
     tournaments.round_robin,
     tournaments.elimination,
+    bench.bench,
     tournaments.resume,
+    replay.replay,
     check.check,
 ):
     app.command()(with_option_groups(command))
