@@ -16,9 +16,9 @@ def card_row(cards: bytes, hidden: int = 0) -> Line:
 
 
 def card_faces(cards: bytes, look: Look, height: int, width: int, hidden: int = 0) -> list[Line]:
-    """Faces 3 or 5 lines high. They narrow to fit `width`, and at last give way to a row."""
+    """Faces 3, 5 or 7 lines high. They narrow to fit `width`, and at last give way to a row."""
     solid = bool(look.colours and look.unicode)
-    least, most = (3, 3 + solid) if height == 3 else (2, 5)
+    least, most = (3, 3 + solid) if height == 3 else (2, 2 * height - 5)
     count = len(cards) + hidden
     inside = min(most, (width + 1) // max(count, 1) - (1 if solid else 3))
     if not count or inside < least:
@@ -52,7 +52,9 @@ def _face(card: int | None, width: int, height: int, solid: bool) -> list[Line]:
         rank, suit = _rank(card), _SUITS[suit_of(card)]
         rows = [f"{rank + suit:^{width}}"]
         if height > 3:
-            rows = [f"{rank:<{width}}", f"{suit:^{width}}", f"{rank:>{width}}"]
+            pad, blank = " " * (width > 5), [" " * width] * (height // 2 - 2)
+            top, bottom = f"{pad + rank:<{width}}", f"{rank + pad:>{width}}"
+            rows = [top, *blank, f"{suit:^{width}}", *blank, bottom]
         inside = [Line(row, f"bold {_ink(card)}") for row in rows]
     if solid:
         edge = _BACK if card is None else _PAPER

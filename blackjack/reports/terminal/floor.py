@@ -52,9 +52,9 @@ class Floor:
         return lines
 
     def _size_for(self, tables: int, width: int, height: int) -> TileSize:
-        for size, enough in zip(TILE_SIZES, (tables, min(tables, _ENOUGH_FACES)), strict=False):
+        for size in TILE_SIZES:
             across, down = self._room(size, width, height)
-            if across * down >= enough:
+            if across * down >= (min(tables, _ENOUGH_FACES) if size.card_height == 3 else tables):
                 return size
         return TILE_SIZES[-1]
 

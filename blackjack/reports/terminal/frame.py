@@ -80,7 +80,10 @@ class Frame:
         progress = self._progress
         percent = Line(f"{percent_done(progress):>4} ", STRONG)
         # Of a fixed width, so that the bar does not breathe as the figures change.
-        facts_width = min(max(width - percent.width - _LEAST_BAR - 2, 0), 64 if width < 140 else 90)
+        facts_width = min(
+            max(width - percent.width - _LEAST_BAR - 2, 0),
+            80 if progress.matches_reused or width > 160 else 68,
+        )
         facts = _as_many_as_fit(progress_facts(progress, self._board), facts_width)
         meter = bar(progress.fraction_done, width - percent.width - facts_width - 1, GOOD)
         return meter + percent + " " + facts

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 
 from blackjack.odds.summary import Skill
 from blackjack.reports.terminal.grid import Column, grid
+from blackjack.reports.terminal.head_to_head import MOST_ENTRANTS, head_to_head
 from blackjack.reports.terminal.lines import ACCENT, BAD, CAUTION, FAINT, WINNER, Line, heading
 from blackjack.reports.terminal.look import Look
 from blackjack.reports.terminal.matches import MatchBoard
@@ -19,12 +20,17 @@ class StandingsBoard(MatchBoard):
 
     def sample(self) -> None:
         self._rows = self.state.schedule.standings()
+        is_small = len(self._rows) <= MOST_ENTRANTS
+        self._verdicts = list(self.state.schedule.verdicts()) if is_small else []
 
     def live(self, look: Look, width: int, height: int) -> list[Line]:
         rows = self._rows[: max(0, height - 2)]
         note = f"first {len(rows)} of {len(self._rows):,}" if len(rows) < len(self._rows) else ""
         table = _table(rows, self.state, look, width)
-        return [heading("Standings", width, note), *table][:height]
+        lines = [heading("Standings", width, note), *table]
+        if self._verdicts and height > 2 * len(lines):
+            lines += [Line(), *head_to_head([r.name for r in rows], self._verdicts, look, width)]
+        return lines[:height]
 
     def final(self, look: Look) -> list[Line]:
         return final_table(self._rows, self.state, look)

@@ -35,7 +35,7 @@ class TileSize:
         return 1 + (seats + 1) * self.card_height
 
 
-TILE_SIZES = (TileSize(5, 38), TileSize(3, 38), TileSize(1, 38))
+TILE_SIZES = (TileSize(7, 60), TileSize(5, 38), TileSize(3, 38), TileSize(1, 38))
 
 
 def tile(table: TableView, rounds: int, look: Look, size: TileSize, width: int) -> list[Line]:
