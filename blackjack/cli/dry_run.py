@@ -8,7 +8,7 @@ import msgspec
 
 from blackjack.cli.app import STOP_SIGNALS, emit, exit_by_signal, say
 from blackjack.cli.options import ExecutionOptions
-from blackjack.runs.estimate import Estimate, estimate
+from blackjack.runs.estimate import Estimate, estimate, with_a_few_built
 from blackjack.runs.execution import Execution
 from blackjack.runs.settings import Settings
 from blackjack.text import counted, duration
@@ -16,7 +16,8 @@ from blackjack.transport.loop import stop_signals
 
 
 def dry_run(settings: Settings, reuse: Path | None, options: ExecutionOptions, json: bool) -> None:
-    found = anyio.run(_estimate_until_stopped, settings, Execution(**asdict(options)), reuse)
+    execution = Execution(**asdict(options))
+    found = anyio.run(_estimate_until_stopped, with_a_few_built(settings, say), execution, reuse)
     if isinstance(found, int):
         exit_by_signal(found)
     for warning in found.warnings:

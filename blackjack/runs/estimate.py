@@ -4,31 +4,35 @@ import itertools
 import random
 import statistics
 from collections import deque
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from contextlib import closing
 from dataclasses import dataclass
 from pathlib import Path
 from time import monotonic
 
 import anyio
-import msgspec
 from msgspec import Struct
+from msgspec.structs import replace
 
+from blackjack.runs.builds import build_entrants
 from blackjack.runs.execution import Execution
 from blackjack.runs.fingerprints import fingerprint, hash_files
 from blackjack.runs.jobs import Executor
 from blackjack.runs.progress import Progress
-from blackjack.runs.settings import Settings
+from blackjack.runs.settings import Entrant, Settings
 from blackjack.runs.state import RunState
 from blackjack.runs.store import Store
 from blackjack.runs.views import TableView
 from blackjack.tournament.bracket import Bracket
 from blackjack.tournament.matches import Pairing, pair
+from blackjack.transport.host import usable_cores
 from blackjack.transport.loop import task_group
 
 _TIME_TO_OPEN = 5.0
 _TIME_TOGETHER = 2.5
 _TIME_ALONE = 1.0
+_TIME_TO_BUILD = 5.0
+_BUILDS_PER_CORE = 3
 _MOST_TABLES = 512
 
 
@@ -114,8 +118,8 @@ class _Sample(Progress):
     async def _wake_a_worker(self, executor: Executor) -> None:
         """A round between Fillers, so that no player is timed while its worker starts."""
         job = self.state.job_for(self._pair("", ""))
-        game = msgspec.structs.replace(job.game, rounds=1)
-        await executor.play(msgspec.structs.replace(job, game=game))
+        game = replace(job.game, rounds=1)
+        await executor.play(replace(job, game=game))
 
     async def _keep_a_table_busy(self, executor: Executor) -> None:
         while len(self._free) > 1 and len(self.trials) < self.state.schedule.total:
@@ -136,11 +140,32 @@ class _Sample(Progress):
         return pair(self.state.settings.seed, f"sample {number}", number, 1, names)
 
 
+def with_a_few_built(settings: Settings, tell: Callable[[str], None]) -> Settings:
+    """Enough to sample, since building a whole class takes minutes. Call it outside any loop."""
+
+    def hurried(entrant: Entrant) -> Entrant:
+        limits = entrant.program.limits
+        limits = replace(limits, build_time=min(limits.build_time, _TIME_TO_BUILD))
+        return replace(entrant, program=replace(entrant.program, limits=limits))
+
+    unbuilt = [entrant for entrant in settings.entrants if entrant.build]
+    random.Random(settings.seed).shuffle(unbuilt)
+    chosen = unbuilt[: _BUILDS_PER_CORE * usable_cores()]
+    built = {
+        old.name: replace(new, program=replace(new.program, limits=old.program.limits))
+        for old, new in zip(chosen, build_entrants([*map(hurried, chosen)], tell=tell), strict=True)
+    }
+    return replace(settings, entrants=tuple(built.get(e.name, e) for e in settings.entrants))
+
+
 async def estimate(settings: Settings, execution: Execution, reuse: Path | None = None) -> Estimate:
+    """Entrants that are still to be built are counted, but not sampled."""
     state = RunState(settings)
     schedule = state.schedule
     reused = _count_reusable(state, reuse) if reuse else 0
-    names = [*schedule.names, *(schedule.fillers if len(schedule.names) == 1 else ())]
+    names = [entrant.name for entrant in settings.entrants if not entrant.build]
+    if len(names) == 1:
+        names += schedule.fillers
     random.Random(settings.seed).shuffle(names)
     sample = _Sample(state, names)
     await sample.take(execution, _TIME_TOGETHER)

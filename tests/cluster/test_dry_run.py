@@ -3,7 +3,7 @@ import json
 import pytest
 
 from blackjack.runs.estimate import _Trial
-from tests.support import run
+from tests.support import ROOT, compile_c, run
 
 
 def write_players(folder, commands):
@@ -47,3 +47,16 @@ def test_reused_matches_are_not_counted_as_work(tmp_path):
 def test_an_unfinished_game_pays_for_its_start_once():
     trial = _Trial(None, began=0, first_sighting=(2, 1), last_sighting=(3, 101))
     assert trial.seconds(rounds=1000) == 2 + 10
+
+
+def test_only_a_few_of_a_class_are_built(tmp_path):
+    compile_c(ROOT / "benchmarks/player.c", tmp_path / "player")
+    entrants = (
+        f'[[player]]\nname = "p{n}"\nbuild = "touch built{n}"\ncommand = "./player"\n'
+        for n in range(1000)
+    )
+    (tmp_path / "players.toml").write_text("".join(entrants))
+    found = json.loads(dry_run(tmp_path, "round-robin", "--rounds", 5, "--json").stdout)
+    assert found["matches"] == 499_500
+    assert not any("faulted" in warning for warning in found["warnings"])
+    assert 2 <= len(list(tmp_path.glob("built*"))) < 1000
