@@ -22,7 +22,7 @@ _JOINT = 4  # cells of a column that are not the name's: " ─┬ "
 _NAME_WIDTH_KEPT = 16  # a bracket is cut into sections before a name is cut shorter than this
 _NAME_WIDTH_MOST = 32
 _MOST_STAGES = 5  # in one section, so that no line runs on for more than a screen
-_AIRY_PLACES = 16
+_LINES_BELOW = 12  # what follows a final bracket: faults, the winner, the seed and a prompt
 
 
 class BracketBoard(MatchBoard):
@@ -62,15 +62,15 @@ class BracketBoard(MatchBoard):
         for tiers_left in range(tiers, 0, -1):
             stages = ceil((total - first) / tiers_left)
             parts = len(self._columns[first + stages])
-            airy = parts == 1 and 1 << stages <= _AIRY_PLACES
+            airy = parts == 1 and 2 << stages <= look.height - _LINES_BELOW
             for index in range(parts):
                 if tiers > 1:
                     title = f"Part {index + 1} of {parts}" if parts > 1 else "Closing stages"
                     lines.append(heading(title, look.width))
                 lines += [*self._draw(first, stages, index, look, look.width, airy), Line()]
             first += stages
-        entrants = [row for row in self.state.schedule.standings() if not row.filler]
-        return [*final_table(entrants, self.state, look), Line(), *lines[:-1]]
+        table = final_table(self.state.schedule.standings(), self.state, look)
+        return [*table, Line(), *lines[:-1]]
 
     def _longest_name(self, look: Look) -> int:
         if self._longest is None:

@@ -24,7 +24,7 @@ _WIDE = 116  # from here on the news stands beside the board
 _TALL = 30  # from here on there are empty lines between the parts
 _LEAST_BOARD = 11
 _WIDEST_BOARD = 130
-_LEAST_BAR = 10
+_LEAST_BAR = 6
 _GAP = 3
 
 
@@ -68,10 +68,11 @@ class Frame:
 
     def _title(self, width: int) -> Line:
         progress = self._progress
-        title = Line(self._board.title, f"{STRONG} {ACCENT}") + f"  {self._board.plan()}"
+        title = Line(self._board.title, f"{STRONG} {ACCENT}") + f"  {self._board.count()}"
         facts = [
             counted(len(progress.in_play), "table"),
             duration(progress.elapsed),
+            self._board.plan(),
             f"seed {progress.state.settings.seed}",
         ]
         return ends(title, _as_many_as_fit(facts, width - title.width - 2).over(FAINT), width)
@@ -80,13 +81,11 @@ class Frame:
         progress = self._progress
         percent = Line(f"{percent_done(progress):>4} ", STRONG)
         # Of a fixed width, so that the bar does not breathe as the figures change.
-        facts_width = min(
-            max(width - percent.width - _LEAST_BAR - 2, 0),
-            80 if progress.matches_reused or width > 160 else 68,
-        )
-        facts = _as_many_as_fit(progress_facts(progress, self._board), facts_width)
+        wanted = 41 if width < _WIDE else 74 if progress.matches_reused else 58
+        facts_width = min(wanted, max(width - percent.width - _LEAST_BAR, 0))
+        facts = _as_many_as_fit(progress_facts(progress), facts_width)
         meter = bar(progress.fraction_done, width - percent.width - facts_width - 1, GOOD)
-        return meter + percent + " " + facts
+        return meter + " " + percent + facts.fit(facts_width, right=True)
 
     def _news(self, look: Look, width: int, height: int) -> list[Line]:
         """The latest warnings and faults. Each is wrapped if there is room, and cut if not."""

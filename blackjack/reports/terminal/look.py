@@ -10,7 +10,7 @@ from typing import Self, TextIO
 from blackjack.reports.terminal.lines import Line
 from blackjack.text import visible
 
-_LOG_WIDTH = 100
+_LOG_WIDTH, _LOG_HEIGHT = 100, 48
 _IN_ASCII = str.maketrans("─━│┐┘├┬╭╮╰╯…·★✗●♥♦♣♠░■", "-=|++++++++~-*x*hdcs##")
 
 
@@ -19,7 +19,7 @@ class Look:
     """`colours` is rich's name for a colour system, or None for no escape codes at all."""
 
     width: int = _LOG_WIDTH
-    height: int = 24
+    height: int = _LOG_HEIGHT
     encoding: str = "utf-8"
     colours: str | None = None
 

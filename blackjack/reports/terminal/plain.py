@@ -13,7 +13,7 @@ from blackjack.reports.terminal.look import Look
 from blackjack.runs.progress import Progress
 from blackjack.text import counted, duration
 
-LINE_INTERVAL = 5.0  # half of the ten seconds promised, for a host that is overloaded
+_LINE_INTERVAL = 5.0  # half of the ten seconds promised, for a host that is overloaded
 _NEWS_INTERVAL = 0.25
 
 
@@ -45,10 +45,12 @@ class Log:
 
     def update(self) -> None:
         self.tell_news()
-        if monotonic() - self._last_progress >= LINE_INTERVAL:
+        if monotonic() - self._last_progress >= _LINE_INTERVAL:
             self._last_progress = monotonic()
             progress = self._progress
-            facts = ", ".join([percent_done(progress), *progress_facts(progress, self._board)])
+            facts = ", ".join(
+                [percent_done(progress), self._board.count(), *progress_facts(progress)]
+            )
             self._write(f"[{duration(progress.elapsed)}] {facts}")
 
     def tell_news(self) -> None:
@@ -77,12 +79,11 @@ def percent_done(progress: Progress) -> str:
     return f"{int(progress.fraction_done * 100)}%"
 
 
-def progress_facts(progress: Progress, board: Board) -> list[str]:
+def progress_facts(progress: Progress) -> list[str]:
     """The most wanted first."""
     left = progress.seconds_left
     rate = progress.hands_per_second
     return [
-        board.count(),
         *([] if left is None else [f"about {duration(max(left, 1))} left"]),
         f"{rate:,.{0 if rate >= 10 else 1}f} hands/s",
         counted(progress.hands, "hand"),
