@@ -47,4 +47,4 @@ def bench(
 
     settings = players_to_bench(players, seed=new.seed, rounds=new.rounds, reuse=new.reuse)
     settings = as_bench(settings, **asdict(plan))
-    play(new_run(settings, new.out, new.reuse, say), execution, output)
+    play(new_run(settings, new.out, new.reuse, say), execution, output, new.out)

@@ -52,6 +52,27 @@ class OutputOptions:
     fail_on_fault: Annotated[
         bool, Option("--fail-on-fault", help="Exit with status 1 if any player faulted.")
     ] = False
+    html: Annotated[Path | None, Option(metavar="FILE", help="Write a report as one web page.")] = (
+        None
+    )
+    junit: Annotated[
+        Path | None, Option(metavar="FILE", help="Write JUnit XML, a test case for each player.")
+    ] = None
+    csv: Annotated[
+        Path | None, Option(metavar="FILE", help="Write the standings for a spreadsheet.")
+    ] = None
+    markdown: Annotated[
+        Path | None, Option(metavar="FILE", help="Write a summary that fits a GitHub job's page.")
+    ] = None
+    anonymous: Annotated[
+        bool, Option("--anonymous", help="Use pseudonyms on stdout and in those files.")
+    ] = False
+
+    @property
+    def files(self) -> dict[str, Path]:
+        """The reports that were asked for, by format."""
+        named = {"junit": self.junit, "csv": self.csv, "markdown": self.markdown, "html": self.html}
+        return {form: path for form, path in named.items() if path is not None}
 
 
 def with_option_groups(command: Callable[..., None]) -> Callable[..., None]:

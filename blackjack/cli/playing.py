@@ -4,31 +4,40 @@ import shlex
 import sys
 from contextlib import AbstractContextManager
 from dataclasses import asdict
+from pathlib import Path
 
 import anyio
-import typer
 
-from blackjack.cli.app import STOP_SIGNALS, Status, emit, exit_by_signal, say
+from blackjack.cli import publishing
+from blackjack.cli.app import STOP_SIGNALS, emit, exit_by_signal, say
 from blackjack.cli.options import ExecutionOptions, OutputOptions
 from blackjack.errors import HostError
-from blackjack.reports.watch import final_report, watch
-from blackjack.runs.bench.results import BenchResults
-from blackjack.runs.document import Document
+from blackjack.reports.files import STDOUT
+from blackjack.reports.report import Report
+from blackjack.reports.watch import final_report, stored_report, watch, watch_without_names
+from blackjack.runs.document import Document, failed_gates
 from blackjack.runs.execution import Execution
 from blackjack.runs.folder import RESULTS_FILE
 from blackjack.runs.run import Run
-from blackjack.text import counted, visible
+from blackjack.text import counted
 from blackjack.transport.loop import stop_signals, task_group
 
 
 def play(
-    opening: AbstractContextManager[Run], options: ExecutionOptions, output: OutputOptions
+    opening: AbstractContextManager[Run],
+    options: ExecutionOptions,
+    output: OutputOptions,
+    out: Path | None = None,
 ) -> None:
+    """`out` is the folder that `opening` is about to make, so a report may be put in it."""
     execution = Execution(**asdict(options))
+    publishing.check_output(output, out)
     with opening as run:
+        if output.anonymous:
+            publishing.prepare_pseudonyms(run.folder)
         to_resume = f"To go on: bj-tourney resume {shlex.quote(str(run.folder))}"
         try:
-            ending = anyio.run(_play_until_stopped, run, execution)
+            ending = anyio.run(_play_until_stopped, run, execution, output.anonymous)
         except HostError as error:
             error.add_note(f"Finished matches are kept. {to_resume}")
             raise
@@ -37,32 +46,35 @@ def play(
         say(f"Stopped, with {kept} finished and kept. {to_resume}")
         exit_by_signal(ending)
 
-    if output.json:
-        emit(ending.to_json())
-        if sys.stderr.isatty():
-            emit(final_report(run.progress, sys.stderr), sys.stderr)
-    else:
-        emit(final_report(run.progress, sys.stdout))
+    report = publishing.report_of(run.folder, output) if output.files or output.anonymous else None
+    _print_ending(run, report, ending, output)
     say(f"Results: {run.folder / RESULTS_FILE}")
-    failures = _failed_gates(ending)
-    if output.fail_on_fault and (offences := run.state.schedule.offences):
-        failures.append(f"Failed, as --fail-on-fault asks: {counted(len(offences), 'fault')}.")
-    if failures:
-        say("\n".join(failures))
-        raise typer.Exit(Status.GATE_FAILED)
+    if report:
+        publishing.write_reports(report, run.folder, output)
+    gates = failed_gates(report.document if report and output.anonymous else ending)
+    publishing.exit_if_failed(run.state, output, gates)
 
 
-def _failed_gates(document: Document) -> list[str]:
-    rows = document.standings if isinstance(document, BenchResults) else []
-    failed = [(row.name, row.gate.reason) for row in rows if row.gate and not row.gate.passed]
-    return [visible(f"Failed: {name} {reason}") for name, reason in failed]
+def _print_ending(run: Run, report: Report | None, ending: Document, output: OutputOptions) -> None:
+    anonymous = report if output.anonymous else None
+    if output.json:
+        emit((anonymous.document if anonymous else ending).to_json())
+    stream = sys.stderr if output.json or STDOUT in output.files.values() else sys.stdout
+    if stream is sys.stdout or stream.isatty():
+        if anonymous:
+            emit(stored_report(anonymous.state, None, stream), stream)
+        else:
+            emit(final_report(run.progress, stream), stream)
 
 
-async def _play_until_stopped(run: Run, execution: Execution) -> Document | int:
+async def _play_until_stopped(run: Run, execution: Execution, anonymous: bool) -> Document | int:
     """The results, or the signal that came first."""
     results = None
     async with stop_signals(*STOP_SIGNALS) as stop, task_group() as tasks:
-        tasks.start_soon(watch, run.progress, run.folder)
+        if anonymous:
+            tasks.start_soon(watch_without_names, run.progress)
+        else:
+            tasks.start_soon(watch, run.progress, run.folder)
         results = await run.play(execution)
         tasks.cancel_scope.cancel()
     ending = results or stop.signal

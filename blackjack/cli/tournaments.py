@@ -70,4 +70,4 @@ def _tournament(
 
         dry_run(settings, new.reuse, execution, output.json)
     else:
-        play(new_run(settings, new.out, new.reuse, say), execution, output)
+        play(new_run(settings, new.out, new.reuse, say), execution, output, new.out)

@@ -4,11 +4,12 @@ import sys
 from pathlib import Path
 from typing import TextIO
 
-from blackjack.reports.terminal.final import final_lines
+from blackjack.reports.terminal.final import final_lines, stored_lines
 from blackjack.reports.terminal.kinds import board_for
 from blackjack.reports.terminal.look import Look, is_screen
-from blackjack.reports.terminal.plain import Log
+from blackjack.reports.terminal.plain import Log, NamelessLog
 from blackjack.runs.progress import Progress
+from blackjack.runs.state import RunState
 
 
 async def watch(progress: Progress, folder: Path) -> None:
@@ -22,6 +23,17 @@ async def watch(progress: Progress, folder: Path) -> None:
         await show_dashboard(progress, board, log, sys.stderr)
     else:
         await log.follow()
+
+
+async def watch_without_names(progress: Progress) -> None:
+    """How far the run is, and no more, on stderr until cancelled."""
+    await NamelessLog(progress, board_for(progress.state), sys.stderr).follow()
+
+
+def stored_report(state: RunState, seed: int | None, stream: TextIO) -> str:
+    """`final_report` for a run that was read from its folder."""
+    look = Look.of(stream)
+    return look.render(stored_lines(state, seed, look))
 
 
 def final_report(progress: Progress, stream: TextIO) -> str:

@@ -17,6 +17,12 @@ def document_of(state: RunState) -> Document:
     return bench_results_of(state) if state.bench else results_of(state)
 
 
+def failed_gates(document: Document) -> dict[str, str]:
+    """Why each player that failed did so, reading on from its name."""
+    rows = document.standings if isinstance(document, BenchResults) else []
+    return {row.name: row.gate.reason for row in rows if row.gate and not row.gate.passed}
+
+
 def publish(state: RunState, folder: Path) -> Document:
     """Timings get a file of their own, since the document must not vary between runs."""
     if state.bench:

@@ -35,8 +35,7 @@ class RunState:
     def restore(cls, store: Store) -> Self:
         state = cls(store.settings)
         for record in store.records():
-            state.count(record)
-            state.schedule.record(record.pairing, record.outcome)
+            state.take(record)
         return state
 
     @classmethod
@@ -44,6 +43,12 @@ class RunState:
         """A run, finished or not, just to look at. It may be in play meanwhile."""
         with closing(Store(folder)) as store:
             return cls.restore(store)
+
+    def take(self, stored: Record) -> Record:
+        """Move on by a match that was played earlier, and pass it on. They come in order of id."""
+        self.count(stored)
+        self.schedule.record(stored.pairing, stored.outcome)
+        return stored
 
     def job_for(self, pairing: Pairing) -> Job:
         entrants = tuple(self._entrants.get(name) for name in pairing.players)

@@ -31,17 +31,23 @@ class Bracket(Schedule):
     kind = "elimination"
 
     def __init__(
-        self, names: Sequence[str], seed: int, forgive: Collection[FaultKind] = ()
+        self,
+        names: Sequence[str],
+        seed: int,
+        forgive: Collection[FaultKind] = (),
+        drawn: Sequence[tuple[str, str]] = (),
     ) -> None:
+        """`drawn` is a first stage to use in place of a new draw, with its Fillers."""
         super().__init__(names, seed, forgive)
         self.stages = max(1, (len(names) - 1).bit_length())
         self._size = 1 << self.stages
         self.total = self._size - 1
-        fillers = filler_names(self._size - len(names), names)
-        self.fillers = frozenset(fillers)
+        drawn = drawn or draw(names, filler_names(self._size - len(names), names), seed)
+        self.first_stage = list(drawn)
+        self.fillers = frozenset(itertools.chain(*drawn)).difference(names)
         self._decided: dict[int, Verdict] = {}
         self._open: dict[int, Pairing] = {}
-        for match_id, players in enumerate(draw(names, fillers, seed), start=1):
+        for match_id, players in enumerate(drawn, start=1):
             self._fill(match_id, players)
 
     @property

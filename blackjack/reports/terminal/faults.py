@@ -18,7 +18,8 @@ def fault_line(offence: Offence, look: Look, name_width: int = _NAME_WIDTH) -> L
         shortened(look.text(offence.name), name_width),
         f"{STRONG} {BAD if offence.disqualifies else CAUTION}",
     )
-    return name + f" {look.text(offence.fault.message)} " + Line(f"(match {offence.match})", FAINT)
+    match = f" (match {offence.match})" if offence.match else ""  # anonymous reports have none
+    return name + f" {look.text(offence.fault.message)}" + Line(match, FAINT)
 
 
 def fault_news(offence: Offence, look: Look) -> Line:

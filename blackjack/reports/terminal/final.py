@@ -5,11 +5,21 @@ from blackjack.reports.terminal.kinds import board_for
 from blackjack.reports.terminal.lines import FAINT, Line, heading
 from blackjack.reports.terminal.look import Look
 from blackjack.runs.progress import Progress
+from blackjack.runs.state import RunState
 from blackjack.text import counted, duration
 
 
 def final_lines(progress: Progress, look: Look) -> list[Line]:
-    state = progress.state
+    return _lines(progress.state, _effort(progress), progress.state.settings.seed, look)
+
+
+def stored_lines(state: RunState, seed: int | None, look: Look) -> list[Line]:
+    """Of a run that was read from its folder. Without a `seed` it is an anonymous one."""
+    done = board_for(state).count()
+    return _lines(state, f"{done}; {counted(state.hands, 'hand')} in all.", seed, look)
+
+
+def _lines(state: RunState, effort: str, seed: int | None, look: Look) -> list[Line]:
     board = board_for(state)
     board.sample()
     return [
@@ -18,8 +28,9 @@ def final_lines(progress: Progress, look: Look) -> list[Line]:
         Line(),
         *fault_report(state.schedule.offences, look),
         *board.conclusion(look).wrap(look.width, indent=2),
-        *Line(_effort(progress), FAINT).wrap(look.width),
-        Line(f"Seed: {state.settings.seed}"),  # never broken, so that it can be copied
+        *Line(effort, FAINT).wrap(look.width),
+        # Never broken, so that the seed can be copied.
+        Line("Names are pseudonyms." if seed is None else f"Seed: {seed}"),
     ]
 
 

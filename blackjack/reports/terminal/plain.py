@@ -74,6 +74,13 @@ class Log:
             self._stream.flush()
 
 
+class NamelessLog(Log):
+    """It tells of no fault, so it names nobody."""
+
+    def tell_news(self) -> None:
+        self.tell_warnings()
+
+
 def percent_done(progress: Progress) -> str:
     """Rounded down, so that 100% means done."""
     return f"{int(progress.fraction_done * 100)}%"

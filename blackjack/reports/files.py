@@ -1,0 +1,71 @@
+"""The files that a report is written to: which formats there are, and where each may go."""
+
+import os
+import stat
+import tempfile
+from collections.abc import Mapping
+from pathlib import Path
+
+from blackjack.errors import InputError
+from blackjack.reports.exports import csv_report, junit_report
+from blackjack.reports.markdown import markdown_report
+from blackjack.reports.pseudonyms import KEY_FILE, LIST_FILE
+from blackjack.reports.report import Report
+from blackjack.runs.folder import RESULTS_FILE
+from blackjack.runs.store import FILE_NAME
+
+STDOUT = Path("-")
+
+_NEVER_OVERWRITTEN = {FILE_NAME, RESULTS_FILE, KEY_FILE, LIST_FILE}
+
+
+def rendered(report: Report, form: str) -> bytes:
+    if form == "html":
+        from blackjack.reports.html.run_page import html_report  # which loads Jinja
+
+        return html_report(report)
+    return {"junit": junit_report, "csv": csv_report, "markdown": markdown_report}[form](report)
+
+
+def check_targets(targets: Mapping[str, Path], coming: Path | None = None) -> None:
+    """Raises InputError unless each format's file can be written. It changes nothing.
+
+    `coming` is a folder that does not exist yet, but will by then.
+    """
+    taken: dict[str, str] = {}
+    for form, path in targets.items():
+        first = taken.setdefault(os.path.realpath(path), form)
+        if first != form and str(path) != os.devnull:
+            raise InputError(f"--{first} and --{form} both name {path}. Give each its own file")
+        if path != STDOUT and (obstacle := _obstacle(path, coming)):
+            raise InputError(f"--{form} cannot write {path}: {obstacle}")
+
+
+def _obstacle(path: Path, coming: Path | None) -> str | None:
+    real = Path(os.path.realpath(path))
+    to_be_made = Path(os.path.realpath(coming)) if coming else None
+    if real.name in _NEVER_OVERWRITTEN or real.suffix == ".toml":
+        return "a run's own files are named so. Choose another name"
+    if os.path.isdir(path) or (to_be_made and to_be_made.is_relative_to(real)):
+        return "it is a folder. Name a file in it"
+    try:
+        if stat.S_ISREG(path.stat().st_mode):
+            path.open("ab").close()
+        elif not os.access(path, os.W_OK):  # opening a pipe would end its reader's input
+            return "Permission denied"
+    except FileNotFoundError:
+        if os.path.isdir(real.parent):
+            return _obstacle_in(real.parent)
+        if not (to_be_made and to_be_made.is_relative_to(real.parent)):
+            return f"there is no folder {path.parent}. Make it first"
+    except OSError as error:
+        return error.strerror
+    return None
+
+
+def _obstacle_in(folder: Path) -> str | None:
+    try:
+        tempfile.TemporaryFile(dir=folder).close()
+    except OSError as error:
+        return f"no file can be made in its folder ({error.strerror})"
+    return None

@@ -1,0 +1,60 @@
+"""Renders a template to a page that needs no other file, with all text in it escaped."""
+
+import base64
+import hashlib
+from functools import cache
+from importlib.resources import files
+
+from jinja2 import Environment, PackageLoader, StrictUndefined
+from markupsafe import Markup
+
+from blackjack.odds.decisions import COUNTER_NOTE
+from blackjack.reports import wording
+from blackjack.reports.html.plots import chips_plot
+from blackjack.reports.html.strategy import strategy_chart
+from blackjack.text import counted, visible
+
+_PACKAGE = "blackjack.reports.html"
+
+
+def render(template: str, **context: object) -> bytes:
+    """`template` names a file in `templates/`."""
+    return environment().get_template(template).render(context).encode()
+
+
+@cache
+def environment() -> Environment:
+    jinja = Environment(
+        loader=PackageLoader(_PACKAGE),
+        autoescape=True,
+        undefined=StrictUndefined,
+        finalize=_shown,
+        trim_blocks=True,
+        lstrip_blocks=True,
+    )
+    jinja.filters.update(grouped="{:,}".format, counted=counted)
+    jinja.globals.update(
+        asset=_asset,
+        digest=_digest,
+        wording=wording,
+        chips_plot=chips_plot,
+        strategy_chart=strategy_chart,
+        counter_note=COUNTER_NOTE,
+    )
+    return jinja
+
+
+def _shown(value: object) -> object:
+    """Escaping leaves control characters as they are, so they are spelt out first."""
+    if isinstance(value, str) and not isinstance(value, Markup):
+        return visible(value, keep="\n\t")
+    return value
+
+
+def _asset(name: str) -> Markup:
+    return Markup(files(_PACKAGE).joinpath("templates", name).read_text(encoding="utf-8"))
+
+
+def _digest(name: str) -> Markup:
+    """By which the page's policy lets this script run, and no other."""
+    return Markup(base64.b64encode(hashlib.sha256(_asset(name).encode()).digest()).decode())
