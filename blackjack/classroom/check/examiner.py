@@ -47,7 +47,7 @@ _CORNERS = {
     "drawn-21": [scripts.A_DRAWN_21],
     "aces": [scripts.ACES],
 }
-_GAINS = {
+_GAINS: dict[str, list[Script]] = {
     "chips-win": [scripts.WINS, scripts.A_DRAWN_21],
     "chips-tie": [scripts.TIES],
     "chips-natural": [scripts.natural_on_a_bet_above_1, scripts.naturals_on_odd_bets],
@@ -130,10 +130,7 @@ class Examiner:
         """A count shows at zero: one too low leaves early, and one too high bets on."""
         control = await self._play(scripts.losses, _FEW)
         self._bet_at_zero = bet_at_zero(control)
-        if control.fault:
-            blocker = self._file(control, "chips-loss")
-        else:
-            blocker = self._exit_at_zero(control)
+        blocker = self._file(control, "chips-loss") if control.fault else self._at_zero(control)
         if blocker:
             for check in (*_CHIPS, "exit-at-zero"):
                 self._list.blocks(check, blocker)
@@ -147,7 +144,7 @@ class Examiner:
             game = self._miscounts[0]
             self._list.fails(read_fault(game)._replace(check=_chips_check(game.rounds[-1])))
 
-    def _exit_at_zero(self, game: Evidence) -> str | None:
+    def _at_zero(self, game: Evidence) -> str | None:
         """Returns the failed check, if the player's count cannot be seen at zero."""
         bet = self._bet_at_zero
         if bet is not None:
