@@ -137,6 +137,18 @@ def test_ctrl_c_ends_remote_players_and_the_run_resumes_on_the_cluster(dask, pla
     assert json.loads(results.to_json()) == expected
 
 
+def test_bench_measures_the_same_edge_on_a_cluster(dask, players):
+    dask.add_worker()
+
+    def edges(*options):
+        arguments = ["bench", "./player", "--max-rounds", 1000, "--seed", 1, "--json", *options]
+        done = run("bj-tourney", *arguments, cwd=players.parent)
+        assert done.returncode == 0, done.stderr
+        return [row["edge"] for row in json.loads(done.stdout)["standings"]]
+
+    assert edges("--cluster", dask.address) == edges()
+
+
 def test_a_lost_scheduler_stops_the_run_and_its_players(dask, players):
     expected = local_results(players)
     dask.add_worker()
