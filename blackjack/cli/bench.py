@@ -6,22 +6,22 @@ from typing import Annotated
 
 from typer import Argument, Option
 
-from blackjack.cli.app import say
-from blackjack.cli.options import ExecutionOptions, NewRunOptions, OutputOptions
+from blackjack.cli.options import DryRun, ExecutionOptions, NewRunOptions, OutputOptions
+from blackjack.cli.tournaments import start
 
 
 @dataclass(frozen=True)
 class BenchOptions:
     precision: Annotated[
-        str | None,
+        float | None,
         Option(metavar="X", help="Play until an edge is known to within this. By default 0.002."),
     ] = None
     max_rounds: Annotated[
-        str | None,
+        float | None,
         Option(metavar="N", help="Or until a player has had this many. By default 1,000,000."),
     ] = None
     min_edge: Annotated[
-        str | None,
+        float | None,
         Option(metavar="X", help="Fail a player whose whole interval is below this, as -0.03."),
     ] = None
     baseline: Annotated[
@@ -39,12 +39,10 @@ def bench(
     new: NewRunOptions,
     execution: ExecutionOptions,
     output: OutputOptions,
+    dry: DryRun = False,
 ) -> None:
     """Measure each player's skill, with the luck taken out. Each plays alone."""
-    from blackjack.cli.playing import play
     from blackjack.runs.bench.setup import as_bench, players_to_bench
-    from blackjack.runs.run import new_run
 
     settings = players_to_bench(players, seed=new.seed, rounds=new.rounds, reuse=new.reuse)
-    settings = as_bench(settings, **asdict(plan))
-    play(new_run(settings, new.out, new.reuse, say), execution, output, new.out)
+    start(as_bench(settings, **asdict(plan)), new, execution, output, dry)

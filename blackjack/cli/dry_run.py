@@ -8,6 +8,7 @@ import msgspec
 
 from blackjack.cli.app import STOP_SIGNALS, emit, exit_by_signal, say
 from blackjack.cli.options import ExecutionOptions
+from blackjack.runs.bench.estimate import estimate_bench
 from blackjack.runs.estimate import Estimate, estimate, with_a_few_built
 from blackjack.runs.execution import Execution
 from blackjack.runs.settings import Settings
@@ -29,7 +30,10 @@ async def _estimate_until_stopped(
     settings: Settings, execution: Execution, reuse: Path | None
 ) -> Estimate | int:
     async with stop_signals(*STOP_SIGNALS) as stop:
-        found = await estimate(settings, execution, reuse)
+        if settings.bench:
+            found = await estimate_bench(settings, execution)
+        else:
+            found = await estimate(settings, execution, reuse)
     return stop.signal or found
 
 

@@ -1,7 +1,7 @@
 """`bj-tourney round-robin`, `elimination` and `resume`."""
 
 from pathlib import Path
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated
 
 from typer import Option
 
@@ -14,6 +14,9 @@ from blackjack.cli.options import (
     PlayersFile,
     RunFolder,
 )
+
+if TYPE_CHECKING:
+    from blackjack.runs.settings import Settings
 
 
 def round_robin(
@@ -61,10 +64,22 @@ def _tournament(
     output: OutputOptions,
     dry: bool,
 ) -> None:
-    from blackjack.cli.playing import play
-    from blackjack.runs.run import new_run, settings_for
+    from blackjack.runs.run import settings_for
 
     settings = settings_for(players, kind, seed=new.seed, rounds=new.rounds, reuse=new.reuse)
+    start(settings, new, execution, output, dry)
+
+
+def start(
+    settings: "Settings",
+    new: NewRunOptions,
+    execution: ExecutionOptions,
+    output: OutputOptions,
+    dry: bool,
+) -> None:
+    from blackjack.cli.playing import play
+    from blackjack.runs.run import new_run
+
     if dry:
         from blackjack.cli.dry_run import dry_run
 

@@ -219,12 +219,12 @@ def _caveats(sample: _Sample) -> list[str]:
         "sat only at tables that stood still in the sample": tried - moved - sample.faulted,
     }
     return [
-        f"the estimate leaves out those who {what}: {_some(names)}"
+        f"the estimate leaves out those who {what}: {some_names(names)}"
         for what, names in groups.items()
         if names
     ]
 
 
-def _some(names: set[str], most: int = 8) -> str:
+def some_names(names: set[str], most: int = 8) -> str:
     rest = f" and {len(names) - most:,} more" if len(names) > most else ""
     return ", ".join(sorted(names)[:most]) + rest

@@ -1,6 +1,7 @@
 """A bench: each edge beside the best chart's, what cannot be told apart, habits and gates."""
 
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 
 from blackjack.odds.decisions import COUNTER_NOTE
 from blackjack.odds.summary import Estimate
@@ -20,6 +21,7 @@ from blackjack.reports.terminal.lines import (
     shortened,
 )
 from blackjack.reports.terminal.look import Look
+from blackjack.reports.terminal.skill import skill_columns, skill_legend
 from blackjack.runs.bench.results import BenchStanding, bench_results_of
 from blackjack.runs.bench.schedule import Lane, StoppedBy
 from blackjack.runs.profiles import AnswerTimes
@@ -43,7 +45,7 @@ class BenchBoard(Board):
 
     def plan(self) -> str:
         entrants = counted(len(self._bench.names), "player")
-        return f"{entrants}, to an edge within ±{100 * self._bench.plan.precision:g}%"
+        return f"{entrants}, to a precision of {100 * self._bench.plan.precision:g}%"
 
     def count(self) -> str:
         lanes = self._bench.lanes.values()
@@ -61,6 +63,7 @@ class BenchBoard(Board):
     def final(self, look: Look) -> list[Line]:
         rows = bench_results_of(self.state).standings
         lines = self._table(self._rows, look, look.width)
+        lines += skill_legend(list(self.state.skills.values()), look)
         notes = [*_too_close(rows, look), *self._caveats(rows)]
         if notes:
             lines += [Line(), *(line for note in notes for line in note.wrap(look.width, 2))]
@@ -85,8 +88,11 @@ class BenchBoard(Board):
         edge = self.state.skills[winners[0]].edge
         assert edge
         names = Line(", ").join(_name(name, look) for name in winners)
-        label = "Best edge: " if len(self._rows) > 1 else "Edge of "
-        return Line(label, STRONG) + names + f", {edge.value:+.2%} ±{edge.half_width:.2%}"
+        return (
+            Line("Best edge: ", STRONG)
+            + names
+            + f", {edge.value:+z.2%} ({edge.low:+z.2%} to {edge.high:+z.2%})"
+        )
 
     def _table(self, rows: Sequence[Standing], look: Look, width: int) -> list[Line]:
         """Its first row is the best chart, to measure the others by."""
@@ -94,23 +100,23 @@ class BenchBoard(Board):
         skills = [lane.profile.skill for lane in lanes]
         edges = [skill.edge for skill in skills]
         ranked = [None if row.disqualified else e for row, e in zip(rows, edges, strict=True)]
-        best_mark, *plots = _plots(ranked, self._best)
-
-        def column(title: str, cells: Sequence[str], best: str = "", spare: int = 0) -> Column:
-            return Column(title, [Line(best, FAINT), *map(Line, cells)], spare=spare)
 
         names = [Line(look.text(row.name), BAD if row.disqualified else STRONG) for row in rows]
-        gaps = [f"{edge.value - self._best:+.2%}" if edge else "" for edge in edges]
-        chips = [f"{c.value:+,.3f}" if (c := skill.chips_per_hand) else "" for skill in skills]
+        gaps = [Line(f"{edge.value - self._best:+z.2%}" if edge else "") for edge in edges]
+        edge, chips, hands = skill_columns(skills, look)
+        best = Line(f"{self._best:+.2%}", FAINT).fit(max(edge.width, len("+0.00%")))
+
+        def under(first: Line, column: Column, spare: int) -> Column:
+            return replace(column, cells=[first, *column.cells], spare=spare)
+
         columns = [
-            column("#", [str(row.rank) for row in rows]),
+            Column("#", [Line(), *(Line(str(row.rank), FAINT) for row in rows)]),
             Column("Player", [Line("best chart", FAINT), *names], names=True),
-            column("Edge", [f"{e.value:+.2%}" if e else "-" for e in edges], f"{self._best:+.2%}"),
-            column("95%", [f"±{edge.half_width:.2%}" if edge else "" for edge in edges]),
-            column("To best", gaps, spare=2),
-            Column("", [best_mark, *plots], right=False, spare=4),
-            column("Chips/hand", chips, spare=5),
-            column("Hands", [f"{skill.hands:,}" for skill in skills], spare=3),
+            under(best, edge, spare=0),
+            Column("Against best", [Line(), *gaps], spare=2),
+            Column("", _plots(ranked, self._best), right=False, spare=4),
+            under(Line(), chips, spare=5),
+            under(Line(), hands, spare=3),
             Column("", [Line(), *map(_status, lanes)], right=False, spare=1),
         ]
         return grid(columns, width)

@@ -16,7 +16,7 @@ from blackjack.runs.run import with_seed_of
 from blackjack.runs.settings import BenchPlan, Settings
 
 _CHECKS = {
-    "precision": fields.number(0.00001, 1),
+    "precision": fields.number(1e-12, 1),
     "max_rounds": fields.whole(1, 10**9),
     "min_edge": fields.number(-1, 1, "a return per hand, as -0.03 for -3%,"),
 }
@@ -51,9 +51,9 @@ def players_to_bench(
 def as_bench(
     settings: Settings,
     *,
-    precision: float | str | None = None,
-    max_rounds: int | str | None = None,
-    min_edge: float | str | None = None,
+    precision: float | None = None,
+    max_rounds: float | None = None,
+    min_edge: float | None = None,
     baseline: str | PathLike[str] | None = None,
 ) -> Settings:
     """Any settings as those of a bench, ready for `new_run`. Raises InputError."""
