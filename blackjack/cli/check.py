@@ -1,9 +1,9 @@
-"""`bj-tourney check`."""
+"""`bj-tourney check` and `check-dealer`."""
 
 from collections.abc import Awaitable, Callable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import TYPE_CHECKING, Annotated, TypeVar
 
 import typer
 from typer import Argument, Option
@@ -13,6 +13,8 @@ from blackjack.errors import HostError, InputError
 
 if TYPE_CHECKING:
     from blackjack.classroom.checklist import CheckReport
+
+T = TypeVar("T")
 
 
 @dataclass(frozen=True)
@@ -57,15 +59,41 @@ def check(
     _finish("check", reports, output)
 
 
-def _until_stopped(work: Callable[[], Awaitable[list["CheckReport"]]]) -> list["CheckReport"]:
+def check_dealer(
+    dealer: Annotated[
+        str, Argument(metavar="DEALER", help="A program that should do what bjdealer does.")
+    ],
+    output: CheckOutput,
+    timeout: Annotated[
+        float, Option(metavar="SECONDS", help="How long it may leave all its players waiting.")
+    ] = 10.0,
+) -> None:
+    """Check a dealer against the rules and the protocol, with instrumented players."""
+    from blackjack.classroom.check_output import as_text
+    from blackjack.classroom.dealer_check import examiner
+    from blackjack.runs import fields
+    from blackjack.runs.lineup import settings_for_players
+
+    patience = fields.argument("--timeout", timeout, fields.seconds)
+    if dealer.lower().endswith(".toml"):
+        raise InputError(f"{dealer} is no program. Name the dealer itself")
+    (entrant,) = settings_for_players([dealer], "check").entrants
+    _try_writing(output.junit)
+    report = _until_stopped(lambda: examiner.check_dealer(entrant, patience))
+    if not output.json:
+        emit(as_text(report, every_check=True))
+    _finish("check-dealer", [report], output)
+
+
+def _until_stopped(work: Callable[[], Awaitable[T]]) -> T:
     from blackjack.transport.loop import run_as_parent, stop_signals
 
-    async def main() -> list["CheckReport"]:
+    async def main() -> T:
         async with stop_signals(*STOP_SIGNALS) as stop:
-            reports = await work()
+            outcome = await work()
         if stop.signal:
             exit_by_signal(stop.signal)
-        return reports
+        return outcome
 
     return run_as_parent(main)
 

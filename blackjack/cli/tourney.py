@@ -19,6 +19,7 @@ for command in (
     report.report,
     replay.replay,
     check.check,
+    check.check_dealer,
 ):
     app.command()(with_option_groups(command))
 

@@ -1,0 +1,177 @@
+"""An instrumented player: `python -m ...probe FOLDER SEAT STAND_ON QUIRK`, and the dealer's four.
+
+It writes a diary, a line for each event, which starts with one of the marks below. Its sums follow
+the results that it is told, so that one mistake of a dealer's does not look like several.
+"""
+
+import fcntl
+import os
+import re
+import signal
+import stat
+import sys
+import time
+from contextlib import suppress
+from select import select
+
+from blackjack.game.cards import parse_cards
+from blackjack.game.hands import is_natural, natural_payout, total
+
+ARGUMENT, HEARD, SAID, HAND, SIGNAL, WANTED, NOTE = "A<>=S?#"
+END_OF_FILE, PARTIAL, NOT_ASKED, OTHERS_PIPES, OUTLIVED, LEFT = (
+    "end of file", "no newline", "not asked", "inherited pipes", "outlived", "left",
+)  # fmt: skip
+STATUS_FILE, SETUP_FILE = "status", "setup"
+QUIRK_ROUND = 3
+
+_CARD = "[2-9TJQKA][CDHS]"
+_LINES = {
+    "its cards": f"{_CARD},{_CARD}\\|{_CARD}",
+    "a card": _CARD,
+    "the result": "WIN|LOSS|TIE|BUST",
+    "the dealer's hand": f"{_CARD}(,{_CARD})*",
+}
+_BETS = (1, 2, 3, 5, 7, 10, 1)
+GREATEST_GAIN = natural_payout(max(_BETS))
+_STAYS = {"slow-to-leave": 0.3, "stays": 3600.0}
+
+
+def bet_in(round_number: int) -> int:
+    return _BETS[round_number % len(_BETS)]
+
+
+class _Over(Exception):
+    pass
+
+
+class _Probe:
+    def __init__(self, folder: str, seat: str, stand_on: str, quirk: str, *given: str) -> None:
+        self._folder, self._stand_on, self._quirk = folder, int(stand_on), quirk
+        self._unread = b""
+        self._looks_at_21 = 3
+        self._has_pipes_of_others = any(map(_is_pipe, range(3, 64)))
+        path = f"{folder}/{seat}.{os.getpid()}.diary"
+        self._diary = os.open(path, os.O_WRONLY | os.O_CREAT | os.O_APPEND)
+        fcntl.flock(self._diary, fcntl.LOCK_EX)  # held for as long as this process lives
+        for word in given:
+            self._write(ARGUMENT, ascii(word)[1:-1])
+
+    def run(self) -> None:
+        if self._has_pipes_of_others:
+            self._write(NOTE, OTHERS_PIPES)
+        with open(f"{self._folder}/{SETUP_FILE}") as setup:
+            rounds, chips = map(int, setup.read().split())
+        with suppress(_Over):
+            for number in range(1, rounds + 2):
+                chips += self._round(self._quirk if number == QUIRK_ROUND else "", number, chips)
+                if not chips:
+                    break
+        self._stay(_STAYS.get(self._quirk, 0))
+        self._write(NOTE, LEFT)
+
+    def _round(self, quirk: str, number: int, chips: int) -> int:
+        bet = chips if self._quirk == "all-in" else min(bet_in(number), chips)
+        if quirk == "dies-before-bet":
+            self._die()
+        if quirk == "dies-after-bet":
+            os.close(0)  # so that the deal is sure to meet a broken pipe
+            self._say(str(bet))
+            self._die()
+        self._say({"overbets": str(chips + 1), "bets-zero": "0"}.get(quirk, str(bet)))
+        own, up = self._hear("its cards").split("|")
+        if quirk == "dies-in-hand":
+            self._die()
+        cards = parse_cards(own)
+        while total(cards) < self._stand_on and quirk != "babbles":
+            self._say("HIT")
+            own += "," + self._hear("a card")
+            cards = parse_cards(own)
+        if total(cards) == 21:
+            self._see_whether_it_is_asked()
+        if total(cards) <= 21:
+            self._say("MAYBE" if quirk == "babbles" else "STAND")
+        result = self._hear("the result")
+        dealer = self._hear("the dealer's hand")
+        self._write(HAND, f"{bet} {own} {up} {result} {dealer}")
+        prize = natural_payout(bet) if is_natural(cards) else bet
+        return {"WIN": prize, "TIE": 0}.get(result, -bet)
+
+    def _see_whether_it_is_asked(self) -> None:
+        if self._looks_at_21:
+            self._looks_at_21 -= 1
+            if self._unread or select([0], [], [], 0.03)[0]:
+                self._write(NOTE, NOT_ASKED)
+
+    def _say(self, answer: str) -> None:
+        self._write(SAID, answer)
+        with suppress(OSError):
+            os.write(1, f"{answer}\n".encode())
+
+    def _hear(self, wanted: str) -> str:
+        self._write(WANTED, wanted)
+        while b"\n" not in self._unread and len(self._unread) < 1024:
+            if self._unread:
+                self._write(NOTE, f"{PARTIAL}: {ascii(self._unread)[2:-1]}")
+            data = b""
+            with suppress(OSError):
+                data = os.read(0, 4096)
+            if not data:
+                self._note_signal()
+                self._write(NOTE, END_OF_FILE)
+                raise _Over
+            self._unread += data
+        raw, _, self._unread = self._unread.partition(b"\n")
+        line = ascii(raw[:200])[2:-1]
+        self._note_signal()
+        self._write(HEARD, line)
+        if not re.fullmatch(_LINES[wanted], line):
+            raise _Over
+        self._write(WANTED, "")
+        return line
+
+    def _note_signal(self) -> None:
+        if signal.SIGUSR1 in signal.sigpending():
+            signal.sigwait([signal.SIGUSR1])
+            self._write(SIGNAL, "")
+
+    def _stay(self, seconds: float) -> None:
+        until = time.monotonic() + seconds
+        while time.monotonic() < until and os.path.isdir(self._folder):
+            if os.path.exists(f"{self._folder}/{STATUS_FILE}"):
+                time.sleep(0.1)  # a signal that the dealer sent as it left has struck by now
+                self._write(NOTE, OUTLIVED)
+                return
+            time.sleep(0.01)
+
+    def on_terminate(self, *_: object) -> None:
+        """Take what has been sent already, and leave."""
+        if self._quirk == "slow-to-leave":
+            self._folder = ""
+        with suppress(OSError):
+            os.set_blocking(0, False)
+
+    def _die(self) -> None:
+        self._write(NOTE, "dies")
+        os.kill(os.getpid(), signal.SIGKILL)
+
+    def _write(self, mark: str, text: str) -> None:
+        os.write(self._diary, f"{mark} {text}\n".encode())
+
+
+def _is_pipe(fd: int) -> bool:
+    try:
+        return stat.S_ISFIFO(os.fstat(fd).st_mode)
+    except OSError:
+        return False
+
+
+def main() -> None:
+    signal.pthread_sigmask(signal.SIG_BLOCK, [signal.SIGUSR1])
+    signal.signal(signal.SIGUSR1, lambda *_: None)
+    probe = _Probe(*sys.argv[1:])
+    signal.signal(signal.SIGTERM, probe.on_terminate)
+    probe.run()
+
+
+if __name__ == "__main__":
+    main()
