@@ -1,29 +1,25 @@
 """Plays matches in worker processes on this machine, and replaces a worker that dies."""
 
 import asyncio
-import os
-import socket
-import sys
 from collections.abc import AsyncIterator
-from contextlib import asynccontextmanager, suppress
+from contextlib import asynccontextmanager
 from typing import Protocol
 
 import anyio
 from anyio.abc import TaskGroup
 
 from blackjack.errors import HostError
-from blackjack.runs.commands import PACKAGE_PARENT
 from blackjack.runs.jobs import Job, Record
+from blackjack.runs.subprocesses import start_subprocess, stop_subprocess
 from blackjack.runs.views import TableView
 from blackjack.runs.wire import Failed, Finished, Glance, Report, Wire
-from blackjack.transport import host, strays
+from blackjack.transport import host
 from blackjack.transport.diagnosis import describe_exit
 from blackjack.transport.loop import task_group
 
 TABLES_PER_WORKER = 8
 
 _ATTEMPTS = 8  # at one match, each ended by a worker's death
-_TIME_TO_CLEAN_UP = 15.0
 _OVERLOAD_WARNING = (
     "the host is overloaded, so players wait for a CPU. They are not charged for that, but a slow "
     "one takes longer to time out. Fewer --tables may help"
@@ -106,14 +102,17 @@ class _Worker:
 
     async def run(self, cpu: int | None) -> None:
         with anyio.CancelScope(shield=True):
-            process, self._wire = await _start_worker(cpu)
+            arguments = [] if cpu is None else [str(cpu)]
+            process, ours = await start_subprocess("blackjack.runs.worker", *arguments)
+            self._wire = await Wire.over(ours)
         self._started.set()
         try:
             async for report in self._wire.messages(Report):
                 self._take(report)
         finally:
             with anyio.CancelScope(shield=True):
-                last_words = await self._stop(process)
+                self._wire.close()
+                last_words = await stop_subprocess(process)
         self.cause_of_death = f"{describe_exit(process.returncode or 0)}\n{last_words}".strip()
         self._observer.warn(
             f"a worker {describe_exit(process.returncode or 0)}; its matches are played again"
@@ -135,39 +134,3 @@ class _Worker:
     def _end(self, match: int, report: Finished | Failed | None) -> None:
         if (ending := self.pending.get(match)) and not ending.done():
             ending.set_result(report)
-
-    async def _stop(self, process: asyncio.subprocess.Process) -> str:
-        """Returns the end of what it wrote to stderr."""
-        self._wire.close()
-        stderr = b""
-        with anyio.move_on_after(_TIME_TO_CLEAN_UP):
-            _, stderr = await process.communicate()
-        if process.returncode is None:
-            with suppress(ProcessLookupError):
-                process.kill()
-        if await process.wait() != 0:
-            strays.kill_descendants_of(process.pid)
-        return stderr[-2000:].decode(errors="replace")
-
-
-async def _start_worker(cpu: int | None) -> tuple[asyncio.subprocess.Process, Wire]:
-    """It stays in our process group, so that Ctrl-Z stops it too."""
-    search_path = filter(None, [os.environ.get("PYTHONPATH"), PACKAGE_PARENT])
-    environment = os.environ | {
-        "PYTHONPATH": os.pathsep.join(search_path),
-        "OPENBLAS_NUM_THREADS": "1",  # numpy would start a thread for each core
-    }
-    try:
-        ours, theirs = socket.socketpair()
-        with theirs:
-            process = await asyncio.create_subprocess_exec(
-                *(sys.executable, "-P", "-m", "blackjack.runs.worker"),
-                *([] if cpu is None else [str(cpu)]),
-                stdin=theirs.fileno(),
-                stdout=asyncio.subprocess.DEVNULL,
-                stderr=asyncio.subprocess.PIPE,
-                env=environment,
-            )
-    except OSError as error:
-        raise HostError(f"the host could not start a worker: {error.strerror}") from None
-    return process, await Wire.over(ours)

@@ -1,0 +1,52 @@
+"""Starts and stops a process of our own that starts players, such as a worker."""
+
+import asyncio
+import os
+import socket
+import sys
+from contextlib import suppress
+
+import anyio
+
+from blackjack.errors import HostError
+from blackjack.runs.commands import PACKAGE_PARENT
+from blackjack.transport import strays
+
+_TIME_TO_CLEAN_UP = 15.0
+
+
+async def start_subprocess(
+    module: str, *arguments: str
+) -> tuple[asyncio.subprocess.Process, socket.socket]:
+    """The process, and a socket to its stdin. It stays in our group, so Ctrl-Z stops it too."""
+    search_path = filter(None, [os.environ.get("PYTHONPATH"), PACKAGE_PARENT])
+    environment = os.environ | {
+        "PYTHONPATH": os.pathsep.join(search_path),
+        "OPENBLAS_NUM_THREADS": "1",  # numpy would start a thread for each core
+    }
+    try:
+        ours, theirs = socket.socketpair()
+        with theirs:
+            process = await asyncio.create_subprocess_exec(
+                *(sys.executable, "-P", "-m", module, *arguments),
+                stdin=theirs.fileno(),
+                stdout=asyncio.subprocess.DEVNULL,
+                stderr=asyncio.subprocess.PIPE,
+                env=environment,
+            )
+    except OSError as error:
+        raise HostError(f"the host could not start a worker: {error.strerror}") from None
+    return process, ours
+
+
+async def stop_subprocess(process: asyncio.subprocess.Process) -> str:
+    """Close its socket first, which tells it to end. Returns the end of its stderr."""
+    stderr = b""
+    with anyio.move_on_after(_TIME_TO_CLEAN_UP):
+        _, stderr = await process.communicate()
+    if process.returncode is None:
+        with suppress(ProcessLookupError):
+            process.kill()
+    if await process.wait() != 0:
+        strays.kill_descendants_of(process.pid)
+    return stderr[-2000:].decode(errors="replace")
