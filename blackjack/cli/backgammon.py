@@ -1,0 +1,123 @@
+"""`bj-backgammon` and `bj-backgammon player`. Both take their settings as JSON on stdin."""
+
+import json
+import os
+import secrets
+from collections.abc import Awaitable, Callable, Mapping
+from typing import Any, TypeVar
+
+import typer
+
+from blackjack.cli.app import STOP_SIGNALS, emit, exit_by_signal, new_app, run_app, say
+from blackjack.errors import HostError, InputError
+from blackjack.runs import fields
+from blackjack.text import quoted
+
+T = TypeVar("T")
+
+_SERVER_EXAMPLE = {"players": 5, "port": 8106, "type": "round robin"}
+_PLAYER_EXAMPLE = {"host": "localhost", "port": 8106}
+_MAX_PLAYERS = 1000
+_SEED = fields.whole(0, 2**256 - 1)
+
+app = new_app()
+
+
+@app.callback(invoke_without_command=True)
+def serve(context: typer.Context) -> None:
+    """Hold a backgammon tournament over TCP.
+
+    Reads {"players": 5, "port": 8106, "type": "round robin"} on stdin; the other type is "single
+    elimination". It listens on loopback, unless "host" names another address, such as "0.0.0.0".
+    """
+    if context.invoked_subcommand is not None:
+        return
+    from blackjack.side_games.backgammon.server import FORMATS, hold_tournament, result_of
+    from blackjack.tournament.matches import Offence
+    from blackjack.transport.sockets import LOOPBACK, Address, listen
+
+    def tell_of(offence: Offence) -> None:
+        say(f"{quoted(offence.name)} is disqualified: it {offence.fault.message}")
+
+    checks = {
+        "players": fields.whole(1, _MAX_PLAYERS),
+        "port": fields.whole(0, 65535),
+        "type": fields.one_of(*FORMATS),
+        "host": fields.text,
+        "seed": _SEED,
+    }
+    given = _read_settings(checks, _SERVER_EXAMPLE)
+    kind, seed = FORMATS[given["type"]], given.get("seed", secrets.randbits(128))
+    with listen(Address(given.get("host", LOOPBACK), given["port"])) as listening:
+        if not given["port"]:
+            say(f"Listening on {Address.of(listening)}")
+        emit('"started"\n')
+        schedule = _run(lambda: hold_tournament(listening, kind, given["players"], seed, tell_of))
+    emit(json.dumps(result_of(schedule)) + "\n")
+
+
+@app.command()
+def player() -> None:
+    """Connect to a tournament, and play legal turns at random.
+
+    Reads {"host": "localhost", "port": 8106} on stdin, with a "name" if you like.
+    """
+    from blackjack.side_games.backgammon.player import RandomPlayer
+    from blackjack.transport.client import answer_requests
+    from blackjack.transport.sockets import Address, connect
+
+    checks = {"host": fields.text, "port": fields.whole(1, 65535), "name": fields.text}
+    given = _read_settings(checks | {"seed": _SEED}, _PLAYER_EXAMPLE)
+    entrant = RandomPlayer(given.get("name", "random"), given.get("seed"))
+
+    async def play() -> None:
+        await answer_requests(await connect(Address(given["host"], given["port"])), entrant.answer)
+
+    _run(play)
+    if entrant.in_game:
+        raise HostError("the server closed the connection in the middle of a game")
+
+
+def _read_settings(checks: Mapping[str, fields.Check], example: Mapping[str, object]) -> Any:
+    """The first value on stdin, which may stay open. The example's keys are required."""
+    from blackjack.transport.json_stream import INCOMPLETE, BadMessage, JsonStream
+
+    wanted = f"Give it settings such as {json.dumps(example)}"
+    if os.isatty(0):
+        say(f"Type the settings, as {json.dumps(example)}")
+    incoming = JsonStream()
+    try:
+        while (value := incoming.take()) is INCOMPLETE:
+            if not (data := os.read(0, 4096)):
+                raise InputError(f"stdin ended before a whole JSON value. {wanted}")
+            incoming.feed(data if incoming.unread else data.removeprefix(b"\xef\xbb\xbf"))
+    except BadMessage as what:
+        raise InputError(f"stdin holds {what}: {quoted(incoming.taken)}. {wanted}") from None
+    if not isinstance(value, dict):
+        raise InputError(f"stdin holds {quoted(incoming.taken)}, which is no object. {wanted}")
+    mistakes = fields.Mistakes("stdin")
+    given = mistakes.check_table("settings", value, checks)
+    for key in example:
+        if key not in value:
+            mistakes.add("settings", f'"{key}" is missing. Add it, as {json.dumps(example[key])}')
+    mistakes.raise_any()
+    return given
+
+
+def _run(main: Callable[[], Awaitable[T]]) -> T:
+    import anyio
+
+    from blackjack.transport.loop import stop_signals
+
+    async def until_stopped() -> T:
+        async with stop_signals(*STOP_SIGNALS) as stop:
+            result = await main()
+        if stop.signal:
+            exit_by_signal(stop.signal)
+        return result
+
+    return anyio.run(until_stopped)
+
+
+def main() -> None:
+    run_app(app, "bj-backgammon")

@@ -1,0 +1,1 @@
+"""Games other than blackjack."""

@@ -1,0 +1,1 @@
+"""Backgammon over TCP, on the same schedules and connections as blackjack."""

@@ -1,0 +1,58 @@
+"""A player's side of a connection: it answers each request, and says nothing else."""
+
+from collections.abc import Awaitable, Callable
+from contextlib import suppress
+from typing import Any
+
+import anyio
+from anyio.abc import ByteStream, ObjectReceiveStream
+
+from blackjack.errors import HostError
+from blackjack.text import quoted
+from blackjack.transport.json_stream import INCOMPLETE, BadMessage, JsonStream, encode
+from blackjack.transport.loop import task_group
+from blackjack.transport.sockets import BROKEN
+
+
+class StrangeRequest(Exception):
+    """Raised by whoever answers, for a request that is no part of its game."""
+
+
+async def answer_requests(
+    stream: ByteStream, answer: Callable[[str, Any], Awaitable[object]]
+) -> None:
+    """Until the server closes the connection, which also cancels an answer in the making.
+
+    `answer` gets a request's name and its content: None for one that is a name alone.
+    """
+    incoming = JsonStream()
+    inbox, requests = anyio.create_memory_object_stream[Any]()
+
+    async def reply_to(requests: ObjectReceiveStream[Any]) -> None:
+        async for request in requests:
+            reply = encode(await answer(*_name_and_content(request)))
+            with suppress(*BROKEN):
+                await stream.send(reply)
+
+    try:
+        async with stream, inbox, requests, task_group() as tasks:
+            tasks.start_soon(reply_to, requests)
+            with suppress(*BROKEN):
+                while True:
+                    incoming.feed(await stream.receive())
+                    while (request := incoming.take()) is not INCOMPLETE:
+                        await inbox.send(request)
+            tasks.cancel_scope.cancel()
+    except (BadMessage, StrangeRequest):
+        raise HostError(
+            f"the server sent {quoted(incoming.taken)}, which is no request of this game. "
+            "Check the address and the port"
+        ) from None
+
+
+def _name_and_content(request: object) -> tuple[str, Any]:
+    if isinstance(request, str):
+        return request, None
+    if isinstance(request, dict) and len(request) == 1:
+        return request.popitem()
+    raise StrangeRequest

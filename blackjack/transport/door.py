@@ -1,0 +1,107 @@
+"""Accepts connections, and keeps strangers from standing in a player's way."""
+
+import socket
+import ssl
+from collections import Counter
+from collections.abc import AsyncIterator, Awaitable, Callable
+from contextlib import asynccontextmanager, suppress
+from typing import TypeAlias
+
+import anyio
+from anyio.abc import ByteStream, SocketAttribute, SocketListener, TaskGroup
+
+from blackjack.transport import host
+from blackjack.transport.loop import task_group
+from blackjack.transport.peer import Peer
+from blackjack.transport.sockets import BROKEN, encrypt, keep_alive
+
+MAX_STRANGERS = 256
+"""Connections that are not admitted yet. One more pushes another out, and is never turned away."""
+
+_TLS_SECONDS = 10.0
+_PAUSE_AFTER_ERROR = 0.02
+
+Greeter: TypeAlias = Callable[[Peer], Awaitable[bool]]
+"""Questions a newcomer, within a time limit, and says whether it is admitted."""
+
+
+@asynccontextmanager
+async def open_door(
+    listening: socket.socket, greet: Greeter, tls: ssl.SSLContext | None = None
+) -> AsyncIterator["Door"]:
+    """The door takes `listening` over. On leaving, every connection is closed."""
+    host.make_room_for_children()  # which raises the limit on open files
+    async with task_group() as tasks:
+        door = Door(tasks, greet, tls)
+        tasks.start_soon(door.accept_from, await SocketListener.from_socket(listening))
+        yield door
+        tasks.cancel_scope.cancel()
+
+
+class Door:
+    def __init__(self, tasks: TaskGroup, greet: Greeter, tls: ssl.SSLContext | None) -> None:
+        self._tasks = tasks
+        self._greet = greet
+        self._tls = tls
+        self._accepting = anyio.CancelScope()
+        self._strangers: dict[anyio.CancelScope, str] = {}  # where each is from, oldest first
+
+    def shut(self) -> None:
+        """Stop listening and drop the strangers. Those who were admitted stay connected."""
+        self._accepting.cancel()
+        for stranger in self._strangers:
+            stranger.cancel()
+
+    async def accept_from(self, listener: SocketListener) -> None:
+        async with listener:
+            with self._accepting:
+                while True:
+                    await self._accept(listener)
+
+    async def _accept(self, listener: SocketListener) -> None:
+        try:
+            stream = await listener.accept()
+        except OSError:  # it has left already, or we are out of descriptors
+            self._push_one_out()
+            await anyio.sleep(_PAUSE_AFTER_ERROR)
+            return
+        if len(self._strangers) >= MAX_STRANGERS:
+            self._push_one_out()
+        stranger = anyio.CancelScope()
+        self._strangers[stranger] = _origin(stream)
+        if self._accepting.cancel_called:
+            stranger.cancel()
+        self._tasks.start_soon(self._receive, stream, stranger)
+
+    def _push_one_out(self) -> None:
+        """The oldest stranger from the address that has most of them."""
+        for crowd, _ in Counter(self._strangers.values()).most_common(1):
+            oldest = next(each for each, origin in self._strangers.items() if origin == crowd)
+            del self._strangers[oldest]
+            oldest.cancel()
+
+    async def _receive(self, stream: ByteStream, stranger: anyio.CancelScope) -> None:
+        peer, admitted = None, False
+        try:
+            with stranger:
+                if peer := await self._peer_over(stream):
+                    self._tasks.start_soon(peer.serve)
+                    admitted = await self._greet(peer)
+        finally:
+            self._strangers.pop(stranger, None)
+            if peer and not admitted:
+                peer.close()
+
+    async def _peer_over(self, stream: ByteStream) -> Peer | None:
+        keep_alive(stream)
+        if self._tls is None:
+            return Peer(stream)
+        with suppress(*BROKEN), anyio.move_on_after(_TLS_SECONDS):
+            return Peer(await encrypt(stream, self._tls))
+        return None
+
+
+def _origin(stream: ByteStream) -> str:
+    with suppress(OSError, anyio.TypedAttributeLookupError):
+        return str(stream.extra(SocketAttribute.remote_address)[0])
+    return ""
