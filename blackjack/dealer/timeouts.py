@@ -1,9 +1,13 @@
 """How long a player may take."""
 
+import math
+
 from msgspec import Struct
 
 from blackjack.game.rules import Game
 from blackjack.transport.clock import Allowance
+
+_NETWORK_SHARE_OF_A_ROUND = 0.2
 
 
 class Timeouts(Struct, frozen=True, kw_only=True):
@@ -13,7 +17,14 @@ class Timeouts(Struct, frozen=True, kw_only=True):
     move: float = 1.0
     game: float | None = None
     host: float = 120.0
+    network: float = 5.0
 
     def allowance(self, game: Game) -> Allowance:
         in_all = max(30.0, 30.0 * game.rounds / 1000) if self.game is None else self.game
         return Allowance(self.start, self.move, in_all, self.host)
+
+    def over_network(self, game: Game) -> Allowance:
+        """Any one reply may be `network` later, but not every reply of a game."""
+        start, move, in_all, _ = self.allowance(game)
+        in_transit = self.network * (1 + _NETWORK_SHARE_OF_A_ROUND * game.rounds)
+        return Allowance(start + self.network, move + self.network, in_all + in_transit, math.inf)
