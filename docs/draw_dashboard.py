@@ -12,7 +12,7 @@ from xml.sax.saxutils import escape
 from tests.support import ROOT
 from tests.terminal import Terminal
 
-SIZE = (120, 29)
+SIZE = (120, 32)
 CELL_WIDTH, CELL_HEIGHT, MARGIN = 9, 19, 18
 BACKGROUND, FOREGROUND = "#14171c", "#d9dee7"
 PALETTE = {"red": "#ff7b72", "green": "#56d364", "brown": "#f0c552", "cyan": "#5cc8dc"}
@@ -89,19 +89,29 @@ def svg_of(screen):
     )
 
 
-def is_a_good_moment(text):
-    """Late enough for there to be standings, with cards on three tables."""
+def appeal(text):
+    """Cards on every table matter most, and then being late in the run."""
     percent = re.search(r"(\d+)%", text)
-    dealt = re.findall(r"Dealer +\w+[♥♦♣♠]", text)
-    return percent and int(percent[1]) >= 70 and len(dealt) >= 3 and "Free table" not in text
+    return len(re.findall(r"Dealer +\w*[♥♦♣♠]", text)), int(percent[1]) if percent else 0
 
 
 def main():
+    best, picture = (0, 100), None
+
+    def look_until_the_end():
+        nonlocal best, picture
+        is_whole = terminal.output.endswith(b"\x1b[H")
+        if is_whole and (now := appeal(terminal.text)) > best:
+            best, picture = now, svg_of(terminal.screen)
+        return terminal.process.poll() is not None
+
     with TemporaryDirectory() as out:
         command = ["round-robin", ROOT / "examples/players.toml", "--tables", 3, "--out", out]
         with Terminal("bj-tourney", *command, size=SIZE) as terminal:
-            terminal.wait_for(lambda: is_a_good_moment(terminal.text))
-            (ROOT / "docs/dashboard.svg").write_text(svg_of(terminal.screen), encoding="utf-8")
+            terminal.wait_for(look_until_the_end, timeout=600)
+    if picture is None:
+        raise SystemExit(f"The run showed no cards:\n{terminal.text}")
+    (ROOT / "docs/dashboard.svg").write_text(picture, encoding="utf-8")
 
 
 if __name__ == "__main__":

@@ -81,7 +81,7 @@ class Frame:
         progress = self._progress
         percent = Line(f"{percent_done(progress):>4} ", STRONG)
         # Of a fixed width, so that the bar does not breathe as the figures change.
-        wanted = 41 if width < _WIDE else 74 if progress.matches_reused else 58
+        wanted = 43 if width < _WIDE else 74 if progress.matches_reused else 58
         facts_width = min(wanted, max(width - percent.width - _LEAST_BAR, 0))
         facts = _as_many_as_fit(progress_facts(progress), facts_width)
         meter = bar(progress.fraction_done, width - percent.width - facts_width - 1, GOOD)
