@@ -93,6 +93,7 @@ class PipeSeat(Seat):
         before_diagnosis = self.link.child.stderr_tail  # which may provoke more, by closing stdin
         kind, message = await self._explain(f"in round {dropped_in}")
         self.link.child.drain_stderr()
+        self.crowded_out = self.link.child.ward.was_crowded()
         stderr = before_diagnosis if kind is FaultKind.TIMEOUT else self.link.child.stderr_tail
         return Fault(kind, dropped_in, message, transcript, visible(stderr, keep="\n\t"))
 

@@ -36,6 +36,8 @@ class Seat(ABC):
     desk: Desk
     spent = Spent()
     """The time that it took, once it has left, if it was timed."""
+    crowded_out = False
+    """Whether its fault may be the work of others, who used up the processes that the host has."""
 
     async def sit(self, table: Table, place: Place, desk: Desk) -> None:
         self.table, self.place, self.desk = table, place, desk

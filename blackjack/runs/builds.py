@@ -13,7 +13,7 @@ import anyio
 from msgspec.structs import replace
 
 from blackjack.errors import HostError
-from blackjack.runs import commands
+from blackjack.runs import commands, territory
 from blackjack.runs.build_output import BuildOutput
 from blackjack.runs.settings import Build, Entrant
 from blackjack.text import counted, duration, quoted
@@ -36,8 +36,10 @@ def build_entrants(
     """The entrants, ready to play. If a build failed, `program.failure` says how.
 
     Logs are kept in the folder `logs`, and `tell` gets lines of progress. Call it outside any event
-    loop. A signal stops every build, and comes out as KeyboardInterrupt or SystemExit.
+    loop. A signal stops every build, and comes out as KeyboardInterrupt or SystemExit. Raises
+    InputError if entrants are to be confined, and this host cannot do that.
     """
+    territory.check_host(entrants)
     if not any(entrant.build for entrant in entrants):
         return tuple(entrants)
     builds = _Builds(entrants, logs, tell)
@@ -161,6 +163,8 @@ async def _run(build: Build, target: Program) -> tuple[str, BuildOutput]:
         output.read_from(child.stdout)
     finally:
         await child.destroy()
+    if excess := child.ward.overstepped:
+        return f"was killed because it {excess}", output
     if not ended:
         return f"was stopped after {target.limits.build_time:g} s, its time limit", output
     assert child.status is not None

@@ -94,8 +94,9 @@ def split_build(build: str | Sequence[str], folder: Path, env: dict[str, str]) -
 def resolve_build(words: Sequence[str], target: Program) -> Program:
     """The program that builds `target`."""
     executable = find_executable(words[0], Path(target.dir), target.env.get("PATH"))
-    limits = target.limits.for_a_build()
-    return replace(target, argv=(str(executable), *words[1:]), limits=limits, failure=None)
+    argv = (str(executable), *words[1:])
+    access = replace(target.access, building=True)
+    return Program(argv, target.dir, target.env, target.limits.for_a_build(), access)
 
 
 def _checked(words: Sequence[str]) -> Sequence[str]:

@@ -10,7 +10,7 @@ import msgspec
 
 from blackjack.runs.jobs import Job
 from blackjack.runs.settings import Entrant
-from blackjack.transport.program import Program
+from blackjack.transport.program import Access, Program
 
 FileHashes: TypeAlias = dict[str, dict[str, str]]
 """For each entrant's name, the hash of each file that its command names."""
@@ -62,7 +62,8 @@ def fingerprint(job: Job, hashes: Mapping[str, Mapping[str, str]]) -> bytes:
     """Equal for two matches that would be played alike, wherever they stand in a schedule."""
     unplaced = msgspec.structs.replace(job.pairing, id=0, stage=0)
     files = [hashes.get(name) for name in unplaced.players]
-    content = [msgspec.structs.replace(job, pairing=unplaced), files]
+    entrants = tuple(entrant and entrant.with_access(Access()) for entrant in job.entrants)
+    content = [msgspec.structs.replace(job, pairing=unplaced, entrants=entrants), files]
     return hashlib.sha256(msgspec.json.encode(content, order="deterministic")).digest()[:16]
 
 

@@ -1,5 +1,7 @@
 """Plays one match in this process."""
 
+import anyio
+
 from blackjack.bots.filler import Filler
 from blackjack.dealer.bot_seat import BotSeat
 from blackjack.dealer.dealer import deal
@@ -12,6 +14,8 @@ from blackjack.runs.views import TableView, view_of
 from blackjack.tournament.seeds import derive_seed
 from blackjack.transport.spent import Spent
 
+_PAUSES_FOR_A_CROWD = (0.25, 1.0, 2.0)
+
 
 class Match:
     def __init__(self, job: Job, listeners: Listeners = Listeners()) -> None:  # noqa: B008
@@ -20,6 +24,17 @@ class Match:
         self._table = table_for(job.pairing, job.game)
 
     async def play(self) -> Record:
+        """A fault during somebody else's fork loop counts only if it happens again."""
+        record, is_doubtful = await self._play_once()
+        for pause in _PAUSES_FOR_A_CROWD:
+            if not is_doubtful:
+                break
+            await anyio.sleep(pause)
+            self._table = table_for(self._job.pairing, self._job.game)
+            record, is_doubtful = await self._play_once()
+        return record
+
+    async def _play_once(self) -> tuple[Record, bool]:
         job, table = self._job, self._table
         spent, restarts = [Spent()] * len(job.entrants), 0
         while True:
@@ -27,7 +42,8 @@ class Match:
             faults = await deal(table, seats)
             spent = [before + seat.spent for before, seat in zip(spent, seats, strict=True)]
             if not restart_if_broke(job, table):
-                return record_of(job, table, faults, spent, restarts)
+                is_doubtful = any(seat.crowded_out for seat in seats)
+                return record_of(job, table, faults, spent, restarts), is_doubtful
             restarts += 1
 
     def view(self) -> TableView:

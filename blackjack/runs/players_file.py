@@ -15,7 +15,7 @@ from blackjack.dealer.timeouts import Timeouts
 from blackjack.errors import InputError
 from blackjack.faults import FaultKind
 from blackjack.game.rules import MAX_DECKS, MIN_DECKS, Game
-from blackjack.runs import commands, fields
+from blackjack.runs import commands, fields, territory
 from blackjack.runs.fields import Check, Mistake, Mistakes
 from blackjack.runs.settings import Build, Entrant, Settings
 from blackjack.runs.textfile import read_text
@@ -137,7 +137,10 @@ def settings_from(
         )
     elif not players:
         mistakes.add("[[player]]", "there is no entrant. Add one, with its command")
-    entrants = _entrants(players, folder, _limits(tables["limits"], folder, mistakes), mistakes)
+    limits = _limits(tables["limits"], folder, mistakes)
+    entrants = _entrants(players, folder, limits, mistakes)
+    if limits.confine:
+        entrants = territory.divide(entrants, folder, source, mistakes)
     mistakes.raise_any()
     tables["tournament"].setdefault("seed", secrets.randbits(128))
     return Settings(

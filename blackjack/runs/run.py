@@ -21,11 +21,17 @@ from blackjack.runs.progress import Progress
 from blackjack.runs.settings import Settings
 from blackjack.runs.state import RunState
 from blackjack.runs.store import Store
+from blackjack.runs.territory import check_host, hide_runs
 from blackjack.text import quoted
 from blackjack.tournament.matches import Outcome, Pairing
 from blackjack.transport.loop import task_group
 
 _SAVE_INTERVAL = 0.25
+_GUESSABLE_SEEDS = 2**64
+_SEED_WARNING = (
+    "the seed is so small that a player could find it from the cards, by trying each in turn, and "
+    "then know every card to come. Leave it out, or give one of 30 digits or more"
+)
 
 
 class Run:
@@ -35,6 +41,9 @@ class Run:
         self.folder = folder
         self.state = RunState.restore(store)
         self.progress = Progress(self.state)
+        is_confined = any(entrant.program.limits.confine for entrant in store.settings.entrants)
+        if is_confined and store.settings.seed < _GUESSABLE_SEEDS:
+            self.progress.warn(_SEED_WARNING)
         self._store = store
         self._earlier = earlier
         self._unsaved: list[tuple[bytes, Record]] = []
@@ -117,10 +126,12 @@ def new_run(
     tell: Callable[[str], None] = lambda _: None,
 ) -> Iterator[Run]:
     """Builds come first, and `tell` hears how they go. What is stored is never built again."""
+    check_host(settings.entrants)
     folder = folders.make_folder(out, settings.kind)
     with folders.hold(folder):
         folders.refuse_to_overwrite(folder)
-        entrants = build_entrants(settings.entrants, folder / LOGS_FOLDER, tell)
+        entrants = hide_runs(settings.entrants, folder, reuse)
+        entrants = build_entrants(entrants, folder / LOGS_FOLDER, tell)
         settings = msgspec.structs.replace(settings, entrants=entrants)
         hashes = hash_files(entrants)
         with (
@@ -134,6 +145,7 @@ def new_run(
 def resumed_run(folder: Path, force: bool = False) -> Iterator[Run]:
     with closing(Store(folder)) as store, folders.hold(folder), _open(folder, store) as run:
         if not run.state.schedule.finished:
+            check_host(store.settings.entrants)
             _check_files(store, force)
         yield run
 

@@ -3,12 +3,13 @@
 from typing import Literal
 
 from msgspec import Struct
+from msgspec.structs import replace
 
 from blackjack.dealer.timeouts import Timeouts
 from blackjack.faults import FaultKind
 from blackjack.game.rules import Game
 from blackjack.odds.summary import Estimate
-from blackjack.transport.program import Program
+from blackjack.transport.program import Access, Program
 
 DecideBy = Literal["chips", "edge"]
 
@@ -26,6 +27,9 @@ class Entrant(Struct, frozen=True, omit_defaults=True):
     shuffle_signal: bool = True
     build: Build | None = None
     """Still to be run: see `builds.build_entrants`."""
+
+    def with_access(self, access: Access) -> "Entrant":
+        return replace(self, program=replace(self.program, access=access))
 
 
 class BenchPlan(Struct, frozen=True, kw_only=True):

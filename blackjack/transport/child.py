@@ -1,6 +1,7 @@
 """One started program, with its pipes, from spawn to reaping."""
 
 import asyncio
+import errno
 import fcntl
 import os
 import signal
@@ -12,14 +13,11 @@ import anyio
 
 from blackjack.errors import HostError
 from blackjack.text import quoted
-from blackjack.transport import poller, strays
-from blackjack.transport.program import (
-    PROGRAMS_OWN_ERRORS,
-    CannotStart,
-    Program,
-    check_first_line,
-    explain_exec_error,
-)
+from blackjack.transport import poller, scratch, strays
+from blackjack.transport.executable import check_startable
+from blackjack.transport.launch import Launch, launch_for
+from blackjack.transport.program import CannotStart, Program
+from blackjack.transport.warden import Ward
 
 DESCRIPTORS_PER_CHILD = 8
 """Three pipes, a lifeline and a pidfd, and its share of those that are open during a spawn."""
@@ -40,7 +38,12 @@ class Child:
         process: asyncio.subprocess.Process,
         pipes: Sequence[int],
         on_stderr: Callable[[bytes], None] | None,
+        ward: Ward,
+        scratch_folder: str | None,
     ) -> None:
+        self.ward = ward
+        ward.admit(process.pid)
+        self._scratch = scratch_folder
         self._process = process
         self.pid = process.pid
         self.stdin, self.stdout, self._stderr, *self._lifeline = pipes
@@ -59,19 +62,22 @@ class Child:
         on_stderr: Callable[[bytes], None] | None = None,
     ) -> "Child":
         """Raises CannotStart if the program is to blame. The host gets time to recover."""
-        if program.failure:
-            raise CannotStart(program.failure.reason)
-        if program.limits.confine:
-            raise HostError("this release cannot enforce confine = true")
-        check_first_line(program)
+        check_startable(program)
         pauses = iter(_RETRY_PAUSES)
         while True:
             try:
-                with anyio.CancelScope(shield=True):
-                    return cls(*await _spawn(program, arguments), on_stderr)
+                with anyio.CancelScope(shield=True), ExitStack() as undo:
+                    folder = scratch.make() if program.limits.confine else None
+                    if folder:
+                        undo.callback(scratch.remove, folder)
+                    ward = Ward(program.limits)
+                    launch = launch_for(program, arguments, ward.task_ceiling, folder)
+                    process, pipes = await _spawn(launch, program.dir)
+                    undo.pop_all()
+                    return cls(process, pipes, on_stderr, ward, folder)
             except OSError as error:
-                if error.errno in PROGRAMS_OWN_ERRORS and error.filename is not None:
-                    raise CannotStart(explain_exec_error(program, error)) from None
+                if error.errno == errno.E2BIG or error.filename == program.dir:
+                    raise CannotStart(f"{quoted(program.argv[0], 200)}: {error.strerror}") from None
                 if (pause := next(pauses, None)) is None:
                     what = quoted(program.argv[0], 200)
                     raise HostError(f"the host could not start {what}: {error.strerror}") from None
@@ -107,12 +113,15 @@ class Child:
         return self._reaped.done()
 
     async def destroy(self) -> None:
-        """Leave no process, zombie or descriptor. Call it once; cancellation waits for it."""
+        """Leave no process, zombie, descriptor or file. Call it once; cancellation waits for it."""
         with anyio.CancelScope(shield=True):
             if not self._reaped.done():
                 self._kill_group()
             await self._reaped
+            self.ward.release()
             await strays.sweep(self.pid)
+            if self._scratch and not scratch.remove_if_empty(self._scratch):
+                await anyio.to_thread.run_sync(scratch.remove, self._scratch)
         self.drain_stderr()
         self.close_stdin()
         for fd in (self.stdout, self._stderr):
@@ -130,9 +139,7 @@ class Child:
             os.killpg(self.pid, signal.SIGKILL)
 
 
-async def _spawn(
-    program: Program, arguments: Sequence[str]
-) -> tuple[asyncio.subprocess.Process, list[int]]:
+async def _spawn(launch: Launch, folder: str) -> tuple[asyncio.subprocess.Process, list[int]]:
     with ExitStack() as theirs, ExitStack() as ours, strays.starting() as mark:
 
         def pipe(reader: ExitStack, writer: ExitStack) -> tuple[int, int]:
@@ -146,13 +153,12 @@ async def _spawn(
         stderr, its_stderr = pipe(ours, theirs)
         lifeline = pipe(ours, ours)
         process = await asyncio.create_subprocess_exec(
-            *program.argv,
-            *arguments,
+            *launch.argv,
             stdin=its_stdin,
             stdout=its_stdout,
             stderr=its_stderr,
-            cwd=program.dir,
-            env=program.environment() | {strays.MARK: mark},
+            cwd=folder,
+            env=launch.env | {strays.MARK: mark},
             start_new_session=True,
         )
         strays.spare(process.pid, mark)

@@ -16,12 +16,15 @@ _SHUTDOWN_SIGNALS = {signal.SIGTERM, signal.SIGKILL, signal.SIGHUP, signal.SIGIN
 _SIGNAL_HINTS = {
     signal.SIGUSR1: "That signal announces a shuffle: handle it every time, or ignore it",
     signal.SIGKILL: "The dealer did not send that; the host does when memory runs out",
+    signal.SIGXFSZ: "It wrote a file larger than its limit, which is file_size under [limits]",
 }
 
 
 async def diagnose(link: Link, when: str, due: str) -> tuple[FaultKind, str]:
     """The kind and the message for a link in trouble, given `in round 3` and `a bet`."""
     moment = f"{when}, when {due} was due"
+    if excess := link.child.ward.overstepped:
+        return FaultKind.EXITED, f"was killed {when}: it {excess}"
     if link.trouble is Trouble.LONG_LINE:
         return FaultKind.MALFORMED, (
             f"wrote a line of more than {link.max_line:,} bytes {moment}. "

@@ -10,9 +10,11 @@ AVAILABLE = os.path.exists("/proc/self/stat")
 
 _LISTS_CHILDREN = os.path.exists(f"/proc/self/task/{os.getpid()}/children")
 _TICKS_PER_SECOND = os.sysconf("SC_CLK_TCK")
+_PAGE_SIZE = os.sysconf("SC_PAGE_SIZE")
 _GONE = (FileNotFoundError, ProcessLookupError, PermissionError)
 # Places in /proc/PID/stat, counted from the field after the name.
 _STATE, _PARENT, _SESSION, _REAPED_USER, _REAPED_SYSTEM, _LAST_CPU = 0, 1, 3, 13, 14, 36
+_THREADS, _RESIDENT = 17, 21
 
 
 class Activity(NamedTuple):
@@ -22,6 +24,37 @@ class Activity(NamedTuple):
     """Seconds on a CPU so far."""
     asleep: bool
     """No thread is running, or waiting for a CPU or for the disk."""
+
+
+class Size(NamedTuple):
+    threads: int
+    resident: int
+    """Bytes of memory."""
+
+
+def size(pid: int) -> Size:
+    fields = _stat(str(pid))
+    return (
+        Size(int(fields[_THREADS]), int(fields[_RESIDENT]) * _PAGE_SIZE) if fields else Size(0, 0)
+    )
+
+
+def memory_share(pid: int) -> int:
+    """Resident bytes, with each page divided among the processes that share it."""
+    share = _read(f"{pid}/smaps_rollup").partition(b"\nPss:")[2].split(maxsplit=1)
+    return int(share[0]) * 1024 if share else size(pid).resident
+
+
+def tasks_on_host() -> int:
+    """Processes and threads, everybody's."""
+    tasks = _read("loadavg").partition(b"/")[2].split()
+    return int(tasks[0]) if tasks else 0
+
+
+def sacrifice_first(pid: int) -> None:
+    """If the host runs out of memory, the kernel is to kill this process before any of ours."""
+    with suppress(OSError), open(f"/proc/{pid}/oom_score_adj", "wb", buffering=0) as file:
+        file.write(b"1000")
 
 
 def activity(pid: int) -> Activity:

@@ -1,6 +1,5 @@
 """A program to start: finding it, its environment, and why it cannot run."""
 
-import errno
 import os
 import shutil
 from pathlib import Path
@@ -16,21 +15,23 @@ _INHERITED = (
     "PATH", "HOME", "TMPDIR", "LANG", "LC_ALL", "LC_CTYPE", "JAVA_HOME", "LD_LIBRARY_PATH",
 )  # fmt: skip
 
-_EXEC_ERRORS = (
-    "ENOENT", "EACCES", "EPERM", "ENOEXEC", "ENOTDIR", "EISDIR", "ELOOP", "ENAMETOOLONG", "E2BIG",
-    "EINVAL", "ELIBBAD", "EBADARCH", "EBADEXEC", "EBADMACHO",
-)  # fmt: skip
-PROGRAMS_OWN_ERRORS = frozenset(
-    code for code, name in errno.errorcode.items() if name in _EXEC_ERRORS
-)
-"""Failures of exec that are about the program. Any other is the host's."""
-
 
 class Failure(Struct, frozen=True):
     """Why a program is not to be started, with the lines of its build that say more."""
 
     reason: str
     output: str = ""
+
+
+class Access(Struct, frozen=True, omit_defaults=True):
+    """Under `confine`: what it may read beside installed software, as real paths.
+
+    A build may also write to `own`. `hidden` is kept from it even amid installed software.
+    """
+
+    own: tuple[str, ...] = ()
+    hidden: tuple[str, ...] = ()
+    building: bool = False
 
 
 class Program(Struct, frozen=True, omit_defaults=True):
@@ -40,6 +41,7 @@ class Program(Struct, frozen=True, omit_defaults=True):
     dir: str
     env: dict[str, str] = {}
     limits: Limits = Limits()
+    access: Access = Access()
     failure: Failure | None = None
 
     def environment(self) -> dict[str, str]:
@@ -64,37 +66,3 @@ def find_executable(word: str, folder: Path, search_path: str | None = None) -> 
         raise CannotStart(f"{quoted(word, 200)} is a folder. Name the program inside it")
     where = quoted(str(folder.absolute()), 200) + ("" if "/" in word else " or on PATH")
     raise CannotStart(f"there is no {quoted(word, 200)} in {where}")
-
-
-def check_first_line(program: Program) -> None:
-    """Catch what would fail only after exec, in `env`, with a message that hides the cause."""
-    line = _first_line(program)
-    if line.startswith(b"#!") and line.endswith(b"\r\n"):
-        raise CannotStart(
-            "its #! line has a Windows line ending (CRLF). Save the file with LF endings"
-        )
-
-
-def explain_exec_error(program: Program, error: OSError) -> str:
-    path, line = program.argv[0], _first_line(program)
-    if not os.path.isdir(program.dir):
-        return f"its folder {quoted(program.dir, 200)} is missing"
-    if not os.path.exists(path):
-        return f"{quoted(path, 200)} is missing"
-    if line.startswith(b"\xef\xbb\xbf#!"):
-        return "a byte-order mark stands before its #! line. Save the file as plain UTF-8"
-    if error.errno == errno.ENOENT and line.startswith(b"#!"):
-        return f"the interpreter in its first line, {quoted(line.strip())}, is not installed"
-    if error.errno in (errno.ENOEXEC, errno.ENOENT):
-        return "it is neither a program built for this machine nor a script with a #! line"
-    if error.errno == errno.EACCES and not os.access(path, os.X_OK):
-        return f"{quoted(path, 200)} is not executable. Run chmod +x on it"
-    return f"{quoted(path, 200)}: {error.strerror}"
-
-
-def _first_line(program: Program) -> bytes:
-    try:
-        with open(program.argv[0], "rb", buffering=256) as file:
-            return file.readline(256)
-    except OSError:
-        return b""

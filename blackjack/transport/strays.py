@@ -9,7 +9,7 @@ import itertools
 import os
 import signal
 import sys
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import contextmanager, suppress
 
 import anyio
@@ -88,8 +88,7 @@ def kill_descendants_of(dead_parent: int) -> None:
 def _kill_marked(is_doomed: Callable[[str], bool]) -> bool:
     """Whether there were any. This reads through every process, so adopting is much cheaper."""
     doomed = [pid for pid in procfs.all_pids() if is_doomed(procfs.environment_value(pid, MARK))]
-    for pid in doomed:
-        _kill(pid)
+    kill_families(doomed)
     return bool(doomed)
 
 
@@ -100,34 +99,64 @@ def _orphans() -> list[int]:
 
 
 async def _kill_strays() -> bool:
-    """Whether there were any. Their own children come to us next."""
+    """Whether there were any."""
     unknown = _orphans()
     if not unknown:
         return False
     being_started = set(_starting)
     while being_started & _starting:
         await anyio.sleep(0)
-    marks, found = set(_in_play.values()), False
-    for pid in unknown:
-        if pid in _in_play:
-            continue
-        try:
-            reaped, _ = os.waitpid(pid, os.WNOHANG)
-        except ChildProcessError:
-            continue  # another sweep was first
-        if reaped:
-            found = True
-        elif (
-            procfs.session(pid) not in _in_play and procfs.environment_value(pid, MARK) not in marks
-        ):
-            _kill(pid)
-            found = True
+    unknown = [pid for pid in unknown if pid not in _in_play]
+    by_player = _by_player(pid for pid in unknown if not _reap(pid))
+    kill_families(by_player.pop(None, []))
+    return sum(map(len, by_player.values())) < len(unknown)
+
+
+def orphans_by_player() -> Mapping[int | None, list[int]]:
+    """The living orphans of each player in play, by its pid. The others' are killed meanwhile."""
+    if not _adopting:
+        return {}
+    if _starting:  # one of them may be a player whose pid we have yet to learn
+        return _by_player(pid for pid in _orphans() if not procfs.has_ended(pid))
+    by_player = _by_player(pid for pid in _orphans() if not _reap(pid))
+    kill_families(by_player.pop(None, []))
+    return by_player
+
+
+def kill_families(heads: Iterable[int]) -> None:
+    """Each is stopped before its children are listed, so that a fork loop cannot slip away."""
+    found = list(heads)
+    for pid in found:
+        _signal(pid, signal.SIGSTOP)
+        found += procfs.children(pid)
+    for pid in found:
+        _signal(pid, signal.SIGKILL)
+
+
+def _by_player(orphans: Iterable[int]) -> dict[int | None, list[int]]:
+    """Under None stand those of no player in play."""
+    marked = {mark: pid for pid, mark in _in_play.items()}
+    found: dict[int | None, list[int]] = {}
+    for pid in orphans:
+        player = procfs.session(pid)
+        if player not in _in_play:
+            player = marked.get(procfs.environment_value(pid, MARK))
+        found.setdefault(player, []).append(pid)
     return found
 
 
-def _kill(pid: int) -> None:
+def _reap(pid: int) -> bool:
+    """Whether it has ended."""
+    try:
+        return os.waitpid(pid, os.WNOHANG)[0] != 0
+    except ChildProcessError:
+        return True  # another sweep was first
+
+
+def _signal(pid: int, number: int) -> None:
+    """With its group."""
     with suppress(ProcessLookupError, PermissionError):
         group = os.getpgid(pid)
         if group != os.getpgrp():
-            os.killpg(group, signal.SIGKILL)
-        os.kill(pid, signal.SIGKILL)
+            os.killpg(group, number)
+        os.kill(pid, number)

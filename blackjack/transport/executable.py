@@ -1,0 +1,115 @@
+"""What a program's own file tells: why it could not run, and whether it suits a limit on data.
+
+A launcher stands between us and the program's exec, so a failure there would look like an exit.
+"""
+
+import mmap
+import os
+import re
+import struct
+import sys
+from functools import cache, lru_cache
+
+from blackjack.text import quoted
+from blackjack.transport.program import CannotStart, Program
+
+_ELF = b"\x7fELF"
+_HEAD = 4096
+_I386, _X86_64 = b"\x03\x00", b"\x3e\x00"
+_PT_INTERP = 3
+_MACH_O = (b"\xcf\xfa\xed\xfe", b"\xca\xfe\xba\xbe", b"\xca\xfe\xba\xbf")
+_FOREIGN = "it is neither a program built for this machine nor a script with a #! line"
+_MODEST_INTERPRETER = re.compile(rb"(^|[/ ])(python[0-9.]*|node|nodejs)( |$)")
+_SANITIZER = re.compile(rb"san_init|Sanitizer")
+
+
+def check_startable(program: Program) -> None:
+    """Raises CannotStart."""
+    path = program.argv[0]
+    if program.failure:
+        raise CannotStart(program.failure.reason)
+    if not os.path.isdir(program.dir):
+        raise CannotStart(f"its folder {quoted(program.dir, 200)} is missing")
+    if not os.path.isfile(path):
+        raise CannotStart(f"{quoted(path, 200)} is missing")
+    if not os.access(path, os.X_OK):
+        raise CannotStart(f"{quoted(path, 200)} is not executable. Run chmod +x on it")
+    head = _head(path)
+    if head is None:
+        return  # it may be run, but not read
+    if head.startswith(b"\xef\xbb\xbf#!"):
+        raise CannotStart(
+            "a byte-order mark stands before its #! line. Save the file as plain UTF-8"
+        )
+    if head.startswith(b"#!"):
+        _check_first_line(head.partition(b"\n")[0], program.dir)
+    elif not (head.startswith(_MACH_O) if sys.platform == "darwin" else _is_native_elf(head)):
+        raise CannotStart(_FOREIGN)
+
+
+def suits_a_data_limit(path: str) -> bool:
+    """Not a sanitizer or a JVM, which map far more than they use, nor what may start one."""
+    try:
+        status = os.stat(path)
+        return _suits_a_data_limit(path, status.st_mtime_ns, status.st_size)
+    except (OSError, ValueError):
+        return False
+
+
+@lru_cache(maxsize=16384)
+def _suits_a_data_limit(path: str, *_version: int) -> bool:
+    head = _head(path) or b""
+    if not head.startswith(_ELF):
+        return bool(_MODEST_INTERPRETER.search(head.partition(b"\n")[0]))
+    if _MODEST_INTERPRETER.search(os.fsencode(os.path.basename(path))):
+        return True
+    if os.path.basename(os.path.dirname(path)) == "bin":
+        return False  # an installed tool: sh, env, make, valgrind, java
+    with open(path, "rb") as file, mmap.mmap(file.fileno(), 0, prot=mmap.PROT_READ) as content:
+        return not _SANITIZER.search(content)
+
+
+def _check_first_line(line: bytes, folder: str) -> None:
+    if line.endswith(b"\r"):
+        raise CannotStart(
+            "its #! line has a Windows line ending (CRLF). Save the file with LF endings"
+        )
+    words = line[2:].partition(b"\0")[0].split()
+    interpreter = os.path.join(folder, os.fsdecode(words[0]) if words else "")
+    if not os.path.isfile(interpreter) or not os.access(interpreter, os.X_OK):
+        raise CannotStart(
+            f"the interpreter in its first line, {quoted(line.strip())}, is not installed"
+        )
+
+
+def _is_native_elf(head: bytes) -> bool:
+    """For this processor, linked, and with its loader installed."""
+    machine = head[18:20]
+    if not head.startswith(_ELF) or head[16:18] == b"\x01\x00":  # or an object file
+        return False
+    if machine != _own_machine():
+        return (machine, _own_machine()) == (_I386, _X86_64)
+    if head[4] != 2:  # the layout below is that of 64 bits
+        return True
+    try:
+        table, entry_size, entries = struct.unpack_from("=Q14xHH", head, 32)
+        for entry in range(min(entries, 32)):
+            kind, start, size = struct.unpack_from("=I4xQ16xQ", head, table + entry * entry_size)
+            if kind == _PT_INTERP and start + size <= len(head):
+                return os.path.exists(head[start : start + size].partition(b"\0")[0])
+    except (struct.error, OverflowError):
+        return len(head) == _HEAD  # its table lies further on, unless the file is cut short
+    return True
+
+
+@cache
+def _own_machine() -> bytes:
+    return (_head("/bin/sh") or b"")[18:20]
+
+
+def _head(path: str) -> bytes | None:
+    try:
+        with open(path, "rb", buffering=0) as file:
+            return file.read(_HEAD)
+    except OSError:
+        return None

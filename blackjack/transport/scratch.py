@@ -1,0 +1,45 @@
+"""The folder in which a confined program may write."""
+
+import itertools
+import os
+import tempfile
+from contextlib import suppress
+
+from blackjack.errors import HostError
+
+
+def make() -> str:
+    try:
+        return os.path.realpath(tempfile.mkdtemp(prefix="bj-scratch-"))
+    except OSError as error:
+        raise HostError(
+            f"cannot make a scratch folder: {error}. Set TMPDIR to a folder with room"
+        ) from None
+
+
+def remove_if_empty(folder: str) -> bool:
+    try:
+        os.rmdir(folder)
+    except OSError:
+        return False
+    return True
+
+
+def remove(folder: str) -> None:
+    """Whatever its modes and its depth, where `shutil.rmtree` gives up.
+
+    Each folder in it is moved to the top before it is emptied, so no path grows long.
+    """
+    new_names = (f"{folder}/{os.path.basename(folder)}-{number}" for number in itertools.count())
+    folders = [folder]
+    for current in folders:
+        with suppress(OSError):
+            for entry in list(os.scandir(current)):
+                if entry.is_dir(follow_symlinks=False):
+                    os.chmod(entry, 0o700)
+                    folders.append(next(name for name in new_names if not os.path.lexists(name)))
+                    os.rename(entry, folders[-1])
+                else:
+                    os.unlink(entry)
+    for current in reversed(folders):
+        remove_if_empty(current)

@@ -1,0 +1,125 @@
+"""Watches the memory and the processes of each program in play, and kills one that takes too much.
+
+The kernel's own limits cannot do this job. The one on memory counts what is mapped, of one process,
+and the one on processes counts all of a user's, so that one fork loop would starve every player.
+"""
+
+import asyncio
+import os
+from time import monotonic
+from weakref import WeakKeyDictionary
+
+from blackjack.transport import procfs, strays
+from blackjack.transport.limits import MIB, Limits
+
+AVAILABLE = procfs.AVAILABLE and procfs.tasks_on_host() > 0
+
+THREADS_PER_PROCESS = 8
+"""A program may have this many threads, in all, for each process that it may have."""
+
+_LEAST_THREADS = 512  # a JVM starts more of them on a larger host
+_GLANCE_INTERVAL = 0.02
+_INSPECTION_INTERVAL = 0.15
+_SURGE = 24  # new tasks on the host that bring an inspection forward
+_CPUS = os.cpu_count() or 1
+
+
+def _most_threads(limits: Limits) -> int:
+    return max(THREADS_PER_PROCESS * limits.processes, _LEAST_THREADS)
+
+
+class Ward:
+    """One program under watch, from `admit` until `release`. Make it just before the spawn."""
+
+    pid: int
+
+    def __init__(self, limits: Limits) -> None:
+        self.overstepped = ""
+        """Why it was killed, as `used more than ...`."""
+        self._limits = limits
+        self._most_tasks = 0
+        tasks, room = procfs.tasks_on_host(), 2 * _most_threads(limits) + 128 * _CPUS
+        self._crowd = tasks + room // 2
+        self.task_ceiling = tasks + room
+        """For the kernel to enforce, in case a fork loop outruns us."""
+
+    def admit(self, pid: int) -> None:
+        self.pid = pid
+        if AVAILABLE:
+            procfs.sacrifice_first(pid)
+            loop = asyncio.get_running_loop()
+            self._warden = _WARDENS[loop] = _WARDENS.get(loop) or _Warden()
+            self._warden.wards.add(self)
+
+    def release(self) -> None:
+        if AVAILABLE:
+            self._warden.dismiss(self)
+
+    def note_tasks(self, tasks: int) -> None:
+        self._most_tasks = max(self._most_tasks, tasks)
+
+    def was_crowded(self) -> bool:
+        """Whether others came so near its ceiling on tasks that it may have been refused one."""
+        self.note_tasks(procfs.tasks_on_host())
+        return self._most_tasks >= self._crowd and not self.overstepped
+
+    def inspect(self, orphans: list[int]) -> None:
+        family = [self.pid, *orphans]
+        if excess := self._excess(family):
+            self.overstepped = self.overstepped or excess
+            strays.kill_families([self.pid, *orphans])
+
+    def _excess(self, family: list[int]) -> str:
+        """It stops counting at the limit, since a fork loop does not wait."""
+        limits, threads, resident = self._limits, 0, 0
+        for process in family:
+            if len(family) > limits.processes:
+                return (
+                    f"had more than its limit of {limits.processes:,} processes at once. Look for "
+                    "a fork in a loop, or for children that it never waits for"
+                )
+            size = procfs.size(process)
+            threads, resident = threads + size.threads, resident + size.resident
+            if threads > _most_threads(limits):
+                return f"had more than its limit of {_most_threads(limits):,} threads at once"
+            family += procfs.children(process)
+        most = limits.memory * MIB
+        # After a fork the same pages are resident in both, so count again, by shares.
+        if resident > most and (len(family) == 1 or sum(map(procfs.memory_share, family)) > most):
+            return f"used more than its limit of {limits.memory:,} MiB of memory"
+        return ""
+
+
+class _Warden:
+    """A glance at the host's count of tasks is cheap, and tells when to look closer."""
+
+    def __init__(self) -> None:
+        self.wards: set[Ward] = set()
+        self._fewest_tasks = procfs.tasks_on_host()
+        self._inspected_at = monotonic()
+        self._set_timer()
+
+    def dismiss(self, ward: Ward) -> None:
+        self.wards.discard(ward)
+        if not self.wards:
+            self._timer.cancel()
+            del _WARDENS[asyncio.get_running_loop()]
+
+    def _set_timer(self) -> None:
+        self._timer = asyncio.get_running_loop().call_later(_GLANCE_INTERVAL, self._glance)
+
+    def _glance(self) -> None:
+        self._set_timer()
+        tasks = procfs.tasks_on_host()
+        for ward in self.wards:
+            ward.note_tasks(tasks)
+        self._fewest_tasks = min(self._fewest_tasks, tasks)
+        is_due = monotonic() - self._inspected_at >= _INSPECTION_INTERVAL
+        if is_due or tasks - self._fewest_tasks >= _SURGE:
+            self._fewest_tasks, self._inspected_at = tasks, monotonic()
+            orphans = strays.orphans_by_player()
+            for ward in self.wards:
+                ward.inspect(orphans.get(ward.pid, []))
+
+
+_WARDENS: WeakKeyDictionary[asyncio.AbstractEventLoop, _Warden] = WeakKeyDictionary()

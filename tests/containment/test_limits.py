@@ -1,0 +1,162 @@
+"""The limits that always hold, and the runtimes that must be able to live with them."""
+
+import json
+import shutil
+import subprocess
+import sys
+from pathlib import Path
+
+import anyio
+import psutil
+import pytest
+
+import blackjack
+from blackjack.runs.match import Match
+from blackjack.runs.players_file import load_settings
+from blackjack.runs.state import RunState
+from blackjack.transport import procfs
+from blackjack.transport.executable import check_startable
+from blackjack.transport.program import CannotStart, Program
+from tests.containment.support import HONEST, entrants_in, faults_of, output_of, write_players
+from tests.support import PLAYERS, compile_c, linux_only, require
+
+either_way = pytest.mark.parametrize(
+    "confine", [False, pytest.param(True, marks=linux_only)], ids=["default", "confined"]
+)
+
+
+@pytest.fixture(scope="module")
+def hog(tmp_path_factory):
+    source = Path(__file__).with_name("hog.c")
+    return str(compile_c(source, tmp_path_factory.mktemp("hog") / "hog", "-pthread"))
+
+
+def running(program):
+    return [each for each in psutil.process_iter(["exe"]) if each.info["exe"] == program]
+
+
+@either_way
+def test_every_runtime_plays(tmp_path, confine):
+    require("node"), require("java")
+    for name in ("asan", "wrapped", "java"):
+        (tmp_path / name).mkdir()
+    compile_c(PLAYERS / "ace_five.c", tmp_path / "asan/player", "-fsanitize=address")
+    shutil.copy(tmp_path / "asan/player", tmp_path / "wrapped")
+    shutil.copy(PLAYERS / "Percent.java", tmp_path / "java")
+    players = write_players(
+        tmp_path,
+        HONEST,
+        {"command": "bjplayer"},
+        {"command": ["node", str(PLAYERS / "paroli.js")]},
+        {"dir": "java", "command": "java -cp . Percent", "build": "javac Percent.java"},
+        {"dir": "asan", "command": "./player"},
+        {"dir": "wrapped", "command": ["sh", "-c", 'exec ./player "$@"', "sh"]},
+        rounds=80,
+        confine=confine,
+    )
+    results = blackjack.elimination(players, seed=1, out=tmp_path / "run")
+    assert faults_of(results) == {}
+
+
+@either_way
+def test_the_kernels_limits_are_hard_and_there_from_the_start(tmp_path, confine):
+    script = "from resource import *; print([getrlimit(n) for n in (RLIMIT_CORE, RLIMIT_FSIZE)])"
+    player = {"command": [sys.executable, "-S", "-c", script]}
+    (ada,) = entrants_in(tmp_path, player, confine=confine, file_size=3)
+    core, size = json.loads(output_of(ada.program).replace("(", "[").replace(")", "]"))
+    assert core == [0, 0]
+    assert size == [3 << 20] * 2 or sys.platform == "darwin"  # whose sh counts in other blocks
+
+
+@linux_only
+@either_way
+def test_one_huge_allocation_is_refused(tmp_path, confine):
+    script = "import mmap; mmap.mmap(-1, 1 << 30, mmap.MAP_PRIVATE); print('granted')"
+    player = {"command": [sys.executable, "-S", "-c", script]}
+    for memory, expected in ((1024, "granted\n"), (100, "Cannot allocate memory")):
+        (ada,) = entrants_in(tmp_path, player, confine=confine, memory=memory)
+        assert expected in output_of(ada.program)
+
+
+@linux_only
+@either_way
+@pytest.mark.parametrize(
+    "what, expected",
+    [
+        ("memory", "was killed in round 1: it used more than its limit of 64 MiB of memory"),
+        ("file", "It wrote a file larger than its limit"),
+        ("threads", "more than its limit of 512 threads"),
+        ("forks", "more than its limit of 64 processes"),
+        ("sessions", "more than its limit of 64 processes"),
+        ("daemons", "more than its limit of 64 processes"),
+    ],
+)
+def test_a_hog_is_stopped_and_told_why_while_the_others_play_on(
+    tmp_path, monkeypatch, hog, confine, what, expected
+):
+    monkeypatch.setenv("TMPDIR", str(tmp_path))
+    others = [HONEST | {"name": name} for name in "abc"]
+    players = write_players(
+        tmp_path, {"command": [hog, what]}, *others, confine=confine, memory=64, file_size=1
+    )
+    results = blackjack.elimination(players, seed=1, workers=1, out=tmp_path / "run")
+    ((name, (fault,)),) = faults_of(results).items()
+    assert (name, fault.kind) == ("hog", "exited")
+    assert expected in fault.message
+    assert running(hog) == []
+
+
+@linux_only
+@either_way
+def test_a_daemon_ends_with_its_game_in_a_process_that_adopts_no_orphans(tmp_path, confine):
+    script = "(setsid sh -c 'echo $$; exec sleep 60 >&-' &) | head -1"
+    (ada,) = entrants_in(tmp_path, {"command": ["sh", "-c", script]}, confine=confine)
+    daemon = int(output_of(ada.program))
+    assert procfs.has_ended(daemon)
+
+
+@linux_only
+def test_a_fault_while_the_host_was_out_of_processes_is_tried_again(tmp_path, monkeypatch):
+    fails_once = 'if [ -e tried ]; then exec "$@"; fi; : > tried'
+    victim = {"name": "victim", "command": ["sh", "-c", fails_once, "sh", *HONEST["command"]]}
+    state = RunState(load_settings(write_players(tmp_path, victim, HONEST), "round-robin"))
+    job = state.job_for(state.schedule.take_ready())
+    assert any(anyio.run(Match(job).play).outcome.faults)
+
+    def a_crowd_comes_and_stays():
+        return tasks_on_host() + 100_000 * (tmp_path / "tried").exists()
+
+    (tmp_path / "tried").unlink()
+    tasks_on_host = procfs.tasks_on_host
+    monkeypatch.setattr(procfs, "tasks_on_host", a_crowd_comes_and_stays)
+    assert not any(anyio.run(Match(job).play).outcome.faults)
+
+
+def test_the_launcher_passes_on_words_and_environment_as_they_are(tmp_path):
+    words = ["", "$HOME", "a b", "*", "; exit", "é'\""]
+    script = "import json, os, sys; print(json.dumps([sys.argv[1:], dict(os.environ)]))"
+    env = {"java.option": "a b", "PLAIN": "$x"}
+    player = {"command": [sys.executable, "-S", "-c", script, *words], "env": env}
+    arguments, environment = json.loads(output_of(entrants_in(tmp_path, player)[0].program))
+    assert arguments == words
+    assert environment.items() >= env.items()
+
+
+@linux_only
+def test_what_the_kernel_would_not_run_is_a_failure_to_start(tmp_path, hog):
+    binary = Path(hog).read_bytes()
+    for content in (
+        b"echo no first line\n",
+        b"\xcf\xfa\xed\xfe" + bytes(100),
+        binary[:18] + b"\x08\x00" + binary[20:],
+        binary[:70],
+        binary.replace(b"/ld-", b"/xx-"),
+        b"#!/no/such/interpreter\n",
+    ):
+        path = tmp_path / "player"
+        path.write_bytes(content)
+        path.chmod(0o755)
+        with pytest.raises(OSError):
+            subprocess.run([path])
+        with pytest.raises(CannotStart):
+            check_startable(Program((str(path),), str(tmp_path)))
