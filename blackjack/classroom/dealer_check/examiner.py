@@ -20,7 +20,8 @@ from blackjack.classroom.dealer_check.session import (
 from blackjack.classroom.dealer_check.shoe_audit import shoe_and_signals
 from blackjack.game.rules import MAX_DECKS, MAX_SEATS
 from blackjack.runs.settings import Entrant
-from blackjack.transport.program import CannotStart, check_first_line
+from blackjack.transport.executable import check_startable
+from blackjack.transport.program import CannotStart
 
 # The rarest result, a natural against a natural, comes up about eight times in this.
 _LONG_GAME = Plan([Seat(17), Seat(12), Seat(19)], rounds=1200)
@@ -85,7 +86,7 @@ class _Examiner:
     async def _long_game(self) -> str | None:
         """Returns the failed check, if it is one without which no other game can be judged."""
         try:
-            check_first_line(self._dealer.program)
+            check_startable(self._dealer.program)
         except CannotStart as reason:
             self._list.fails(Finding("starts", "no-start", f"could not be started: {reason}"))
             return "starts"
