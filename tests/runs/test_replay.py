@@ -1,0 +1,181 @@
+"""`bj-tourney replay`, held against what real players logged."""
+
+import json
+import re
+import subprocess
+
+import pytest
+
+from blackjack.errors import InputError
+from blackjack.runs.replay import NotPlayed, load_match
+from tests.field import faulty, honest, results_of, variant, write_field
+from tests.support import BIN, run
+
+SETTINGS = "[game]\nrounds = 90\ndecks = 2\n[timeouts]\nstart = 600\nmove = 60\n"
+
+
+def diarist(folder, name, more=""):
+    """Each process logs its arguments, the bytes that it read, and before which a signal came."""
+    return variant(folder, name, f"""
+        def start(self):
+            signal.pthread_sigmask(signal.SIG_BLOCK, [signal.SIGUSR1])
+            self.diary = {{"arguments": sys.argv[1:], "stdin": "", "signals": []}}
+            self.path = "{name}-%03d.log" % sum(f.startswith("{name}-") for f in os.listdir())
+            self.save()
+        def save(self):
+            import json
+            with open(self.path, "w") as log:
+                json.dump(self.diary, log)
+        def hear(self):
+            line = sys.stdin.buffer.readline().decode()
+            if line.strip() in ("WIN", "LOSS", "TIE", "BUST") and signal.sigpending():
+                signal.sigwait([signal.SIGUSR1])
+                self.diary["signals"].append(self.round)
+            self.diary["stdin"] += line
+            return line.strip() or self.leave()
+        def leave(self):
+            self.save()
+            sys.exit(0)
+        {more}
+        """)  # fmt: skip
+
+
+def diaries(folder, name):
+    return [json.loads(path.read_text()) for path in sorted(folder.glob(f"{name}-*.log"))]
+
+
+def replay(folder, *arguments):
+    return run("bj-tourney", "replay", "run", *arguments, cwd=folder)
+
+
+@pytest.fixture(scope="module")
+def duel(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("duel")
+    commands = {name: diarist(folder, name) for name in ("ada", "bob")}
+    write_field(folder, commands, SETTINGS)
+    results = results_of(folder, "round-robin", "players.toml", "--seed", 1, "--out", "run")
+    for name in commands:
+        (folder / f"{name}.py").unlink()
+    return folder, results
+
+
+@pytest.fixture(scope="module")
+def faulty_field(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("a field")
+    commands = {"crash's": faulty("crashes"), "ada": honest(), "bob": honest("never_bust")}
+    write_field(folder, commands, SETTINGS)
+    results = results_of(folder, "round-robin", "players.toml", "--seed", 1, "--out", "run")
+    return folder, {match["decided_by"]: match for match in results["matches"]}
+
+
+@pytest.mark.parametrize("name", ["ada", "bob"])
+def test_stdin_is_what_the_player_read(duel, name):
+    folder, _ = duel
+    (diary,) = diaries(folder, name)
+    argv = [BIN / "bj-tourney", "replay", "run", "1", "--stdin", name]
+    done = subprocess.run(argv, cwd=folder, capture_output=True, check=True)
+    assert done.stdout == diary["stdin"].encode()
+    advice = done.stderr.decode()
+    assert f"{name}.py {' '.join(diary['arguments'])})" in advice
+
+    signals = [tuple(map(int, pair)) for pair in re.findall(r"(\d+) \(round (\d+)\)", advice)]
+    assert [round_ for _, round_ in signals] == diary["signals"] and len(signals) > 5
+    lines = diary["stdin"].splitlines()
+    for line, round_ in signals:
+        assert sum("|" in earlier for earlier in lines[: line - 1]) == round_
+        assert {"WIN", "LOSS", "TIE", "BUST"} & set(lines[line - 1 : line + 1])
+
+
+def test_the_hands_shown_are_those_that_were_played(duel):
+    folder, results = duel
+    shown = replay(folder, 1).stdout
+    (match,) = results["matches"]
+    for name, chips in zip(match["players"], match["chips"], strict=True):
+        (diary,) = diaries(folder, name)
+        hands = re.findall(rf"^  {name} +bets 1 +(\w\w) (\w\w) .* ([A-Z]+) +\S+ = ", shown, re.M)
+        read = re.findall(r"(\w\w),(\w\w)\|.*?(WIN|LOSS|TIE|BUST)", diary["stdin"], re.S)
+        assert hands == read and len(hands) == 90
+        assert f"{name} ends with {chips:,} chips after 90 hands" in shown
+    assert shown.endswith(f"{match['winner']} wins on chips.\n")
+    assert "(chart: STAND on hard 1" in shown and "The shoe is shuffled." in shown
+
+
+def test_one_round_alone_and_the_input_up_to_it(duel):
+    folder, _ = duel
+    assert re.findall(r"Round \d+", replay(folder, 1, "--round", 7).stdout) == ["Round 7"]
+    fed = replay(folder, 1, "--round", 7, "--stdin", "ada").stdout
+    assert diaries(folder, "ada")[0]["stdin"].startswith(fed) and fed.count("|") == 7
+
+
+def test_the_command_that_it_tells_repeats_the_crash(faulty_field):
+    folder, matches = faulty_field
+    match = matches["fault"]["id"]
+    shown = replay(folder, match).stdout
+    assert "Round 3" in shown and "Round 4" not in shown and " ??" in shown
+    assert "crash's crashed with SIGSEGV in round 3" in shown
+    assert "about to follow a null pointer" in shown
+
+    command = replay(folder, match, "--stdin", "crash's").stderr.splitlines()[1]
+    again = subprocess.run(
+        command, shell=True, cwd=folder, env={"PATH": f"{BIN}:/usr/bin:/bin"}, capture_output=True
+    )
+    assert again.returncode in (-11, 139) and b"about to follow a null pointer" in again.stderr
+
+
+def test_a_forfeit_is_explained(faulty_field):
+    folder, matches = faulty_field
+    done = replay(folder, matches["forfeit"]["id"])
+    assert done.returncode == 0
+    assert f'"crash\'s" was disqualified in match {matches["fault"]["id"]}, so' in done.stdout
+
+
+@pytest.mark.parametrize(
+    ("arguments", "message"),
+    [
+        ([2], "numbered from 1 to 1"),
+        ([1, "--round", 91], "--round must be from 1 to 90"),
+        ([1, "--stdin", "Adam"], 'Did you mean "ada"?'),
+    ],
+)
+def test_what_is_not_there_is_refused(duel, arguments, message):
+    done = replay(duel[0], *arguments)
+    assert (done.returncode, done.stdout) == (2, "") and message in done.stderr
+
+
+def test_a_brackets_fillers_and_illegal_bets(tmp_path):
+    write_field(tmp_path, {f"zero{n}": faulty("bets_zero") for n in range(5)}, SETTINGS)
+    results = results_of(tmp_path, "elimination", "players.toml", "--seed", 1, "--out", "run")
+    for match in results["matches"]:
+        try:
+            stored = load_match(tmp_path / "run", match["id"])
+        except NotPlayed as explanation:
+            ending = {"fillers": "on a coin toss.", "walkover": "by a walkover."}
+            assert str(explanation).endswith(ending[match["decided_by"]])
+            continue
+        *_, last = stored.rounds()
+        assert last.number == stored.last_round
+        assert all(hand.chips == match["chips"][hand.seat] for hand in last.hands)
+        for filler in (name for name in match["players"] if name.startswith("Filler")):
+            with pytest.raises(InputError, match="is a Filler"):
+                stored.feed(filler)
+    assert {"fillers", "walkover"} <= {match["decided_by"] for match in results["matches"]}
+    assert re.search(r"zero\d +no bet\n", replay(tmp_path, 1).stdout)
+
+
+def test_each_process_of_a_restarted_player_has_its_own_input(tmp_path):
+    write_field(
+        tmp_path, {"ada": diarist(tmp_path, "ada", "def bet(self): return self.chips")}, SETTINGS
+    )
+    results_of(tmp_path, "bench", "players.toml", "--seed", 1, "--max-rounds", 25, "--out", "run")
+    stored, logs = load_match(tmp_path / "run", 1), diaries(tmp_path, "ada")
+    assert len(logs) == stored.record.restarts + 1 > 5
+    last_round = 0
+    for number, diary in enumerate(logs, start=1):
+        assert diary["arguments"] == ["1", str(25 - last_round), "2", "1000"]
+        last_round += diary["stdin"].count("|")
+        feed = stored.feed("ada", last_round)
+        assert (feed.stdin.decode(), feed.arguments) == (diary["stdin"], diary["arguments"])
+        assert feed.process == number
+    assert replay(tmp_path, 1, "--stdin", "ada").stdout == logs[-1]["stdin"]
+    assert replay(tmp_path, 1).stdout.count("a new process") == len(logs) - 1
+    assert '"ada" played 1 game, numbered 1' in replay(tmp_path, 2).stderr
