@@ -23,6 +23,14 @@ def divide(
     entrants: Sequence[Entrant], base: Path, source: object, mistakes: Mistakes
 ) -> tuple[Entrant, ...]:
     """`base` is the folder of the tournament file, and `source` that file if there is one."""
+    local = [entrant for entrant in entrants if entrant.program.argv]
+    divided = iter(_divide(local, base, source, mistakes))
+    return tuple(next(divided) if entrant.program.argv else entrant for entrant in entrants)
+
+
+def _divide(
+    entrants: Sequence[Entrant], base: Path, source: object, mistakes: Mistakes
+) -> tuple[Entrant, ...]:
     ours = _real(
         base, os.path.expanduser("~"), tempfile.gettempdir(), *[source] * isinstance(source, Path)
     )

@@ -131,6 +131,7 @@ class Child:
 
     async def _reap(self) -> None:
         self.status = await self._process.wait()
+        self.ward.is_reaped = True
         self._kill_group()  # now, while its number cannot yet mean another group
         self.on_exit()
 

@@ -36,7 +36,7 @@ def command(
     require(for_builds=access.building)
     options = ["-w", scratch]
     for path in access.own:
-        options += ["-w" if access.building else "-r", path]
+        options += ["-w" if access.building and os.path.isdir(path) else "-r", path]
     for which, most in limits.items():
         options += [_LIMIT_OPTIONS[which], str(most)]
     env = _environment(program, scratch)

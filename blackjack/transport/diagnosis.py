@@ -1,5 +1,6 @@
 """Says why a child's answer did not come, in words that its author can act on."""
 
+import re
 import signal
 
 import anyio
@@ -18,6 +19,11 @@ _SIGNAL_HINTS = {
     signal.SIGKILL: "The dealer did not send that; the host does when memory runs out",
     signal.SIGXFSZ: "It wrote a file larger than its limit, which is file_size under [limits]",
 }
+_REFUSED = re.compile(rb"denied|not permitted|No module named|find module|NoClassDefFound")
+_CONFINEMENT_HINT = (
+    ". Perhaps confinement stopped it: it has no network, writes only in $TMPDIR, and reads only "
+    "its own folder or, if that is shared, the files in its command"
+)
 
 
 async def diagnose(link: Link, when: str, due: str) -> tuple[FaultKind, str]:
@@ -40,6 +46,9 @@ async def diagnose(link: Link, when: str, due: str) -> tuple[FaultKind, str]:
     if -status in _SHUTDOWN_SIGNALS:
         await anyio.sleep(LINGER)  # if ours is on its way, this match is never scored
     hint = f". {_SIGNAL_HINTS[signal.Signals(-status)]}" if -status in _SIGNAL_HINTS else ""
+    link.child.drain_stderr()
+    if link.child.ward.limits.confine and _REFUSED.search(link.child.stderr_tail):
+        hint += _CONFINEMENT_HINT
     return FaultKind.EXITED, f"{describe_exit(status)} {moment}{hint}{_unfinished_line(link)}"
 
 

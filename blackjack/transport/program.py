@@ -26,7 +26,7 @@ class Failure(Struct, frozen=True):
 class Access(Struct, frozen=True, omit_defaults=True):
     """Under `confine`: what it may read beside installed software, as real paths.
 
-    A build may also write to `own`. `hidden` is kept from it even amid installed software.
+    A build may also write in the folders of `own`. `hidden` is cut out of installed software.
     """
 
     own: tuple[str, ...] = ()

@@ -6,6 +6,7 @@ and the one on processes counts all of a user's, so that one fork loop would sta
 
 import asyncio
 import os
+import resource
 from time import monotonic
 from weakref import WeakKeyDictionary
 
@@ -21,6 +22,7 @@ _LEAST_THREADS = 512  # a JVM starts more of them on a larger host
 _GLANCE_INTERVAL = 0.02
 _INSPECTION_INTERVAL = 0.15
 _SURGE = 24  # new tasks on the host that bring an inspection forward
+_RESERVE = 32  # tasks of the user's own limit that no player may take
 _CPUS = os.cpu_count() or 1
 
 
@@ -36,12 +38,17 @@ class Ward:
     def __init__(self, limits: Limits) -> None:
         self.overstepped = ""
         """Why it was killed, as `used more than ...`."""
-        self._limits = limits
+        self.limits = limits
         self._most_tasks = 0
+        self.is_reaped = False
+        """From then on, its pid may be anybody's."""
         tasks, room = procfs.tasks_on_host(), 2 * _most_threads(limits) + 128 * _CPUS
         self._crowd = tasks + room // 2
         self.task_ceiling = tasks + room
         """For the kernel to enforce, in case a fork loop outruns us."""
+        if (ours := resource.getrlimit(resource.RLIMIT_NPROC)[0]) != resource.RLIM_INFINITY:
+            self._crowd = min(self._crowd, tasks + ours // 4)
+            self.task_ceiling = min(self.task_ceiling, max(ours - _RESERVE, ours // 2))
 
     def admit(self, pid: int) -> None:
         self.pid = pid
@@ -64,14 +71,14 @@ class Ward:
         return self._most_tasks >= self._crowd and not self.overstepped
 
     def inspect(self, orphans: list[int]) -> None:
-        family = [self.pid, *orphans]
-        if excess := self._excess(family):
+        heads = orphans if self.is_reaped else [self.pid, *orphans]
+        if excess := self._excess(heads.copy()):
             self.overstepped = self.overstepped or excess
-            strays.kill_families([self.pid, *orphans])
+            strays.kill_families(heads)
 
     def _excess(self, family: list[int]) -> str:
         """It stops counting at the limit, since a fork loop does not wait."""
-        limits, threads, resident = self._limits, 0, 0
+        limits, threads, resident = self.limits, 0, 0
         for process in family:
             if len(family) > limits.processes:
                 return (

@@ -290,3 +290,11 @@ def test_a_library_of_its_own_is_not_loaded_before_the_confinement(tmp_path):
     )
     assert "LD_LIBRARY_PATH" not in confine.command(ada.program, ["env"], {}, "/nowhere")[1]
     assert "LD_LIBRARY_PATH=.\n" in output_of(ada.program)
+
+
+def test_a_fault_that_confinement_may_have_caused_says_so(tmp_path):
+    put(tmp_path / "helper.py", "")
+    put(tmp_path / "bot.py", "import helper")
+    players = write_players(tmp_path, {"command": [sys.executable, "bot.py"]}, confine=True)
+    (fault,) = faults_of(blackjack.elimination(players, out=tmp_path / "run"))["bot"]
+    assert "Perhaps confinement stopped it" in fault.message
