@@ -7,8 +7,6 @@ from collections.abc import Mapping
 from pathlib import Path
 
 from blackjack.errors import InputError
-from blackjack.reports.exports import csv_report, junit_report
-from blackjack.reports.markdown import markdown_report
 from blackjack.reports.pseudonyms import KEY_FILE, LIST_FILE
 from blackjack.reports.report import Report
 from blackjack.runs.folder import RESULTS_FILE
@@ -20,10 +18,14 @@ _NEVER_OVERWRITTEN = {FILE_NAME, RESULTS_FILE, KEY_FILE, LIST_FILE}
 
 
 def rendered(report: Report, form: str) -> bytes:
+    """Each format is loaded only when it is wanted, so that a run without reports starts fast."""
     if form == "html":
-        from blackjack.reports.html.run_page import html_report  # which loads Jinja
+        from blackjack.reports.html.run_page import html_report
 
         return html_report(report)
+    from blackjack.reports.exports import csv_report, junit_report
+    from blackjack.reports.markdown import markdown_report
+
     return {"junit": junit_report, "csv": csv_report, "markdown": markdown_report}[form](report)
 
 

@@ -11,7 +11,7 @@ from markupsafe import Markup
 from blackjack.odds.decisions import COUNTER_NOTE
 from blackjack.reports import wording
 from blackjack.reports.html.plots import chips_plot
-from blackjack.reports.html.strategy import strategy_chart
+from blackjack.reports.html.strategy import has_lab_moves, strategy_chart
 from blackjack.text import counted, visible
 
 _PACKAGE = "blackjack.reports.html"
@@ -38,6 +38,7 @@ def environment() -> Environment:
         digest=_digest,
         wording=wording,
         chips_plot=chips_plot,
+        has_lab_moves=has_lab_moves,
         strategy_chart=strategy_chart,
         counter_note=COUNTER_NOTE,
     )

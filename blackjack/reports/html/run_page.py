@@ -14,6 +14,7 @@ from blackjack.tournament.bracket import Bracket
 
 _STAGES_IN_ONE_DRAWING = 5
 _CLOSING_STAGES = 4
+_ROWS_WITHOUT_SCROLLING = 32
 
 
 def html_report(report: Report) -> bytes:
@@ -31,6 +32,7 @@ def html_report(report: Report) -> bytes:
         report=report,
         players=players,
         place_of={name: place for place, name in enumerate(names)},
+        crowded=len(players) > _ROWS_WITHOUT_SCROLLING,
         podium=_podium(report),
         best=best,
         by_edge=[player for player, _ in measured],
@@ -56,7 +58,7 @@ def _podium(report: Report) -> list[Player]:
         for player in report.players[:3]
         if player.standing.rank not in left_out
         and not player.standing.disqualified
-        and (player.standing.wins if report.has_matches else player.edge) is not None
+        and (report.has_matches or player.edge)
     ]
 
 

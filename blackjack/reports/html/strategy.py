@@ -32,6 +32,10 @@ def strategy_chart(chart: Mapping[Hand, Sequence[Square]]) -> dict[str, dict[int
     return halves
 
 
+def has_lab_moves(chart: Mapping[Hand, Sequence[Square]]) -> bool:
+    return any(square.best is DOUBLE for row in chart.values() for square in row)
+
+
 def _cell(square: Square) -> Cell:
     usual = square.usual
     if usual is None:
