@@ -39,22 +39,22 @@ class BuildOutput:
                 poller.unwatch(pipe)
 
     def log(self, words: Sequence[str], ending: str) -> str:
-        lines = [f"$ {visible(shlex.join(words))}", *self._lines()]
+        lines = [f"$ {visible(shlex.join(words))}", *self.lines()]
         return "\n".join([*lines, f"[the build {ending or 'succeeded'}]\n"])
 
     def telling_lines(self) -> list[str]:
         """From the first that names a cause, or else the last ones."""
-        lines = self._lines()
+        lines = self.lines()
         first = _first_cause(lines)
         chosen = lines[-_MOST_LINES:] if first is None else lines[first : first + _MOST_LINES]
         return [line[:_LONGEST_LINE] for line in chosen]
 
     def headline(self) -> str:
-        lines = self._lines()
+        lines = self.lines()
         first = _first_cause(lines)
         return lines[-1 if first is None else first].strip()[:_LONGEST_LINE]
 
-    def _lines(self) -> list[str]:
+    def lines(self) -> list[str]:
         lost = self._size - len(self._start) - len(self._end)
         gap = f"\n[{lost:,} bytes left out]\n".encode() if lost else b""
         data = _COLOUR.sub(b"", self._start + gap + self._end)

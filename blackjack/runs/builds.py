@@ -13,7 +13,7 @@ import anyio
 from msgspec.structs import replace
 
 from blackjack.errors import HostError
-from blackjack.runs import commands, territory
+from blackjack.runs import commands, strategies, territory
 from blackjack.runs.build_output import BuildOutput
 from blackjack.runs.settings import Build, Entrant
 from blackjack.text import counted, duration, quoted
@@ -92,21 +92,34 @@ class _Builds:
         for index, entrant in enumerate(self.entrants):
             if entrant.build:
                 folder = Path(entrant.program.argv[0]).parent
-                queues[queue_of.setdefault(_identity(entrant), folder)].append(index)
+                turn = (
+                    index if entrant.strategy else queue_of.setdefault(_identity(entrant), folder)
+                )
+                queues[turn].append(index)
         return list(queues.values())
 
     async def _build_in_turn(self, queue: list[int], cores: anyio.Semaphore) -> None:
         for index in queue:
             entrant = self.entrants[index]
+            build = self._build_strategy if entrant.strategy else self._build
             async with cores:
                 self._under_way.append(entrant.name)
-                program = await self._build(index + 1, entrant)
+                program = await build(index + 1, entrant)
                 self._under_way.remove(entrant.name)
             self.entrants[index] = replace(entrant, program=program, build=None)
             self._done += 1
             if program.failure:
                 self._failed += 1
                 self._tell(f"  {quoted(entrant.name)}: {program.failure.reason}")
+
+    async def _build_strategy(self, number: int, entrant: Entrant) -> Program:
+        workshops = self._logs or strategies.temporary_workshops()
+        moved = strategies.in_workshop(entrant, workshops / _label(number, entrant))
+        program = replace(await self._build(number, moved), dir=entrant.program.dir)
+        _, output = self._outputs[_identity(moved)]
+        if program.failure and (reason := strategies.missing_callbacks(output.lines())):
+            return replace(program, failure=Failure(reason))
+        return program
 
     async def _build(self, number: int, entrant: Entrant) -> Program:
         assert entrant.build
@@ -128,8 +141,7 @@ class _Builds:
         if self._logs is None:
             return
         assert entrant.build
-        safe_name = re.sub(r"[^\w-]+", "_", entrant.name)[:50]
-        path = self._logs / f"{number}-{safe_name}.log"
+        path = self._logs / f"{_label(number, entrant)}.log"
         try:
             self._logs.mkdir(parents=True, exist_ok=True)
             path.write_text(output.log(entrant.build.words, ending), encoding="utf-8")
@@ -141,6 +153,11 @@ class _Builds:
             await anyio.sleep(_TELL_INTERVAL)
             names = ", ".join(map(quoted, self._under_way[:3]))
             self._tell(f"  {self._done:,} of {self._total:,} done, now building {names}")
+
+
+def _label(number: int, entrant: Entrant) -> str:
+    safe_name = re.sub(r"[^\w-]+", "_", entrant.name)[:50]
+    return f"{number}-{safe_name}"
 
 
 def _identity(entrant: Entrant) -> object:

@@ -19,7 +19,7 @@ PACKAGE_PARENT = str(Path(__file__).absolute().parents[2])
 _SCRIPT = re.compile(r"[^-].*\.(py|js|mjs|cjs|jar|java|sh|rb|pl|php|lua)")
 _SOURCE_SUFFIXES = (".c", ".cc", ".cpp", ".rs", ".go")
 _SHELL_OPERATORS = frozenset({"&&", "||", "|", ";", ">", ">>", "<", "2>&1", "cd"})
-_TELLS_NOTHING = frozenset({"bjplayer", "player", "main", "a"})
+_TELLS_NOTHING = frozenset({"bjplayer", "player", "main", "a", "player4", "strategy"})
 
 
 def split_command(command: str | Sequence[str], folder: Path) -> list[str]:
@@ -46,7 +46,10 @@ def resolve(words: Sequence[str], folder: Path, env: dict[str, str] | None = Non
         argv = (sys.executable, "-P", "-S", "-m", "blackjack.bots.house", *arguments)
         return Program(argv, str(folder), env | {"PYTHONPATH": PACKAGE_PARENT})
     if first.endswith(_SOURCE_SUFFIXES) and not os.access(folder / first, os.X_OK):
-        raise CannotStart(f"{quoted(first, 200)} is source code. Compile it, and name the program")
+        lab = ". A strategy for bj-lab enters as strategy = ..." * first.endswith(".c")
+        raise CannotStart(
+            f"{quoted(first, 200)} is source code. Compile it, and name the program{lab}"
+        )
     executable = find_executable(first, folder, env.get("PATH"))
     script = arguments[0] if arguments and "/" not in first else ""
     if _SCRIPT.fullmatch(script) and not os.path.exists(folder / script):

@@ -61,9 +61,14 @@ def changed_files(before: FileHashes, now: FileHashes) -> list[tuple[str, str]]:
 def fingerprint(job: Job, hashes: Mapping[str, Mapping[str, str]]) -> bytes:
     """Equal for two matches that would be played alike, wherever they stand in a schedule."""
     unplaced = msgspec.structs.replace(job.pairing, id=0, stage=0)
-    files = [hashes.get(name) for name in unplaced.players]
-    entrants = tuple(entrant and entrant.with_access(Access()) for entrant in job.entrants)
-    content = [msgspec.structs.replace(job, pairing=unplaced, entrants=entrants), files]
+    files: list[object] = [hashes.get(name) for name in unplaced.players]
+    entrants = [entrant and entrant.with_access(Access()) for entrant in job.entrants]
+    for seat, entrant in enumerate(entrants):
+        if entrant and entrant.strategy:  # one in C is built in its run's folder
+            files[seat] = sorted(hashes[entrant.name].values())
+            program = msgspec.structs.replace(entrant.program, argv=())
+            entrants[seat] = msgspec.structs.replace(entrant, program=program)
+    content = [msgspec.structs.replace(job, pairing=unplaced, entrants=tuple(entrants)), files]
     return hashlib.sha256(msgspec.json.encode(content, order="deterministic")).digest()[:16]
 
 

@@ -7,6 +7,7 @@ from blackjack.dealer.bot_seat import BotSeat
 from blackjack.dealer.dealer import deal
 from blackjack.dealer.pipe_seat import Listeners, PipeSeat
 from blackjack.dealer.seat import Seat
+from blackjack.dealer.strategy_seat import StrategySeat
 from blackjack.runs.jobs import Job, Record, restart_if_broke, table_for
 from blackjack.runs.scoring import record_of
 from blackjack.runs.settings import Entrant
@@ -52,7 +53,7 @@ class Match:
     def _seat_for(self, entrant: Entrant | None) -> Seat:
         if entrant is None:
             return BotSeat(Filler(derive_seed(self._job.pairing.seed, "filler")))
-        return PipeSeat(
+        return (StrategySeat if entrant.strategy else PipeSeat)(
             entrant.program,
             self._job.timeouts,
             shuffle_signal=entrant.shuffle_signal,

@@ -14,8 +14,8 @@ from msgspec.structs import replace
 from blackjack.dealer.timeouts import Timeouts
 from blackjack.errors import InputError
 from blackjack.faults import FaultKind
-from blackjack.game.rules import MAX_DECKS, MIN_DECKS, Game
-from blackjack.runs import commands, fields, territory
+from blackjack.game.rules import LAB_GAME, MAX_DECKS, MIN_DECKS, Game
+from blackjack.runs import commands, fields, strategies, territory
 from blackjack.runs.fields import Check, Mistake, Mistakes
 from blackjack.runs.settings import Build, Entrant, Settings
 from blackjack.runs.textfile import read_text
@@ -64,6 +64,7 @@ TABLES: dict[str, dict[str, Check]] = {
         "decks": fields.whole(MIN_DECKS, MAX_DECKS),
         "chips": fields.whole(1, 10**12),
         "hit_on_21": fields.flag,
+        "rules": fields.one_of("classic", "lab"),
     },
     "timeouts": dict.fromkeys(("start", "move", "game", "host"), fields.seconds),
     "limits": {
@@ -83,6 +84,7 @@ TABLES: dict[str, dict[str, Check]] = {
 PLAYER_KEYS: dict[str, Check] = {
     "name": _name,
     "command": _command,
+    "strategy": fields.text,
     "build": _command,
     "dir": fields.text,
     "shuffle_signal": fields.flag,
@@ -138,7 +140,12 @@ def settings_from(
     elif not players:
         mistakes.add("[[player]]", "there is no entrant. Add one, with its command")
     limits = _limits(tables["limits"], folder, mistakes)
-    entrants = _entrants(players, folder, limits, mistakes)
+    game = replace(LAB_GAME if tables["game"].get("rules") == "lab" else Game(), **tables["game"])
+    if game.rules != "lab" and any(isinstance(p, dict) and "strategy" in p for p in players):
+        mistakes.add(
+            "[game], rules", 'a strategy plays by lab rules only. Write rules = "lab" under [game]'
+        )
+    entrants = _entrants(players, folder, game, limits, mistakes)
     if limits.confine:
         entrants = territory.divide(entrants, folder, source, mistakes)
     mistakes.raise_any()
@@ -146,7 +153,7 @@ def settings_from(
     return Settings(
         kind=kind,
         entrants=entrants,
-        game=Game(**tables["game"]),
+        game=game,
         timeouts=Timeouts(**tables["timeouts"]),
         **tables["tournament"],
     )
@@ -181,8 +188,20 @@ def _build(values: dict[str, Any], folder: Path, place: str, mistakes: Mistakes)
     return Build(words, command if isinstance(command, str) else tuple(command))
 
 
+def _strategy(
+    values: dict[str, Any], folder: Path, game: Game, place: str, mistakes: Mistakes
+) -> Entrant | None:
+    for key in sorted(values.keys() & {"command", "build"}):
+        mistakes.add(f"{place}, {key}", "a strategy is built and run for you. Leave this key out")
+    try:
+        return strategies.entrant_for(values["strategy"], folder, values.get("env", {}), game.decks)
+    except CannotStart as reason:
+        mistakes.add(f"{place}, strategy", reason)
+        return None
+
+
 def _entrants(
-    players: Sequence[Any], base: Path, limits: Limits, mistakes: Mistakes
+    players: Sequence[Any], base: Path, game: Game, limits: Limits, mistakes: Mistakes
 ) -> tuple[Entrant, ...]:
     names = _Names(players)
     entrants = []
@@ -192,12 +211,18 @@ def _entrants(
         values = mistakes.check_table(place, player, PLAYER_KEYS, _HOMES)
         if given and (first := names.first_with(given)) != number:
             mistakes.add(f"{place}, name", f"entrant {first} has it already. Names must differ")
-        if isinstance(player, dict) and "command" not in player:
+        if isinstance(player, dict) and not player.keys() & {"command", "strategy"}:
             mistakes.add(place, 'has no command. Add one, as command = "./bjplayer"')
         folder = base / values.get("dir", "")
         if not os.path.isdir(folder):
             mend = ". Write paths with /" if "\\" in str(folder) else ""
             mistakes.add(f"{place}, dir", f"there is no folder {quoted(str(folder), 200)}{mend}")
+        elif "strategy" in values:
+            if strategy := _strategy(values, folder, game, place, mistakes):
+                stem = commands.name_for([values["strategy"]], values.get("dir", ""))
+                program = replace(strategy.program, limits=limits)
+                name = given or names.make_unique(stem)
+                entrants.append(replace(strategy, name=name, program=program))
         elif "command" in values:
             build = _build(values, folder, place, mistakes)
             find = commands.unbuilt if build else commands.resolve

@@ -7,6 +7,7 @@ from pathlib import Path
 
 from blackjack.errors import InputError
 from blackjack.game import protocol
+from blackjack.game.callbacks import Briefing
 from blackjack.game.replay import replay
 from blackjack.game.table import BET, MOVE, SETTLED, Event, Move, Place, Result, Table
 from blackjack.runs.jobs import Job, Record, restart_if_broke, table_for
@@ -104,11 +105,12 @@ class StoredMatch:
 
     def feed(self, name: str, last_round: int | None = None) -> Feed:
         """Of the last process that `name` had by that round, since a bench may restart it."""
-        signalled = self.entrant(name).shuffle_signal
+        entrant = self.entrant(name)
         table = table_for(self.job.pairing, self.job.game)
         place = table.places[self.job.pairing.players.index(name)]
         arguments = protocol.arguments_at(table)
         feed = Feed(arguments, 1, 1)
+        briefing = Briefing(table, place)
         lines, was_broke = 0, False
         for event, seat in self._events(table):
             if last_round is not None and table.round > last_round:
@@ -117,18 +119,22 @@ class StoredMatch:
                 continue
             if was_broke:
                 feed = Feed(arguments, table.round, feed.process + 1)
+                briefing = Briefing(table, place)
                 lines, was_broke = 0, False
             sent = b""
-            if event is MOVE:
+            if entrant.strategy:
+                sent = _to_a_strategy(briefing, event, place)
+            elif event is MOVE:
                 sent = protocol.move_prompt(table, place)
             elif event is SETTLED:
                 sent = protocol.result_lines(table, place)
-                if table.reshuffled and place.playing and signalled:
+                if table.reshuffled and place.playing and entrant.shuffle_signal:
                     feed.signals.append((lines, table.round))
-                if was_broke := not place.playing:
-                    arguments = protocol.arguments_at(table)
+            if event is SETTLED and (was_broke := not place.playing):
+                arguments = protocol.arguments_at(table)
             feed.stdin += sent
             lines += sent.count(b"\n")
+        feed.stdin += briefing.take_news() if entrant.strategy else b""
         return feed
 
     def _events(self, table: Table) -> Iterator[tuple[Event, int]]:
@@ -136,6 +142,16 @@ class StoredMatch:
         yield from replay(table, answers)
         while restart_if_broke(self.job, table):
             yield from replay(table, answers)
+
+
+def _to_a_strategy(briefing: Briefing, event: Event, place: Place) -> bytes:
+    if event is BET:
+        return briefing.ask_bet()
+    if event is MOVE and place.total < 21:
+        return briefing.ask_move()
+    if event is SETTLED:
+        briefing.note_settled()
+    return b""
 
 
 def _hand(place: Place, chips_before: int, dealt: bool) -> PlayedHand:

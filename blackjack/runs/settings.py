@@ -27,6 +27,8 @@ class Entrant(Struct, frozen=True, omit_defaults=True):
     shuffle_signal: bool = True
     build: Build | None = None
     """Still to be run: see `builds.build_entrants`."""
+    strategy: str | None = None
+    """The file of its callbacks, if it is a strategy and does not speak the pipe protocol."""
 
     def with_access(self, access: Access) -> "Entrant":
         return replace(self, program=replace(self.program, access=access))

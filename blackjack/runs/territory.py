@@ -40,7 +40,7 @@ def _divide(
     homes = {path for own in owned for path in own if os.path.isdir(path)}
     divided = []
     for entrant, own in zip(entrants, owned, strict=True):
-        if entrant.build and not (own and homes.issuperset(own)):
+        if _builds_in_place(entrant) and not (own and homes.issuperset(own)):
             mistakes.add(
                 f"[[player]] {quoted(entrant.name)}, build",
                 "under confine a build needs a folder of its own to write in, without this file or "
@@ -77,6 +77,11 @@ def hide_runs(entrants: Sequence[Entrant], *folders: Path | None) -> tuple[Entra
                     "then read the seed. Name another with --out"
                 )
     return _hide(entrants, [*runs, *_real("runs")])
+
+
+def _builds_in_place(entrant: Entrant) -> bool:
+    """A strategy is built elsewhere, so it needs no folder of its own."""
+    return bool(entrant.build and not entrant.strategy)
 
 
 def _real(*paths: object) -> list[str]:
@@ -129,7 +134,7 @@ def _own(entrant: Entrant, files: list[str], claims: dict[str, set[object]]) -> 
         is_plain = is_within(parent, folder) and os.path.realpath(parent) == parent
         if is_plain and os.path.isdir(parent) and len(claims[parent]) == 1:
             own.append(parent)
-        elif not entrant.build and os.path.isfile(file):
+        elif not _builds_in_place(entrant) and os.path.isfile(file):
             own.append(os.path.realpath(file))
     return own
 

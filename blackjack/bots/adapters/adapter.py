@@ -1,0 +1,148 @@
+"""Calls a Python strategy's callbacks as the dealer's lines ask. game/callbacks.py describes them.
+
+Run as `python -m blackjack.bots.adapters.adapter FILE num_players num_rounds num_decks chips`.
+"""
+
+import io
+import os
+import signal
+import sys
+from collections.abc import Callable
+from operator import index
+from types import ModuleType
+from typing import Any, NoReturn
+
+from blackjack.bots.adapters import card
+from blackjack.game.cards import RANK_LETTERS
+
+_PARAMETERS = {
+    "play4_bet_init": "credit",
+    "play4_hit_or_stand": "mine, dealer",
+    "play4_shuffle": "",
+    "play4_deal_one_card": "cd",
+}
+_CARDS = {
+    (rank + letter).encode(): card.CARD(suit, value)
+    for value, rank in enumerate(RANK_LETTERS)
+    for suit, letter in enumerate("SHDC")
+}
+_LONGEST_FINDING = 900  # bytes; the dealer takes 1,024 to a line
+_LONGEST_NAME = 40
+
+
+class _Adapter:
+    def __init__(self, source: str) -> None:
+        self._source = source
+        self._running = ""
+        self._name: bytes | None = b""  # None once it is sent
+        # The strategy gets an empty stdin, and its stdout goes where its stderr does.
+        self._from_dealer, self._to_dealer = os.dup(0), os.dup(1)
+        os.dup2(os.open(os.devnull, os.O_RDONLY), 0)
+        os.dup2(2, 1)
+        assert isinstance(sys.stdout, io.TextIOWrapper)
+        sys.stdout.reconfigure(line_buffering=True, encoding="utf-8", errors="backslashreplace")
+        signal.signal(signal.SIGUSR1, self._on_late)
+
+    def run(self) -> None:
+        try:
+            self._serve(self._load())
+        except BaseException as error:
+            self._report(error)
+
+    def _load(self) -> ModuleType:
+        strategy = sys.modules["strategy"] = ModuleType("strategy")
+        strategy.__file__ = self._source
+        sys.modules["card"] = card
+        sys.path.append(os.path.dirname(self._source))  # last, so that a random.py hides nothing
+        with open(self._source, "rb") as file:
+            exec(compile(file.read(), self._source, "exec"), vars(strategy))
+        missing = [name for name in _PARAMETERS if not callable(getattr(strategy, name, None))]
+        if missing:
+            mends = " and ".join(f"def {name}({_PARAMETERS[name]})" for name in missing)
+            self._stop(f"no_start could not be started: it lacks {', '.join(missing)}. Add {mends}")
+        name = str(getattr(strategy, "play4_name", ""))[:_LONGEST_NAME]
+        self._name = name.replace("\n", " ").encode(errors="backslashreplace")
+        return strategy
+
+    def _serve(self, strategy: ModuleType) -> None:
+        hit_or_stand = _with_two_parameters(strategy.play4_hit_or_stand)
+        with open(self._from_dealer, "rb") as lines:
+            for line in lines:
+                word, _, rest = line.rstrip().partition(b" ")
+                if word == b"seen":
+                    self._running = "play4_deal_one_card"
+                    for text in rest.split(b","):
+                        strategy.play4_deal_one_card(_CARDS[text])
+                elif word == b"move":
+                    self._running = "play4_hit_or_stand"
+                    hands = ([_CARDS[text] for text in h.split(b",")] for h in rest.split(b"|"))
+                    self._answer(hit_or_stand(*hands))
+                elif word == b"bet":
+                    self._running = "play4_bet_init"
+                    self._answer(strategy.play4_bet_init(int(rest)))
+                else:
+                    self._running = "play4_shuffle"
+                    strategy.play4_shuffle()
+
+    def _answer(self, returned: Any) -> None:
+        try:
+            line = b"%d" % index(returned)
+        except TypeError:
+            mend = ": is a return missing?" if returned is None else ", an int"
+            self._stop(
+                f"malformed returned {returned!r:.60} from {self._running} {{when}}. "
+                f"It must return a whole number{mend}"
+            )
+        if self._name is not None:
+            line, self._name = b"%b %b" % (line, self._name), None
+        sys.stdout.flush()
+        os.write(self._to_dealer, line + b"\n")
+
+    def _report(self, error: BaseException) -> NoReturn:
+        import traceback
+
+        frames = traceback.extract_tb(error.__traceback__)
+        theirs = traceback.StackSummary.from_list([f for f in frames if f.filename != __file__])
+        sys.stdout.flush()
+        sys.stderr.writelines([*theirs.format(), *traceback.format_exception_only(error)])
+        lines = [frame.lineno for frame in theirs if frame.filename == self._source]
+        detail = str(error)
+        if isinstance(error, SyntaxError) and error.filename == self._source:
+            lines, detail = [error.lineno], error.msg
+        what = f"raised {type(error).__name__}" + (f" at line {lines[-1]}" if lines else "")
+        detail = f": {detail}" if detail else ""
+        if self._running:
+            self._stop(f"exited {what} in {self._running} {{when}}{detail}")
+        self._stop(f"no_start could not be started: it {what}{detail}")
+
+    def _on_late(self, *_: object) -> None:
+        self._say_where("")
+        while True:
+            signal.pause()
+
+    def _stop(self, finding: str) -> NoReturn:
+        sys.stdout.flush()
+        sys.stderr.flush()
+        self._say_where(" ".join(finding.split()))
+        os._exit(1)
+
+    def _say_where(self, finding: str) -> None:
+        words = f"!{self._running} {finding}".encode(errors="backslashreplace")
+        os.write(self._to_dealer, words[:_LONGEST_FINDING])
+
+
+def _with_two_parameters(hit_or_stand: Callable[..., Any]) -> Callable[..., Any]:
+    """One that was carried over from C takes the numbers of cards too."""
+    if getattr(getattr(hit_or_stand, "__code__", None), "co_argcount", 2) != 4:
+        return hit_or_stand
+    return lambda mine, dealer: hit_or_stand(mine, len(mine), dealer, len(dealer))
+
+
+def main() -> None:
+    card.Ndeck = int(sys.argv[4])
+    sys.dont_write_bytecode = True
+    _Adapter(sys.argv[1]).run()
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,115 @@
+"""A seat for a strategy: four callbacks, in a process of their own behind an adapter."""
+
+import signal
+
+import anyio
+
+from blackjack.dealer.pipe_seat import PipeSeat
+from blackjack.dealer.seat import LATER, Desk, Reply
+from blackjack.faults import Fault, FaultKind
+from blackjack.game.callbacks import (
+    BET_INIT,
+    HIT_OR_STAND,
+    MOVES,
+    SIGNATURES,
+    Briefing,
+    callbacks_in,
+)
+from blackjack.game.protocol import parse_bet
+from blackjack.game.table import STAND, Place, Table
+from blackjack.text import quoted, visible
+from blackjack.transport.diagnosis import diagnose
+from blackjack.transport.link import Trouble
+
+_POLL, _POLLS = 0.01, 200  # for a late strategy to say where it is
+
+
+class StrategySeat(PipeSeat):
+    name = b""
+    """Its `play4_name`, once it has made a bet."""
+
+    _question = b""
+
+    async def sit(self, table: Table, place: Place, desk: Desk) -> None:
+        await super().sit(table, place, desk)
+        self._briefing = Briefing(table, place)
+
+    def bet(self) -> Reply:
+        if self._not_started:
+            return None
+        self._bet_is_due = True
+        return self._ask(self._briefing.ask_bet())
+
+    def move(self) -> Reply:
+        if self.place.total == 21:
+            return STAND
+        self._bet_is_due = False
+        return self._ask(self._briefing.ask_move())
+
+    def settle(self) -> None:
+        self._briefing.note_settled()
+
+    async def leave(self) -> Fault | None:
+        if not self._not_started and (news := self._briefing.take_news()):
+            self.link.tell(news)
+        return await super().leave()
+
+    def _ask(self, question: bytes) -> Reply:
+        self._question = question
+        self.link.tell(question)
+        line = self.link.ask()
+        return LATER if line is None else self._read(line)
+
+    def _on_line(self, line: bytes | None) -> None:
+        self.desk.answer(None if line is None else self._read(line))
+
+    def _read(self, line: bytes) -> int | None:
+        if not self._bet_is_due:
+            return MOVES.get(line)
+        number, has_name, name = line.partition(b" ")
+        if has_name:
+            self.name = name.strip()
+        return parse_bet(number)
+
+    async def _explain(self, when: str) -> tuple[FaultKind, str]:
+        asked = BET_INIT if self._bet_is_due else HIT_OR_STAND
+        if self.place.foul:
+            mend = f"{asked} must return a bet from 1 to its credit"
+            return FaultKind.ILLEGAL, f"{self.place.foul}: {mend}"
+        if not self.link.trouble:
+            return self._explain_line(asked, when)
+        where, finding = await self._last_words()
+        if finding:
+            kind, _, message = finding.partition(" ")
+            if kind in list(FaultKind):
+                return FaultKind(kind), message.replace("{when}", when, 1)
+        return await diagnose(
+            self.link, f"{where} {when}", "a bet" if self._bet_is_due else "a move"
+        )
+
+    def _explain_line(self, asked: str, when: str) -> tuple[FaultKind, str]:
+        line = self.link.exchanged[-1]
+        if self._bet_is_due or parse_bet(line) is None:
+            return FaultKind.MALFORMED, (
+                f"sent the dealer {quoted(line)} {when}, in place of what {asked} returned. "
+                "It may have written outside an array, or to a file that is not its own"
+            )
+        return FaultKind.MALFORMED, (
+            f"returned {int(line)} from {asked} {when}. It must return 0 (stand), 1 (hit), "
+            "2 (double) or 3 (surrender), whichever way it goes through the function"
+        )
+
+    async def _last_words(self) -> tuple[str, str]:
+        """Where it stopped, and any fault that its adapter found. Failing that, where it may be."""
+        link = self.link
+        if link.trouble is Trouble.TIME_UP and link.child.status is None:
+            link.child.send_signal(signal.SIGUSR1)
+            for _ in range(_POLLS):
+                if link.unread or link.child.status is not None:
+                    break
+                await anyio.sleep(_POLL)
+        words, link.unread = link.unread, b""
+        callback, _, finding = visible(words[1:]).partition(" ")
+        if words.startswith(b"!"):
+            return f"in {callback}" if callback in SIGNATURES else "outside its callbacks", finding
+        return f"in {' or '.join(callbacks_in(self._question))}", ""

@@ -1,0 +1,94 @@
+"""The lines between the dealer and a strategy's adapter. Each of the dealer's is one or more calls.
+
+    < shuffle           play4_shuffle
+    < seen 9D,3C,TH     play4_deal_one_card, for each card
+    < bet 5000          play4_bet_init, with the seat's chips
+    < move 9D,3C|TH     play4_hit_or_stand
+    > 1                 what one of the last two returned; the first time, with play4_name after it
+
+An adapter that cannot go on writes `!`, the callback that it is in and what it knows, without a
+newline. It does the same when it is sent SIGUSR1.
+"""
+
+from blackjack.game.cards import CARD_TEXT
+from blackjack.game.table import DOUBLE, HIT, STAND, SURRENDER, Place, Table
+
+BET_INIT = "play4_bet_init"
+HIT_OR_STAND = "play4_hit_or_stand"
+SHUFFLE = "play4_shuffle"
+DEAL_ONE_CARD = "play4_deal_one_card"
+
+SIGNATURES = {
+    BET_INIT: f"int {BET_INIT}(int credit)",
+    HIT_OR_STAND: (
+        f"int {HIT_OR_STAND}(const struct CARD mine[], int n, const struct CARD dealer[], int m)"
+    ),
+    SHUFFLE: f"void {SHUFFLE}(void)",
+    DEAL_ONE_CARD: f"void {DEAL_ONE_CARD}(const struct CARD cd)",
+}
+MOVES = {b"0": STAND, b"1": HIT, b"2": DOUBLE, b"3": SURRENDER}
+
+_CALLBACK_OF = {
+    b"shuffle": SHUFFLE,
+    b"seen": DEAL_ONE_CARD,
+    b"bet": BET_INIT,
+    b"move": HIT_OR_STAND,
+}
+_SHUFFLE_LINE = b"shuffle\n"
+_CARD = [CARD_TEXT.get(byte, "??").encode() for byte in range(256)]
+
+
+class Briefing:
+    """What one strategy is told. News waits for the next question, to go in the same write."""
+
+    def __init__(self, table: Table, place: Place) -> None:
+        self._table = table
+        self._place = place
+        self._told = 0  # of this round's cards
+        self._in_shoe = 0  # as this round began
+        # One that is started again in the middle of a shoe catches up, a deck to a line.
+        dealt = table.shoe.piles[-1].dealt
+        decks = (_seen(dealt[at : at + 52]) for at in range(0, len(dealt), 52))
+        self._news = _SHUFFLE_LINE + b"".join(decks)
+
+    def ask_bet(self) -> bytes:
+        self._told = 0
+        self._in_shoe = len(self._table.shoe.piles[-1].left)
+        return b"%bbet %d\n" % (self.take_news(), self._place.chips)
+
+    def ask_move(self) -> bytes:
+        up_card = _CARD[self._table.dealer[0]]
+        return b"%bmove %b|%b\n" % (self._newly_shown(), _listed(self._place.cards), up_card)
+
+    def note_settled(self) -> None:
+        self._news = self._newly_shown() + _SHUFFLE_LINE * self._table.reshuffled
+
+    def take_news(self) -> bytes:
+        news, self._news = self._news, b""
+        return news
+
+    def _newly_shown(self) -> bytes:
+        shown = self._table.cards_shown()
+        told, self._told = self._told, len(shown)
+        if len(shown) >= self._in_shoe and told <= (dry := self._dry_at(shown)) < len(shown):
+            return _seen(shown[told:dry]) + _SHUFFLE_LINE + _seen(shown[dry:])
+        return _seen(shown[told:])
+
+    def _dry_at(self, shown: bytes) -> int:
+        """Where the shuffled discards begin. If a seat drew them, the hole card was still down."""
+        table = self._table
+        before_hole = len(shown) - (len(table.dealer) - 1) * table.hole_turned
+        return self._in_shoe - (before_hole >= self._in_shoe)
+
+
+def callbacks_in(lines: bytes) -> list[str]:
+    """The callbacks that these lines of the dealer's call, each named once."""
+    return list(dict.fromkeys(_CALLBACK_OF[line.split()[0]] for line in lines.splitlines()))
+
+
+def _listed(cards: bytes | bytearray) -> bytes:
+    return b",".join([_CARD[card] for card in cards])
+
+
+def _seen(cards: bytes) -> bytes:
+    return b"seen %b\n" % _listed(cards) if cards else b""

@@ -1,0 +1,1 @@
+"""The strategy lab: `bj-lab`. See docs/lab.md."""

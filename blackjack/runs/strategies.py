@@ -1,0 +1,128 @@
+"""Turns an entrant's `strategy`, a file of four callbacks in C or Python, into a program.
+
+C is compiled in a workshop of its own, so that nothing is written beside the source. The source is
+linked into it, since a compiler would take any card.h that lies beside a file before the project's.
+"""
+
+import atexit
+import os
+import re
+import shlex
+import shutil
+import sys
+import tempfile
+from collections.abc import Sequence
+from contextlib import suppress
+from pathlib import Path
+
+from msgspec.structs import replace
+
+from blackjack.errors import HostError
+from blackjack.game.callbacks import SIGNATURES
+from blackjack.runs.commands import PACKAGE_PARENT
+from blackjack.runs.settings import Build, Entrant
+from blackjack.text import quoted
+from blackjack.transport.program import CannotStart, Failure, Program
+
+_ADAPTERS = Path(PACKAGE_PARENT, "blackjack", "bots", "adapters")
+_BINARY = "strategy"
+_COMPILERS = ("cc", "gcc", "clang")
+# Unoptimised, a beginner's undefined behaviour does what it did in class. Hidden, a global named
+# `malloc` or `optind` is not taken for the C library's.
+_FLAGS = ("-std=gnu11", "-fgnu89-inline", "-O0", "-g", "-fno-common", "-fvisibility=hidden")
+# As GNU ld, lld and Apple's linker put it.
+_UNDEFINED = re.compile(r'undefined (?:reference to .|symbol: )(\w+)|"_(\w+)", referenced from')
+
+
+def entrant_for(file: str, folder: Path, env: dict[str, str], decks: int) -> Entrant:
+    """One in C is still to be built. Raises CannotStart if the file or a compiler is missing."""
+    folder = folder.absolute()
+    source = _find(file, folder)
+    if source.suffix.lower() == ".py":
+        argv = (sys.executable, "-P", "-m", "blackjack.bots.adapters.adapter", str(source))
+        search = os.pathsep.join(filter(None, [PACKAGE_PARENT, env.get("PYTHONPATH")]))
+        # A fixed order of sets, so that a seed repeats a game.
+        env = {"PYTHONHASHSEED": "0"} | env | {"PYTHONPATH": search}
+        return Entrant(source.stem, Program(argv, str(folder), env), strategy=str(source))
+    words = (
+        *_compiler(env),
+        *_FLAGS,
+        f"-DNdeck={decks}",
+        *("-I.", "-iquote", str(source.parent), "-include", str(_ADAPTERS / "lenient.h")),
+        *("-o", _BINARY, "-x", "c", re.sub(r"^(?=[-@])", "./", source.name)),
+        *(str(_ADAPTERS / "adapter.c"), "-lm"),
+    )
+    unbuilt = Program((str(source),), str(folder), env, failure=Failure("it has not been built"))
+    return Entrant(
+        source.stem, unbuilt, build=Build(words, (f"./{_BINARY}",)), strategy=str(source)
+    )
+
+
+def in_workshop(entrant: Entrant, workshop: Path) -> Entrant:
+    """A C strategy as an entrant with an ordinary build, in the folder `workshop`."""
+    assert entrant.build and entrant.strategy
+    source, program = Path(entrant.strategy), entrant.program
+    workshop = workshop.resolve()
+    headers = {path.name: path for path in source.parent.glob("*.h")}
+    try:
+        shutil.rmtree(workshop, ignore_errors=True)  # left by a run that was stopped
+        workshop.mkdir(parents=True)
+        for name, target in (
+            headers | {"card.h": _ADAPTERS / "card.h", source.name: source}
+        ).items():
+            (workshop / name).symlink_to(target)
+    except OSError as error:
+        raise HostError(f"cannot write in {workshop}: {error.strerror}") from None
+    # With no word of the workshop in it, the same source gives the same program, as --reuse needs.
+    words = (*entrant.build.words, f"-fdebug-prefix-map={workshop}={source.parent}")
+    access = replace(program.access, own=(*program.access.own, str(workshop)))
+    program = replace(program, argv=(str(workshop / _BINARY),), dir=str(workshop), access=access)
+    return replace(entrant, program=program, build=replace(entrant.build, words=words))
+
+
+def temporary_workshops() -> Path:
+    """For a build that belongs to no run. It lasts as long as this process."""
+    folder = tempfile.mkdtemp(prefix="bj-strategies-")
+    atexit.register(shutil.rmtree, folder, ignore_errors=True)
+    return Path(folder)
+
+
+def missing_callbacks(build_lines: Sequence[str]) -> str:
+    """What to say, if these lines show that a callback is not defined."""
+    undefined = {a or b for line in build_lines for a, b in _UNDEFINED.findall(line)}
+    missing = [name for name in SIGNATURES if name in undefined]
+    if not missing:
+        return ""
+    mends = " and ".join(f"`{SIGNATURES[name]}`" for name in missing)
+    return f"it lacks {', '.join(missing)}. Define {mends}, without static"
+
+
+def _find(file: str, folder: Path) -> Path:
+    source = folder / file
+    if os.path.isdir(source):
+        raise CannotStart(f"{quoted(file, 200)} is a folder. Name the file inside it")
+    if not os.path.isfile(source):
+        where = "" if os.path.isabs(file) else f" in {quoted(str(folder), 200)}"
+        raise CannotStart(f"there is no {quoted(file, 200)}{where}. `bj-lab new` writes a starter")
+    if source.suffix.lower() not in (".c", ".py"):
+        raise CannotStart(f"{quoted(file, 200)} is neither a .c nor a .py file, as a strategy is")
+    try:
+        str(source).encode()
+    except UnicodeEncodeError:
+        raise CannotStart(f"the path {quoted(str(source), 200)} is not UTF-8") from None
+    return source
+
+
+def _compiler(env: dict[str, str]) -> list[str]:
+    """The one that CC names, which may have options too, or else the first that is installed."""
+    named = env.get("CC", os.environ.get("CC", "")).strip()
+    with suppress(ValueError):
+        for first, *options in [shlex.split(named)] if named else [[name] for name in _COMPILERS]:
+            if path := shutil.which(first, path=env.get("PATH")):
+                return [os.path.abspath(path), *options]
+    if named:
+        raise CannotStart(f"CC names the C compiler {quoted(named)}, which is not installed")
+    raise CannotStart(
+        f"a strategy in C needs a C compiler, and none of {', '.join(_COMPILERS)} is on PATH. "
+        "Install one (`sudo apt install gcc`, or `xcode-select --install` on macOS), or set CC"
+    )
