@@ -1,8 +1,8 @@
 """Where every card of a logged game went, and what was still unseen when it came, as arrays."""
 
 import struct
-from collections.abc import Iterator, Sequence
-from itertools import accumulate, chain
+from collections.abc import Iterator
+from itertools import accumulate
 from typing import NamedTuple, TypeAlias
 
 import numpy as np
@@ -42,7 +42,7 @@ class Hands(NamedTuple):
     Positions count cards through all of the shoe's piles, laid end to end with their undealt cards.
     """
 
-    round: Ints  # from 0, through all of the tables
+    round: Ints  # from 0
     shoe: Ints
     seat: Ints
     bet: Floats
@@ -57,10 +57,10 @@ class Hands(NamedTuple):
 
 
 class Layout:
-    """The logs of consecutive tables over one shoe, from its first card."""
+    """A table's log, from its shoe's first card."""
 
-    def __init__(self, tables: Sequence[Table]) -> None:
-        piles = tables[0].shoe.piles
+    def __init__(self, table: Table) -> None:
+        piles = table.shoe.piles
         self._ranks = np.frombuffer(
             b"".join([pile.cards for pile in piles]).translate(RANK_OF), np.uint8
         )
@@ -75,16 +75,16 @@ class Layout:
         )
         pile_starts = self._pile_ends - sizes
 
-        rounds = _numbers([table.log.rounds for table in tables], len(GameLog.ROUND_FIELDS))
+        rounds = _numbers(table.log.rounds, len(GameLog.ROUND_FIELDS))
         seated, dealer_cards = rounds
-        seat, bet, stake, cards, last_move = _hand_columns([table.log.hands for table in tables])
+        seat, bet, stake, cards, last_move = _hand_columns(table.log.hands)
         round_ = np.arange(len(seated)).repeat(seated)
         draws = cards - 2
         hands_before, draws_before = running(seated), running(draws)
         first_hand = hands_before[:-1]
         drawn_by_round = draws_before[hands_before]
         dealt_before = 2 * hands_before + drawn_by_round + running(dealer_cards)
-        _check_whole(tables, len(seated), sum(dealt) - int(dealt_before[-1]))
+        _check_whole(table, len(seated), sum(dealt) - int(dealt_before[-1]))
 
         # A pile that ends inside a round has no undealt cards, so a round's cards lie together.
         pile = dealt_ends.searchsorted(dealt_before[:-1], "right")
@@ -183,31 +183,26 @@ def spread(starts: Ints, counts: Ints) -> tuple[Ints, Ints]:
     return runs, np.arange(len(runs)) + (starts + counts - counts.cumsum())[runs]
 
 
-def _numbers(logs: list[list[int]], fields: int) -> Ints:
-    """Flat logs as one array with a row for each field."""
-    flat = logs[0] if len(logs) == 1 else list(chain.from_iterable(logs))
+def _numbers(flat: list[int], fields: int) -> Ints:
+    """A flat log as one array with a row for each field."""
     packed = struct.Struct(f"{len(flat)}q").pack(*flat)  # three times as quick as np.array
     return np.frombuffer(packed, np.int64).reshape(-1, fields).T
 
 
-def _hand_columns(logs: list[list[int]]) -> tuple[Ints, Floats, Floats, Ints, Ints]:
+def _hand_columns(log: list[int]) -> tuple[Ints, Floats, Floats, Ints, Ints]:
     fields = len(GameLog.HAND_FIELDS)
     try:
-        seat, bet, stake, cards, last_move = _numbers(logs, fields)
+        seat, bet, stake, cards, last_move = _numbers(log, fields)
     except struct.error:  # a bet beyond 64 bits
-        capped = [float(min(number, LARGEST_BET)) for log in logs for number in log]
+        capped = [float(min(number, LARGEST_BET)) for number in log]
         columns = np.array(capped).reshape(-1, fields).T
         bet, stake = columns[1:3]
         seat, cards, last_move = columns[[0, 3, 4]].astype(np.int64)
     return seat, bet.astype(np.float64), stake.astype(np.float64), cards, last_move
 
 
-def _check_whole(tables: Sequence[Table], rounds_logged: int, cards_unlogged: int) -> None:
-    last = tables[-1]
-    on_table = len(last.dealer) + sum(len(place.cards) for place in last.in_round)
-    if (
-        any(table.shoe is not last.shoe for table in tables)
-        or rounds_logged != sum(table.rounds_settled for table in tables)
-        or cards_unlogged != (0 if last.hole_turned else on_table)
-    ):
-        raise ValueError("scoring needs the whole log of every table that was dealt from one shoe")
+def _check_whole(table: Table, rounds_logged: int, cards_unlogged: int) -> None:
+    on_table = len(table.dealer) + sum(len(place.cards) for place in table.in_round)
+    unsettled = 0 if table.hole_turned else on_table
+    if rounds_logged != table.rounds_settled or cards_unlogged != unsettled:
+        raise ValueError("scoring needs the whole log of all that was dealt from the shoe")

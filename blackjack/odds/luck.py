@@ -67,17 +67,12 @@ _worth = cache(_Worth)
 
 
 class ScoredGame:
-    """A game's settled hands, scored.
+    """A game's settled hands, scored."""
 
-    Several tables are taken as one game if they were dealt in turn from one `Shoe`, as when a
-    broke player starts again. Only the last of them may have stopped inside a round.
-    """
-
-    def __init__(self, table: Table, *later: Table) -> None:
-        tables = (table, *later)
-        layout = Layout(tables)
+    def __init__(self, table: Table) -> None:
+        layout = Layout(table)
         self._game = table.game
-        self._seats = max(len(each.places) for each in tables)
+        self._seats = len(table.places)
         self._shoes = layout.shoes
         self._hands = layout.hands
         self._settled = layout.hands.last_move != NO_ANSWER
@@ -111,7 +106,7 @@ class ScoredGame:
     def chips_curve(self, seat: int, points: int = 50) -> list[tuple[int, int]]:
         """At most `points` evenly spaced (round, chips), from round 0 to the seat's last.
 
-        Fresh chips at a later table are not counted, so the curve may go below zero.
+        Fresh chips for a broke player are not counted, so the curve may go below zero.
         """
         mine = self._hands.seat == seat
         won = np.where(self._settled, self._won[3], -self._hands.stake)[mine]
@@ -191,6 +186,6 @@ def _surprise(worth: NDArray[np.float32], moments: Ints, cards: Cards, at: Ints)
     return worth.take(moments * LANES + cards.ranks[at]) - pooled / sizes
 
 
-def score(table: Table, *later: Table) -> list[Skill]:
+def score(table: Table) -> list[Skill]:
     """Each seat's skill. `ScoredGame` also has its decisions and its chips."""
-    return ScoredGame(table, *later).skills()
+    return ScoredGame(table).skills()

@@ -134,24 +134,18 @@ def restate(table, rng, by_shoe, made):
         rules=st.sampled_from(["classic", "lab", "lab"]),
     ),
     seats=st.integers(1, 8),
-    tables=st.integers(1, 3),
     stop_at_fault=st.booleans(),
     batch=st.sampled_from([1, 30, 4096]),
     seed=st.integers(0, 2**32),
 )
-def test_bulk_scoring_equals_the_method_card_by_card(
-    game, seats, tables, stop_at_fault, batch, seed
-):
+def test_bulk_scoring_equals_the_method_card_by_card(game, seats, stop_at_fault, batch, seed):
     shoe, rng = WatchedShoe(game.decks, seed), random.Random(seed)
     by_shoe, made = defaultdict(lambda: defaultdict(list)), defaultdict(Counter)
-    played = [Table(game, seats, shoe, stop_at_fault=stop_at_fault) for _ in range(tables)]
-    if stop_at_fault:
-        del played[1:]
-    for table in played:
-        restate(table, rng, by_shoe, made)
+    table = Table(game, seats, shoe, stop_at_fault=stop_at_fault)
+    restate(table, rng, by_shoe, made)
     with pytest.MonkeyPatch.context() as patch:
         patch.setattr(layout, "_BATCH_HANDS", batch)
-        scored = ScoredGame(*played)
+        scored = ScoredGame(table)
 
     for seat, (skill, decisions) in enumerate(
         zip(scored.skills(), scored.decisions(), strict=True)
