@@ -36,6 +36,12 @@ def counted(number: int, noun: str, plural: str | None = None) -> str:
     return f"{number:,} {noun if number == 1 else plural or noun + 's'}"
 
 
+def some_names(names: set[str], most: int = 8) -> str:
+    """`ada, bob and 5 more`."""
+    rest = f" and {len(names) - most:,} more" if len(names) > most else ""
+    return ", ".join(sorted(names)[:most]) + rest
+
+
 def duration(seconds: float) -> str:
     """A length of time, as exactly as a person cares to read it."""
     whole = round(seconds)

@@ -23,6 +23,7 @@ from blackjack.runs.settings import Entrant, Settings
 from blackjack.runs.state import RunState
 from blackjack.runs.store import Store
 from blackjack.runs.views import TableView
+from blackjack.text import some_names
 from blackjack.tournament.bracket import Bracket
 from blackjack.tournament.matches import Pairing, pair
 from blackjack.transport.host import usable_cores
@@ -223,8 +224,3 @@ def _caveats(sample: _Sample) -> list[str]:
         for what, names in groups.items()
         if names
     ]
-
-
-def some_names(names: set[str], most: int = 8) -> str:
-    rest = f" and {len(names) - most:,} more" if len(names) > most else ""
-    return ", ".join(sorted(names)[:most]) + rest

@@ -43,7 +43,7 @@ def fault_report(offences: Sequence[Offence], look: Look) -> list[Line]:
         if not offence.disqualifies:
             forgiven[offence.name].append(offence)
     if forgiven:
-        lines.append(heading("Forgiven", look.width, "each lost only that match"))
+        lines.append(heading("Forgiven", look.width, "none of these disqualifies"))
         for own in forgiven.values():
             for offence in own[:_FORGIVEN_SHOWN]:
                 lines += _explained(offence, look)

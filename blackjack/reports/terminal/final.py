@@ -35,7 +35,8 @@ def _lines(state: RunState, effort: str, seed: int | None, look: Look) -> list[L
 
 
 def _effort(progress: Progress) -> str:
-    played = counted(progress.matches_played, "match", "matches")
+    nouns = ("game", "games") if progress.state.bench else ("match", "matches")
+    played = counted(progress.matches_played, *nouns)
     words = f"Played {played} in {duration(progress.elapsed)}"
     if reused := progress.matches_reused:
         words += f", and reused {reused:,} from an earlier run"

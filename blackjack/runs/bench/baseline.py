@@ -11,7 +11,7 @@ from blackjack.odds.summary import Estimate
 from blackjack.runs.folder import RESULTS_FILE
 from blackjack.runs.settings import Settings
 from blackjack.runs.textfile import read_text
-from blackjack.text import did_you_mean, quoted
+from blackjack.text import quoted, some_names
 
 _MAX_FILE_MIB = 256
 _MUST_MATCH = ("rules", "decks")  # all that moves the edge of the same play
@@ -34,7 +34,7 @@ def read_baseline(path: Path, settings: Settings) -> dict[str, Estimate]:
     if path.is_dir():
         path /= RESULTS_FILE
     try:
-        earlier = msgspec.json.decode(read_text(path, _MAX_FILE_MIB), type=_Earlier)
+        earlier = msgspec.json.decode(read_text(path, _MAX_FILE_MIB), type=_Earlier, strict=False)
     except (msgspec.DecodeError, RecursionError) as error:
         raise InputError(
             f"--baseline needs the {RESULTS_FILE} of an earlier run, and {path} is none: {error}"
@@ -48,11 +48,10 @@ def read_baseline(path: Path, settings: Settings) -> dict[str, Estimate]:
     names = {entrant.name for entrant in settings.entrants}
     rows = [row for row in earlier.standings if row.name in names]
     if not rows:
-        name = settings.entrants[0].name
-        mend = did_you_mean(name, (row.name for row in earlier.standings))
+        theirs = some_names({quoted(row.name) for row in earlier.standings}) or "nobody"
         raise InputError(
-            f"--baseline compares players by name, and {path} has none of these, such as "
-            f"{quoted(name)}.{mend or ' Give them the names that they had, in a players.toml'}"
+            f"--baseline compares players by name, but {path} has {theirs}, and this bench has "
+            f"{some_names(set(map(quoted, names)))}. Give them the old names, in a players.toml"
         )
     for row in rows:
         if (edge := row.edge) and not (edge.low <= edge.value <= edge.high and abs(edge.value) < 9):

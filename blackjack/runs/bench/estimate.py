@@ -6,11 +6,12 @@ import anyio
 from msgspec.structs import replace
 
 from blackjack.runs.conductor import conduct
-from blackjack.runs.estimate import Estimate, some_names
+from blackjack.runs.estimate import Estimate
 from blackjack.runs.execution import Execution
 from blackjack.runs.progress import Progress
 from blackjack.runs.settings import Settings
 from blackjack.runs.state import RunState
+from blackjack.text import some_names
 from blackjack.tournament.matches import Outcome, Pairing
 from blackjack.tournament.seeds import derive_seed
 
