@@ -29,7 +29,9 @@ def run() -> bool:
     with harness.workshop() as folder:
         for seed in range(harness.TRIES):
             with harness.one_core():
-                rate = max(rate, *(harness.baseline_rate(folder, seats) for seats in (1, 2)))
+                rate = max(
+                    rate, *(harness.baseline_rate(folder, seats, 30_000) for seats in (1, 2))
+                )
                 on_one.append(_bench(folder, seed))
             on_all.append(_bench(folder, seed))
     raw = RAW_HANDS / rate

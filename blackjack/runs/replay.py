@@ -14,7 +14,7 @@ from blackjack.runs.jobs import Job, Record, restart_if_broke, table_for
 from blackjack.runs.settings import Entrant
 from blackjack.runs.state import RunState
 from blackjack.runs.store import Store
-from blackjack.text import counted, did_you_mean, quoted
+from blackjack.text import did_you_mean, quoted
 from blackjack.tournament.matches import DecidedBy, Verdict
 
 
@@ -195,11 +195,11 @@ def _what_there_is(state: RunState, match_id: int) -> str:
     lane = schedule.lanes[pairing.players[0]]
     name, games = quoted(lane.name, 200), lane.profile.games
     if not games:
-        return f"{name} has not finished a game yet"
+        return f"It would be a game of {name}, which has not finished one yet"
     first, step = lane.index + 1, len(schedule.names)
     numbers = [str(first + step * game) for game in range(games)]
     listed = numbers if games < 5 else [*numbers[:3], "...", numbers[-1]]
-    return f"{name} played {counted(games, 'game')}, numbered {', '.join(listed)}"
+    return f"It would be a game of {name}, which has played only: {', '.join(listed)}"
 
 
 def _why_not(state: RunState, verdict: Verdict) -> str:

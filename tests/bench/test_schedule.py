@@ -109,9 +109,11 @@ def test_a_player_stops_with_the_first_game_that_brings_the_precision():
     assert sooner.stopped_by == "max_rounds" and sooner.edge.half_width > 0.005
 
 
-def test_a_loose_precision_still_takes_thirty_shoes():
-    row = rows_of(state_for(["17"], rounds=100, precision=1))["17"]
-    assert row.stopped_by == "precision" and 30 <= row.shoes <= 32
+@pytest.mark.parametrize("rounds", [10, 200, 1420])
+def test_a_loose_precision_still_takes_thirty_whole_shoes(rounds):
+    row = rows_of(state_for(["17"], rounds=rounds, precision=1))["17"]
+    assert row.stopped_by == "precision" and row.shoes >= 30
+    assert 30 * 47 <= row.hands < 30 * 48 + rounds
 
 
 def test_the_last_game_ends_at_max_rounds_exactly():

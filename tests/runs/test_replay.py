@@ -178,4 +178,4 @@ def test_each_process_of_a_restarted_player_has_its_own_input(tmp_path):
         assert feed.process == number
     assert replay(tmp_path, 1, "--stdin", "ada").stdout == logs[-1]["stdin"]
     assert replay(tmp_path, 1).stdout.count("a new process") == len(logs) - 1
-    assert '"ada" played 1 game, numbered 1' in replay(tmp_path, 2).stderr
+    assert '"ada", which has played only: 1\n' in replay(tmp_path, 2).stderr

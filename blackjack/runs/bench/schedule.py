@@ -11,6 +11,7 @@ from collections.abc import Iterator
 from enum import StrEnum
 from math import ceil, inf
 
+from blackjack.game.cards import DECK
 from blackjack.runs.jobs import Record
 from blackjack.runs.profiles import Profile
 from blackjack.runs.settings import BenchPlan, Settings
@@ -22,6 +23,7 @@ from blackjack.tournament.standings import Standing
 MIN_SHOES = 30
 """An interval from fewer is too likely to be narrow by chance."""
 
+_CARDS_IN_A_ROUND = 5.5  # at a table of one, roughly
 _USUAL_REACH = 0.2  # the half-width, times the root of the hands, before anything is known
 _SHARE_AHEAD = 0.8  # of the games that a player seems to need
 _MOST_AHEAD = 256
@@ -45,15 +47,19 @@ class Lane:
         self.early: dict[int, Record] = {}  # finished before an earlier game, by number
         self._plan = plan
         self._rounds = settings.game.rounds
+        # A short game leaves most of its shoe undealt, so it takes the hands of whole ones too.
+        cards_in_a_shoe = len(DECK) * settings.game.decks - settings.game.reshuffle_below
+        self._least_hands = MIN_SHOES * cards_in_a_shoe / _CARDS_IN_A_ROUND
         self.games_left = self._forecast()
 
     def count(self, record: Record) -> None:
         self.profile.add(record, 0)
         self.handed_out = max(self.handed_out, self.profile.games)  # when a run is restored
         skill, edge = self.profile.skill, self.profile.skill.edge
+        is_trusted = skill.shoes >= MIN_SHOES and skill.hands >= self._least_hands
         if any(record.outcome.faults):
             self.stopped_by = StoppedBy.FAULT
-        elif skill.shoes >= MIN_SHOES and edge and edge.half_width <= self._plan.precision:
+        elif is_trusted and edge and edge.half_width <= self._plan.precision:
             self.stopped_by = StoppedBy.PRECISION
         elif skill.hands >= self._plan.max_rounds:
             self.stopped_by = StoppedBy.MAX_ROUNDS
@@ -69,9 +75,7 @@ class Lane:
     def _forecast(self) -> int:
         skill, edge = self.profile.skill, self.profile.skill.edge
         reach = edge.half_width * skill.hands**0.5 if edge else _USUAL_REACH
-        hands = max(
-            (reach / self._plan.precision) ** 2, MIN_SHOES * skill.hands / max(skill.shoes, 1)
-        )
+        hands = max((reach / self._plan.precision) ** 2, self._least_hands)
         return max(1, ceil((min(hands, self._plan.max_rounds) - skill.hands) / self._rounds))
 
 
