@@ -4,7 +4,7 @@ from typing import Annotated
 
 import typer
 
-from blackjack.cli import bench, check, init, replay, report, tournaments
+from blackjack.cli import bench, check, init, intake, replay, report, tournaments
 from blackjack.cli.app import Status, emit, new_app, run_app, say
 from blackjack.cli.options import with_option_groups
 
@@ -20,6 +20,7 @@ for command in (
     replay.replay,
     check.check,
     check.check_dealer,
+    intake.intake,
 ):
     app.command()(with_option_groups(command))
 

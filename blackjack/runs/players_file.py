@@ -5,9 +5,9 @@ import re
 import secrets
 import unicodedata
 from collections import Counter
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeAlias
 
 from msgspec.structs import replace
 
@@ -20,13 +20,16 @@ from blackjack.runs.fields import Check, Mistake, Mistakes
 from blackjack.runs.settings import Build, Entrant, Settings
 from blackjack.runs.textfile import read_text
 from blackjack.runs.toml_file import parse_toml
-from blackjack.text import quoted
+from blackjack.text import quoted, visible
 from blackjack.transport.limits import Limits
-from blackjack.transport.program import CannotStart
+from blackjack.transport.program import CannotStart, Failure, Program
 
 MAX_FILE_MIB = 16
 MAX_ENTRANTS = 10_000
 MAX_NAME_LENGTH = 200
+
+AlsoRead: TypeAlias = Callable[[Mapping[str, Any], Mistakes], None]
+"""Reads what is no setting of a run, such as `[grading]`, and adds its mistakes to the others."""
 
 _PLAYER_HEADER = re.compile(r"^[ \t]*\[\[[ \t]*player[ \t]*\]\]", re.MULTILINE)
 
@@ -35,6 +38,12 @@ def _name(value: object) -> str:
     if len(name := fields.text(value)) > MAX_NAME_LENGTH:
         raise Mistake(f"is longer than {MAX_NAME_LENGTH} characters")
     return name
+
+
+def student_ids(value: object) -> tuple[str, ...]:
+    """One id, or those of a group."""
+    ids = value if isinstance(value, list) and value else [value]
+    return tuple(_name(fields.describe(each) if type(each) is int else each) for each in ids)
 
 
 def _command(value: object) -> str | list[str]:
@@ -89,20 +98,30 @@ PLAYER_KEYS: dict[str, Check] = {
     "dir": fields.text,
     "shuffle_signal": fields.flag,
     "env": _environment,
+    "id": student_ids,
+    "late": fields.flag,
+    "unplaced": fields.text,
 }
+_TOP_LEVEL = (*TABLES, "grading", "player")
 _HOMES = {key: f"[{table}]" for table, checks in TABLES.items() for key in checks}
 _HOMES |= dict.fromkeys(PLAYER_KEYS, "[[player]]")
 
 
 def load_settings(
-    path: Path, kind: str, *, seed: int | str | None = None, rounds: int | None = None
+    path: Path,
+    kind: str,
+    *,
+    seed: int | str | None = None,
+    rounds: int | None = None,
+    also: AlsoRead | None = None,
 ) -> Settings:
     """`seed` and `rounds` beat the file's. Raises InputError."""
     if not os.path.lexists(path):
         raise InputError(f"there is no {path}. `bj-tourney init` writes one to start from")
     text = read_text(path, MAX_FILE_MIB)
     _check_size(len(_PLAYER_HEADER.findall(text)), path)  # before the slow part
-    return settings_from(parse_toml(text, path), kind, path, path.parent, seed=seed, rounds=rounds)
+    document = parse_toml(text, path)
+    return settings_from(document, kind, path, path.parent, seed=seed, rounds=rounds, also=also)
 
 
 def settings_from(
@@ -113,6 +132,7 @@ def settings_from(
     *,
     seed: int | str | None = None,
     rounds: int | None = None,
+    also: AlsoRead | None = None,
 ) -> Settings:
     """Settings from a parsed file, whose paths are relative to `folder`."""
     options = {
@@ -121,8 +141,8 @@ def settings_from(
     }
     mistakes = Mistakes(source)
     for key in document:
-        if key not in (*TABLES, "player"):
-            mistakes.add("top level", fields.unknown_key(key, [*TABLES, "player"], _HOMES))
+        if key not in _TOP_LEVEL:
+            mistakes.add("top level", fields.unknown_key(key, _TOP_LEVEL, _HOMES))
     tables = {
         name: mistakes.check_table(f"[{name}]", document.get(name, {}), checks, _HOMES)
         | options.get(name, {})
@@ -148,6 +168,8 @@ def settings_from(
     entrants = _entrants(players, folder, game, limits, mistakes)
     if limits.confine:
         entrants = territory.divide(entrants, folder, source, mistakes)
+    if also:
+        also(document, mistakes)
     mistakes.raise_any()
     tables["tournament"].setdefault("seed", secrets.randbits(128))
     return Settings(
@@ -211,12 +233,18 @@ def _entrants(
         values = mistakes.check_table(place, player, PLAYER_KEYS, _HOMES)
         if given and (first := names.first_with(given)) != number:
             mistakes.add(f"{place}, name", f"entrant {first} has it already. Names must differ")
-        if isinstance(player, dict) and not player.keys() & {"command", "strategy"}:
+        if isinstance(player, dict) and not player.keys() & {"command", "strategy", "unplaced"}:
             mistakes.add(place, 'has no command. Add one, as command = "./bjplayer"')
         folder = base / values.get("dir", "")
         if not os.path.isdir(folder):
             mend = ". Write paths with /" if "\\" in str(folder) else ""
             mistakes.add(f"{place}, dir", f"there is no folder {quoted(str(folder), 200)}{mend}")
+        elif "unplaced" in values:
+            if values.keys() & {"command", "strategy"}:
+                mistakes.add(f"{place}, unplaced", "it has a program now. Delete this key")
+            home, failure = folder.absolute(), Failure(visible(values["unplaced"]))
+            program = Program((str(home / "unplaced"),), str(home), limits=limits, failure=failure)
+            entrants.append(Entrant(given or names.make_unique(home.name), program))
         elif "strategy" in values:
             if strategy := _strategy(values, folder, game, place, mistakes):
                 stem = commands.name_for([values["strategy"]], values.get("dir", ""))

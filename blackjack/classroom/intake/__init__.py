@@ -1,0 +1,1 @@
+"""From a folder of submissions, or a course's export, to a players.toml."""

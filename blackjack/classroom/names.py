@@ -1,0 +1,27 @@
+"""Names for students' files and folders."""
+
+import re
+import unicodedata
+
+_MOST_BYTES = 100
+
+
+class FileNames:
+    """Hands out names that are safe in a path, and differ even where case does not count."""
+
+    def __init__(self, taken: list[str] | None = None) -> None:
+        self._taken = {_folded(name) for name in taken or ()}
+
+    def new(self, text: str) -> str:
+        words = re.sub(r"[^\w@.-]+", "-", unicodedata.normalize("NFC", text)).strip("-.")
+        name = stem = words.encode()[:_MOST_BYTES].decode(errors="ignore") or "student"
+        number = 1
+        while _folded(name) in self._taken:
+            number += 1
+            name = f"{stem}-{number}"
+        self._taken.add(_folded(name))
+        return name
+
+
+def _folded(name: str) -> str:
+    return unicodedata.normalize("NFC", name).casefold()

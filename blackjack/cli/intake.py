@@ -1,0 +1,35 @@
+"""`bj-tourney intake`."""
+
+from pathlib import Path
+from typing import Annotated
+
+from typer import Argument, Option
+
+from blackjack.cli.app import emit, say
+
+
+def intake(
+    source: Annotated[
+        Path,
+        Argument(
+            metavar="SOURCE", help="A folder for each student, or a Gradescope or Canvas export."
+        ),
+    ],
+    add: Annotated[
+        bool, Option("--add", help="Append the students that an existing players.toml lacks.")
+    ] = False,
+    prefix: Annotated[
+        str | None,
+        Option(metavar="TEXT", help="Take this off folders' names. By default what most share."),
+    ] = None,
+    max_size: Annotated[
+        int, Option(metavar="MIB", help="The most that one submission may hold, unpacked.")
+    ] = 100,
+) -> None:
+    """Copy a class's submissions into the current folder, and write a players.toml for them."""
+    from blackjack.classroom.intake.output import summary
+    from blackjack.classroom.intake.run import take_in
+    from blackjack.runs import fields
+
+    max_mib = fields.argument("--max-size", max_size, fields.whole(1, 4096))
+    emit(summary(take_in(source, Path(), add=add, prefix=prefix, max_mib=max_mib, tell=say)))
