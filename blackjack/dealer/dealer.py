@@ -10,7 +10,7 @@ from blackjack.faults import Fault
 from blackjack.game.table import BET, MOVE, SETTLED, Table
 from blackjack.transport.loop import task_group
 
-_STEPS_PER_TURN = range(500)
+_STEPS_PER_TURN = 250
 """Seats that answer at once must not keep the loop from the other tables."""
 
 
@@ -28,7 +28,7 @@ class _Dealer:
     def __init__(self, table: Table, seats: Sequence[Seat]) -> None:
         self._table = table
         self._seats = seats
-        self._send = table.play().send
+        self._steps = table.play()
         self._faults: list[Fault | None] = [None] * len(seats)
         self._released = [anyio.Event() for _ in seats]
         self._over = anyio.Event()
@@ -65,11 +65,11 @@ class _Dealer:
         """Give the table an answer, and go on until a seat makes us wait."""
         if self._stopped:
             return
-        send, seats = self._send, self._seats
+        steps = 0
         try:
-            for _ in _STEPS_PER_TURN:
-                event, index = send(answer)
-                seat = seats[index]
+            while steps < _STEPS_PER_TURN:
+                event, index = self._steps.send(answer)
+                seat = self._seats[index]
                 if event is MOVE:
                     reply = seat.move()
                 elif event is BET:
@@ -83,6 +83,7 @@ class _Dealer:
                 if reply is LATER:
                     return
                 answer = reply
+                steps += 1
             asyncio.get_running_loop().call_soon(self._advance, answer)
         except StopIteration:
             self._over.set()

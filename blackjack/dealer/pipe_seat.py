@@ -9,12 +9,15 @@ from blackjack.dealer.timeouts import Timeouts
 from blackjack.faults import Fault, FaultKind
 from blackjack.game import protocol
 from blackjack.game.protocol import move_prompt, parse_bet, parse_move, result_lines
-from blackjack.game.table import Place, Table
+from blackjack.game.table import HIT, STAND, Place, Table
 from blackjack.text import quoted, visible
 from blackjack.transport.child import Child
 from blackjack.transport.diagnosis import diagnose
-from blackjack.transport.link import Link
+from blackjack.transport.link import Link, Usual
 from blackjack.transport.program import CannotStart, Program
+
+_USUAL_BETS: Usual = {b"%d\n" % bet: (b"%d" % bet, bet) for bet in range(1, 501)}
+_USUAL_MOVES: Usual = {b"HIT\n": (b"HIT", HIT), b"STAND\n": (b"STAND", STAND)}
 
 
 class Listeners(NamedTuple):
@@ -43,6 +46,7 @@ class PipeSeat(Seat):
         self._listeners = listeners
         self._not_started = ""
         self._bet_is_due = True
+        self._usual_bets: Usual = {}
 
     async def sit(self, table: Table, place: Place, desk: Desk) -> None:
         await super().sit(table, place, desk)
@@ -53,6 +57,7 @@ class PipeSeat(Seat):
             self._not_started = str(reason)
             return
         self.link = self._connect(child)
+        self.link.on_usual = desk.answer
         if self._listeners.on_line:
             self.link.trace(self._listeners.on_line)
 
@@ -60,13 +65,15 @@ class PipeSeat(Seat):
         if self._not_started:
             return None
         self._bet_is_due = True
-        line = self.link.ask()
+        line = self.link.ask(self._usual_bets)
+        self._usual_bets = _USUAL_BETS
         return LATER if line is None else parse_bet(line)
 
     def move(self) -> Reply:
         self._bet_is_due = False
-        self.link.tell(move_prompt(self.table, self.place))
-        line = self.link.ask()
+        link = self.link
+        link.tell(move_prompt(self.table, self.place))
+        line = link.ask(_USUAL_MOVES)
         return LATER if line is None else parse_move(line, self.table.game)
 
     def settle(self) -> None:

@@ -74,9 +74,9 @@ class Clock:
         self._player = player
         self._on_overload = on_overload
         self._on_error = on_error
-        self._asked_at = 0.0  # 0 while no answer is due
-        self._starting = True
-        self._waited = 0.0  # wall time of all later answers: the most that can be charged
+        self.asked_at = 0.0  # 0 while no answer is due
+        self.starting = True
+        self.waited = 0.0  # wall time of all later answers: the most that can be charged
         self._game_cpu = self._game_asleep = 0.0
         self._start_time = self._start_cpu = self._slowest = 0.0
         self._elapsed = 0.0  # since we first looked at the answer that is due
@@ -85,29 +85,29 @@ class Clock:
         self._set_timer()
 
     def start(self) -> None:
-        self._asked_at = monotonic()
+        self.asked_at = monotonic()
 
     def stop(self) -> None:
-        if self._starting:
-            self._starting = False
+        if self.starting:
+            self.starting = False
             self._last_look = None
             self._start_cpu = self._player.activity().cpu
             own_time = self._start_cpu + self.charged - self.computed
-            self._start_time = own_time if procfs.AVAILABLE else monotonic() - self._asked_at
+            self._start_time = own_time if procfs.AVAILABLE else monotonic() - self.asked_at
         else:
-            self._waited += monotonic() - self._asked_at
-        self._asked_at = 0.0
+            self.waited += monotonic() - self.asked_at
+        self.asked_at = 0.0
 
     def spent(self) -> Spent:
         """Ask while the player still runs. Where its CPU time cannot be seen, this is wall time."""
-        if self._starting:
+        if self.starting:
             return Spent()
         cpu = max(self._player.activity().cpu - self._start_cpu, self._game_cpu)
-        answering = cpu + self._game_asleep if procfs.AVAILABLE else self._waited
+        answering = cpu + self._game_asleep if procfs.AVAILABLE else self.waited
         return Spent(1, self._start_time, answering, self._slowest)
 
     def close(self) -> None:
-        self._asked_at = 0.0
+        self.asked_at = 0.0
         self._timer.cancel()
 
     def _set_timer(self) -> None:
@@ -117,15 +117,15 @@ class Clock:
     def _tick(self) -> None:
         previous_tick = self._ticked_at
         self._set_timer()
-        now, asked_at = self._ticked_at, self._asked_at
-        if not asked_at or (now - asked_at < _PROMPT and self._waited < self.allowance.game / 50):
+        now, asked_at = self._ticked_at, self.asked_at
+        if not asked_at or (now - asked_at < _PROMPT and self.waited < self.allowance.game / 50):
             return
         try:
             # In this order: asleep and then still silent, it was not sleeping on a given answer.
             activity = self._player.activity()
             self._player.look_again()
-            if self._asked_at == asked_at:
-                waited = 0.0 if self._starting else self._waited + now - asked_at
+            if self.asked_at == asked_at:
+                waited = 0.0 if self.starting else self.waited + now - asked_at
                 look = _Look(asked_at, waited, activity.cpu)
                 self._charge(look, now - previous_tick, activity.asleep)
                 self._judge(look)
@@ -138,7 +138,7 @@ class Clock:
         slept = min(elapsed, 2 * self._interval) if asleep else 0.0
         if elapsed > self._interval + _SUSPENDED_AFTER:
             cpu, slept, elapsed = 0.0, 0.0, _SUSPENDED_AFTER
-        self._game_asleep += 0.0 if self._starting else slept
+        self._game_asleep += 0.0 if self.starting else slept
         self._game_cpu += min(cpu, look.waited - last.waited) if last else 0.0
         if last and last.asked_at == look.asked_at:
             self.computed += min(cpu, elapsed)
@@ -149,13 +149,13 @@ class Clock:
 
     def _judge(self, look: _Look) -> None:
         allowance = self.allowance
-        limit = allowance.start if self._starting else allowance.move
+        limit = allowance.start if self.starting else allowance.move
         # Sampling may overshoot, but nobody's own time is more than the time that passed.
         self.charged = min(self.charged, self._elapsed)
-        if not self._starting and self.charged >= self._interval / 2:
+        if not self.starting and self.charged >= self._interval / 2:
             self._slowest = max(self._slowest, self.charged)
         if self.charged >= limit:
-            self._player.time_is_up(Limit.START if self._starting else Limit.MOVE)
+            self._player.time_is_up(Limit.START if self.starting else Limit.MOVE)
         elif min(self._game_cpu + self._game_asleep, look.waited) >= allowance.game:
             self.charged, self.computed = self._game_cpu + self._game_asleep, self._game_cpu
             self._player.time_is_up(Limit.GAME)

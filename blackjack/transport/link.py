@@ -1,11 +1,13 @@
 """A timed conversation in lines with one child process."""
 
 import asyncio
-import os
 import select
 from collections import deque
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from enum import Enum, auto
+from os import read, write
+from time import monotonic
+from typing import TypeAlias
 
 from blackjack.text import visible
 from blackjack.transport import poller, procfs
@@ -19,6 +21,14 @@ _TRANSCRIPT_LINES = 12
 _READ_AHEAD = 4096
 _USUAL_LINE = 128  # shorter than any `max_line`, and small enough for Python's own allocator
 _CLOSED_INPUT_GRACE = 0.25  # it may still answer the question that it has read
+
+Usual: TypeAlias = Mapping[bytes, tuple[bytes, int]]
+"""Answers known by sight: the bytes as they are read, with the bare line and what it means.
+
+One that comes alone goes to `on_usual` unparsed. None may be given for a child's first answer.
+"""
+
+_NOTHING_USUAL: Usual = {}
 
 
 class Trouble(Enum):
@@ -55,6 +65,9 @@ class Link:
         self.unsent = b""  # what did not fit into its input pipe
         self.exchanged: deque[bytes] = deque(maxlen=_TRANSCRIPT_LINES)  # ours end in a newline
         self._note: Callable[[bytes], None] = self.exchanged.append
+        self.on_usual: Callable[[int], None] = lambda _: None
+        self._usual = _NOTHING_USUAL
+        self._stdout = child.stdout
         self._on_line = on_line
         self._waiting = False
         self._watching = True
@@ -70,7 +83,7 @@ class Link:
             self.unsent += lines
             return
         try:
-            written = os.write(self.child.stdin, lines)
+            written = write(self.child.stdin, lines)
         except BlockingIOError:
             written = 0
         except BrokenPipeError:
@@ -80,10 +93,11 @@ class Link:
             self.unsent = lines[written:]
             self._loop.add_writer(self.child.stdin, self._on_writable)
 
-    def ask(self) -> bytes | None:
-        """The next line if it is here already. If not, `on_line` will be called."""
-        self.clock.start()
-        if self.unread or self._gone or not self._watching:
+    def ask(self, usual: Usual = _NOTHING_USUAL) -> bytes | None:
+        """The next line if it is here already. If not, `on_line` or `on_usual` will be called."""
+        self.clock.asked_at = monotonic()
+        self._usual = usual
+        if self.unread or self._gone:
             if (line := self._next_line()) is not None:
                 self.clock.stop()
                 self._note(line)
@@ -152,24 +166,30 @@ class Link:
         self._on_line(line)
 
     def _on_readable(self) -> bool:
-        """The usual case, one whole line, runs once for every move and is kept flat."""
-        if not self.unread and not self.unsent:
-            try:
-                self.unread = os.read(self.child.stdout, _USUAL_LINE)
-            except BlockingIOError:
-                return False
-            line, newline, rest = self.unread.partition(b"\n")
-            if newline:
-                if self._waiting:
-                    self.unread = rest
-                    self._waiting = False
-                    self.clock.stop()
-                    self._note(line)
-                    self._on_line(line)
-                return True
-        self._read_ahead()
-        self.look_again()
-        return False
+        """The usual case runs once for every move, so it is kept free of calls."""
+        if self.unread or self.unsent:
+            self._read_ahead()
+            self.look_again()
+            return False
+        try:
+            data = read(self._stdout, _USUAL_LINE)
+        except BlockingIOError:
+            return False
+        if self._waiting and data in self._usual:
+            line, meaning = self._usual[data]
+            self._waiting = False
+            clock = self.clock
+            clock.waited += monotonic() - clock.asked_at
+            clock.asked_at = 0.0
+            self._note(line)
+            self.on_usual(meaning)
+            return True
+        self.unread = data
+        if not data:
+            self._read_ahead()
+        if self._waiting:
+            self.look_again()
+        return bool(data)
 
     def _next_line(self) -> bytes | None:
         """None if there is none yet, or none to come; then `trouble` is set."""
@@ -180,6 +200,8 @@ class Link:
                 break
             if newline:
                 self.unread = rest
+                if not self._watching:
+                    self._watch_if_there_is_room()
                 return line
             if not self._read_ahead():
                 if self._gone:
@@ -191,13 +213,16 @@ class Link:
         """Whether anything came. A child that writes far ahead is left to block."""
         data = self._read() if len(self.unread) < _READ_AHEAD + self.max_line else b""
         self.unread += data
+        self._watch_if_there_is_room()
+        return bool(data)
+
+    def _watch_if_there_is_room(self) -> None:
         wanted = not self._output_closed and len(self.unread) < _READ_AHEAD + self.max_line
         if wanted and not self._watching:
             poller.watch(self.child.stdout, self._on_readable)
         elif self._watching and not wanted:
             poller.unwatch(self.child.stdout)
         self._watching = wanted
-        return bool(data)
 
     def _read_away(self) -> None:
         self.unread = (self.unread + self._read())[:_READ_AHEAD]
@@ -206,7 +231,7 @@ class Link:
 
     def _read(self) -> bytes:
         try:
-            data = os.read(self.child.stdout, _READ_AHEAD)
+            data = read(self.child.stdout, _READ_AHEAD)
         except BlockingIOError:
             return b""
         if not data:
@@ -215,7 +240,7 @@ class Link:
 
     def _on_writable(self) -> None:
         try:
-            written = os.write(self.child.stdin, self.unsent)
+            written = write(self.child.stdin, self.unsent)
         except BlockingIOError:
             return
         except BrokenPipeError:
