@@ -67,19 +67,26 @@ def check_dealer(
     timeout: Annotated[
         float, Option(metavar="SECONDS", help="How long it may leave all its players waiting.")
     ] = 10.0,
+    only: Annotated[
+        list[str] | None,
+        Option(metavar="ID", help="After the first game, play only for this check. Repeatable."),
+    ] = None,
 ) -> None:
     """Check a dealer against the rules and the protocol, with instrumented players."""
     from blackjack.classroom.check_output import as_text
     from blackjack.classroom.dealer_check import examiner
+    from blackjack.classroom.dealer_check.catalogue import CHECKS
     from blackjack.runs import fields
-    from blackjack.runs.lineup import settings_for_players
+    from blackjack.runs.lineup import is_players_file, settings_for_players
 
+    for name in only or ():
+        fields.argument("--only", name, fields.one_of(*CHECKS))
     patience = fields.argument("--timeout", timeout, fields.seconds)
-    if dealer.lower().endswith(".toml"):
+    if is_players_file(dealer):
         raise InputError(f"{dealer} is no program. Name the dealer itself")
     (entrant,) = settings_for_players([dealer], "check").entrants
     _try_writing(output.junit)
-    report = _until_stopped(lambda: examiner.check_dealer(entrant, patience))
+    report = _until_stopped(lambda: examiner.check_dealer(entrant, patience, only or CHECKS))
     if not output.json:
         emit(as_text(report, every_check=True))
     _finish("check-dealer", [report], output)

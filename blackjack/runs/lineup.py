@@ -1,5 +1,6 @@
 """The entrants that a command line names: one players.toml, or programs one by one."""
 
+import os
 from collections.abc import Sequence
 from pathlib import Path
 
@@ -9,15 +10,20 @@ from blackjack.runs.settings import Settings
 
 
 def settings_for_players(
-    players: Sequence[str], kind: str, *, seed: int | str | None = None, rounds: int | None = None
+    players: Sequence[str | os.PathLike[str]],
+    kind: str,
+    *,
+    seed: int | str | None = None,
+    rounds: int | None = None,
 ) -> Settings:
     """A program is written as a `command` would be, and gets the default settings."""
-    files = [player for player in players if player.lower().endswith(".toml")]
-    if files and len(players) > 1:
-        raise InputError(f"give either {files[0]} alone, or programs")
+    words = [os.fspath(player) for player in players]
+    files = [word for word in words if is_players_file(word)]
+    if not words or (files and len(words) > 1):
+        raise InputError(f"{kind} takes either one players.toml, or one or more programs")
     if files:
         return load_settings(Path(files[0]), kind, seed=seed, rounds=rounds)
-    document = {"player": [{"command": player} for player in players]}
+    document = {"player": [{"command": word} for word in words]}
     try:
         return settings_from(document, kind, "", Path(), seed=seed, rounds=rounds)
     except InputError as error:
@@ -25,3 +31,8 @@ def settings_for_players(
         heading, *mistakes = str(error).splitlines()
         problems = [mistake.partition(": ")[2] for mistake in mistakes]
         raise InputError("\n".join(problems) or heading) from None
+
+
+def is_players_file(word: str) -> bool:
+    """Not so a command that only ends in one, as `python3 bot.py tuning.toml`."""
+    return word.lower().endswith(".toml") and (" " not in word or os.path.isfile(word))

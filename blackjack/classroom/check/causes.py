@@ -20,6 +20,7 @@ MISCOUNT = "miscount"
 """In place of a check: the player's idea of its chips is wrong."""
 
 _MOVES = (b"HIT", b"STAND")
+_ANSWERS_AHEAD = 10  # more than a player writes before it has seen its cards
 _FLUSH = (
     "Flush after every line: fflush(stdout) in C, std::endl in C++, flush=True in Python's print"
 )
@@ -49,11 +50,12 @@ def read_ending(game: Evidence, check: str, when: str) -> Finding | None:
     """What was abnormal in the way that it left, if anything."""
     ending = game.ending
     assert ending is not None
+    if sum(map(is_answer, ending.lines)) > _ANSWERS_AHEAD:
+        cause = "It takes a failed read for a line. Test what each read returns, and exit"
+        return finding(game, check, "plays-on", f"went on betting and moving after {when}", cause)
     if ending.status is None:
         message = f"was still running {ending.seconds:g} s after {when}"
         cause = "It does not exit when its game is over, so the dealer has to kill it"
-        if len(ending.lines) > 20:
-            cause = "It plays on after end of file. Test what each read returns, and exit"
         return finding(game, check, "lingers", message, cause)
     if ending.status:
         cause = ""
@@ -62,6 +64,10 @@ def read_ending(game: Evidence, check: str, when: str) -> Finding | None:
         message = f"{describe_exit(ending.status)} at {when}"
         return finding(game, check, "bad-exit", message, cause)
     return None
+
+
+def is_answer(line: bytes) -> bool:
+    return line.strip() in _MOVES or _is_bet(line)
 
 
 def bet_at_zero(game: Evidence) -> int | None:
@@ -122,7 +128,7 @@ def _exited(game: Evidence) -> _Reading:
 
 def _no_newline(game: Evidence) -> _Reading:
     text = game.unfinished.strip()
-    if text in _MOVES or parse_bet(text) is not None:
+    if is_answer(text):
         return (
             "format",
             "no-newline",
@@ -142,17 +148,17 @@ def _timeout(game: Evidence) -> _Reading:
         return _no_newline(game) if game.unfinished else ("reads-input", "never-reads", "")
     was_reading, prodded, at_end = game.silence
     due, first = ("move" if game.hand else "bet"), not game.first_bet_stood
-    is_answer = (lambda line: line.strip() in _MOVES) if game.hand else _is_bet
+    is_due = (lambda line: line.strip() in _MOVES) if game.hand else _is_bet
     flush = "first-bet" if first else "flush"
-    if not prodded and any(map(is_answer, at_end[:1] if game.hand else at_end)):
+    if not prodded and any(map(is_due, at_end[:1] if game.hand else at_end)):
         return flush, "no-flush", f"Your {due} only appeared when the program ended. {_FLUSH}"
-    if prodded and is_answer(prodded[0]) and (game.hand or len(prodded) > 1):
+    if prodded and is_due(prodded[0]) and (game.hand or len(prodded) > 1):
         cause = (
             f"Your {due} only appeared after more input, together with a later answer. Either it "
             f"was not flushed, or the program reads before it answers. {_FLUSH}"
         )
         return flush, "late-flush", cause
-    if prodded and is_answer(prodded[0]):
+    if prodded and is_due(prodded[0]):
         if first:
             cause = "It bet as soon as it was sent a line. Nobody asks for a bet: print it first"
             return "first-bet", "waits-to-be-asked", cause

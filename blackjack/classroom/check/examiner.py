@@ -15,6 +15,7 @@ from blackjack.classroom.check.causes import (
     UNPLACED,
     bet_at_zero,
     finding,
+    is_answer,
     payout_rule,
     read_ending,
     read_fault,
@@ -71,8 +72,8 @@ class Examiner:
         else:
             for corner, games in _CORNERS.items():
                 await self._corner(corner, games)
-            await self._chips()
             await self._end_of_file()
+            await self._chips()
             await self._disturbances()
             await self._full_game()
         return self._list.report(self._entrant.name)
@@ -155,8 +156,9 @@ class Examiner:
             self._list.fails(finding(game, "exit-at-zero", "bets-when-broke", message, cause))
             return "exit-at-zero" if bet > 0 else None
         if abnormal := read_ending(game, "exit-at-zero", "the loss of its last chip"):
-            self._list.fails(abnormal)
-        self._list.passes("exit-at-zero")
+            self._file(game, "exit-at-zero", abnormal)
+        else:
+            self._list.passes("exit-at-zero")
         return None
 
     async def _audit(self, check: str, games: Sequence[Script]) -> None:
@@ -187,7 +189,7 @@ class Examiner:
         if game.fault:
             self._file(game, "exit-at-eof")
         elif abnormal := read_ending(game, "exit-at-eof", "end of file"):
-            self._list.fails(abnormal)
+            self._file(game, "exit-at-eof", abnormal)
         else:
             self._list.passes("exit-at-eof")
 
@@ -201,9 +203,14 @@ class Examiner:
         reached = game.met("long-hand")
         self._judge(game, "long-hand", reached, "short-buffer", cause if reached else "")
 
-        script = scripts.joined(scripts.FOR_PIECES, end)
+        await self._pieces(scripts.joined(scripts.FOR_PIECES, end), chips)
+        await self._signals(scripts.joined(scripts.TWO_SHUFFLES, end), chips)
+
+    async def _pieces(self, script: Script, chips: int) -> None:
         game = await self._play(script, chips, delivery=Delivery.BYTE_BY_BYTE)
-        if self._trouble(game) and self._trouble(control := await self._play(script, chips)):
+        if self._trouble(game) and "lines-together" in self._list.failed:
+            self._list.blocks("lines-in-pieces", "lines-together")
+        elif self._trouble(game) and self._trouble(control := await self._play(script, chips)):
             self._judge(control, "lines-in-pieces", reached=False)
         else:
             cause = (
@@ -212,10 +219,10 @@ class Examiner:
             )
             self._judge(game, "lines-in-pieces", True, "partial-read", cause)
 
+    async def _signals(self, script: Script, chips: int) -> None:
         if not self._entrant.shuffle_signal:
             self._list.misses("signal", "its shuffle_signal is false")
             return
-        script = scripts.joined(scripts.TWO_SHUFFLES, end)
         game = await self._play(script, chips, signals=True)
         if self._trouble(game) and self._trouble(control := await self._play(script, chips)):
             self._judge(control, "signal", reached=False)
@@ -309,7 +316,7 @@ class Examiner:
             ScriptedShoe(rules, script).table, delivery or self._delivery, signals
         )
         for line in game.ending.lines[:2] if game.ending and game.ending.status == 0 else ():
-            if not line.strip().lstrip(b"-").isdigit():
+            if not is_answer(line):
                 text = f"it wrote {quoted(line)} to stdout after its game. That is no fault"
                 self._list.warns("last words", text)
         return game

@@ -75,7 +75,8 @@ class ScriptedShoe(Shoe):
         cards = self._place.cards
         # A dealer on 12 cannot beat 21, so a player that must lose and hits on 19 goes bust.
         aims = (19, 20) if hand.result is LOSS else (19, 21)
-        reach = {total(cards + bytes([_OF_POINTS[n]])): n for n in range(1, 11)}
+        lowest = 1 if total(cards) == 20 else 2  # aces are a corner of their own
+        reach = {total(cards + bytes([_OF_POINTS[n]])): n for n in range(lowest, 11)}
         return next((reach[aim] for aim in aims if aim in reach and aim > total(cards)), 10)
 
 

@@ -1,7 +1,8 @@
 """Takes a dealer through its games. A long plain one is first, and each later one adds a thing."""
 
 import shlex
-from collections.abc import Sequence
+from collections.abc import Awaitable, Callable, Collection, Sequence
+from functools import partial
 
 import anyio
 
@@ -24,7 +25,7 @@ from blackjack.transport.executable import check_startable
 from blackjack.transport.program import CannotStart
 
 # The rarest result, a natural against a natural, comes up about eight times in this.
-_LONG_GAME = Plan([Seat(17), Seat(12), Seat(19)], rounds=1200)
+_LONG_GAME = Plan([Seat(17), Seat(14), Seat(19)], rounds=1200)
 _SHOE_CHECKS = ("shoe", "shuffle-point", "shuffle-signal")
 _ONE = f"{PLAYER}1"
 _BAD_ARGUMENTS = {
@@ -55,9 +56,14 @@ _MISHAPS: dict[str, dict[str, tuple[str, Sequence[int]]]] = {
 }
 
 
-async def check_dealer(dealer: Entrant, patience: float) -> CheckReport:
-    """Run it under `run_as_parent`. The dealer may be silent for `patience` seconds at a time."""
-    return await _Examiner(dealer, patience).examine()
+async def check_dealer(
+    dealer: Entrant, patience: float, only: Collection[str] = CHECKS
+) -> CheckReport:
+    """Run it under `run_as_parent`. The dealer may be silent for `patience` seconds at a time.
+
+    The long game is always played, and the later ones if their check is in `only`.
+    """
+    return await _Examiner(dealer, patience).examine(only)
 
 
 class _Examiner:
@@ -68,17 +74,21 @@ class _Examiner:
         self._takes_a_seed = True
         self._spares_players = False
 
-    async def examine(self) -> CheckReport:
+    async def examine(self, only: Collection[str]) -> CheckReport:
         stopped_by = await self._long_game()
-        if not stopped_by:
-            await self._full_table()
-            await self._seed()
-            await self._broke_player()
-            for check in _MISHAPS:
-                await self._mishaps(check)
-            await self._leftovers()
-        if self._list.has_passed("starts"):
-            await self._bad_arguments()
+        later: dict[str, Callable[[], Awaitable[None]]] = {
+            "full-table": self._full_table,
+            "seed": self._seed,
+            "broke-player": self._broke_player,
+            **{check: partial(self._mishaps, check) for check in _MISHAPS},
+            "leftovers": self._leftovers,
+            "bad-arguments": self._bad_arguments,
+        }
+        for check, play in later.items():
+            if check not in only:
+                self._list.misses(check, "it was not asked for")
+            elif not stopped_by or (check == "bad-arguments" and stopped_by != "starts"):
+                await play()
         if stopped_by:
             self._list.blocks_the_rest(stopped_by)
         return self._list.report(self._dealer.name)

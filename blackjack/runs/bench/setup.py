@@ -1,17 +1,15 @@
 """A bench's settings, from a file of entrants or from bare programs."""
 
-import os
 from collections.abc import Sequence
 from os import PathLike
 from pathlib import Path
 
 from msgspec.structs import replace
 
-from blackjack.errors import InputError
 from blackjack.runs import fields
 from blackjack.runs.bench.baseline import read_baseline
 from blackjack.runs.bench.schedule import BenchSchedule
-from blackjack.runs.players_file import load_settings, settings_from
+from blackjack.runs.lineup import settings_for_players
 from blackjack.runs.run import with_seed_of
 from blackjack.runs.settings import BenchPlan, Settings
 
@@ -30,21 +28,7 @@ def players_to_bench(
     reuse: Path | None = None,
 ) -> Settings:
     """From one `.toml` file, or from commands that run in the current folder."""
-    words = [os.fspath(player) for player in players]
-    files = [word for word in words if _is_players_file(word)]
-    if not words or (files and len(words) > 1):
-        raise InputError("bench takes either one players.toml, or one or more programs")
-    kind = BenchSchedule.kind
-    if files:
-        settings = load_settings(Path(files[0]), kind, seed=seed, rounds=rounds)
-    else:
-        document = {"player": [{"command": word} for word in words]}
-        try:
-            settings = settings_from(
-                document, kind, "the command line", Path(), seed=seed, rounds=rounds
-            )
-        except InputError as error:
-            raise InputError(str(error).replace("\n  [[player]]", "\n  program")) from None
+    settings = settings_for_players(players, BenchSchedule.kind, seed=seed, rounds=rounds)
     return settings if reuse is None else with_seed_of(reuse, settings, seed is not None)
 
 
@@ -65,8 +49,3 @@ def as_bench(
     }
     edges = None if baseline is None else read_baseline(Path(baseline), settings)
     return replace(settings, kind=BenchSchedule.kind, bench=BenchPlan(**checked, baseline=edges))
-
-
-def _is_players_file(word: str) -> bool:
-    """Not so a command that only ends in one, as `python3 bot.py tuning.toml`."""
-    return word.lower().endswith(".toml") and (" " not in word or os.path.isfile(word))

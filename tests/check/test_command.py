@@ -1,0 +1,113 @@
+"""`bj-tourney check` as it is used: settings, outputs and statuses."""
+
+import os
+import signal
+import subprocess
+import sys
+from xml.etree import ElementTree
+
+import psutil
+import pytest
+
+from blackjack.classroom.check.catalogue import CHECKS
+from tests.check.checking import check_all, failures, not_reached, told, write_players
+from tests.support import BIN, FAULTY, PLAYERS, ROOT, require, run, wait_until
+
+
+def test_a_correct_player_gets_a_line_for_each_check(programs):
+    done = run("bj-tourney", "check", "player", cwd=programs)
+    heading, *lines = done.stdout.splitlines()
+    assert (done.returncode, done.stderr, heading) == (0, "", f"player: {len(CHECKS)} passed")
+    assert [line.split()[:2] for line in lines] == [["ok", check] for check in CHECKS]
+
+
+def test_the_manual_shows_a_real_failure_and_lists_every_check():
+    manual = (ROOT / "docs" / "check.md").read_text()
+    done = run("bj-tourney", "check", FAULTY / "aces_always_11.py")
+    assert done.returncode == 1
+    assert done.stdout[done.stdout.index("  FAILED aces:") :].rstrip() in manual
+    assert [check for check in CHECKS if f"| `{check}` |" not in manual] == []
+
+
+def test_a_class_is_reported_in_order_and_the_same_way_each_time(programs, tmp_path):
+    players = {
+        "slow <&> \x1b[31m": [programs / "player", "+tie-loses", "+slow-start"],
+        "ada": [programs / "player"],
+        "bob": [programs / "player", "+banner"],
+    }
+    path, junit = write_players(tmp_path, players), tmp_path / "out" / "junit.xml"
+    done = run("bj-tourney", "check", path, "--junit", junit)
+    assert done.stdout == run("bj-tourney", "check", path, "--tables", 1).stdout
+    assert done.returncode == 1 and "\x1b" not in done.stdout
+    assert done.stdout.startswith("slow <&>")
+    assert done.stdout.endswith("1 of 3 players passed.\nFailed: chips-tie (1), stray-output (1)\n")
+    suites = ElementTree.parse(junit).getroot()
+    counts = [(suite.get("failures"), suite.get("skipped")) for suite in suites]
+    assert counts == [("1", "1"), ("0", "0"), ("1", str(len(CHECKS) - 2))]
+    assert "> Welcome to my player" in suites[2].find("testcase/failure").text
+
+
+def test_an_entrants_folder_environment_and_signal_are_honoured(programs, tmp_path):
+    (tmp_path / "ada").mkdir()
+    (tmp_path / "ada" / "player").symlink_to(programs / "player")
+    players = {
+        "ada": (["sh", "-c", 'exec "./$MINE" "$@"', "sh"], 'dir = "ada"', 'env.MINE = "player"'),
+        "spared": ([programs / "player", "+no-handler"], "shuffle_signal = false"),
+        "wrapped": ["sh", "-c", '"$0" "$@"; exit', programs / "player"],
+    }
+    reports = check_all(tmp_path, players)
+    assert (failures(reports["ada"]), not_reached(reports["ada"])) == ([], {})
+    assert (failures(reports["spared"]), not_reached(reports["spared"])) == ([], {"signal": None})
+    assert failures(reports["wrapped"]) == [("signal", "no-signal-handler")]
+
+
+def test_hit_on_21_is_honoured(programs, tmp_path):
+    players = {
+        "hits": [programs / "player", "+always-hits"],
+        "all-in": [programs / "player", "+always-hits", "+all-in"],
+    }
+    for report in check_all(tmp_path, players, "[game]\nhit_on_21 = true").values():
+        assert failures(report) == []
+        assert "result-win" in not_reached(report) and not any(not_reached(report).values())
+
+
+def test_the_start_timeout_is_honoured(programs, tmp_path):
+    players = {"late": ["sh", "-c", 'sleep 5; exec "$0" "$@"', programs / "player"]}
+    report = check_all(tmp_path, players, "[timeouts]\nstart = 0.2")["late"]
+    assert failures(report) == [("first-bet", "silent")] and "within 0.2 s" in told(report)
+
+
+def test_entrants_are_built_and_a_failed_build_is_one_failure(tmp_path):
+    require("cc")
+    players = {}
+    for name, source in (("good", (PLAYERS / "ace_five.c").read_text()), ("bad", "int main( {")):
+        (tmp_path / name).mkdir()
+        (tmp_path / name / "p.c").write_text(source)
+        players[name] = ("./p", f'dir = "{name}"', 'build = "cc -o p p.c"')
+    reports = check_all(tmp_path, players)
+    assert reports["good"]["passed"] and failures(reports["bad"]) == [("starts", "no-start")]
+    assert "p.c:1" in told(reports["bad"])
+
+
+@pytest.mark.parametrize(
+    ("arguments", "words"),
+    [
+        (["./missing"], 'there is no "./missing"'),
+        (["none.toml"], "there is no none.toml"),
+        (["a.toml", "bjplayer"], "either one players.toml"),
+        (["bjplayer", "--tables", "0"], "--tables"),
+        (["bjplayer", "--junit", "."], "cannot write"),
+    ],
+)
+def test_bad_arguments(tmp_path, arguments, words):
+    done = run("bj-tourney", "check", *arguments, cwd=tmp_path)
+    assert (done.returncode, done.stdout) == (2, "") and words in done.stderr
+
+
+def test_an_interrupt_leaves_no_player_running(tmp_path):
+    script = "import os, time; open('pid', 'w').write(str(os.getpid())); time.sleep(600)"
+    path = write_players(tmp_path, {"a": [sys.executable, "-c", script]}, "[timeouts]\nstart = 600")
+    with subprocess.Popen([BIN / "bj-tourney", "check", path]) as process:
+        pid = wait_until(lambda: (tmp_path / "pid").exists() and (tmp_path / "pid").read_text())
+        os.kill(process.pid, signal.SIGINT)
+    assert process.returncode == 130 and not psutil.pid_exists(int(pid))
