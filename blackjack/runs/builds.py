@@ -13,7 +13,7 @@ import anyio
 from msgspec.structs import replace
 
 from blackjack.errors import HostError
-from blackjack.runs import commands, strategies, territory
+from blackjack.runs import commands, safeguards, strategies
 from blackjack.runs.build_output import BuildOutput
 from blackjack.runs.settings import Build, Entrant
 from blackjack.text import counted, duration, quoted
@@ -39,7 +39,7 @@ def build_entrants(
     loop. A signal stops every build, and comes out as KeyboardInterrupt or SystemExit. Raises
     InputError if entrants are to be confined, and this host cannot do that.
     """
-    territory.check_host(entrants)
+    safeguards.check_host(entrants)
     if not any(entrant.build for entrant in entrants):
         return tuple(entrants)
     builds = _Builds(entrants, logs, tell)

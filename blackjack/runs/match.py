@@ -36,6 +36,7 @@ class Match:
         return record
 
     async def _play_once(self) -> tuple[Record, bool]:
+        """And whether it is in doubt. A fault beside a sure one, the culprit's, is let go."""
         job, table = self._job, self._table
         spent, restarts = [Spent()] * len(job.entrants), 0
         while True:
@@ -43,8 +44,9 @@ class Match:
             faults = await deal(table, seats)
             spent = [before + seat.spent for before, seat in zip(spent, seats, strict=True)]
             if not restart_if_broke(job, table):
-                is_doubtful = any(seat.crowded_out for seat in seats)
-                return record_of(job, table, faults, spent, restarts), is_doubtful
+                sure = [None if s.crowded_out else f for s, f in zip(seats, faults, strict=True)]
+                record = record_of(job, table, sure if any(sure) else faults, spent, restarts)
+                return record, any(faults) and not any(sure)
             restarts += 1
 
     def view(self) -> TableView:

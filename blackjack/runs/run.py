@@ -18,20 +18,16 @@ from blackjack.runs.fingerprints import changed_files, fingerprint, hash_files
 from blackjack.runs.jobs import Executor, Record
 from blackjack.runs.players_file import load_settings
 from blackjack.runs.progress import Progress
+from blackjack.runs.safeguards import check_host, warnings_about
 from blackjack.runs.settings import Settings
 from blackjack.runs.state import RunState
 from blackjack.runs.store import Store
-from blackjack.runs.territory import check_host, hide_runs
+from blackjack.runs.territory import hide_runs
 from blackjack.text import quoted
 from blackjack.tournament.matches import Outcome, Pairing
 from blackjack.transport.loop import task_group
 
 _SAVE_INTERVAL = 0.25
-_GUESSABLE_SEEDS = 2**64
-_SEED_WARNING = (
-    "the seed is so small that a player could find it from the cards, by trying each in turn, and "
-    "then know every card to come. Leave it out, or give one of 30 digits or more"
-)
 
 
 class Run:
@@ -41,9 +37,8 @@ class Run:
         self.folder = folder
         self.state = RunState.restore(store)
         self.progress = Progress(self.state)
-        is_confined = any(entrant.program.limits.confine for entrant in store.settings.entrants)
-        if is_confined and store.settings.seed < _GUESSABLE_SEEDS:
-            self.progress.warn(_SEED_WARNING)
+        for warning in warnings_about(store.settings):
+            self.progress.warn(warning)
         self._store = store
         self._earlier = earlier
         self._unsaved: list[tuple[bytes, Record]] = []

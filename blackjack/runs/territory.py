@@ -9,12 +9,12 @@ from pathlib import Path, PurePath
 
 from msgspec.structs import replace
 
-from blackjack.errors import HostError, InputError
+from blackjack.errors import InputError
 from blackjack.runs.fields import Mistakes
 from blackjack.runs.fingerprints import named_files
 from blackjack.runs.settings import Entrant
 from blackjack.text import quoted
-from blackjack.transport import confine, installed
+from blackjack.transport import installed
 from blackjack.transport.installed import is_within
 from blackjack.transport.program import Access
 
@@ -54,15 +54,6 @@ def _divide(
                 "[limits], read", f"{quoted(path, 200)} is private. Name what is needed in it"
             )
     return _hide(divided, [*ours, *_exposed(divided, homes, ours)])
-
-
-def check_host(entrants: Sequence[Entrant]) -> None:
-    """Raises InputError if entrants are to be confined, and this host cannot do that."""
-    try:
-        for builds_too in {bool(each.build) for each in entrants if each.program.limits.confine}:
-            confine.require(for_builds=builds_too)
-    except HostError as refusal:
-        raise InputError(str(refusal)) from None
 
 
 def hide_runs(entrants: Sequence[Entrant], *folders: Path | None) -> tuple[Entrant, ...]:

@@ -7,6 +7,9 @@ and the one on processes counts all of a user's, so that one fork loop would sta
 import asyncio
 import os
 import resource
+import sys
+from collections.abc import Iterator
+from contextlib import contextmanager, nullcontext, suppress
 from time import monotonic
 from weakref import WeakKeyDictionary
 
@@ -22,8 +25,45 @@ _LEAST_THREADS = 512  # a JVM starts more of them on a larger host
 _GLANCE_INTERVAL = 0.02
 _INSPECTION_INTERVAL = 0.15
 _SURGE = 24  # new tasks on the host that bring an inspection forward
+_CALM_FOR = 10.0  # seconds for which a low count of tasks is taken for the usual one
 _RESERVE = 32  # tasks of the user's own limit that no player may take
 _CPUS = os.cpu_count() or 1
+
+_calm = (0, -_CALM_FOR)  # the fewest tasks on the host of late, and when
+
+
+def shortage(limits: Limits) -> str:
+    """A warning if the user may have so few processes that we cannot share them out."""
+    ours, enough = resource.getrlimit(resource.RLIMIT_NPROC)[0], 8 * limits.processes
+    if not AVAILABLE or os.getuid() == 0 or ours == resource.RLIM_INFINITY or ours >= enough:
+        return ""
+    return (
+        f"you may have only {ours:,} processes and threads (ulimit -u), so one player's fork loop "
+        f"could make others fail. Raise that to {enough:,}, or lower processes under [limits]"
+    )
+
+
+def _count_tasks() -> int:
+    global _calm
+    tasks, now = procfs.tasks_on_host(), monotonic()
+    if tasks <= _calm[0] or now - _calm[1] > _CALM_FOR:
+        _calm = tasks, now
+    return tasks
+
+
+@contextmanager
+def _on_another_cpu() -> Iterator[None]:
+    """A worker is pinned to one CPU with its players, where a fork loop leaves it no time."""
+    if sys.platform != "linux":
+        yield
+        return
+    pinned = os.sched_getaffinity(0)
+    with suppress(OSError):  # there is no other
+        os.sched_setaffinity(0, os.sched_getaffinity(os.getppid()) - pinned)
+    try:
+        yield
+    finally:
+        os.sched_setaffinity(0, pinned)
 
 
 def _most_threads(limits: Limits) -> int:
@@ -39,15 +79,15 @@ class Ward:
         self.overstepped = ""
         """Why it was killed, as `used more than ...`."""
         self.limits = limits
-        self._most_tasks = 0
         self.is_reaped = False
         """From then on, its pid may be anybody's."""
-        tasks, room = procfs.tasks_on_host(), 2 * _most_threads(limits) + 128 * _CPUS
-        self._crowd = tasks + room // 2
+        tasks, room = _count_tasks(), 2 * _most_threads(limits) + 128 * _CPUS
+        self._crowd = _calm[0] + room // 2
+        self._most_tasks = tasks
         self.task_ceiling = tasks + room
         """For the kernel to enforce, in case a fork loop outruns us."""
         if (ours := resource.getrlimit(resource.RLIMIT_NPROC)[0]) != resource.RLIM_INFINITY:
-            self._crowd = min(self._crowd, tasks + ours // 4)
+            self._crowd = min(self._crowd, _calm[0] + ours // 4)
             self.task_ceiling = min(self.task_ceiling, max(ours - _RESERVE, ours // 2))
 
     def admit(self, pid: int) -> None:
@@ -117,16 +157,17 @@ class _Warden:
 
     def _glance(self) -> None:
         self._set_timer()
-        tasks = procfs.tasks_on_host()
+        tasks = _count_tasks()
         for ward in self.wards:
             ward.note_tasks(tasks)
         self._fewest_tasks = min(self._fewest_tasks, tasks)
-        is_due = monotonic() - self._inspected_at >= _INSPECTION_INTERVAL
-        if is_due or tasks - self._fewest_tasks >= _SURGE:
+        surge = tasks - self._fewest_tasks >= _SURGE
+        if surge or monotonic() - self._inspected_at >= _INSPECTION_INTERVAL:
             self._fewest_tasks, self._inspected_at = tasks, monotonic()
-            orphans = strays.orphans_by_player()
-            for ward in self.wards:
-                ward.inspect(orphans.get(ward.pid, []))
+            with _on_another_cpu() if surge else nullcontext():
+                orphans = strays.orphans_by_player()
+                for ward in self.wards:
+                    ward.inspect(orphans.get(ward.pid, []))
 
 
 _WARDENS: WeakKeyDictionary[asyncio.AbstractEventLoop, _Warden] = WeakKeyDictionary()
