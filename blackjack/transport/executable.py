@@ -3,7 +3,6 @@
 A launcher stands between us and the program's exec, so a failure there would look like an exit.
 """
 
-import mmap
 import os
 import re
 import struct
@@ -20,7 +19,8 @@ _PT_INTERP = 3
 _MACH_O = (b"\xcf\xfa\xed\xfe", b"\xca\xfe\xba\xbe", b"\xca\xfe\xba\xbf")
 _FOREIGN = "it is neither a program built for this machine nor a script with a #! line"
 _MODEST_INTERPRETER = re.compile(rb"(^|[/ ])(python[0-9.]*|node|nodejs)( |$)")
-_SANITIZER = re.compile(rb"san_init|Sanitizer")
+_SANITIZER_MARKS = (b"san_init", b"Sanitizer")
+_MOST_SEARCHED = 32 << 20
 
 
 def check_startable(program: Program) -> None:
@@ -52,7 +52,7 @@ def suits_a_data_limit(path: str) -> bool:
     try:
         status = os.stat(path)
         return _suits_a_data_limit(path, status.st_mtime_ns, status.st_size)
-    except (OSError, ValueError):
+    except OSError:
         return False
 
 
@@ -65,8 +65,9 @@ def _suits_a_data_limit(path: str, *_version: int) -> bool:
         return True
     if os.path.basename(os.path.dirname(path)) == "bin":
         return False  # an installed tool: sh, env, make, valgrind, java
-    with open(path, "rb") as file, mmap.mmap(file.fileno(), 0, prot=mmap.PROT_READ) as content:
-        return not _SANITIZER.search(content)
+    with open(path, "rb") as file:
+        content = file.read(_MOST_SEARCHED)
+    return len(content) < _MOST_SEARCHED and not any(mark in content for mark in _SANITIZER_MARKS)
 
 
 def _check_first_line(line: bytes, folder: str) -> None:

@@ -138,6 +138,7 @@ class Link:
         await self.child.destroy()
 
     def activity(self) -> procfs.Activity:
+        self.child.ward.glance()  # first, or we would read through every process of a fork loop
         activity = procfs.activity(self.child.pid)
         # Asleep on a full stderr pipe, it waits for us.
         if activity.asleep and self.child.drain_stderr() >= select.PIPE_BUF:

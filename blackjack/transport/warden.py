@@ -102,6 +102,10 @@ class Ward:
         if AVAILABLE:
             self._warden.dismiss(self)
 
+    def glance(self) -> None:
+        if AVAILABLE:
+            self._warden.glance()
+
     def note_tasks(self, tasks: int) -> None:
         self._most_tasks = max(self._most_tasks, tasks)
 
@@ -153,10 +157,13 @@ class _Warden:
             del _WARDENS[asyncio.get_running_loop()]
 
     def _set_timer(self) -> None:
-        self._timer = asyncio.get_running_loop().call_later(_GLANCE_INTERVAL, self._glance)
+        self._timer = asyncio.get_running_loop().call_later(_GLANCE_INTERVAL, self._tick)
 
-    def _glance(self) -> None:
+    def _tick(self) -> None:
         self._set_timer()
+        self.glance()
+
+    def glance(self) -> None:
         tasks = _count_tasks()
         for ward in self.wards:
             ward.note_tasks(tasks)

@@ -1,6 +1,7 @@
 """The limits that always hold, and the runtimes that must be able to live with them."""
 
 import json
+import resource
 import shutil
 import subprocess
 import sys
@@ -13,6 +14,7 @@ import pytest
 import blackjack
 from blackjack.runs.match import Match
 from blackjack.runs.players_file import load_settings
+from blackjack.runs.safeguards import warnings_about
 from blackjack.runs.state import RunState
 from blackjack.transport import procfs
 from blackjack.transport.executable import check_startable
@@ -29,6 +31,17 @@ either_way = pytest.mark.parametrize(
 def hog(tmp_path_factory):
     source = Path(__file__).with_name("hog.c")
     return str(compile_c(source, tmp_path_factory.mktemp("hog") / "hog", "-pthread"))
+
+
+def only_job(players):
+    state = RunState(load_settings(players, "round-robin"))
+    return state.job_for(state.schedule.take_ready())
+
+
+def crowd_the_host_once_there_is(file, monkeypatch):
+    """A real crowd is thousands of processes, and holds root to nothing."""
+    tasks_on_host = procfs.tasks_on_host
+    monkeypatch.setattr(procfs, "tasks_on_host", lambda: tasks_on_host() + 10**6 * file.exists())
 
 
 def running(program):
@@ -119,17 +132,35 @@ def test_a_daemon_ends_with_its_game_in_a_process_that_adopts_no_orphans(tmp_pat
 def test_a_fault_while_the_host_was_out_of_processes_is_tried_again(tmp_path, monkeypatch):
     fails_once = 'if [ -e tried ]; then exec "$@"; fi; : > tried'
     victim = {"name": "victim", "command": ["sh", "-c", fails_once, "sh", *HONEST["command"]]}
-    state = RunState(load_settings(write_players(tmp_path, victim, HONEST), "round-robin"))
-    job = state.job_for(state.schedule.take_ready())
+    job = only_job(write_players(tmp_path, victim, HONEST))
     assert any(anyio.run(Match(job).play).outcome.faults)
 
-    def a_crowd_comes_and_stays():
-        return tasks_on_host() + 100_000 * (tmp_path / "tried").exists()
-
     (tmp_path / "tried").unlink()
-    tasks_on_host = procfs.tasks_on_host
-    monkeypatch.setattr(procfs, "tasks_on_host", a_crowd_comes_and_stays)
+    crowd_the_host_once_there_is(tmp_path / "tried", monkeypatch)
     assert not any(anyio.run(Match(job).play).outcome.faults)
+
+
+@linux_only
+def test_a_fault_in_the_crowd_of_its_opponents_fork_loop_is_let_go(tmp_path, monkeypatch, hog):
+    victim = {"name": "victim", "command": ["sh", "-c", ": > tried"]}
+    players = write_players(tmp_path, victim, {"command": [hog, "forks"]})
+    crowd_the_host_once_there_is(tmp_path / "tried", monkeypatch)
+    record = anyio.run(Match(only_job(players)).play)
+    assert record.pairing.players[record.outcome.winner] == "victim"
+
+
+@linux_only
+def test_players_leave_the_engine_some_of_a_low_limit_on_processes(tmp_path, monkeypatch):
+    getrlimit = resource.getrlimit
+    low = {resource.RLIMIT_NPROC: (200, 200)}
+    monkeypatch.setattr(resource, "getrlimit", lambda which: low.get(which) or getrlimit(which))
+    monkeypatch.setattr("os.getuid", lambda: 1000)
+    script = "from resource import *; print(getrlimit(RLIMIT_NPROC))"
+    players = write_players(tmp_path, {"command": [sys.executable, "-S", "-c", script]})
+    settings = load_settings(players, "elimination")
+    assert output_of(settings.entrants[0].program) == "(168, 168)\n"
+    (warning,) = warnings_about(settings)
+    assert "only 200 processes" in warning
 
 
 def test_the_launcher_passes_on_words_and_environment_as_they_are(tmp_path):
