@@ -11,7 +11,7 @@ from blackjack.cli.tournaments import start
 
 
 @dataclass(frozen=True)
-class BenchOptions:
+class PrecisionOptions:
     precision: Annotated[
         float | None,
         Option(metavar="X", help="Play until an edge is known to within this. By default 0.002."),
@@ -20,6 +20,10 @@ class BenchOptions:
         float | None,
         Option(metavar="N", help="Or until a player has had this many. By default 1,000,000."),
     ] = None
+
+
+@dataclass(frozen=True)
+class BenchOptions(PrecisionOptions):
     min_edge: Annotated[
         float | None,
         Option(metavar="X", help="Fail a player whose whole interval is below this, as -0.03."),

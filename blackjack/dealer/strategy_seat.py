@@ -1,6 +1,7 @@
 """A seat for a strategy: four callbacks, in a process of their own behind an adapter."""
 
 import signal
+from collections.abc import Callable
 
 import anyio
 
@@ -25,8 +26,8 @@ _POLL, _POLLS = 0.01, 200  # for a late strategy to say where it is
 
 
 class StrategySeat(PipeSeat):
-    name = b""
-    """Its `play4_name`, once it has made a bet."""
+    on_name: Callable[[bytes], None] | None = None
+    """Hears its `play4_name`, if it has one, with its first bet."""
 
     _question = b""
 
@@ -66,9 +67,9 @@ class StrategySeat(PipeSeat):
     def _read(self, line: bytes) -> int | None:
         if not self._bet_is_due:
             return MOVES.get(line)
-        number, has_name, name = line.partition(b" ")
-        if has_name:
-            self.name = name.strip()
+        number, _, name = line.partition(b" ")
+        if self.on_name and name.strip():
+            self.on_name(name.strip())
         return parse_bet(number)
 
     async def _explain(self, when: str) -> tuple[FaultKind, str]:

@@ -1,6 +1,7 @@
 """A card is one byte: bit 0 its colour, bits 1-4 its value, bits 5-6 its suit.
 
 Players import this as they start, so it imports nothing and works by table look-up.
+It is public: see docs/poker.md.
 """
 
 ACE, TEN, KING = 0, 9, 12
@@ -8,6 +9,11 @@ HEARTS, DIAMONDS, CLUBS, SPADES = range(4)
 
 RANK_LETTERS = "A23456789TJQK"
 SUIT_LETTERS = "HDCS"
+VALUE_NAMES = (
+    "Ace", "Two", "Three", "Four", "Five", "Six", "Seven", "Eight", "Nine", "Ten",
+    "Jack", "Queen", "King",
+)  # fmt: skip
+SUIT_NAMES = ("Hearts", "Diamonds", "Clubs", "Spades")
 
 
 def make_card(value: int, suit: int) -> int:
@@ -38,6 +44,19 @@ CARD_BY_TEXT = {text: card for card, text in CARD_TEXT.items()}
 
 POINTS = bytes(min(value_of(byte) + 1, 10) if byte in DECK else 0 for byte in range(256))
 """What each card counts, an ace as 1. It also serves as a table for `bytes.translate`."""
+
+
+def is_card(number: int) -> bool:
+    """Only 52 bytes are: the value is at most 12, the colour is its suit's, and bit 7 is clear."""
+    return number in CARD_TEXT
+
+
+def card_name(card: int) -> str:
+    """`Ace of Hearts, is Red`."""
+    if not is_card(card):
+        raise ValueError(f"{card!r} is not a card")
+    colour = "Red" if is_red(card) else "Black"
+    return f"{VALUE_NAMES[value_of(card)]} of {SUIT_NAMES[suit_of(card)]}, is {colour}"
 
 
 def parse_cards(text: str) -> bytes:

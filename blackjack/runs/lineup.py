@@ -1,8 +1,9 @@
 """The entrants that a command line names: one players.toml, or programs one by one."""
 
 import os
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from pathlib import Path
+from typing import Any
 
 from blackjack.errors import InputError
 from blackjack.runs.players_file import load_settings, settings_from
@@ -24,12 +25,19 @@ def settings_for_players(
     if files:
         return load_settings(Path(files[0]), kind, seed=seed, rounds=rounds)
     document = {"player": [{"command": word} for word in words]}
+    return settings_without_a_file(document, kind, seed=seed, rounds=rounds)
+
+
+def settings_without_a_file(
+    document: Mapping[str, Any], kind: str, *, seed: int | str | None, rounds: int | None
+) -> Settings:
+    """For a document that stands for a command line. Paths start at the current folder."""
     try:
         return settings_from(document, kind, "", Path(), seed=seed, rounds=rounds)
     except InputError as error:
         # The places are those of a file that nobody wrote.
         heading, *mistakes = str(error).splitlines()
-        problems = [mistake.partition(": ")[2] for mistake in mistakes]
+        problems = dict.fromkeys(mistake.partition(": ")[2] for mistake in mistakes)
         raise InputError("\n".join(problems) or heading) from None
 
 

@@ -160,7 +160,7 @@ def settings_from(
     elif not players:
         mistakes.add("[[player]]", "there is no entrant. Add one, with its command")
     limits = _limits(tables["limits"], folder, mistakes)
-    game = replace(LAB_GAME if tables["game"].get("rules") == "lab" else Game(), **tables["game"])
+    game = game_from(tables["game"])
     if game.rules != "lab" and any(isinstance(p, dict) and "strategy" in p for p in players):
         mistakes.add(
             "[game], rules", 'a strategy plays by lab rules only. Write rules = "lab" under [game]'
@@ -179,6 +179,11 @@ def settings_from(
         timeouts=Timeouts(**tables["timeouts"]),
         **tables["tournament"],
     )
+
+
+def game_from(values: Mapping[str, Any]) -> Game:
+    """The checked values of `[game]`, over the defaults of its rules."""
+    return replace(LAB_GAME if values.get("rules") == "lab" else Game(), **values)
 
 
 def _option(key: str, value: object, checks: Mapping[str, Check]) -> dict[str, Any]:

@@ -12,7 +12,7 @@ from blackjack.reports.terminal.boards import Board
 from blackjack.reports.terminal.frame import Frame
 from blackjack.reports.terminal.look import Look
 from blackjack.reports.terminal.plain import Log
-from blackjack.reports.terminal.screen import Screen, picture_of
+from blackjack.reports.terminal.screen import Screen, picture_of, suspend
 from blackjack.runs.progress import Progress
 
 _FRAME_INTERVAL = 0.2  # as often as workers report their tables
@@ -70,14 +70,7 @@ async def show_dashboard(progress: Progress, board: Board, log: Log, stream: Tex
                 with anyio.move_on_after(max(_FRAME_INTERVAL, drawing.wait)):
                     if await anext(signals) == signal.SIGTSTP:
                         screen.give_back()
-                        _suspend()
+                        suspend()
         finally:
             screen.give_back()
             log.tell_warnings()  # they would vanish with the screen
-
-
-def _suspend() -> None:
-    """Do what Ctrl-Z does by default, and return when the job is continued."""
-    handler = signal.signal(signal.SIGTSTP, signal.SIG_DFL)
-    signal.raise_signal(signal.SIGTSTP)
-    signal.signal(signal.SIGTSTP, handler)

@@ -1,6 +1,7 @@
 """The terminal's alternate screen: taken for the dashboard, and always given back."""
 
 import os
+import signal
 from contextlib import suppress
 from typing import TextIO
 
@@ -50,3 +51,10 @@ def picture_of(lines: list[Line], look: Look) -> str:
         f"{Control.move_to(0, y)}{look.paint(row.fit(look.width))}" for y, row in enumerate(rows)
     )
     return f"{''.join(painted)}{Control.home()}"
+
+
+def suspend() -> None:
+    """Do what Ctrl-Z does by default, and return when the job is continued."""
+    handler = signal.signal(signal.SIGTSTP, signal.SIG_DFL)
+    signal.raise_signal(signal.SIGTSTP)
+    signal.signal(signal.SIGTSTP, handler)

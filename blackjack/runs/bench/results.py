@@ -5,6 +5,7 @@ from itertools import pairwise
 from msgspec import Struct
 
 from blackjack.game.rules import Game
+from blackjack.odds.decisions import Habit
 from blackjack.odds.summary import Estimate, distinguishable
 from blackjack.odds.values import best_edge
 from blackjack.runs.bench.gates import Gate, judge
@@ -21,6 +22,10 @@ class HabitResult(Struct, frozen=True):
     times: int
     cost: float
     text: str
+
+    @classmethod
+    def of(cls, habit: Habit) -> "HabitResult":
+        return cls(habit.action, habit.times, round(habit.cost, 7), str(habit))
 
 
 class BenchStanding(Struct, frozen=True, kw_only=True):
@@ -104,10 +109,7 @@ def _standing(schedule: BenchSchedule, row: Standing, too_close_to_next: bool) -
         shoes=skill.shoes,
         restarts=profile.restarts,
         stopped_by=lane.stopped_by,
-        habits=[
-            HabitResult(habit.action, habit.times, round(habit.cost, 7), str(habit))
-            for habit in profile.habits()
-        ],
+        habits=[HabitResult.of(habit) for habit in profile.habits()],
         gate=judge(schedule.plan, row.name, skill.edge, row.offences) if lane.stopped_by else None,
         faults=[fault_result(offence) for offence in row.offences],
     )

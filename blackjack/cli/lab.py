@@ -1,0 +1,96 @@
+"""`bj-lab`: the strategy lab. Each command imports what it needs when it runs."""
+
+import shlex
+import sys
+from typing import Annotated
+
+import typer
+from typer import Argument, Option
+
+from blackjack.cli import lab_table
+from blackjack.cli.app import Status, emit, new_app, run_app, say
+from blackjack.cli.bench import PrecisionOptions
+from blackjack.cli.options import ExecutionOptions, NewRunOptions, OutputOptions, with_option_groups
+from blackjack.text import visible
+
+app = new_app("Write a blackjack strategy as four functions, watch it play, and measure it.")
+
+
+def new(
+    file: Annotated[
+        str | None,
+        Argument(metavar="[FILE]", help="A .c or .py file; or c, or python. By default player4.c."),
+    ] = None,
+    example: Annotated[
+        str, Option(metavar="NAME", help="Start from plain, chart or hilo.")
+    ] = "plain",
+) -> None:
+    """Write a starter strategy, in C or Python."""
+    from blackjack.lab.entry import write_starter
+
+    path = visible(str(write_starter(file, example)))
+    emit(f"Wrote {path}. To watch it play:\n\n  bj-lab run {shlex.quote(path)}\n")
+
+
+def compare(
+    strategies: Annotated[
+        list[str],
+        Argument(metavar="STRATEGY...", help="Files, or the examples plain, chart and hilo."),
+    ],
+    plan: PrecisionOptions,
+    new: NewRunOptions,
+    execution: ExecutionOptions,
+    output: OutputOptions,
+) -> None:
+    """Rank strategies by their edge, with intervals. Each plays alone, on the same cards."""
+    from blackjack.cli.tournaments import start
+    from blackjack.lab.entry import lab_settings
+    from blackjack.runs.bench.schedule import BenchSchedule
+    from blackjack.runs.bench.setup import as_bench
+    from blackjack.runs.run import with_seed_of
+
+    settings = lab_settings(strategies, BenchSchedule.kind, seed=new.seed, rounds=new.rounds)
+    if new.reuse:
+        settings = with_seed_of(new.reuse, settings, new.seed is not None)
+    settings = as_bench(settings, precision=plan.precision, max_rounds=plan.max_rounds)
+    start(settings, new, execution, output, False)
+
+
+def chart(
+    rules: Annotated[
+        str | None, Argument(metavar="[RULES]", help="lab, which is the default, or classic.")
+    ] = None,
+    named: Annotated[str | None, Option("--rules", metavar="RULES", help="The same.")] = None,
+    decks: Annotated[
+        str | None, Option(metavar="N", help="For the edge that is shown. By default the rules'.")
+    ] = None,
+) -> None:
+    """Print the best play for a rule set, as it is computed from the odds."""
+    from blackjack.lab.chart import chart_lines
+    from blackjack.reports.terminal.look import Look
+    from blackjack.runs import fields
+    from blackjack.runs.players_file import TABLES, game_from
+
+    given = {"rules": named or rules or "lab", "decks": decks}
+    values = {
+        key: fields.argument(f"--{key}", value, TABLES["game"][key])
+        for key, value in given.items()
+        if value is not None
+    }
+    look = Look.of(sys.stdout)
+    emit(look.render(chart_lines(game_from(values), look)))
+
+
+for command in (new, lab_table.run, lab_table.demo, compare, chart):
+    app.command()(with_option_groups(command))
+
+
+@app.callback(invoke_without_command=True)
+def _without_a_command(context: typer.Context) -> None:
+    if context.invoked_subcommand is None:
+        say(context.get_help())
+        raise typer.Exit(Status.BAD_INPUT)
+
+
+def main() -> None:
+    run_app(app, "bj-lab")

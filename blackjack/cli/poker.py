@@ -1,0 +1,28 @@
+"""`bj-poker`: one game of pair poker."""
+
+import secrets
+from typing import Annotated
+
+from typer import Option
+
+from blackjack.cli.app import emit, new_app, run_app
+from blackjack.runs import fields
+from blackjack.side_games.poker import game_lines
+
+app = new_app()
+
+
+@app.command()
+def bj_poker(
+    seed: Annotated[
+        str | None, Option(metavar="N", help="Decides the shuffle. Random by default.")
+    ] = None,
+) -> None:
+    """Shuffle a deck, deal five hands of five cards, and find the highest pair."""
+    number = fields.argument("--seed", seed, fields.whole(0, 2**256 - 1))
+    lines = game_lines(secrets.randbits(128) if number is None else number)
+    emit("".join(f"{line}\n" for line in lines))
+
+
+def main() -> None:
+    run_app(app, "bj-poker")

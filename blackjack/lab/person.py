@@ -1,0 +1,118 @@
+"""A seat for a person at the keyboard, and the odds that they may be shown."""
+
+from collections.abc import Awaitable, Callable
+from dataclasses import replace
+
+from anyio.abc import TaskGroup
+
+from blackjack.dealer.seat import LATER, Reply, Seat
+from blackjack.game.cards import RANK_LETTERS, make_card
+from blackjack.game.hands import total
+from blackjack.game.table import DOUBLE, HIT, STAND, SURRENDER, Move
+from blackjack.lab.narrator import Narrator
+from blackjack.lab.scene import table_width
+from blackjack.lab.stage import Stage
+from blackjack.odds.advice import advise, draw_chances, unseen_cards
+from blackjack.reports.terminal.lines import BAD, FAINT, GOOD, STRONG, Line, heading
+from blackjack.reports.terminal.look import Look
+from blackjack.text import counted
+
+_MOVES = {"h": HIT, "s": STAND, "d": DOUBLE, "r": SURRENDER}
+_FIRST_BET = 10
+_DEAL, _RUB_OUT, _DIGITS = "\r\n ", "\b\x7f", "0123456789"
+_COLUMN = 6
+
+
+class PersonSeat(Seat):
+    def __init__(
+        self, narrator: Narrator, stage: Stage, tasks: TaskGroup, *, chances: bool, advice: bool
+    ) -> None:
+        self._narrator = narrator
+        self._stage = stage
+        self._tasks = tasks
+        self._chances = chances
+        self._advice = advice
+        self._usual_bet = _FIRST_BET
+
+    def bet(self) -> Reply:
+        return self._later(self._ask_bet)
+
+    def move(self) -> Reply:
+        return self._later(self._ask_move)
+
+    def _later(self, ask: Callable[[], Awaitable[int]]) -> Reply:
+        async def answer() -> None:
+            self.desk.answer(await ask())
+
+        self._tasks.start_soon(answer)
+        return LATER
+
+    async def _ask_bet(self) -> int:
+        chips, typed = self.place.chips, ""
+        usual = min(self._usual_bet, chips)
+        news = self._narrator.outcome() + " " if self.table.rounds_settled else Line()
+        news += "The shoe is shuffled. " * self.table.reshuffled
+        while True:
+            amount = Line(f"{typed}_", STRONG) if typed else Line(f"{usual:,}", STRONG)
+            scene = self._narrator.between_rounds(news + "Your bet: " + amount)
+            keys = {"enter": "deal", "0-9": "another bet"}
+            key = await self._stage.ask(scene, keys, _DEAL + _RUB_OUT + _DIGITS)
+            if key not in _DEAL:
+                typed = typed[:-1] if key in _RUB_OUT else (typed + key)[: len(str(chips)) + 1]
+            elif 1 <= (bet := int(typed or usual)) <= chips:
+                self._usual_bet = bet
+                return bet
+            else:
+                news, typed = Line(f"A bet is from 1 to {chips:,}. ", BAD), ""
+
+    async def _ask_move(self) -> int:
+        if self.place.total == 21:
+            await self._narrator.before_move(self.place)
+            return STAND
+        scene = self._narrator.turn_of(self.place)
+        question = Line(f"Your move, on {self.place.total}?", STRONG)
+        scene = replace(scene, caption=scene.caption + ".  " + question)
+        self._stage.panel = self._odds()
+        keys = {key: move.name.lower() for key, move in _MOVES.items()}
+        key = await self._stage.ask(scene, keys, "".join(keys))
+        self._stage.panel = lambda _: ()
+        return _MOVES[key]
+
+    def _odds(self) -> Callable[[Look], list[Line]]:
+        unseen, hand = unseen_cards(self.table), bytes(self.place.cards)
+        returns = advise(self.table, self.place) if self._advice else {}
+
+        def lines(look: Look) -> list[Line]:
+            width = table_width(look)
+            chances = chance_lines(hand, unseen, width) if self._chances else []
+            return chances + (advice_lines(returns, width) if returns else [])
+
+        return lines
+
+
+def chance_lines(hand: bytes, unseen: bytes, width: int) -> list[Line]:
+    """The ranks that would bust the hand are red."""
+    ranks, chances = [], []
+    for value, chance in enumerate(draw_chances(unseen)):
+        style = BAD if total(hand + bytes([make_card(value, 0)])) > 21 else GOOD
+        ranks.append(Line(RANK_LETTERS[value].replace("T", "10"), f"{STRONG} {style}"))
+        chances.append(Line("100%" if chance == 1 else f"{chance:.1%}"))
+    note = f"{counted(len(unseen), 'card')} not seen"
+    lines = [heading("Chance of drawing this rank or a lower one", width, note)]
+    to_a_row = max(1, width // _COLUMN)
+    for first in range(0, len(ranks), to_a_row):
+        for row in (ranks, chances):
+            cells = row[first : first + to_a_row]
+            lines.append(Line().join(cell.fit(_COLUMN, right=True) for cell in cells))
+    return lines
+
+
+def advice_lines(returns: dict[Move, float], width: int) -> list[Line]:
+    best = max(returns, key=returns.__getitem__)
+
+    def entry(move: Move) -> Line:
+        words = f"{move.name.lower()} {returns[move]:+z.3f}"
+        return Line(f"{words} best", f"{STRONG} {GOOD}") if move is best else Line(words, FAINT)
+
+    row = Line("  ") + Line("    ").join(map(entry, _MOVES.values()))
+    return [heading("Expected return of each chip bet", width), *row.wrap(width, 2)]

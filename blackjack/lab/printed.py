@@ -1,0 +1,37 @@
+"""What a strategy prints, as lines that are safe to show."""
+
+from collections import deque
+from collections.abc import Callable
+
+from blackjack.text import visible
+
+_LINES_KEPT = 100
+_LONGEST_LINE = 2000
+
+
+class Printed:
+    """While `pass_on` is set, it gets each finished line and none is kept."""
+
+    def __init__(self) -> None:
+        self.pass_on: Callable[[str], None] | None = None
+        self._lines: deque[bytes] = deque(maxlen=_LINES_KEPT)
+        self._unfinished = b""
+
+    def add(self, data: bytes) -> None:
+        *lines, self._unfinished = (self._unfinished + data).split(b"\n")
+        if len(self._unfinished) > _LONGEST_LINE:
+            lines.append(self._unfinished)
+            self._unfinished = b""
+        if not self.pass_on:
+            self._lines += lines
+        elif lines:
+            self.pass_on("".join(f"{_shown(line)}\n" for line in lines))
+
+    def last(self, count: int) -> list[str]:
+        """Of those that were not passed on."""
+        lines = [*self._lines, *filter(None, [self._unfinished])]
+        return [_shown(line) for line in lines[max(0, len(lines) - count) :]]
+
+
+def _shown(line: bytes) -> str:
+    return visible(line.rstrip(b"\r").expandtabs())

@@ -1,0 +1,87 @@
+"""The results document of a game at the lab's table."""
+
+from msgspec import Struct
+
+from blackjack.game.rules import Game
+from blackjack.lab.session import STUDENT, Session
+from blackjack.odds.decisions import habits
+from blackjack.odds.luck import ScoredGame
+from blackjack.odds.values import best_edge
+from blackjack.runs.bench.results import HabitResult
+from blackjack.runs.results import MatchResult, Results, StandingResult, fault_result
+from blackjack.tournament.matches import DecidedBy, Offence
+
+_CURVE_POINTS = 400
+
+
+class LabStanding(StandingResult, frozen=True, kw_only=True):
+    chips: int
+    habits: list[HabitResult]
+
+
+class LabResults(Results, frozen=True, kw_only=True):
+    """The student is the first of `standings`, whatever its rank. Ranks go by edge."""
+
+    game: Game
+    best_edge: float
+
+
+class Scored(Struct, frozen=True):
+    """The document, its row for the student, and the student's chips as (hand, chips)."""
+
+    document: LabResults
+    student: LabStanding
+    curve: list[tuple[int, int]]
+
+
+def score(session: Session) -> Scored:
+    table, names, fault = session.table, session.names, session.fault
+    scored = ScoredGame(table)
+    skills, decisions = scored.skills(), scored.decisions()
+    merits = [
+        (not (fault and seat == STUDENT), bool(skill.hands), round(skill.mean_edge or 0, 7))
+        for seat, skill in enumerate(skills)
+    ]
+    ranks = [1 + sum(other > merit for other in merits) for merit in merits]
+    is_decided = session.finished and table.rounds_settled > 0
+    winners = [name for name, rank in zip(names, ranks, strict=True) if rank == 1 and is_decided]
+
+    def standing(seat: int) -> LabStanding:
+        skill, name = skills[seat], names[seat]
+        offences = [Offence(name, 1, fault, True)] if fault and seat == STUDENT else []
+        return LabStanding(
+            rank=ranks[seat],
+            name=name,
+            wins=int(name in winners),
+            losses=int(is_decided and name not in winners),
+            filler=False,
+            disqualified=bool(offences),
+            hands=skill.hands,
+            edge=skill.edge,
+            chips_per_hand=skill.chips_per_hand,
+            faults=[fault_result(offence) for offence in offences],
+            chips=table.places[seat].chips,
+            habits=[HabitResult.of(habit) for habit in habits(decisions[seat], skill.hands, "lab")],
+        )
+
+    student = standing(STUDENT)
+    match = MatchResult(
+        id=1,
+        stage=1,
+        players=tuple(names),
+        rounds=table.rounds_settled,
+        chips=tuple(place.chips for place in table.places),
+        winner=winners[0] if len(winners) == 1 else None,
+        decided_by=DecidedBy.FAULT if fault else DecidedBy.EDGE,
+    )
+    document = LabResults(
+        kind="lab",
+        seed=str(session.seed),
+        finished=session.finished,
+        winners=winners,
+        standings=[student, *map(standing, sorted(range(STUDENT), key=ranks.__getitem__))],
+        matches=[match],
+        game=session.game,
+        best_edge=best_edge(session.game),
+    )
+    return Scored(document, student, scored.chips_curve(STUDENT, _CURVE_POINTS))

@@ -1,0 +1,89 @@
+"""How a game at the lab's table ended, for the student to read."""
+
+from collections.abc import Iterator, Sequence
+
+from blackjack.lab.plot import chips_plot
+from blackjack.lab.results import Scored
+from blackjack.odds.decisions import COUNTER_NOTE
+from blackjack.odds.summary import Estimate
+from blackjack.reports.terminal.lines import BAD, FAINT, GOOD, STRONG, Line, heading
+from blackjack.reports.terminal.look import Look
+from blackjack.text import counted
+
+_PLOT_HEIGHT = 7
+_WIDEST = 100
+_LABEL_WIDTH = 17
+
+
+def summary(scored: Scored, look: Look, printed: Sequence[str] = ()) -> list[Line]:
+    """`printed` holds the strategy's last lines, if they are no longer on the screen."""
+    width = min(look.width, _WIDEST)
+    lines = list(_figures(scored, look, width)) if scored.student.hands else []
+    if printed:
+        lines += [Line(), heading("The last lines that it printed", width)]
+        lines += [Line(look.text(line)) for line in printed]
+    for fault in scored.student.faults:
+        name = Line(look.text(scored.student.name), f"{STRONG} {BAD}")
+        lines += [Line(), name + f" {look.text(fault.message)}"]
+        if asked := [line for line in fault.transcript if line[0] == "<"][-1:]:
+            lines.append(Line(f"  It was last asked: {asked[0][2:]}", FAINT))
+    if not lines:
+        lines.append(Line("No hand was played."))
+    lines.append(Line(f"The same cards again: --seed {scored.document.seed}", FAINT))
+    return [part for line in lines for part in line.wrap(width, 2)]
+
+
+def _figures(scored: Scored, look: Look, width: int) -> Iterator[Line]:
+    student, document = scored.student, scored.document
+    change = student.chips - document.game.chips
+    hands = counted(student.hands, "hand")
+    yield heading(
+        look.text(student.name), width, hands if document.finished else f"stopped, {hands}"
+    )
+    yield (
+        _label("Chips")
+        + Line(f"{student.chips:,}", STRONG)
+        + Line(f"  {change:+,}" if change else "", GOOD if change > 0 else BAD)
+        + Line("" if student.chips else "  broke", f"{STRONG} {BAD}")
+    )
+    yield from chips_plot(scored.curve, look, width, _PLOT_HEIGHT)
+    yield Line()
+    yield from _skill(scored, look)
+    yield Line()
+    yield heading("Costliest habits", width)
+    yield from (Line(f"  {habit.text}") for habit in student.habits)
+    yield Line(COUNTER_NOTE, FAINT) if student.habits else Line("  none: each move was the chart's")
+
+
+def _skill(scored: Scored, look: Look) -> Iterator[Line]:
+    edge, chips = scored.student.edge, scored.student.chips_per_hand
+    best, sign = scored.document.best_edge, "±" if look.unicode else "+/-"
+    if edge and chips:
+        yield (
+            _label("Edge")
+            + Line(f"{edge.value:+z.2%}", STRONG)
+            + f" {sign}{edge.half_width:.2%}"
+            + Line("  of each bet, luck taken out, 95% interval", FAINT)
+        )
+    else:
+        yield _label("Edge") + "not known yet: it takes two shoes, about 30 hands"
+    yield _label("Best possible") + Line(f"{best:+.2%}", STRONG) + _against(edge, best)
+    if edge and chips:
+        yield (
+            _label("Chips a hand")
+            + Line(f"{chips.value:+z,.3f}", STRONG)
+            + f" {sign}{chips.half_width:,.3f}"
+            + Line("  at these bets, luck taken out", FAINT)
+        )
+
+
+def _against(edge: Estimate | None, best: float) -> Line:
+    if edge and edge.high < best:
+        return Line(f" without counting, so there is {best - edge.value:.2%} to gain")
+    if edge and edge.low > best:
+        return Line(" without counting, and this is above it", GOOD)
+    return Line(" without counting" + (", and too close to tell from this" if edge else ""))
+
+
+def _label(text: str) -> Line:
+    return Line(f"{text:<{_LABEL_WIDTH}}")
