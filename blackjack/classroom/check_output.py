@@ -42,6 +42,8 @@ def summary(reports: Sequence[CheckReport]) -> str:
     tally = Counter(check.id for report in checked for check in report.failures)
     failures = ", ".join(f"{check} ({count})" for check, count in tally.most_common())
     lines = [f"{passed:,} of {counted(len(checked), 'player')} passed."]
+    if skipped := len(reports) - len(checked):
+        lines[0] += f" {skipped:,} not checked."
     return "\n".join([*lines, *(_labelled("Failed: ", failures) if failures else ()), ""])
 
 

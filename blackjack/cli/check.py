@@ -42,11 +42,12 @@ def check(
     from blackjack.runs import fields
     from blackjack.runs.builds import build_entrants
     from blackjack.runs.lineup import settings_for_players
+    from blackjack.runs.territory import hide_runs
 
     at_once = fields.argument("--tables", tables, fields.whole(1, 10_000))
     settings = settings_for_players(players, "check")
     _try_writing(output.junit)
-    settings = replace(settings, entrants=build_entrants(settings.entrants, tell=say))
+    settings = replace(settings, entrants=build_entrants(hide_runs(settings.entrants), tell=say))
     alone = len(settings.entrants) == 1
 
     def show(report: "CheckReport") -> None:

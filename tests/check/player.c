@@ -74,7 +74,7 @@ static long long choose_bet(long long chips) {
     return chips < usual && !on("always-bets-10") ? chips : usual;
 }
 
-static long long play_round(long long bet) {
+static long long play_round(long long bet, long long chips) {
     char text[32];
     snprintf(text, sizeof text, on("float-bet") ? "%lld.0" : on("labels-bet") ? "Bet: %lld" : "%lld", bet);
     if (on("waits-to-be-asked")) hear();
@@ -84,13 +84,17 @@ static long long play_round(long long bet) {
     hard = aces = cards = 0;
     take(line[0]);
     take(line[3]);
+    if (on("dawdles")) nap(700);
+    if (on("dozes")) nap(1600);
     if (on("prints-total")) printf("%d\n", total());
-    while (total() <= 21 && wants_card()) {
-        say("HIT", !on("moves-unflushed"));
+    int doubles = on("doubles") && total() > 8 && total() < 12;
+    if (doubles) bet = 2 * bet < chips ? 2 * bet : chips;
+    while (total() <= 21 && wants_card() && !(doubles && cards > 2)) {
+        say(doubles ? "DOUBLE" : "HIT", !on("moves-unflushed"));
         hear();
         take(line[0]);
     }
-    int is_due = total() <= 21 || on("stands-when-bust");
+    int is_due = (total() <= 21 && !doubles) || on("stands-when-bust");
     if (is_due && !on("answers-ahead") && !(total() == 21 && on("silent-on-21")))
         say("STAND", !on("moves-unflushed"));
     hear();
@@ -114,7 +118,7 @@ int main(int argc, char **argv) {
     long long chips = atoll(argv[3]), rounds = atoll(argv[1]) - on("one-round-short");
     for (long long round = 0; chips > 0; round++) {
         if (round == rounds && (on("counts-rounds") || on("one-round-short"))) break;
-        chips += play_round(choose_bet(chips));
+        chips += play_round(choose_bet(chips), chips);
     }
     leave();
 }

@@ -1,6 +1,7 @@
 """`bj-tourney check` as it is used: settings, outputs and statuses."""
 
 import os
+import shutil
 import signal
 import subprocess
 import sys
@@ -11,7 +12,7 @@ import pytest
 
 from blackjack.classroom.check.catalogue import CHECKS
 from tests.check.checking import check_all, failures, not_reached, told, write_players
-from tests.support import BIN, FAULTY, PLAYERS, ROOT, require, run, wait_until
+from tests.support import BIN, FAULTY, PLAYERS, ROOT, linux_only, require, run, wait_until
 
 
 def test_a_correct_player_gets_a_line_for_each_check(programs):
@@ -87,6 +88,37 @@ def test_entrants_are_built_and_a_failed_build_is_one_failure(tmp_path):
     reports = check_all(tmp_path, players)
     assert reports["good"]["passed"] and failures(reports["bad"]) == [("starts", "no-start")]
     assert "p.c:1" in told(reports["bad"])
+
+
+@pytest.mark.parametrize(
+    ("limit", "first", "words"),
+    [
+        pytest.param("confine = true", "cat ../secret >&2", "Permission denied", marks=linux_only),
+        ("file_size = 1", "head -c 2097152 /dev/zero >big", "exited with status"),
+    ],
+)
+def test_limits_apply(programs, tmp_path, limit, first, words):
+    (tmp_path / "secret").write_text("x")
+    players = {}
+    for name, command in (("modest", ":"), ("greedy", first)):
+        (tmp_path / name).mkdir()
+        shutil.copy(programs / "player", tmp_path / name)
+        players[name] = (["sh", "-c", f'{command} && exec ./player "$@"', "sh"], f'dir = "{name}"')
+    reports = check_all(tmp_path, players, f"[limits]\n{limit}")
+    assert (failures(reports["modest"]), not_reached(reports["modest"])) == ([], {})
+    assert failures(reports["greedy"]) == [("first-bet", "crash")]
+    assert words in told(reports["greedy"])
+    assert check_all(tmp_path, {"greedy": players["greedy"]})["greedy"]["passed"]
+
+
+def test_under_lab_rules_a_player_may_double_and_a_strategy_is_not_checked(programs, tmp_path):
+    (tmp_path / "plan.py").write_text("")
+    strategy = '[game]\nrules = "lab"\n[[player]]\nstrategy = "plan.py"'
+    path = write_players(tmp_path, {"doubles": [programs / "player", "+doubles"]}, strategy)
+    done = run("bj-tourney", "check", path)
+    assert done.returncode == 0
+    assert done.stdout.startswith("plan: not checked: it is a strategy")
+    assert f"doubles: {len(CHECKS)} passed" in done.stdout and "1 not checked" in done.stdout
 
 
 @pytest.mark.parametrize(

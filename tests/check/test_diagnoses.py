@@ -32,6 +32,8 @@ PLANTED = {
     "+banner": ("stray-output", "stray-output", "real answer came on the next line"),
     "+labels-bet": ("stray-output", "stray-output", '"Bet: 2"'),
     "+prints-total": ("stray-output", "stray-output", 'wrote "19"'),
+    "+dawdles": ("ordinary-hands", "slow", "did come, but late"),
+    "+dozes": ("ordinary-hands", "asleep", "Look for a sleep"),
     "+read-is-a-line": ("lines-together", "loses-lines", "each line came alone"),
     "+read-is-whole-lines": ("lines-in-pieces", "partial-read", "a byte at a time"),
     "+small-buffer": ("long-hand", "short-buffer", "36 bytes"),

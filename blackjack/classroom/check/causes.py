@@ -11,6 +11,7 @@ from blackjack.game.hands import is_natural, natural_payout, total
 from blackjack.game.protocol import parse_bet
 from blackjack.game.table import BUST, LOSS, TIE
 from blackjack.text import counted, quoted
+from blackjack.transport import procfs
 from blackjack.transport.diagnosis import describe_exit
 
 UNPLACED = ""
@@ -26,6 +27,28 @@ _FLUSH = (
 )
 _NUMBER_LIKE = re.compile(rb"[-+]?[0-9][0-9_.,eE+]*")
 _NOT_TEXT = re.compile(rb"[\x00-\x08\x0e-\x1a]")
+
+_EXPERIMENTS = {
+    "lines-together": (
+        "loses-lines",
+        "It played the same hands well when each line came alone. One read can bring several "
+        "lines: read with fgets or the like, and keep one buffer throughout",
+    ),
+    "long-hand": (
+        "short-buffer",
+        "It played well when that hand was short. The line has 36 bytes: allow a line 128 or more",
+    ),
+    "lines-in-pieces": (
+        "partial-read",
+        "It played the same hands well when each line came whole; here they came a byte at a "
+        "time. One read need not bring a whole line: read until the newline",
+    ),
+    "signal": (
+        "upset-by-signal",
+        "It played the same hands well without the signal, which can make a blocked read fail "
+        "with EINTR. Use sigaction with SA_RESTART, and only set a flag in the handler",
+    ),
+}
 
 _Reading = tuple[str, str, str]  # check, diagnosis, cause
 
@@ -44,6 +67,12 @@ def read_fault(game: Evidence) -> Finding:
 
 def finding(game: Evidence, check: str, diagnosis: str, message: str, cause: str = "") -> Finding:
     return Finding(check, diagnosis, message, cause, game.last_lines, game.stderr)
+
+
+def shown_by_experiment(found: Finding, check: str) -> Finding:
+    """For a fault that comes and goes with the one thing that `check` is about."""
+    diagnosis, cause = _EXPERIMENTS[check]
+    return found._replace(check=check, diagnosis=diagnosis, cause=cause)
 
 
 def read_ending(game: Evidence, check: str, when: str) -> Finding | None:
@@ -146,7 +175,16 @@ def _timeout(game: Evidence) -> _Reading:
         return UNPLACED, "busy", cause
     if game.silence is None:
         return _no_newline(game) if game.unfinished else ("reads-input", "never-reads", "")
-    was_reading, prodded, at_end = game.silence
+    if game.silence.answered_late:
+        return UNPLACED, "slow", "Its answer did come, but late. Look for a sleep"
+    if not game.silence.was_reading:
+        doing = "neither computing nor" if procfs.AVAILABLE else "not"
+        cause = f"It was {doing} reading its input. Look for a sleep, a lock or a wait"
+        return UNPLACED, "asleep" if game.first_bet_stood else "silent", cause
+    return _waiting_for_input(game, game.silence.after_more_input, game.silence.after_end_of_file)
+
+
+def _waiting_for_input(game: Evidence, prodded: list[bytes], at_end: list[bytes]) -> _Reading:
     due, first = ("move" if game.hand else "bet"), not game.first_bet_stood
     is_due = (lambda line: line.strip() in _MOVES) if game.hand else _is_bet
     flush = "first-bet" if first else "flush"
@@ -169,16 +207,9 @@ def _timeout(game: Evidence) -> _Reading:
         return UNPLACED, "waits-for-more", cause
     if game.hand and prodded and _is_bet(prodded[0]):
         return _turn_taken_for_over(game.hand, "When it was sent a result instead, it bet again")
-    if was_reading:
-        if game.hand and (game.hand.has_dropped_ace or total(game.hand.cards) == 21):
-            return _turn_taken_for_over(game.hand, "It was waiting for input")
-        return (
-            UNPLACED,
-            "waits-for-input",
-            "It was waiting for input, while the dealer waited for it",
-        )
-    cause = "It was neither computing nor reading its input. Look for a sleep, a lock or a wait"
-    return UNPLACED, "asleep" if game.first_bet_stood else "silent", cause
+    if game.hand and (game.hand.has_dropped_ace or total(game.hand.cards) == 21):
+        return _turn_taken_for_over(game.hand, "It was waiting for input")
+    return UNPLACED, "waits-for-input", "It was waiting for input, while the dealer waited for it"
 
 
 def _turn_taken_for_over(hand: Round, sign: str) -> _Reading:

@@ -47,8 +47,9 @@ class Round(NamedTuple):
 
 
 class Silence(NamedTuple):
-    """How a player that was idle when its time ran out took two prods."""
+    """How a player that was idle when its time ran out took some more time, and two prods."""
 
+    answered_late: bool
     was_reading: bool
     after_more_input: list[bytes]
     """The lines that it wrote when it was sent what would have followed its answer."""

@@ -4,7 +4,8 @@ Every game is a fresh process and brings in one new thing. So a fault is that th
 the fault itself says otherwise, or the round held a corner that has failed already.
 """
 
-from collections.abc import Sequence
+from collections.abc import Awaitable, Callable, Sequence
+from functools import partial
 
 from msgspec.structs import replace
 
@@ -19,6 +20,7 @@ from blackjack.classroom.check.causes import (
     payout_rule,
     read_ending,
     read_fault,
+    shown_by_experiment,
 )
 from blackjack.classroom.check.evidence import Delivery, Evidence, Round
 from blackjack.classroom.check.hands import Script, ScriptedShoe
@@ -55,6 +57,8 @@ _GAINS: dict[str, list[Script]] = {
 }
 _AVOIDED = "its strategy never led there"
 
+_Play = Callable[[], Awaitable[Evidence]]
+
 
 class Examiner:
     def __init__(self, entrant: Entrant, settings: Settings) -> None:
@@ -67,6 +71,9 @@ class Examiner:
         self._bet_at_zero: int | None = None
 
     async def examine(self) -> CheckReport:
+        if self._entrant.strategy:
+            why = "it is a strategy, which does not speak the pipe protocol"
+            return CheckReport(self._entrant.name, skipped=why)
         if stopped_by := await self._basics():
             self._list.blocks_the_rest(stopped_by)
         else:
@@ -84,14 +91,8 @@ class Examiner:
         found = read_fault(game) if game.fault else None
         if found and game.rounds and found.check not in ("format", "stray-output"):
             control = await self._play(scripts.ORDINARY, delivery=Delivery.LINE_BY_LINE)
-            if not control.fault:
-                cause = (
-                    "It played the same hands well when each line came alone. One read can bring "
-                    "several lines: read with fgets or the like, and keep one buffer throughout"
-                )
-                self._list.fails(
-                    found._replace(check="lines-together", diagnosis="loses-lines", cause=cause)
-                )
+            if not control.fault and (await self._play(scripts.ORDINARY)).fault:
+                self._list.fails(shown_by_experiment(found, "lines-together"))
                 self._delivery, game, found = Delivery.LINE_BY_LINE, control, None
         if game.never_read:
             message = f"answered for {counted(len(game.rounds), 'round')} without reading a byte"
@@ -198,42 +199,48 @@ class Examiner:
         counts = all(map(self._list.has_passed, ("chips-loss", "chips-win", "chips-tie")))
         end, chips = (scripts.losses, _FEW) if counts else (scripts.ONE_MORE, _PLENTY)
 
-        game = await self._play(scripts.joined(scripts.LONG_HAND, end), chips)
-        cause = "Shorter hands gave it no trouble. That line is 36 bytes: give a line 128 or more"
-        reached = game.met("long-hand")
-        self._judge(game, "long-hand", reached, "short-buffer", cause if reached else "")
+        def play(script: Script) -> Callable[..., Awaitable[Evidence]]:
+            return partial(self._play, scripts.joined(script, end), chips)
 
-        await self._pieces(scripts.joined(scripts.FOR_PIECES, end), chips)
-        await self._signals(scripts.joined(scripts.TWO_SHUFFLES, end), chips)
+        game = await self._experiment(
+            "long-hand", play(scripts.LONG_HAND), play(scripts.SHORT_HAND)
+        )
+        if game:
+            self._conclude("long-hand", game.met("long-hand"))
 
-    async def _pieces(self, script: Script, chips: int) -> None:
-        game = await self._play(script, chips, delivery=Delivery.BYTE_BY_BYTE)
-        if self._trouble(game) and "lines-together" in self._list.failed:
+        whole = play(scripts.FOR_PIECES)
+        if "lines-together" in self._list.failed:
             self._list.blocks("lines-in-pieces", "lines-together")
-        elif self._trouble(game) and self._trouble(control := await self._play(script, chips)):
-            self._judge(control, "lines-in-pieces", reached=False)
-        else:
-            cause = (
-                "It played the same hands well when each line came whole; here they came a byte "
-                "at a time. One read need not bring a whole line: read until the newline"
-            )
-            self._judge(game, "lines-in-pieces", True, "partial-read", cause)
+        elif await self._experiment(
+            "lines-in-pieces", partial(whole, delivery=Delivery.BYTE_BY_BYTE), whole
+        ):
+            self._list.passes("lines-in-pieces")
 
-    async def _signals(self, script: Script, chips: int) -> None:
+        unsignalled = play(scripts.TWO_SHUFFLES)
         if not self._entrant.shuffle_signal:
             self._list.misses("signal", "its shuffle_signal is false")
-            return
-        game = await self._play(script, chips, signals=True)
-        if self._trouble(game) and self._trouble(control := await self._play(script, chips)):
-            self._judge(control, "signal", reached=False)
+        elif game := await self._experiment(
+            "signal", partial(unsignalled, signals=True), unsignalled
+        ):
+            self._conclude("signal", game.signals >= 2)
+            if "Debugger listening" in game.stderr:
+                self._list.warns("node", "SIGUSR1 opened Node's debugger. Add a listener for it")
+
+    async def _experiment(self, check: str, trial: _Play, control: _Play) -> Evidence | None:
+        """The trial, if it went well. To be blamed it must fail twice, and its control not."""
+        game = await trial()
+        if (found := self._trouble(game)) is None:
+            return game
+        if found.check not in (check, *self._list.failed):
+            if other := self._trouble(plain := await control()):
+                game, found = plain, other
+            elif self._trouble(await trial()):
+                found = shown_by_experiment(found, check)
+        if found.check == MISCOUNT and (blocker := self._first_failed([*_CHIPS, "exit-at-zero"])):
+            self._list.blocks(check, blocker)
         else:
-            cause = (
-                "It played the same hands well without the signal, which can make a blocked read "
-                "fail with EINTR. Use sigaction with SA_RESTART, and only set a flag in the handler"
-            )
-            self._judge(game, "signal", game.signals >= 2, "upset-by-signal", cause)
-        if "Debugger listening" in game.stderr:
-            self._list.warns("node", "SIGUSR1 opened Node's debugger. Add a listener for it")
+            self._file(game, check, found)
+        return None
 
     async def _full_game(self) -> None:
         if blocker := next((check for check in self._list.failed if check not in _EXITS), None):
@@ -252,22 +259,6 @@ class Examiner:
         else:
             self._list.passes("full-game")
 
-    def _judge(
-        self, game: Evidence, check: str, reached: bool, diagnosis: str = "", cause: str = ""
-    ) -> None:
-        """`cause` is for a game whose control went well."""
-        found = self._trouble(game)
-        if found is None:
-            self._conclude(check, reached)
-        elif found.check == MISCOUNT and (blocker := self._first_failed([*_CHIPS, "exit-at-zero"])):
-            self._list.blocks(check, blocker)
-        elif not cause or found.check in (check, *self._list.failed):
-            self._file(game, check, found)
-        else:
-            self._file(
-                game, check, found._replace(check=UNPLACED, diagnosis=diagnosis, cause=cause)
-            )
-
     def _trouble(self, game: Evidence) -> Finding | None:
         if game.fault:
             return read_fault(game)
@@ -283,7 +274,7 @@ class Examiner:
         symptom: object = found.diagnosis
         check = found.check
         if check in (UNPLACED, MISCOUNT):
-            symptom = found.diagnosis, found.message
+            symptom = found.diagnosis, game.status
             recent = [played for played in (game.hand, *game.rounds[-1:]) if played]
             corners = [corner for played in recent for corner in played.corners]
             check = self._first_failed(corners) or tried

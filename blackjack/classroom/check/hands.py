@@ -7,7 +7,7 @@ from blackjack.game.cards import DECK, POINTS
 from blackjack.game.hands import total
 from blackjack.game.rules import Game
 from blackjack.game.shoe import Shoe
-from blackjack.game.table import LOSS, STAND, TIE, WIN, Place, Result, Table
+from blackjack.game.table import DOUBLE, HIT, LOSS, TIE, WIN, Place, Result, Table
 
 _OF_POINTS = {POINTS[card]: card for card in DECK}
 _SCARCE = 4
@@ -66,7 +66,9 @@ class ScriptedShoe(Shoe):
         dealer = hand.dealer or (hand.up, _STEERABLE - hand.up)
         yield from (*hand.own, *dealer[:2])
         draws = iter(hand.draws)
-        while place.playing and place.move is not STAND and total(place.cards) <= 21:
+        while place.move is HIT and total(place.cards) <= 21:
+            yield next(draws, None) or self._next_draw(hand)
+        if place.move is DOUBLE:
             yield next(draws, None) or self._next_draw(hand)
         yield from dealer[2:]
         yield _dealers_aim(hand.result, total(place.cards)) - _STEERABLE

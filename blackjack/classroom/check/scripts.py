@@ -18,7 +18,7 @@ _LOSSES = tuple(
 )
 _TIE = Hand(result=TIE)
 _TWELVE_CARDS = (1, 1, 1, 1, 1, 1, 6, 1, 1, 1, 1, 1)
-_TRIES = 12  # a player that moves at random misses a corner this often once in 4,096 checks
+_TRIES = 12  # enough that a player that moves at random seldom misses a corner
 
 
 def fixed(*hands: Hand) -> Script:
@@ -85,5 +85,6 @@ ACES = fixed(
     Hand((8, 4), up=10, draws=(1,)),
 )
 LONG_HAND = fixed(Hand((10, 10), dealer=_TWELVE_CARDS))
+SHORT_HAND = fixed(Hand((10, 10), dealer=(1, 6)))
 FOR_PIECES = fixed(Hand((4, 5), up=10), _TIE)
 TWO_SHUFFLES = fixed(Hand(then_shuffle=True), Hand((4, 5), up=10), Hand(then_shuffle=True))

@@ -26,6 +26,7 @@ from blackjack.transport.program import Program
 _MOMENT = 0.2
 """Seconds of its own time that a player gets to reach its next read. Missing it is no fault."""
 
+_EXTRA_TIME = 1.0  # in which a late answer shows that it was only slow
 _BLIND_PAUSE = 0.02  # in place of a look, where processes cannot be seen
 _ROUNDS_IN_PIECES = 2
 _A_DEAL = b"TD,9C|8H\n"
@@ -178,14 +179,18 @@ class ExaminedSeat(PipeSeat):
         link, stderr = self.link, self._stderr()
         due = "a bet" if self._bet_is_due else expected_move(self.table.game)
         limit = self._timeouts.start if link.exceeded is Limit.START else self._timeouts.move
+        answered_late = await self._within(min(limit, _EXTRA_TIME), lambda: bool(link.unread))
         was_reading = procfs.is_reading_a_pipe(link.child.pid)
         link.tell(_A_DEAL if self._bet_is_due else _A_LOST_HAND)
-        await self._soon(lambda: bool(link.unread))
         await self._soon(self._is_idle)
         was_reading = was_reading or self._waiting_bytes() == 0
+        await self._soon(lambda: bool(link.unread) and self._is_idle())
         prodded = link.unread.splitlines() if link.child.status is None else []
         ending = await self._hang_up()
-        self.evidence.silence = Silence(was_reading, prodded, ending.lines[len(prodded) :])
+        if not procfs.AVAILABLE:
+            was_reading = ending.status is not None
+        at_end = ending.lines[len(prodded) :]
+        self.evidence.silence = Silence(answered_late, was_reading, prodded, at_end)
         message = f"timed out in round {self.table.round}, when {due} was due within {limit:g} s"
         return Fault(FaultKind.TIMEOUT, self.table.round, message, stderr=stderr)
 
@@ -214,7 +219,7 @@ class ExaminedSeat(PipeSeat):
         return isinstance(self.table.shoe, ScriptedShoe) and self.table.shoe.script_is_over
 
     def _round(self, dealer: bytes) -> Round:
-        return Round(self.place.bet, bytes(self.place.cards), self.place.result, dealer)
+        return Round(self.place.stake, bytes(self.place.cards), self.place.result, dealer)
 
     def _note(self, event: str) -> None:
         self.evidence.transcript.append(f"  ({event})")
