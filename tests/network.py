@@ -38,6 +38,21 @@ class Client:
             reply if isinstance(reply, bytes) else json.dumps(reply).encode() + b"\n"
         )
 
+    async def flood(self, data, most):
+        """Whether `most` bytes got through."""
+        with suppress(ConnectionError):
+            for _ in range(most // len(data)):
+                self._writer.write(data)
+                await self._writer.drain()
+                await asyncio.sleep(0)
+            return True
+        self.close()
+        return False
+
+    @property
+    def is_closed(self):
+        return self._writer.is_closing()
+
     def close(self):
         self._writer.close()
 

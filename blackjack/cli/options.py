@@ -45,6 +45,24 @@ class ExecutionOptions:
 
 
 @dataclass(frozen=True)
+class LobbyOptions:
+    listen: Annotated[
+        str | None,
+        Option(metavar="HOST:PORT", help="Where remote entrants join. By default on loopback."),
+    ] = None
+    wait: Annotated[
+        float | None,
+        Option(metavar="SECONDS", help="How long to wait for remote entrants. By default 300."),
+    ] = None
+    tls_cert: Annotated[
+        Path | None, Option(metavar="FILE", help="Encrypt their links, with this certificate.")
+    ] = None
+    tls_key: Annotated[
+        Path | None, Option(metavar="FILE", help="The certificate's private key.")
+    ] = None
+
+
+@dataclass(frozen=True)
 class OutputOptions:
     json: Annotated[
         bool, Option("--json", help="Print the results document, and nothing else, on stdout.")

@@ -4,20 +4,24 @@ import shlex
 import sys
 from contextlib import AbstractContextManager
 from dataclasses import asdict
+from functools import partial
 from pathlib import Path
 
 import anyio
 
 from blackjack.cli import publishing
 from blackjack.cli.app import STOP_SIGNALS, emit, exit_by_signal, say
-from blackjack.cli.options import ExecutionOptions, OutputOptions
+from blackjack.cli.options import ExecutionOptions, LobbyOptions, OutputOptions
 from blackjack.errors import HostError
 from blackjack.reports.files import STDOUT
 from blackjack.reports.report import Report
+from blackjack.reports.terminal.lobby import show_lobby
 from blackjack.reports.watch import final_report, stored_report, watch, watch_without_names
 from blackjack.runs.document import Document, failed_gates
 from blackjack.runs.execution import Execution
 from blackjack.runs.folder import RESULTS_FILE
+from blackjack.runs.remote.hosting import Hosting
+from blackjack.runs.remote.lobby import remote_entrants
 from blackjack.runs.run import Run
 from blackjack.text import counted
 from blackjack.transport.loop import stop_signals, task_group
@@ -28,16 +32,17 @@ def play(
     options: ExecutionOptions,
     output: OutputOptions,
     out: Path | None = None,
+    lobby: LobbyOptions = LobbyOptions(),  # noqa: B008
 ) -> None:
     """`out` is the folder that `opening` is about to make, so a report may be put in it."""
-    execution = Execution(**asdict(options))
+    execution, hosting = Execution(**asdict(options)), Hosting(**asdict(lobby))
     publishing.check_output(output, out)
     with opening as run:
         if output.anonymous:
             publishing.prepare_pseudonyms(run.folder)
         to_resume = f"To go on: bj-tourney resume {shlex.quote(str(run.folder))}"
         try:
-            ending = anyio.run(_play_until_stopped, run, execution, output.anonymous)
+            ending = anyio.run(_play_until_stopped, run, execution, hosting, output.anonymous)
         except HostError as error:
             error.add_note(f"Finished matches are kept. {to_resume}")
             raise
@@ -67,15 +72,21 @@ def _print_ending(run: Run, report: Report | None, ending: Document, output: Out
             emit(final_report(run.progress, stream), stream)
 
 
-async def _play_until_stopped(run: Run, execution: Execution, anonymous: bool) -> Document | int:
+async def _play_until_stopped(
+    run: Run, execution: Execution, hosting: Hosting, anonymous: bool
+) -> Document | int:
     """The results, or the signal that came first."""
     results = None
-    async with stop_signals(*STOP_SIGNALS) as stop, task_group() as tasks:
+    async with (
+        stop_signals(*STOP_SIGNALS) as stop,
+        remote_entrants(run.state, hosting, partial(show_lobby, anonymous=anonymous)) as peers,
+        task_group() as tasks,
+    ):
         if anonymous:
             tasks.start_soon(watch_without_names, run.progress)
         else:
             tasks.start_soon(watch, run.progress, run.folder)
-        results = await run.play(execution)
+        results = await run.play(execution, peers)
         tasks.cancel_scope.cancel()
     ending = results or stop.signal
     assert ending is not None

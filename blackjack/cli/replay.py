@@ -52,5 +52,8 @@ def replay(
     emit(bytes(feed.stdin))
     command = ["bj-tourney", "replay", str(folder), str(match), "--stdin", stdin]
     command += [] if only_round is None else ["--round", str(only_round)]
+    if stored.entrant(stdin).remote:
+        say(f"It played from its own machine, started with: {' '.join(feed.arguments)}")
+        return
     program = stored.entrant(stdin).program
     say(feed_advice(feed, program, shlex.join(command), stored.record.restarts))

@@ -1,5 +1,6 @@
 """`bj-tourney round-robin`, `elimination` and `resume`."""
 
+from dataclasses import asdict
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
@@ -9,11 +10,13 @@ from blackjack.cli.app import say
 from blackjack.cli.options import (
     DryRun,
     ExecutionOptions,
+    LobbyOptions,
     NewRunOptions,
     OutputOptions,
     PlayersFile,
     RunFolder,
 )
+from blackjack.errors import InputError
 
 if TYPE_CHECKING:
     from blackjack.runs.settings import Settings
@@ -24,10 +27,11 @@ def round_robin(
     new: NewRunOptions,
     execution: ExecutionOptions,
     output: OutputOptions,
+    lobby: LobbyOptions,
     dry: DryRun = False,
 ) -> None:
     """Play a round robin: every entrant meets every other once."""
-    _tournament("round-robin", players, new, execution, output, dry)
+    _tournament("round-robin", players, new, execution, output, lobby, dry)
 
 
 def elimination(
@@ -35,16 +39,18 @@ def elimination(
     new: NewRunOptions,
     execution: ExecutionOptions,
     output: OutputOptions,
+    lobby: LobbyOptions,
     dry: DryRun = False,
 ) -> None:
     """Play a knockout bracket, padded with Fillers."""
-    _tournament("elimination", players, new, execution, output, dry)
+    _tournament("elimination", players, new, execution, output, lobby, dry)
 
 
 def resume(
     folder: RunFolder,
     execution: ExecutionOptions,
     output: OutputOptions,
+    lobby: LobbyOptions,
     force: Annotated[
         bool, Option("--force", help="Go on even if players' files have changed.")
     ] = False,
@@ -53,7 +59,7 @@ def resume(
     from blackjack.cli.playing import play
     from blackjack.runs.run import resumed_run
 
-    play(resumed_run(folder, force), execution, output)
+    play(resumed_run(folder, force), execution, output, lobby=lobby)
 
 
 def _tournament(
@@ -62,12 +68,13 @@ def _tournament(
     new: NewRunOptions,
     execution: ExecutionOptions,
     output: OutputOptions,
+    lobby: LobbyOptions,
     dry: bool,
 ) -> None:
     from blackjack.runs.run import settings_for
 
     settings = settings_for(players, kind, seed=new.seed, rounds=new.rounds, reuse=new.reuse)
-    start(settings, new, execution, output, dry)
+    start(settings, new, execution, output, dry, lobby)
 
 
 def start(
@@ -76,13 +83,18 @@ def start(
     execution: ExecutionOptions,
     output: OutputOptions,
     dry: bool,
+    lobby: LobbyOptions = LobbyOptions(),  # noqa: B008
 ) -> None:
     from blackjack.cli.playing import play
+    from blackjack.runs.remote.hosting import Hosting
     from blackjack.runs.run import new_run
 
+    if dry and settings.has_remote_entrants:
+        raise InputError("--dry-run cannot time remote entrants. Leave them out of the file")
+    Hosting(**asdict(lobby)).check(settings)
     if dry:
         from blackjack.cli.dry_run import dry_run
 
         dry_run(settings, new.reuse, execution, output.json)
     else:
-        play(new_run(settings, new.out, new.reuse, say), execution, output, new.out)
+        play(new_run(settings, new.out, new.reuse, say), execution, output, new.out, lobby)

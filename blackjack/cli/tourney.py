@@ -4,7 +4,7 @@ from typing import Annotated
 
 import typer
 
-from blackjack.cli import bench, check, init, intake, replay, report, tournaments
+from blackjack.cli import bench, check, init, intake, join, replay, report, tournaments
 from blackjack.cli.app import Status, emit, new_app, run_app, say
 from blackjack.cli.options import with_option_groups
 
@@ -16,6 +16,7 @@ for command in (
     tournaments.elimination,
     bench.bench,
     tournaments.resume,
+    join.join,
     report.report,
     replay.replay,
     check.check,

@@ -11,8 +11,10 @@ from blackjack.runs.bench.results import BenchResults
 from blackjack.runs.bench.setup import as_bench, players_to_bench
 from blackjack.runs.document import Document
 from blackjack.runs.execution import Execution
+from blackjack.runs.remote.hosting import Hosting
+from blackjack.runs.remote.lobby import check_unattended, remote_entrants
 from blackjack.runs.results import Results
-from blackjack.runs.run import new_run, resumed_run, settings_for
+from blackjack.runs.run import Run, new_run, resumed_run, settings_for
 from blackjack.runs.settings import Settings
 
 StrPath: TypeAlias = str | PathLike[str]
@@ -24,7 +26,14 @@ class ExecutionOptions(TypedDict, total=False):
     cluster: str | None
 
 
-class TournamentOptions(ExecutionOptions, total=False):
+class PlayOptions(ExecutionOptions, total=False):
+    listen: str | None
+    wait: float | None
+    tls_cert: StrPath | None
+    tls_key: StrPath | None
+
+
+class TournamentOptions(PlayOptions, total=False):
     seed: int | str | None
     rounds: int | None
     out: StrPath | None
@@ -68,16 +77,14 @@ def bench(
         min_edge=min_edge,
         baseline=baseline,
     )
-    return cast(BenchResults, _play(settings, out, earlier, execution))
+    return cast(BenchResults, _play(settings, out, earlier, execution, Hosting()))
 
 
-def resume(
-    folder: StrPath, *, force: bool = False, **options: Unpack[ExecutionOptions]
-) -> Document:
+def resume(folder: StrPath, *, force: bool = False, **options: Unpack[PlayOptions]) -> Document:
     """Finish the run in `folder`; with `force`, even if players' files have changed."""
-    execution = Execution(**options)
+    execution, hosting = _divide(**options)
     with resumed_run(Path(folder), force) as run:
-        return anyio.run(run.play, execution)
+        return anyio.run(_play_with_guests, run, execution, hosting)
 
 
 def _tournament(
@@ -88,16 +95,39 @@ def _tournament(
     rounds: int | None = None,
     out: StrPath | None = None,
     reuse: StrPath | None = None,
-    **options: Unpack[ExecutionOptions],
+    **options: Unpack[PlayOptions],
 ) -> Results:
-    execution = Execution(**options)
+    execution, hosting = _divide(**options)
     earlier = None if reuse is None else Path(reuse)
     settings = settings_for(players, kind, seed=seed, rounds=rounds, reuse=earlier)
-    return cast(Results, _play(settings, out, earlier, execution))
+    check_unattended(settings, hosting)
+    hosting.check(settings)
+    return cast(Results, _play(settings, out, earlier, execution, hosting))
 
 
 def _play(
-    settings: Settings, out: StrPath | None, earlier: Path | None, execution: Execution
+    settings: Settings,
+    out: StrPath | None,
+    earlier: Path | None,
+    execution: Execution,
+    hosting: Hosting,
 ) -> Document:
     with new_run(settings, None if out is None else Path(out), earlier) as run:
-        return anyio.run(run.play, execution)
+        return anyio.run(_play_with_guests, run, execution, hosting)
+
+
+async def _play_with_guests(run: Run, execution: Execution, hosting: Hosting) -> Document:
+    async with remote_entrants(run.state, hosting) as peers:
+        return await run.play(execution, peers)
+
+
+def _divide(
+    *,
+    listen: str | None = None,
+    wait: float | None = None,
+    tls_cert: StrPath | None = None,
+    tls_key: StrPath | None = None,
+    **options: Unpack[ExecutionOptions],
+) -> tuple[Execution, Hosting]:
+    hosting = Hosting(listen=listen, wait=wait, tls_cert=tls_cert, tls_key=tls_key)
+    return Execution(**options), hosting

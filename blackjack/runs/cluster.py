@@ -115,7 +115,7 @@ class Cluster:
             for address in self._nodes.keys() - threads.keys():
                 self._drop(self._nodes[address])
             if newcomers := sorted(threads.keys() - self._nodes.keys()):
-                entrants = self._progress.state.settings.entrants
+                entrants = self._progress.state.settings.local_entrants
                 demanded = await anyio.to_thread.run_sync(outpost.demands, entrants)
                 for address in newcomers:
                     cores = self._free_cores(address, threads[address])
@@ -210,7 +210,7 @@ class Cluster:
             raise HostError(f"it cannot load bj-tourney ({error}). Install it there") from None
         if theirs != ours:
             raise HostError(f"it has bj-tourney {theirs}, and this is {ours}. Install the same")
-        entrants = msgspec.json.encode(self._progress.state.settings.entrants)
+        entrants = msgspec.json.encode(self._progress.state.settings.local_entrants)
         await self._call(node, outpost.establish, node.key, entrants, demanded, node.cores)
 
     async def _call(self, node: _Node, function: Callable[..., Any], *arguments: object) -> Any:

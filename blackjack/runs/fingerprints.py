@@ -28,7 +28,7 @@ def hash_files(entrants: Iterable[Entrant]) -> FileHashes:
 
 def named_files(program: Program) -> Iterator[str]:
     """The program, and each word that is a file, a Java class or a Python module."""
-    yield program.argv[0]
+    yield from program.argv[:1]
     arguments = program.argv[1:]
     words = [*arguments, *(part for word in arguments for part in word.split("=")[-1].split(":"))]
     here = Path(program.dir)

@@ -34,6 +34,10 @@ class Job(Struct, frozen=True):
         """Whether it is a game of `bench`, whose one player starts again when it is broke."""
         return len(self.entrants) == 1
 
+    @property
+    def has_remote_seat(self) -> bool:
+        return any(entrant and entrant.remote for entrant in self.entrants)
+
 
 class SeatRecord(Struct, frozen=True, gc=False):
     """How one seat played. `spent` alone varies between two plays of a match."""

@@ -3,8 +3,6 @@
 import os
 import re
 import secrets
-import unicodedata
-from collections import Counter
 from collections.abc import Callable, Mapping, Sequence
 from pathlib import Path
 from typing import Any, TypeAlias
@@ -17,6 +15,8 @@ from blackjack.faults import FaultKind
 from blackjack.game.rules import LAB_GAME, MAX_DECKS, MIN_DECKS, Game
 from blackjack.runs import commands, fields, strategies, territory
 from blackjack.runs.fields import Check, Mistake, Mistakes
+from blackjack.runs.names import MAX_NAME_LENGTH, Names
+from blackjack.runs.remote import places
 from blackjack.runs.settings import Build, Entrant, Settings
 from blackjack.runs.textfile import read_text
 from blackjack.runs.toml_file import parse_toml
@@ -26,7 +26,6 @@ from blackjack.transport.program import CannotStart, Failure, Program
 
 MAX_FILE_MIB = 16
 MAX_ENTRANTS = 10_000
-MAX_NAME_LENGTH = 200
 
 AlsoRead: TypeAlias = Callable[[Mapping[str, Any], Mistakes], None]
 """Reads what is no setting of a run, such as `[grading]`, and adds its mistakes to the others."""
@@ -75,7 +74,7 @@ TABLES: dict[str, dict[str, Check]] = {
         "hit_on_21": fields.flag,
         "rules": fields.one_of("classic", "lab"),
     },
-    "timeouts": dict.fromkeys(("start", "move", "game", "host"), fields.seconds),
+    "timeouts": dict.fromkeys(("start", "move", "game", "host", "network"), fields.seconds),
     "limits": {
         "confine": fields.flag,
         "memory": fields.whole(16, 1 << 24, "a whole number of MiB"),
@@ -98,6 +97,8 @@ PLAYER_KEYS: dict[str, Check] = {
     "dir": fields.text,
     "shuffle_signal": fields.flag,
     "env": _environment,
+    "remote": fields.flag,
+    "token": places.token,
     "id": student_ids,
     "late": fields.flag,
     "unplaced": fields.text,
@@ -165,7 +166,8 @@ def settings_from(
         mistakes.add(
             "[game], rules", 'a strategy plays by lab rules only. Write rules = "lab" under [game]'
         )
-    entrants = _entrants(players, folder, game, limits, mistakes)
+    remote = places.RemotePlaces(kind, source, mistakes)
+    entrants = _entrants(players, folder, game, limits, remote, mistakes)
     if limits.confine:
         entrants = territory.divide(entrants, folder, source, mistakes)
     if also:
@@ -228,9 +230,14 @@ def _strategy(
 
 
 def _entrants(
-    players: Sequence[Any], base: Path, game: Game, limits: Limits, mistakes: Mistakes
+    players: Sequence[Any],
+    base: Path,
+    game: Game,
+    limits: Limits,
+    remote: places.RemotePlaces,
+    mistakes: Mistakes,
 ) -> tuple[Entrant, ...]:
-    names = _Names(players)
+    names = Names(map(_given_name, players))
     entrants = []
     for number, player in enumerate(players, start=1):
         given = _given_name(player)
@@ -238,6 +245,9 @@ def _entrants(
         values = mistakes.check_table(place, player, PLAYER_KEYS, _HOMES)
         if given and (first := names.first_with(given)) != number:
             mistakes.add(f"{place}, name", f"entrant {first} has it already. Names must differ")
+        if entrant := remote.entrant(place, player, values):
+            entrants.append(entrant)
+            continue
         if isinstance(player, dict) and not player.keys() & {"command", "strategy", "unplaced"}:
             mistakes.add(place, 'has no command. Add one, as command = "./bjplayer"')
         folder = base / values.get("dir", "")
@@ -273,28 +283,3 @@ def _entrants(
 def _given_name(player: object) -> str:
     name = player.get("name") if isinstance(player, dict) else None
     return name if isinstance(name, str) else ""
-
-
-class _Names:
-    """Two spellings of one accent are one name, since nobody could tell them apart."""
-
-    def __init__(self, players: Sequence[Any]) -> None:
-        self._first_with: dict[str, int] = {}
-        self._repeats: Counter[str] = Counter()
-        for number, player in enumerate(players, start=1):
-            self._first_with.setdefault(self._key(_given_name(player)), number)
-
-    def first_with(self, name: str) -> int:
-        return self._first_with[self._key(name)]
-
-    def make_unique(self, stem: str) -> str:
-        name = stem
-        while self._key(name) in self._first_with:
-            self._repeats[stem] += 1
-            name = f"{stem}-{self._repeats[stem] + 1}"
-        self._first_with[self._key(name)] = 0
-        return name
-
-    @staticmethod
-    def _key(name: str) -> str:
-        return unicodedata.normalize("NFC", name)

@@ -20,7 +20,7 @@ from blackjack.transport.loop import task_group
 TABLES_PER_WORKER = 8
 
 _ATTEMPTS = 8  # at one match, each ended by a worker's death
-_OVERLOAD_WARNING = (
+OVERLOAD_WARNING = (
     "the host is overloaded, so players wait for a CPU. They are not charged for that, but a slow "
     "one takes longer to time out. Fewer --tables may help"
 )
@@ -129,7 +129,7 @@ class _Worker:
             for table in report.tables:
                 self._observer.see(table)
         else:
-            self._observer.warn(_OVERLOAD_WARNING)
+            self._observer.warn(OVERLOAD_WARNING)
 
     def _end(self, match: int, report: Finished | Failed | None) -> None:
         if (ending := self.pending.get(match)) and not ending.done():

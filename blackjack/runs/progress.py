@@ -19,6 +19,10 @@ class Progress:
         self._hands_played = 0
         self._began = monotonic()
 
+    def restart_clock(self) -> None:
+        """After a wait that was no play, such as a lobby."""
+        self._began = monotonic()
+
     def begin(self, match: int) -> None:
         self.in_play[match] = None
 

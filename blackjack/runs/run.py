@@ -1,6 +1,6 @@
 """One run from start to end: new or resumed, played, and kept as it goes."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Mapping
 from contextlib import ExitStack, closing, contextmanager, suppress
 from functools import partial
 from pathlib import Path
@@ -26,6 +26,7 @@ from blackjack.runs.territory import hide_runs
 from blackjack.text import quoted
 from blackjack.tournament.matches import Outcome, Pairing
 from blackjack.transport.loop import task_group
+from blackjack.transport.peer import Peer
 
 _SAVE_INTERVAL = 0.25
 
@@ -43,10 +44,18 @@ class Run:
         self._earlier = earlier
         self._unsaved: list[tuple[bytes, Record]] = []
 
-    async def play(self, execution: Execution) -> Document:
-        """Play what is left. However this ends, the finished matches are saved."""
+    async def play(self, execution: Execution, peers: Mapping[str, Peer] | None = None) -> Document:
+        """Play what is left. However this ends, the finished matches are saved.
+
+        `peers` are the remote entrants, as `remote.lobby.remote_entrants` gives them.
+        """
         try:
             async with execution.open(self.progress) as executor, task_group() as tasks:
+                if peers:
+                    from blackjack.runs.remote.tables import RemoteTables  # it loads numpy
+
+                    executor = RemoteTables(executor, peers, self.progress, execution.tables)
+                    self.progress.restart_clock()
                 tasks.start_soon(self._save_regularly)
                 await conduct(self.state.schedule, partial(self._play, executor), executor.tables)
                 tasks.cancel_scope.cancel()
@@ -55,12 +64,14 @@ class Run:
         return publish(self.state, self.folder)
 
     async def _play(self, executor: Executor, pairing: Pairing) -> Outcome:
-        if self._earlier and (record := self._earlier.record_like(self._key_of(pairing))):
+        job = self.state.job_for(pairing)
+        earlier = None if job.has_remote_seat else self._earlier  # its program cannot be hashed
+        if earlier and (record := earlier.record_like(self._key_of(pairing))):
             record = msgspec.structs.replace(record, pairing=pairing)
             self.progress.matches_reused += 1
         else:
             self.progress.begin(pairing.id)
-            record = await executor.play(self.state.job_for(pairing))
+            record = await executor.play(job)
             self.progress.end(record)
         self._unsaved += [(self._key_of(each.pairing), each) for each in self.state.count(record)]
         return record.outcome

@@ -21,6 +21,12 @@ class Build(Struct, frozen=True):
     command: str | tuple[str, ...]
 
 
+class Remote(Struct, frozen=True):
+    """`file` is where its token may be read. Settings are stored, so they hold none."""
+
+    file: str
+
+
 class Entrant(Struct, frozen=True, omit_defaults=True):
     name: str
     program: Program
@@ -29,6 +35,8 @@ class Entrant(Struct, frozen=True, omit_defaults=True):
     """Still to be run: see `builds.build_entrants`."""
     strategy: str | None = None
     """The file of its callbacks, if it is a strategy and does not speak the pipe protocol."""
+    remote: Remote | None = None
+    """Set if it plays from its own machine. Its `program` is then empty."""
 
     def with_access(self, access: Access) -> "Entrant":
         return replace(self, program=replace(self.program, access=access))
@@ -58,3 +66,11 @@ class Settings(Struct, frozen=True, kw_only=True):
     forgive: tuple[FaultKind, ...] = ()
     decide_by: DecideBy = "chips"
     bench: BenchPlan | None = None
+
+    @property
+    def local_entrants(self) -> tuple[Entrant, ...]:
+        return tuple(entrant for entrant in self.entrants if not entrant.remote)
+
+    @property
+    def has_remote_entrants(self) -> bool:
+        return any(entrant.remote for entrant in self.entrants)

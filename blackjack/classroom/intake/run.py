@@ -18,7 +18,8 @@ from blackjack.classroom.intake.submission import Export, Submission
 from blackjack.classroom.intake.unpack import Unpacker
 from blackjack.classroom.names import FileNames
 from blackjack.errors import InputError
-from blackjack.runs.players_file import MAX_ENTRANTS, MAX_FILE_MIB, MAX_NAME_LENGTH
+from blackjack.runs.names import MAX_NAME_LENGTH
+from blackjack.runs.players_file import MAX_ENTRANTS, MAX_FILE_MIB
 from blackjack.runs.textfile import read_text
 from blackjack.runs.toml_file import parse_toml
 

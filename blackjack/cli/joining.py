@@ -1,0 +1,72 @@
+"""Plays for `join`, and tells the program's owner how it fares."""
+
+import ssl
+import sys
+from functools import partial
+
+from blackjack.cli.app import STOP_SIGNALS, emit, exit_by_signal, say
+from blackjack.dealer.messages import Closing, Farewell
+from blackjack.dealer.pipe_seat import Listeners, PipeSeat
+from blackjack.faults import Fault
+from blackjack.runs.remote.guest import visit
+from blackjack.text import counted, visible
+from blackjack.transport.loop import run_as_parent, stop_signals
+from blackjack.transport.program import Program
+from blackjack.transport.sockets import Address, connect
+
+
+def play_as_guest(
+    address: Address,
+    tls: ssl.SSLContext | None,
+    token: str,
+    program: Program,
+    shuffle_signal: bool,
+    verbose: bool,
+) -> None:
+    listeners = Listeners()
+    if verbose:
+        listeners = Listeners(on_stderr=lambda data: emit(data, sys.stderr), on_line=say)
+    make_seat = partial(PipeSeat, program, shuffle_signal=shuffle_signal, listeners=listeners)
+
+    async def play() -> None:
+        async with stop_signals(*STOP_SIGNALS) as stop:
+            _tell(_ending(await visit(await connect(address, tls), token, make_seat, _Narrator())))
+        if stop.signal:
+            exit_by_signal(stop.signal)
+
+    run_as_parent(play)
+
+
+class _Narrator:
+    def __init__(self) -> None:
+        self._name = ""
+
+    def hear_welcome(self, name: str) -> None:
+        self._name = name
+        _tell(f"Joined as {name}. Waiting for play to begin.")
+
+    def hear_fault(self, match: int, fault: Fault) -> None:
+        _tell(f"Match {match}: {self._name} {fault.message} ({fault.kind})")
+        stderr = fault.stderr.expandtabs().splitlines()
+        for title, lines in (("Last lines exchanged", fault.transcript), ("Its stderr", stderr)):
+            if lines:
+                _tell(f"  {title}:", *(f"    {line}" for line in lines))
+
+    def hear_result(self, match: int, closing: Closing, won: bool) -> None:
+        _tell(
+            f"Match {match}: {'won' if won else 'lost'} against {closing.opponent}, with "
+            f"{counted(closing.chips, 'chip')} to {closing.opponent_chips:,} after "
+            f"{counted(closing.rounds, 'round')}"
+        )
+
+
+def _ending(farewell: Farewell | None) -> str:
+    if farewell is None:
+        return "Disqualified for that fault."
+    record = f"{counted(farewell.wins, 'win')} and {counted(farewell.losses, 'loss', 'losses')}"
+    winners = ", ".join(farewell.winners) or "nobody"
+    return f"Rank {farewell.rank}, with {record}. The tournament was won by {winners}."
+
+
+def _tell(*lines: str) -> None:
+    emit("".join(f"{visible(line)}\n" for line in lines))

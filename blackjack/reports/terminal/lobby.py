@@ -1,0 +1,154 @@
+"""The lobby: how to join, and who has. It is redrawn on a terminal, and a log elsewhere."""
+
+import sys
+from contextlib import suppress
+from typing import TextIO
+
+import anyio
+
+from blackjack.reports.terminal.lines import (
+    CAUTION,
+    FAINT,
+    GOOD,
+    STRONG,
+    Line,
+    bar,
+    heading,
+    shortened,
+    width_of,
+)
+from blackjack.reports.terminal.look import Look, is_screen
+from blackjack.runs.remote.lobby import Lobby
+from blackjack.text import counted, duration
+
+_INTERVAL = 0.2
+_NAME_WIDTH = 24
+_EVERY_ADDRESS = ("0.0.0.0", "::")
+_WIPE_BELOW = "\r\x1b[J"
+_UP = "\x1b[A"
+
+
+async def show_lobby(lobby: Lobby, anonymous: bool = False) -> None:
+    """On stderr, until cancelled. It stays off the alternate screen, where tokens would be lost."""
+    stream = sys.stderr
+    in_place = is_screen(stream) and not anonymous
+    view = _Panel(lobby, stream) if in_place else _Log(lobby, stream, anonymous)
+    _write(stream, Look.of(stream).render(invitation(lobby, Look.of(stream))))
+    try:
+        while True:
+            view.update()
+            await anyio.sleep(_INTERVAL)
+    finally:
+        view.end()
+        if lobby.full.is_set():
+            look = Look.of(stream)
+            _write(stream, look.render([_closing_line(lobby, look, anonymous)]))
+
+
+def invitation(lobby: Lobby, look: Look) -> list[Line]:
+    address = lobby.address
+    shown = address._replace(host="THIS-MACHINE") if address.host in _EVERY_ADDRESS else address
+    tls = " --tls" if lobby.is_encrypted else ""
+    lines = [
+        Line("Lobby open on ")
+        + Line(str(address), STRONG)
+        + f" for {counted(len(lobby.names), 'remote entrant')}. "
+        + f"Play begins when all have joined, or in {duration(lobby.wait)}.",
+        Line(f"To join: bj-tourney join {shown}{tls} --token TOKEN -- ./bjplayer"),
+    ]
+    if address.is_loopback:
+        lines.append(
+            Line("Only this machine can reach it. For others: --listen 0.0.0.0:PORT", FAINT)
+        )
+    elif not lobby.is_encrypted:
+        lines.append(Line("Tokens and cards travel unencrypted. See --tls-cert.", CAUTION))
+    if lobby.made_up:
+        lines.append(Line("Tokens, which are shown only here. Give each to its entrant alone:"))
+        width = min(max(width_of(look.text(name)) for name in lobby.made_up), _NAME_WIDTH)
+        for name, token in lobby.made_up.items():
+            named = Line(f"  {look.text(name)}")
+            lines.append(named.fit(max(named.width, width + 2)) + "  " + Line(token, STRONG))
+    return lines
+
+
+def panel(lobby: Lobby, look: Look) -> list[Line]:
+    """No wider or taller than the window. If names must be left out, the missing are kept."""
+    arrived, width = set(lobby.arrived), look.width - 1
+    wrong = f", {counted(lobby.wrong_tokens, 'wrong token')}" if lobby.wrong_tokens else ""
+    note = f"{len(arrived):,} of {len(lobby.names):,} here{wrong}, "
+    top = heading("Lobby", width, f"{note}{duration(lobby.seconds_left)} left")
+    cell = min(max(width_of(look.text(name)) for name in lobby.names), _NAME_WIDTH) + 4
+    columns = max(width // cell, 1)
+    room = columns * max(look.height - 4, 1)
+    names = lobby.names
+    if len(names) > room:
+        names = sorted(names, key=lambda name: name in arrived)[:room]
+    cells = [
+        (Line("● ", GOOD) if name in arrived else Line("· ", FAINT))
+        + Line(shortened(look.text(name), cell - 4), "" if name in arrived else FAINT).fit(cell - 2)
+        for name in names
+    ]
+    rows = [Line().join(cells[at : at + columns]) for at in range(0, len(cells), columns)]
+    return [top, bar(len(arrived) / len(lobby.names), width), *(row.cut(width) for row in rows)]
+
+
+class _Panel:
+    def __init__(self, lobby: Lobby, stream: TextIO) -> None:
+        from blackjack.reports.terminal.screen import Screen  # it loads rich
+
+        self._lobby = lobby
+        self._stream = stream
+        self._screen = Screen(stream)
+        self._drawn = ""
+
+    def update(self) -> None:
+        """The cursor rests at the panel's top, so a window that is resized leaves no debris."""
+        look = Look.of(self._stream)
+        lines = panel(self._lobby, look)
+        picture = look.render(lines)
+        if picture != self._drawn and self._screen.in_foreground:
+            _write(self._stream, _WIPE_BELOW + picture + _UP * len(lines))
+            self._drawn = picture
+
+    def end(self) -> None:
+        if self._drawn:
+            _write(self._stream, _WIPE_BELOW)
+
+
+class _Log:
+    def __init__(self, lobby: Lobby, stream: TextIO, anonymous: bool) -> None:
+        self._anonymous = anonymous
+        self._lobby = lobby
+        self._stream = stream
+        self._told: set[str] = set()
+        self._wrong_tokens = 0
+
+    def update(self) -> None:
+        lobby, look, told = self._lobby, Look.of(self._stream), self._told
+        arrived = lobby.arrived
+        lines = []
+        for name in [*sorted(told.difference(arrived)), *(n for n in arrived if n not in told)]:
+            verb = "left" if name in told else "joined"
+            told ^= {name}
+            who = "An entrant" if self._anonymous else look.text(name)
+            lines.append(Line(f"{who} {verb} ({len(told):,} of {len(lobby.names):,})"))
+        if lobby.wrong_tokens > 2 * self._wrong_tokens:  # so that a flood cannot fill the log
+            self._wrong_tokens = lobby.wrong_tokens
+            lines.append(Line(f"Refused {counted(lobby.wrong_tokens, 'wrong token')} so far"))
+        _write(self._stream, look.render(lines))
+
+    end = update
+
+
+def _closing_line(lobby: Lobby, look: Look, anonymous: bool) -> Line:
+    arrived = set(lobby.arrived)
+    if absent := [look.text(name) for name in lobby.names if name not in arrived]:
+        who = counted(len(absent), "entrant") if anonymous else ", ".join(absent)
+        return Line(f"The wait is over. Absent: {who}", CAUTION)
+    return Line("Everyone has joined.")
+
+
+def _write(stream: TextIO, text: str) -> None:
+    with suppress(OSError):  # its reader has left, which is no reason to stop the run
+        stream.write(text)
+        stream.flush()

@@ -1,0 +1,208 @@
+"""The lobby: remote entrants claim their places with tokens, and stay until the run is over."""
+
+import hashlib
+import hmac
+from collections.abc import AsyncIterator, Callable, Collection, Coroutine, Mapping
+from contextlib import asynccontextmanager
+from pathlib import Path
+from time import monotonic
+from typing import Any, TypeAlias
+
+import anyio
+from anyio.abc import TaskGroup
+
+from blackjack.dealer.messages import Farewell, Welcome
+from blackjack.errors import InputError
+from blackjack.faults import FaultKind
+from blackjack.runs.fields import Mistake
+from blackjack.runs.players_file import MAX_FILE_MIB
+from blackjack.runs.remote.hosting import DEFAULT_WAIT, Hosting
+from blackjack.runs.remote.places import make_token, tokens_in
+from blackjack.runs.settings import Settings
+from blackjack.runs.state import RunState
+from blackjack.runs.textfile import read_text
+from blackjack.runs.toml_file import parse_toml
+from blackjack.text import quoted
+from blackjack.transport.door import open_door
+from blackjack.transport.loop import task_group
+from blackjack.transport.peer import OKAY, Due, Peer
+from blackjack.transport.sockets import Address
+
+GREETING_SECONDS = 10.0
+
+_WINNERS_TOLD = 20  # a tie may be as wide as the field, and a message is not
+
+
+def _read_token(reply: Any) -> str | None:
+    token = reply.get("token") if isinstance(reply, dict) else None
+    return token if isinstance(token, str) else None
+
+
+_TOKEN_DUE = Due('{"token": "..."}', _read_token)
+
+
+class Lobby:
+    """Who is awaited and who has arrived, for whoever cares to look."""
+
+    def __init__(
+        self,
+        tokens: Mapping[str, str | None],
+        address: Address,
+        hosting: Hosting,
+        forgive: Collection[FaultKind],
+    ) -> None:
+        self.names = list(tokens)
+        self.address = address
+        self.is_encrypted = hosting.tls_cert is not None
+        self.wait = hosting.wait or DEFAULT_WAIT
+        self.made_up = {name: make_token() for name, token in tokens.items() if token is None}
+        self.present: dict[str, Peer] = {}
+        self.wrong_tokens = 0
+        self.full = anyio.Event()
+        self._digests = {
+            name: _digest(token or self.made_up[name]) for name, token in tokens.items()
+        }
+        self._forgive = forgive
+        self._closes_at = monotonic() + self.wait
+
+    @property
+    def seconds_left(self) -> float:
+        return max(self._closes_at - monotonic(), 0.0)
+
+    @property
+    def arrived(self) -> list[str]:
+        """One that has left again is not counted, and may come back."""
+        return [name for name, peer in self.present.items() if peer.is_open]
+
+    async def greet(self, peer: Peer) -> bool:
+        """The latest to show a token has its place, since the one before may be a dead line."""
+        token = await peer.request("name", _TOKEN_DUE, GREETING_SECONDS)
+        if token is None:
+            return False
+        if (name := self._place_for(token)) is None:
+            self.wrong_tokens += 1
+            await peer.request({"refused": "no place has this token"}, OKAY, 1.0)
+            return False
+        peer.secret = token
+        welcomed = await peer.request({"welcome": Welcome(name)}, OKAY, GREETING_SECONDS)
+        if not welcomed or self.full.is_set():
+            return False
+        if before := self.present.get(name):
+            before.close()
+        peer.forgive = self._forgive
+        peer.forget_transcript()
+        self.present[name] = peer
+        if len(self.arrived) == len(self.names):
+            self.full.set()
+        return True
+
+    def close(self) -> dict[str, Peer]:
+        """A peer for every place, with a stand-in for the absent."""
+        self.full.set()
+        peers = {name: self.present[name] for name in self.arrived}
+        for name in self.names:
+            if name not in self.present:
+                peers[name] = Peer.absent(f"did not join within {self.wait:g} s")
+            elif name not in peers:
+                peers[name] = self._after_leaving(self.present[name])
+        return peers
+
+    @staticmethod
+    def _after_leaving(peer: Peer) -> Peer:
+        if peer.trouble and peer.trouble.kind is not FaultKind.EXITED:
+            return peer
+        return Peer.absent("joined, but left the lobby before play began")
+
+    def _place_for(self, token: str) -> str | None:
+        """Every place is tried, in constant time and on digests, which hide the length too."""
+        shown = _digest(token)
+        found = [name for name, own in self._digests.items() if hmac.compare_digest(own, shown)]
+        return found[0] if found else None
+
+
+Show: TypeAlias = Callable[[Lobby], Coroutine[Any, Any, None]]
+
+
+def _digest(token: str) -> bytes:
+    return hashlib.sha256(token.encode()).digest()
+
+
+@asynccontextmanager
+async def remote_entrants(
+    state: RunState, hosting: Hosting, show: Show | None = None
+) -> AsyncIterator[Mapping[str, Peer]]:
+    """Hold a lobby for those that have matches left, and give their connections by name.
+
+    `show` runs until the lobby closes. Without it, nobody would learn a token that is made up.
+    """
+    tokens = _tokens_of_awaited(state)
+    if not tokens:
+        yield {}
+        return
+    if show is None:
+        check_unattended(state.settings, hosting)
+    tls = hosting.tls()
+    with hosting.open_socket() as listening:
+        lobby = Lobby(tokens, Address.of(listening), hosting, state.settings.forgive)
+        async with open_door(listening, lobby.greet, tls) as door:
+            async with task_group() as showing:
+                if show:
+                    showing.start_soon(show, lobby)
+                with anyio.move_on_after(lobby.wait):
+                    await lobby.full.wait()
+                door.shut()
+                peers = lobby.close()
+                showing.cancel_scope.cancel()
+            yield peers
+            async with task_group() as farewells:
+                _bid_farewell(state, peers, farewells)
+
+
+def check_unattended(settings: Settings, hosting: Hosting) -> None:
+    """Where no lobby is shown, nothing may be left to chance."""
+    tokens = _tokens(settings)
+    for name, token in tokens.items():
+        if token is None:
+            raise InputError(f"the remote entrant {quoted(name)} needs a token in the file")
+    if tokens and hosting.listen is None:
+        raise InputError('remote entrants need an address, as listen="127.0.0.1:8106"')
+
+
+def _bid_farewell(state: RunState, peers: Mapping[str, Peer], tasks: TaskGroup) -> None:
+    winners = state.schedule.winners()[:_WINNERS_TOLD]
+    for row in state.schedule.standings():
+        if peer := peers.get(row.name):
+            farewell = {"end-tournament": Farewell(row.rank, row.wins, row.losses, winners)}
+            tasks.start_soon(peer.request, farewell, OKAY, state.settings.timeouts.network)
+
+
+def _tokens_of_awaited(state: RunState) -> dict[str, str | None]:
+    if not state.settings.has_remote_entrants or state.schedule.finished:
+        return {}
+    tokens = _tokens(state.settings)
+    out = state.schedule.disqualified
+    unseen = tokens.keys() - out
+    for verdict in state.schedule.verdicts():
+        if not unseen:
+            break
+        if verdict.decided_by is None:
+            unseen.difference_update(verdict.players)
+    return {name: token for name, token in tokens.items() if not (name in unseen or name in out)}
+
+
+def _tokens(settings: Settings) -> dict[str, str | None]:
+    """Of every remote entrant; None where its file gives none."""
+    files = {each.name: each.remote.file for each in settings.entrants if each.remote}
+    given = {file: _read_tokens(Path(file)) for file in set(files.values())}
+    return {name: given[file].get(name) for name, file in files.items()}
+
+
+def _read_tokens(file: Path) -> dict[str, str]:
+    """None are given if the file has gone."""
+    if not file.is_file():
+        return {}
+    players = parse_toml(read_text(file, MAX_FILE_MIB), file).get("player")
+    try:
+        return tokens_in(players if isinstance(players, list) else [])
+    except Mistake as mistake:
+        raise InputError(f"a token in {file} {mistake}") from None

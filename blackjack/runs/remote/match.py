@@ -1,0 +1,55 @@
+"""Plays one match with a remote seat in this process."""
+
+from collections.abc import Callable, Mapping
+
+import anyio
+from msgspec import Struct
+
+from blackjack.dealer.messages import Hand
+from blackjack.dealer.pipe_seat import Listeners
+from blackjack.dealer.remote_seat import Channel, RemoteSeat
+from blackjack.dealer.seat import Seat
+from blackjack.runs.jobs import Job, Record
+from blackjack.runs.match import Match
+from blackjack.runs.settings import Entrant
+from blackjack.runs.views import TableView
+from blackjack.transport.loop import task_group
+
+_GLANCE_INTERVAL = 0.2
+
+
+class Played(Struct, tag=True):
+    """`untold` holds, by name, the last hand of each remote player that is still to hear it."""
+
+    record: Record
+    untold: dict[str, Hand | None]
+
+
+class RemoteMatch(Match):
+    def __init__(
+        self,
+        job: Job,
+        channels: Mapping[str, Channel],
+        listeners: Listeners = Listeners(),  # noqa: B008
+    ) -> None:
+        super().__init__(job, listeners)
+        self._remote = {name: RemoteSeat(channel) for name, channel in channels.items()}
+
+    async def play_watched(self, see: Callable[[TableView], None]) -> Played:
+        """It is never played over: the remote player has seen the cards."""
+
+        async def glance() -> None:
+            while True:
+                await anyio.sleep(_GLANCE_INTERVAL)
+                see(self.view())
+
+        async with task_group() as tasks:
+            tasks.start_soon(glance)
+            record, _ = await self._play_once()
+            tasks.cancel_scope.cancel()
+        return Played(record, {name: seat.untold for name, seat in self._remote.items()})
+
+    def _seat_for(self, entrant: Entrant | None) -> Seat:
+        if entrant and entrant.remote:
+            return self._remote[entrant.name]
+        return super()._seat_for(entrant)

@@ -1,0 +1,73 @@
+"""A remote entrant in players.toml, and its token, which is kept out of the settings."""
+
+import os
+import re
+import secrets
+from collections.abc import Iterable, Mapping
+from contextlib import suppress
+from pathlib import Path
+from typing import Any
+
+from blackjack.runs.fields import Mistake, Mistakes
+from blackjack.runs.settings import Entrant, Remote
+from blackjack.transport.program import Failure, Program
+
+_TOKEN = re.compile(r"[!#-\[\]-~]{8,200}")  # JSON writes these as they are
+_TOURNAMENTS = ("round-robin", "elimination")
+_OWN_KEYS = ("name", "remote", "token")
+_NO_PROGRAM = Program((), "", failure=Failure("it plays from its own machine"))
+
+
+def token(value: object) -> str:
+    """A check that, unlike the others, never repeats the value."""
+    if not isinstance(value, str) or not _TOKEN.fullmatch(value):
+        raise Mistake(
+            "must be 8 to 200 characters in quotes: ASCII, with no space, quote or backslash"
+        )
+    return value
+
+
+def make_token() -> str:
+    return secrets.token_hex(16)  # none begins with a dash, which would look like an option
+
+
+class RemotePlaces:
+    """Checks the `[[player]]` tables of one file that are remote, or seem meant to be."""
+
+    def __init__(self, kind: str, source: object, mistakes: Mistakes) -> None:
+        self._kind = kind
+        self._file = os.path.abspath(source) if isinstance(source, Path) else ""
+        self._mistakes = mistakes
+        self._place_of: dict[str, str] = {}  # by token
+
+    def entrant(self, place: str, player: Any, values: Mapping[str, Any]) -> Entrant | None:
+        """None for a local one. `values` are those of `player` that passed their checks."""
+        add = self._mistakes.add
+        if not values.get("remote"):
+            if "token" in values:
+                add(f"{place}, token", "is for an entrant with remote = true")
+            return None
+        if self._kind not in _TOURNAMENTS:
+            add(place, f"is remote, and `{self._kind}` runs only programs on this machine")
+        if "name" not in player:
+            add(place, 'is remote, and has no name. Add one, as name = "ada"')
+        for key in values:
+            if key not in _OWN_KEYS:
+                add(f"{place}, {key}", "is not for a remote entrant, which runs its own program")
+        if "token" in values and self._place_of.setdefault(values["token"], place) != place:
+            add(f"{place}, token", f"{self._place_of[values['token']]} has it. Tokens must differ")
+        with suppress(UnicodeEncodeError):
+            self._file.encode()
+            return Entrant(values.get("name", ""), _NO_PROGRAM, remote=Remote(self._file))
+        add(place, "is remote, so the path of this file is stored, and must be UTF-8")
+        return Entrant("", _NO_PROGRAM)
+
+
+def tokens_in(players: Iterable[Any]) -> dict[str, str]:
+    """By name, from a file's `[[player]]` tables. It may have changed since they were checked."""
+    names: dict[str, str] = {}
+    for player in players:
+        name = player.get("name") if isinstance(player, dict) and "token" in player else None
+        if isinstance(name, str) and names.setdefault(token(player["token"]), name) != name:
+            raise Mistake("is given to two entrants")
+    return {name: secret for secret, name in names.items()}

@@ -1,0 +1,95 @@
+"""Blackjack tournaments with remote places: hosted in this process, or by the command."""
+
+import asyncio
+import json
+import re
+from contextlib import asynccontextmanager, contextmanager
+
+from blackjack.runs.execution import Execution
+from blackjack.runs.remote.hosting import Hosting
+from blackjack.runs.remote.lobby import remote_entrants
+from blackjack.runs.run import new_run, settings_for
+from tests.field import started, write_field
+from tests.network import Client
+
+PATIENT = "[game]\nrounds = 20\n[timeouts]\nnetwork = 60\n"
+
+
+def token_of(name):
+    return f"secret-of-{name}"
+
+
+def write_places(folder, remote, local=None, settings=PATIENT, tokens=True):
+    """The local entrants come first."""
+    path = write_field(folder, local or {}, settings)
+    with path.open("a") as file:
+        for name in remote:
+            file.write(f'\n[[player]]\nname = "{name}"\nremote = true\n')
+            file.write(f'token = "{token_of(name)}"\n' if tokens else "")
+    return path
+
+
+def player(name):
+    """The honest replies of the entrant `name`."""
+
+    async def answer(request, content):
+        if request == "move":
+            return {"move": "HIT" if content["total"] < 17 else "STAND"}
+        return {"name": {"token": token_of(name)}, "bet": {"bet": 1}}.get(request, "okay")
+
+    return answer
+
+
+class Host:
+    """`await host.results` once everyone is in."""
+
+    async def enter(self, name, /, **instead):
+        """Connect, and play in the background. The task's result is the client."""
+        client = await Client.connect(self.port)
+        return asyncio.create_task(client.play(player(name), **instead))
+
+    async def until(self, condition):
+        while not condition(self.lobby):
+            await asyncio.sleep(0.005)
+
+
+@asynccontextmanager
+async def hosted(file, kind="round-robin", out="run", reuse=None, **options):
+    host, opened = Host(), asyncio.Event()
+
+    async def show(lobby):
+        host.lobby, host.port = lobby, lobby.address.port
+        opened.set()
+
+    async def hold():
+        with new_run(settings_for(file, kind, seed=3), file.parent / out, reuse) as run:
+            host.run = run
+            async with remote_entrants(run.state, Hosting(**options), show) as peers:
+                document = await run.play(Execution(workers=1), peers)
+        return json.loads(document.to_json())
+
+    host.results = asyncio.create_task(hold())
+    host.results.add_done_callback(lambda _: opened.set())
+    await opened.wait()
+    try:
+        yield host
+    finally:
+        host.results.cancel()
+        await asyncio.wait([host.results])
+
+
+@contextmanager
+def hosting_command(folder, *arguments):
+    """The running command and its lobby's address."""
+    with started(folder, *arguments, "--listen", "127.0.0.1:0", "--json") as process:
+        line = process.stderr.readline()
+        found = re.search(r"open on (127\.0\.0\.1:\d+)", line)
+        assert found, line + process.stderr.read()
+        yield process, found[1]
+
+
+def ending_of(process):
+    """Its stdout and the rest of its stderr, once it has ended well."""
+    out, err = process.stdout.read(), process.stderr.read()
+    assert process.wait() == 0, err
+    return out, err
