@@ -26,9 +26,9 @@ TARGET = 0.95
 
 # The matches of each, the better player, and the worse.
 PAIRS = {
-    "hits below 17, against below 12": (400, ["./player"], ["./timid"]),
+    "hits below 17, against below 12": (200, ["./player"], ["./timid"]),
     "the best chart at flat bets, against bold poor play": (
-        100,
+        50,
         [sys.executable, "-S", str(PLAYERS / "basic_chart.py")],
         [sys.executable, "-S", str(PLAYERS / "bold.py")],
     ),

@@ -13,7 +13,7 @@ from blackjack.game.table import HIT, STAND, Place, Table
 from blackjack.text import quoted, visible
 from blackjack.transport.child import Child
 from blackjack.transport.diagnosis import diagnose
-from blackjack.transport.link import Link, Usual
+from blackjack.transport.link import LINGER, Link, Usual
 from blackjack.transport.program import CannotStart, Program
 
 _USUAL_BETS: Usual = {b"%d\n" % bet: (b"%d" % bet, bet) for bet in range(1, 501)}
@@ -39,11 +39,13 @@ class PipeSeat(Seat):
         *,
         shuffle_signal: bool = True,
         listeners: Listeners = Listeners(),  # noqa: B008
+        linger: float = LINGER,
     ) -> None:
         self._program = program
         self._timeouts = timeouts
         self._shuffle_signal = shuffle_signal
         self._listeners = listeners
+        self._linger = linger
         self._not_started = ""
         self._bet_is_due = True
         self._usual_bets: Usual = {}
@@ -93,7 +95,7 @@ class PipeSeat(Seat):
         if not self.spent.starts:
             self.spent = self.link.clock.spent()
         if dropped_in is None:
-            await self.link.hang_up()
+            self.outstayed = not await self.link.hang_up(self._linger)
             return None
         transcript = self.link.transcript()
         self.link.child.drain_stderr()

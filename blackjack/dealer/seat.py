@@ -36,6 +36,8 @@ class Seat(ABC):
     desk: Desk
     spent = Spent()
     """The time that it took, once it has left, if it was timed."""
+    outstayed = False
+    """Whether it was still running when its time to end by itself was over."""
     crowded_out = False
     """Whether its fault may be the work of others, who used up the processes that the host has."""
 

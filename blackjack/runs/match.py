@@ -13,9 +13,12 @@ from blackjack.runs.scoring import record_of
 from blackjack.runs.settings import Entrant
 from blackjack.runs.views import TableView, view_of
 from blackjack.tournament.seeds import derive_seed
+from blackjack.transport.link import LINGER
 from blackjack.transport.spent import Spent
 
 _PAUSES_FOR_A_CROWD = (0.25, 1.0, 2.0)
+_PATIENCE = 3
+"""A restarted player that has had to be killed this often in a row is no longer waited for."""
 
 
 class Match:
@@ -38,9 +41,10 @@ class Match:
     async def _play_once(self) -> tuple[Record, bool]:
         """And whether it is in doubt. A fault beside a sure one, the culprit's, is let go."""
         job, table = self._job, self._table
-        spent, restarts = [Spent()] * len(job.entrants), 0
+        spent, restarts, outstayed = [Spent()] * len(job.entrants), 0, 0
         while True:
-            seats = [self._seat_for(entrant) for entrant in job.entrants]
+            linger = LINGER if outstayed < _PATIENCE else 0
+            seats = [self._seat_for(entrant, linger) for entrant in job.entrants]
             faults = await deal(table, seats)
             spent = [before + seat.spent for before, seat in zip(spent, seats, strict=True)]
             if not restart_if_broke(job, table):
@@ -48,11 +52,12 @@ class Match:
                 record = record_of(job, table, sure if any(sure) else faults, spent, restarts)
                 return record, any(faults) and not any(sure)
             restarts += 1
+            outstayed = outstayed + 1 if seats[0].outstayed else 0
 
     def view(self) -> TableView:
         return view_of(self._job.pairing, self._table)
 
-    def _seat_for(self, entrant: Entrant | None) -> Seat:
+    def _seat_for(self, entrant: Entrant | None, linger: float) -> Seat:
         if entrant is None:
             return BotSeat(Filler(derive_seed(self._job.pairing.seed, "filler")))
         return (StrategySeat if entrant.strategy else PipeSeat)(
@@ -60,4 +65,5 @@ class Match:
             self._job.timeouts,
             shuffle_signal=entrant.shuffle_signal,
             listeners=self._listeners,
+            linger=linger,
         )

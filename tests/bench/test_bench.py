@@ -115,6 +115,23 @@ def test_a_broke_player_is_restarted_on_the_same_shoe(tmp_path):
     assert (rows["flat"]["hands"], rows["flat"]["restarts"]) == (70, 0)
 
 
+def test_a_restarted_player_that_never_exits_is_not_waited_for_each_time(tmp_path):
+    stayer = variant(tmp_path, "stayer", """
+        def bet(self):
+            return self.chips
+        def leave(self):
+            time.sleep(0.2)
+            with open("waited for", "a") as notes:
+                print(file=notes)
+            time.sleep(3600)
+        """)  # fmt: skip
+    path = write_field(tmp_path, {"stayer": stayer}, PATIENT)
+    (row,) = results_of(tmp_path, "bench", path, "--seed", 1, "--max-rounds", 40)["standings"]
+    notes = tmp_path / "waited for"
+    assert row["restarts"] > 12 and (not notes.exists() or len(notes.read_text()) < 10)
+    wait_until_nothing_runs_in(tmp_path)
+
+
 def test_a_stopped_bench_resumes_with_its_gates_and_can_be_reused(tmp_path):
     held = variant(tmp_path, "held", """
         def start(self):
