@@ -74,6 +74,8 @@ def fingerprint(job: Job, hashes: Mapping[str, Mapping[str, str]]) -> bytes:
 
 def _hash_file(path: str) -> str:
     try:
+        if not os.path.getsize(path):
+            return "empty"  # or a pipe or a device that a build left, which has no end to read to
         with open(path, "rb") as file:
             return hashlib.file_digest(file, "sha256").hexdigest()
     except OSError:

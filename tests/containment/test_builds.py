@@ -14,8 +14,8 @@ from blackjack.errors import InputError
 from blackjack.runs.build_output import BuildOutput
 from blackjack.runs.builds import build_entrants
 from blackjack.runs.execution import Execution
-from blackjack.runs.players_file import settings_from
 from blackjack.runs.run import new_run, settings_for
+from tests.containment.support import entrants_in, faults_of, write_players
 from tests.support import BIN, PLAYERS, linux_only, require, run, wait_until
 
 MAKEFILE = "bjplayer: player.c\n\techo ran >> builds.txt\n\tcc -o bjplayer player.c\n"
@@ -37,8 +37,7 @@ def write_class(folder, *names, build="make bjplayer"):
 
 
 def built(folder, *players, logs=None, **limits):
-    document = {"player": list(players), "limits": limits}
-    return build_entrants(settings_from(document, "elimination", "file", folder).entrants, logs)
+    return build_entrants(entrants_in(folder, *players, **limits), logs)
 
 
 def shell(script, **keys):
@@ -92,9 +91,9 @@ def test_a_build_that_makes_no_bjplayer_does_not_get_the_house_player(tmp_path):
 
 def test_nothing_is_played_before_it_is_built(tmp_path):
     shutil.copy(require("true"), tmp_path / "player")
-    settings = settings_from({"player": [shell("true")]}, "elimination", "file", tmp_path)
-    assert settings.entrants[0].program.failure
-    assert build_entrants(settings.entrants)[0].program.failure is None
+    entrants = entrants_in(tmp_path, shell("true"))
+    assert entrants[0].program.failure
+    assert build_entrants(entrants)[0].program.failure is None
 
 
 def test_a_build_that_two_entrants_share_runs_once(tmp_path):
@@ -199,3 +198,10 @@ def test_a_flood_is_logged_by_its_start_and_its_end():
     log = output.log(["make"], "")
     assert len(log) < 300_000
     assert "first\n" in log and "bytes left out" in log and "last\n" in log
+
+
+@pytest.mark.parametrize("leave", ["mkfifo player", "ln -s /dev/zero player"])
+def test_what_a_failed_build_leaves_cannot_hang_the_run(tmp_path, leave):
+    players = write_players(tmp_path, shell(f"{leave}; false", name="ada"))
+    (fault,) = faults_of(blackjack.elimination(players, out=tmp_path / "run"))["ada"]
+    assert fault.kind == "no_start"

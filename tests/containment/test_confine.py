@@ -20,7 +20,7 @@ from blackjack.runs.territory import hide_runs
 from blackjack.transport import confine, scratch
 from tests.containment import attempts
 from tests.containment.support import HONEST, entrants_in, faults_of, output_of, write_players
-from tests.support import BIN, PLAYERS, compile_c, linux_only, require, run
+from tests.support import BIN, PLAYERS, ROOT, compile_c, linux_only, require, run
 
 pytestmark = linux_only
 
@@ -298,3 +298,12 @@ def test_a_fault_that_confinement_may_have_caused_says_so(tmp_path):
     players = write_players(tmp_path, {"command": [sys.executable, "bot.py"]}, confine=True)
     (fault,) = faults_of(blackjack.elimination(players, out=tmp_path / "run"))["bot"]
     assert "Perhaps confinement stopped it" in fault.message
+
+
+def test_a_strategy_in_a_shared_folder_is_compiled_and_played_confined(tmp_path):
+    names = ("chart.c", "hilo.c")
+    for name in names:
+        shutil.copy(ROOT / "blackjack/lab/strategies" / name, tmp_path)
+    players = write_players(tmp_path, *({"strategy": name} for name in names), confine=True)
+    players.write_text(players.read_text().replace("[game]", '[game]\nrules = "lab"'))
+    assert faults_of(blackjack.round_robin(players, out=tmp_path / "run")) == {}
