@@ -25,6 +25,7 @@ class Match:
     def __init__(self, job: Job, listeners: Listeners = Listeners()) -> None:  # noqa: B008
         self._job = job
         self._listeners = listeners
+        self._linger = LINGER
         self._table = table_for(job.pairing, job.game)
 
     async def play(self) -> Record:
@@ -43,8 +44,8 @@ class Match:
         job, table = self._job, self._table
         spent, restarts, outstayed = [Spent()] * len(job.entrants), 0, 0
         while True:
-            linger = LINGER if outstayed < _PATIENCE else 0
-            seats = [self._seat_for(entrant, linger) for entrant in job.entrants]
+            self._linger = LINGER if outstayed < _PATIENCE else 0
+            seats = [self._seat_for(entrant) for entrant in job.entrants]
             faults = await deal(table, seats)
             spent = [before + seat.spent for before, seat in zip(spent, seats, strict=True)]
             if not restart_if_broke(job, table):
@@ -57,7 +58,7 @@ class Match:
     def view(self) -> TableView:
         return view_of(self._job.pairing, self._table)
 
-    def _seat_for(self, entrant: Entrant | None, linger: float) -> Seat:
+    def _seat_for(self, entrant: Entrant | None) -> Seat:
         if entrant is None:
             return BotSeat(Filler(derive_seed(self._job.pairing.seed, "filler")))
         return (StrategySeat if entrant.strategy else PipeSeat)(
@@ -65,5 +66,5 @@ class Match:
             self._job.timeouts,
             shuffle_signal=entrant.shuffle_signal,
             listeners=self._listeners,
-            linger=linger,
+            linger=self._linger,
         )
