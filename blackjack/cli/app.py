@@ -5,13 +5,16 @@ import os
 import signal
 import sys
 import traceback
+from collections.abc import Awaitable, Callable
 from enum import IntEnum
-from typing import NoReturn, TextIO
+from typing import NoReturn, TextIO, TypeVar
 
 import typer
 
 from blackjack.errors import HostError, InputError
 from blackjack.text import visible
+
+T = TypeVar("T")
 
 STOP_SIGNALS = (signal.SIGINT, signal.SIGTERM, signal.SIGHUP)
 
@@ -80,6 +83,17 @@ def emit(content: str | bytes, stream: TextIO | None = None) -> None:
 
 def exit_by_signal(number: int) -> NoReturn:
     raise typer.Exit(128 + number)
+
+
+async def until_stopped(work: Callable[[], Awaitable[T]]) -> T:
+    """The outcome of `work`. A stop signal cancels it, and ends the command."""
+    from blackjack.transport.loop import stop_signals
+
+    async with stop_signals(*STOP_SIGNALS) as stop:
+        outcome = await work()
+    if stop.signal:
+        exit_by_signal(stop.signal)
+    return outcome
 
 
 def _with_notes(error: Exception) -> str:

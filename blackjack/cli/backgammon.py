@@ -8,7 +8,7 @@ from typing import Any, TypeVar
 
 import typer
 
-from blackjack.cli.app import STOP_SIGNALS, emit, exit_by_signal, new_app, run_app, say
+from blackjack.cli.app import emit, new_app, run_app, say, until_stopped
 from blackjack.errors import HostError, InputError
 from blackjack.runs import fields
 from blackjack.text import quoted
@@ -107,16 +107,7 @@ def _read_settings(checks: Mapping[str, fields.Check], example: Mapping[str, obj
 def _run(main: Callable[[], Awaitable[T]]) -> T:
     import anyio
 
-    from blackjack.transport.loop import stop_signals
-
-    async def until_stopped() -> T:
-        async with stop_signals(*STOP_SIGNALS) as stop:
-            result = await main()
-        if stop.signal:
-            exit_by_signal(stop.signal)
-        return result
-
-    return anyio.run(until_stopped)
+    return anyio.run(until_stopped, main)
 
 
 def main() -> None:

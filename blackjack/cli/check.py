@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Annotated, TypeVar
 import typer
 from typer import Argument, Option
 
-from blackjack.cli.app import STOP_SIGNALS, Status, emit, exit_by_signal, say
+from blackjack.cli.app import Status, emit, say, until_stopped
 from blackjack.errors import HostError, InputError
 
 if TYPE_CHECKING:
@@ -54,7 +54,7 @@ def check(
         if not output.json:
             emit(as_text(report, every_check=alone))
 
-    reports = _until_stopped(lambda: check_players(settings, at_once=at_once, on_report=show))
+    reports = _as_parent(lambda: check_players(settings, at_once=at_once, on_report=show))
     if not alone and not output.json:
         emit(f"\n{summary(reports)}")
     _finish("check", reports, output)
@@ -87,23 +87,16 @@ def check_dealer(
         raise InputError(f"{dealer} is no program. Name the dealer itself")
     (entrant,) = settings_for_players([dealer], "check").entrants
     _try_writing(output.junit)
-    report = _until_stopped(lambda: examiner.check_dealer(entrant, patience, only or CHECKS))
+    report = _as_parent(lambda: examiner.check_dealer(entrant, patience, only or CHECKS))
     if not output.json:
         emit(as_text(report, every_check=True))
     _finish("check-dealer", [report], output)
 
 
-def _until_stopped(work: Callable[[], Awaitable[T]]) -> T:
-    from blackjack.transport.loop import run_as_parent, stop_signals
+def _as_parent(work: Callable[[], Awaitable[T]]) -> T:
+    from blackjack.transport.loop import run_as_parent
 
-    async def main() -> T:
-        async with stop_signals(*STOP_SIGNALS) as stop:
-            outcome = await work()
-        if stop.signal:
-            exit_by_signal(stop.signal)
-        return outcome
-
-    return run_as_parent(main)
+    return run_as_parent(lambda: until_stopped(work))
 
 
 def _try_writing(path: Path | None) -> None:

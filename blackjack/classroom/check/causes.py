@@ -189,7 +189,10 @@ def _waiting_for_input(game: Evidence, prodded: list[bytes], at_end: list[bytes]
     is_due = (lambda line: line.strip() in _MOVES) if game.hand else _is_bet
     flush = "first-bet" if first else "flush"
     if not prodded and any(map(is_due, at_end[:1] if game.hand else at_end)):
-        return flush, "no-flush", f"Your {due} only appeared when the program ended. {_FLUSH}"
+        cause = f"Your {due} only appeared when the program ended. {_FLUSH}"
+        if len(at_end) == 1:  # so nothing shows that it was playing along unheard
+            cause += ". Reading all the input before the first answer would look the same"
+        return flush, "no-flush", cause
     if prodded and is_due(prodded[0]) and (game.hand or len(prodded) > 1):
         cause = (
             f"Your {due} only appeared after more input, together with a later answer. Either it "
