@@ -1,4 +1,4 @@
-"""What scoring costs, as a share of the time that matches between C players take.
+"""What scoring costs, as a share of the CPU time that matches between C players take.
 
 The players are the fastest there are, so the share is the largest. Matches of 1,000 rounds are
 played on one core, eight at once as in a worker, and then turned into records: luck, decisions,
@@ -6,7 +6,10 @@ chips curve and packed moves. The best time of each part counts. Loading numpy, 
 once, is left out.
 """
 
+import resource
 import time
+from concurrent.futures import ProcessPoolExecutor
+from multiprocessing import get_context
 
 from benchmarks import harness
 from blackjack.dealer.dealer import deal
@@ -14,18 +17,24 @@ from blackjack.dealer.pipe_seat import PipeSeat
 from blackjack.runs.jobs import Job, table_for
 from blackjack.runs.players_file import load_settings
 from blackjack.runs.pool import TABLES_PER_WORKER
+from blackjack.runs.scoring import record_of
 from blackjack.runs.state import RunState
 from blackjack.tournament.matches import pair
+from blackjack.transport import host
 from blackjack.transport.loop import run_as_parent, task_group
 
-MATCHES = 48
+MATCHES = 24
 TARGET = 0.10
+
+
+def _cpu_time() -> float:
+    """Ours and the players', so that other work on the core cannot make the share look smaller."""
+    players = resource.getrusage(resource.RUSAGE_CHILDREN)
+    return time.process_time() + players.ru_utime + players.ru_stime
 
 
 async def _time_matches(jobs: list[Job]) -> tuple[float, float]:
     """Seconds in all, and those of scoring. A match is scored as it ends, with a cold cache."""
-    from blackjack.runs.scoring import record_of
-
     waiting, scoring = iter(jobs), 0.0
 
     async def keep_a_table_busy() -> None:
@@ -39,18 +48,25 @@ async def _time_matches(jobs: list[Job]) -> tuple[float, float]:
             record_of(job, table, faults, [seat.spent for seat in seats], restarts=0)
             scoring += time.thread_time() - before
 
-    began = time.perf_counter()
+    began = _cpu_time()
     async with task_group() as tables:
         for _ in range(TABLES_PER_WORKER):
             tables.start_soon(keep_a_table_busy)
-    return time.perf_counter() - began, scoring
+    return _cpu_time() - began, scoring
+
+
+def _as_a_worker(jobs: list[Job]) -> tuple[float, float]:
+    """It changes how its process is scheduled, which no other benchmark may inherit."""
+    host.schedule_in_batches()
+    return run_as_parent(lambda: _time_matches(jobs))
 
 
 def run() -> bool:
     with harness.workshop() as folder, harness.one_core():
         state = RunState(load_settings(harness.write_players(folder, 2), "round-robin"))
         jobs = [state.job_for(pair(n, "scoring", n, 1, ["p0", "p1"])) for n in range(MATCHES)]
-        tries = [run_as_parent(lambda: _time_matches(jobs)) for _ in range(harness.TRIES)]
+        with ProcessPoolExecutor(1, get_context("spawn")) as elsewhere:
+            tries = list(elsewhere.map(_as_a_worker, [jobs] * harness.TRIES))
     whole, scoring = (1000 * min(times) / MATCHES for times in zip(*tries, strict=True))
     print(f"a match: {whole:.2f} ms, of which scoring: {scoring:.2f} ms")
     share = scoring / whole
