@@ -239,7 +239,7 @@ def test_bad_options_are_refused_before_any_play(tmp_path, options, message):
         ([], "either one players.toml, or"),
         (["a.toml", "./bot"], "either one players.toml, or"),
         (["a.toml"], "there is no a.toml"),
-        ([shlex.join(honest()), "./missing"], 'program 2, command: there is no "./missing"'),
+        ([shlex.join(honest()), "./missing"], 'there is no "./missing"'),
     ],
 )
 def test_bad_players_are_refused(tmp_path, monkeypatch, players, message):
