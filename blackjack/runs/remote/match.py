@@ -49,7 +49,7 @@ class RemoteMatch(Match):
             tasks.cancel_scope.cancel()
         return Played(record, {name: seat.untold for name, seat in self._remote.items()})
 
-    def _seat_for(self, entrant: Entrant | None, linger: float) -> Seat:
+    def _seat_for(self, entrant: Entrant | None) -> Seat:
         if entrant and entrant.remote:
             return self._remote[entrant.name]
-        return super()._seat_for(entrant, linger)
+        return super()._seat_for(entrant)
