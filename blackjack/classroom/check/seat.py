@@ -5,7 +5,7 @@ import fcntl
 import signal
 import sys
 import termios
-from collections.abc import Awaitable, Callable
+from collections.abc import Callable
 
 import anyio
 
@@ -42,6 +42,7 @@ class ExaminedSeat(PipeSeat):
         self.evidence = Evidence()
         self._delivery = delivery
         self._results = b""  # settled, and still to be sent
+        self._signal_is_due = False
         self._bytes_sent = 0
         self._errand: asyncio.Task[None] | None = None
 
@@ -49,18 +50,20 @@ class ExaminedSeat(PipeSeat):
         if self._not_started:
             return None
         self._bet_is_due = True
-        return self._ask_after(self._send_results)
+        return self._ask_after(self._take_results())
 
     def move(self) -> Reply:
         self.evidence.first_bet_stood = True
         if self._script_is_over():
             return None
         self._bet_is_due = False
-        return self._ask_after(lambda: self._send(move_prompt(self.table, self.place)))
+        return self._ask_after(move_prompt(self.table, self.place))
 
     def settle(self) -> None:
         self.evidence.rounds.append(self._round(bytes(self.table.dealer)))
         self._results = result_lines(self.table, self.place)
+        is_told = self.place.playing and self._shuffle_signal
+        self._signal_is_due = self.table.reshuffled and is_told
 
     async def leave(self) -> Fault | None:
         evidence = self.evidence
@@ -70,7 +73,7 @@ class ExaminedSeat(PipeSeat):
             return evidence.fault
         if self.place.dropped_in is None or self._script_is_over():
             evidence.chips += self.place.stake if self._script_is_over() else 0
-            await self._send_results()
+            await self._send(self._take_results())
             evidence.never_read = await self._never_reads()
             self._note("end of file")
             evidence.ending = await self._hang_up()
@@ -90,19 +93,27 @@ class ExaminedSeat(PipeSeat):
             await asyncio.wait([self._errand])
         await super().close()
 
-    def _ask_after(self, send: Callable[[], Awaitable[None]]) -> Reply:
+    def _ask_after(self, lines: bytes) -> Reply:
         """The player's clock starts only when all has been sent."""
 
         async def errand() -> None:
             try:
-                await send()
-                if (line := self.link.ask()) is not None:
-                    self._on_line(line)
+                await self._send(lines)
+                self._ask()
             except Exception as error:
                 self.desk.fail(error)
 
-        self._errand = asyncio.create_task(errand())
+        if self._signal_is_due or len(self._pieces(lines)) > 1:
+            self._errand = asyncio.create_task(errand())
+        else:
+            self._note_sent(lines)
+            self.link.tell(lines)
+            self._ask()
         return LATER
+
+    def _ask(self) -> None:
+        if (line := self.link.ask()) is not None:
+            asyncio.get_running_loop().call_soon(self._on_line, line)
 
     def _on_line(self, line: bytes | None) -> None:
         self.evidence.answer = line
@@ -110,21 +121,27 @@ class ExaminedSeat(PipeSeat):
             self.evidence.transcript.append(f"> {visible(line[:200])}")
         super()._on_line(line)
 
-    async def _send_results(self) -> None:
+    def _take_results(self) -> bytes:
         lines, self._results = self._results, b""
-        if lines and self.table.reshuffled and self.place.playing and self._shuffle_signal:
-            await self._interrupt_its_read()
-        await self._send(lines)
+        return lines
 
-    async def _send(self, lines: bytes) -> None:
+    def _pieces(self, lines: bytes) -> list[bytes]:
+        if self._delivery is Delivery.AS_USUAL:
+            return [lines]
+        if self._delivery is Delivery.BYTE_BY_BYTE and self.table.round <= _ROUNDS_IN_PIECES + 1:
+            return [bytes([byte]) for byte in lines]
+        return lines.splitlines(keepends=True)
+
+    def _note_sent(self, lines: bytes) -> None:
         self.evidence.transcript += [f"< {line.decode()}" for line in lines.splitlines()]
         self._bytes_sent += len(lines)
-        pieces = [lines] if lines else []
-        if self._delivery is Delivery.BYTE_BY_BYTE and self.table.round <= _ROUNDS_IN_PIECES + 1:
-            pieces = [bytes([byte]) for byte in lines]
-        elif self._delivery is not Delivery.AS_USUAL:
-            pieces = lines.splitlines(keepends=True)
-        for number, piece in enumerate(pieces):
+
+    async def _send(self, lines: bytes) -> None:
+        if self._signal_is_due:
+            self._signal_is_due = False
+            await self._interrupt_its_read()
+        self._note_sent(lines)
+        for number, piece in enumerate(self._pieces(lines)):
             if number:
                 await self._soon(lambda: self._waiting_bytes() == 0 or self._is_idle())
             self.link.tell(piece)
