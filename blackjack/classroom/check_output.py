@@ -28,7 +28,7 @@ def as_text(report: CheckReport, every_check: bool) -> str:
                 lines.append(f"  {_MARKS[check.state]:<6}  {check.id:<{width}}  {check.title}{why}")
     for check in report.failures:
         lines += ["", f"  FAILED {check.id}: {check.title}"]
-        lines += [f"    {line}" for line in (*_explanation(check), *_held_up(report, check))]
+        lines += [f"    {line}" for line in (*explanation(check), *_held_up(report, check))]
     lines += [""] if report.failures else []
     for warning in report.warnings:
         lines += _labelled("  Warning: ", _sentence(warning))
@@ -69,7 +69,7 @@ def as_junit(reports: Sequence[CheckReport]) -> bytes:
                 f"{check.id}: {check.title}",
                 failure=check.message if check.state is State.FAILED else None,
                 skipped=check.message if check.state is State.NOT_REACHED else None,
-                details="\n".join(_explanation(check)) if check.state is State.FAILED else "",
+                details="\n".join(explanation(check)) if check.state is State.FAILED else "",
             )
             for check in report.checks
         ]
@@ -82,7 +82,7 @@ def _totals(report: CheckReport) -> str:
     return ", ".join(f"{states[s]} {s.replace('_', ' ')}" for s in State if states[s])
 
 
-def _explanation(check: CheckResult) -> Iterator[str]:
+def explanation(check: CheckResult) -> Iterator[str]:
     yield from _labelled("Happened:  ", _sentence(f"it {check.message}"))
     yield from _labelled("Expected:  ", _sentence(check.expected))
     if check.cause:

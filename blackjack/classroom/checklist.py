@@ -6,6 +6,9 @@ from typing import NamedTuple
 
 from msgspec import Struct
 
+OUT_OF_TIME = "time"
+"""In `blocked_by`, where a time limit ended the checks."""
+
 
 class State(StrEnum):
     PASSED = "passed"
@@ -89,6 +92,10 @@ class Checklist:
     def blocks_the_rest(self, failed: str) -> None:
         for check in self._catalogue.keys() - self._results.keys():
             self.blocks(check, failed)
+
+    def runs_out_of_time(self) -> None:
+        for check in self._catalogue.keys() - self._results.keys():
+            self._set(check, State.NOT_REACHED, "it was too slow for the time allowed", OUT_OF_TIME)
 
     def fails(self, finding: Finding) -> None:
         if finding.check in self.failed:

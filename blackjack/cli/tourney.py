@@ -4,7 +4,7 @@ from typing import Annotated
 
 import typer
 
-from blackjack.cli import bench, check, init, intake, join, replay, report, tournaments
+from blackjack.cli import bench, check, grade, init, intake, join, replay, report, tournaments
 from blackjack.cli.app import Status, emit, new_app, run_app, say
 from blackjack.cli.options import with_option_groups
 
@@ -22,6 +22,7 @@ for command in (
     check.check,
     check.check_dealer,
     intake.intake,
+    grade.grade,
 ):
     app.command()(with_option_groups(command))
 

@@ -7,6 +7,7 @@ the fault itself says otherwise, or the round held a corner that has failed alre
 from collections.abc import Awaitable, Callable, Sequence
 from functools import partial
 
+import anyio
 from msgspec.structs import replace
 
 from blackjack.classroom.check import scripts
@@ -70,10 +71,17 @@ class Examiner:
         self._miscounts: list[Evidence] = []  # from games that were about something else
         self._bet_at_zero: int | None = None
 
-    async def examine(self) -> CheckReport:
+    async def examine(self, within: float | None = None) -> CheckReport:
         if self._entrant.strategy:
             why = "it is a strategy, which does not speak the pipe protocol"
             return CheckReport(self._entrant.name, skipped=why)
+        with anyio.move_on_after(within) as limit:
+            await self._try_all()
+        if limit.cancelled_caught:
+            self._list.runs_out_of_time()
+        return self._list.report(self._entrant.name)
+
+    async def _try_all(self) -> None:
         if stopped_by := await self._basics():
             self._list.blocks_the_rest(stopped_by)
         else:
@@ -83,7 +91,6 @@ class Examiner:
             await self._chips()
             await self._disturbances()
             await self._full_game()
-        return self._list.report(self._entrant.name)
 
     async def _basics(self) -> str | None:
         """Returns the failed check, if it is one without which no other can be tried."""

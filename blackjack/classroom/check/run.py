@@ -19,9 +19,12 @@ async def check_players(
     *,
     at_once: int | None = None,
     on_report: Callable[[CheckReport], None] = lambda _: None,
+    in_order: bool = True,
+    within: float | None = None,
 ) -> list[CheckReport]:
-    """A report for each entrant, in their order, which is also how `on_report` gets them.
+    """A report for each entrant, in their order, which is how `on_report` gets them if `in_order`.
 
+    `within` bounds the seconds for each entrant.
     Build the entrants first. Run it under `run_as_parent`, which finds what a player leaves behind.
     """
     at_once = at_once or min(_AT_ONCE_PER_CORE * host.usable_cores(), _MOST_AT_ONCE)
@@ -31,8 +34,10 @@ async def check_players(
 
     async def examine(entrant: Entrant) -> None:
         async with room:
-            reports[entrant.name] = await Examiner(entrant, settings).examine()
-        while untold and untold[0].name in reports:
+            reports[entrant.name] = await Examiner(entrant, settings).examine(within)
+        if not in_order:
+            on_report(reports[entrant.name])
+        while in_order and untold and untold[0].name in reports:
             on_report(reports[untold.popleft().name])
 
     async with task_group() as tasks:

@@ -1,0 +1,71 @@
+"""What `grade` reads: a bench's settings, the rubric, and whose each entrant is."""
+
+from collections.abc import Mapping
+from contextlib import suppress
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from blackjack.classroom.grading.rubric import Rubric, read_rubric
+from blackjack.runs.bench.schedule import BenchSchedule
+from blackjack.runs.bench.setup import as_bench
+from blackjack.runs.fields import Mistake, Mistakes
+from blackjack.runs.lineup import settings_for_players
+from blackjack.runs.players_file import load_settings, student_ids
+from blackjack.runs.settings import Settings
+from blackjack.text import quoted
+
+
+@dataclass(frozen=True)
+class Authors:
+    """Without `ids`, an entrant is known by its name."""
+
+    ids: tuple[str, ...] = ()
+    late: bool = False
+    unplaced: bool = False
+
+
+@dataclass(frozen=True)
+class Course:
+    """`authors` is by entrant's name, in the file's order."""
+
+    settings: Settings
+    rubric: Rubric
+    authors: dict[str, Authors]
+
+
+class _Reader:
+    def __init__(self) -> None:
+        self.rubric = Rubric()
+        self.authors: list[Authors] = []
+
+    def read(self, document: Mapping[str, Any], mistakes: Mistakes) -> None:
+        self.rubric = read_rubric(document.get("grading", {}), mistakes)
+        players = document.get("player")
+        first_with: dict[str, int] = {}
+        for number, player in enumerate(players if isinstance(players, list) else (), start=1):
+            if not isinstance(player, dict):
+                continue
+            ids: tuple[str, ...] = ()
+            with suppress(Mistake, KeyError):  # a mistake is told with the entrant's others
+                ids = tuple(dict.fromkeys(student_ids(player["id"])))
+            for each in ids:
+                if (first := first_with.setdefault(each, number)) != number:
+                    mistakes.add(
+                        f"[[player]] {number}, id",
+                        f"entrant {first} has {quoted(each)} already. A student gets one grade",
+                    )
+            self.authors.append(Authors(ids, player.get("late") is True, "unplaced" in player))
+
+
+def load_course(players: str, *, seed: str | None = None, rounds: int | None = None) -> Course:
+    """From a players.toml, or from one program with the default rubric. Raises InputError."""
+    reader, kind = _Reader(), BenchSchedule.kind
+    if players.lower().endswith(".toml"):
+        settings = load_settings(Path(players), kind, seed=seed, rounds=rounds, also=reader.read)
+    else:
+        settings = settings_for_players([players], kind, seed=seed, rounds=rounds)
+        reader.authors = [Authors()]
+    rubric, names = reader.rubric, [entrant.name for entrant in settings.entrants]
+    settings = as_bench(settings, precision=rubric.precision, max_rounds=rubric.max_rounds)
+    return Course(settings, rubric, dict(zip(names, reader.authors, strict=True)))

@@ -1,0 +1,95 @@
+"""A class's grades as files, and as text for the instructor."""
+
+from collections.abc import Iterator, Sequence
+from pathlib import Path
+from statistics import median
+
+from blackjack.classroom.check.catalogue import CHECKS
+from blackjack.classroom.grading.feedback import FEEDBACK_FOLDER, feedback_page, students_of
+from blackjack.classroom.grading.grades import Grade, tally
+from blackjack.classroom.grading.rubric import Rubric
+from blackjack.classroom.grading.scoring import total
+from blackjack.game.rules import Game
+from blackjack.reports.spreadsheet import Cell, csv_bytes
+from blackjack.runs.folder import write_whole
+from blackjack.runs.results import as_json
+from blackjack.text import counted, visible
+
+GRADEBOOK_FILE, FAULTS_FILE = "gradebook.csv", "faults.csv"
+
+_MOST_LISTED, _MOST_TALLIED = 40, 10
+
+
+def write_files(grades: Sequence[Grade], rubric: Rubric, game: Game, folder: Path) -> None:
+    rows = _rows(grades)
+    write_whole(folder / GRADEBOOK_FILE, csv_bytes(list(rows[0]), [[*r.values()] for r in rows]))
+    faults = [
+        (len(t.names), t.check, t.diagnosis, t.title, ", ".join(t.names)) for t in tally(grades)
+    ]
+    header = ("submissions", "check", "diagnosis", "title", "names")
+    write_whole(folder / FAULTS_FILE, csv_bytes(header, faults))
+    (folder / FEEDBACK_FOLDER).mkdir(exist_ok=True)
+    for student, grade, page in students_of(grades):
+        write_whole(folder / page, feedback_page(student, grade, rubric.bands, game))
+
+
+def grades_json(grades: Sequence[Grade]) -> bytes:
+    faults = [row._asdict() for row in tally(grades)]
+    return as_json({"format": 1, "kind": "grades", "students": _rows(grades), "faults": faults})
+
+
+def _rows(grades: Sequence[Grade]) -> list[dict[str, Cell]]:
+    rows = []
+    for student, grade, page in students_of(grades):
+        edge, points = grade.edge, {item.id: total([item.points]) for item in grade.checks}
+        row: dict[str, Cell] = {
+            "id": student,
+            "name": grade.name,
+            "points": grade.points,
+            "out_of": grade.out_of,
+            "check_points": total([item.points for item in grade.checks]),
+            "edge_points": total([grade.skill.points]),
+            "status": grade.status,
+            "late": grade.authors.late,
+            "review": "; ".join(grade.review),
+            "edge": round(edge.value, 6) if edge else None,
+            "edge_low": round(edge.low, 6) if edge else None,
+            "edge_high": round(edge.high, 6) if edge else None,
+            "hands": grade.player.skill.hands,
+            "failed": " ".join(item.id for item in grade.failures),
+            "fault": grade.offence.fault.message if grade.offence else "",
+            "match": grade.match,
+            "feedback": page,
+        }
+        rows.append(row | {f"check_{check}": points.get(check) for check in CHECKS})
+    return rows
+
+
+def summary(grades: Sequence[Grade], folder: Path) -> str:
+    return "".join(f"{visible(line)}\n" for line in _lines(grades, folder))
+
+
+def _lines(grades: Sequence[Grade], folder: Path) -> Iterator[str]:
+    """Names come last on a line, where one of any length or script disturbs no column."""
+    if len(grades) <= _MOST_LISTED:
+        yield ""
+        yield f"{'Points':>8}  {'Edge':>7}  {'Status':<13}  Name"
+        for grade in grades:
+            edge = f"{grade.edge.value:+.2%}" if grade.edge else "-"
+            yield f"{grade.points:>8}  {edge:>7}  {grade.status:<13}  {grade.name}"
+    points = [grade.points for grade in grades]
+    yield ""
+    yield (
+        f"{counted(len(grades), 'submission')}, out of {grades[0].out_of}: median "
+        f"{total([median(points)])}, lowest {min(points)}, highest {max(points)}."
+    )
+    if tallied := tally(grades)[:_MOST_TALLIED]:
+        yield from ("", "Commonest faults:")
+        yield from (f"{len(t.names):>5}  {t.check} ({t.diagnosis}): {t.title}" for t in tallied)
+    if doubtful := [grade for grade in grades if grade.review]:
+        yield from ("", f"To review ({len(doubtful):,}, marked in the gradebook):")
+        yield from (f"  {g.name}: {'; '.join(g.review)}" for g in doubtful[:_MOST_LISTED])
+    yield ""
+    yield f"Gradebook: {folder / GRADEBOOK_FILE}"
+    yield f"Feedback:  {folder / FEEDBACK_FOLDER}/"
+    yield f"Faults:    {folder / FAULTS_FILE}"

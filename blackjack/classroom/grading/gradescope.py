@@ -1,0 +1,106 @@
+"""One submission's results.json for Gradescope, and the means that it must be made within."""
+
+from pathlib import Path
+from time import monotonic
+
+from msgspec.structs import replace
+
+from blackjack.classroom.check_output import explanation
+from blackjack.classroom.grading.grades import Grade
+from blackjack.classroom.grading.scoring import Item, total
+from blackjack.errors import HostError, InputError
+from blackjack.runs.folder import write_whole
+from blackjack.runs.results import as_json
+from blackjack.runs.settings import Settings
+
+_PLAYER_MIB = 512  # of the service's 768: the rest is for this process and its worker
+_BUILD_SHARE = 0.25
+_CHECK_SHARE = 0.6  # of the time that the build has left
+_LAST_PLACE = -100.0
+
+
+class Autograder:
+    """The file is valid from the start and after each stage, in case the service kills us."""
+
+    def __init__(self, path: Path, seconds: float) -> None:
+        self._path = path
+        self._seconds = seconds
+        self._began = monotonic()
+        try:
+            path.parent.mkdir(parents=True, exist_ok=True)
+            self.give_up("The grader was stopped before it had a result. Tell your instructor.")
+        except (OSError, HostError) as error:
+            raise InputError(f"--gradescope: {error}") from None
+
+    @property
+    def time_left(self) -> float:
+        return max(0, self._seconds - (monotonic() - self._began))
+
+    @property
+    def time_for_checks(self) -> float:
+        return _CHECK_SHARE * self.time_left
+
+    def fit(self, settings: Settings) -> Settings:
+        """The settings, with no limit above what the service can give."""
+        if len(settings.entrants) != 1:
+            raise InputError(
+                f"--gradescope is for one submission, and there are {len(settings.entrants):,}. "
+                "Leave it out to grade a class"
+            )
+        (entrant,) = settings.entrants
+        limits = entrant.program.limits
+        limits = replace(
+            limits,
+            memory=min(limits.memory, _PLAYER_MIB),
+            build_time=min(limits.build_time, _BUILD_SHARE * self._seconds),
+        )
+        entrant = replace(entrant, program=replace(entrant.program, limits=limits))
+        return replace(settings, entrants=(entrant,))
+
+    def give_up(self, why: str) -> None:
+        self._write(0, why, [], [])
+
+    def report(self, grade: Grade, finished: bool) -> None:
+        lines = [f"{grade.points} of {grade.out_of} points."]
+        lines += [f"Failed: {item.title}. {item.reason}" for item in grade.failures]
+        lines += [f"Note: {warning}" for warning in grade.warnings]
+        if not finished:
+            lines.append("Time ran out before the edge was known as closely as planned.")
+        edge = round(100 * grade.edge.value, 3) if grade.edge else _LAST_PLACE
+        leaderboard = [
+            {"name": "Edge (%)", "value": edge},
+            {"name": "Points", "value": grade.points},
+        ]
+        tests = [_test(item, grade) for item in grade.items]
+        self._write(grade.points, "\n".join(lines), tests, leaderboard)
+
+    def _write(self, score: float, output: str, tests: object, leaderboard: object) -> None:
+        document = {
+            "score": score,
+            "execution_time": round(monotonic() - self._began),
+            "output": output,
+            "output_format": "text",  # so that nothing a player wrote is taken for HTML
+            "test_output_format": "text",
+            "test_name_format": "text",
+            "stdout_visibility": "hidden",  # it holds the seed
+            "tests": tests,
+            "leaderboard": leaderboard,
+        }
+        write_whole(self._path, as_json(document))
+
+
+def _test(item: Item, grade: Grade) -> dict[str, object]:
+    lines = [item.reason]
+    if item.verdict == "failed" and item.check:
+        lines = list(explanation(item.check))
+    elif item.verdict == "failed" and grade.offence:
+        lines += [*grade.offence.fault.transcript, grade.offence.fault.stderr]
+    elif item is grade.skill:
+        lines += [f"Habit: {habit}" for habit in grade.player.profile.habits()]
+    return {
+        "name": f"{item.id}: {item.title}",
+        "score": total([item.points]),
+        "max_score": total([item.out_of]),
+        "status": "passed" if item.is_met else "failed",
+        "output": "\n".join(lines).strip(),
+    }

@@ -1,0 +1,84 @@
+"""The table `[grading]`."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from itertools import pairwise
+from typing import Any, NamedTuple
+
+from blackjack.classroom.check.catalogue import CHECKS
+from blackjack.runs import fields
+from blackjack.runs.fields import Check, Mistakes
+
+_points = fields.number(0, 1_000_000, "a number of points")
+
+
+class Band(NamedTuple):
+    edge: float
+    points: float
+
+
+@dataclass(frozen=True)
+class Rubric:
+    """`bands` has the highest first. Without `[grading]`, each check is worth one point."""
+
+    each_check: float = 1
+    checks: Mapping[str, float] = field(default_factory=dict)
+    bands: tuple[Band, ...] = ()
+    edge_after_fault: bool = False
+    precision: float | None = None
+    max_rounds: int | None = None
+
+    def worth(self, check: str) -> float:
+        return self.checks.get(check, self.each_check)
+
+
+_KEYS: dict[str, Check] = {
+    "each_check": _points,
+    "checks": lambda value: value,
+    "bands": lambda value: value,
+    "edge_after_fault": fields.flag,
+    "precision": fields.number(1e-6, 1),
+    "max_rounds": fields.whole(1, 10**9),
+}
+_BAND_KEYS = {
+    "edge": fields.number(-1, 1, "a return per hand, as -0.03 for -3%,"),
+    "points": _points,
+}
+_HOMES = dict.fromkeys(CHECKS, "[grading.checks]") | dict.fromkeys(_KEYS, "[grading]")
+
+
+def read_rubric(table: object, mistakes: Mistakes) -> Rubric:
+    values = mistakes.check_table("[grading]", table, _KEYS, _HOMES)
+    named = values.pop("checks", {})
+    checks = mistakes.check_table("[grading.checks]", named, dict.fromkeys(CHECKS, _points), _HOMES)
+    if checks:
+        values.setdefault("each_check", 0)  # a list of checks is taken to be the whole list
+    return Rubric(checks=checks, bands=_bands(values.pop("bands", []), mistakes), **values)
+
+
+def _bands(listed: Any, mistakes: Mistakes) -> tuple[Band, ...]:
+    if not isinstance(listed, list):
+        mistakes.add(
+            "[grading], bands",
+            "must be a list, as [{ edge = -0.03, points = 20 }], but is " + fields.describe(listed),
+        )
+        return ()
+    bands = []
+    for number, table in enumerate(listed, start=1):
+        place = f"[grading], band {number}"
+        values = mistakes.check_table(place, table, _BAND_KEYS, _HOMES)
+        if isinstance(table, dict) and (lacking := sorted(_BAND_KEYS.keys() - table.keys())):
+            mistakes.add(place, f"has no {' and no '.join(lacking)}")
+        if len(values) == len(_BAND_KEYS):
+            bands.append(Band(**values))
+    bands.sort(reverse=True)
+    for upper, lower in pairwise(bands):
+        if upper.edge == lower.edge:
+            mistakes.add("[grading], bands", f"two have the edge {upper.edge:g}")
+        elif upper.points < lower.points:
+            mistakes.add(
+                "[grading], bands",
+                f"an edge of {upper.edge:g} is better than {lower.edge:g}, but earns fewer points. "
+                "Is a minus sign missing?",
+            )
+    return tuple(bands)

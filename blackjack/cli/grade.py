@@ -1,0 +1,42 @@
+"""`bj-tourney grade`."""
+
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Annotated
+
+from typer import Argument, Option
+
+from blackjack.cli.options import ExecutionOptions, NewRunOptions
+
+
+@dataclass(frozen=True)
+class GradeOptions:
+    resume: Annotated[
+        Path | None,
+        Option(metavar="DIR", help="Finish a stopped grading, or score one again by a new rubric."),
+    ] = None
+    gradescope: Annotated[
+        Path | None,
+        Option(metavar="FILE", help="For one submission: write Gradescope's results.json here."),
+    ] = None
+    time_limit: Annotated[
+        float | None,
+        Option(metavar="SECONDS", help="With --gradescope, stop by then. By default 480."),
+    ] = None
+    json: Annotated[
+        bool, Option("--json", help="Print the grades as JSON, and nothing else, on stdout.")
+    ] = False
+
+
+def grade(
+    players: Annotated[
+        str, Argument(metavar="PLAYERS.toml | PROGRAM", help="A file of entrants, or one program.")
+    ],
+    options: GradeOptions,
+    new: NewRunOptions,
+    execution: ExecutionOptions,
+) -> None:
+    """Check and bench a class, and write a gradebook and a feedback page for each student."""
+    from blackjack.cli.grading import run_grading
+
+    run_grading(players, options, new, execution)

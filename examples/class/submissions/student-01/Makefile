@@ -1,0 +1,4 @@
+CFLAGS = -O2 -Wall
+
+bjplayer: bjplayer.c
+	$(CC) $(CFLAGS) -o $@ $<

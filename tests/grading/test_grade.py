@@ -1,0 +1,187 @@
+"""`grade` as an instructor runs it: on the example class, and for Gradescope."""
+
+import csv
+import json
+import shutil
+import signal
+import subprocess
+import sys
+
+import pytest
+
+from blackjack.classroom.check.catalogue import CHECKS
+from tests.support import BIN, FAULTY, PLAYERS, ROOT, require, run, wait_until
+
+CLASS = ROOT / "examples" / "class"
+SEED = "123456789012345678901234567890"
+POINTS = {"01": 100, "02": 80, "03": 10, "04": 0, "05": 70, "06": 0}
+
+
+def tourney(folder, *arguments, status=0):
+    done = run("bj-tourney", *arguments, cwd=folder)
+    assert done.returncode == status, done.stderr
+    return done
+
+
+def gradebook(folder):
+    with (folder / "gradebook.csv").open(encoding="utf-8-sig", newline="") as file:
+        return {row["id"]: row for row in csv.DictReader(file)}
+
+
+@pytest.fixture(scope="module")
+def course(tmp_path_factory):
+    """The guide's first steps. Ids become numbers, and one submission a group's."""
+    require("cc"), require("make")
+    home = tmp_path_factory.mktemp("course")
+    tourney(home, "intake", CLASS / "submissions")
+    file = home / "players.toml"
+    text = file.read_text().replace('id = "student-', 'id = "0090')
+    text = text.replace('id = "009002"', 'id = ["009002", "=partner"]')
+    text = text.replace("confine = true", f"confine = {str(sys.platform == 'linux').lower()}")
+    rubric = (CLASS / "rubric.toml").read_text()
+    file.write_text(f"{text}{rubric}precision = 0.004\n[timeouts]\nstart = 2\n")
+    done = tourney(home, "grade", "players.toml", "--out", "grades", "--seed", SEED)
+    (home / "said").write_text(done.stdout)
+    return home
+
+
+def test_the_example_class(course):
+    rows = gradebook(course / "grades")
+    expected = {f"0090{number}": str(points) for number, points in POINTS.items()}
+    assert {key: row["points"] for key, row in rows.items()} == expected | {"'=partner": "80"}
+    assert {row["out_of"] for row in rows.values()} == {"100"}
+    assert rows["009006"]["status"] == "unplaced" and rows["009004"]["status"] == "no start"
+    assert [key for key, row in rows.items() if row["review"]] == ["009005", "009006"]
+    assert "1  first-bet (no-flush)" in (course / "said").read_text()
+    assert "1,bench,exited" in (course / "grades" / "faults.csv").read_text()
+
+
+def test_a_page_shows_nobody_else(course):
+    rows = gradebook(course / "grades")
+    own = {
+        "009003": "fflush",
+        "009004": "undeclared",
+        "009005": "IndexError",
+        "009006": "notes.txt",
+    }
+    assert len({row["feedback"] for row in rows.values()}) == len(rows)
+    for student, row in rows.items():
+        page = (course / "grades" / row["feedback"]).read_text()
+        assert f"{row['points']} of 100" in page and own.get(student, row["name"]) in page
+        assert SEED not in page
+        for other, theirs in rows.items():
+            if other != student:
+                assert other.lstrip("'") not in page and own.get(other, SEED) not in page
+            if theirs["name"] != row["name"]:
+                assert theirs["name"] not in page
+
+
+def test_an_appeal_is_replayed_and_scored_again_without_play(course, tmp_path):
+    match = gradebook(course / "grades")["009005"]["match"]
+    assert "IndexError" in tourney(course, "replay", "grades", match).stdout
+    shutil.copytree(course / "grades", tmp_path / "again")
+    text = (course / "players.toml").read_text()
+    (course / "kinder.toml").write_text(text.replace("starts = 10", "starts = 10.5"))
+    done = tourney(course, "grade", "kinder.toml", "--resume", tmp_path / "again", "--json")
+    assert "Checking" not in done.stderr and "Bench" not in done.stderr
+    assert json.loads(done.stdout)["students"][0]["points"] == 100.5
+    assert gradebook(tmp_path / "again")["009001"]["points"] == "100.5"
+
+
+def test_a_late_student_changes_no_other_grade(course):
+    tourney(course, "intake", CLASS / "late", "--add")
+    refused = tourney(course, "grade", "players.toml", "--resume", "grades", status=2)
+    assert "--reuse" in refused.stderr
+    tourney(course, "grade", "players.toml", "--reuse", "grades", "--out", "later")
+    before, after = gradebook(course / "grades"), gradebook(course / "later")
+    assert after.pop("student-07")["failed"] == "signal"
+    assert [row["edge"] for row in after.values()] == [row["edge"] for row in before.values()]
+
+
+def test_ctrl_c_loses_no_finished_check(tmp_path):
+    """The first entrant waits for a file, so it is still being checked when the signal comes."""
+    waits = f"while [ ! -e go ]; do sleep 0.1; done; exec {sys.executable} {FAULTY}/bets_zero.py"
+    (tmp_path / "players.toml").write_text(
+        f"""
+        timeouts.start = 100
+        [[player]]
+        name = "waits"
+        command = ["sh", "-c", '{waits} "$@"', "sh"]
+        [[player]]
+        name = "done"
+        command = ["{sys.executable}", "{FAULTY}/lower_case.py"]
+        """
+    )
+    log = tmp_path / "log"
+    command = [BIN / "bj-tourney", "grade", "players.toml", "--out", "grades"]
+    with log.open("w") as stderr, subprocess.Popen(command, cwd=tmp_path, stderr=stderr) as grading:
+        try:
+            wait_until(lambda: '"done" failed' in log.read_text(), 90)
+        finally:
+            grading.send_signal(signal.SIGINT)
+    assert grading.returncode == 130
+    assert "bj-tourney grade players.toml --resume grades" in log.read_text()
+    (tmp_path / "go").touch()
+    resumed = tourney(tmp_path, "grade", "players.toml", "--resume", "grades")
+    assert "Checking 1 entrant\n" in resumed.stderr
+    assert gradebook(tmp_path / "grades")["done"]["failed"] == "format"
+
+
+def test_a_class_of_strategies(tmp_path):
+    require("cc")
+    plain = ROOT / "blackjack" / "lab" / "strategies" / "plain.c"
+    for student, name, text in (
+        ("a", "player4.c", plain.read_text()),
+        ("b", "player4.c", "int play4_bet_init(int credit) { return 1; }"),
+        ("c", "s.py", plain.with_suffix(".py").read_text() + "\nplay4_shuffle = lambda: 1 / 0"),
+    ):
+        (tmp_path / "in" / student).mkdir(parents=True)
+        (tmp_path / "in" / student / name).write_text(text)
+    tourney(tmp_path, "intake", "in")
+    file = tmp_path / "players.toml"
+    text = file.read_text().replace("true", str(sys.platform == "linux").lower())
+    file.write_text(f"{text}[grading]\nprecision = 0.02\nbands = [{{ edge = -0.1, points = 5 }}]")
+    tourney(tmp_path, "grade", "players.toml", "--out", "grades", "--seed", SEED)
+    points = [row["points"] for row in gradebook(tmp_path / "grades").values()]
+    assert points == [str(len(CHECKS) + 5), "0", "1"]
+    assert "ZeroDivisionError" in (tmp_path / "grades/feedback/c.html").read_text()
+
+
+def for_gradescope(folder, players, *options, status=0):
+    tourney(folder, "grade", players, "--gradescope", "out/results.json", *options, status=status)
+    results = json.loads((folder / "out" / "results.json").read_text())
+    assert results["score"] == sum(test["score"] for test in results["tests"])
+    return results, {test["name"].split(":")[0]: test for test in results["tests"]}
+
+
+def test_gradescope_for_a_bare_program(tmp_path):
+    results, tests = for_gradescope(tmp_path, PLAYERS / "basic_chart.py", "--seed", SEED)
+    assert results["score"] == len(CHECKS) and list(tests) == [*CHECKS, "edge"]
+    assert {test["status"] for test in tests.values()} == {"passed"}
+    assert results["leaderboard"][0] == {"name": "Edge (%)", "value": pytest.approx(-2.36, abs=0.4)}
+    assert SEED not in json.dumps(results)
+
+
+@pytest.mark.parametrize(
+    ("keys", "why", "status"),
+    [
+        ('build = ["sh", "-c", "echo error: oops; exit 1"]\ncommand = "./a"', "error: oops", 0),
+        ('build = "sleep 1000"\ncommand = "./a"', "time limit", 0),
+        ('command = "python3 absent.py"', 'there is no "absent.py"', 2),
+        ('command = "bjplayer"\n[[player]]\ncommand = "bjplayer"', "for one submission", 2),
+    ],
+)
+def test_gradescope_without_a_program(tmp_path, keys, why, status):
+    (tmp_path / "one.toml").write_text(f"limits.build_time = 2\n[[player]]\n{keys}")
+    results, _ = for_gradescope(tmp_path, "one.toml", status=status)
+    assert results["score"] == 0 and why in results["output"]
+
+
+def test_gradescope_ends_whatever_the_player_s_own_timeouts(tmp_path):
+    (tmp_path / "one.toml").write_text(
+        f"timeouts = {{ start = 9999, move = 9999, game = 9999 }}\n"
+        f'[[player]]\ncommand = ["{sys.executable}", "{FAULTY}/sleeps.py"]'
+    )
+    results, tests = for_gradescope(tmp_path, "one.toml", "--time-limit", 4)
+    assert "Time ran out" in results["output"] and "too slow" in tests["full-game"]["output"]
+    assert results["leaderboard"][0]["value"] == -100
