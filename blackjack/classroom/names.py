@@ -1,6 +1,7 @@
 """Names for students' files and folders."""
 
 import re
+import sys
 import unicodedata
 
 _MOST_BYTES = 100
@@ -13,7 +14,9 @@ class FileNames:
         self._taken = {_folded(name) for name in taken or ()}
 
     def new(self, text: str) -> str:
-        words = re.sub(r"[^\w@.-]+", "-", unicodedata.normalize("NFC", text)).strip("-.")
+        encoding = sys.getfilesystemencoding()
+        text = unicodedata.normalize("NFC", text).encode(encoding, "replace").decode(encoding)
+        words = re.sub(r"[^\w@.-]+", "-", text).strip("-.")
         name = stem = words.encode()[:_MOST_BYTES].decode(errors="ignore") or "student"
         number = 1
         while _folded(name) in self._taken:

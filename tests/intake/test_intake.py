@@ -112,6 +112,11 @@ def course(tmp_path):
             {"bjdealer.c": MAIN, "my player.c": MAIN, "cards.c": "/* no main() */"},
             {"build": ["cc", "-O2", "-o", "bjplayer", "my player.c", "cards.c", "-lm"]},
         ),
+        (
+            {"Makefile": "bjplayer: a.o\ntest_a:\n\tcc -o test_a t.c\n", "a.c": MAIN},
+            {"build": "make bjplayer"},
+        ),
+        ({"Bot.java": "class Bot {}"}, {"unplaced": None}),
         ({"-x.cpp": MAIN}, {"build": ["c++", "-O2", "-o", "bjplayer", "./-x.cpp", "-lm"]}),
         (
             {"go.py": "import cards", "cards.py": "", "test_go.py": "import go"},

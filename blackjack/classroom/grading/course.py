@@ -10,7 +10,7 @@ from blackjack.classroom.grading.rubric import Rubric, read_rubric
 from blackjack.runs.bench.schedule import BenchSchedule
 from blackjack.runs.bench.setup import as_bench
 from blackjack.runs.fields import Mistake, Mistakes
-from blackjack.runs.lineup import settings_for_players
+from blackjack.runs.lineup import is_players_file, settings_for_players
 from blackjack.runs.players_file import load_settings, student_ids
 from blackjack.runs.settings import Settings
 from blackjack.text import quoted
@@ -61,7 +61,7 @@ class _Reader:
 def load_course(players: str, *, seed: str | None = None, rounds: int | None = None) -> Course:
     """From a players.toml, or from one program with the default rubric. Raises InputError."""
     reader, kind = _Reader(), BenchSchedule.kind
-    if players.lower().endswith(".toml"):
+    if is_players_file(players):
         settings = load_settings(Path(players), kind, seed=seed, rounds=rounds, also=reader.read)
     else:
         settings = settings_for_players([players], kind, seed=seed, rounds=rounds)

@@ -26,7 +26,8 @@ def programs_of(makefile: str) -> dict[str, bool]:
     targets = _programs(" ".join(_RULE.findall(text)).split())
     outputs = _programs(_OUTPUT.findall(text))
     # The rule `player:` may well write bjplayer, and then no file has the rule's name.
-    made = [t for t in targets if t not in phony and ("$@" in text or not outputs)]
+    rules_are_files = "$@" in text or not any("test" not in name for name in outputs)
+    made = [name for name in targets if rules_are_files and name not in phony]
     return {name: name in targets for name in (*outputs, *made)}
 
 

@@ -76,6 +76,8 @@ def recognise(folder: Path) -> Placement:
     ]
     if rivals:
         best.notes.append(f"took {names[0]} for the player, and not {rivals[0]}")
+    if best.kind in ("C", "C++") and any(MAKEFILE.fullmatch(file.name) for file in files):
+        best.notes.append("found no player among its Makefile's targets, so it is built without")
     return best
 
 
@@ -154,7 +156,7 @@ def _compiled(folder: Path, texts: dict[str, str]) -> Iterator[Placement]:
 
 def _java(folder: Path, texts: dict[str, str]) -> Iterator[Placement]:
     texts = {name: _C_COMMENT.sub(" ", text) for name, text in texts.items()}
-    for name in [name for name, text in texts.items() if _MAIN.search(text)]:
+    for name in [name for name, text in texts.items() if _MAIN.search(text)] or [*texts][:1]:
         package = re.search(r"^[ \t]*package\s+(\w[\w.]*)\s*;", texts[name], re.MULTILINE)
         packages = package[1].split(".") if package else []
         is_nested = packages and list(folder.parts[-len(packages) :]) == packages

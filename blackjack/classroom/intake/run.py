@@ -22,6 +22,7 @@ from blackjack.runs.names import MAX_NAME_LENGTH
 from blackjack.runs.players_file import MAX_ENTRANTS, MAX_FILE_MIB
 from blackjack.runs.textfile import read_text
 from blackjack.runs.toml_file import parse_toml
+from blackjack.text import quoted
 
 PLAYERS_FILE = "players.toml"
 COPIES = "entrants"
@@ -108,6 +109,10 @@ def take_in(
                 _publish(intake, Path(staging), home, earlier)
     except Unreadable as reason:
         raise InputError(f"{source} {reason}") from None
+    except UnicodeEncodeError as error:
+        raise InputError(
+            f"this locale cannot name the file {quoted(error.object, 200)}. Set LC_ALL=C.UTF-8"
+        ) from None
     return intake
 
 
