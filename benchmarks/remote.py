@@ -1,7 +1,7 @@
 """A round robin of 64 remote players on loopback.
 
 Each player is a process of `examples/remote_client.py` with its own TCP connection, and all share
-this machine with the host. The 2,016 matches have 50 rounds each. The time runs from the end of the
+this machine with the host. The 2,016 matches have 10 rounds each. The time runs from the end of the
 lobby to the host's exit. For scale, the same clients then answer a bare loop that sends one fixed
 request to each in turn: the ratio of the two rates of replies is what the dealer, the clocks,
 scoring and storage leave.
@@ -20,7 +20,7 @@ from pathlib import Path
 from benchmarks.harness import BIN, CHIPS, HERE, report
 from blackjack.runs.store import Store
 
-PLAYERS, ROUNDS = 64, 50
+PLAYERS, ROUNDS = 64, 10
 
 _CLIENT = HERE.parent / "examples" / "remote_client.py"
 _REQUEST = b'{"move":{"cards":["9D","3C"],"total":12,"up":"TH"}}\n'
@@ -57,7 +57,7 @@ def _round_robin(folder: Path) -> tuple[float, dict]:
             return time.perf_counter() - began, json.loads(results)
 
 
-def _bare_rate(laps: int = 1000) -> float:
+def _bare_rate(laps: int = 300) -> float:
     with ExitStack() as stack:
         server = stack.enter_context(socket.create_server(("127.0.0.1", 0), backlog=PLAYERS))
         stack.enter_context(_clients(server.getsockname()[1]))
