@@ -2,11 +2,11 @@
 
 import ssl
 import sys
-from functools import partial
 
 from blackjack.cli.app import STOP_SIGNALS, emit, exit_by_signal, say
+from blackjack.dealer.bridge import Bridge
 from blackjack.dealer.messages import Closing, Farewell
-from blackjack.dealer.pipe_seat import Listeners, PipeSeat
+from blackjack.dealer.pipe_seat import Listeners
 from blackjack.faults import Fault
 from blackjack.runs.remote.guest import visit
 from blackjack.text import counted, visible
@@ -26,11 +26,11 @@ def play_as_guest(
     listeners = Listeners()
     if verbose:
         listeners = Listeners(on_stderr=lambda data: emit(data, sys.stderr), on_line=say)
-    make_seat = partial(PipeSeat, program, shuffle_signal=shuffle_signal, listeners=listeners)
+    bridge = Bridge(program, _Narrator(), shuffle_signal=shuffle_signal, listeners=listeners)
 
     async def play() -> None:
         async with stop_signals(*STOP_SIGNALS) as stop:
-            _tell(_ending(await visit(await connect(address, tls), token, make_seat, _Narrator())))
+            _tell(_ending(await visit(await connect(address, tls), token, bridge)))
         if stop.signal:
             exit_by_signal(stop.signal)
 
@@ -53,8 +53,9 @@ class _Narrator:
                 _tell(f"  {title}:", *(f"    {line}" for line in lines))
 
     def hear_result(self, match: int, closing: Closing, won: bool) -> None:
+        how = "" if closing.decided_by == "chips" else f" by {closing.decided_by}"
         _tell(
-            f"Match {match}: {'won' if won else 'lost'} against {closing.opponent}, with "
+            f"Match {match}: {'won' if won else 'lost'}{how} against {closing.opponent}, with "
             f"{counted(closing.chips, 'chip')} to {closing.opponent_chips:,} after "
             f"{counted(closing.rounds, 'round')}"
         )

@@ -7,26 +7,32 @@ words.
 
 import asyncio
 from collections.abc import Callable
+from functools import partial
 from typing import Any, Protocol, TypeVar
 
 import anyio
 import msgspec
+from msgspec.structs import asdict, replace
 
 from blackjack.dealer.messages import BetRequest, Closing, Hand, MoveRequest, Opening, OwnFault
+from blackjack.dealer.pipe_seat import Listeners, PipeSeat
 from blackjack.dealer.seat import LATER, Desk, Reply, Seat
-from blackjack.dealer.timeouts import Timeouts
 from blackjack.faults import Fault
 from blackjack.game.cards import CARD_BY_TEXT
 from blackjack.game.rules import MIN_DECKS
 from blackjack.game.shoe import Shoe
 from blackjack.game.table import Move, Table
 from blackjack.transport.client import StrangeRequest
+from blackjack.transport.limits import Limits
+from blackjack.transport.program import Program
 
 T = TypeVar("T")
 
 
 class Owner(Protocol):
     """Whoever is to hear how the program fares."""
+
+    def hear_welcome(self, name: str) -> None: ...
 
     def hear_fault(self, match: int, fault: Fault) -> None: ...
 
@@ -43,9 +49,17 @@ def content_as(kind: type[T], content: object) -> T:
 class Bridge:
     """Answers the requests of each game, from `start-game` to `end-game`. Close it after use."""
 
-    def __init__(self, make_seat: Callable[[Timeouts], Seat], owner: Owner | None = None) -> None:
-        self._make_seat = make_seat
-        self._owner = owner
+    def __init__(
+        self,
+        program: Program,
+        owner: Owner,
+        *,
+        shuffle_signal: bool = True,
+        listeners: Listeners = Listeners(),  # noqa: B008
+    ) -> None:
+        self.owner = owner
+        self._program = program
+        self._make_seat = partial(PipeSeat, shuffle_signal=shuffle_signal, listeners=listeners)
         self._seat: Seat | None = None
         self._table: _Mirror | None = None
         self._match = 0
@@ -84,7 +98,8 @@ class Bridge:
     async def _start(self, opening: Opening) -> None:
         self._match = opening.match
         self._table = table = _Mirror(opening)
-        seat = self._make_seat(opening.timeouts)
+        program = replace(self._program, limits=Limits(**asdict(opening.limits)))
+        seat = self._make_seat(program, opening.timeouts)
         await seat.sit(table, table.own, Desk(self._take_answer, self._fail))
         self._seat = seat
 
@@ -94,8 +109,7 @@ class Bridge:
             await self._seat.leave()
         await self.close()
         self._table = None
-        if self._owner:
-            self._owner.hear_result(self._match, closing, won)
+        self.owner.hear_result(self._match, closing, won)
 
     async def _own_up(self, seat: Seat, table: "_Mirror") -> object:
         """The owner hears first: the server says nothing more to one that it disqualifies."""
@@ -103,8 +117,7 @@ class Bridge:
         fault = await seat.leave()
         assert fault is not None
         await self.close()
-        if self._owner:
-            self._owner.hear_fault(self._match, fault)
+        self.owner.hear_fault(self._match, fault)
         return {"fault": OwnFault(fault.kind, fault.message, fault.transcript, fault.stderr)}
 
     async def _wait_for(self, ask: Callable[[], Reply]) -> int | None:

@@ -27,6 +27,14 @@ class Welcome(Struct):
     name: str
 
 
+class Resources(Struct):
+    """As under `[limits]`."""
+
+    memory: Annotated[int, Meta(ge=1, le=1 << 24)]
+    file_size: Annotated[int, Meta(ge=1, le=1 << 24)]
+    processes: Annotated[int, Meta(ge=1, le=100_000)]
+
+
 class Opening(Struct):
     """It does not name the opponent, whom a local player does not know either."""
 
@@ -34,6 +42,7 @@ class Opening(Struct):
     players: Annotated[int, Meta(ge=1, le=MAX_SEATS)]
     game: Game
     timeouts: Timeouts
+    limits: Resources
 
 
 class Hand(Struct):
@@ -65,6 +74,7 @@ class Closing(Struct):
     chips: int
     opponent: str
     opponent_chips: int
+    decided_by: str
     last: Hand | None
 
 

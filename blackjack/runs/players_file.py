@@ -166,7 +166,7 @@ def settings_from(
         mistakes.add(
             "[game], rules", 'a strategy plays by lab rules only. Write rules = "lab" under [game]'
         )
-    remote = places.RemotePlaces(kind, source, mistakes)
+    remote = places.RemotePlaces(kind, source, limits, mistakes)
     entrants = _entrants(players, folder, game, limits, remote, mistakes)
     if limits.confine:
         entrants = territory.divide(entrants, folder, source, mistakes)

@@ -19,8 +19,8 @@ class Contest(Protocol):
     async def play(self) -> Outcome:
         """A peer that is in trouble from the start must lose by its fault."""
 
-    def closing(self, seat: int) -> object:
-        """The state that `end-game` tells that seat."""
+    def closing(self, seat: int, outcome: Outcome) -> object:
+        """The state that `end-game` tells that seat, given the outcome as it now stands."""
 
 
 async def play_framed(contest: Contest, peers: Sequence[Peer | None], seconds: float) -> Outcome:
@@ -36,7 +36,7 @@ async def play_framed(contest: Contest, peers: Sequence[Peer | None], seconds: f
     winner_first = sorted(range(len(peers)), key=lambda seat: seat != outcome.winner)
     for seat in winner_first:
         if peer := peers[seat]:
-            outcome = await _end(peer, seat, contest.closing(seat), outcome, seconds)
+            outcome = await _end(peer, seat, contest.closing(seat, outcome), outcome, seconds)
     return outcome
 
 

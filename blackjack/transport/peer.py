@@ -62,15 +62,13 @@ class Peer:
     that is not in `forgive`, and any that leaves the stream in doubt, closes the connection.
     """
 
-    def __init__(self, stream: ByteStream | None, *, is_timed: bool = True) -> None:
+    def __init__(self, stream: ByteStream | None) -> None:
         self.trouble: Trouble | None = None
         self.is_open = stream is not None
         self.forgive: Collection[FaultKind] = ()
         self.in_game = False
         self.secret = ""  # kept out of every fault
-        self.closed = anyio.Event()
         self._stream = stream
-        self._is_timed = is_timed
         self._incoming = JsonStream()
         self._ignored = 0  # bytes, since its trouble began
         self._exchanged: deque[tuple[str, bytes]] = deque(maxlen=_TRANSCRIPT_LINES)
@@ -106,12 +104,11 @@ class Peer:
         def fail(error: Exception) -> None:
             raise error
 
-        self._clock = Clock(allowance, self, lambda: None, fail) if self._is_timed else None
+        self._clock = clock = Clock(allowance, self, lambda: None, fail)
         try:
             yield
         finally:
-            if self._clock:
-                self._clock.close()
+            clock.close()
             self._clock = self._pending = None
 
     def ask(self, request: object, due: Due[T], on_reply: Callable[[T | None], object]) -> bool:
@@ -178,7 +175,6 @@ class Peer:
         self.is_open = False
         self._unsent = b""
         self._serving.cancel()
-        self.closed.set()
         self._deliver(None)
 
     def activity(self) -> Activity:

@@ -19,8 +19,17 @@ from blackjack.text import quoted
 
 LOOPBACK = "127.0.0.1"
 
-BROKEN = (anyio.EndOfStream, anyio.BrokenResourceError, anyio.ClosedResourceError, OSError)
-"""Every way in which a stream says that the other end is gone, or does not speak TLS."""
+BROKEN = (
+    anyio.EndOfStream,
+    anyio.BrokenResourceError,
+    anyio.ClosedResourceError,
+    anyio.BusyResourceError,
+    OSError,
+)
+"""Every way in which a stream says that the other end is gone, or does not speak TLS.
+
+It is busy if the other end provokes a TLS alert while we are sending.
+"""
 
 _ADDRESS = re.compile(r"(?:(?:\[([^\]]+)\]|([^:\s\[\]/]*)):)?([0-9]{1,5})")
 _BACKLOG = 4096

@@ -17,6 +17,9 @@ import blackjack
 from blackjack.runs import cluster as cluster_module
 from blackjack.runs.execution import Execution
 from blackjack.runs.run import new_run, settings_for
+from tests.field import faults_in, honest
+from tests.network import Client as RemoteClient
+from tests.remote.hosting import ending_of, hosting_command, player, write_places
 from tests.support import BIN, ROOT, compile_c, run, wait_until
 
 # Holds its first bet back while the file `hold` exists, so that a test can act mid-run.
@@ -236,3 +239,12 @@ def test_workers_do_not_go_with_a_cluster(players):
     assert done.returncode == 2
     assert "Leave out --workers" in done.stderr
     assert not (players.parent / "runs").exists()
+
+
+async def test_matches_with_a_remote_entrant_stay_on_the_host(dask, tmp_path):
+    dask.add_worker()
+    file = write_places(tmp_path, ["far"], dict.fromkeys("ab", honest()))
+    with hosting_command(tmp_path, "round-robin", file, "--cluster", dask.address) as (host, where):
+        await (await RemoteClient.connect(int(where.split(":")[1]))).play(player("far"))
+        results = json.loads(ending_of(host)[0])
+    assert not faults_in(results) and [match["rounds"] for match in results["matches"]] == [20] * 3

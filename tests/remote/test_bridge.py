@@ -4,11 +4,10 @@ import asyncio
 import json
 import os
 import signal
-from functools import partial
 
 import pytest
 
-from blackjack.dealer.pipe_seat import PipeSeat
+from blackjack.dealer.bridge import Bridge
 from blackjack.errors import HostError
 from blackjack.game.replay import replay
 from blackjack.runs.execution import Execution
@@ -28,9 +27,9 @@ from tests.field import (
     wait_until_nothing_runs_in,
     write_field,
 )
-from tests.network import LOOPBACK
-from tests.remote.hosting import hosted, token_of, write_places
-from tests.support import linux_only
+from tests.network import LOOPBACK, Client
+from tests.remote.hosting import ending_of, hosted, hosting_command, player, token_of, write_places
+from tests.support import ROOT, linux_only
 
 SETTINGS = "[game]\nrounds = 60\ndecks = 2\n{game}\n[timeouts]\nmove = 0.3\nnetwork = 60\n{more}"
 
@@ -51,8 +50,8 @@ class Owner:
 
 async def join(host, name, command, folder):
     owner, stream = Owner(), await connect(Address(LOOPBACK, host.port))
-    make_seat = partial(PipeSeat, Program(tuple(command), str(folder)))
-    owner.farewell = await visit(stream, token_of(name), make_seat, owner)
+    bridge = Bridge(Program(tuple(command), str(folder)), owner)
+    owner.farewell = await visit(stream, token_of(name), bridge)
     return owner
 
 
@@ -157,10 +156,41 @@ async def test_lab_rules(tmp_path):
 async def test_a_local_opponent_has_a_workers_limits_and_clean_up(tmp_path):
     greedy = variant(tmp_path, "greedy", "def __init__(self):\n    bytearray(500_000_000)")
     local = {"greedy": greedy, "leaves": faulty("leaves_grandchild")}
-    run, _ = await both_ways(tmp_path, local, {"a": honest()}, more="[limits]\nmemory = 200")
+    remote = {"a": honest()}
+    run, _ = await both_ways(tmp_path, local, remote, more="[limits]\nmemory = 200")
     faults = {offence.name: offence.fault for offence in run.state.schedule.offences}
     assert "limit of 200 MiB" in faults["greedy"].message
     assert not processes_in(tmp_path)
+
+
+@linux_only
+async def test_the_bridge_keeps_to_the_hosts_limits(tmp_path):
+    greedy = script(tmp_path, "greedy", "held = b'x' * 500_000_000\ntime.sleep(99)")
+    more = "[limits]\nmemory = 200"
+    _, owners = await both_ways(tmp_path, {}, {"greedy": greedy}, "elimination", more=more)
+    assert "limit of 200 MiB" in owners["greedy"].faults[0].message
+
+
+@linux_only
+async def test_a_confined_opponent_cannot_read_the_tokens(tmp_path):
+    spy = script(tmp_path, "spy", "open('players.toml')")
+    file = write_places(tmp_path, ["a"], {"spy": spy}, "[limits]\nconfine = true")
+    async with hosted(file) as host:
+        entered = await host.enter("a")
+        faults = faults_in(await host.results)
+    await entered
+    assert list(faults) == ["spy"] and "PermissionError" in faults["spy"][0]["stderr"]
+
+
+async def test_a_strategy_can_be_the_local_opponent(tmp_path):
+    strategy = ROOT / "blackjack/lab/strategies/plain.py"
+    settings = f'[game]\nrules = "lab"\nrounds = 20\n[[player]]\nstrategy = "{strategy}"'
+    file = write_places(tmp_path, ["a"], settings=settings)
+    with hosting_command(tmp_path, "round-robin", file) as (host, address):
+        port = int(address.split(":")[1])
+        await (await Client.connect(port)).play(player("a"))
+        results = json.loads(ending_of(host)[0])
+    assert not faults_in(results) and results["matches"][0]["rounds"] == 20
 
 
 @linux_only

@@ -1,27 +1,17 @@
 """A whole visit to someone else's tournament, from showing the token to the final rank."""
 
-from collections.abc import Callable
-from typing import Any, Protocol
+from typing import Any
 
 from anyio.abc import ByteStream
 
-from blackjack.dealer.bridge import Bridge, Owner, content_as
+from blackjack.dealer.bridge import Bridge, content_as
 from blackjack.dealer.messages import Farewell, Welcome
-from blackjack.dealer.seat import Seat
-from blackjack.dealer.timeouts import Timeouts
 from blackjack.errors import HostError, InputError
 from blackjack.transport.client import answer_requests
 
 
-class Guest(Owner, Protocol):
-    def hear_welcome(self, name: str) -> None: ...
-
-
-async def visit(
-    stream: ByteStream, token: str, make_seat: Callable[[Timeouts], Seat], guest: Guest
-) -> Farewell | None:
+async def visit(stream: ByteStream, token: str, bridge: Bridge) -> Farewell | None:
     """How it ended, or None if the player was disqualified."""
-    bridge = Bridge(make_seat, guest)
     last_request, owned_up = "", False
     farewell = None
 
@@ -33,7 +23,7 @@ async def visit(
         if request == "refused":
             raise InputError(f"the host refused: {content_as(str, content)}. Ask it for yours")
         if request == "welcome":
-            guest.hear_welcome(content_as(Welcome, content).name)
+            bridge.owner.hear_welcome(content_as(Welcome, content).name)
         elif request == "end-tournament":
             farewell = content_as(Farewell, content)
         else:

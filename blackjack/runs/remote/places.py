@@ -4,18 +4,19 @@ import os
 import re
 import secrets
 from collections.abc import Iterable, Mapping
-from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
+from msgspec.structs import replace
+
 from blackjack.runs.fields import Mistake, Mistakes
 from blackjack.runs.settings import Entrant, Remote
-from blackjack.transport.program import Failure, Program
+from blackjack.transport.limits import Limits
+from blackjack.transport.program import Program
 
 _TOKEN = re.compile(r"[!#-\[\]-~]{8,200}")  # JSON writes these as they are
 _TOURNAMENTS = ("round-robin", "elimination")
 _OWN_KEYS = ("name", "remote", "token")
-_NO_PROGRAM = Program((), "", failure=Failure("it plays from its own machine"))
 
 
 def token(value: object) -> str:
@@ -34,10 +35,11 @@ def make_token() -> str:
 class RemotePlaces:
     """Checks the `[[player]]` tables of one file that are remote, or seem meant to be."""
 
-    def __init__(self, kind: str, source: object, mistakes: Mistakes) -> None:
+    def __init__(self, kind: str, source: object, limits: Limits, mistakes: Mistakes) -> None:
         self._kind = kind
         self._file = os.path.abspath(source) if isinstance(source, Path) else ""
         self._mistakes = mistakes
+        self._program = Program((), "", limits=replace(limits, confine=False))
         self._place_of: dict[str, str] = {}  # by token
 
     def entrant(self, place: str, player: Any, values: Mapping[str, Any]) -> Entrant | None:
@@ -56,11 +58,9 @@ class RemotePlaces:
                 add(f"{place}, {key}", "is not for a remote entrant, which runs its own program")
         if "token" in values and self._place_of.setdefault(values["token"], place) != place:
             add(f"{place}, token", f"{self._place_of[values['token']]} has it. Tokens must differ")
-        with suppress(UnicodeEncodeError):
-            self._file.encode()
-            return Entrant(values.get("name", ""), _NO_PROGRAM, remote=Remote(self._file))
-        add(place, "is remote, so the path of this file is stored, and must be UTF-8")
-        return Entrant("", _NO_PROGRAM)
+        if self._file.encode(errors="ignore").decode() != self._file:
+            add(place, "is remote, so the path of this file is stored, and must be UTF-8")
+        return Entrant(values.get("name", ""), self._program, remote=Remote(self._file))
 
 
 def tokens_in(players: Iterable[Any]) -> dict[str, str]:

@@ -6,7 +6,7 @@ from contextlib import ExitStack, nullcontext
 import anyio
 from msgspec.structs import replace
 
-from blackjack.dealer.messages import Closing, Opening
+from blackjack.dealer.messages import Closing, Opening, Resources
 from blackjack.dealer.remote_seat import PeerChannel
 from blackjack.runs.jobs import Executor, Job, Record
 from blackjack.runs.pool import Observer
@@ -64,7 +64,11 @@ class _Blackjack:
     def opening(self, seat: int) -> Opening:
         job = self._job
         timeouts = replace(job.timeouts, game=job.timeouts.allowance(job.game).game)
-        return Opening(job.pairing.id, len(self._names), job.game, timeouts)
+        entrant = job.entrants[seat]
+        assert entrant is not None
+        limits = entrant.program.limits
+        resources = Resources(limits.memory, limits.file_size, limits.processes)
+        return Opening(job.pairing.id, len(self._names), job.game, timeouts, resources)
 
     async def play(self) -> Outcome:
         job = self._job
@@ -79,10 +83,13 @@ class _Blackjack:
                 self.played = await RemoteMatch(job, channels).play_watched(self._observer.see)
         return self.played.record.outcome
 
-    def closing(self, seat: int) -> Closing:
-        outcome, other = self.played.record.outcome, 1 - seat
+    def closing(self, seat: int, outcome: Outcome) -> Closing:
         assert outcome.scores is not None
-        last = self.played.untold[self._names[seat]]
         return Closing(
-            outcome.rounds, outcome.scores[seat], self._names[other], outcome.scores[other], last
+            rounds=outcome.rounds,
+            chips=outcome.scores[seat],
+            opponent=self._names[1 - seat],
+            opponent_chips=outcome.scores[1 - seat],
+            decided_by=outcome.decided_by,
+            last=self.played.untold[self._names[seat]],
         )

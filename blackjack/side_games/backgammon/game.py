@@ -45,7 +45,7 @@ class Backgammon:
     def opening(self, seat: int) -> object:
         return [COLOURS[seat], self._pairing.players[1 - seat]]
 
-    def closing(self, seat: int) -> object:
+    def closing(self, seat: int, outcome: Outcome) -> object:
         return write_board(self._position, COLOURS[self._seat])
 
     async def play(self) -> Outcome:
