@@ -36,7 +36,7 @@ async def play_strategy(
 
     async def present() -> None:
         await stage.run()
-        printed.pass_on = progress.print_above
+        printed.pass_on(progress.print_above)
         await progress.run()
 
     async with task_group() as tasks:
@@ -44,7 +44,7 @@ async def play_strategy(
         if stage.is_drawn and not stage.is_over:
             stage.panel = lambda look: _printed_panel(printed, look)
         else:
-            printed.pass_on = progress.print_above
+            printed.pass_on(progress.print_above)
         tasks.start_soon(present)
         narrator = Narrator(session, stage, Look.of(show.stream))
         seats: list[Seat] = [*session.company, student]

@@ -10,10 +10,10 @@ _LONGEST_LINE = 2000
 
 
 class Printed:
-    """While `pass_on` is set, it gets each finished line and none is kept."""
+    """The last lines are kept, until there is somewhere to pass them on to."""
 
     def __init__(self) -> None:
-        self.pass_on: Callable[[str], None] | None = None
+        self._write: Callable[[str], None] | None = None
         self._lines: deque[bytes] = deque(maxlen=_LINES_KEPT)
         self._unfinished = b""
 
@@ -22,10 +22,14 @@ class Printed:
         if len(self._unfinished) > _LONGEST_LINE:
             lines.append(self._unfinished)
             self._unfinished = b""
-        if not self.pass_on:
+        if not self._write:
             self._lines += lines
         elif lines:
-            self.pass_on("".join(f"{_shown(line)}\n" for line in lines))
+            self._write("".join(f"{_shown(line)}\n" for line in lines))
+
+    def pass_on(self, write: Callable[[str], None]) -> None:
+        self._write = write
+        self._lines.clear()
 
     def last(self, count: int) -> list[str]:
         """Of those that were not passed on."""

@@ -80,12 +80,10 @@ def _felt(scene: Scene, look: Look) -> list[Line]:
 def _seat(seat: SeatScene, look: Look, width: int) -> list[Line]:
     name = shortened(look.text(seat.name), width - 4)
     hand = Line(hand_value(seat.cards), "bold")
-    chips = Line(f"{seat.chips:,} chips", _PRINTED_ON_FELT)
     bet = Line(f"bet {seat.stake:,}" if seat.stake else "")
-    if bet.width + chips.width + 3 > width:
-        chips = Line(f"of {seat.chips:,}" if seat.stake else f"{seat.chips:,}", _PRINTED_ON_FELT)
+    chips = Line(f"of {seat.chips:,}" if seat.stake else f"{seat.chips:,} chips", _PRINTED_ON_FELT)
     rows = [
-        *_cards(seat.cards, look, width - 1),
+        *_cards(seat.cards, look, width - 2),
         Line(" ").join(part for part in (hand, seat.news) if part.width),
         Line(f"> {name} <", "bold grey0 on gold1") if seat.has_turn else Line(name, "bold"),
         Line(" ").join(part for part in (bet, chips) if part.width),
@@ -97,6 +95,9 @@ def _cards(cards: bytes, look: Look, width: int, hidden: int = 0) -> list[Line]:
     height = _card_height(look)
     if height == 1:
         return [card_row(cards, hidden)]
+    if not cards:
+        box = ["╭─────────╮", *["│         │"] * (height - 2), "╰─────────╯"]
+        return [Line(row, _PRINTED_ON_FELT) for row in box]
     return card_faces(cards, look, height, width, hidden)
 
 

@@ -22,6 +22,7 @@ from blackjack.game.callbacks import SIGNATURES
 from blackjack.runs.commands import PACKAGE_PARENT
 from blackjack.runs.settings import Build, Entrant
 from blackjack.text import quoted
+from blackjack.transport.limits import MIB
 from blackjack.transport.program import CannotStart, Failure, Program
 
 _ADAPTERS = Path(PACKAGE_PARENT, "blackjack", "bots", "adapters")
@@ -30,6 +31,12 @@ _COMPILERS = ("cc", "gcc", "clang")
 # Unoptimised, a beginner's undefined behaviour does what it did in class. Hidden, a global named
 # `malloc` or `optind` is not taken for the C library's.
 _FLAGS = ("-std=gnu11", "-fgnu89-inline", "-O0", "-g", "-fno-common", "-fvisibility=hidden")
+# What C89 allowed stays a warning. lenient.h has those that older compilers have no flag for.
+_LENIENT = (
+    "implicit-function-declaration", "implicit-int", "incompatible-pointer-types",
+    "int-conversion", "return-type",
+)  # fmt: skip
+_EVERYDAY_BUILTINS = ("abs", "ceil", "exit", "exp", "floor", "free", "index", "log", "pow", "round")
 # As GNU ld, lld and Apple's linker put it.
 _UNDEFINED = re.compile(r'undefined (?:reference to .|symbol: )(\w+)|"_(\w+)", referenced from')
 
@@ -47,6 +54,8 @@ def entrant_for(file: str, folder: Path, env: dict[str, str], decks: int) -> Ent
     words = (
         *_compiler(env),
         *_FLAGS,
+        *(f"-Wno-error={warning}" for warning in _LENIENT),
+        *(f"-fno-builtin-{name}" for name in _builtins_not_called(source)),
         f"-DNdeck={decks}",
         *("-I.", "-iquote", str(source.parent), "-include", str(_ADAPTERS / "lenient.h")),
         *("-o", _BINARY, "-x", "c", re.sub(r"^(?=[-@])", "./", source.name)),
@@ -111,6 +120,17 @@ def _find(file: str, folder: Path) -> Path:
     except UnicodeEncodeError:
         raise CannotStart(f"the path {quoted(str(source), 200)} is not UTF-8") from None
     return source
+
+
+def _builtins_not_called(source: Path) -> list[str]:
+    """clang refuses `int round;` unless it forgets `round()`, which others call undeclared."""
+    try:
+        with source.open(encoding="latin-1") as file:
+            text = file.read(MIB)
+    except OSError:
+        return []  # the compiler will say so
+    called = set(re.findall(r"\b(\w+)\s*\(", text))
+    return [name for name in _EVERYDAY_BUILTINS if name in text and name not in called]
 
 
 def _compiler(env: dict[str, str]) -> list[str]:
