@@ -113,9 +113,9 @@ class BenchBoard(Board):
             Column("#", [Line(), *(Line(str(row.rank), FAINT) for row in rows)]),
             Column("Player", [Line("best chart", FAINT), *names], names=True),
             under(best, edge, spare=0),
-            Column("Against best", [Line(), *gaps], spare=2),
+            Column("Against best", [Line(), *gaps], spare=5),
             Column("", _plots(ranked, self._best), right=False, spare=4),
-            under(Line(), chips, spare=5),
+            under(Line(), chips, spare=2),
             under(Line(), hands, spare=3),
             Column("", [Line(), *map(_status, lanes)], right=False, spare=1),
         ]
