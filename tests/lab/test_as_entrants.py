@@ -1,6 +1,5 @@
-"""Strategies in tournaments, `bench`, `check` and `replay`."""
+"""Strategies in tournaments, `bench` and `replay`."""
 
-import json
 import subprocess
 
 import pytest
@@ -128,17 +127,3 @@ def test_under_confine_neither_a_build_nor_a_game_can_read_a_classmates_file(tmp
 
     assert faulted("false") == {"peeks": "illegal"}
     assert faulted("true") == {"copies": "no_start"}
-
-
-def test_check_tries_a_game(tmp_path):
-    path = players_file(
-        tmp_path,
-        student(tmp_path, "good"),
-        student(tmp_path, "typo", bet="return x;"),
-        student(tmp_path, "zero", bet="return 0;"),
-        student(tmp_path, "nine", move="return 9;"),
-    )
-    done = run("bj-tourney", "check", path, "--json")
-    reports = next(v for v in json.loads(done.stdout).values() if isinstance(v, list))
-    failed = [[c["id"] for c in report["checks"] if c["state"] == "failed"] for report in reports]
-    assert (done.returncode, failed) == (1, [[], ["starts"], ["first-bet"], ["full-game"]])
