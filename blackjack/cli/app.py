@@ -1,5 +1,6 @@
 """What every command shares: how it prints, how it fails, and its exit status."""
 
+import gc
 import io
 import os
 import signal
@@ -17,6 +18,8 @@ from blackjack.text import visible
 T = TypeVar("T")
 
 STOP_SIGNALS = (signal.SIGINT, signal.SIGTERM, signal.SIGHUP)
+
+_ALLOCATIONS_BETWEEN_COLLECTIONS = 50_000  # imports make about that many objects, and no garbage
 
 
 class Status(IntEnum):
@@ -40,6 +43,7 @@ def new_app(description: str | None = None) -> typer.Typer:
 
 
 def run_app(app: typer.Typer, name: str) -> NoReturn:
+    gc.set_threshold(_ALLOCATIONS_BETWEEN_COLLECTIONS)
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(errors="backslashreplace")  # names are in any script
@@ -59,6 +63,8 @@ def run_app(app: typer.Typer, name: str) -> NoReturn:
             f"a bug of ours, and no player's fault\n{traceback.format_exc()}",
             Status.HOST_FAILED,
         )
+    finally:
+        gc.freeze()  # or Python searches all of memory for cycles, several times, as it exits
 
 
 def say(text: str) -> None:

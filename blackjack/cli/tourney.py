@@ -1,5 +1,7 @@
 """`bj-tourney`. Each command imports what it needs when it runs, so that the others start fast."""
 
+import sys
+from collections.abc import Callable
 from typing import Annotated
 
 import typer
@@ -8,9 +10,7 @@ from blackjack.cli import bench, check, grade, init, intake, join, replay, repor
 from blackjack.cli.app import Status, emit, new_app, run_app, say
 from blackjack.cli.options import with_option_groups
 
-app = new_app("Blackjack tournaments for player programs written in any language.")
-
-for command in (
+_COMMANDS: tuple[Callable[..., None], ...] = (
     init.init,
     tournaments.round_robin,
     tournaments.elimination,
@@ -23,11 +23,9 @@ for command in (
     check.check_dealer,
     intake.intake,
     grade.grade,
-):
-    app.command()(with_option_groups(command))
+)
 
 
-@app.callback(invoke_without_command=True)
 def _without_a_command(
     context: typer.Context,
     version: Annotated[bool, typer.Option("--version", help="Print the version.")] = False,
@@ -43,4 +41,10 @@ def _without_a_command(
 
 
 def main() -> None:
+    app = new_app("Blackjack tournaments for player programs written in any language.")
+    app.callback(invoke_without_command=True)(_without_a_command)
+    # typer builds the options of every command that it is given, whichever is run.
+    named = [each for each in _COMMANDS if [each.__name__.replace("_", "-")] == sys.argv[1:2]]
+    for command in named or _COMMANDS:
+        app.command()(with_option_groups(command))
     run_app(app, "bj-tourney")

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Sequence
 from functools import cache, partial
-from operator import mul
+from operator import itemgetter, mul
 from typing import TypeAlias
 
 from blackjack.game.rules import Game, RuleSet
@@ -31,6 +31,10 @@ FAIR_CHANCES = tuple(count / 52 for count in PER_DECK)
 # No card leads to an earlier state of this list, so its reverse is the order of calculation.
 _BY_GROWTH = sorted(range(len(HANDS)), key=lambda s: HANDS[s].total - 10 * HANDS[s].soft)
 _BACKWARDS = (BUSTED, *reversed(_BY_GROWTH), *STATES[ONE_CARD:], EMPTY)
+# The hands of 21 come last: `hit_on_21` can take a soft one back to any hard total.
+_PLAYER_STEPS = [(state, may_draw(state)) for state in sorted(_BY_GROWTH, key=may_draw)[::-1]]
+_DEALER_STEPS = [(state, None if dealer_draws(state) else strength(state)) for state in _BACKWARDS]
+_AFTER_EACH_RANK = [itemgetter(*states) for states in AFTER]
 
 
 def returns_of_moves(
@@ -88,24 +92,22 @@ class Values:
     def dealer_average(self, worth: Callable[[int], float]) -> list[float]:
         """For each of the dealer's states, the mean `worth` of the strength that it ends with."""
         means = [0.0] * len(STATES)
-        for state in _BACKWARDS:
-            drawing = dealer_draws(state)
-            means[state] = self._after_a_card(means, state) if drawing else worth(strength(state))
+        for state, final in _DEALER_STEPS:
+            means[state] = self._after_a_card(means, state) if final is None else worth(final)
         return means
 
     def _after_a_card(self, worth: list[float], state: int) -> float:
-        mean: float = sum(map(mul, self._chances, map(worth.__getitem__, AFTER[state])))
+        mean: float = sum(map(mul, self._chances, _AFTER_EACH_RANK[state](worth)))
         return mean
 
     def _solve_against(self, up: int) -> None:
         stand = [by_dealer[ONE_CARD + up] for by_dealer in self.standing]
         playing = stand.copy()
         moves: list[dict[Move, float]] = [{} for _ in HANDS]
-        # The hands of 21 come last: `hit_on_21` can take a soft one back to any hard total.
-        for state in sorted(_BY_GROWTH, key=may_draw)[::-1]:
+        for state, has_a_choice in _PLAYER_STEPS:
             hit, draw_one = self._after_a_card(playing, state), self._after_a_card(stand, state)
             returns = moves[state] = returns_of_moves(self._rules, stand[state], hit, draw_one)
-            if may_draw(state):
+            if has_a_choice:
                 chosen = self._chart and self._chart[HANDS[state]][up]
                 playing[state] = returns[chosen] if chosen else max(returns.values())
         self.moves.append(moves)

@@ -13,12 +13,17 @@ from blackjack.runs.commands import PACKAGE_PARENT
 from blackjack.transport import strays
 
 _TIME_TO_CLEAN_UP = 15.0
+# Imports leave no garbage, so looking for it only delays the first hand.
+_RUN_MAIN = "import gc; gc.disable(); from {} import main; gc.freeze(); gc.enable(); main()"
 
 
 async def start_subprocess(
     module: str, *arguments: str
 ) -> tuple[asyncio.subprocess.Process, socket.socket]:
-    """The process, and a socket to its stdin. It stays in our group, so Ctrl-Z stops it too."""
+    """Runs the module's `main`. Returns the process, and a socket to its stdin.
+
+    It stays in our group, so Ctrl-Z stops it too.
+    """
     search_path = filter(None, [os.environ.get("PYTHONPATH"), PACKAGE_PARENT])
     environment = os.environ | {
         "PYTHONPATH": os.pathsep.join(search_path),
@@ -28,7 +33,7 @@ async def start_subprocess(
         ours, theirs = socket.socketpair()
         with theirs:
             process = await asyncio.create_subprocess_exec(
-                *(sys.executable, "-P", "-m", module, *arguments),
+                *(sys.executable, "-P", "-c", _RUN_MAIN.format(module), *arguments),
                 stdin=theirs.fileno(),
                 stdout=asyncio.subprocess.DEVNULL,
                 stderr=asyncio.subprocess.PIPE,

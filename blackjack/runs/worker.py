@@ -1,9 +1,8 @@
 """A worker process: plays the matches that it is sent, until the main process is gone.
 
-Run as `python -m blackjack.runs.worker [CPU]`, with a socket to the main process as its stdin.
+Its stdin is a socket to the main process, and its argument, if it has one, is the CPU to stay on.
 """
 
-import gc
 import signal
 import socket
 import sys
@@ -70,9 +69,4 @@ def main() -> None:
     if len(sys.argv) > 1:
         host.pin_to(int(sys.argv[1]))
     host.schedule_in_batches()
-    gc.freeze()
     run_as_parent(_serve)
-
-
-if __name__ == "__main__":
-    main()

@@ -8,6 +8,7 @@ from tests.field import honest, write_field
 from tests.support import run
 
 HEAVY = {"typer", "rich", "anyio", "asyncio", "msgspec", "numpy", "jinja2", "dask", "sqlite3"}
+HEAVY |= {"pydantic", "yaml"}
 ENGINE = {"typer", "anyio", "asyncio", "msgspec"}
 
 
@@ -19,6 +20,7 @@ ENGINE = {"typer", "anyio", "asyncio", "msgspec"}
         (["bj-tourney", "init", "new"], {"typer"}),
         (["bjdealer", 1, 2, 10, "bjplayer"], ENGINE),
         (["bj-tourney", "round-robin", "players.toml", "--json"], ENGINE | {"sqlite3"}),
+        (["bj-tourney", "bench", "players.toml", "--max-rounds", 1], ENGINE | {"sqlite3"}),
     ],
 )
 def test_what_a_command_imports(tmp_path, command, allowed):

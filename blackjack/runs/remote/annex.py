@@ -2,7 +2,7 @@
 
 The main process has workers, or is the caller's own, so it cannot adopt and kill strays as a
 player's parent must. An annex is set up as a worker is, and the main process relays the remote
-seat's questions. Run as `python -m blackjack.runs.remote.annex`, with a socket as its stdin.
+seat's questions. Its stdin is a socket to the main process.
 """
 
 import asyncio
@@ -140,7 +140,3 @@ def main() -> None:
         run_as_parent(_serve)
     except HostError as error:
         sys.exit(str(error))
-
-
-if __name__ == "__main__":
-    main()
