@@ -7,6 +7,7 @@ import socket
 import subprocess
 import sys
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import ExitStack
 
 import pytest
 
@@ -18,7 +19,7 @@ from blackjack.transport.sockets import Address
 from tests.field import faults_in, faulty, honest, script, started, stored_matches
 from tests.network import LOOPBACK
 from tests.remote.hosting import ending_of, hosted, hosting_command, token_of, write_places
-from tests.support import ROOT, require, run, wait_until
+from tests.support import BIN, ROOT, require, run, wait_until
 from tests.terminal import Terminal
 
 CLIENT = ROOT / "examples" / "remote_client.py"
@@ -57,6 +58,18 @@ def test_made_up_tokens_the_bridge_and_the_example_client(tmp_path):
     assert faults_in(results)["bob"][0]["message"] in told["bob"] and "Disqualified" in told["bob"]
     stored = b"".join(path.read_bytes() for path in (tmp_path / "run").rglob("*") if path.is_file())
     assert not any(token in out or token.encode() in stored for token in tokens.values())
+
+
+def test_a_crowd_that_takes_every_descriptor_keeps_nobody_out(tmp_path):
+    write_places(tmp_path, "ab")
+    limited = ("-c", 'ulimit -n 80; exec "$0" round-robin players.toml --json', BIN / "bj-tourney")
+    with started(tmp_path, *limited, command="/bin/sh") as host, ExitStack() as stack:
+        address = re.search(r"127\.0\.0\.1:\d+", host.stderr.readline())[0]
+        for _ in range(100):
+            stack.enter_context(socket.create_connection(Address.parse(address)))
+        for name in "ab":
+            stack.enter_context(example_client(address, token_of(name)))
+        assert faults_in(json.loads(ending_of(host)[0])) == {}
 
 
 def test_the_example_client_has_forty_lines_at_most():
