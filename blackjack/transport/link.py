@@ -166,31 +166,31 @@ class Link:
             self._note(line)
         self._on_line(line)
 
-    def _on_readable(self) -> bool:
+    def _on_readable(self) -> None:
         """The usual case runs once for every move, so it is kept free of calls."""
         if self.unread or self.unsent:
             self._read_ahead()
             self.look_again()
-            return False
+            return
         try:
             data = read(self._stdout, _USUAL_LINE)
         except BlockingIOError:
-            return False
+            return
         if self._waiting and data in self._usual:
             line, meaning = self._usual[data]
             self._waiting = False
             clock = self.clock
             clock.waited += monotonic() - clock.asked_at
             clock.asked_at = 0.0
-            self._note(line)
-            self.on_usual(meaning)
-            return True
+            note, on_usual = self._note, self.on_usual  # quicker than calling them as methods
+            note(line)
+            on_usual(meaning)
+            return
         self.unread = data
         if not data:
             self._read_ahead()
         if self._waiting:
             self.look_again()
-        return bool(data)
 
     def _next_line(self) -> bytes | None:
         """None if there is none yet, or none to come; then `trouble` is set."""

@@ -89,7 +89,8 @@ def _pass_on_default_signals() -> None:
 
 
 def _has_pidfd() -> bool:
-    with suppress(AttributeError, OSError):
-        os.close(os.pidfd_open(os.getpid()))
-        return True
+    if sys.platform == "linux":
+        with suppress(AttributeError, OSError):
+            os.close(os.pidfd_open(os.getpid()))
+            return True
     return False

@@ -7,11 +7,14 @@ from collections.abc import Callable
 from time import monotonic
 from weakref import WeakKeyDictionary
 
-_TURN = 0.002
+_TURN = 0.004
 """Seconds for which pipes may keep the loop from its timers and tasks."""
 
 _PATIENCE = 0.001
 """How long to wait here for a prompt reply, which is cheaper than going round the loop."""
+
+_IMPATIENT_TURNS = 50
+"""Turns without that, once it was in vain: the next word may be due from a task or a socket."""
 
 
 class _Epoll:
@@ -20,6 +23,7 @@ class _Epoll:
     def __init__(self) -> None:
         self._epoll = select.epoll()
         self._callbacks: dict[int, Callable[[], object]] = {}
+        self._impatient_for = 0
         asyncio.get_running_loop().add_reader(self._epoll.fileno(), self._serve)
 
     def watch(self, fd: int, callback: Callable[[], object]) -> None:
@@ -39,12 +43,15 @@ class _Epoll:
     def _serve(self) -> None:
         callbacks, poll = self._callbacks, self._epoll.poll
         until = monotonic() + _TURN
-        patience = 0.0
-        while callbacks and (events := poll(patience, 32)):
-            patience = 0.0
+        self._impatient_for -= 1
+        patience = 0.0 if self._impatient_for > 0 else _PATIENCE
+        while callbacks:
+            if not (events := poll(patience, 32)):
+                self._impatient_for = _IMPATIENT_TURNS if patience else self._impatient_for
+                return
             for fd, _ in events:
-                if fd in callbacks and callbacks[fd]() is True:
-                    patience = _PATIENCE
+                if fd in callbacks:
+                    callbacks[fd]()
             if monotonic() > until:
                 return
 
@@ -53,7 +60,6 @@ _POLLERS: WeakKeyDictionary[asyncio.AbstractEventLoop, _Epoll] = WeakKeyDictiona
 
 
 def watch(fd: int, callback: Callable[[], object]) -> None:
-    """A callback that returns True expects more to read at once, on this pipe or another."""
     loop = asyncio.get_running_loop()
     if sys.platform != "linux":
         loop.add_reader(fd, callback)

@@ -59,15 +59,17 @@ def sacrifice_first(pid: int) -> None:
 
 def activity(pid: int) -> Activity:
     cpu, asleep = 0.0, True
-    for process in family(pid):
-        for thread in _threads(process):
-            fields = _stat(f"{process}/task/{thread}")
-            if not fields:
-                continue
-            if fields[_STATE] == b"R" or (fields[_STATE] == b"D" and not _in_vfork(thread)):
+    processes = [pid]
+    for process in processes:
+        if not (own := _stat(f"{process}/task/{process}")):
+            continue
+        threads = int(own[_THREADS])
+        processes += children(process, threads)
+        for thread in _threads(process, threads):
+            state = (own if thread == process else _stat(f"{process}/task/{thread}"))[:1]
+            if state == [b"R"] or (state == [b"D"] and not _in_vfork(thread)):
                 asleep = False
-            if thread == process:
-                cpu += (int(fields[_REAPED_USER]) + int(fields[_REAPED_SYSTEM])) / _TICKS_PER_SECOND
+        cpu += (int(own[_REAPED_USER]) + int(own[_REAPED_SYSTEM])) / _TICKS_PER_SECOND
         with suppress(OSError):
             cpu += time.clock_gettime(~process << 3 | 2)  # as clock_getcpuclockid(3) would name it
     return Activity(cpu, asleep)
@@ -92,10 +94,11 @@ def family(pid: int) -> list[int]:
     return found
 
 
-def children(pid: int) -> list[int]:
+def children(pid: int, threads: int | None = None) -> list[int]:
+    """It is quicker if the caller knows that the process has one thread."""
     if not _LISTS_CHILDREN:
         return [other for other in all_pids() if _field(other, _PARENT) == pid]
-    lists = (_read(f"{pid}/task/{thread}/children") for thread in _threads(pid))
+    lists = (_read(f"{pid}/task/{thread}/children") for thread in _threads(pid, threads))
     return [int(child) for listed in lists for child in listed.split()]
 
 
@@ -124,7 +127,9 @@ def _in_vfork(thread: int) -> bool:
     return b"clone" in wait or b"fork" in wait
 
 
-def _threads(pid: int) -> list[int]:
+def _threads(pid: int, count: int | None = None) -> list[int]:
+    if count == 1:
+        return [pid]
     try:
         return [int(name) for name in os.listdir(f"/proc/{pid}/task")]
     except _GONE:
@@ -141,8 +146,15 @@ def _stat(entry: str) -> list[bytes]:
 
 
 def _read(entry: str) -> bytes:
+    """Without a file object, which would double the cost: this runs for every player in play."""
+    content = b""
     try:
-        with open(f"/proc/{entry}", "rb", buffering=0) as file:
-            return file.readall()
+        fd = os.open(f"/proc/{entry}", os.O_RDONLY)
+        try:
+            while more := os.read(fd, 4096):
+                content += more
+        finally:
+            os.close(fd)
     except _GONE:
         return b""
+    return content

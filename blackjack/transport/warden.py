@@ -133,7 +133,7 @@ class Ward:
             threads, resident = threads + size.threads, resident + size.resident
             if threads > _most_threads(limits):
                 return f"had more than its limit of {_most_threads(limits):,} threads at once"
-            family += procfs.children(process)
+            family += procfs.children(process, size.threads)
         most = limits.memory * MIB
         # After a fork the same pages are resident in both, so count again, by shares.
         if resident > most and (len(family) == 1 or sum(map(procfs.memory_share, family)) > most):
