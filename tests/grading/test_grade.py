@@ -81,11 +81,13 @@ def test_an_appeal_is_replayed_and_scored_again_without_play(course, tmp_path):
     assert "IndexError" in tourney(course, "replay", "grades", match).stdout
     shutil.copytree(course / "grades", tmp_path / "again")
     text = (course / "players.toml").read_text()
+    text = text.replace("009003", "009033")
     (course / "kinder.toml").write_text(text.replace("starts = 10", "starts = 10.5"))
     done = tourney(course, "grade", "kinder.toml", "--resume", tmp_path / "again", "--json")
     assert "Checking" not in done.stderr and "Bench" not in done.stderr
     assert json.loads(done.stdout)["students"][0]["points"] == 100.5
     assert gradebook(tmp_path / "again")["009001"]["points"] == "100.5"
+    assert [page.name for page in tmp_path.glob("again/feedback/0090?3.html")] == ["009033.html"]
 
 
 def test_a_late_student_changes_no_other_grade(course):
@@ -184,4 +186,4 @@ def test_gradescope_ends_whatever_the_player_s_own_timeouts(tmp_path):
     )
     results, tests = for_gradescope(tmp_path, "one.toml", "--time-limit", 4)
     assert "Time ran out" in results["output"] and "too slow" in tests["full-game"]["output"]
-    assert results["leaderboard"][0]["value"] == -100
+    assert "checks to be tried" in results["output"] and results["leaderboard"][0]["value"] == -100

@@ -13,7 +13,7 @@ from blackjack.game.rules import Game
 from blackjack.reports.spreadsheet import Cell, csv_bytes
 from blackjack.runs.folder import write_whole
 from blackjack.runs.results import as_json
-from blackjack.text import counted, visible
+from blackjack.text import counted, quoted, visible
 
 GRADEBOOK_FILE, FAULTS_FILE = "gradebook.csv", "faults.csv"
 
@@ -29,8 +29,11 @@ def write_files(grades: Sequence[Grade], rubric: Rubric, game: Game, folder: Pat
     header = ("submissions", "check", "diagnosis", "title", "names")
     write_whole(folder / FAULTS_FILE, csv_bytes(header, faults))
     (folder / FEEDBACK_FOLDER).mkdir(exist_ok=True)
-    for student, grade, page in students_of(grades):
-        write_whole(folder / page, feedback_page(student, grade, rubric.bands, game))
+    pages = {folder / page: (student, grade) for student, grade, page in students_of(grades)}
+    for stale in set((folder / FEEDBACK_FOLDER).glob("*.html")) - pages.keys():
+        stale.unlink()  # under an id that was since mended, and may be another student's
+    for page, (student, grade) in pages.items():
+        write_whole(page, feedback_page(student, grade, rubric.bands, game))
 
 
 def grades_json(grades: Sequence[Grade]) -> bytes:
@@ -85,7 +88,10 @@ def _lines(grades: Sequence[Grade], folder: Path) -> Iterator[str]:
     )
     if tallied := tally(grades)[:_MOST_TALLIED]:
         yield from ("", "Commonest faults:")
-        yield from (f"{len(t.names):>5}  {t.check} ({t.diagnosis}): {t.title}" for t in tallied)
+        yield from (
+            f"{len(t.names):>5}  {t.check} ({t.diagnosis}): failed {quoted(t.title)}"
+            for t in tallied
+        )
     if doubtful := [grade for grade in grades if grade.review]:
         yield from ("", f"To review ({len(doubtful):,}, marked in the gradebook):")
         yield from (f"  {g.name}: {'; '.join(g.review)}" for g in doubtful[:_MOST_LISTED])

@@ -6,12 +6,14 @@ from time import monotonic
 from msgspec.structs import replace
 
 from blackjack.classroom.check_output import explanation
+from blackjack.classroom.checklist import OUT_OF_TIME
 from blackjack.classroom.grading.grades import Grade
 from blackjack.classroom.grading.scoring import Item, total
 from blackjack.errors import HostError, InputError
 from blackjack.runs.folder import write_whole
 from blackjack.runs.results import as_json
 from blackjack.runs.settings import Settings
+from blackjack.text import counted
 
 _PLAYER_MIB = 512  # of the service's 768: the rest is for this process and its worker
 _BUILD_SHARE = 0.25
@@ -64,6 +66,8 @@ class Autograder:
         lines = [f"{grade.points} of {grade.out_of} points."]
         lines += [f"Failed: {item.title}. {item.reason}" for item in grade.failures]
         lines += [f"Note: {warning}" for warning in grade.warnings]
+        if late := sum(i.check.blocked_by == OUT_OF_TIME for i in grade.checks if i.check):
+            lines.append(f"It was too slow for {counted(late, 'check')} to be tried.")
         if not finished:
             lines.append("Time ran out before the edge was known as closely as planned.")
         edge = round(100 * grade.edge.value, 3) if grade.edge else _LAST_PLACE
