@@ -20,16 +20,15 @@ _PLAYER_EXAMPLE = {"host": "localhost", "port": 8106}
 _MAX_PLAYERS = 1000
 _SEED = fields.whole(0, 2**256 - 1)
 
-app = new_app()
+app = new_app(
+    "Hold a backgammon tournament over TCP.\n\n"
+    f"Reads {json.dumps(_SERVER_EXAMPLE)} on stdin; the other type is "
+    '"single elimination". It listens on loopback, unless "host" names another address.'
+)
 
 
 @app.callback(invoke_without_command=True)
 def serve(context: typer.Context) -> None:
-    """Hold a backgammon tournament over TCP.
-
-    Reads {"players": 5, "port": 8106, "type": "round robin"} on stdin; the other type is "single
-    elimination". It listens on loopback, unless "host" names another address, such as "0.0.0.0".
-    """
     if context.invoked_subcommand is not None:
         return
     from blackjack.side_games.backgammon.server import FORMATS, hold_tournament, result_of
