@@ -76,7 +76,9 @@ class Profile:
         return played_chart(self.decisions, self._rules)
 
     def habits(self, limit: int | None = 3) -> list[Habit]:
-        """The costliest first."""
+        """The costliest first. Too few hands for an edge show no habit either."""
+        if self.skill.edge is None:
+            return []
         return habits(self.decisions, self.skill.hands, self._rules, limit)
 
     def answer_times(self) -> AnswerTimes | None:

@@ -132,6 +132,19 @@ def test_a_fault_ends_the_bench_and_ranks_last_unless_it_is_forgiven():
     assert (rows["17x6"].rank, rows["17x6"].hands, rows["17x6"].gate.passed) == (1, 1000, False)
 
 
+def test_a_forgiven_fault_in_a_lucky_spell_does_not_win():
+    for seed in (6, 9, 11):
+        state = state_for(["17", "17x2"], seed, precision=0.01, forgive=("exited",))
+        rows = rows_of(state)
+        assert rows["17x2"].edge.value > rows["17"].edge.value
+        assert state.schedule.winners() == ["17"]
+
+
+def test_a_few_hands_show_no_habit():
+    assert rows_of(state_for(["12"], max_rounds=20))["12"].habits == []
+    assert rows_of(state_for(["12"], max_rounds=200))["12"].habits
+
+
 def test_equal_players_share_a_rank_and_only_close_neighbours_are_marked():
     state = state_for(["17", "017", "20"], precision=0.01)
     marks = [(row.rank, row.too_close_to_next) for row in rows_of(state).values()]

@@ -122,6 +122,8 @@ class BenchBoard(Board):
         return grid(columns, width)
 
     def _caveats(self, rows: Sequence[BenchStanding]) -> Iterator[Line]:
+        if any(row.faults and row.edge and not row.disqualified for row in rows):
+            yield Line("A player that faulted is ranked by the low end of its interval.", CAUTION)
         if short := sum(row.stopped_by is StoppedBy.MAX_ROUNDS for row in rows):
             limit = counted(self._bench.plan.max_rounds, "round")
             yield Line(
@@ -131,13 +133,18 @@ class BenchBoard(Board):
             )
 
     def _habits(self, row: BenchStanding, look: Look) -> list[Line]:
-        times = self._bench.lanes[row.name].profile.answer_times()
+        profile = self._bench.lanes[row.name].profile
+        times = profile.answer_times()
         facts = _answer_times(times) if times else []
         if row.restarts:
             facts.append(f"went broke and was restarted {counted(row.restarts, 'time')}")
         title = _name(row.name, look) + Line(f"  {', '.join(facts)}", FAINT)
         texts = [habit.text for habit in row.habits] or ["never departs from the best chart"]
         lines = [title, *(Line(f"  {text}") for text in texts)]
+        if rest := profile.habits(None)[len(row.habits) :]:
+            cost = sum(habit.cost for habit in rest)
+            more = f"  and {len(rest):,} more, {cost:.2%} in all; --html marks each on a chart"
+            lines.append(Line(more, FAINT))
         return [part for line in lines for part in line.wrap(look.width, indent=4)]
 
 

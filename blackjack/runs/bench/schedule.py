@@ -177,9 +177,11 @@ class BenchSchedule(Schedule):
         return [name for name in first if self._merit(name)[1] < inf]
 
     def _merit(self, name: str) -> tuple[bool, float]:
-        """Less is better."""
-        edge, is_out = self.lanes[name].profile.skill.edge, name in self.disqualified
-        return is_out, inf if is_out or edge is None else -edge.value
+        """Less is better. A forgiven fault must not pay, by ending the bench in a lucky spell."""
+        lane, is_out = self.lanes[name], name in self.disqualified
+        if is_out or (edge := lane.profile.skill.edge) is None:
+            return is_out, inf
+        return False, -(edge.low if lane.stopped_by is StoppedBy.FAULT else edge.value)
 
     def _move_on(self, pairing: Pairing, outcome: Outcome) -> None:
         self._enqueue(self.lanes[pairing.players[0]])
