@@ -47,13 +47,17 @@ def play(
             error.add_note(f"Finished matches are kept. {to_resume}")
             raise
     if isinstance(ending, int):
-        kept = counted(len(run.state.schedule.played), "match", "matches")
+        nouns = ("game", "games") if run.state.bench else ("match", "matches")
+        kept = counted(len(run.state.schedule.played), *nouns)
         say(f"Stopped, with {kept} finished and kept. {to_resume}")
         exit_by_signal(ending)
 
     report = publishing.report_of(run.folder, output) if output.files or output.anonymous else None
     _print_ending(run, report, ending, output)
     say(f"Results: {run.folder / RESULTS_FILE}")
+    if (offences := run.state.schedule.offences) and not output.anonymous:
+        first = min(offence.match for offence in offences)
+        say(f"To see a fault again: bj-tourney replay {shlex.quote(str(run.folder))} {first}")
     if report:
         publishing.write_reports(report, run.folder, output)
     gates = failed_gates(report.document if report and output.anonymous else ending)

@@ -1,13 +1,18 @@
 """The entrants that a command line names: one players.toml, or programs one by one."""
 
 import os
+import re
+import shlex
 from collections.abc import Mapping, Sequence
+from itertools import pairwise
 from pathlib import Path
 from typing import Any
 
 from blackjack.errors import InputError
 from blackjack.runs.players_file import load_settings, settings_from
 from blackjack.runs.settings import Settings
+
+_INTERPRETER = re.compile(r"python[0-9.]*|pypy3?|node|java|ruby|perl|php|lua|(ba)?sh")
 
 
 def settings_for_players(
@@ -24,6 +29,12 @@ def settings_for_players(
         raise InputError(f"{kind} takes either one players.toml, or one or more programs")
     if files:
         return load_settings(Path(files[0]), kind, seed=seed, rounds=rounds)
+    for word, following in pairwise(words):
+        if _INTERPRETER.fullmatch(word):
+            raise InputError(
+                f"each argument is one player, and {word} alone is none. Quote a command of "
+                f"several words: {shlex.quote(f'{word} {following}')}"
+            )
     document = {"player": [{"command": word} for word in words]}
     return settings_without_a_file(document, kind, seed=seed, rounds=rounds)
 

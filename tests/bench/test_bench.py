@@ -1,6 +1,7 @@
 """`bj-tourney bench` with real programs."""
 
 import json
+import re
 import shlex
 import signal
 import subprocess
@@ -79,6 +80,7 @@ def test_the_report_explains_and_min_edge_sets_the_status(tmp_path, programs):
         "best chart",
         "mimic and twin cannot be told apart.",
         "hits hard 16 against a",
+        "in all; --html marks each on a chart",
         "answers in",
         "pass  mimic has an edge of",
         "FAIL  timid has an edge of",
@@ -86,6 +88,8 @@ def test_the_report_explains_and_min_edge_sets_the_status(tmp_path, programs):
     ):
         assert wanted in done.stdout
     assert "Failed: timid" in done.stderr and "Failed: mimic" not in done.stderr
+    (command,) = re.findall("To see a fault again: bj-tourney (.*)", done.stderr)
+    assert "SIGSEGV" in run("bj-tourney", *shlex.split(command), cwd=tmp_path).stdout
 
 
 def test_a_baseline_fails_only_a_player_that_got_worse(tmp_path, programs):
@@ -238,6 +242,7 @@ def test_bad_options_are_refused_before_any_play(tmp_path, options, message):
     [
         ([], "either one players.toml, or"),
         (["a.toml", "./bot"], "either one players.toml, or"),
+        (["python3", "bot.py"], "several words: 'python3 bot.py'"),
         (["a.toml"], "there is no a.toml"),
         ([shlex.join(honest()), "./missing"], 'there is no "./missing"'),
     ],
