@@ -21,6 +21,8 @@ STOP_SIGNALS = (signal.SIGINT, signal.SIGTERM, signal.SIGHUP)
 
 _ALLOCATIONS_BETWEEN_COLLECTIONS = 50_000  # imports make about that many objects, and no garbage
 
+_stdout_failures: list[OSError] = []
+
 
 class Status(IntEnum):
     """A command that a signal stopped exits with 128 plus its number."""
@@ -44,11 +46,9 @@ def new_app(description: str | None = None) -> typer.Typer:
 
 def run_app(app: typer.Typer, name: str) -> NoReturn:
     gc.set_threshold(_ALLOCATIONS_BETWEEN_COLLECTIONS)
-    for stream in (sys.stdout, sys.stderr):
-        if isinstance(stream, io.TextIOWrapper):
-            stream.reconfigure(errors="backslashreplace")  # names are in any script
+    _prepare_streams()
     try:
-        sys.exit(app(prog_name=name, standalone_mode=False))
+        _exit(name, app(prog_name=name, standalone_mode=False) or Status.DONE)
     except typer.TyperException as error:
         context = getattr(error, "ctx", None)
         command = context.command_path if context else name
@@ -73,7 +73,11 @@ def say(text: str) -> None:
 
 
 def emit(content: str | bytes, stream: TextIO | None = None) -> None:
-    """Write to stdout. A reader that has left, such as `head`, changes no exit status."""
+    """Write to stdout. A stream that fails stops no work, and is written to no more.
+
+    Output that is lost, as on a full disk, makes the exit status 3. A reader that has left, such as
+    `head`, changes no status, and nor does any failure of stderr.
+    """
     stream = stream or sys.stdout
     try:
         if isinstance(content, bytes):
@@ -82,7 +86,9 @@ def emit(content: str | bytes, stream: TextIO | None = None) -> None:
         else:
             stream.write(content)
         stream.flush()
-    except BrokenPipeError:
+    except OSError as error:
+        if stream is sys.stdout and not isinstance(error, BrokenPipeError):
+            _stdout_failures.append(error)
         with open(os.devnull, "w") as nowhere:
             os.dup2(nowhere.fileno(), stream.fileno())
 
@@ -108,4 +114,26 @@ def _with_notes(error: Exception) -> str:
 
 def _fail(name: str, message: str, status: Status) -> NoReturn:
     say(f"{name}: {message}")
+    _exit(name, status)
+
+
+def _prepare_streams() -> None:
+    """One that was closed, as by `>&-`, leads nowhere, and no other file gets its number."""
+    for name, mode in (("stdin", "r"), ("stdout", "w"), ("stderr", "w")):
+        if getattr(sys, name) is None:
+            nowhere = open(os.devnull, mode)  # noqa: SIM115
+            os.set_inheritable(nowhere.fileno(), True)
+            setattr(sys, name, nowhere)
+    for stream in (sys.stdout, sys.stderr):
+        if isinstance(stream, io.TextIOWrapper):
+            stream.reconfigure(errors="backslashreplace")  # names are in any script
+
+
+def _exit(name: str, status: int) -> NoReturn:
+    """Both streams are flushed here, since Python turns a failure at its own exit into 120."""
+    emit("", sys.stdout)
+    if _stdout_failures and status in (Status.DONE, Status.GATE_FAILED):
+        say(f"{name}: cannot write to stdout: {_stdout_failures[0].strerror}")
+        status = Status.HOST_FAILED
+    emit("", sys.stderr)
     sys.exit(status)
