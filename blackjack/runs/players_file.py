@@ -136,6 +136,7 @@ def settings_from(
     also: AlsoRead | None = None,
 ) -> Settings:
     """Settings from a parsed file, whose paths are relative to `folder`."""
+    folder = Path(os.path.realpath(folder))  # the same entrants, from wherever the file is named
     options = {
         "tournament": _option("seed", seed, TABLES["tournament"]),
         "game": _option("rounds", rounds, TABLES["game"]),

@@ -29,6 +29,10 @@ from blackjack.transport.loop import task_group
 from blackjack.transport.peer import Peer
 
 _SAVE_INTERVAL = 0.25
+_NOTHING_REUSED = (
+    "--reuse found no match to take over. One is played again if the game, the timeouts, or a "
+    "player's name, folder, command or files differ"
+)
 
 
 class Run:
@@ -49,6 +53,7 @@ class Run:
 
         `peers` are the remote entrants, as `remote.lobby.remote_entrants` gives them.
         """
+        is_new = not self.state.schedule.played
         try:
             async with execution.open(self.progress) as executor, task_group() as tasks:
                 if peers:
@@ -61,6 +66,8 @@ class Run:
                 tasks.cancel_scope.cancel()
         finally:
             self._save(self._take_unsaved())
+        if is_new and self._earlier and not self.progress.matches_reused:
+            self.progress.warn(_NOTHING_REUSED)
         return publish(self.state, self.folder)
 
     async def _play(self, executor: Executor, pairing: Pairing) -> Outcome:

@@ -1,5 +1,6 @@
 """A run's database. docs/runs.md describes the format."""
 
+import os
 import sqlite3
 from collections.abc import Iterator, Sequence
 from contextlib import closing, contextmanager
@@ -43,7 +44,7 @@ class Store:
             self._check_format()
             with self._reading():
                 ((settings, hashes, reuses),) = self._db.execute("SELECT * FROM run")
-                self.reuses = None if reuses is None else Path(reuses)
+                self.reuses = None if reuses is None else Path(os.fsdecode(reuses))
                 self.settings = msgspec.json.decode(settings, type=Settings)
                 self.file_hashes = msgspec.json.decode(hashes, type=FileHashes)
         except InputError:
@@ -60,7 +61,7 @@ class Store:
             draft.unlink(missing_ok=True)
             with closing(_connect(draft)) as db:
                 db.executescript(f"PRAGMA journal_mode = MEMORY; BEGIN; {_SCHEMA}")
-                row = (_json(settings), _json(hashes), reuses and str(reuses.absolute()))
+                row = (_json(settings), _json(hashes), reuses and _stored_path(reuses))
                 db.execute("INSERT INTO run VALUES (?, ?, ?)", row)
                 db.commit()
             draft.rename(folder / FILE_NAME)
@@ -139,6 +140,15 @@ class Store:
 def _connect(path: Path) -> sqlite3.Connection:
     # Commits run in a thread, one at a time, so that the disk never holds up the tables.
     return sqlite3.connect(path.absolute(), timeout=60, check_same_thread=False)
+
+
+def _stored_path(path: Path) -> str | bytes:
+    """Text, unless its name is not UTF-8."""
+    name = os.fsencode(os.path.realpath(path))
+    try:
+        return name.decode()
+    except UnicodeDecodeError:
+        return name
 
 
 def _json(value: object) -> str:

@@ -1,5 +1,7 @@
 """Nothing is lost: resume, reuse, and the folder that holds a run."""
 
+import json
+import os
 import resource
 import signal
 import sqlite3
@@ -19,7 +21,7 @@ from tests.field import (
     wait_until_nothing_runs_in,
     write_field,
 )
-from tests.support import run, wait_until
+from tests.support import linux_only, run, wait_until
 
 SETTINGS = "[game]\nrounds = 25\n[timeouts]\nstart = 600\n"
 START = ("round-robin", "players.toml", "--seed", 3, "--out", "run")
@@ -138,11 +140,34 @@ def test_reuse_plays_only_the_matches_of_a_late_or_mended_entrant(tmp_path):
     assert reused == unbroken(tmp_path)
 
 
+@pytest.mark.parametrize("players", ["../players.toml", "link/players.toml"])
+def test_reuse_knows_the_players_from_another_folder(tmp_path, players):
+    write_field(tmp_path, {name: logged(tmp_path, name) for name in "ab"}, SETTINGS)
+    first = results_of(tmp_path, *START)
+    take_starts(tmp_path)
+    (tmp_path / "below").mkdir()
+    (tmp_path / "below" / "link").symlink_to(tmp_path)
+    assert results_of(tmp_path / "below", "round-robin", players, "--reuse", "../run") == first
+    assert take_starts(tmp_path) == []
+
+
+@linux_only
+def test_reuse_of_a_folder_whose_name_is_not_utf_8(tmp_path):
+    write_field(tmp_path, {name: logged(tmp_path, name) for name in "ab"}, SETTINGS)
+    earlier = os.fsdecode(b"caf\xe9")
+    first = results_of(tmp_path, "round-robin", "players.toml", "--out", earlier)
+    take_starts(tmp_path)
+    assert results_of(tmp_path, "round-robin", "players.toml", "--reuse", earlier) == first
+    assert take_starts(tmp_path) == []
+
+
 def test_reuse_takes_nothing_over_when_a_setting_differs(tmp_path):
     write_field(tmp_path, {name: logged(tmp_path, name) for name in "ab"}, SETTINGS)
     results_of(tmp_path, *START)
     again = ("round-robin", "players.toml", "--reuse", "run")
-    assert results_of(tmp_path, *again, "--rounds", 26)["matches"][0]["rounds"] == 26
+    done = run("bj-tourney", *again, "--rounds", 26, "--json", cwd=tmp_path)
+    assert json.loads(done.stdout)["matches"][0]["rounds"] == 26
+    assert "found no match to take over" in done.stderr
     done = run("bj-tourney", *again, "--seed", 4, cwd=tmp_path)
     assert done.returncode == 2 and "Leave out --seed" in done.stderr
 
