@@ -11,13 +11,18 @@ from pathlib import Path, PurePath
 from msgspec.structs import replace
 
 from blackjack.text import quoted
-from blackjack.transport.program import CannotStart, Failure, Program, find_executable
+from blackjack.transport.program import (
+    CannotStart,
+    Failure,
+    Program,
+    find_executable,
+    refuse_source_code,
+)
 
 HOUSE_PLAYER = "bjplayer"
 PACKAGE_PARENT = str(Path(__file__).absolute().parents[2])
 
 _SCRIPT = re.compile(r"[^-].*\.(py|js|mjs|cjs|jar|java|sh|rb|pl|php|lua)")
-_SOURCE_SUFFIXES = (".c", ".cc", ".cpp", ".rs", ".go")
 _SHELL_OPERATORS = frozenset({"&&", "||", "|", ";", ">", ">>", "<", "2>&1", "cd"})
 _TELLS_NOTHING = frozenset({"bjplayer", "player", "main", "a", "player4", "strategy"})
 
@@ -45,11 +50,8 @@ def resolve(words: Sequence[str], folder: Path, env: dict[str, str] | None = Non
         # -P keeps a student's files off its import path, and -S halves its start-up.
         argv = (sys.executable, "-P", "-S", "-m", "blackjack.bots.house", *arguments)
         return Program(argv, str(folder), env | {"PYTHONPATH": PACKAGE_PARENT})
-    if first.endswith(_SOURCE_SUFFIXES) and not os.access(folder / first, os.X_OK):
-        lab = ". A strategy for bj-lab enters as strategy = ..." * first.endswith(".c")
-        raise CannotStart(
-            f"{quoted(first, 200)} is source code. Compile it, and name the program{lab}"
-        )
+    lab = ". A strategy for bj-lab enters as strategy = ..." * first.endswith(".c")
+    refuse_source_code(first, folder, lab)
     executable = find_executable(first, folder, env.get("PATH"))
     script = arguments[0] if arguments and "/" not in first else ""
     if _SCRIPT.fullmatch(script) and not os.path.exists(folder / script):

@@ -14,6 +14,7 @@ from blackjack.transport.limits import Limits
 _INHERITED = (
     "PATH", "HOME", "TMPDIR", "LANG", "LC_ALL", "LC_CTYPE", "JAVA_HOME", "LD_LIBRARY_PATH",
 )  # fmt: skip
+_SOURCE_SUFFIXES = (".c", ".cc", ".cpp", ".rs", ".go")
 
 
 class Failure(Struct, frozen=True):
@@ -53,8 +54,16 @@ class CannotStart(Exception):
     """The program itself is why it did not start. The text says how."""
 
 
+def refuse_source_code(word: str, folder: Path, advice: str = "") -> None:
+    if word.endswith(_SOURCE_SUFFIXES) and not os.access(folder / word, os.X_OK):
+        raise CannotStart(
+            f"{quoted(word, 200)} is source code. Compile it, and name the program{advice}"
+        )
+
+
 def find_executable(word: str, folder: Path, search_path: str | None = None) -> Path:
     """The file that a command's first word names: in `folder` or, for a bare name, on PATH."""
+    refuse_source_code(word, folder)
     path = folder / word
     if os.path.isfile(path):
         if not os.access(path, os.X_OK):

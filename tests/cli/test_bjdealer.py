@@ -81,6 +81,7 @@ def test_hit_on_21_can_be_allowed():
         ([10, 2, 100, *[MIMIC] * 9], "at most 8"),
         ([10, 2, 100, MIMIC, "./no\nbody"], r'there is no "./no\nbody"'),
         ([10, 2, 100, PLAYERS / "README.md"], "is not executable"),
+        ([10, 2, 100, PLAYERS / "ace_five.c"], "is source code. Compile it"),
         ([10, 2, 100, PLAYERS], "is a folder"),
     ],
 )
