@@ -1,5 +1,6 @@
 """The commands as Python calls. They print nothing, and raise InputError or HostError."""
 
+import asyncio
 from collections.abc import Sequence
 from os import PathLike
 from pathlib import Path
@@ -7,6 +8,7 @@ from typing import TypeAlias, TypedDict, Unpack, cast
 
 import anyio
 
+from blackjack.errors import InputError
 from blackjack.runs.bench.results import BenchResults
 from blackjack.runs.bench.setup import as_bench, players_to_bench
 from blackjack.runs.document import Document
@@ -83,6 +85,7 @@ def bench(
 def resume(folder: StrPath, *, force: bool = False, **options: Unpack[PlayOptions]) -> Document:
     """Finish the run in `folder`; with `force`, even if players' files have changed."""
     execution, hosting = _divide(**options)
+    _refuse_a_running_loop()
     with resumed_run(Path(folder), force) as run:
         return anyio.run(_play_with_guests, run, execution, hosting)
 
@@ -112,8 +115,21 @@ def _play(
     execution: Execution,
     hosting: Hosting,
 ) -> Document:
+    _refuse_a_running_loop()
     with new_run(settings, None if out is None else Path(out), earlier) as run:
         return anyio.run(_play_with_guests, run, execution, hosting)
+
+
+def _refuse_a_running_loop() -> None:
+    """Before a folder is made, which would then stand in the way of the second try."""
+    try:
+        asyncio.get_running_loop()
+    except RuntimeError:
+        return
+    raise InputError(
+        "this call blocks, and cannot run inside an event loop such as a notebook's. "
+        "Write `await asyncio.to_thread(blackjack.round_robin, ...)`, or the like"
+    )
 
 
 async def _play_with_guests(run: Run, execution: Execution, hosting: Hosting) -> Document:

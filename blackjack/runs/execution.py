@@ -2,6 +2,7 @@
 
 from contextlib import AbstractAsyncContextManager
 from importlib.util import find_spec
+from numbers import Integral
 
 from msgspec import Struct
 
@@ -21,6 +22,9 @@ class Execution(Struct, frozen=True, kw_only=True):
     cluster: str | None = None
 
     def __post_init__(self) -> None:
+        for name, count in (("--workers", self.workers), ("--tables", self.tables)):
+            if count is not None and not isinstance(count, Integral):
+                raise InputError(f"{name} must be a whole number, but is {count!r}")
         if self.workers is not None and not 1 <= self.workers <= MAX_WORKERS:
             raise InputError(f"--workers must be from 1 to {MAX_WORKERS:,}, but is {self.workers}")
         if self.tables is not None and self.tables < 1:

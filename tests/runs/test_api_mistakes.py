@@ -1,0 +1,28 @@
+"""A call that is made wrongly says so, and leaves no run in the way of the next."""
+
+import asyncio
+
+import pytest
+
+import blackjack
+from tests.field import honest, write_field
+
+
+@pytest.mark.parametrize("option", [{"workers": "2"}, {"workers": 1.5}, {"tables": 1.5}])
+def test_workers_and_tables_are_whole_numbers(tmp_path, option):
+    path = write_field(tmp_path, dict.fromkeys("ab", honest()))
+    with pytest.raises(blackjack.InputError, match="must be a whole number"):
+        blackjack.round_robin(path, out=tmp_path / "run", **option)
+    assert not (tmp_path / "run").exists()
+
+
+def test_inside_an_event_loop_the_advice_given_works(tmp_path):
+    path = write_field(tmp_path, dict.fromkeys("ab", honest()))
+    options = {"rounds": 2, "out": tmp_path / "run"}
+
+    async def notebook():
+        with pytest.raises(blackjack.InputError, match="to_thread"):
+            blackjack.round_robin(path, **options)
+        return await asyncio.to_thread(blackjack.round_robin, path, **options)
+
+    assert len(asyncio.run(notebook()).winners) == 1
