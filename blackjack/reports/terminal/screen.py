@@ -1,14 +1,18 @@
 """The terminal's alternate screen: taken for the dashboard, and always given back."""
 
 import os
+import re
 import signal
 from contextlib import suppress
 from typing import TextIO
 
 from rich.control import Control
+from rich.segment import ControlType
 
 from blackjack.reports.terminal.lines import Line
 from blackjack.reports.terminal.look import Look
+
+_JOINING = re.compile("[\u200d\U0001f3fb-\U0001f3ff]")  # the joiner, and the skin tones
 
 
 class Screen:
@@ -48,9 +52,15 @@ def picture_of(lines: list[Line], look: Look) -> str:
     """
     rows = (lines + [Line()] * look.height)[: look.height]
     painted = (
-        f"{Control.move_to(0, y)}{look.paint(row.fit(look.width))}" for y, row in enumerate(rows)
+        f"{Control.move_to(0, y)}{_erasure_for(row)}{look.paint(row.fit(look.width))}"
+        for y, row in enumerate(rows)
     )
     return f"{''.join(painted)}{Control.home()}"
+
+
+def _erasure_for(row: Line) -> str:
+    """Some terminals draw joined emoji as one, so the row ends short and leaves old cells."""
+    return str(Control((ControlType.ERASE_IN_LINE, 2))) if _JOINING.search(str(row)) else ""
 
 
 def suspend() -> None:
