@@ -65,7 +65,7 @@ def chart(
         str | None, Option(metavar="N", help="For the edge that is shown. By default the rules'.")
     ] = None,
 ) -> None:
-    """Print the best play for a rule set, as it is computed from the odds."""
+    """Compute and print the best play for a rule set."""
     from blackjack.lab.chart import chart_lines
     from blackjack.reports.terminal.look import Look
     from blackjack.runs import fields

@@ -72,7 +72,8 @@ def run(
         say(warnings)
     for cpu in host.allowed_cpus()[:1]:
         host.pin_to(cpu)
-    session, printed = Session(settings.game, plan.seed, entrant.name), Printed()
+    session = Session(settings.game, plan.seed, entrant.name)
+    printed = Printed(session.answers_given)
     outlets = _outlet(sys.stderr if options.json else sys.stdout), _outlet(sys.stderr)
     stopped_by = _play(
         partial(play_strategy, session, entrant.program, plan.delay, printed, *outlets)

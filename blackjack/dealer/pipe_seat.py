@@ -16,7 +16,7 @@ from blackjack.transport.diagnosis import diagnose
 from blackjack.transport.link import LINGER, Link, Usual
 from blackjack.transport.program import CannotStart, Program
 
-_USUAL_BETS: Usual = {b"%d\n" % bet: (b"%d" % bet, bet) for bet in range(1, 501)}
+USUAL_BETS: Usual = {b"%d\n" % bet: (b"%d" % bet, bet) for bet in range(1, 501)}
 _USUAL_MOVES: Usual = {b"HIT\n": (b"HIT", HIT), b"STAND\n": (b"STAND", STAND)}
 
 
@@ -68,7 +68,7 @@ class PipeSeat(Seat):
             return None
         self._bet_is_due = True
         line = self.link.ask(self._usual_bets)
-        self._usual_bets = _USUAL_BETS
+        self._usual_bets = USUAL_BETS
         return LATER if line is None else parse_bet(line)
 
     def move(self) -> Reply:

@@ -5,7 +5,7 @@ from collections.abc import Callable
 
 import anyio
 
-from blackjack.dealer.pipe_seat import PipeSeat
+from blackjack.dealer.pipe_seat import USUAL_BETS, PipeSeat
 from blackjack.dealer.seat import LATER, Desk, Reply
 from blackjack.faults import Fault, FaultKind
 from blackjack.game.callbacks import (
@@ -20,8 +20,10 @@ from blackjack.game.protocol import parse_bet
 from blackjack.game.table import STAND, Place, Table
 from blackjack.text import quoted, visible
 from blackjack.transport.diagnosis import diagnose
-from blackjack.transport.link import Trouble
+from blackjack.transport.link import Trouble, Usual
 
+_USUAL_MOVES: Usual = {line + b"\n": (line, move) for line, move in MOVES.items()}
+_LONGEST_NUMBER = 20
 _POLL, _POLLS = 0.01, 200  # for a late strategy to say where it is
 
 
@@ -39,13 +41,14 @@ class StrategySeat(PipeSeat):
         if self._not_started:
             return None
         self._bet_is_due = True
-        return self._ask(self._briefing.ask_bet())
+        usual, self._usual_bets = self._usual_bets, USUAL_BETS
+        return self._ask(self._briefing.ask_bet(), usual)
 
     def move(self) -> Reply:
         if self.place.total == 21:
             return STAND
         self._bet_is_due = False
-        return self._ask(self._briefing.ask_move())
+        return self._ask(self._briefing.ask_move(), _USUAL_MOVES)
 
     def settle(self) -> None:
         self._briefing.note_settled()
@@ -55,10 +58,10 @@ class StrategySeat(PipeSeat):
             self.link.tell(news)
         return await super().leave()
 
-    def _ask(self, question: bytes) -> Reply:
+    def _ask(self, question: bytes, usual: Usual) -> Reply:
         self._question = question
         self.link.tell(question)
-        line = self.link.ask()
+        line = self.link.ask(usual)
         return LATER if line is None else self._read(line)
 
     def _on_line(self, line: bytes | None) -> None:
@@ -78,7 +81,9 @@ class StrategySeat(PipeSeat):
             mend = f"{asked} must return a bet from 1 to its credit"
             return FaultKind.ILLEGAL, f"{self.place.foul}: {mend}"
         if not self.link.trouble:
-            return self._explain_line(asked, when)
+            return self._explain_line(asked, self.link.exchanged[-1], when)
+        if self.link.trouble is Trouble.LONG_LINE:
+            return self._explain_line(asked, self.link.unread[: self.link.max_line], when)
         where, finding = await self._last_words()
         if finding:
             kind, _, message = finding.partition(" ")
@@ -88,9 +93,8 @@ class StrategySeat(PipeSeat):
             self.link, f"{where} {when}", "a bet" if self._bet_is_due else "a move"
         )
 
-    def _explain_line(self, asked: str, when: str) -> tuple[FaultKind, str]:
-        line = self.link.exchanged[-1]
-        if self._bet_is_due or parse_bet(line) is None:
+    def _explain_line(self, asked: str, line: bytes, when: str) -> tuple[FaultKind, str]:
+        if self._bet_is_due or len(line) > _LONGEST_NUMBER or parse_bet(line) is None:
             return FaultKind.MALFORMED, (
                 f"sent the dealer {quoted(line)} {when}, in place of what {asked} returned. "
                 "It may have written outside an array, or to a file that is not its own"

@@ -32,6 +32,9 @@ class Session:
         self.fault: Fault | None = None
         self.finished = False
 
+    def answers_given(self) -> int:
+        return len(self.table.log.answers) - (self.table.places[STUDENT].dropped_in is not None)
+
     def rename(self, name: str) -> None:
         """Names must differ, so a computer player gives way to a student with the same."""
         self.names[:] = [*(f"{n} 2" if n == name else n for n in self.names[:STUDENT]), name]

@@ -144,6 +144,7 @@ C_FAULTS = [
 PYTHON_FAULTS = [
     ({"move": "pass"}, "malformed", "returned None from play4_hit_or_stand in round 1"),
     ({"bet": "return credit / 100"}, "malformed", "returned 50.0 from play4_bet_init in round 1"),
+    ({"bet": "return 10**5000"}, "illegal", "had only 5,000 chips: play4_bet_init must"),
     ({"card": "1 / 0"}, "exited", "ZeroDivisionError at line 10 in play4_deal_one_card in round 1"),
     ({"move": "input()"}, "exited", "raised EOFError at line 6 in play4_hit_or_stand"),
     ({"shuffle": "raise ValueError('é' * 5000)"}, "exited", "in play4_shuffle in round 1: éé"),

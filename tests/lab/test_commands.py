@@ -52,6 +52,14 @@ def test_steps_and_what_it_prints_go_to_a_log_in_order_and_safely(tmp_path):
     assert done.stdout.count("Timid surrenders on") == done.stdout.count("Timid loses 1 chip.") == 2
 
 
+def test_a_loop_that_prints_is_cut_short_and_still_times_out(tmp_path):
+    in_c(tmp_path, move='for (;;) puts("round and round");')
+    done = lab(tmp_path, "run", "player4.c", "T=0", "--seed", 2)
+    assert "timed out in play4_hit_or_stand" in done.stdout
+    assert done.stderr.endswith("no more is shown until it answers]\n")
+    assert len(done.stderr) < 200_000
+
+
 def test_the_game_ends_when_the_student_is_broke(tmp_path):
     in_python(tmp_path, bet="return credit", move="return 1")
     done = lab(tmp_path, "run", "strategy.py", "--seed", 1, "--json")

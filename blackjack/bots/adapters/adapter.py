@@ -28,6 +28,7 @@ _CARDS = {
 }
 _LONGEST_FINDING = 900  # bytes; the dealer takes 1,024 to a line
 _LONGEST_NAME = 40
+_HUGE = 10**18  # more than any seat's chips
 
 
 class _Adapter:
@@ -86,7 +87,7 @@ class _Adapter:
 
     def _answer(self, returned: Any) -> None:
         try:
-            line = b"%d" % index(returned)
+            line = b"%d" % max(-_HUGE, min(index(returned), _HUGE))
         except TypeError:
             mend = ": is a return missing?" if returned is None else ", an int"
             self._stop(
