@@ -83,7 +83,7 @@ def _seat(seat: SeatScene, look: Look, width: int) -> list[Line]:
     bet = Line(f"bet {seat.stake:,}" if seat.stake else "")
     chips = Line(f"of {seat.chips:,}" if seat.stake else f"{seat.chips:,} chips", _PRINTED_ON_FELT)
     rows = [
-        *_cards(seat.cards, look, width - 2),
+        *_cards(seat.cards, look, width - (2 if look.colours else 1)),  # outlines need no gap
         Line(" ").join(part for part in (hand, seat.news) if part.width),
         Line(f"> {name} <", "bold grey0 on gold1") if seat.has_turn else Line(name, "bold"),
         Line(" ").join(part for part in (bet, chips) if part.width),
