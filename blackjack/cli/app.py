@@ -23,6 +23,8 @@ _ALLOCATIONS_BETWEEN_COLLECTIONS = 50_000  # imports make about that many object
 
 _stdout_failures: list[OSError] = []
 
+CONTEXT_SETTINGS = {"help_option_names": ["-h", "--help"], "max_content_width": 100}
+
 
 class Status(IntEnum):
     """A command that a signal stopped exits with 128 plus its number."""
@@ -40,7 +42,7 @@ def new_app(description: str | None = None) -> typer.Typer:
         add_completion=False,
         rich_markup_mode=None,
         pretty_exceptions_enable=False,
-        context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100},
+        context_settings=CONTEXT_SETTINGS,
     )
 
 
@@ -52,7 +54,9 @@ def run_app(app: typer.Typer, name: str) -> NoReturn:
     except typer.TyperException as error:
         context = getattr(error, "ctx", None)
         command = context.command_path if context else name
-        _fail(name, f"{error.format_message()} See `{command} --help`.", Status.BAD_INPUT)
+        problem = error.format_message()
+        problem += "" if problem.endswith((".", "?")) else "."
+        _fail(name, f"{problem} See `{command} --help`.", Status.BAD_INPUT)
     except InputError as error:
         _fail(name, _with_notes(error), Status.BAD_INPUT)
     except (HostError, OSError, MemoryError) as error:

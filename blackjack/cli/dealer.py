@@ -8,7 +8,15 @@ from typing import Annotated
 
 from typer import Argument, Option
 
-from blackjack.cli.app import STOP_SIGNALS, emit, exit_by_signal, new_app, run_app, say
+from blackjack.cli.app import (
+    CONTEXT_SETTINGS,
+    STOP_SIGNALS,
+    emit,
+    exit_by_signal,
+    new_app,
+    run_app,
+    say,
+)
 from blackjack.dealer.dealer import deal
 from blackjack.dealer.pipe_seat import Listeners, PipeSeat
 from blackjack.dealer.timeouts import Timeouts
@@ -24,7 +32,7 @@ from blackjack.transport.program import CannotStart, Program, find_executable
 app = new_app()
 
 
-@app.command(context_settings={"allow_interspersed_args": False})
+@app.command(context_settings=CONTEXT_SETTINGS | {"allow_interspersed_args": False})
 def bjdealer(
     num_rounds: Annotated[str, Argument(help="Rounds to play.")],
     num_decks: Annotated[str, Argument(help="Decks in the shoe, 2 to 8.")],

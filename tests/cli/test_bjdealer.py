@@ -59,6 +59,10 @@ def test_without_a_seed_games_differ():
     assert first != second
 
 
+def test_the_short_help_option():
+    assert run("bjdealer", "-h").stdout.startswith("Usage: bjdealer")
+
+
 def test_hit_on_21_can_be_allowed():
     arguments = ("-s", 1, 100, 2, 500, FAULTY / "hits_on_21.py")
     assert "illegal" in run("bjdealer", *arguments).stderr
@@ -69,6 +73,7 @@ def test_hit_on_21_can_be_allowed():
     ("arguments", "cause"),
     [
         ([], "Missing argument"),
+        (["--zzz"], "--zzz. See `bjdealer --help`"),
         ([10, 2, 100], "Missing argument"),
         ([0, 2, 100, MIMIC], "num_rounds must be a whole number from 1"),
         (["ten", 2, 100, MIMIC], 'but is "ten"'),
