@@ -2,7 +2,7 @@
 
 import hashlib
 import os
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from pathlib import Path
 from typing import TypeAlias
 
@@ -10,17 +10,28 @@ import msgspec
 
 from blackjack.runs.jobs import Job
 from blackjack.runs.settings import Entrant
+from blackjack.transport.executable import interpreter_from_path
 from blackjack.transport.program import Access, Program
 
 FileHashes: TypeAlias = dict[str, dict[str, str]]
 """For each entrant's name, the hash of each file that its command names."""
 
 
-def hash_files(entrants: Iterable[Entrant]) -> FileHashes:
+def _files_and_interpreter(program: Program) -> Iterator[str]:
+    """Under another PATH, as in a shell without the virtual environment, it is another player."""
+    yield from named_files(program)
+    if interpreter := interpreter_from_path(program):
+        yield interpreter
+
+
+def hash_files(
+    entrants: Iterable[Entrant],
+    files_of: Callable[[Program], Iterable[str]] = _files_and_interpreter,
+) -> FileHashes:
     known: dict[str, str] = {}  # a class shares its interpreters
     hashes: FileHashes = {}
     for entrant in entrants:
-        paths = sorted(set(named_files(entrant.program)))
+        paths = sorted(set(files_of(entrant.program)))
         known |= {path: _hash_file(path) for path in paths if path not in known}
         hashes[entrant.name] = {path: known[path] for path in paths}
     return hashes

@@ -24,7 +24,7 @@ from anyio.from_thread import BlockingPortal
 from msgspec import Struct
 
 from blackjack.errors import HostError
-from blackjack.runs.fingerprints import hash_files
+from blackjack.runs.fingerprints import hash_files, named_files
 from blackjack.runs.jobs import Job, Record
 from blackjack.runs.pool import open_pool
 from blackjack.runs.settings import Entrant
@@ -57,7 +57,7 @@ def release() -> str:
 def survey(entrants: Sequence[Entrant]) -> dict[str, str]:
     """The players' folders and files, as this machine sees them."""
     seen = {e.program.dir: _PRESENT for e in entrants if os.path.isdir(e.program.dir)}
-    for files in hash_files(entrants).values():
+    for files in hash_files(entrants, named_files).values():
         seen |= {path: digest for path, digest in files.items() if os.path.exists(path)}
     for path in {entrant.program.argv[0] for entrant in entrants}:
         if not os.access(path, os.X_OK):

@@ -179,6 +179,11 @@ def _check_files(store: Store, force: bool) -> None:
     changed = changed_files(store.file_hashes, now)
     if changed and not force:
         listed = "".join(f"\n  {quoted(name)}: {quoted(path, 200)}" for name, path in changed)
+        if any(path not in now[name] and Path(path).is_file() for name, path in changed):
+            listed += (
+                "\nPATH no longer leads to an interpreter above. If it is in a virtual "
+                "environment, activate that and resume again. Otherwise:"
+            )
         raise InputError(
             f"players' files have changed since this run began:{listed}\n"
             "Start a new run with --reuse to play all their matches again, or resume with --force "

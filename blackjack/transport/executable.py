@@ -5,6 +5,7 @@ A launcher stands between us and the program's exec, so a failure there would lo
 
 import os
 import re
+import shutil
 import struct
 import sys
 from functools import cache, lru_cache
@@ -19,6 +20,7 @@ _PT_INTERP = 3
 _MACH_O = (b"\xcf\xfa\xed\xfe", b"\xca\xfe\xba\xbe", b"\xca\xfe\xba\xbf")
 _FOREIGN = "it is neither a program built for this machine nor a script with a #! line"
 _MODEST_INTERPRETER = re.compile(rb"(^|[/ ])(python[0-9.]*|node|nodejs)( |$)")
+_THROUGH_ENV = re.compile(rb"#!\s*(?:/usr)?/bin/env\s+(\w[\w.+-]*)\s*")
 _SANITIZER_MARKS = (b"san_init", b"Sanitizer")
 _MOST_SEARCHED = 32 << 20
 
@@ -42,9 +44,16 @@ def check_startable(program: Program) -> None:
             "a byte-order mark stands before its #! line. Save the file as plain UTF-8"
         )
     if head.startswith(b"#!"):
-        _check_first_line(head.partition(b"\n")[0], program.dir)
+        _check_first_line(head.partition(b"\n")[0], program)
     elif not (head.startswith(_MACH_O) if sys.platform == "darwin" else _is_native_elf(head)):
         raise CannotStart(_FOREIGN)
+
+
+def interpreter_from_path(program: Program) -> str | None:
+    """What a script that begins `#!/usr/bin/env NAME` would be run by now."""
+    head = _head(program.argv[0]) if program.argv and os.path.isfile(program.argv[0]) else None
+    name = _sought_by_env((head or b"").partition(b"\n")[0])
+    return _on_path(name, program) if name else None
 
 
 def suits_a_data_limit(path: str) -> bool:
@@ -70,17 +79,31 @@ def _suits_a_data_limit(path: str, *_version: int) -> bool:
     return len(content) < _MOST_SEARCHED and not any(mark in content for mark in _SANITIZER_MARKS)
 
 
-def _check_first_line(line: bytes, folder: str) -> None:
+def _check_first_line(line: bytes, program: Program) -> None:
     if line.endswith(b"\r"):
         raise CannotStart(
             "its #! line has a Windows line ending (CRLF). Save the file with LF endings"
         )
     words = line[2:].partition(b"\0")[0].split()
-    interpreter = os.path.join(folder, os.fsdecode(words[0]) if words else "")
+    interpreter = os.path.join(program.dir, os.fsdecode(words[0]) if words else "")
     if not os.path.isfile(interpreter) or not os.access(interpreter, os.X_OK):
         raise CannotStart(
             f"the interpreter in its first line, {quoted(line.strip())}, is not installed"
         )
+    if (name := _sought_by_env(line)) and "PATH" in os.environ and not _on_path(name, program):
+        raise CannotStart(f"the interpreter in its first line, {quoted(name)}, is not on PATH")
+
+
+def _sought_by_env(line: bytes) -> str | None:
+    """`python3` for `#!/usr/bin/env python3`."""
+    match = _THROUGH_ENV.fullmatch(line)
+    return os.fsdecode(match[1]) if match else None
+
+
+def _on_path(name: str, program: Program) -> str | None:
+    folders = os.get_exec_path(program.environment())
+    search = os.pathsep.join(os.path.join(program.dir, folder) for folder in folders)
+    return shutil.which(name, path=search)
 
 
 def _is_native_elf(head: bytes) -> bool:

@@ -148,6 +148,7 @@ async def test_both_first_bets_are_taken_before_either_is_judged(tmp_path):
         (b"#!/usr/bin/env python3\r\nprint(1)\r\n", "Windows line ending"),
         (b"\xef\xbb\xbf#!/usr/bin/env python3\n", "byte-order mark"),
         (b"#!/no/such/python\n", '"#!/no/such/python", is not installed'),
+        (b"#!/usr/bin/env no-such-python\n", '"no-such-python", is not on PATH'),
         (b"print(1)\n", "nor a script with a #! line"),
     ],
 )

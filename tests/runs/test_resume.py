@@ -5,6 +5,7 @@ import os
 import resource
 import signal
 import sqlite3
+import sys
 from contextlib import closing
 
 import pytest
@@ -21,7 +22,7 @@ from tests.field import (
     wait_until_nothing_runs_in,
     write_field,
 )
-from tests.support import linux_only, run, wait_until
+from tests.support import PLAYERS, linux_only, run, wait_until
 
 SETTINGS = "[game]\nrounds = 25\n[timeouts]\nstart = 600\n"
 START = ("round-robin", "players.toml", "--seed", 3, "--out", "run")
@@ -121,6 +122,19 @@ def test_a_changed_player_is_refused_unless_forced(tmp_path):
     assert (done.returncode, take_starts(tmp_path)) == (2, [])
     assert "b.py" in done.stderr and "a.py" not in done.stderr and "--force" in done.stderr
     assert results_of(tmp_path, "resume", "run", "--force")["finished"]
+
+
+def test_a_path_that_has_lost_the_players_interpreter_disqualifies_nobody(tmp_path):
+    (tmp_path / "venv").mkdir()
+    (tmp_path / "venv" / "python3").symlink_to(os.path.realpath(sys.executable))
+    activated = os.environ | {"PATH": f"{tmp_path / 'venv'}:{os.environ['PATH']}"}
+    write_field(tmp_path, dict.fromkeys("ab", str(PLAYERS / "mimic_dealer.py")), SETTINGS)
+    whole = results_of(tmp_path, *START, env=activated)
+    with closing(sqlite3.connect(tmp_path / "run" / "run.db")) as db, db:
+        db.execute("DELETE FROM matches")
+    done = run("bj-tourney", "resume", "run", cwd=tmp_path)
+    assert done.returncode == 2 and "venv/python3" in done.stderr and "activate" in done.stderr
+    assert results_of(tmp_path, "resume", "run", env=activated) == whole
 
 
 def test_reuse_plays_only_the_matches_of_a_late_or_mended_entrant(tmp_path):
