@@ -20,7 +20,6 @@ from blackjack.runs.pool import TABLES_PER_WORKER
 from blackjack.runs.scoring import record_of
 from blackjack.runs.state import RunState
 from blackjack.tournament.matches import pair
-from blackjack.transport import host
 from blackjack.transport.loop import run_as_parent, task_group
 
 MATCHES = 24
@@ -57,7 +56,6 @@ async def _time_matches(jobs: list[Job]) -> tuple[float, float]:
 
 def _as_a_worker(jobs: list[Job]) -> tuple[float, float]:
     """It changes how its process is scheduled, which no other benchmark may inherit."""
-    host.schedule_in_batches()
     return run_as_parent(lambda: _time_matches(jobs))
 
 

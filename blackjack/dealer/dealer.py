@@ -2,6 +2,7 @@
 
 import asyncio
 from collections.abc import Sequence
+from time import monotonic
 
 import anyio
 
@@ -10,8 +11,11 @@ from blackjack.faults import Fault
 from blackjack.game.table import BET, MOVE, SETTLED, Table
 from blackjack.transport.loop import task_group
 
-_STEPS_PER_TURN = 250
-"""Seats that answer at once must not keep the loop from the other tables."""
+_ROUND_OF_TURNS = 0.016
+"""Seconds in which every table has its turn, and the event loop too. A table whose seats are prompt
+keeps the core for its share: three processes stay in the CPU's caches, and seventeen do not."""
+
+_in_play: set[object] = set()
 
 
 async def deal(table: Table, seats: Sequence[Seat]) -> list[Fault | None]:
@@ -42,10 +46,12 @@ class _Dealer:
                 for seat, place in zip(self._seats, self._table.places, strict=True):
                     await seat.sit(self._table, place, desk)
                     attendants.start_soon(self._attend, place.seat)
+                _in_play.add(self)
                 self._advance(None)
                 await self._over.wait()
             finally:
                 self._stopped = True
+                _in_play.discard(self)
             if self._error:
                 raise self._error
             for released in self._released:
@@ -65,9 +71,9 @@ class _Dealer:
         """Give the table an answer, and go on until a seat makes us wait."""
         if self._stopped:
             return
-        steps = 0
+        turn_ends = monotonic() + _ROUND_OF_TURNS / len(_in_play)
         try:
-            while steps < _STEPS_PER_TURN:
+            while True:
                 event, index = self._steps.send(answer)
                 seat = self._seats[index]
                 if event is MOVE:
@@ -79,12 +85,13 @@ class _Dealer:
                         seat.settle()
                     if not seat.place.playing:
                         self._released[index].set()
+                    if monotonic() > turn_ends:
+                        break
                     reply = None
                 if reply is LATER:
                     return
                 answer = reply
-                steps += 1
-            asyncio.get_running_loop().call_soon(self._advance, answer)
+            asyncio.get_running_loop().call_soon(self._advance, None)
         except StopIteration:
             self._over.set()
         except Exception as error:

@@ -13,11 +13,10 @@ from blackjack.game.table import HIT, STAND, Place, Table
 from blackjack.text import quoted, visible
 from blackjack.transport.child import Child
 from blackjack.transport.diagnosis import diagnose
-from blackjack.transport.link import LINGER, Link, Usual
+from blackjack.transport.link import LINGER, Link
 from blackjack.transport.program import CannotStart, Program
 
-USUAL_BETS: Usual = {b"%d\n" % bet: (b"%d" % bet, bet) for bet in range(1, 501)}
-_USUAL_MOVES: Usual = {b"HIT\n": (b"HIT", HIT), b"STAND\n": (b"STAND", STAND)}
+_USUAL_MOVES = {b"HIT": HIT, b"STAND": STAND}
 
 
 class Listeners(NamedTuple):
@@ -48,7 +47,6 @@ class PipeSeat(Seat):
         self._linger = linger
         self._not_started = ""
         self._bet_is_due = True
-        self._usual_bets: Usual = {}
 
     async def sit(self, table: Table, place: Place, desk: Desk) -> None:
         await super().sit(table, place, desk)
@@ -59,7 +57,6 @@ class PipeSeat(Seat):
             self._not_started = str(reason)
             return
         self.link = self._connect(child)
-        self.link.on_usual = desk.answer
         if self._listeners.on_line:
             self.link.trace(self._listeners.on_line)
 
@@ -67,16 +64,15 @@ class PipeSeat(Seat):
         if self._not_started:
             return None
         self._bet_is_due = True
-        line = self.link.ask(self._usual_bets)
-        self._usual_bets = USUAL_BETS
+        line = self.link.ask()
         return LATER if line is None else parse_bet(line)
 
     def move(self) -> Reply:
         self._bet_is_due = False
-        link = self.link
-        link.tell(move_prompt(self.table, self.place))
-        line = link.ask(_USUAL_MOVES)
-        return LATER if line is None else parse_move(line, self.table.game)
+        line = self.link.ask(move_prompt(self.table, self.place))
+        if line is None:
+            return LATER
+        return _USUAL_MOVES.get(line) or parse_move(line, self.table.game)
 
     def settle(self) -> None:
         table, place = self.table, self.place

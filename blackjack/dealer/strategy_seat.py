@@ -5,7 +5,7 @@ from collections.abc import Callable
 
 import anyio
 
-from blackjack.dealer.pipe_seat import USUAL_BETS, PipeSeat
+from blackjack.dealer.pipe_seat import PipeSeat
 from blackjack.dealer.seat import LATER, Desk, Reply
 from blackjack.faults import Fault, FaultKind
 from blackjack.game.callbacks import (
@@ -20,9 +20,8 @@ from blackjack.game.protocol import parse_bet
 from blackjack.game.table import STAND, Place, Table
 from blackjack.text import quoted, visible
 from blackjack.transport.diagnosis import diagnose
-from blackjack.transport.link import Trouble, Usual
+from blackjack.transport.link import Trouble
 
-_USUAL_MOVES: Usual = {line + b"\n": (line, move) for line, move in MOVES.items()}
 _LONGEST_NUMBER = 20
 _POLL, _POLLS = 0.01, 200  # for a late strategy to say where it is
 
@@ -41,14 +40,13 @@ class StrategySeat(PipeSeat):
         if self._not_started:
             return None
         self._bet_is_due = True
-        usual, self._usual_bets = self._usual_bets, USUAL_BETS
-        return self._ask(self._briefing.ask_bet(), usual)
+        return self._ask(self._briefing.ask_bet())
 
     def move(self) -> Reply:
         if self.place.total == 21:
             return STAND
         self._bet_is_due = False
-        return self._ask(self._briefing.ask_move(), _USUAL_MOVES)
+        return self._ask(self._briefing.ask_move())
 
     def settle(self) -> None:
         self._briefing.note_settled()
@@ -58,10 +56,9 @@ class StrategySeat(PipeSeat):
             self.link.tell(news)
         return await super().leave()
 
-    def _ask(self, question: bytes, usual: Usual) -> Reply:
+    def _ask(self, question: bytes) -> Reply:
         self._question = question
-        self.link.tell(question)
-        line = self.link.ask(usual)
+        line = self.link.ask(question)
         return LATER if line is None else self._read(line)
 
     def _on_line(self, line: bytes | None) -> None:

@@ -1,5 +1,6 @@
 """What a build wrote: a bounded log, and the few lines of it that say what went wrong."""
 
+import asyncio
 import os
 import re
 import shlex
@@ -7,7 +8,6 @@ from collections.abc import Sequence
 from contextlib import suppress
 
 from blackjack.text import visible
-from blackjack.transport import poller
 
 _KEPT = 128 << 10  # bytes, of the start and again of the end
 _MOST_LINES = 12
@@ -36,7 +36,7 @@ class BuildOutput:
             if data := os.read(pipe, 1 << 16):
                 self.add(data)
             else:
-                poller.unwatch(pipe)
+                asyncio.get_running_loop().remove_reader(pipe)
 
     def log(self, words: Sequence[str], ending: str) -> str:
         lines = [f"$ {visible(shlex.join(words))}", *self.lines()]

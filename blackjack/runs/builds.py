@@ -1,5 +1,6 @@
 """Builds the entrants that have a `build`. One that fails is that entrant's fault, and no more."""
 
+import asyncio
 import re
 import signal
 import threading
@@ -17,7 +18,7 @@ from blackjack.runs import commands, safeguards, strategies
 from blackjack.runs.build_output import BuildOutput
 from blackjack.runs.settings import Build, Entrant
 from blackjack.text import counted, duration, quoted
-from blackjack.transport import host, poller, strays
+from blackjack.transport import host, strays
 from blackjack.transport.child import Child
 from blackjack.transport.diagnosis import describe_exit
 from blackjack.transport.loop import Stop, stop_signals, task_group
@@ -175,7 +176,7 @@ async def _run(build: Build, target: Program) -> tuple[str, BuildOutput]:
         return f"could not be started: {reason}", output
     try:
         child.close_stdin()
-        poller.watch(child.stdout, lambda: output.read_from(child.stdout))
+        asyncio.get_running_loop().add_reader(child.stdout, lambda: output.read_from(child.stdout))
         ended = await child.ends_within(target.limits.build_time)
         output.read_from(child.stdout)
     finally:

@@ -68,5 +68,4 @@ def main() -> None:
     signal.signal(signal.SIGINT, lambda *_: None)  # Ctrl-C is for the main process to act on
     if len(sys.argv) > 1:
         host.pin_to(int(sys.argv[1]))
-    host.schedule_in_batches()
     run_as_parent(_serve)

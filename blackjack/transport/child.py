@@ -13,7 +13,7 @@ import anyio
 
 from blackjack.errors import HostError
 from blackjack.text import quoted
-from blackjack.transport import poller, scratch, strays
+from blackjack.transport import scratch, strays
 from blackjack.transport.executable import check_startable
 from blackjack.transport.launch import Launch, launch_for
 from blackjack.transport.program import CannotStart, Program
@@ -52,7 +52,7 @@ class Child:
         self.on_exit: Callable[[], None] = lambda: None
         self._on_stderr = on_stderr
         self._reaped = asyncio.ensure_future(self._reap())
-        poller.watch(self._stderr, self.drain_stderr)
+        asyncio.get_running_loop().add_reader(self._stderr, self.drain_stderr)
 
     @classmethod
     async def start(
@@ -101,7 +101,7 @@ class Child:
         except BlockingIOError:
             return 0
         if not data:
-            poller.unwatch(self._stderr)
+            asyncio.get_running_loop().remove_reader(self._stderr)
         elif self._on_stderr:
             self._on_stderr(data)
         self.stderr_tail = (self.stderr_tail + data[-STDERR_TAIL:])[-STDERR_TAIL:]
@@ -125,7 +125,7 @@ class Child:
         self.drain_stderr()
         self.close_stdin()
         for fd in (self.stdout, self._stderr):
-            poller.unwatch(fd)
+            asyncio.get_running_loop().remove_reader(fd)
         for fd in (self.stdout, self._stderr, *self._lifeline):
             os.close(fd)
 

@@ -74,8 +74,8 @@ class Clock:
         self._player = player
         self._on_overload = on_overload
         self._on_error = on_error
-        self.asked_at = 0.0  # 0 while no answer is due
-        self.starting = True
+        self._asked_at = 0.0  # 0 while no answer is due
+        self._starting = True
         self.waited = 0.0  # wall time of all later answers: the most that can be charged
         self._game_cpu = self._game_asleep = 0.0
         self._start_time = self._start_cpu = self._slowest = 0.0
@@ -84,30 +84,30 @@ class Clock:
         self._interval = min(max(min(allowance.move, allowance.game) / 20, 0.005), 0.05)
         self._set_timer()
 
-    def start(self) -> None:
-        self.asked_at = monotonic()
+    def start(self, asked_at: float | None = None) -> None:
+        self._asked_at = asked_at or monotonic()
 
     def stop(self) -> None:
-        if self.starting:
-            self.starting = False
-            self._last_look = None
+        if self._starting:
+            self._starting = False
             self._start_cpu = self._player.activity().cpu
+            self._last_look = _Look(0.0, 0.0, self._start_cpu)
             own_time = self._start_cpu + self.charged - self.computed
-            self._start_time = own_time if procfs.AVAILABLE else monotonic() - self.asked_at
+            self._start_time = own_time if procfs.AVAILABLE else monotonic() - self._asked_at
         else:
-            self.waited += monotonic() - self.asked_at
-        self.asked_at = 0.0
+            self.waited += monotonic() - self._asked_at
+        self._asked_at = 0.0
 
     def spent(self) -> Spent:
         """Ask while the player still runs. Where its CPU time cannot be seen, this is wall time."""
-        if self.starting:
+        if self._starting:
             return Spent()
         cpu = max(self._player.activity().cpu - self._start_cpu, self._game_cpu)
         answering = cpu + self._game_asleep if procfs.AVAILABLE else self.waited
         return Spent(1, self._start_time, answering, self._slowest)
 
     def close(self) -> None:
-        self.asked_at = 0.0
+        self._asked_at = 0.0
         self._timer.cancel()
 
     def _set_timer(self) -> None:
@@ -117,46 +117,53 @@ class Clock:
     def _tick(self) -> None:
         previous_tick = self._ticked_at
         self._set_timer()
-        now, asked_at = self._ticked_at, self.asked_at
+        now, asked_at = self._ticked_at, self._asked_at
         if not asked_at or (now - asked_at < _PROMPT and self.waited < self.allowance.game / 50):
             return
         try:
-            # In this order: asleep and then still silent, it was not sleeping on a given answer.
-            activity = self._player.activity()
-            self._player.look_again()
-            if self.asked_at == asked_at:
-                waited = 0.0 if self.starting else self.waited + now - asked_at
-                look = _Look(asked_at, waited, activity.cpu)
-                self._charge(look, now - previous_tick, activity.asleep)
-                self._judge(look)
+            self._look(now, asked_at, now - previous_tick)
         except Exception as error:
             self._on_error(error)
 
-    def _charge(self, look: _Look, elapsed: float, asleep: bool) -> None:
-        last, self._last_look = self._last_look, look
-        cpu = max(look.cpu - last.cpu, 0.0) if last else 0.0
-        slept = min(elapsed, 2 * self._interval) if asleep else 0.0
-        if elapsed > self._interval + _SUSPENDED_AFTER:
-            cpu, slept, elapsed = 0.0, 0.0, _SUSPENDED_AFTER
-        self._game_asleep += 0.0 if self.starting else slept
-        self._game_cpu += min(cpu, look.waited - last.waited) if last else 0.0
-        if last and last.asked_at == look.asked_at:
-            self.computed += min(cpu, elapsed)
-            self.charged += min(cpu, elapsed) + slept
-            self._elapsed += elapsed
-        else:
+    def _look(self, now: float, asked_at: float, elapsed: float) -> None:
+        # In this order: asleep and then still silent, it was not sleeping on a given answer.
+        activity = self._player.activity()
+        look = _Look(
+            asked_at, 0.0 if self._starting else self.waited + now - asked_at, activity.cpu
+        )
+        last, self._last_look = self._last_look or look, look
+        stood_still = elapsed > self._interval + _SUSPENDED_AFTER
+        cpu = 0.0 if stood_still else max(look.cpu - last.cpu, 0.0)
+        self._game_cpu += min(cpu, look.waited - last.waited)
+        if not self._game_is_spent(look):
+            self._player.look_again()
+        if self._asked_at != asked_at:
+            return
+        slept = min(elapsed, 2 * self._interval) if activity.asleep and not stood_still else 0.0
+        self._game_asleep += 0.0 if self._starting else slept
+        if last is look or last.asked_at != asked_at:
             self.charged = self.computed = self._elapsed = 0.0
+        else:
+            self._charge(min(cpu, elapsed), slept, _SUSPENDED_AFTER if stood_still else elapsed)
+        self._judge(look)
+
+    def _charge(self, cpu: float, slept: float, elapsed: float) -> None:
+        self._elapsed += elapsed
+        self.computed += cpu
+        # Sampling may overshoot, but nobody's own time is more than the time that passed.
+        self.charged = min(self.charged + cpu + slept, self._elapsed)
+
+    def _game_is_spent(self, look: _Look) -> bool:
+        return min(self._game_cpu + self._game_asleep, look.waited) >= self.allowance.game
 
     def _judge(self, look: _Look) -> None:
         allowance = self.allowance
-        limit = allowance.start if self.starting else allowance.move
-        # Sampling may overshoot, but nobody's own time is more than the time that passed.
-        self.charged = min(self.charged, self._elapsed)
-        if not self.starting and self.charged >= self._interval / 2:
+        limit = allowance.start if self._starting else allowance.move
+        if not self._starting and self.charged >= self._interval / 2:
             self._slowest = max(self._slowest, self.charged)
         if self.charged >= limit:
-            self._player.time_is_up(Limit.START if self.starting else Limit.MOVE)
-        elif min(self._game_cpu + self._game_asleep, look.waited) >= allowance.game:
+            self._player.time_is_up(Limit.START if self._starting else Limit.MOVE)
+        elif self._game_is_spent(look):
             self.charged, self.computed = self._game_cpu + self._game_asleep, self._game_cpu
             self._player.time_is_up(Limit.GAME)
         elif self._elapsed - self.charged >= allowance.host:

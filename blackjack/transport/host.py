@@ -41,17 +41,6 @@ def pin_to(cpu: int) -> None:
             os.sched_setaffinity(0, {cpu})
 
 
-def schedule_in_batches() -> None:
-    """A woken player then waits its turn, and does not push the dealer off the core.
-
-    So the dealer serves every table before it gives way. Children inherit the policy.
-    """
-    if sys.platform == "linux":
-        with suppress(OSError):
-            if os.sched_getscheduler(0) == os.SCHED_OTHER:
-                os.sched_setscheduler(0, os.SCHED_BATCH, os.sched_param(0))
-
-
 def cpu_quota(
     membership: Path = Path("/proc/self/cgroup"), root: Path = Path("/sys/fs/cgroup")
 ) -> float | None:

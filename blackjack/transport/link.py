@@ -3,14 +3,13 @@
 import asyncio
 import select
 from collections import deque
-from collections.abc import Callable, Mapping
+from collections.abc import Callable
 from enum import Enum, auto
 from os import read, write
 from time import monotonic
-from typing import TypeAlias
 
 from blackjack.text import visible
-from blackjack.transport import poller, procfs
+from blackjack.transport import procfs
 from blackjack.transport.child import Child
 from blackjack.transport.clock import Allowance, Clock, Limit
 
@@ -19,16 +18,14 @@ LINGER = 0.5
 
 _TRANSCRIPT_LINES = 12
 _READ_AHEAD = 4096
-_USUAL_LINE = 128  # shorter than any `max_line`, and small enough for Python's own allocator
+_USUAL_LINE = 128  # small enough for Python's own allocator
 _CLOSED_INPUT_GRACE = 0.25  # it may still answer the question that it has read
 
-Usual: TypeAlias = Mapping[bytes, tuple[bytes, int]]
-"""Answers known by sight: the bytes as they are read, with the bare line and what it means.
+_PROMPT = 0.0003
+"""Seconds. An answer that comes so soon costs less than going round the event loop for it."""
 
-One that comes alone goes to `on_usual` unparsed. None may be given for a child's first answer.
-"""
-
-_NOTHING_USUAL: Usual = {}
+_WARY_FOR = 16
+"""Questions for which a child that was not prompt is left to the event loop."""
 
 
 class Trouble(Enum):
@@ -65,9 +62,9 @@ class Link:
         self.unsent = b""  # what did not fit into its input pipe
         self.exchanged: deque[bytes] = deque(maxlen=_TRANSCRIPT_LINES)  # ours end in a newline
         self._note: Callable[[bytes], None] = self.exchanged.append
-        self.on_usual: Callable[[int], None] = lambda _: None
-        self._usual = _NOTHING_USUAL
-        self._stdout = child.stdout
+        self._waited_after_delay = 0.0
+        self._wary = 1  # the first answer has a limit of its own
+        self._wait_a_moment = _poll_for(child.stdout, select.POLLIN)
         self._on_line = on_line
         self._waiting = False
         self._watching = True
@@ -75,7 +72,7 @@ class Link:
         self._gone = False  # it has ended, or closed its output
         self._loop = asyncio.get_running_loop()
         child.on_exit = self._note_gone
-        poller.watch(child.stdout, self._on_readable)
+        self._loop.add_reader(child.stdout, self._on_readable)
 
     def tell(self, lines: bytes) -> None:
         self._note(lines)
@@ -93,19 +90,32 @@ class Link:
             self.unsent = lines[written:]
             self._loop.add_writer(self.child.stdin, self._on_writable)
 
-    def ask(self, usual: Usual = _NOTHING_USUAL) -> bytes | None:
-        """The next line if it is here already. If not, `on_line` or `on_usual` will be called."""
-        self.clock.asked_at = monotonic()
-        self._usual = usual
-        if self.unread or self._gone:
-            if (line := self._next_line()) is not None:
-                self.clock.stop()
-                self._note(line)
-                return line
-            if self.trouble:
-                self._loop.call_soon(self.look_again)
-        self._waiting = True
-        return None
+    def ask(self, question: bytes = b"") -> bytes | None:
+        """Tell it `question`, and return the next line if that is prompt. Else `on_line` gets it.
+
+        On a shared core a write usually runs the child at once, so its answer is there when the
+        write returns. That case comes for nearly every move, and is kept flat.
+        """
+        asked_at = monotonic()
+        if question:
+            self.tell(question)
+        if self._wary or self.unread or self.unsent:
+            return self._ask_through_loop(asked_at)
+        try:
+            data = read(self.child.stdout, _USUAL_LINE)
+        except BlockingIOError:
+            data = self._read() if self._wait_a_moment(1) else b""
+        line, newline, self.unread = data.partition(b"\n")
+        took = monotonic() - asked_at
+        clock = self.clock
+        if took > _PROMPT or clock.waited > clock.allowance.game:
+            self._note_delay(took)
+        if not newline or len(line) > self.max_line:
+            self.unread = data
+            return self._ask_through_loop(asked_at)
+        clock.waited += took
+        self._note(line)
+        return line
 
     def transcript(self) -> tuple[str, ...]:
         """The last lines exchanged, safe to show."""
@@ -127,8 +137,7 @@ class Link:
         self._stop_talking()
         self.child.close_stdin()
         if not self._output_closed:
-            poller.unwatch(self.child.stdout)
-            poller.watch(self.child.stdout, self._read_away)
+            self._loop.add_reader(self.child.stdout, self._read_away)
         ended = await self.child.ends_within(linger)
         self._read_away()
         return ended
@@ -166,31 +175,29 @@ class Link:
             self._note(line)
         self._on_line(line)
 
+    def _note_delay(self, took: float) -> None:
+        """One delay may be the host's. After two close together, the clock gets to look."""
+        waited = self.clock.waited
+        if waited - self._waited_after_delay < _PROMPT or waited > self.clock.allowance.game:
+            self._wary = _WARY_FOR
+        self._waited_after_delay = waited + took
+
+    def _ask_through_loop(self, asked_at: float) -> bytes | None:
+        self._wary = max(self._wary - 1, 0)
+        self.clock.start(asked_at)
+        if self.unread or self._gone:
+            if (line := self._next_line()) is not None:
+                self.clock.stop()
+                self._note(line)
+                return line
+            if self.trouble:
+                self._loop.call_soon(self.look_again)
+        self._waiting = True
+        return None
+
     def _on_readable(self) -> None:
-        """The usual case runs once for every move, so it is kept free of calls."""
-        if self.unread or self.unsent:
-            self._read_ahead()
-            self.look_again()
-            return
-        try:
-            data = read(self._stdout, _USUAL_LINE)
-        except BlockingIOError:
-            return
-        if self._waiting and data in self._usual:
-            line, meaning = self._usual[data]
-            self._waiting = False
-            clock = self.clock
-            clock.waited += monotonic() - clock.asked_at
-            clock.asked_at = 0.0
-            note, on_usual = self._note, self.on_usual  # quicker than calling them as methods
-            note(line)
-            on_usual(meaning)
-            return
-        self.unread = data
-        if not data:
-            self._read_ahead()
-        if self._waiting:
-            self.look_again()
+        self._read_ahead()
+        self.look_again()
 
     def _next_line(self) -> bytes | None:
         """None if there is none yet, or none to come; then `trouble` is set."""
@@ -220,15 +227,15 @@ class Link:
     def _watch_if_there_is_room(self) -> None:
         wanted = not self._output_closed and len(self.unread) < _READ_AHEAD + self.max_line
         if wanted and not self._watching:
-            poller.watch(self.child.stdout, self._on_readable)
+            self._loop.add_reader(self.child.stdout, self._on_readable)
         elif self._watching and not wanted:
-            poller.unwatch(self.child.stdout)
+            self._loop.remove_reader(self.child.stdout)
         self._watching = wanted
 
     def _read_away(self) -> None:
         self.unread = (self.unread + self._read())[:_READ_AHEAD]
         if self._output_closed:
-            poller.unwatch(self.child.stdout)
+            self._loop.remove_reader(self.child.stdout)
 
     def _read(self) -> bytes:
         try:
@@ -259,10 +266,8 @@ class Link:
             self._loop.remove_writer(self.child.stdin)
 
     def _is_input_closed(self) -> bool:
-        if not self._input_closed and hasattr(select, "poll"):
-            probe = select.poll()
-            probe.register(self.child.stdin, select.POLLERR)
-            self._input_closed = bool(probe.poll(0))
+        if not self._input_closed:
+            self._input_closed = bool(_poll_for(self.child.stdin, select.POLLERR)(0))
         return self._input_closed
 
     def _note_gone(self) -> None:
@@ -274,6 +279,13 @@ class Link:
         self._waiting = False
         self.clock.close()
         self._drop_unsent()
+
+
+def _poll_for(fd: int, event: int) -> Callable[[int], object]:
+    """A function that waits so many milliseconds for the event, and is true if it came."""
+    poll = select.poll()
+    poll.register(fd, event)
+    return poll.poll
 
 
 def _as_transcript(text: bytes) -> list[str]:

@@ -57,7 +57,7 @@ def run_as_parent(main: Callable[[], Awaitable[T]]) -> T:
     """Run `main` in a process that exists to start players, and may be changed to suit them.
 
     The loop is asyncio's own, which spawns with vfork. uvloop forks, and that costs more than it
-    saves once `poller` has taken the moves off the loop.
+    saves, since a prompt player's moves never pass through the loop.
     """
     _pass_on_default_signals()
     strays.adopt_orphans()

@@ -1,5 +1,6 @@
 """Runs the dealer once, with instrumented players, and gathers what happened."""
 
+import asyncio
 import fcntl
 import os
 import shlex
@@ -20,7 +21,7 @@ from blackjack.classroom.patience import comes_true
 from blackjack.dealer.timeouts import Timeouts
 from blackjack.runs.commands import PACKAGE_PARENT
 from blackjack.text import visible
-from blackjack.transport import poller, procfs
+from blackjack.transport import procfs
 from blackjack.transport.child import Child
 from blackjack.transport.program import Program
 
@@ -90,11 +91,11 @@ async def run_dealer(dealer: Program, plan: Plan, patience: float) -> Session:
         def read_stdout() -> None:
             with suppress(BlockingIOError):
                 if not (data := os.read(child.stdout, _MOST_OUTPUT)):
-                    poller.unwatch(child.stdout)
+                    asyncio.get_running_loop().remove_reader(child.stdout)
                 stdout.extend(data[: _MOST_OUTPUT - len(stdout)])
 
         try:
-            poller.watch(child.stdout, read_stdout)
+            asyncio.get_running_loop().add_reader(child.stdout, read_stdout)
             await _await_its_end(child, folder, patience)
             was_idle = procfs.AVAILABLE and procfs.activity(child.pid).asleep
             status = _status(status_file, child)
