@@ -50,7 +50,8 @@ def resolve(words: Sequence[str], folder: Path, env: dict[str, str] | None = Non
         # -P keeps a student's files off its import path, and -S halves its start-up.
         argv = (sys.executable, "-P", "-S", "-m", "blackjack.bots.house", *arguments)
         return Program(argv, str(folder), env | {"PYTHONPATH": PACKAGE_PARENT})
-    lab = ". A strategy for bj-lab enters as strategy = ..." * first.endswith(".c")
+    mend = ". If it is a lab strategy, use `bj-lab compare`, or the key strategy"
+        lab = mend * first.endswith(".c")
     refuse_source_code(first, folder, lab)
     executable = find_executable(first, folder, env.get("PATH"))
     script = arguments[0] if arguments and "/" not in first else ""
