@@ -51,7 +51,7 @@ def resolve(words: Sequence[str], folder: Path, env: dict[str, str] | None = Non
         argv = (sys.executable, "-P", "-S", "-m", "blackjack.bots.house", *arguments)
         return Program(argv, str(folder), env | {"PYTHONPATH": PACKAGE_PARENT})
     mend = ". If it is a lab strategy, use `bj-lab compare`, or the key strategy"
-        lab = mend * first.endswith(".c")
+    lab = mend * first.endswith(".c")
     refuse_source_code(first, folder, lab)
     executable = find_executable(first, folder, env.get("PATH"))
     script = arguments[0] if arguments and "/" not in first else ""
