@@ -11,7 +11,7 @@ from blackjack.faults import Fault
 from blackjack.game.table import BET, MOVE, SETTLED, Table
 from blackjack.transport.loop import task_group
 
-_ROUND_OF_TURNS = 0.016
+_ROUND_OF_TURNS = 0.025
 """Seconds in which every table has its turn, and the event loop too. A table whose seats are prompt
 keeps the core for its share: three processes stay in the CPU's caches, and seventeen do not."""
 

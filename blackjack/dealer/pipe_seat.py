@@ -16,6 +16,7 @@ from blackjack.transport.diagnosis import diagnose
 from blackjack.transport.link import LINGER, Link
 from blackjack.transport.program import CannotStart, Program
 
+_USUAL_BETS = {b"%d" % bet: bet for bet in range(1, 501)}
 _USUAL_MOVES = {b"HIT": HIT, b"STAND": STAND}
 
 
@@ -65,7 +66,7 @@ class PipeSeat(Seat):
             return None
         self._bet_is_due = True
         line = self.link.ask()
-        return LATER if line is None else parse_bet(line)
+        return LATER if line is None else _USUAL_BETS.get(line) or parse_bet(line)
 
     def move(self) -> Reply:
         self._bet_is_due = False

@@ -1,9 +1,12 @@
 """The shoe, and the seeded shuffle that every release must repeat exactly."""
 
 import struct
+from collections.abc import Callable
 from hashlib import shake_128
 
 from blackjack.game.cards import DECK
+
+_LONGEST_HAND = 22
 
 
 def shuffled(cards: bytes, seed: int, number: int) -> bytes:
@@ -47,8 +50,10 @@ class Shoe:
         """Gather every card and shuffle."""
         self._start_pile(self._all_cards, is_whole_shoe=True)
 
-    def begin_round(self) -> None:
-        self._left_before_round = len(self._left)
+    def begin_round(self, seats: int) -> Callable[[], int]:
+        """Returns what draws this round's cards: `draw`, or a quicker way if none can run out."""
+        left = self._left_before_round = len(self._left)
+        return self._left.pop if left > _LONGEST_HAND * (seats + 1) else self.draw
 
     def draw(self) -> int:
         try:

@@ -12,7 +12,7 @@ table when the event comes. Cards are dealt in this order: two to each seat, the
 card, each seat's draws, the dealer's draws.
 """
 
-from collections.abc import Generator
+from collections.abc import Callable, Generator
 from enum import Enum, IntEnum, StrEnum
 from typing import TypeAlias
 
@@ -149,7 +149,7 @@ class Table:
 
     def play(self) -> Steps:
         # The betting and the moves stay in this one frame: it is resumed for every answer.
-        draw, note = self.shoe.draw, self.log.answers.append
+        note = self.log.answers.append
         playing = self.places
         while playing and self.round < self.game.rounds:
             self.round += 1
@@ -168,7 +168,8 @@ class Table:
                 if self._stop_at_fault or not playing:
                     return
 
-            self._deal(playing)
+            draw = self.shoe.begin_round(len(playing))
+            self._deal(playing, draw)
             for place in playing:
                 cards = place.cards
                 weight = _WEIGHT[cards[0]] + _WEIGHT[cards[1]]
@@ -196,13 +197,11 @@ class Table:
                     if place.total > 21:
                         break
 
-            settled, playing = self._settle(playing)
+            settled, playing = self._settle(playing, self._play_dealer(draw))
             for place in settled:
                 yield SETTLED, place.seat
 
-    def _deal(self, playing: list[Place]) -> None:
-        self.shoe.begin_round()
-        draw = self.shoe.draw
+    def _deal(self, playing: list[Place], draw: Callable[[], int]) -> None:
         for place in playing:
             place.cards = bytearray((draw(), draw()))
             place.result = None
@@ -211,7 +210,7 @@ class Table:
         self.hole_turned = False
         self.in_round = playing
 
-    def _play_dealer(self) -> int:
+    def _play_dealer(self, draw: Callable[[], int]) -> int:
         """Finish the dealer's hand, and return its strength: 0 if it is bust."""
         cards = self.dealer
         self.hole_turned = True
@@ -219,14 +218,13 @@ class Table:
         if _TOTAL[weight] == 21:
             return _NATURAL
         while (points := _TOTAL[weight]) < 17:
-            card = self.shoe.draw()
+            card = draw()
             cards.append(card)
             weight += _WEIGHT[card]
         return points if points <= 21 else 0
 
-    def _settle(self, dealt: list[Place]) -> tuple[list[Place], list[Place]]:
+    def _settle(self, dealt: list[Place], to_beat: int) -> tuple[list[Place], list[Place]]:
         """End the round, and return the places that were paid and those that play on."""
-        to_beat = self._play_dealer()
         log = self.log
         anyone_out = False
         for place in dealt:

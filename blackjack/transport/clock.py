@@ -1,6 +1,6 @@
 """A clock that charges a player for its own time only.
 
-Wall time would blame a player for a busy host. So a move costs the clock two time stamps, and a
+Wall time would blame a player for a busy host. So a
 slow tick looks at a player that keeps us waiting. It is charged the CPU time that it gained, and
 the ticks at which it was asleep with its answer not yet given. Waiting for a CPU, for the disk or
 for us is neither.
@@ -9,6 +9,7 @@ for us is neither.
 import asyncio
 from collections.abc import Callable
 from enum import Enum
+from math import inf
 from time import monotonic
 from typing import NamedTuple, Protocol
 
@@ -22,6 +23,9 @@ _SUSPENDED_AFTER = 0.5
 
 _PROMPT = 0.002
 """A wait younger than this is not worth a look, unless such waits add up."""
+
+_NEGLIGIBLE = 0.02
+"""The share of its time for the game that a player may use before anyone looks closely."""
 
 
 class Allowance(NamedTuple):
@@ -67,6 +71,7 @@ class Clock:
         player: Timed,
         on_overload: Callable[[], None],
         on_error: Callable[[Exception], None],
+        on_tick: Callable[[], None] = lambda: None,
     ) -> None:
         self.allowance = allowance
         self.charged = 0.0  # for the answer that is due
@@ -74,9 +79,10 @@ class Clock:
         self._player = player
         self._on_overload = on_overload
         self._on_error = on_error
+        self._on_tick = on_tick
         self._asked_at = 0.0  # 0 while no answer is due
         self._starting = True
-        self.waited = 0.0  # wall time of all later answers: the most that can be charged
+        self._waited = 0.0  # wall time of all later answers: the most that can be charged
         self._game_cpu = self._game_asleep = 0.0
         self._start_time = self._start_cpu = self._slowest = 0.0
         self._elapsed = 0.0  # since we first looked at the answer that is due
@@ -84,8 +90,13 @@ class Clock:
         self._interval = min(max(min(allowance.move, allowance.game) / 20, 0.005), 0.05)
         self._set_timer()
 
-    def start(self, asked_at: float | None = None) -> None:
-        self._asked_at = asked_at or monotonic()
+    @property
+    def untimed_cpu(self) -> float:
+        """The CPU time up to which a player's prompt answers need not be timed."""
+        return inf if self._starting else self._start_cpu + self.allowance.game * _NEGLIGIBLE
+
+    def start(self) -> None:
+        self._asked_at = monotonic()
 
     def stop(self) -> None:
         if self._starting:
@@ -95,7 +106,7 @@ class Clock:
             own_time = self._start_cpu + self.charged - self.computed
             self._start_time = own_time if procfs.AVAILABLE else monotonic() - self._asked_at
         else:
-            self.waited += monotonic() - self._asked_at
+            self._waited += monotonic() - self._asked_at
         self._asked_at = 0.0
 
     def spent(self) -> Spent:
@@ -103,7 +114,7 @@ class Clock:
         if self._starting:
             return Spent()
         cpu = max(self._player.activity().cpu - self._start_cpu, self._game_cpu)
-        answering = cpu + self._game_asleep if procfs.AVAILABLE else self.waited
+        answering = cpu + self._game_asleep if procfs.AVAILABLE else self._waited
         return Spent(1, self._start_time, answering, self._slowest)
 
     def close(self) -> None:
@@ -117,8 +128,11 @@ class Clock:
     def _tick(self) -> None:
         previous_tick = self._ticked_at
         self._set_timer()
+        self._on_tick()
         now, asked_at = self._ticked_at, self._asked_at
-        if not asked_at or (now - asked_at < _PROMPT and self.waited < self.allowance.game / 50):
+        if not asked_at or (
+            now - asked_at < _PROMPT and self._waited < self.allowance.game * _NEGLIGIBLE
+        ):
             return
         try:
             self._look(now, asked_at, now - previous_tick)
@@ -129,7 +143,7 @@ class Clock:
         # In this order: asleep and then still silent, it was not sleeping on a given answer.
         activity = self._player.activity()
         look = _Look(
-            asked_at, 0.0 if self._starting else self.waited + now - asked_at, activity.cpu
+            asked_at, 0.0 if self._starting else self._waited + now - asked_at, activity.cpu
         )
         last, self._last_look = self._last_look or look, look
         stood_still = elapsed > self._interval + _SUSPENDED_AFTER

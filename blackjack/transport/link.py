@@ -2,6 +2,7 @@
 
 import asyncio
 import select
+import sys
 from collections import deque
 from collections.abc import Callable
 from enum import Enum, auto
@@ -18,7 +19,7 @@ LINGER = 0.5
 
 _TRANSCRIPT_LINES = 12
 _READ_AHEAD = 4096
-_USUAL_LINE = 128  # small enough for Python's own allocator
+_USUAL_LINE = 128  # less than any `max_line`, and small enough for Python's own allocator
 _CLOSED_INPUT_GRACE = 0.25  # it may still answer the question that it has read
 
 _PROMPT = 0.0003
@@ -26,6 +27,11 @@ _PROMPT = 0.0003
 
 _WARY_FOR = 16
 """Questions for which a child that was not prompt is left to the event loop."""
+
+_LINES_SEEN: dict[bytes, bytes] = {}
+"""Reads that held exactly one line, with that line: looking one up is quicker than splitting it."""
+
+_MOST_LINES_SEEN = 4096
 
 
 class Trouble(Enum):
@@ -55,16 +61,16 @@ class Link:
     ) -> None:
         self.child = child
         self.max_line = max_line
-        self.clock = Clock(allowance, self, on_overload, on_error)
+        self.clock = Clock(allowance, self, on_overload, on_error, self._check_its_appetite)
         self.trouble: Trouble | None = None
         self.exceeded: Limit | None = None
         self.unread = b""  # what it wrote that no question has taken
         self.unsent = b""  # what did not fit into its input pipe
         self.exchanged: deque[bytes] = deque(maxlen=_TRANSCRIPT_LINES)  # ours end in a newline
-        self._note: Callable[[bytes], None] = self.exchanged.append
-        self._waited_after_delay = 0.0
+        self._was_late = False
+        self._stdout = child.stdout
         self._wary = 1  # the first answer has a limit of its own
-        self._wait_a_moment = _poll_for(child.stdout, select.POLLIN)
+        self._poll_output = _poll_for(child.stdout, select.POLLIN)
         self._on_line = on_line
         self._waiting = False
         self._watching = True
@@ -75,7 +81,7 @@ class Link:
         self._loop.add_reader(child.stdout, self._on_readable)
 
     def tell(self, lines: bytes) -> None:
-        self._note(lines)
+        self.exchanged.append(lines)
         if self.unsent:
             self.unsent += lines
             return
@@ -96,25 +102,26 @@ class Link:
         On a shared core a write usually runs the child at once, so its answer is there when the
         write returns. That case comes for nearly every move, and is kept flat.
         """
-        asked_at = monotonic()
+        if self._wary or self.unread or self.unsent:
+            self._wary = max(self._wary - 1, 0)
+            self.clock.start()
+            if question:
+                self.tell(question)
+            return self._await_line()
         if question:
             self.tell(question)
-        if self._wary or self.unread or self.unsent:
-            return self._ask_through_loop(asked_at)
+            if self.unsent:
+                self.clock.start()
+                return self._await_line()
         try:
-            data = read(self.child.stdout, _USUAL_LINE)
+            data = read(self._stdout, _USUAL_LINE)
         except BlockingIOError:
-            data = self._read() if self._wait_a_moment(1) else b""
-        line, newline, self.unread = data.partition(b"\n")
-        took = monotonic() - asked_at
-        clock = self.clock
-        if took > _PROMPT or clock.waited > clock.allowance.game:
-            self._note_delay(took)
-        if not newline or len(line) > self.max_line:
-            self.unread = data
-            return self._ask_through_loop(asked_at)
-        clock.waited += took
-        self._note(line)
+            return self._wait_a_moment()
+        line = _LINES_SEEN.get(data)
+        if line is None:
+            self.clock.start()
+            return self._take_unusual(data)
+        self.exchanged.append(line)
         return line
 
     def transcript(self) -> tuple[str, ...]:
@@ -125,12 +132,13 @@ class Link:
     def trace(self, show: Callable[[str], None]) -> None:
         """From now on, show each line as it is exchanged."""
 
-        def note_and_show(text: bytes) -> None:
-            self.exchanged.append(text)
-            for line in _as_transcript(text):
-                show(line)
+        class Shown(deque[bytes]):
+            def append(self, text: bytes) -> None:
+                super().append(text)
+                for line in _as_transcript(text):
+                    show(line)
 
-        self._note = note_and_show
+        self.exchanged = Shown(self.exchanged, _TRANSCRIPT_LINES)
 
     async def hang_up(self, linger: float = LINGER) -> bool:
         """Close its input and read away what it still writes. Returns whether it ended."""
@@ -172,28 +180,45 @@ class Link:
         self._waiting = False
         self.clock.stop()
         if line is not None:
-            self._note(line)
+            self.exchanged.append(line)
         self._on_line(line)
 
-    def _note_delay(self, took: float) -> None:
-        """One delay may be the host's. After two close together, the clock gets to look."""
-        waited = self.clock.waited
-        if waited - self._waited_after_delay < _PROMPT or waited > self.clock.allowance.game:
+    def _wait_a_moment(self) -> bytes | None:
+        """One delay may be the host's. After two in a row, it is not worth waiting here."""
+        clock = self.clock
+        clock.start()
+        began = monotonic()
+        data = read(self._stdout, _USUAL_LINE) if self._poll_output(1) else b""
+        was_late, self._was_late = self._was_late, monotonic() - began > _PROMPT
+        if was_late and self._was_late:
             self._wary = _WARY_FOR
-        self._waited_after_delay = waited + took
+        if (line := _LINES_SEEN.get(data)) is None:
+            return self._take_unusual(data)
+        clock.stop()
+        self.exchanged.append(line)
+        return line
 
-    def _ask_through_loop(self, asked_at: float) -> bytes | None:
-        self._wary = max(self._wary - 1, 0)
-        self.clock.start(asked_at)
+    def _take_unusual(self, data: bytes) -> bytes | None:
+        if data.count(b"\n") == 1 and data.endswith(b"\n") and len(_LINES_SEEN) < _MOST_LINES_SEEN:
+            _LINES_SEEN[data] = data[:-1]
+        self.unread = data
+        return self._await_line()
+
+    def _await_line(self) -> bytes | None:
         if self.unread or self._gone:
             if (line := self._next_line()) is not None:
                 self.clock.stop()
-                self._note(line)
+                self.exchanged.append(line)
                 return line
             if self.trouble:
                 self._loop.call_soon(self.look_again)
         self._waiting = True
         return None
+
+    def _check_its_appetite(self) -> None:
+        """Prompt answers are not timed. A child that has used much CPU gets no more of those."""
+        if procfs.cpu_time(self.child.pid) > self.clock.untimed_cpu:
+            self._wary = sys.maxsize
 
     def _on_readable(self) -> None:
         self._read_ahead()

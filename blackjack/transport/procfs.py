@@ -70,9 +70,17 @@ def activity(pid: int) -> Activity:
             if state == [b"R"] or (state == [b"D"] and not _in_vfork(thread)):
                 asleep = False
         cpu += (int(own[_REAPED_USER]) + int(own[_REAPED_SYSTEM])) / _TICKS_PER_SECOND
-        with suppress(OSError):
-            cpu += time.clock_gettime(~process << 3 | 2)  # as clock_getcpuclockid(3) would name it
+        cpu += cpu_time(process)
     return Activity(cpu, asleep)
+
+
+def cpu_time(pid: int) -> float:
+    """Seconds on a CPU so far, of all its threads."""
+    try:
+        # The clock's number is what clock_getcpuclockid(3) would give.
+        return time.clock_gettime(~pid << 3 | 2) if AVAILABLE else 0.0
+    except OSError:
+        return 0.0
 
 
 def is_reading_a_pipe(pid: int) -> bool:

@@ -38,7 +38,7 @@ def test_every_order_is_as_likely_as_any_other():
 def test_a_dry_shoe_goes_on_with_the_discards_but_not_the_cards_on_the_table():
     shoe = Shoe(2, 1)
     discards = draw(shoe, 52)
-    shoe.begin_round()
+    shoe.begin_round(1)
     draw(shoe, 52)
     first = draw(shoe, 1)
     assert shoe.needs_shuffle(below=20)  # though 51 cards are left

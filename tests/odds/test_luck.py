@@ -27,10 +27,11 @@ VALUES = {
 class WatchedShoe(Shoe):
     """Notes each card of a round, with the unseen cards of its pile."""
 
-    def begin_round(self):
-        super().begin_round()
+    def begin_round(self, seats):
+        super().begin_round(seats)
         self.drawn = []
         self.number = sum(pile.is_whole_shoe for pile in self.piles)
+        return self.draw
 
     def draw(self):
         card = super().draw()

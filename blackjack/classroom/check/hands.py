@@ -44,12 +44,13 @@ class ScriptedShoe(Shoe):
         self._hand = Hand()
         self._wanted: Iterator[int] = iter(())
 
-    def begin_round(self) -> None:
-        super().begin_round()
+    def begin_round(self, seats: int) -> Callable[[], int]:
+        super().begin_round(seats)
         hand = next(self._hands, None)
         self.script_is_over = hand is None
         self._hand = hand or Hand()
         self._wanted = self._points(self._hand)
+        return self.draw
 
     def draw(self) -> int:
         points = next(self._wanted)
