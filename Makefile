@@ -17,6 +17,7 @@ lint: $(VENV)/.installed-dev
 	$(BIN)/lint-imports
 
 bench: $(VENV)/.installed-dev
+	$(BIN)/python -m compileall -q blackjack
 	$(BIN)/python -m benchmarks $(ONLY)
 
 install: $(VENV)/.installed

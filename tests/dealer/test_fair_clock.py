@@ -15,7 +15,7 @@ import pytest
 from blackjack.dealer.timeouts import Timeouts
 from blackjack.game.rules import Game
 from tests.dealer.playing import play
-from tests.field import faults_in, faulty, honest, started, variant, write_field
+from tests.field import faults_in, faulty, honest, results_of, started, variant, write_field
 from tests.support import linux_only, run, wait_until
 
 
@@ -175,6 +175,16 @@ async def test_many_quick_answers_can_spend_the_games_time(tmp_path, method, doi
     assert fault.kind == "timeout" and fault.round > 10
     assert "used up its 0.5 s a game" in fault.message
     assert sys.platform != "linux" or doing in fault.message
+
+
+@linux_only
+def test_so_can_answers_that_are_ready_before_the_dealers_write_returns(tmp_path):
+    """As they are on a shared core, where no tick ever finds the player keeping us waiting."""
+    player = variant(tmp_path, "steady", "def bet(self):\n    sum(range(5000))\n    return 1")
+    settings = "[game]\nrounds = 100_000\nchips = 100_000\n[timeouts]\ngame = 0.4"
+    write_field(tmp_path, {"steady": player}, settings)
+    (fault,) = faults_in(results_of(tmp_path, "elimination", "players.toml"))["steady"]
+    assert "used up its 0.4 s a game, mostly computing" in fault["message"]
 
 
 async def test_a_player_that_stops_itself_is_caught(tmp_path):
