@@ -162,7 +162,7 @@ class Cluster:
         task = self._client.submit(
             outpost.play,
             node.key,
-            msgspec.json.encode(job),
+            msgspec.json.encode(_with_our_path(job)),
             key=f"match-{uuid.uuid4().hex}",
             workers=[node.address],
         )
@@ -210,7 +210,8 @@ class Cluster:
             raise HostError(f"it cannot load bj-tourney ({error}). Install it there") from None
         if theirs != ours:
             raise HostError(f"it has bj-tourney {theirs}, and this is {ours}. Install the same")
-        entrants = msgspec.json.encode(self._progress.state.settings.local_entrants)
+        local = self._progress.state.settings.local_entrants
+        entrants = msgspec.json.encode([outpost.with_our_path(entrant) for entrant in local])
         await self._call(node, outpost.establish, node.key, entrants, demanded, node.cores)
 
     async def _call(self, node: _Node, function: Callable[..., Any], *arguments: object) -> Any:
@@ -281,3 +282,8 @@ def _dask_silenced() -> Iterator[None]:
     finally:
         for logger, level in zip(loggers, levels, strict=True):
             logger.setLevel(level)
+
+
+def _with_our_path(job: Job) -> Job:
+    entrants = tuple(entrant and outpost.with_our_path(entrant) for entrant in job.entrants)
+    return msgspec.structs.replace(job, entrants=entrants)

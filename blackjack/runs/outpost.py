@@ -22,6 +22,7 @@ import anyio
 import msgspec
 from anyio.from_thread import BlockingPortal
 from msgspec import Struct
+from msgspec.structs import replace
 
 from blackjack.errors import HostError
 from blackjack.runs.fingerprints import hash_files, named_files
@@ -30,6 +31,7 @@ from blackjack.runs.pool import open_pool
 from blackjack.runs.settings import Entrant
 from blackjack.runs.views import TableView
 from blackjack.text import quoted
+from blackjack.transport.executable import interpreter_from_path
 
 LEASE = 10.0
 """Seconds without a call for news, after which the run is taken for dead and its players end."""
@@ -62,7 +64,14 @@ def survey(entrants: Sequence[Entrant]) -> dict[str, str]:
     for path in {entrant.program.argv[0] for entrant in entrants}:
         if not os.access(path, os.X_OK):
             seen.pop(path, None)
-    return seen
+    interpreters = filter(None, (interpreter_from_path(e.program) for e in entrants))
+    return dict.fromkeys(interpreters, _PRESENT) | seen
+
+
+def with_our_path(entrant: Entrant) -> Entrant:
+    """On another PATH, `#!/usr/bin/env python3` would be another player, or one that crashes."""
+    env = {"PATH": os.environ.get("PATH", os.defpath)} | entrant.program.env
+    return replace(entrant, program=replace(entrant.program, env=env))
 
 
 def demands(entrants: Sequence[Entrant]) -> dict[str, str]:

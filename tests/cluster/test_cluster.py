@@ -140,6 +140,26 @@ def test_ctrl_c_ends_remote_players_and_the_run_resumes_on_the_cluster(dask, pla
     assert json.loads(results.to_json()) == expected
 
 
+def test_a_script_finds_its_interpreter_on_our_path_and_not_the_workers(dask, players):
+    folder = players.parent
+    (folder / "tools").mkdir()
+    (folder / "tools/our-shell").symlink_to("/bin/sh")
+    (folder / "gated").write_text(GATED.replace("/bin/sh", "/usr/bin/env our-shell"))
+    dask.add_worker()
+    env = os.environ | {"PATH": f"{folder}/tools:{os.environ['PATH']}"}
+    done = run(
+        "bj-tourney",
+        "elimination",
+        players,
+        "--json",
+        "--cluster",
+        dask.address,
+        cwd=folder,
+        env=env,
+    )
+    assert list(faults_in(json.loads(done.stdout))) == ["false"]
+
+
 def test_bench_measures_the_same_edge_on_a_cluster(dask, players):
     dask.add_worker()
 
