@@ -9,6 +9,9 @@ from blackjack.faults import Fault, FaultKind
 from blackjack.game.table import Place, Table
 from blackjack.transport.spent import Spent
 
+PAUSES_FOR_A_CROWD = (0.25, 1.0, 2.0)
+"""Seconds before each new try at a game in which a seat was `crowded_out`."""
+
 
 class Later(Enum):
     LATER = "later"

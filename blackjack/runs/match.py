@@ -6,7 +6,7 @@ from blackjack.bots.filler import Filler
 from blackjack.dealer.bot_seat import BotSeat
 from blackjack.dealer.dealer import deal
 from blackjack.dealer.pipe_seat import Listeners, PipeSeat
-from blackjack.dealer.seat import Seat
+from blackjack.dealer.seat import PAUSES_FOR_A_CROWD, Seat
 from blackjack.dealer.strategy_seat import StrategySeat
 from blackjack.runs.jobs import Job, Record, restart_if_broke, table_for
 from blackjack.runs.scoring import record_of
@@ -16,7 +16,6 @@ from blackjack.tournament.seeds import derive_seed
 from blackjack.transport.link import LINGER
 from blackjack.transport.spent import Spent
 
-_PAUSES_FOR_A_CROWD = (0.25, 1.0, 2.0)
 _PATIENCE = 3
 """A restarted player that has had to be killed this often in a row is no longer waited for."""
 
@@ -31,7 +30,7 @@ class Match:
     async def play(self) -> Record:
         """A fault during somebody else's fork loop counts only if it happens again."""
         record, is_doubtful = await self._play_once()
-        for pause in _PAUSES_FOR_A_CROWD:
+        for pause in PAUSES_FOR_A_CROWD:
             if not is_doubtful:
                 break
             await anyio.sleep(pause)

@@ -12,6 +12,7 @@ import psutil
 import pytest
 
 import blackjack
+from blackjack.classroom.check.run import check_players
 from blackjack.runs.match import Match
 from blackjack.runs.players_file import load_settings
 from blackjack.runs.safeguards import warnings_about
@@ -21,6 +22,9 @@ from blackjack.transport.executable import check_startable
 from blackjack.transport.program import CannotStart, Program
 from tests.containment.support import HONEST, entrants_in, faults_of, output_of, write_players
 from tests.support import PLAYERS, compile_c, linux_only, require
+
+ONLY_LATER = 'if [ -e tried ]; then exec "$@"; fi; : > tried'
+FAILS_ONCE = {"name": "victim", "command": ["sh", "-c", ONLY_LATER, "sh", *HONEST["command"]]}
 
 either_way = pytest.mark.parametrize(
     "confine", [False, pytest.param(True, marks=linux_only)], ids=["default", "confined"]
@@ -130,14 +134,22 @@ def test_a_daemon_ends_with_its_game_in_a_process_that_adopts_no_orphans(tmp_pat
 
 @linux_only
 def test_a_fault_while_the_host_was_out_of_processes_is_tried_again(tmp_path, monkeypatch):
-    fails_once = 'if [ -e tried ]; then exec "$@"; fi; : > tried'
-    victim = {"name": "victim", "command": ["sh", "-c", fails_once, "sh", *HONEST["command"]]}
-    job = only_job(write_players(tmp_path, victim, HONEST))
+    job = only_job(write_players(tmp_path, FAILS_ONCE, HONEST))
     assert any(anyio.run(Match(job).play).outcome.faults)
 
     (tmp_path / "tried").unlink()
     crowd_the_host_once_there_is(tmp_path / "tried", monkeypatch)
     assert not any(anyio.run(Match(job).play).outcome.faults)
+
+
+@linux_only
+def test_a_check_that_failed_in_a_crowd_is_tried_again(tmp_path, monkeypatch):
+    settings = load_settings(write_players(tmp_path, FAILS_ONCE), "check")
+    assert anyio.run(check_players, settings)[0].failures
+
+    (tmp_path / "tried").unlink()
+    crowd_the_host_once_there_is(tmp_path / "tried", monkeypatch)
+    assert not anyio.run(check_players, settings)[0].failures
 
 
 @linux_only

@@ -28,6 +28,7 @@ from blackjack.classroom.check.hands import Script, ScriptedShoe
 from blackjack.classroom.check.seat import ExaminedSeat
 from blackjack.classroom.checklist import Checklist, CheckReport, Finding
 from blackjack.dealer.dealer import deal
+from blackjack.dealer.seat import PAUSES_FOR_A_CROWD
 from blackjack.game.hands import is_natural
 from blackjack.game.rules import MAX_DECKS
 from blackjack.game.shoe import Shoe
@@ -255,8 +256,11 @@ class Examiner:
             return
         rules = self._settings.game
         rules = replace(rules, rounds=min(rules.rounds, _FULL_GAME_ROUNDS))
-        table = Table(rules, 1, Shoe(rules.decks, seed=1))
-        game = await self._deal(table, self._delivery, self._entrant.shuffle_signal)
+        game = await self._deal(
+            lambda: Table(rules, 1, Shoe(rules.decks, seed=1)),
+            self._delivery,
+            self._entrant.shuffle_signal,
+        )
         if game.fault:
             found = read_fault(game)
             if found.check == MISCOUNT and (blocker := self._first_failed(["exit-at-zero"])):
@@ -311,7 +315,7 @@ class Examiner:
     ) -> Evidence:
         rules = replace(self._settings.game, rounds=1000, decks=MAX_DECKS, chips=chips)
         game = await self._deal(
-            ScriptedShoe(rules, script).table, delivery or self._delivery, signals
+            lambda: ScriptedShoe(rules, script).table, delivery or self._delivery, signals
         )
         for line in game.ending.lines[:2] if game.ending and game.ending.status == 0 else ():
             if not is_answer(line):
@@ -319,10 +323,17 @@ class Examiner:
                 self._list.warns("last words", text)
         return game
 
-    async def _deal(self, table: Table, delivery: Delivery, signals: bool) -> Evidence:
-        seat = ExaminedSeat(self._entrant.program, self._settings.timeouts, delivery, signals)
-        await deal(table, [seat])
-        return seat.evidence
+    async def _deal(
+        self, new_table: Callable[[], Table], delivery: Delivery, signals: bool
+    ) -> Evidence:
+        """A fault during a classmate's fork loop counts only if it happens again."""
+        pauses = iter(PAUSES_FOR_A_CROWD)
+        while True:
+            seat = ExaminedSeat(self._entrant.program, self._settings.timeouts, delivery, signals)
+            await deal(new_table(), [seat])
+            if not seat.crowded_out or (pause := next(pauses, None)) is None:
+                return seat.evidence
+            await anyio.sleep(pause)
 
 
 def _chips_check(played: Round) -> str:

@@ -84,6 +84,7 @@ class ExaminedSeat(PipeSeat):
         else:
             evidence.fault = await self._investigate()
             evidence.stderr = evidence.fault.stderr
+            self.crowded_out = self.link.child.ward.was_crowded()
         evidence.status = self.link.child.status
         return evidence.fault
 
