@@ -1,6 +1,7 @@
 """`bj-tourney check` and `check-dealer`."""
 
 from collections.abc import Awaitable, Callable, Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, TypeVar
@@ -9,6 +10,7 @@ import typer
 from typer import Argument, Option
 
 from blackjack.cli.app import Status, emit, say, until_stopped
+from blackjack.cli.options import OutputOptions
 from blackjack.errors import HostError, InputError
 
 if TYPE_CHECKING:
@@ -23,6 +25,19 @@ class CheckOutput:
         bool, Option("--json", help="Print every check as JSON, and nothing else, on stdout.")
     ] = False
     junit: Annotated[Path | None, Option(metavar="FILE", help="Also write JUnit XML.")] = None
+
+    @property
+    def junit_on_stdout(self) -> bool:
+        if self.junit is None:
+            return False
+        from blackjack.reports.files import STDOUT
+
+        return self.junit == STDOUT
+
+    @property
+    def has_text(self) -> bool:
+        """Whether stdout is left for people to read."""
+        return not (self.json or self.junit_on_stdout)
 
 
 def check(
@@ -46,16 +61,16 @@ def check(
 
     at_once = fields.argument("--tables", tables, fields.whole(1, 10_000))
     settings = settings_for_players(players, "check")
-    _try_writing(output.junit)
+    _check_output(output)
     settings = replace(settings, entrants=build_entrants(hide_runs(settings.entrants), tell=say))
     alone = len(settings.entrants) == 1
 
     def show(report: "CheckReport") -> None:
-        if not output.json:
+        if output.has_text:
             emit(as_text(report, every_check=alone))
 
     reports = _as_parent(lambda: check_players(settings, at_once=at_once, on_report=show))
-    if not alone and not output.json:
+    if not alone and output.has_text:
         emit(f"\n{summary(reports)}")
     _finish("check", reports, output)
 
@@ -86,9 +101,9 @@ def check_dealer(
     if is_players_file(dealer):
         raise InputError(f"{dealer} is no program. Name the dealer itself")
     (entrant,) = settings_for_players([dealer], "check").entrants
-    _try_writing(output.junit)
+    _check_output(output)
     report = _as_parent(lambda: examiner.check_dealer(entrant, patience, only or CHECKS))
-    if not output.json:
+    if output.has_text:
         emit(as_text(report, every_check=True))
     _finish("check-dealer", [report], output)
 
@@ -99,13 +114,14 @@ def _as_parent(work: Callable[[], Awaitable[T]]) -> T:
     return run_as_parent(lambda: until_stopped(work))
 
 
-def _try_writing(path: Path | None) -> None:
-    try:
-        if path:
-            path.parent.mkdir(parents=True, exist_ok=True)
-            path.open("ab").close()
-    except OSError as error:
-        raise InputError(f"cannot write {path}: {error.strerror}") from None
+def _check_output(output: CheckOutput) -> None:
+    """As for a run's reports. There is no --out to make the file's folder, so it is made here."""
+    if output.junit:
+        from blackjack.cli.publishing import check_output
+
+        with suppress(OSError):  # which is then explained
+            output.junit.parent.mkdir(parents=True, exist_ok=True)
+        check_output(OutputOptions(json=output.json, junit=output.junit))
 
 
 def _finish(kind: str, reports: Sequence["CheckReport"], output: CheckOutput) -> None:
@@ -113,7 +129,9 @@ def _finish(kind: str, reports: Sequence["CheckReport"], output: CheckOutput) ->
 
     if output.json:
         emit(as_json(kind, reports))
-    if output.junit:
+    if output.junit_on_stdout:
+        emit(as_junit(reports))
+    elif output.junit:
         try:
             output.junit.write_bytes(as_junit(reports))
         except OSError as error:

@@ -48,6 +48,12 @@ def test_a_class_is_reported_in_order_and_the_same_way_each_time(programs, tmp_p
     assert "> Welcome to my player" in suites[2].find("testcase/failure").text
 
 
+def test_a_dash_sends_junit_to_stdout(tmp_path):
+    done = run("bj-tourney", "check", "true", "--junit", "-", cwd=tmp_path)
+    assert ElementTree.fromstring(done.stdout).get("failures") == "1"
+    assert done.returncode == 1 and not any(tmp_path.iterdir())
+
+
 def test_an_entrants_folder_environment_and_signal_are_honoured(programs, tmp_path):
     (tmp_path / "ada").mkdir()
     (tmp_path / "ada" / "player").symlink_to(programs / "player")
@@ -129,6 +135,8 @@ def test_under_lab_rules_a_player_may_double_and_a_strategy_is_not_checked(progr
         (["a.toml", "bjplayer"], "either one players.toml"),
         (["bjplayer", "--tables", "0"], "--tables"),
         (["bjplayer", "--junit", "."], "cannot write"),
+        (["bjplayer", "--junit", "players.toml"], "Choose another name"),
+        (["bjplayer", "--junit", "-", "--json"], "not both"),
     ],
 )
 def test_bad_arguments(tmp_path, arguments, words):
