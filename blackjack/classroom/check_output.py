@@ -8,6 +8,7 @@ import msgspec
 
 from blackjack.classroom.checklist import CheckReport, CheckResult, State
 from blackjack.reports.junit import Case, Suite, junit_xml
+from blackjack.runs.json_file import as_json
 from blackjack.text import counted, visible
 
 _MARKS = {State.PASSED: "ok", State.FAILED: "FAILED", State.NOT_REACHED: "-"}
@@ -47,7 +48,7 @@ def summary(reports: Sequence[CheckReport]) -> str:
     return "\n".join([*lines, *(_labelled("Failed: ", failures) if failures else ()), ""])
 
 
-def as_json(kind: str, reports: Sequence[CheckReport]) -> bytes:
+def checks_json(kind: str, reports: Sequence[CheckReport]) -> bytes:
     document = {
         "format": 1,
         "kind": kind,
@@ -57,7 +58,7 @@ def as_json(kind: str, reports: Sequence[CheckReport]) -> bytes:
             for report in reports
         ],
     }
-    return msgspec.json.format(msgspec.json.encode(document)) + b"\n"
+    return as_json(document)
 
 
 def as_junit(reports: Sequence[CheckReport]) -> bytes:

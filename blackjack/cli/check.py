@@ -125,10 +125,10 @@ def _check_output(output: CheckOutput) -> None:
 
 
 def _finish(kind: str, reports: Sequence["CheckReport"], output: CheckOutput) -> None:
-    from blackjack.classroom.check_output import as_json, as_junit
+    from blackjack.classroom.check_output import as_junit, checks_json
 
     if output.json:
-        emit(as_json(kind, reports))
+        emit(checks_json(kind, reports))
     if output.junit_on_stdout:
         emit(as_junit(reports))
     elif output.junit:

@@ -4,13 +4,13 @@ from dataclasses import asdict
 from pathlib import Path
 
 import anyio
-import msgspec
 
 from blackjack.cli.app import STOP_SIGNALS, emit, exit_by_signal, say
 from blackjack.cli.options import ExecutionOptions
 from blackjack.runs.bench.estimate import estimate_bench
 from blackjack.runs.estimate import Estimate, estimate, with_a_few_built
 from blackjack.runs.execution import Execution
+from blackjack.runs.json_file import as_json
 from blackjack.runs.settings import Settings
 from blackjack.text import counted, duration
 from blackjack.transport.loop import stop_signals
@@ -23,7 +23,7 @@ def dry_run(settings: Settings, reuse: Path | None, options: ExecutionOptions, j
         exit_by_signal(found)
     for warning in found.warnings:
         say(f"Warning: {warning}")
-    emit(msgspec.json.format(msgspec.json.encode(found)) + b"\n" if json else _describe(found))
+    emit(as_json(found) if json else _describe(found))
 
 
 async def _estimate_until_stopped(

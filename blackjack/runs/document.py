@@ -5,7 +5,8 @@ from typing import TypeAlias
 
 from blackjack.runs.bench.results import BenchResults, bench_results_of
 from blackjack.runs.folder import RESULTS_FILE, write_whole
-from blackjack.runs.results import Results, as_json, results_of
+from blackjack.runs.json_file import as_json
+from blackjack.runs.results import Results, results_of
 from blackjack.runs.state import RunState
 
 ANSWER_TIMES_FILE = "answer_times.json"

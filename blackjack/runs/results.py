@@ -1,10 +1,10 @@
 """The results document. Outside scripts read it, so keys are only ever added."""
 
-import msgspec
 from msgspec import Struct
 
 from blackjack.faults import FaultKind
 from blackjack.odds.summary import Estimate, Skill
+from blackjack.runs.json_file import as_json
 from blackjack.runs.state import RunState
 from blackjack.tournament.matches import DecidedBy, Offence
 from blackjack.tournament.standings import Standing
@@ -55,10 +55,6 @@ class Results(Struct, frozen=True, kw_only=True):
 
     def to_json(self) -> bytes:
         return as_json(self)
-
-
-def as_json(value: object) -> bytes:
-    return msgspec.json.format(msgspec.json.encode(value), indent=2) + b"\n"
 
 
 def results_of(state: RunState) -> Results:

@@ -8,7 +8,7 @@ import msgspec
 from msgspec.structs import replace
 
 from blackjack.classroom.check.run import check_players
-from blackjack.classroom.check_output import as_json
+from blackjack.classroom.check_output import checks_json
 from blackjack.classroom.checklist import CheckReport
 from blackjack.errors import InputError
 from blackjack.runs.folder import write_whole
@@ -42,7 +42,7 @@ async def check_the_rest(
 
     def save() -> None:
         write_whole(
-            path, as_json("check", [reports[e.name] for e in programs if e.name in reports])
+            path, checks_json("check", [reports[e.name] for e in programs if e.name in reports])
         )
 
     def keep(report: CheckReport) -> None:

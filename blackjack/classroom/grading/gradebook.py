@@ -12,7 +12,7 @@ from blackjack.classroom.grading.scoring import total
 from blackjack.game.rules import Game
 from blackjack.reports.spreadsheet import Cell, csv_bytes
 from blackjack.runs.folder import write_whole
-from blackjack.runs.results import as_json
+from blackjack.runs.json_file import as_json
 from blackjack.text import counted, quoted, visible
 
 GRADEBOOK_FILE, FAULTS_FILE = "gradebook.csv", "faults.csv"

@@ -11,7 +11,7 @@ from blackjack.classroom.grading.grades import Grade
 from blackjack.classroom.grading.scoring import Item, total
 from blackjack.errors import HostError, InputError
 from blackjack.runs.folder import write_whole
-from blackjack.runs.results import as_json
+from blackjack.runs.json_file import as_json
 from blackjack.runs.settings import Settings
 from blackjack.text import counted
 

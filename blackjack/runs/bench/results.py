@@ -10,7 +10,8 @@ from blackjack.odds.summary import Estimate, distinguishable
 from blackjack.odds.values import best_edge
 from blackjack.runs.bench.gates import Gate, judge
 from blackjack.runs.bench.schedule import BenchSchedule, StoppedBy
-from blackjack.runs.results import FaultResult, as_json, fault_result
+from blackjack.runs.json_file import as_json
+from blackjack.runs.results import FaultResult, fault_result
 from blackjack.runs.state import RunState
 from blackjack.tournament.standings import Standing
 
