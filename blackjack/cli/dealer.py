@@ -10,12 +10,11 @@ from typer import Argument, Option
 
 from blackjack.cli.app import (
     CONTEXT_SETTINGS,
-    STOP_SIGNALS,
     emit,
-    exit_by_signal,
     new_app,
     run_app,
     say,
+    until_stopped,
 )
 from blackjack.dealer.dealer import deal
 from blackjack.dealer.pipe_seat import Listeners, PipeSeat
@@ -26,7 +25,7 @@ from blackjack.game.shoe import Shoe
 from blackjack.game.table import Table
 from blackjack.runs import fields
 from blackjack.runs.commands import HOUSE_PLAYER, resolve
-from blackjack.transport.loop import run_as_parent, stop_signals
+from blackjack.transport.loop import run_as_parent
 from blackjack.transport.program import CannotStart, Program, find_executable
 
 app = new_app()
@@ -98,10 +97,8 @@ async def _play(
         return PipeSeat(program, timeouts, listeners=listeners)
 
     table = Table(game, len(programs), Shoe(game.decks, seed), keep_log=False)
-    async with stop_signals(*STOP_SIGNALS) as stop:
-        faults = await deal(table, [seat(*each) for each in enumerate(programs, start=1)])
-    if stop.signal:
-        exit_by_signal(stop.signal)
+    seats = [seat(*each) for each in enumerate(programs, start=1)]
+    faults = await until_stopped(partial(deal, table, seats))
 
     for number, fault in enumerate(faults, start=1):
         if fault:

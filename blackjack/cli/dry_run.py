@@ -1,11 +1,12 @@
 """`--dry-run`: says how big a run would be, and how long it would take."""
 
 from dataclasses import asdict
+from functools import partial
 from pathlib import Path
 
 import anyio
 
-from blackjack.cli.app import STOP_SIGNALS, emit, exit_by_signal, say
+from blackjack.cli.app import emit, say, until_stopped
 from blackjack.cli.options import ExecutionOptions
 from blackjack.runs.bench.estimate import estimate_bench
 from blackjack.runs.estimate import Estimate, estimate, with_a_few_built
@@ -13,28 +14,19 @@ from blackjack.runs.execution import Execution
 from blackjack.runs.json_file import as_json
 from blackjack.runs.settings import Settings
 from blackjack.text import counted, duration
-from blackjack.transport.loop import stop_signals
 
 
 def dry_run(settings: Settings, reuse: Path | None, options: ExecutionOptions, json: bool) -> None:
     execution = Execution(**asdict(options))
-    found = anyio.run(_estimate_until_stopped, with_a_few_built(settings, say), execution, reuse)
-    if isinstance(found, int):
-        exit_by_signal(found)
+    settings = with_a_few_built(settings, say)
+    if settings.bench:
+        sampling = partial(estimate_bench, settings, execution)
+    else:
+        sampling = partial(estimate, settings, execution, reuse)
+    found = anyio.run(until_stopped, sampling)
     for warning in found.warnings:
         say(f"Warning: {warning}")
     emit(as_json(found) if json else _describe(found))
-
-
-async def _estimate_until_stopped(
-    settings: Settings, execution: Execution, reuse: Path | None
-) -> Estimate | int:
-    async with stop_signals(*STOP_SIGNALS) as stop:
-        if settings.bench:
-            found = await estimate_bench(settings, execution)
-        else:
-            found = await estimate(settings, execution, reuse)
-    return stop.signal or found
 
 
 def _describe(found: Estimate) -> str:

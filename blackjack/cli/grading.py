@@ -9,13 +9,14 @@ from pathlib import Path
 from typing import TypeVar
 
 import anyio
+import typer
 
 from blackjack.classroom.grading.checking import check_the_rest
 from blackjack.classroom.grading.course import Course, load_course
 from blackjack.classroom.grading.gradebook import grades_json, summary, write_files
 from blackjack.classroom.grading.grades import grades_of
 from blackjack.classroom.grading.gradescope import Autograder
-from blackjack.cli.app import STOP_SIGNALS, emit, exit_by_signal, say
+from blackjack.cli.app import emit, say, until_stopped
 from blackjack.cli.grade import GradeOptions
 from blackjack.cli.options import ExecutionOptions, NewRunOptions
 from blackjack.errors import HostError, InputError
@@ -25,7 +26,7 @@ from blackjack.runs import fields
 from blackjack.runs.execution import Execution
 from blackjack.runs.run import Run, new_run, resumed_run, with_seed_of
 from blackjack.text import quoted, visible
-from blackjack.transport.loop import run_as_parent, stop_signals, task_group
+from blackjack.transport.loop import run_as_parent, task_group
 
 T = TypeVar("T")
 
@@ -120,12 +121,10 @@ async def _play(run: Run, execution: Execution, within: float | None) -> None:
 async def _until_stopped(work: Callable[[], Awaitable[T]], go_on: str) -> T:
     kept = f"Finished checks and games are kept. {go_on}"
     try:
-        async with stop_signals(*STOP_SIGNALS) as stop:
-            outcome = await work()
+        return await until_stopped(work)
     except HostError as error:
         error.add_note(kept)
         raise
-    if stop.signal:
+    except typer.Exit:
         say(f"Stopped. {kept}")
-        exit_by_signal(stop.signal)
-    return outcome
+        raise

@@ -3,14 +3,14 @@
 import ssl
 import sys
 
-from blackjack.cli.app import STOP_SIGNALS, emit, exit_by_signal, say
+from blackjack.cli.app import emit, say, until_stopped
 from blackjack.dealer.bridge import Bridge
 from blackjack.dealer.messages import Closing, Farewell
 from blackjack.dealer.pipe_seat import Listeners
 from blackjack.faults import Fault
 from blackjack.runs.remote.guest import visit
 from blackjack.text import counted, visible
-from blackjack.transport.loop import run_as_parent, stop_signals
+from blackjack.transport.loop import run_as_parent
 from blackjack.transport.program import Program
 from blackjack.transport.sockets import Address, connect
 
@@ -29,12 +29,9 @@ def play_as_guest(
     bridge = Bridge(program, _Narrator(), shuffle_signal=shuffle_signal, listeners=listeners)
 
     async def play() -> None:
-        async with stop_signals(*STOP_SIGNALS) as stop:
-            _tell(_ending(await visit(await connect(address, tls), token, bridge)))
-        if stop.signal:
-            exit_by_signal(stop.signal)
+        _tell(_ending(await visit(await connect(address, tls), token, bridge)))
 
-    run_as_parent(play)
+    run_as_parent(lambda: until_stopped(play))
 
 
 class _Narrator:
