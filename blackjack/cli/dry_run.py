@@ -9,7 +9,7 @@ import anyio
 from blackjack.cli.app import emit, say, until_stopped
 from blackjack.cli.options import ExecutionOptions
 from blackjack.runs.bench.estimate import estimate_bench
-from blackjack.runs.estimate import Estimate, estimate, with_a_few_built
+from blackjack.runs.estimate import Forecast, estimate, with_a_few_built
 from blackjack.runs.execution import Execution
 from blackjack.runs.json_file import as_json
 from blackjack.runs.settings import Settings
@@ -29,7 +29,7 @@ def dry_run(settings: Settings, reuse: Path | None, options: ExecutionOptions, j
     emit(as_json(found) if json else _describe(found))
 
 
-def _describe(found: Estimate) -> str:
+def _describe(found: Forecast) -> str:
     reused = f" ({found.reused:,} reused)" if found.reused else ""
     size = (
         f"{counted(found.entrants, 'entrant')}, {counted(found.matches, 'match', 'matches')}"

@@ -37,7 +37,7 @@ _BUILDS_PER_CORE = 3
 _MOST_TABLES = 512
 
 
-class Estimate(Struct, frozen=True, kw_only=True):
+class Forecast(Struct, frozen=True, kw_only=True):
     """`hands` is a ceiling: a fault or a broke player ends a game early."""
 
     format: int = 1
@@ -159,7 +159,7 @@ def with_a_few_built(settings: Settings, tell: Callable[[str], None]) -> Setting
     return replace(settings, entrants=tuple(built.get(e.name, e) for e in settings.entrants))
 
 
-async def estimate(settings: Settings, execution: Execution, reuse: Path | None = None) -> Estimate:
+async def estimate(settings: Settings, execution: Execution, reuse: Path | None = None) -> Forecast:
     """Entrants that are still to be built are counted, but not sampled."""
     state = RunState(settings)
     schedule = state.schedule
@@ -182,7 +182,7 @@ async def estimate(settings: Settings, execution: Execution, reuse: Path | None 
         # An entrant plays one match at a time, so no stage is quicker than its slowest match.
         playing = sum(max(matches * per_match, slowest) for matches in stages)
         seconds = round(sample.time_to_open + playing * (1 - reused / schedule.total), 1)
-    return Estimate(
+    return Forecast(
         kind=settings.kind,
         entrants=len(schedule.names),
         matches=schedule.total,

@@ -6,7 +6,7 @@ import anyio
 from msgspec.structs import replace
 
 from blackjack.runs.conductor import conduct
-from blackjack.runs.estimate import Estimate
+from blackjack.runs.estimate import Forecast
 from blackjack.runs.execution import Execution
 from blackjack.runs.progress import Progress
 from blackjack.runs.settings import Settings
@@ -18,7 +18,7 @@ from blackjack.tournament.seeds import derive_seed
 _SAMPLE_TIME = 4.0
 
 
-async def estimate_bench(settings: Settings, execution: Execution) -> Estimate:
+async def estimate_bench(settings: Settings, execution: Execution) -> Forecast:
     """Entrants that are still to be built are taken to be like the others."""
     assert settings.bench
     built = tuple(entrant for entrant in settings.entrants if not entrant.build)
@@ -41,7 +41,7 @@ async def estimate_bench(settings: Settings, execution: Execution) -> Estimate:
     warnings = progress.warnings
     if faulted := {offence.name for offence in schedule.offences}:
         warnings.append(f"these faulted in the sample, and stop early: {some_names(faulted)}")
-    return Estimate(
+    return Forecast(
         kind=settings.kind,
         entrants=len(settings.entrants),
         matches=round(schedule.total * scale),
