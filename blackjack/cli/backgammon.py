@@ -12,13 +12,13 @@ from blackjack.cli.app import emit, new_app, run_app, say, until_stopped
 from blackjack.errors import HostError, InputError
 from blackjack.runs import fields
 from blackjack.text import quoted
+from blackjack.tournament.seeds import SEED_BITS
 
 T = TypeVar("T")
 
 _SERVER_EXAMPLE = {"players": 5, "port": 8106, "type": "round robin"}
 _PLAYER_EXAMPLE = {"host": "localhost", "port": 8106}
 _MAX_PLAYERS = 1000
-_SEED = fields.whole(0, 2**256 - 1)
 
 app = new_app(
     "Hold a backgammon tournament over TCP.\n\n"
@@ -43,10 +43,10 @@ def serve(context: typer.Context) -> None:
         "port": fields.whole(0, 65535),
         "type": fields.one_of(*FORMATS),
         "host": fields.text,
-        "seed": _SEED,
+        "seed": fields.seed,
     }
     given = _read_settings(checks, _SERVER_EXAMPLE)
-    kind, seed = FORMATS[given["type"]], given.get("seed", secrets.randbits(128))
+    kind, seed = FORMATS[given["type"]], given.get("seed", secrets.randbits(SEED_BITS))
     with listen(Address(given.get("host", LOOPBACK), given["port"])) as listening:
         if not given["port"]:
             say(f"Listening on {Address.of(listening)}")
@@ -66,7 +66,7 @@ def player() -> None:
     from blackjack.transport.sockets import Address, connect
 
     checks = {"host": fields.text, "port": fields.whole(1, 65535), "name": fields.text}
-    given = _read_settings(checks | {"seed": _SEED}, _PLAYER_EXAMPLE)
+    given = _read_settings(checks | {"seed": fields.seed}, _PLAYER_EXAMPLE)
     entrant = RandomPlayer(given.get("name", "random"), given.get("seed"))
 
     async def play() -> None:

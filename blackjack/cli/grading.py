@@ -94,8 +94,7 @@ def _open(
     settings = autograder.fit(course.settings) if autograder else course.settings
     if resume:
         return resumed_run(resume)
-    if new.reuse:
-        settings = with_seed_of(new.reuse, settings, new.seed is not None)
+    settings = with_seed_of(new.reuse, settings, new.seed is not None)
     return new_run(settings, new.out, new.reuse, say)
 
 

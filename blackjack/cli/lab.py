@@ -50,8 +50,7 @@ def compare(
     from blackjack.runs.run import with_seed_of
 
     settings = lab_settings(strategies, BenchSchedule.kind, seed=new.seed, rounds=new.rounds)
-    if new.reuse:
-        settings = with_seed_of(new.reuse, settings, new.seed is not None)
+    settings = with_seed_of(new.reuse, settings, new.seed is not None)
     settings = as_bench(settings, precision=plan.precision, max_rounds=plan.max_rounds)
     start(settings, new, execution, output, False)
 

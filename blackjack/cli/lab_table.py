@@ -121,7 +121,6 @@ def demo(
 
 def _plan(words: Sequence[str], options: TableOptions) -> _Plan:
     from blackjack.runs import fields
-    from blackjack.runs.players_file import TABLES
 
     # Nobody is watching a script that asks for JSON.
     usual_delay = 0 if options.json and not sys.stderr.isatty() else 1
@@ -139,7 +138,7 @@ def _plan(words: Sequence[str], options: TableOptions) -> _Plan:
         if len(values) > 1:
             raise InputError(f"{values[0][0]} and {key} say the same thing. Give it once")
     hands, delay = ("N=", str(_HANDS)), ("T=", str(usual_delay))
-    seed = fields.argument("--seed", options.seed, TABLES["tournament"]["seed"])
+    seed = fields.argument("--seed", options.seed, fields.seed)
     name, seconds = next(iter(given["T="]), delay)
     return _Plan(
         fields.argument(*next(iter(given["N="]), hands), fields.whole(1, _MOST_HANDS)),

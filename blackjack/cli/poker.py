@@ -8,6 +8,7 @@ from typer import Option
 from blackjack.cli.app import emit, new_app, run_app
 from blackjack.runs import fields
 from blackjack.side_games.poker import game_lines
+from blackjack.tournament.seeds import SEED_BITS
 
 app = new_app()
 
@@ -19,8 +20,8 @@ def bj_poker(
     ] = None,
 ) -> None:
     """Shuffle a deck, deal five hands of five cards, and find the highest pair."""
-    number = fields.argument("--seed", seed, fields.whole(0, 2**256 - 1))
-    lines = game_lines(secrets.randbits(128) if number is None else number)
+    number = fields.argument("--seed", seed, fields.seed)
+    lines = game_lines(secrets.randbits(SEED_BITS) if number is None else number)
     emit("".join(f"{line}\n" for line in lines))
 
 

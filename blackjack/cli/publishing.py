@@ -18,8 +18,7 @@ from blackjack.reports.report import Report, read_report
 from blackjack.runs.state import RunState
 from blackjack.runs.store import Store
 from blackjack.text import counted, visible
-
-_GUESSABLE_SEEDS = 2**64
+from blackjack.tournament.seeds import GUESSABLE_SEEDS
 
 
 def check_output(output: OutputOptions, coming: Path | None = None) -> None:
@@ -33,7 +32,7 @@ def prepare_pseudonyms(folder: Path) -> None:
         seed = store.settings.seed
         write_list(folder, pseudonyms_of(folder, store))
     say(f"Who is who, not to be posted: {folder / LIST_FILE}")
-    if seed < _GUESSABLE_SEEDS:
+    if seed < GUESSABLE_SEEDS:
         say(
             "Warning: this run's seed can be guessed, and its draw and cards would then be clues "
             "to who is who. A run without a seed of your own gets one that cannot."

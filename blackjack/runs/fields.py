@@ -116,6 +116,7 @@ def number(least: float, most: float, what: str = "a number") -> Check:
 
 
 seconds = number(0.01, 1_000_000, "a number of seconds")
+seed = whole(0, 2**256 - 1)
 
 
 def flag(value: object) -> bool:

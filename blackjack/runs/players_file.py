@@ -21,6 +21,7 @@ from blackjack.runs.settings import Build, Entrant, Settings
 from blackjack.runs.textfile import read_text
 from blackjack.runs.toml_file import parse_toml
 from blackjack.text import quoted, visible
+from blackjack.tournament.seeds import SEED_BITS
 from blackjack.transport.limits import Limits
 from blackjack.transport.program import CannotStart, Failure, Program
 
@@ -84,7 +85,7 @@ TABLES: dict[str, dict[str, Check]] = {
         "read": fields.list_of(fields.text),
     },
     "tournament": {
-        "seed": fields.whole(0, 2**256 - 1),
+        "seed": fields.seed,
         "forgive": fields.list_of(fields.one_of(*FaultKind)),
         "decide_by": fields.one_of("chips", "edge"),
     },
@@ -174,7 +175,7 @@ def settings_from(
     if also:
         also(document, mistakes)
     mistakes.raise_any()
-    tables["tournament"].setdefault("seed", secrets.randbits(128))
+    tables["tournament"].setdefault("seed", secrets.randbits(SEED_BITS))
     return Settings(
         kind=kind,
         entrants=entrants,

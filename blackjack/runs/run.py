@@ -116,10 +116,12 @@ def settings_for(
 ) -> Settings:
     """The file's settings under the options. A run that reuses another takes its seed."""
     settings = load_settings(players, kind, seed=seed, rounds=rounds)
-    return settings if reuse is None else with_seed_of(reuse, settings, seed is not None)
+    return with_seed_of(reuse, settings, seed is not None)
 
 
-def with_seed_of(earlier: Path, settings: Settings, seed_was_given: bool) -> Settings:
+def with_seed_of(earlier: Path | None, settings: Settings, seed_was_given: bool) -> Settings:
+    if earlier is None:
+        return settings
     with closing(Store(earlier)) as store:
         before = store.settings
     if seed_was_given and settings.seed != before.seed:

@@ -4,15 +4,14 @@ from collections.abc import Sequence
 
 from blackjack.errors import HostError, InputError
 from blackjack.runs.settings import Entrant, Settings
+from blackjack.tournament.seeds import GUESSABLE_SEEDS
 from blackjack.transport import confine, warden
-
-_GUESSABLE_SEEDS = 2**64
 
 
 def warnings_about(settings: Settings) -> list[str]:
     limits = {entrant.program.limits for entrant in settings.entrants}
     found = [warden.shortage(each) for each in limits]
-    if settings.seed < _GUESSABLE_SEEDS and any(each.confine for each in limits):
+    if settings.seed < GUESSABLE_SEEDS and any(each.confine for each in limits):
         found.append(
             "the seed is so small that a player could find it from the cards, by trying each in "
             "turn, and then know every card to come. Leave it out, or give one of 30 random digits"

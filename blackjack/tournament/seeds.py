@@ -3,6 +3,12 @@
 import json
 from hashlib import sha256
 
+SEED_BITS = 128
+"""Of a seed that is drawn because none was given."""
+
+GUESSABLE_SEEDS = 2**64
+"""A seed below this could be found by trying each in turn."""
+
 
 def derive_seed(seed: int, *labels: str | int) -> int:
     """128 bits that say nothing about `seed`, nor about what other labels would give."""

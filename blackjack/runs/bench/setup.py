@@ -29,7 +29,7 @@ def players_to_bench(
 ) -> Settings:
     """From one `.toml` file, or from commands that run in the current folder."""
     settings = settings_for_players(players, BenchSchedule.kind, seed=seed, rounds=rounds)
-    return settings if reuse is None else with_seed_of(reuse, settings, seed is not None)
+    return with_seed_of(reuse, settings, seed is not None)
 
 
 def as_bench(
