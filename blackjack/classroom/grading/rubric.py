@@ -7,6 +7,7 @@ from typing import Any, NamedTuple
 
 from blackjack.classroom.check.catalogue import CHECKS
 from blackjack.runs import fields
+from blackjack.runs.bench.setup import PLAN_CHECKS
 from blackjack.runs.fields import Check, Mistakes
 
 _points = fields.number(0, 1_000_000, "a number of points")
@@ -37,11 +38,11 @@ _KEYS: dict[str, Check] = {
     "checks": lambda value: value,
     "bands": lambda value: value,
     "edge_after_fault": fields.flag,
-    "precision": fields.number(1e-6, 1),
-    "max_rounds": fields.whole(1, 10**9),
+    "precision": PLAN_CHECKS["precision"],
+    "max_rounds": PLAN_CHECKS["max_rounds"],
 }
 _BAND_KEYS = {
-    "edge": fields.number(-1, 1, "a return per hand, as -0.03 for -3%,"),
+    "edge": PLAN_CHECKS["min_edge"],
     "points": _points,
 }
 _HOMES = dict.fromkeys(CHECKS, "[grading.checks]") | dict.fromkeys(_KEYS, "[grading]")

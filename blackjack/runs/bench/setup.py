@@ -13,7 +13,7 @@ from blackjack.runs.lineup import settings_for_players
 from blackjack.runs.run import with_seed_of
 from blackjack.runs.settings import BenchPlan, Settings
 
-_CHECKS = {
+PLAN_CHECKS = {
     "precision": fields.number(1e-12, 1),
     "max_rounds": fields.whole(1, 10**9),
     "min_edge": fields.number(-1, 1, "a return per hand, as -0.03 for -3%,"),
@@ -43,7 +43,7 @@ def as_bench(
     """Any settings as those of a bench, ready for `new_run`. Raises InputError."""
     given = {"precision": precision, "max_rounds": max_rounds, "min_edge": min_edge}
     checked = {
-        key: fields.argument(f"--{key.replace('_', '-')}", value, _CHECKS[key])
+        key: fields.argument(f"--{key.replace('_', '-')}", value, PLAN_CHECKS[key])
         for key, value in given.items()
         if value is not None
     }
