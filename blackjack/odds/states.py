@@ -10,7 +10,6 @@ RANKS = range(10)
 RANK_OF = bytes(max(points - 1, 0) for points in POINTS)
 """Each card's rank, as a table for `bytes.translate`."""
 
-RANK_LABELS = "A23456789T"
 PER_DECK = (4,) * 9 + (16,)
 
 

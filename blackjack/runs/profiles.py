@@ -1,11 +1,7 @@
 """How each player played: its decisions, habits, chips and answer times.
 
-These are too bulky to keep for every match of a run, so they are read from its database on demand.
+These are too bulky to keep for every match of a run, so a report adds them up from its database.
 """
-
-from collections import defaultdict
-from contextlib import closing
-from pathlib import Path
 
 from msgspec import Struct
 
@@ -14,7 +10,6 @@ from blackjack.odds.decisions import Decisions, Habit, Square, habits, played_ch
 from blackjack.odds.states import Hand
 from blackjack.odds.summary import Skill
 from blackjack.runs.jobs import Record
-from blackjack.runs.store import Store
 from blackjack.transport.spent import Spent
 
 _DECISIONS_AT_ONCE = 64  # they add up faster in bulk
@@ -89,14 +84,3 @@ class Profile:
         later_answers = self.skill.hands + sum(self.decisions.counts()) - spent.starts
         mean = spent.answering / later_answers if later_answers > 0 else None
         return AnswerTimes(spent.starting / spent.starts, mean, spent.slowest or None)
-
-
-def read_profiles(folder: Path, curves: int = 12) -> dict[str, Profile]:
-    """By name, from one pass over a run, finished or not. Any name that has not played is empty."""
-    with closing(Store(folder)) as store:
-        rules = store.settings.game.rules
-        profiles: dict[str, Profile] = defaultdict(lambda: Profile(rules, curves))
-        for record in store.records():
-            for seat, name in enumerate(record.pairing.players):
-                profiles[name].add(record, seat)
-    return profiles

@@ -1,8 +1,6 @@
 """Where a run stands, as a function of its settings and its finished matches."""
 
 from collections import defaultdict
-from contextlib import closing
-from pathlib import Path
 from typing import Self
 
 from msgspec.structs import replace
@@ -37,12 +35,6 @@ class RunState:
         for record in store.records():
             state.take(record)
         return state
-
-    @classmethod
-    def load(cls, folder: Path) -> Self:
-        """A run, finished or not, just to look at. It may be in play meanwhile."""
-        with closing(Store(folder)) as store:
-            return cls.restore(store)
 
     def take(self, stored: Record) -> Record:
         """Move on by a match that was played earlier, and pass it on. They come in order of id."""

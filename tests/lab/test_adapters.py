@@ -14,7 +14,7 @@ from blackjack.game.shoe import StackedShoe
 from blackjack.game.table import DOUBLE, HIT, STAND, SURRENDER
 from blackjack.lab.entry import SHIPPED
 from blackjack.odds.luck import score
-from blackjack.odds.states import HANDS, RANK_LABELS, state_of
+from blackjack.odds.states import HANDS, state_of
 from blackjack.odds.values import best_chart
 from blackjack.runs.builds import build_entrants
 from blackjack.runs.strategies import entrant_for
@@ -182,7 +182,7 @@ def test_a_missing_callback_is_named(tmp_path, make):
 def test_the_shipped_strategies_play_the_computed_chart_on_any_two_or_three_cards(name):
     require("cc")
     (entrant,) = build_entrants([entrant_for(name, SHIPPED, {}, 4)])
-    ranks = [f"{rank}S" for rank in RANK_LABELS]
+    ranks = [f"{rank}S" for rank in "A23456789T"]
     hands = [",".join(h) for size in (2, 3) for h in combinations_with_replacement(ranks, size)]
     hands = [hand for hand in hands if total(parse_cards(hand)) < 21]
     asked = "".join(f"move {hand}|{up}\n" for hand in hands for up in ranks)

@@ -13,7 +13,7 @@ import yaml
 
 from blackjack.errors import InputError
 from blackjack.reports.files import check_targets
-from blackjack.runs.state import RunState
+from blackjack.reports.report import read_report
 from tests.reports.runs import stored_run
 from tests.support import BIN, FAULTY, PLAYERS, ROOT, linux_only, require, run, wait_until
 
@@ -83,7 +83,9 @@ def test_a_run_is_reported_while_it_is_played_and_after_it_is_stopped():
     with subprocess.Popen([*command, "--workers", "1"], stderr=subprocess.DEVNULL) as playing:
         try:
             wait_until(
-                lambda: os.path.exists("run/run.db") and RunState.load(Path("run")).hands == 200,
+                lambda: (
+                    os.path.exists("run/run.db") and read_report(Path("run")).state.hands == 200
+                ),
                 120,
             )
             during = tourney("report", "run", "--json", *every_format(".")).stdout

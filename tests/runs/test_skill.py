@@ -9,10 +9,9 @@ from blackjack.game.rules import Game
 from blackjack.game.shoe import Shoe
 from blackjack.game.table import Table
 from blackjack.odds.summary import Skill, Sums
+from blackjack.reports.report import read_report
 from blackjack.runs.jobs import Job
-from blackjack.runs.profiles import read_profiles
 from blackjack.runs.scoring import decide
-from blackjack.runs.state import RunState
 from blackjack.tournament.matches import pair
 from tests.field import faulty, honest, write_field
 
@@ -24,7 +23,8 @@ def test_standings_and_profiles_add_up_every_match(tmp_path):
     path = write_field(tmp_path, FIELD | {"mute": faulty("bets_zero")}, SETTINGS)
     results = blackjack.round_robin(path, out=tmp_path / "run")
     rows = {row.name: row for row in results.standings}
-    profiles, restored = read_profiles(tmp_path / "run", curves=9), RunState.load(tmp_path / "run")
+    report = read_report(tmp_path / "run")
+    profiles, restored = report.profiles, report.state
     for name, truth in zip(FIELD, (-0.0236, -0.0568, -0.0804), strict=True):
         row, profile = rows[name], profiles[name]
         played = [m for m in results.matches if name in m.players and m.rounds]
