@@ -57,7 +57,7 @@ def _figures(scored: Scored, look: Look, width: int) -> Iterator[Line]:
 
 def _skill(scored: Scored, look: Look) -> Iterator[Line]:
     edge, chips = scored.student.edge, scored.student.chips_per_hand
-    best, sign = scored.document.best_edge, "±" if look.unicode else "+/-"
+    best, sign = scored.document.best_edge, look.plus_minus
     if edge and chips:
         yield (
             _label("Edge")

@@ -5,6 +5,9 @@ from msgspec import Struct
 from blackjack.game.table import Result, Table
 from blackjack.tournament.matches import Pairing
 
+GLANCE_INTERVAL = 0.2
+"""Seconds between two samples of a table."""
+
 
 class SeatView(Struct, frozen=True):
     name: str

@@ -14,11 +14,10 @@ from blackjack.dealer.pipe_seat import Listeners
 from blackjack.errors import HostError
 from blackjack.runs.jobs import Job
 from blackjack.runs.match import Match
+from blackjack.runs.views import GLANCE_INTERVAL
 from blackjack.runs.wire import Failed, Finished, Glance, Overloaded, Wire
 from blackjack.transport import host
 from blackjack.transport.loop import run_as_parent, stop_signals, task_group
-
-_GLANCE_INTERVAL = 0.2
 
 
 class _Worker:
@@ -50,7 +49,7 @@ class _Worker:
 
     async def _send_glances(self) -> None:
         while True:
-            await anyio.sleep(_GLANCE_INTERVAL)
+            await anyio.sleep(GLANCE_INTERVAL)
             if self._in_play and not self._wire.is_backed_up:
                 self._wire.send(Glance([match.view() for match in self._in_play]))
 

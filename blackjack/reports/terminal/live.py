@@ -14,8 +14,8 @@ from blackjack.reports.terminal.look import Look
 from blackjack.reports.terminal.plain import Log
 from blackjack.reports.terminal.screen import Screen, picture_of, suspend
 from blackjack.runs.progress import Progress
+from blackjack.runs.views import GLANCE_INTERVAL
 
-_FRAME_INTERVAL = 0.2  # as often as workers report their tables
 _DRAWING_SHARE, _SAMPLING_SHARE = 0.03, 0.015  # of one core
 
 
@@ -67,7 +67,7 @@ async def show_dashboard(progress: Progress, board: Board, log: Log, stream: Tex
                 else:
                     screen.give_back()
                     log.update()
-                with anyio.move_on_after(max(_FRAME_INTERVAL, drawing.wait)):
+                with anyio.move_on_after(max(GLANCE_INTERVAL, drawing.wait)):
                     if await anext(signals) == signal.SIGTSTP:
                         screen.give_back()
                         suspend()

@@ -1,7 +1,6 @@
 """The lobby: how to join, and who has. It is redrawn on a terminal, and a log elsewhere."""
 
 import sys
-from contextlib import suppress
 from typing import TextIO
 
 import anyio
@@ -17,7 +16,7 @@ from blackjack.reports.terminal.lines import (
     shortened,
     width_of,
 )
-from blackjack.reports.terminal.look import Look, is_screen
+from blackjack.reports.terminal.look import Look, is_screen, write_or_drop
 from blackjack.runs.remote.lobby import Lobby
 from blackjack.text import counted, duration
 
@@ -33,7 +32,7 @@ async def show_lobby(lobby: Lobby, anonymous: bool = False) -> None:
     stream = sys.stderr
     in_place = is_screen(stream) and not anonymous
     view = _Panel(lobby, stream) if in_place else _Log(lobby, stream, anonymous)
-    _write(stream, Look.of(stream).render(invitation(lobby, Look.of(stream))))
+    write_or_drop(stream, Look.of(stream).render(invitation(lobby, Look.of(stream))))
     try:
         while True:
             view.update()
@@ -42,7 +41,7 @@ async def show_lobby(lobby: Lobby, anonymous: bool = False) -> None:
         view.end()
         if lobby.full.is_set():
             look = Look.of(stream)
-            _write(stream, look.render([_closing_line(lobby, look, anonymous)]))
+            write_or_drop(stream, look.render([_closing_line(lobby, look, anonymous)]))
 
 
 def invitation(lobby: Lobby, look: Look) -> list[Line]:
@@ -107,12 +106,12 @@ class _Panel:
         lines = panel(self._lobby, look)
         picture = look.render(lines)
         if picture != self._drawn and self._screen.in_foreground:
-            _write(self._stream, _WIPE_BELOW + picture + _UP * len(lines))
+            write_or_drop(self._stream, _WIPE_BELOW + picture + _UP * len(lines))
             self._drawn = picture
 
     def end(self) -> None:
         if self._drawn:
-            _write(self._stream, _WIPE_BELOW)
+            write_or_drop(self._stream, _WIPE_BELOW)
 
 
 class _Log:
@@ -135,7 +134,7 @@ class _Log:
         if lobby.wrong_tokens > 2 * self._wrong_tokens:  # so that a flood cannot fill the log
             self._wrong_tokens = lobby.wrong_tokens
             lines.append(Line(f"Refused {counted(lobby.wrong_tokens, 'wrong token')} so far"))
-        _write(self._stream, look.render(lines))
+        write_or_drop(self._stream, look.render(lines))
 
     end = update
 
@@ -146,9 +145,3 @@ def _closing_line(lobby: Lobby, look: Look, anonymous: bool) -> Line:
         who = counted(len(absent), "entrant") if anonymous else ", ".join(absent)
         return Line(f"The wait is over. Absent: {who}", CAUTION)
     return Line("Everyone has joined.")
-
-
-def _write(stream: TextIO, text: str) -> None:
-    with suppress(OSError):  # its reader has left, which is no reason to stop the run
-        stream.write(text)
-        stream.flush()

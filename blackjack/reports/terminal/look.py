@@ -39,6 +39,10 @@ class Look:
     def unicode(self) -> bool:
         return self.encoding.lower().startswith("utf")
 
+    @property
+    def plus_minus(self) -> str:
+        return "±" if self.unicode else "+/-"
+
     def text(self, theirs: str) -> str:
         """Other people's text, with whatever this stream cannot or must not show spelled out."""
         return visible(theirs).encode(self.encoding, "backslashreplace").decode(self.encoding)
@@ -52,6 +56,13 @@ class Look:
 
     def render(self, lines: Iterable[Line]) -> str:
         return "".join(self.paint(line).rstrip(" ") + "\n" for line in lines)
+
+
+def write_or_drop(stream: TextIO, text: str) -> None:
+    """A reader that has left, or a window that was closed, is no reason to stop a run."""
+    with suppress(OSError):
+        stream.write(text)
+        stream.flush()
 
 
 def is_screen(stream: TextIO) -> bool:

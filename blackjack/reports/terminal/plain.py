@@ -1,6 +1,5 @@
 """Progress as lines for a log: no escape codes, and never so quiet that CI kills the job."""
 
-from contextlib import suppress
 from pathlib import Path
 from time import monotonic
 from typing import TextIO
@@ -9,7 +8,7 @@ import anyio
 
 from blackjack.reports.terminal.boards import Board
 from blackjack.reports.terminal.faults import fault_news
-from blackjack.reports.terminal.look import Look
+from blackjack.reports.terminal.look import Look, write_or_drop
 from blackjack.runs.progress import Progress
 from blackjack.text import counted, duration
 
@@ -69,9 +68,7 @@ class Log:
         self._offences_told = len(self._progress.state.schedule.offences)
 
     def _write(self, line: str) -> None:
-        with suppress(OSError):  # a reader that has left is no reason to stop playing
-            self._stream.write(line + "\n")
-            self._stream.flush()
+        write_or_drop(self._stream, line + "\n")
 
 
 class NamelessLog(Log):

@@ -3,14 +3,13 @@
 import os
 import re
 import signal
-from contextlib import suppress
 from typing import TextIO
 
 from rich.control import Control
 from rich.segment import ControlType
 
 from blackjack.reports.terminal.lines import Line
-from blackjack.reports.terminal.look import Look
+from blackjack.reports.terminal.look import Look, write_or_drop
 
 _JOINING = re.compile("[\u200d\U0001f3fb-\U0001f3ff]")  # the joiner, and the skin tones
 
@@ -32,17 +31,12 @@ class Screen:
         if not self.is_taken:
             self.is_taken = True
             picture = f"{Control.alt_screen(True)}{Control.show_cursor(False)}{picture}"
-        self._write(picture)
+        write_or_drop(self._stream, picture)
 
     def give_back(self) -> None:
         if self.is_taken:
             self.is_taken = False
-            self._write(f"{Control.show_cursor(True)}{Control.alt_screen(False)}")
-
-    def _write(self, text: str) -> None:
-        with suppress(OSError):  # the window was closed, which SIGHUP is left to deal with
-            self._stream.write(text)
-            self._stream.flush()
+            write_or_drop(self._stream, f"{Control.show_cursor(True)}{Control.alt_screen(False)}")
 
 
 def picture_of(lines: list[Line], look: Look) -> str:

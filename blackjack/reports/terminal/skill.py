@@ -22,12 +22,9 @@ def skill_columns(skills: Sequence[Skill], look: Look) -> list[Column]:
 def skill_legend(skills: Sequence[Skill], look: Look) -> list[Line]:
     if not any(skill.edge for skill in skills):
         return []
-    words = f"Edge: a flat bet's return with the luck taken out. {_sign(look)} is a 95% interval."
+    sign = look.plus_minus
+    words = f"Edge: a flat bet's return with the luck taken out. {sign} is a 95% interval."
     return Line(words, FAINT).wrap(look.width)
-
-
-def _sign(look: Look) -> str:
-    return "±" if look.unicode else "+/-"
 
 
 def _as_percent(estimate: Estimate) -> tuple[str, str]:
@@ -46,6 +43,6 @@ def _aligned(
     pairs = [words(estimate) if estimate else None for estimate in estimates]
     width = max((len(pair[1]) for pair in pairs if pair), default=0)
     return [
-        Line(pair[0]) + Line(f" {_sign(look)}{pair[1]:<{width}}", FAINT) if pair else Line()
+        Line(pair[0]) + Line(f" {look.plus_minus}{pair[1]:<{width}}", FAINT) if pair else Line()
         for pair in pairs
     ]

@@ -12,10 +12,8 @@ from blackjack.dealer.seat import Seat
 from blackjack.runs.jobs import Job, Record
 from blackjack.runs.match import Match
 from blackjack.runs.settings import Entrant
-from blackjack.runs.views import TableView
+from blackjack.runs.views import GLANCE_INTERVAL, TableView
 from blackjack.transport.loop import task_group
-
-_GLANCE_INTERVAL = 0.2
 
 
 class Played(Struct, tag=True):
@@ -40,7 +38,7 @@ class RemoteMatch(Match):
 
         async def glance() -> None:
             while True:
-                await anyio.sleep(_GLANCE_INTERVAL)
+                await anyio.sleep(GLANCE_INTERVAL)
                 see(self.view())
 
         async with task_group() as tasks:
