@@ -7,6 +7,7 @@ from typing import Annotated
 
 import typer
 
+from blackjack.cli.app import emit
 from blackjack.errors import InputError
 from blackjack.text import visible
 
@@ -33,12 +34,11 @@ def init(
         reason = "it is not a folder" if os.path.isfile(directory) else error.strerror
         raise InputError(f"cannot write in {shown}: {reason}. Name another folder.") from None
 
-    for name in files:
-        print(f"Wrote {visible(str(directory / name))}")
-    print("\nNext, run the tournament:\n")
+    lines = [f"Wrote {visible(str(directory / name))}" for name in files]
+    lines += ["", "Next, run the tournament:", ""]
     if directory.resolve() != Path.cwd():
-        print(f"  cd {shlex.quote(shown)}")
-    print("  bj-tourney round-robin players.toml")
+        lines.append(f"  cd {shlex.quote(shown)}")
+    emit("\n".join([*lines, "  bj-tourney round-robin players.toml\n"]))
 
 
 def _write_all_or_none(directory: Path, files: dict[str, bytes]) -> None:

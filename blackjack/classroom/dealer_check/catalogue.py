@@ -1,4 +1,4 @@
-"""The checks of a dealer. Rubrics name these ids, so they never change."""
+"""The checks of a dealer. `--only` and the JSON name these ids, so they never change."""
 
 from blackjack.classroom.checklist import Check
 
