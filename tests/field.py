@@ -40,13 +40,17 @@ def variant(folder, name, methods):
     return script(folder, name, f"{head}class Player(Honest):\n{body}\nPlayer().play()\n")
 
 
+def toml_table(header, keys):
+    values = {key: json.dumps(each, ensure_ascii=False, default=str) for key, each in keys.items()}
+    return "\n".join([header, *(f"{key} = {value}" for key, value in values.items()), ""])
+
+
 def write_field(folder, commands, settings="", name="players.toml"):
-    """`commands` maps names to commands; `settings` is TOML for the top of the file."""
-    entries = (
-        f"[[player]]\nname = {json.dumps(entrant, ensure_ascii=False)}\n"
-        f"command = {json.dumps(command, ensure_ascii=False)}\n"
-        for entrant, command in commands.items()
-    )
+    """`commands` maps a name to a command, or to all its keys. `settings` is TOML for the top."""
+    entries = []
+    for entrant, given in commands.items():
+        keys = given if isinstance(given, dict) else {"command": given}
+        entries.append(toml_table("[[player]]", {"name": entrant, **keys}))
     path = folder / name
     path.write_text("\n".join([textwrap.dedent(settings), *entries]))
     return path

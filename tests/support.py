@@ -13,6 +13,7 @@ ROOT = Path(__file__).resolve().parent.parent
 PLAYERS = ROOT / "players"
 FAULTY = PLAYERS / "faulty"
 BIN = Path(sys.executable).parent
+ACTIVATED = os.environ | {"PATH": f"{BIN}{os.pathsep}{os.environ['PATH']}"}
 
 
 def require(program):

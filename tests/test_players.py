@@ -1,12 +1,11 @@
 """Every honest player, in the repository and in the manual, at a real table."""
 
-import os
 import re
 import subprocess
 
 import pytest
 
-from tests.support import BIN, PLAYERS, ROOT, compile_c, require, run
+from tests.support import ACTIVATED, BIN, PLAYERS, ROOT, compile_c, require, run
 
 STRICT_C = ("-std=c99", "-Wall", "-Wextra", "-pedantic", "-Werror")
 MANUAL = (ROOT / "docs" / "protocol.md").read_text()
@@ -15,7 +14,6 @@ SOURCES = sorted(
     path.name for path in PLAYERS.iterdir() if path.suffix in (".py", ".c", ".js", ".java")
 )
 NAMES = [*SOURCES, "manual-python", "manual-c", "manual-kit", "bjplayer"]
-ACTIVATED = os.environ | {"PATH": f"{BIN}{os.pathsep}{os.environ['PATH']}"}
 
 
 def build(name, folder):

@@ -1,21 +1,13 @@
 import json
 
-from tests.support import run
-from tests.test_players import ACTIVATED
+from tests.field import write_field
+from tests.support import ACTIVATED, run
 
 BRISK = "[timeouts]\nstart = 3\nmove = 0.5\n"
 
 
 def write_players(folder, players, settings=BRISK):
-    """`players` maps each name to its command, or to its command and further lines."""
-    entries = []
-    for name, player in players.items():
-        command, *lines = player if isinstance(player, tuple) else [player]
-        entries += ["[[player]]", f"name = {json.dumps(name)}"]
-        entries += [f"command = {json.dumps(command, default=str)}", *lines]
-    path = folder / "players.toml"
-    path.write_text("\n".join([settings, *entries]))
-    return path
+    return write_field(folder, players, settings)
 
 
 def check_all(folder, players, settings=BRISK):

@@ -58,8 +58,12 @@ def test_an_entrants_folder_environment_and_signal_are_honoured(programs, tmp_pa
     (tmp_path / "ada").mkdir()
     (tmp_path / "ada" / "player").symlink_to(programs / "player")
     players = {
-        "ada": (["sh", "-c", 'exec "./$MINE" "$@"', "sh"], 'dir = "ada"', 'env.MINE = "player"'),
-        "spared": ([programs / "player", "+no-handler"], "shuffle_signal = false"),
+        "ada": {
+            "command": ["sh", "-c", 'exec "./$MINE" "$@"', "sh"],
+            "dir": "ada",
+            "env.MINE": "player",
+        },
+        "spared": {"command": [programs / "player", "+no-handler"], "shuffle_signal": False},
         "wrapped": ["sh", "-c", '"$0" "$@"; exit', programs / "player"],
     }
     reports = check_all(tmp_path, players)
@@ -90,7 +94,7 @@ def test_entrants_are_built_and_a_failed_build_is_one_failure(tmp_path):
     for name, source in (("good", (PLAYERS / "ace_five.c").read_text()), ("bad", "int main( {")):
         (tmp_path / name).mkdir()
         (tmp_path / name / "p.c").write_text(source)
-        players[name] = ("./p", f'dir = "{name}"', 'build = "cc -o p p.c"')
+        players[name] = {"command": "./p", "dir": name, "build": "cc -o p p.c"}
     reports = check_all(tmp_path, players)
     assert reports["good"]["passed"] and failures(reports["bad"]) == [("starts", "no-start")]
     assert "p.c:1" in told(reports["bad"])
@@ -109,7 +113,10 @@ def test_limits_apply(programs, tmp_path, limit, first, words):
     for name, command in (("modest", ":"), ("greedy", first)):
         (tmp_path / name).mkdir()
         shutil.copy(programs / "player", tmp_path / name)
-        players[name] = (["sh", "-c", f'{command} && exec ./player "$@"', "sh"], f'dir = "{name}"')
+        players[name] = {
+            "command": ["sh", "-c", f'{command} && exec ./player "$@"', "sh"],
+            "dir": name,
+        }
     reports = check_all(tmp_path, players, f"[limits]\n{limit}")
     assert (failures(reports["modest"]), not_reached(reports["modest"])) == ([], {})
     assert failures(reports["greedy"]) == [("first-bet", "crash")]

@@ -3,12 +3,13 @@ import json
 import pytest
 
 from blackjack.runs.estimate import _Trial
+from tests.field import write_field
 from tests.support import ROOT, compile_c, run
 
 
 def write_players(folder, commands):
-    entrants = (f'[[player]]\nname = "p{n}"\ncommand = "{c}"\n' for n, c in enumerate(commands))
-    (folder / "players.toml").write_text("[timeouts]\nstart = 600\n" + "".join(entrants))
+    named = {f"p{number}": command for number, command in enumerate(commands)}
+    write_field(folder, named, "[timeouts]\nstart = 600")
 
 
 def dry_run(folder, kind, *options):

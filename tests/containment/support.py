@@ -1,6 +1,5 @@
 """Entrants from a few keys, and running one outside any game."""
 
-import json
 import os
 import sys
 
@@ -8,6 +7,7 @@ import anyio
 
 from blackjack.runs.players_file import settings_from
 from blackjack.transport.child import Child
+from tests.field import toml_table
 from tests.support import PLAYERS
 
 HONEST = {"name": "honest", "command": [sys.executable, "-S", str(PLAYERS / "mimic_dealer.py")]}
@@ -19,12 +19,9 @@ def entrants_in(folder, *players, **limits):
 
 
 def write_players(folder, *players, rounds=20, **limits):
-    def table(header, keys):
-        return "\n".join([header, *(f"{k} = {json.dumps(v)}" for k, v in keys.items())]) + "\n"
-
-    tables = [table("[game]", {"rounds": rounds}), table("[limits]", limits)]
+    tables = [toml_table("[game]", {"rounds": rounds}), toml_table("[limits]", limits)]
     path = folder / "players.toml"
-    path.write_text("".join(tables + [table("[[player]]", player) for player in players]))
+    path.write_text("".join(tables + [toml_table("[[player]]", player) for player in players]))
     return path
 
 

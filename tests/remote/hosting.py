@@ -21,12 +21,8 @@ def token_of(name):
 
 def write_places(folder, remote, local=None, settings=PATIENT, tokens=True):
     """The local entrants come first."""
-    path = write_field(folder, local or {}, settings)
-    with path.open("a") as file:
-        for name in remote:
-            file.write(f'\n[[player]]\nname = "{name}"\nremote = true\n')
-            file.write(f'token = "{token_of(name)}"\n' if tokens else "")
-    return path
+    places = {n: {"remote": True} | ({"token": token_of(n)} if tokens else {}) for n in remote}
+    return write_field(folder, (local or {}) | places, settings)
 
 
 def player(name):
