@@ -235,6 +235,18 @@ def test_gradescope(course):
     assert len(course.settings().entrants) == 4
 
 
+def test_gradescope_accounts_that_share_a_sid_are_not_taken_for_one_student(course):
+    people = {1: ("A", "N/A"), 2: ("B", "N/A"), 3: ("C", "5"), 4: ("C", "5")}
+    files = {f"submission_{number}/a.py": "" for number in people}
+    files["submission_metadata.yml"] = "".join(
+        f"submission_{number}:\n  :submitters:\n"
+        f"  - {{':name': {name}, ':sid': {sid}, ':email': {name}@example.edu}}\n"
+        for number, (name, sid) in people.items()
+    )
+    ids = {name: player["id"] for name, player in course.take(zipped(files)).items()}
+    assert (ids["A"], ids["B"], ids["C"]) == ("A@example.edu", "B@example.edu", "5")
+
+
 def test_canvas(course):
     players = course.take(
         zipped(

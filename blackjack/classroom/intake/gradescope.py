@@ -2,7 +2,9 @@
 
 import base64
 import re
-from collections.abc import Sequence
+from collections import defaultdict
+from collections.abc import Iterable, Sequence
+from typing import NamedTuple
 
 import yaml
 
@@ -19,6 +21,12 @@ _FOLDER = re.compile(r"submission_([0-9]{1,30})")
 _NULLS = ("", "~", "null")
 
 
+class _Person(NamedTuple):
+    name: str
+    sid: str
+    email: str
+
+
 def read_gradescope(members: Sequence[Member]) -> Export | None:
     """None if there is no metadata here."""
     groups = by_top_name(members)
@@ -30,13 +38,24 @@ def read_gradescope(members: Sequence[Member]) -> Export | None:
     numbers = {
         name: int(match[1]) for name in (*groups, *entries) if (match := _FOLDER.fullmatch(name))
     }
+    submitters = {folder: _submitters(entries.get(folder)) for folder in numbers}
+    shared = _shared_sids(person for people in submitters.values() for person in people)
     submissions = []
     newest: dict[str, str] = {}
     for folder in sorted(numbers, key=numbers.__getitem__, reverse=True):  # ids rise with time
         submission = Submission(folder, [], inside(groups.pop(folder, [])))
-        people = _submitters(entries.get(folder))
+        people = submitters[folder]
         names = []
-        for name, student in people:
+        for person in people:
+            # A roster need not have ids, or may give many students one such as "N/A".
+            student = ("" if person.sid in shared else person.sid) or person.email or person.name
+            student = student or person.sid
+            name = person.name or student
+            if person.sid in shared:
+                submission.notes.append(
+                    f"{quoted(name)} shares the SID {quoted(person.sid)} with another account, "
+                    f"and so has the id {quoted(student)}"
+                )
             if newest.setdefault(student, folder) == folder:
                 submission.ids.append(student)
                 names.append(name)
@@ -67,15 +86,18 @@ def _parsed(member: Member) -> yaml.Node | None:
     return node
 
 
-def _submitters(entry: yaml.Node | None) -> list[tuple[str, str]]:
-    """Each one's name and id. A roster need not have ids, and then the address serves."""
+def _shared_sids(people: Iterable[_Person]) -> set[str]:
+    accounts = defaultdict(set)
+    for person in people:
+        accounts[person.sid].add((person.email or person.name).casefold())
+    return {sid for sid, holders in accounts.items() if sid and len(holders) > 1}
+
+
+def _submitters(entry: yaml.Node | None) -> list[_Person]:
     listed = _mapping(entry).get("submitters")
-    people = []
-    for person in listed.value if isinstance(listed, yaml.SequenceNode) else ():
-        name, sid, email = (_text(_mapping(person).get(key)) for key in ("name", "sid", "email"))
-        if student := sid or email or name:
-            people.append((name or student, student))
-    return people
+    nodes = listed.value if isinstance(listed, yaml.SequenceNode) else ()
+    people = (_Person(*(_text(_mapping(n).get(key)) for key in _Person._fields)) for n in nodes)
+    return [person for person in people if any(person)]
 
 
 def _mapping(node: yaml.Node | None) -> dict[str, yaml.Node]:
