@@ -1,5 +1,6 @@
 """Accepts connections, and keeps strangers from standing in a player's way."""
 
+import asyncio
 import socket
 import ssl
 from collections import Counter
@@ -8,12 +9,12 @@ from contextlib import asynccontextmanager, suppress
 from typing import TypeAlias
 
 import anyio
-from anyio.abc import ByteStream, SocketAttribute, SocketListener, TaskGroup
+from anyio.abc import TaskGroup
 
 from blackjack.transport import host
 from blackjack.transport.loop import task_group
 from blackjack.transport.peer import Peer
-from blackjack.transport.sockets import BROKEN, encrypt, keep_alive
+from blackjack.transport.sockets import tune
 
 MAX_STRANGERS = 256
 """Connections that are not admitted yet. One more pushes another out, and is never turned away."""
@@ -33,7 +34,7 @@ async def open_door(
     host.make_room_for_children()  # which raises the limit on open files
     async with task_group() as tasks:
         door = Door(tasks, greet, tls)
-        tasks.start_soon(door.accept_from, await SocketListener.from_socket(listening))
+        tasks.start_soon(door.accept_from, listening)
         yield door
         tasks.cancel_scope.cancel()
 
@@ -52,15 +53,18 @@ class Door:
         for stranger in self._strangers:
             stranger.cancel()
 
-    async def accept_from(self, listener: SocketListener) -> None:
-        async with listener:
-            with self._accepting:
-                while True:
-                    await self._accept(listener)
+    async def accept_from(self, listening: socket.socket) -> None:
+        listening.setblocking(False)
+        with listening, self._accepting:
+            while True:
+                await anyio.wait_readable(listening)
+                await self._accept(listening)
 
-    async def _accept(self, listener: SocketListener) -> None:
+    async def _accept(self, listening: socket.socket) -> None:
         try:
-            stream = await listener.accept()
+            connection, (origin, *_) = listening.accept()
+        except BlockingIOError:
+            return
         except OSError:  # it has left already, or we are out of descriptors
             self._push_one_out()
             await anyio.sleep(_PAUSE_AFTER_ERROR)
@@ -68,10 +72,10 @@ class Door:
         if len(self._strangers) >= MAX_STRANGERS:
             self._push_one_out()
         stranger = anyio.CancelScope()
-        self._strangers[stranger] = _origin(stream)
+        self._strangers[stranger] = origin
         if self._accepting.cancel_called:
             stranger.cancel()
-        self._tasks.start_soon(self._receive, stream, stranger)
+        self._tasks.start_soon(self._receive, connection, stranger)
 
     def _push_one_out(self) -> None:
         """The oldest stranger from the address that has most of them."""
@@ -80,28 +84,27 @@ class Door:
             del self._strangers[oldest]
             oldest.cancel()
 
-    async def _receive(self, stream: ByteStream, stranger: anyio.CancelScope) -> None:
-        peer, admitted = None, False
+    async def _receive(self, connection: socket.socket, stranger: anyio.CancelScope) -> None:
+        peer, admitted = Peer(), False
         try:
             with stranger:
-                if peer := await self._peer_over(stream):
-                    self._tasks.start_soon(peer.serve)
+                if await self._connect(peer, connection):
+                    self._tasks.start_soon(peer.attend)
                     admitted = await self._greet(peer)
         finally:
             self._strangers.pop(stranger, None)
-            if peer and not admitted:
+            if not admitted:
                 peer.close()
 
-    async def _peer_over(self, stream: ByteStream) -> Peer | None:
-        keep_alive(stream)
-        if self._tls is None:
-            return Peer(stream)
-        with suppress(*BROKEN), anyio.move_on_after(_TLS_SECONDS):
-            return Peer(await encrypt(stream, self._tls))
-        return None
-
-
-def _origin(stream: ByteStream) -> str:
-    with suppress(OSError, anyio.TypedAttributeLookupError):
-        return str(stream.extra(SocketAttribute.remote_address)[0])
-    return ""
+    async def _connect(self, peer: Peer, connection: socket.socket) -> bool:
+        """The event loop takes `connection` over, also if the handshake fails."""
+        tune(connection)
+        with suppress(OSError):
+            await asyncio.get_running_loop().connect_accepted_socket(
+                lambda: peer,
+                connection,
+                ssl=self._tls,
+                ssl_handshake_timeout=_TLS_SECONDS if self._tls else None,
+            )
+            return True
+        return False

@@ -4,11 +4,8 @@ import asyncio
 import math
 from collections import deque
 from collections.abc import Callable, Collection, Iterator
-from contextlib import contextmanager, suppress
-from typing import Any, Generic, NamedTuple, TypeVar
-
-import anyio
-from anyio.abc import ByteStream
+from contextlib import contextmanager
+from typing import Any, Generic, NamedTuple, TypeVar, cast
 
 from blackjack.faults import Fault, FaultKind
 from blackjack.text import visible
@@ -20,9 +17,7 @@ from blackjack.transport.json_stream import (
     JsonStream,
     encode,
 )
-from blackjack.transport.loop import task_group
 from blackjack.transport.procfs import Activity
-from blackjack.transport.sockets import BROKEN
 
 T = TypeVar("T")
 
@@ -55,56 +50,53 @@ class Trouble(NamedTuple):
     between_games: bool = False
 
 
-class Peer:
+class Peer(asyncio.Protocol):
     """The server's side of one connection. It is read all the time, asked or not.
 
     Its first trouble stands until it is pardoned, and meanwhile nothing is sent. Trouble of a kind
     that is not in `forgive`, and any that leaves the stream in doubt, closes the connection.
+
+    A reply is judged, and the next request sent, in the event loop's own callback: a stream with a
+    task for each direction costs several times as much as the game.
     """
 
-    def __init__(self, stream: ByteStream | None) -> None:
+    def __init__(self) -> None:
         self.trouble: Trouble | None = None
-        self.is_open = stream is not None
+        self.is_open = True
         self.forgive: Collection[FaultKind] = ()
         self.in_game = False
         self.secret = ""  # kept out of every fault
-        self._stream = stream
+        self._transport: asyncio.Transport | None = None
         self._incoming = JsonStream()
         self._ignored = 0  # bytes, since its trouble began
         self._exchanged: deque[tuple[str, bytes]] = deque(maxlen=_TRANSCRIPT_LINES)
         self._clock: Clock | None = None
         self._pending: tuple[Due[Any], Callable[[Any], object]] | None = None
-        self._unsent = b""
-        self._has_unsent = asyncio.Event()
-        self._serving = anyio.CancelScope()
+        self._is_backed_up = False  # it has left so much unread that the last request is still here
+        self._ended = asyncio.Event()
+        self._error: Exception | None = None
 
     @classmethod
     def absent(cls, deed: str) -> "Peer":
         """Stands in for a player that never connected."""
-        peer = cls(None)
+        peer = cls()
+        peer.close()
         peer.trouble = Trouble(FaultKind.NO_START, deed)
         return peer
 
-    async def serve(self) -> None:
-        """Move bytes both ways until the connection is closed."""
-        assert self._stream is not None
+    async def attend(self) -> None:
+        """Until the connection is closed. A bug of ours in a callback is raised here."""
         try:
-            with self._serving:
-                async with task_group() as tasks:
-                    tasks.start_soon(self._write, self._stream)
-                    await self._read(self._stream)
+            await self._ended.wait()
         finally:
             self.close()
-            await anyio.aclose_forcefully(self._stream)
+        if self._error:
+            raise self._error
 
     @contextmanager
     def timed(self, allowance: Allowance) -> Iterator[None]:
         """Replies are held to `allowance` meanwhile. Our own lag is not charged to them."""
-
-        def fail(error: Exception) -> None:
-            raise error
-
-        self._clock = clock = Clock(allowance, self, lambda: None, fail)
+        self._clock = clock = Clock(allowance, self, lambda: None, self._fail)
         try:
             yield
         finally:
@@ -113,14 +105,15 @@ class Peer:
 
     def ask(self, request: object, due: Due[T], on_reply: Callable[[T | None], object]) -> bool:
         """Whether it could be asked. Then `on_reply` gets the reply, or None for trouble."""
-        if self.trouble or not self.is_open:
+        if self.trouble or not self.is_open or self._transport is None:
             return False
         assert self._pending is None, "the last request is not answered yet"
         self._pending = due, on_reply
-        self._unsent = encode(request)
-        self._has_unsent.set()
+        message = encode(request)
+        self._exchanged.append(("<", message))
         if self._clock:
             self._clock.start()
+        self._transport.write(message)
         return True
 
     async def request(self, request: object, due: Due[T], seconds: float) -> T | None:
@@ -148,7 +141,7 @@ class Peer:
         if self.trouble is None:
             return None
         kind, deed, detail, between_games = self.trouble
-        if self._stream is not None:
+        if self._transport is not None:
             deed += " before this game" if between_games else f" {when}"
         return Fault(kind, round_number, deed + detail, self.transcript(), forgivable=self.is_open)
 
@@ -172,9 +165,10 @@ class Peer:
 
     def close(self) -> None:
         """At once, and with nothing more sent."""
+        if self.is_open and self._transport:
+            self._transport.abort()
         self.is_open = False
-        self._unsent = b""
-        self._serving.cancel()
+        self._ended.set()
         self._deliver(None)
 
     def activity(self) -> Activity:
@@ -193,26 +187,36 @@ class Peer:
             deed, detail = "timed out", f"{self._what_was_due()} within {seconds:g} s"
         self.blame(FaultKind.TIMEOUT, deed, detail + self._unfinished(), fatal=True)
 
-    async def _write(self, stream: ByteStream) -> None:
-        with suppress(*BROKEN):  # the reader hears of it too
-            while True:
-                await self._has_unsent.wait()
-                self._has_unsent.clear()
-                request, self._unsent = self._unsent, b""
-                if request:
-                    self._exchanged.append(("<", request))
-                    await stream.send(request)
+    def connection_made(self, transport: asyncio.BaseTransport) -> None:
+        self._transport = cast(asyncio.Transport, transport)
+        if not self.is_open:
+            self._transport.abort()
 
-    async def _read(self, stream: ByteStream) -> None:
-        while self.is_open:
-            try:
-                data = await stream.receive()
-            except BROKEN as error:
-                verb = "closed" if isinstance(error, anyio.EndOfStream) else "lost"
-                detail = self._what_was_due() + self._unfinished()
-                self.blame(FaultKind.EXITED, f"{verb} its connection", detail, fatal=True)
-            else:
+    def data_received(self, data: bytes) -> None:
+        try:
+            if self.is_open:
                 self._take(data)
+        except Exception as error:
+            self._fail(error)
+
+    def pause_writing(self) -> None:
+        self._is_backed_up = True
+
+    def resume_writing(self) -> None:
+        self._is_backed_up = False
+
+    def connection_lost(self, exc: Exception | None) -> None:
+        try:
+            if self.is_open:
+                deed = "lost its connection" if exc else "closed its connection"
+                detail = self._what_was_due() + self._unfinished()
+                self.blame(FaultKind.EXITED, deed, detail, fatal=True)
+        except Exception as error:
+            self._fail(error)
+
+    def _fail(self, error: Exception) -> None:
+        self._error = self._error or error
+        self._ended.set()
 
     def _take(self, data: bytes) -> None:
         if self.trouble:
@@ -222,7 +226,7 @@ class Peer:
             return
         incoming = self._incoming
         incoming.feed(data)
-        if self._pending is None or self._unsent:
+        if self._pending is None or self._is_backed_up:
             self._refuse_surplus("sent {} unasked")
             return
         try:
@@ -256,7 +260,7 @@ class Peer:
 
     def _deliver(self, reply: object) -> None:
         if self._pending:
-            (_, on_reply), self._pending, self._unsent = self._pending, None, b""
+            (_, on_reply), self._pending = self._pending, None
             if self._clock:
                 self._clock.stop()
             on_reply(reply)

@@ -86,8 +86,8 @@ async def connect(address: Address, tls: ssl.SSLContext | None = None) -> ByteSt
     try:
         with anyio.fail_after(_CONNECT_SECONDS):
             stream = await anyio.connect_tcp(*address)
-            keep_alive(stream)
-            return stream if tls is None else await encrypt(stream, tls, address.host)
+            tune(stream.extra(SocketAttribute.raw_socket))
+            return stream if tls is None else await _encrypt(stream, tls, address.host)
     except ssl.SSLCertVerificationError as error:
         reason = (
             f"its certificate is not trusted: {error.verify_message.rstrip('.')}. "
@@ -102,15 +102,15 @@ async def connect(address: Address, tls: ssl.SSLContext | None = None) -> ByteSt
     raise InputError(f"cannot connect to {address}: {reason}")
 
 
-async def encrypt(stream: ByteStream, tls: ssl.SSLContext, server: str | None = None) -> TLSStream:
-    """As the client of `server`, or else as a server. A failure closes `stream`.
+async def _encrypt(stream: ByteStream, tls: ssl.SSLContext, server: str) -> TLSStream:
+    """As the client of `server`. A failure closes `stream`.
 
     A JSON value shows its own end, so TLS's closing handshake is neither sent nor awaited.
     """
     try:
         return await TLSStream.wrap(
             stream,
-            server_side=server is None,
+            server_side=False,
             hostname=server,
             ssl_context=tls,
             standard_compatible=False,
@@ -120,10 +120,13 @@ async def encrypt(stream: ByteStream, tls: ssl.SSLContext, server: str | None = 
         raise
 
 
-def keep_alive(stream: ByteStream) -> None:
-    """Routers forget a connection that is idle in a lobby, and a dead machine sends no reset."""
-    raw = stream.extra(SocketAttribute.raw_socket)
+def tune(raw: socket.socket) -> None:
+    """Send each message at once, and keep the line alive.
+
+    Routers forget a connection that is idle in a lobby, and a dead machine sends no reset.
+    """
     with suppress(OSError, AttributeError):
+        raw.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
         raw.setsockopt(socket.SOL_SOCKET, socket.SO_KEEPALIVE, 1)
         idle = getattr(socket, "TCP_KEEPIDLE", None) or getattr(socket, "TCP_KEEPALIVE")  # noqa: B009
         raw.setsockopt(socket.IPPROTO_TCP, idle, _IDLE_SECONDS)

@@ -2,6 +2,7 @@
 
 import asyncio
 import json
+import socket
 import tracemalloc
 
 import pytest
@@ -9,8 +10,9 @@ import pytest
 from blackjack.runs.remote import lobby
 from blackjack.transport import door
 from blackjack.transport.json_stream import MAX_MESSAGE
+from blackjack.transport.peer import OKAY, Due
 from tests.field import faults_in
-from tests.network import Client, stay_silent
+from tests.network import LOOPBACK, Client, stay_silent
 from tests.remote.hosting import PATIENT, hosted, player, token_of, write_places
 
 BAD_BYTES = {
@@ -123,6 +125,47 @@ async def test_a_flood_is_cut_off_in_bounded_memory(tmp_path, filling, forgive):
         finally:
             tracemalloc.stop()
         await played_cleanly(host)
+
+
+async def at_the_door(greet):
+    """What `greet` makes of one connection, given the peer and the client's own socket."""
+    listening = socket.create_server((LOOPBACK, 0))
+    greeted = asyncio.get_running_loop().create_future()
+
+    async def report(peer):
+        greeted.set_result(await greet(peer, connection))
+        return False
+
+    with socket.create_connection(listening.getsockname()) as connection:
+        async with door.open_door(listening, report):
+            return await greeted
+
+
+async def test_one_that_replies_without_reading_is_cut_off():
+    async def greet(peer, client):
+        for _ in range(10_000):
+            reply = asyncio.get_running_loop().create_future()
+            peer.ask("x" * 10_000, OKAY, reply.set_result)
+            client.send(b'"okay"')
+            if not await reply:
+                return peer.trouble.kind
+        return None
+
+    assert await at_the_door(greet) == "out_of_turn"
+
+
+async def test_a_bug_of_ours_is_raised_and_not_blamed_on_the_player():
+    peers = []
+
+    async def greet(peer, client):
+        peers.append(peer)
+        peer.ask("name", Due("anything", lambda _: 1 / 0), lambda _: None)
+        client.send(b'"okay"')
+        await asyncio.Event().wait()
+
+    with pytest.raises(ZeroDivisionError):
+        await at_the_door(greet)
+    assert peers[0].trouble is None
 
 
 async def test_a_place_may_be_taken_again_in_the_lobby(tmp_path):
