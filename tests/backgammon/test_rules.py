@@ -125,8 +125,10 @@ def test_bearing_off_is_not_forced():
     assert foul(board([6, 2, 2], [24]), "black", (2, 1), (6, 4), (4, 3)) == ""
 
 
-def test_the_last_checker_may_go_off_without_a_detour():
-    assert foul(board([3], [24]), "black", (6, 1), (3, HOME)) == ""
+def test_the_last_checker_too_must_use_both_dice_if_it_can():
+    assert "even to bear off the last" in foul(board([3], [24]), "black", (6, 1), (3, HOME))
+    assert foul(board([3], [24]), "black", (6, 4), (3, HOME)) == ""
+    assert foul(board([3], [2, 2]), "black", (6, 1), (3, HOME)) == ""
     assert foul(board([3], [24]), "black", (6, 1), (3, 2), (2, HOME)) == ""
 
 
@@ -235,7 +237,6 @@ def test_the_generator_and_the_judge_agree_with_brute_force():
         assert tuple(map(tuple, write_turn(chosen, colour))) in expected
         candidates = sorted({pairs for pairs, _ in plays}, key=repr)
         for pairs in random.sample(candidates, min(len(candidates), 6)):
-            wins = set(after(layout, colour, *pairs)[colour]) == {HOME}
-            assert (not foul(layout, colour, dice, *pairs)) == (pairs in expected or wins)
+            assert (not foul(layout, colour, dice, *pairs)) == (pairs in expected)
         lengths.add((len(dice), best[0]))
     assert lengths == {(2, 0), (2, 1), (2, 2), (4, 0), (4, 1), (4, 2), (4, 3), (4, 4)}

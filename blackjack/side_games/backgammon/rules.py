@@ -98,11 +98,10 @@ def foul_in(position: Position, dice: Dice, turn: Turn) -> str:
     for count in range(1, len(turn) + 1):
         if not any(any(_turns(position, order[:count], as_played)) for order in _orders(dice)):
             return f"move {count} {_objection(position.after(*turn[: count - 1]), turn[count - 1])}"
-    if position.after(*turn).is_won:
-        return ""  # the game is over, even if a detour would have used another die
     playable = len(_playable_orders(position, dice)[0])
     if len(turn) < playable:
-        return f"{playable} of the dice can be played, and so must be"
+        even = ", even to bear off the last checker" if position.after(*turn).is_won else ""
+        return f"{playable} of the dice can be played, and so must be{even}"
     return "only one die can be played, and then it must be the larger"
 
 
