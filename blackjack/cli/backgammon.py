@@ -31,7 +31,12 @@ app = new_app(
 def serve(context: typer.Context) -> None:
     if context.invoked_subcommand is not None:
         return
-    from blackjack.side_games.backgammon.server import FORMATS, hold_tournament, result_of
+    from blackjack.side_games.backgammon.server import (
+        DEFAULT_WAIT,
+        FORMATS,
+        hold_tournament,
+        result_of,
+    )
     from blackjack.tournament.matches import Offence
     from blackjack.transport.sockets import LOOPBACK, Address, listen
 
@@ -44,14 +49,16 @@ def serve(context: typer.Context) -> None:
         "type": fields.one_of(*FORMATS),
         "host": fields.text,
         "seed": fields.seed,
+        "wait": fields.number(0, 86_400, "a number of seconds"),
     }
     given = _read_settings(checks, _SERVER_EXAMPLE)
     kind, seed = FORMATS[given["type"]], given.get("seed", secrets.randbits(SEED_BITS))
+    players, wait = given["players"], given.get("wait", DEFAULT_WAIT)
     with listen(Address(given.get("host", LOOPBACK), given["port"])) as listening:
         if not given["port"]:
             say(f"Listening on {Address.of(listening)}")
         emit('"started"\n')
-        schedule = _run(lambda: hold_tournament(listening, kind, given["players"], seed, tell_of))
+        schedule = _run(lambda: hold_tournament(listening, kind, players, seed, tell_of, wait=wait))
     emit(json.dumps(result_of(schedule)) + "\n")
 
 

@@ -4,6 +4,7 @@ import asyncio
 import json
 import socket
 import subprocess
+from contextlib import suppress
 
 import pytest
 
@@ -20,7 +21,7 @@ async def tournament(kind, *entrants, seed=1, seconds=60, strangers=0):
     listening = socket.create_server((LOOPBACK, 0))
     port = listening.getsockname()[1]
     held = asyncio.create_task(
-        hold_tournament(listening, kind, len(entrants), seed, seconds=seconds)
+        hold_tournament(listening, kind, len(entrants), seed, seconds=seconds, wait=0)
     )
     silent = [await Client.connect(port) for _ in range(strangers)]
     playing = []
@@ -117,6 +118,33 @@ async def test_silent_connections_do_not_keep_players_out():
     assert sorted(schedule.names) == ["a", "b"] and not schedule.offences
 
 
+@pytest.mark.parametrize("reply", [stay_silent, b"GET / HTTP/1.1", b"\xff", True, Client.reset])
+async def test_one_that_failed_name_gives_way_to_one_that_comes_later(reply):
+    listening = socket.create_server((LOOPBACK, 0))
+    port = listening.getsockname()[1]
+    seconds = 1 if reply is stay_silent else 60
+    held = asyncio.create_task(
+        hold_tournament(listening, RoundRobin, 2, 1, seconds=seconds, wait=600)
+    )
+
+    async def enter(name, /, **instead):
+        return await (await Client.connect(port)).play(RandomPlayer(name).answer, **instead)
+
+    await asyncio.gather(*(enter("stranger", name=reply) for _ in range(3)))
+    await asyncio.gather(enter("a"), enter("b"))
+    assert sorted((await held).names) == ["a", "b"]
+
+
+async def test_a_stream_of_strangers_does_not_put_off_the_start():
+    listening = socket.create_server((LOOPBACK, 0))
+    port = listening.getsockname()[1]
+    held = asyncio.create_task(hold_tournament(listening, RoundRobin, 2, 1, wait=0.2))
+    with suppress(ConnectionError):
+        while not held.done():
+            await (await Client.connect(port)).play(RandomPlayer("x").answer, name=True)
+    assert result_of(await held) == [["unnamed", 0, 1], ["unnamed-2", 0, 1]]
+
+
 async def test_a_fault_at_the_start_stops_the_game_before_any_turn():
     schedule, (honest, _) = await tournament(RoundRobin, "a", ("b", {"start_game": "ok"}))
     assert [request for request, _ in honest.heard] == ["name", "start-game", "end-game"]
@@ -181,7 +209,7 @@ def test_the_commands_play_each_other_while_stdin_stays_open():
     [
         ('{"players": 2', "ended before"),
         ("[1]", "no object"),
-        ('{"players": true, "type": "round-robin"}', "3 mistakes"),
+        ('{"players": true, "type": "round-robin", "wait": -1}', "4 mistakes"),
         ('{"players": 2, "port": PORT, "type": "round robin"}', "the port is in use"),
     ],
 )

@@ -18,6 +18,7 @@ from blackjack.transport.frame import play_framed
 from blackjack.transport.peer import Due, Peer, only
 
 MOVE_SECONDS = 5.0
+DEFAULT_WAIT = 5.0
 
 FORMATS: dict[str, type[Schedule]] = {"round robin": RoundRobin, "single elimination": Bracket}
 
@@ -30,6 +31,46 @@ def _read_name(reply: Any) -> str | None:
 _NAME = Due('{"name": "..."}', _read_name)
 
 
+class _Lobby:
+    """One that fails "name" may be a broken entrant or a stranger, and nothing tells them apart.
+
+    So it gets a place only if, for `wait` seconds, nobody who gives a name comes to take it.
+    """
+
+    def __init__(self, places: int, seconds: float, wait: float) -> None:
+        self._places = places
+        self._seconds = seconds
+        self._wait = wait
+        self._named: list[tuple[str, Peer]] = []
+        self._nameless: list[Peer] = []
+        self._open = anyio.CancelScope()
+
+    async def greet(self, peer: Peer) -> bool:
+        name = await peer.request("name", _NAME, self._seconds)
+        if self._open.cancel_called:
+            return False
+        if name is not None:
+            self._named.append((name, peer))
+        elif self._vacancies > len(self._nameless):
+            self._nameless.append(peer)
+        else:
+            return False  # and the wait goes on as it was, so a stream of them cannot stretch it
+        if not self._vacancies:
+            self._open.cancel()
+        elif self._vacancies <= len(self._nameless):
+            self._open.deadline = anyio.current_time() + self._wait
+        return True
+
+    async def fill(self) -> list[tuple[str | None, Peer]]:
+        with self._open:
+            await anyio.sleep_forever()
+        return [*self._named, *((None, peer) for peer in self._nameless[: self._vacancies])]
+
+    @property
+    def _vacancies(self) -> int:
+        return self._places - len(self._named)
+
+
 async def hold_tournament(
     listening: socket.socket,
     kind: type[Schedule],
@@ -37,20 +78,10 @@ async def hold_tournament(
     seed: int,
     on_offence: Callable[[Offence], None] = lambda _: None,
     seconds: float = MOVE_SECONDS,
+    wait: float = DEFAULT_WAIT,
 ) -> Schedule:
     """Wait for that many players, and return the schedule when it is played out."""
-    arrivals: list[tuple[str | None, Peer]] = []
-    full = anyio.Event()
-
-    async def greet(peer: Peer) -> bool:
-        """A place is taken only once the question is settled, so silence keeps nobody waiting."""
-        name = await peer.request("name", _NAME, seconds)
-        if full.is_set():
-            return False
-        arrivals.append((name, peer))
-        if len(arrivals) == players:
-            full.set()
-        return True
+    lobby = _Lobby(players, seconds, wait)
 
     async def play(pairing: Pairing) -> Outcome:
         seated = [peers.get(name) for name in pairing.players]
@@ -59,10 +90,9 @@ async def hold_tournament(
             on_offence(offence)
         return outcome
 
-    async with open_door(listening, greet) as door:
-        await full.wait()
+    async with open_door(listening, lobby.greet) as door:
+        peers = _by_unique_name(await lobby.fill())
         door.shut()
-        peers = _by_unique_name(arrivals)
         schedule = kind(sorted(peers), seed)
         await conduct(schedule, play, schedule.most_at_once)
     return schedule
