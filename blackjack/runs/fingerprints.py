@@ -9,17 +9,20 @@ from typing import TypeAlias
 import msgspec
 
 from blackjack.runs.jobs import Job
+from blackjack.runs.loaded_files import loaded_files
 from blackjack.runs.settings import Entrant
 from blackjack.transport.executable import interpreter_from_path
 from blackjack.transport.program import Access, Program
 
 FileHashes: TypeAlias = dict[str, dict[str, str]]
-"""For each entrant's name, the hash of each file that its command names."""
+"""For each entrant's name, the hash of each file that it is known to play by."""
 
 
 def _files_and_interpreter(program: Program) -> Iterator[str]:
     """Under another PATH, as in a shell without the virtual environment, it is another player."""
-    yield from named_files(program)
+    named = list(named_files(program))
+    yield from named
+    yield from loaded_files(program, named)
     if interpreter := interpreter_from_path(program):
         yield interpreter
 
