@@ -187,3 +187,16 @@ def test_gradescope_ends_whatever_the_player_s_own_timeouts(tmp_path):
     results, tests = for_gradescope(tmp_path, "one.toml", "--time-limit", 4)
     assert "Time ran out" in results["output"] and "too slow" in tests["full-game"]["output"]
     assert "checks to be tried" in results["output"] and results["leaderboard"][0]["value"] == -100
+
+
+def test_the_documented_autograder_never_plays_a_binary_that_was_handed_in(tmp_path):
+    require("make")
+    page = (ROOT / "docs" / "grading.md").read_text()
+    source, submission = tmp_path / "source", tmp_path / "submission"
+    source.mkdir()
+    submission.mkdir()
+    (source / "grading.toml").write_text(page[page.index("# grading.toml") :].split("```")[0])
+    (submission / "bjplayer.c").write_text("does not compile")
+    shutil.copy(PLAYERS / "mimic_dealer.py", submission / "bjplayer")
+    results, _ = for_gradescope(source, "grading.toml")
+    assert results["score"] == 0 and "error" in results["output"]
