@@ -99,7 +99,7 @@ static long long play_round(long long bet, long long chips) {
         say("STAND", !on("moves-unflushed"));
     hear();
     char result = line[0];
-    hear();
+    if (!on("skips-dealers-hand")) hear();
     if (result == 'T' && on("crashes-on-tie")) abort();
     if (result == 'T') return on("tie-loses") ? -bet : 0;
     if (result == 'B' && on("bust-is-free")) return 0;

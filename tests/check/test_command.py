@@ -125,13 +125,21 @@ def test_limits_apply(programs, tmp_path, limit, first, words):
 
 
 def test_under_lab_rules_a_player_may_double_and_a_strategy_is_not_checked(programs, tmp_path):
-    (tmp_path / "plan.py").write_text("")
+    assert run("bj-lab", "new", "plan.py", cwd=tmp_path).returncode == 0
     strategy = '[game]\nrules = "lab"\n[[player]]\nstrategy = "plan.py"'
     path = write_players(tmp_path, {"doubles": [programs / "player", "+doubles"]}, strategy)
     done = run("bj-tourney", "check", path)
     assert done.returncode == 0
     assert done.stdout.startswith("plan: not checked: it is a strategy")
     assert f"doubles: {len(CHECKS)} passed" in done.stdout and "1 not checked" in done.stdout
+
+
+@pytest.mark.parametrize(("file", "words"), [("plan.c", "error"), ("plan.py", "SyntaxError")])
+def test_a_strategy_that_does_not_compile_fails(tmp_path, file, words):
+    (tmp_path / file).write_text("not code at all (")
+    path = write_players(tmp_path, {}, f'[game]\nrules = "lab"\n[[player]]\nstrategy = "{file}"')
+    done = run("bj-tourney", "check", path)
+    assert done.returncode == 1 and "FAILED starts" in done.stdout and words in done.stdout
 
 
 @pytest.mark.parametrize(

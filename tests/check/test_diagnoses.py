@@ -34,6 +34,7 @@ PLANTED = {
     "+prints-total": ("stray-output", "stray-output", 'wrote "19"'),
     "+dawdles": ("ordinary-hands", "slow", "did come, but late"),
     "+dozes": ("ordinary-hands", "asleep", "Look for a sleep"),
+    "+skips-dealers-hand": ("ordinary-hands", "skips-dealers-hand", "was left out"),
     "+read-is-a-line": ("lines-together", "loses-lines", "each line came alone"),
     "+read-is-whole-lines": ("lines-in-pieces", "partial-read", "a byte at a time"),
     "+small-buffer": ("long-hand", "short-buffer", "36 bytes"),

@@ -29,6 +29,11 @@ _NUMBER_LIKE = re.compile(rb"[-+]?[0-9][0-9_.,eE+]*")
 _NOT_TEXT = re.compile(rb"[\x00-\x08\x0e-\x1a]")
 
 _EXPERIMENTS = {
+    "ordinary-hands": (
+        "skips-dealers-hand",
+        "It played the same game well when the dealer's hand was left out. That line follows "
+        "every result, BUST too: read it, or it is taken for your next cards",
+    ),
     "lines-together": (
         "loses-lines",
         "It played the same hands well when each line came alone. One read can bring several "
@@ -226,7 +231,7 @@ def _turn_taken_for_over(hand: Round, sign: str) -> _Reading:
     cause = f"{sign}, so it took its turn to be over at {points}. Only STAND or a bust ends a turn"
     if points == 21:
         return _check_of_21(hand), "silent-on-21", cause
-    return UNPLACED, "skips-move", cause
+    return UNPLACED, "skips-move", f"{cause}. See that it adds these cards up rightly"
 
 
 def _malformed(game: Evidence) -> _Reading:

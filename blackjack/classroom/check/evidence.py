@@ -15,6 +15,7 @@ class Delivery(Enum):
     """As at every table: the result and the dealer's hand come in one write."""
     LINE_BY_LINE = auto()
     BYTE_BY_BYTE = auto()
+    WITHOUT_DEALERS_HAND = auto()
 
 
 class Round(NamedTuple):

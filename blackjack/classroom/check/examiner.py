@@ -29,6 +29,8 @@ from blackjack.classroom.check.seat import ExaminedSeat
 from blackjack.classroom.checklist import Checklist, CheckReport, Finding
 from blackjack.dealer.dealer import deal
 from blackjack.dealer.seat import PAUSES_FOR_A_CROWD
+from blackjack.dealer.strategy_seat import StrategySeat
+from blackjack.faults import FaultKind
 from blackjack.game.hands import is_natural
 from blackjack.game.rules import MAX_DECKS
 from blackjack.game.shoe import Shoe
@@ -38,6 +40,7 @@ from blackjack.text import counted, quoted
 
 _PLENTY, _FEW = 1000, 25
 _FULL_GAME_ROUNDS = 200
+_ROUNDS_TO_CONVINCE = 5
 _NOISY = 1_000_000  # bytes of stderr in one short game
 
 _BASICS = ("first-bet", "format", "stray-output", "flush", "reads-input", "ordinary-hands")
@@ -74,13 +77,24 @@ class Examiner:
 
     async def examine(self, within: float | None = None) -> CheckReport:
         if self._entrant.strategy:
-            why = "it is a strategy, which does not speak the pipe protocol"
-            return CheckReport(self._entrant.name, skipped=why)
+            return await self._try_strategy()
         with anyio.move_on_after(within) as limit:
             await self._try_all()
         if limit.cancelled_caught:
             self._list.runs_out_of_time()
         return self._list.report(self._entrant.name)
+
+    async def _try_strategy(self) -> CheckReport:
+        """It speaks no protocol, so all that can be asked is that it builds and loads."""
+        rules = replace(self._settings.game, rounds=1)
+        seat = StrategySeat(self._entrant.program, self._settings.timeouts)
+        (fault,) = await deal(Table(rules, 1, Shoe(rules.decks, seed=1)), [seat])
+        if fault and fault.kind is FaultKind.NO_START:
+            only_starts = Checklist({"starts": CHECKS["starts"]})
+            only_starts.fails(read_fault(Evidence(fault=fault, stderr=fault.stderr)))
+            return only_starts.report(self._entrant.name)
+        why = "it is a strategy, which does not speak the pipe protocol"
+        return CheckReport(self._entrant.name, skipped=why)
 
     async def _try_all(self) -> None:
         if stopped_by := await self._basics():
@@ -92,6 +106,20 @@ class Examiner:
             await self._chips()
             await self._disturbances()
             await self._full_game()
+        if self._list.failed[1:] or "ordinary-hands" in self._list.failed:
+            await self._out_of_step()
+
+    async def _out_of_step(self) -> None:
+        """A player that is a line behind plays other cards than it holds, and fails at random."""
+        spared = await self._play_shuffled(Delivery.WITHOUT_DEALERS_HAND)
+        if spared.fault or len(spared.rounds) < _ROUNDS_TO_CONVINCE:
+            return
+        game = await self._play_shuffled(Delivery.AS_USUAL)
+        if game.fault:
+            self._list = Checklist(CHECKS)
+            self._list.passes("starts", *_BASICS)
+            self._list.fails(shown_by_experiment(read_fault(game), "ordinary-hands"))
+            self._list.blocks_the_rest("ordinary-hands")
 
     async def _basics(self) -> str | None:
         """Returns the failed check, if it is one without which no other can be tried."""
@@ -254,13 +282,7 @@ class Examiner:
         if blocker := next((check for check in self._list.failed if check not in _EXITS), None):
             self._list.blocks("full-game", blocker)
             return
-        rules = self._settings.game
-        rules = replace(rules, rounds=min(rules.rounds, _FULL_GAME_ROUNDS))
-        game = await self._deal(
-            lambda: Table(rules, 1, Shoe(rules.decks, seed=1)),
-            self._delivery,
-            self._entrant.shuffle_signal,
-        )
+        game = await self._play_shuffled(self._delivery, self._entrant.shuffle_signal)
         if game.fault:
             found = read_fault(game)
             if found.check == MISCOUNT and (blocker := self._first_failed(["exit-at-zero"])):
@@ -322,6 +344,13 @@ class Examiner:
                 text = f"it wrote {quoted(line)} to stdout after its game. That is no fault"
                 self._list.warns("last words", text)
         return game
+
+    async def _play_shuffled(self, delivery: Delivery, signals: bool = False) -> Evidence:
+        rules = self._settings.game
+        rules = replace(rules, rounds=min(rules.rounds, _FULL_GAME_ROUNDS))
+        return await self._deal(
+            lambda: Table(rules, 1, Shoe(rules.decks, seed=1)), delivery, signals
+        )
 
     async def _deal(
         self, new_table: Callable[[], Table], delivery: Delivery, signals: bool

@@ -62,6 +62,8 @@ class ExaminedSeat(PipeSeat):
     def settle(self) -> None:
         self.evidence.rounds.append(self._round(bytes(self.table.dealer)))
         self._results = result_lines(self.table, self.place)
+        if self._delivery is Delivery.WITHOUT_DEALERS_HAND:
+            self._results = b"".join(self._results.splitlines(keepends=True)[:-1])
         is_told = self.place.playing and self._shuffle_signal
         self._signal_is_due = self.table.reshuffled and is_told
 
