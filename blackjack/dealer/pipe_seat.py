@@ -99,7 +99,9 @@ class PipeSeat(Seat):
         before_diagnosis = self.link.child.stderr_tail  # which may provoke more, by closing stdin
         kind, message = await self._explain(f"in round {dropped_in}")
         self.link.child.drain_stderr()
-        self.crowded_out = self.link.child.ward.was_crowded()
+        child = self.link.child
+        self.crowded_out = child.ward.was_crowded()
+        self.struck_down = child.status == -signal.SIGKILL and not child.ward.overstepped
         stderr = before_diagnosis if kind is FaultKind.TIMEOUT else self.link.child.stderr_tail
         return Fault(kind, dropped_in, message, transcript, visible(stderr, keep="\n\t"))
 

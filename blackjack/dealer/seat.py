@@ -43,6 +43,8 @@ class Seat(ABC):
     """Whether it was still running when its time to end by itself was over."""
     crowded_out = False
     """Whether its fault may be the work of others, who used up the processes that the host has."""
+    struck_down = False
+    """Whether it died of a SIGKILL that was not ours, as when the host runs out of memory."""
 
     async def sit(self, table: Table, place: Place, desk: Desk) -> None:
         self.table, self.place, self.desk = table, place, desk

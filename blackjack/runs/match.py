@@ -28,7 +28,7 @@ class Match:
         self._table = table_for(job.pairing, job.game)
 
     async def play(self) -> Record:
-        """A fault during somebody else's fork loop counts only if it happens again."""
+        """A fault that may be the work of the host, or of a fork loop, counts only if it recurs."""
         record, is_doubtful = await self._play_once()
         for pause in PAUSES_FOR_A_CROWD:
             if not is_doubtful:
@@ -50,7 +50,8 @@ class Match:
             if not restart_if_broke(job, table):
                 sure = [None if s.crowded_out else f for s, f in zip(seats, faults, strict=True)]
                 record = record_of(job, table, sure if any(sure) else faults, spent, restarts)
-                return record, any(faults) and not any(sure)
+                crowded_out = any(faults) and not any(sure)
+                return record, crowded_out or any(seat.struck_down for seat in seats)
             restarts += 1
             outstayed = outstayed + 1 if seats[0].outstayed else 0
 

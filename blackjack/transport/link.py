@@ -68,6 +68,7 @@ class Link:
         self.unsent = b""  # what did not fit into its input pipe
         self.exchanged: deque[bytes] = deque(maxlen=_TRANSCRIPT_LINES)  # ours end in a newline
         self._was_late = False
+        self._ticks = 0
         self._stdout = child.stdout
         self._wary = 1  # the first answer has a limit of its own
         self._poll_output = _poll_for(child.stdout, select.POLLIN)
@@ -217,7 +218,10 @@ class Link:
 
     def _check_its_appetite(self) -> None:
         """Prompt answers are not timed. A child that has used much CPU gets no more of those."""
-        if procfs.cpu_time(self.child.pid) > self.clock.untimed_cpu:
+        self._ticks += 1
+        with_descendants = self._ticks % 10 == 0 and not self._wary  # which is far dearer
+        cpu = self.activity().cpu if with_descendants else procfs.cpu_time(self.child.pid)
+        if cpu > self.clock.untimed_cpu:
             self._wary = sys.maxsize
 
     def _on_readable(self) -> None:

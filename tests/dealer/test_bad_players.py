@@ -136,6 +136,23 @@ def test_bad_players_change_no_match_between_honest_ones(tmp_path):
     assert processes_in(tmp_path) == []
 
 
+def test_a_player_that_the_host_kills_is_blamed_only_if_that_recurs(tmp_path):
+    def killed(name, when):
+        return variant(tmp_path, name, f"""
+            def bet(self):
+                if {when}:
+                    open("{name}-was-killed", "w")
+                    os.kill(os.getpid(), signal.SIGKILL)
+                return 1
+            """)  # fmt: skip
+
+    once = killed("once", "not os.path.exists('once-was-killed')")
+    write_field(tmp_path, {"once": once, "always": killed("always", True)}, "[game]\nrounds = 3")
+    faults = faults_in(results_of(tmp_path, "round-robin", "players.toml"))
+    assert list(faults) == ["always"] and (tmp_path / "once-was-killed").exists()
+    assert "killed by SIGKILL" in faults["always"][0]["message"]
+
+
 ESCAPES = """
     def start(self):
         super().start()

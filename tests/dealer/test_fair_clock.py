@@ -178,11 +178,12 @@ async def test_many_quick_answers_can_spend_the_games_time(tmp_path, method, doi
 
 
 @linux_only
-def test_so_can_answers_that_are_ready_before_the_dealers_write_returns(tmp_path):
+@pytest.mark.parametrize("wrapper", [[], ["sh", "-c", 'trap "" USR1; "$@"; exit', "sh"]])
+def test_so_can_answers_that_are_ready_before_the_dealers_write_returns(tmp_path, wrapper):
     """As they are on a shared core, where no tick ever finds the player keeping us waiting."""
     player = variant(tmp_path, "steady", "def bet(self):\n    sum(range(5000))\n    return 1")
     settings = "[game]\nrounds = 100_000\nchips = 100_000\n[timeouts]\ngame = 0.4"
-    write_field(tmp_path, {"steady": player}, settings)
+    write_field(tmp_path, {"steady": wrapper + player}, settings)
     (fault,) = faults_in(results_of(tmp_path, "elimination", "players.toml"))["steady"]
     assert "used up its 0.4 s a game, mostly computing" in fault["message"]
 

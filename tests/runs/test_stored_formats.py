@@ -1,0 +1,59 @@
+"""Runs that an earlier release stored keep opening. Never make these fixtures again: add to them.
+
+Their players are lines of `sh` in the stored commands, so they can be resumed on any machine.
+"""
+
+import json
+import shutil
+import sqlite3
+from contextlib import closing
+from pathlib import Path
+
+import pytest
+
+from tests.field import results_of
+from tests.support import run
+
+FIXTURES = sorted(Path(__file__).parent.glob("format_*/*"))
+
+
+@pytest.fixture(params=FIXTURES, ids=lambda path: f"{path.parent.name}/{path.name}")
+def stored(request, tmp_path):
+    """The results that the run had then. A copy of its database is in `tmp_path / "run"`."""
+    (tmp_path / "run").mkdir()
+    shutil.copy(request.param / "run.db", tmp_path / "run")
+    return json.loads((request.param / "results.json").read_bytes())
+
+
+def without_new_keys(now, then):
+    if isinstance(now, dict) and isinstance(then, dict):
+        return {key: without_new_keys(now[key], then[key]) for key in then if key in now}
+    if isinstance(now, list) and isinstance(then, list) and len(now) == len(then):
+        return list(map(without_new_keys, now, then))
+    return now
+
+
+def test_there_is_a_fixture_of_each_kind():
+    assert {path.name for path in FIXTURES} == {"round-robin", "elimination", "bench"}
+
+
+def test_it_reports_the_results_that_it_had(tmp_path, stored):
+    results = results_of(tmp_path, "report", "run", "--html", "page.html")
+    assert without_new_keys(results, stored) == stored
+    assert "Zoë 李" in (tmp_path / "page.html").read_text(encoding="utf-8")
+
+
+def test_its_matches_replay_to_the_same_chips(tmp_path, stored):
+    with closing(sqlite3.connect(tmp_path / "run/run.db")) as db:
+        match, record = db.execute("SELECT id, record FROM matches ORDER BY id DESC").fetchone()
+    done = run("bj-tourney", "replay", "run", match, cwd=tmp_path)
+    assert done.returncode == 0, done.stderr
+    for chips in json.loads(record)["outcome"]["scores"]:
+        assert f"{chips:,}" in "".join(done.stdout.splitlines()[-12:])
+
+
+def test_cut_short_it_resumes_to_the_same_results(tmp_path, stored):
+    with closing(sqlite3.connect(tmp_path / "run/run.db")) as db, db:
+        assert db.execute("DELETE FROM matches WHERE id > 1").rowcount
+    results = results_of(tmp_path, "resume", "run", "--force")  # this machine has its own sh
+    assert without_new_keys(results, stored) == stored
