@@ -1,6 +1,7 @@
 """Builds the entrants that have a `build`. One that fails is that entrant's fault, and no more."""
 
 import asyncio
+import math
 import re
 import signal
 import threading
@@ -22,6 +23,7 @@ from blackjack.transport import host, strays
 from blackjack.transport.child import Child
 from blackjack.transport.diagnosis import describe_exit
 from blackjack.transport.loop import Stop, stop_signals, task_group
+from blackjack.transport.patience import comes_true
 from blackjack.transport.program import CannotStart, Failure, Program
 
 LOGS_FOLDER = "builds"
@@ -177,7 +179,8 @@ async def _run(build: Build, target: Program) -> tuple[str, BuildOutput]:
     try:
         child.close_stdin()
         asyncio.get_running_loop().add_reader(child.stdout, lambda: output.read_from(child.stdout))
-        ended = await child.ends_within(target.limits.build_time)
+        seconds = target.limits.build_time
+        ended = await comes_true(lambda: child.status is not None, child.pid, seconds, math.inf)
         output.read_from(child.stdout)
     finally:
         await child.destroy()

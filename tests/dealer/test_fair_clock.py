@@ -87,6 +87,16 @@ def test_a_players_children_are_not_charged_for_waiting_either(tmp_path):
 
 
 @linux_only
+def test_nor_is_a_build(tmp_path):
+    build = [sys.executable, "-S", "-c", "import time\nwhile time.process_time() < 0.4: pass"]
+    entrant = f"command = {json.dumps(honest())}\nbuild = {json.dumps(build)}"
+    (tmp_path / "players.toml").write_text(f"limits.build_time = 1\n[[player]]\n{entrant}")
+    with one_core_with_hogs(4) as pin:
+        results = results_of(tmp_path, "elimination", "players.toml", "--rounds", 1, preexec_fn=pin)
+    assert faults_in(results) == {}
+
+
+@linux_only
 async def test_but_they_are_charged_for_computing(tmp_path):
     player = thinker(tmp_path, 60, in_a_child=True)
     _, (fault,), _ = await play(tmp_path, player, timeouts=Timeouts(move=0.2))

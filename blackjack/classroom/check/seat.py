@@ -11,7 +11,6 @@ import anyio
 
 from blackjack.classroom.check.evidence import Delivery, Ending, Evidence, Round, Silence
 from blackjack.classroom.check.hands import ScriptedShoe
-from blackjack.classroom.patience import comes_true
 from blackjack.dealer.pipe_seat import Listeners, PipeSeat
 from blackjack.dealer.seat import LATER, Reply
 from blackjack.dealer.timeouts import Timeouts
@@ -21,6 +20,7 @@ from blackjack.text import visible
 from blackjack.transport import procfs
 from blackjack.transport.clock import Limit
 from blackjack.transport.link import LINGER, Trouble
+from blackjack.transport.patience import comes_true
 from blackjack.transport.program import Program
 
 _MOMENT = 0.2

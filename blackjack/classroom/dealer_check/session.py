@@ -17,12 +17,12 @@ from msgspec.structs import replace
 
 from blackjack.classroom.dealer_check import probe
 from blackjack.classroom.dealer_check.diary import Diary, read_diary
-from blackjack.classroom.patience import comes_true
 from blackjack.dealer.timeouts import Timeouts
 from blackjack.runs.commands import PACKAGE_PARENT
 from blackjack.text import visible
 from blackjack.transport import procfs
 from blackjack.transport.child import Child
+from blackjack.transport.patience import comes_true
 from blackjack.transport.program import Program
 
 PLAYER, PLAIN_FILE = "./player", "./plain-file"
