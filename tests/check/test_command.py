@@ -166,3 +166,14 @@ def test_an_interrupt_leaves_no_player_running(tmp_path):
         pid = wait_until(lambda: (tmp_path / "pid").exists() and (tmp_path / "pid").read_text())
         os.kill(process.pid, signal.SIGINT)
     assert process.returncode == 130 and not psutil.pid_exists(int(pid))
+
+
+@linux_only
+@pytest.mark.parametrize("confine", ["true", "false"])
+def test_a_player_that_dies_at_once_is_told_if_it_was_confined(tmp_path, confine):
+    require("cc")
+    (tmp_path / "ada").mkdir()
+    player = {"command": ["sh", "-c", "echo > log; exit 1"], "dir": "ada"}
+    path = write_players(tmp_path, {"ada": player}, f"limits.confine = {confine}")
+    done = run("bj-tourney", "check", path)
+    assert done.returncode == 1 and ("It ran confined" in done.stdout) == (confine == "true")

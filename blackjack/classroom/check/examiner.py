@@ -4,6 +4,7 @@ Every game is a fresh process and brings in one new thing. So a fault is that th
 the fault itself says otherwise, or the round held a corner that has failed already.
 """
 
+import signal
 from collections.abc import Awaitable, Callable, Sequence
 from functools import partial
 
@@ -60,6 +61,10 @@ _GAINS: dict[str, list[Script]] = {
     "chips-tie": [scripts.TIES],
     "chips-natural": [scripts.natural_on_a_bet_above_1, scripts.naturals_on_odd_bets],
 }
+_CONFINED = (
+    "it ran confined, and could write no file in its own folder. If it starts well elsewhere, "
+    "look for a log that it opens, and use stderr or $TMPDIR instead"
+)
 _AVOIDED = "its strategy never led there"
 
 _Play = Callable[[], Awaitable[Evidence]]
@@ -141,6 +146,8 @@ class Examiner:
                 f"it wrote {game.stderr_bytes / 1e6:,.0f} MB to stderr in "
                 f"{counted(len(game.rounds), 'round')}. That is no fault, but it costs time",
             )
+        if found and found.diagnosis in ("crash", "left-early") and self._may_be_refused(game):
+            self._list.warns("confined", _CONFINED)
         if found and (found.check == UNPLACED or found.diagnosis == "left-early"):
             found = found._replace(check="ordinary-hands" if game.first_bet_stood else "first-bet")
         if found and found.check in ("starts", *_BASICS):
@@ -152,6 +159,11 @@ class Examiner:
         elif found:
             self._file(game, "ordinary-hands")
         return None
+
+    def _may_be_refused(self, game: Evidence) -> bool:
+        """Nothing shows a refused write, so this is worth a warning and never a cause."""
+        is_early = not game.rounds and game.status != -signal.SIGKILL
+        return self._entrant.program.limits.confine and is_early
 
     async def _corner(self, corner: str, games: Sequence[Script]) -> None:
         reached = False
