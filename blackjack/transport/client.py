@@ -1,11 +1,11 @@
 """A player's side of a connection: it answers each request, and says nothing else."""
 
+import asyncio
 from collections.abc import Awaitable, Callable
 from contextlib import suppress
 from typing import Any
 
-import anyio
-from anyio.abc import ByteStream, ObjectReceiveStream
+from anyio.abc import ByteStream
 
 from blackjack.errors import HostError
 from blackjack.text import quoted
@@ -26,22 +26,23 @@ async def answer_requests(
     `answer` gets a request's name and its content: None for one that is a name alone.
     """
     incoming = JsonStream()
-    inbox, requests = anyio.create_memory_object_stream[Any]()
+    requests: asyncio.Queue[object] = asyncio.Queue(1)
 
-    async def reply_to(requests: ObjectReceiveStream[Any]) -> None:
-        async for request in requests:
+    async def reply_to() -> None:
+        while True:
+            request = await requests.get()
             reply = encode(await answer(*_name_and_content(request)))
             with suppress(*BROKEN):
                 await stream.send(reply)
 
     try:
-        async with stream, inbox, requests, task_group() as tasks:
-            tasks.start_soon(reply_to, requests)
+        async with stream, task_group() as tasks:
+            tasks.start_soon(reply_to)
             with suppress(*BROKEN):
                 while True:
                     incoming.feed(await stream.receive())
                     while (request := incoming.take()) is not INCOMPLETE:
-                        await inbox.send(request)
+                        await requests.put(request)
             tasks.cancel_scope.cancel()
     except (BadMessage, StrangeRequest):
         raise HostError(

@@ -5,7 +5,8 @@ import socket
 import ssl
 from collections import Counter
 from collections.abc import AsyncIterator, Awaitable, Callable
-from contextlib import asynccontextmanager, suppress
+from contextlib import asynccontextmanager
+from functools import partial
 from typing import TypeAlias
 
 import anyio
@@ -15,6 +16,7 @@ from blackjack.transport import host
 from blackjack.transport.loop import task_group
 from blackjack.transport.peer import Peer
 from blackjack.transport.sockets import tune
+from blackjack.transport.tls import TlsLayer
 
 MAX_STRANGERS = 256
 """Connections that are not admitted yet. One more pushes another out, and is never turned away."""
@@ -99,12 +101,16 @@ class Door:
     async def _connect(self, peer: Peer, connection: socket.socket) -> bool:
         """The event loop takes `connection` over, also if the handshake fails."""
         tune(connection)
-        with suppress(OSError):
-            await asyncio.get_running_loop().connect_accepted_socket(
-                lambda: peer,
-                connection,
-                ssl=self._tls,
-                ssl_handshake_timeout=_TLS_SECONDS if self._tls else None,
-            )
+        attach = partial(asyncio.get_running_loop().connect_accepted_socket, sock=connection)
+        if self._tls is None:
+            await attach(lambda: peer)
             return True
-        return False
+        layer = TlsLayer(peer, self._tls)
+        transport, _ = await attach(lambda: layer)
+        try:
+            with anyio.move_on_after(_TLS_SECONDS):
+                await layer.settled.wait()
+        finally:
+            if not layer.is_secure:
+                transport.abort()
+        return layer.is_secure

@@ -168,6 +168,7 @@ class Peer(asyncio.Protocol):
         if self.is_open and self._transport:
             self._transport.abort()
         self.is_open = False
+        self._incoming = JsonStream()  # half a message from each of a crowd would add up
         self._ended.set()
         self._deliver(None)
 

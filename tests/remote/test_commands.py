@@ -1,11 +1,15 @@
 """Hosting and joining as their users do."""
 
+import asyncio
+import gc
 import json
 import re
 import signal
 import socket
+import ssl
 import subprocess
 import sys
+import tracemalloc
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack
 
@@ -17,8 +21,8 @@ from blackjack.runs.players_file import load_settings
 from blackjack.runs.remote.hosting import Hosting
 from blackjack.transport.sockets import Address
 from tests.field import faults_in, faulty, honest, script, started, stored_matches
-from tests.network import LOOPBACK
-from tests.remote.hosting import ending_of, hosted, hosting_command, token_of, write_places
+from tests.network import LOOPBACK, Client
+from tests.remote.hosting import ending_of, hosted, hosting_command, player, token_of, write_places
 from tests.support import BIN, ROOT, require, run, wait_until
 from tests.terminal import Terminal
 
@@ -160,6 +164,49 @@ def certificate(folder, name):
     files = f"-keyout {name}.key -out {name}.pem -addext subjectAltName=IP:{LOOPBACK}"
     argv = [require("openssl"), "req", *options.split(), *files.split()]
     subprocess.run(argv, cwd=folder, check=True, capture_output=True)
+
+
+async def over_tls(host, folder):
+    trust = ssl.create_default_context(cafile=folder / "host.pem")
+    reader, writer = await asyncio.open_connection(LOOPBACK, host.port, ssl=trust)
+    return Client(reader, writer), writer.get_extra_info("socket")
+
+
+def hosted_with_tls(folder, names):
+    certificate(folder, "host")
+    files = {"tls_cert": folder / "host.pem", "tls_key": folder / "host.key"}
+    return hosted(write_places(folder, names), **files)
+
+
+async def test_failed_handshakes_do_not_pile_up_in_memory(tmp_path):
+    async with hosted_with_tls(tmp_path, "ab") as host:
+        gc.disable()
+        tracemalloc.start()
+        try:
+            for _ in range(100):
+                stranger = await Client.connect(host.port)
+                stranger.send(b"GET / HTTP/1.1\r\n\r\n")
+                assert await stranger.hear() is None
+            assert tracemalloc.get_traced_memory()[0] < 5_000_000
+        finally:
+            tracemalloc.stop()
+            gc.enable()
+
+
+async def test_a_broken_tls_record_affects_only_its_sender(tmp_path):
+    async with hosted_with_tls(tmp_path, "ab") as host:
+        (good, _), (bad, raw) = [await over_tls(host, tmp_path) for _ in range(2)]
+
+        def send_garbage(client):
+            with raw.dup() as beneath:
+                beneath.send(b"\x17\x03\x03\x00\x20" + bytes(32))
+
+        long_bet = b" " * 40_000 + b'{"bet": 1}'  # it spans records
+        playing = good.play(player("a"), bet=long_bet), bad.play(player("b"), bet=send_garbage)
+        await asyncio.gather(*playing, return_exceptions=True)
+        faults = faults_in(await host.results)
+    assert list(faults) == ["b"] and "lost its connection in round 1" in faults["b"][0]["message"]
+    assert good.heard[-1][0] == "end-tournament"
 
 
 def test_tls_and_its_refusals(tmp_path, monkeypatch):
