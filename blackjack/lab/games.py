@@ -31,7 +31,7 @@ async def play_strategy(
 ) -> None:
     """Steps go to `show`. At full speed the bar goes `aside`, with what the strategy prints."""
     student = StrategySeat(program, Timeouts(), listeners=Listeners(on_stderr=printed.add))
-    student.on_name = lambda name: session.rename(name.decode(errors="backslashreplace"))
+    student.on_name = session.rename
     progress = ProgressBar(session, *aside)
 
     async def present() -> None:

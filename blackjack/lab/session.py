@@ -35,9 +35,11 @@ class Session:
     def answers_given(self) -> int:
         return len(self.table.log.answers) - (self.table.places[STUDENT].dropped_in is not None)
 
-    def rename(self, name: str) -> None:
+    def rename(self, sent: bytes) -> None:
         """Names must differ, so a computer player gives way to a student with the same."""
-        self.names[:] = [*(f"{n} 2" if n == name else n for n in self.names[:STUDENT]), name]
+        name = sent.decode(errors="surrogateescape")
+        if name.isprintable():  # a `char *play4_name` sends the bytes of an address
+            self.names[:] = [*(f"{n} 2" if n == name else n for n in self.names[:STUDENT]), name]
 
     async def play(self, seats: Sequence[Seat]) -> None:
         self.fault = (await deal(self.table, seats))[STUDENT]

@@ -26,11 +26,21 @@ def summary(scored: Scored, look: Look, printed: Sequence[str] = ()) -> list[Lin
         name = Line(look.text(scored.student.name), f"{STRONG} {BAD}")
         lines += [Line(), name + f" {look.text(fault.message)}"]
         if asked := [line for line in fault.transcript if line[0] == "<"][-1:]:
-            lines.append(Line(f"  It was last asked: {asked[0][2:]}", FAINT))
+            lines += [Line(f"  {words}", FAINT) for words in _last_question(asked[0][2:])]
     if not lines:
         lines.append(Line("No hand was played."))
     lines.append(Line(f"The same cards again: --seed {scored.document.seed}", FAINT))
     return [part for line in lines for part in line.wrap(width, 2)]
+
+
+def _last_question(line: str) -> Iterator[str]:
+    """The adapter's line in words: a student would read `bet 5000` as an order."""
+    call, _, given = line.partition(" ")
+    if call == "bet":
+        yield f"It was last asked for a bet, with a credit of {int(given):,}."
+    elif call == "move":
+        mine, _, dealer = given.partition("|")
+        yield f"It was last asked for a move, holding {mine} against the dealer's {dealer}."
 
 
 def _figures(scored: Scored, look: Look, width: int) -> Iterator[Line]:

@@ -17,9 +17,7 @@ MOVES = (STAND, HIT, DOUBLE, SURRENDER)
 CELLS = len(MOVES) * len(HANDS) * len(RANKS)
 """Counts are laid out by move, then by hand, then by up card."""
 
-COUNTER_NOTE = (
-    "Costs are measured against the chart; a card counter may be right to depart from it."
-)
+COUNTER_NOTE = "Costs are measured against the chart; a card counter may be right to differ."
 
 _WIDTH = 4  # bytes in a count
 _ZEROS = bytes(CELLS)

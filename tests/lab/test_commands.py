@@ -2,6 +2,7 @@
 
 import json
 import os
+import re
 
 import pytest
 
@@ -75,6 +76,34 @@ def test_a_fault_in_play_is_told_with_what_was_played_and_status_1(tmp_path):
     assert (done.returncode, student["hands"], student["disqualified"]) == (1, 49, True)
     assert student["faults"][0]["kind"] == "exited"
     assert "Test crashed with SIGSEGV in play4_bet_init in round 50" in done.stderr
+
+
+@pytest.mark.parametrize(
+    ("mistake", "question"),
+    [
+        ({"bet": "return 0"}, r"for a bet, with a credit of 5,000\."),
+        ({"move": "return 7"}, r"for a move, holding \w\w,\w\w against the dealer's \w\w\."),
+    ],
+)
+def test_a_fault_says_in_words_what_was_last_asked(tmp_path, mistake, question):
+    in_python(tmp_path, **mistake)
+    done = lab(tmp_path, "run", "strategy.py", "T=0", "--seed", 1)
+    assert re.search(f"\n  It was last asked {question}\n", done.stdout)
+
+
+@pytest.mark.parametrize("name", [r"\004`q9V", r"`q\3559V"])
+def test_a_name_that_is_not_text_gives_way_to_the_files(tmp_path, name):
+    source = in_c(tmp_path)
+    source.write_text(source.read_text().replace("Test", name))
+    done = lab(tmp_path, "run", "player4.c", "N=1", "--json")
+    assert json.loads(done.stdout)["standings"][0]["name"] == "player4"
+
+
+def test_the_note_under_the_habits_fits_a_line_of_80_columns(tmp_path):
+    require("cc")
+    done = lab(tmp_path, "run", "plain", "N=50", "T=0", "--seed", 1)
+    (note,) = re.findall(r"Costs are measured.*\.\n", done.stdout)
+    assert len(note) <= 80
 
 
 def test_a_compile_error_is_the_compilers_own_and_a_warning_stops_nothing(tmp_path):
