@@ -130,8 +130,7 @@ class Peer(asyncio.Protocol):
     def blame(self, kind: FaultKind, deed: str, detail: str = "", *, fatal: bool = False) -> None:
         """Also for what only the game can judge, such as an illegal move."""
         if self.trouble is None or fatal:
-            between_games = not self.in_game and self._pending is None
-            self.trouble = Trouble(kind, deed, detail, between_games)
+            self.trouble = Trouble(kind, deed, detail, between_games=not self.in_game)
         if fatal or kind not in self.forgive:
             self.close()
         self._deliver(None)

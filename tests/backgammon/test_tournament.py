@@ -110,6 +110,7 @@ async def test_a_game_stops_at_the_first_cheat_who_hears_no_more(reply, kind, wo
 async def test_silence_is_a_timeout_and_keeps_its_place():
     schedule, (client,) = await tournament(Bracket, ("a", {"name": stay_silent}), seconds=0.05)
     assert faults(schedule)["unnamed"].kind == "timeout"
+    assert faults(schedule)["unnamed"].message.startswith("timed out before this game, when")
     assert client.heard == [("name", None)] and result_of(schedule) is False
 
 
