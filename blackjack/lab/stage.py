@@ -144,7 +144,7 @@ class Stage:
             return Line()
         if self._person:
             return key_help({"space": "next step", "+ -": "speed", _QUIT: "quit"})
-        pace = "paused" if self._paused else f"{self._delay:.2g} s a step"
+        pace = "paused" if self._paused else f"{round(self._delay, 3):g} s a step"
         keys = _WATCHING_KEYS | ({"space": "go on"} if self._paused else {})
         return key_help(keys) + Line(f"   ({pace})", FAINT)
 

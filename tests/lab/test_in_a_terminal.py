@@ -113,7 +113,11 @@ def test_what_it_printed_outlasts_the_table_when_it_fails(tmp_path):
     with Terminal("bj-lab", "run", source, "T=0.01", "--seed", 2) as terminal:
         assert terminal.finish() == 1
         assert terminal.is_restored
-        for words in ("thinking", "raised ZeroDivisionError at line 6", "move 2S,JC|4C"):
+        for words in (
+            "thinking",
+            "raised ZeroDivisionError at line 6",
+            "holding 2S,JC against the dealer's 4C",
+        ):
             assert words in terminal.history
 
 
