@@ -94,15 +94,14 @@ class PipeSeat(Seat):
         if dropped_in is None:
             self.outstayed = not await self.link.hang_up(self._linger)
             return None
-        transcript = self.link.transcript()
-        self.link.child.drain_stderr()
-        before_diagnosis = self.link.child.stderr_tail  # which may provoke more, by closing stdin
+        transcript, child = self.link.transcript(), self.link.child
+        child.drain_stderr()
+        before_diagnosis = child.stderr_tail  # which may provoke more, by closing stdin
         kind, message = await self._explain(f"in round {dropped_in}")
-        self.link.child.drain_stderr()
-        child = self.link.child
+        child.drain_stderr()
         self.crowded_out = child.ward.was_crowded()
         self.struck_down = child.status == -signal.SIGKILL and not child.ward.overstepped
-        stderr = before_diagnosis if kind is FaultKind.TIMEOUT else self.link.child.stderr_tail
+        stderr = before_diagnosis if kind is FaultKind.TIMEOUT else child.stderr_tail
         return Fault(kind, dropped_in, message, transcript, visible(stderr, keep="\n\t"))
 
     async def close(self) -> None:

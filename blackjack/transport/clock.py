@@ -1,9 +1,8 @@
 """A clock that charges a player for its own time only.
 
-Wall time would blame a player for a busy host. So a
-slow tick looks at a player that keeps us waiting. It is charged the CPU time that it gained, and
-the ticks at which it was asleep with its answer not yet given. Waiting for a CPU, for the disk or
-for us is neither.
+Wall time would blame a player for a busy host. So a slow tick looks at a player that keeps us
+waiting. It is charged the CPU time that it gained, and the ticks at which it was asleep with its
+answer not yet given. Waiting for a CPU, for the disk or for us is neither.
 """
 
 import asyncio
@@ -21,7 +20,7 @@ from blackjack.transport.spent import Spent
 _SUSPENDED_AFTER = 0.5
 """A tick this many seconds late means that the whole run stood still."""
 
-_PROMPT = 0.002
+_WORTH_A_LOOK = 0.002
 """A wait younger than this is not worth a look, unless such waits add up."""
 
 _NEGLIGIBLE = 0.02
@@ -82,7 +81,7 @@ class Clock:
         self._on_tick = on_tick
         self._asked_at = 0.0  # 0 while no answer is due
         self._starting = True
-        self._waited = 0.0  # wall time of all later answers: the most that can be charged
+        self._waited = 0.0  # wall time of the timed later answers: the most that can be charged
         self._game_cpu = self._game_asleep = 0.0
         self._start_time = self._start_cpu = self._slowest = 0.0
         self._elapsed = 0.0  # since we first looked at the answer that is due
@@ -131,7 +130,7 @@ class Clock:
         self._on_tick()
         now, asked_at = self._ticked_at, self._asked_at
         if not asked_at or (
-            now - asked_at < _PROMPT and self._waited < self.allowance.game * _NEGLIGIBLE
+            now - asked_at < _WORTH_A_LOOK and self._waited < self.allowance.game * _NEGLIGIBLE
         ):
             return
         try:

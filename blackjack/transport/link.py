@@ -61,7 +61,7 @@ class Link:
     ) -> None:
         self.child = child
         self.max_line = max_line
-        self.clock = Clock(allowance, self, on_overload, on_error, self._check_its_appetite)
+        self.clock = Clock(allowance, self, on_overload, on_error, self._limit_untimed_answers)
         self.trouble: Trouble | None = None
         self.exceeded: Limit | None = None
         self.unread = b""  # what it wrote that no question has taken
@@ -216,9 +216,11 @@ class Link:
         self._waiting = True
         return None
 
-    def _check_its_appetite(self) -> None:
+    def _limit_untimed_answers(self) -> None:
         """Prompt answers are not timed. A child that has used much CPU gets no more of those."""
         self._ticks += 1
+        if self._wary > _WARY_FOR:  # for good, already
+            return
         with_descendants = self._ticks % 10 == 0 and not self._wary  # which is far dearer
         cpu = self.activity().cpu if with_descendants else procfs.cpu_time(self.child.pid)
         if cpu > self.clock.untimed_cpu:

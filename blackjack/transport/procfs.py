@@ -12,8 +12,8 @@ _LISTS_CHILDREN = os.path.exists(f"/proc/self/task/{os.getpid()}/children")
 _TICKS_PER_SECOND = os.sysconf("SC_CLK_TCK")
 _PAGE_SIZE = os.sysconf("SC_PAGE_SIZE")
 _GONE = (FileNotFoundError, ProcessLookupError, PermissionError)
-# Places in /proc/PID/stat, counted from the field after the name.
-_STATE, _PARENT, _SESSION, _REAPED_USER, _REAPED_SYSTEM, _LAST_CPU = 0, 1, 3, 13, 14, 36
+# Places in /proc/PID/stat, counted from the state, which follows the name.
+_PARENT, _SESSION, _REAPED_USER, _REAPED_SYSTEM, _LAST_CPU = 1, 3, 13, 14, 36
 _THREADS, _RESIDENT = 17, 21
 
 
