@@ -1,4 +1,4 @@
-from hypothesis import HealthCheck, settings
+from hypothesis import HealthCheck, Phase, settings
 
 # The same examples on every run, and no verdict that depends on the machine's speed.
 settings.register_profile(
@@ -9,3 +9,8 @@ settings.register_profile(
     suppress_health_check=[HealthCheck.too_slow],
 )
 settings.load_profile("seeded")
+
+# For `make mutants`, which needs a failure but not its smallest example, and for `make fuzz`.
+seeded = settings.get_profile("seeded")
+settings.register_profile("unshrunk", seeded, phases=[Phase.explicit, Phase.generate])
+settings.register_profile("long", seeded, derandomize=False, max_examples=20_000, print_blob=True)
