@@ -86,21 +86,28 @@ def player() -> None:
 
 def _read_settings(checks: Mapping[str, fields.Check], example: Mapping[str, object]) -> Any:
     """The first value on stdin, which may stay open. The example's keys are required."""
+    from blackjack.runs.textfile import decoded_pieces
     from blackjack.transport.json_stream import INCOMPLETE, BadMessage, JsonStream
 
     wanted = f"Give it settings such as {json.dumps(example)}"
     if os.isatty(0):
         say(f"Type the settings, as {json.dumps(example)}")
     incoming = JsonStream()
+    pieces = decoded_pieces(iter(lambda: os.read(0, 4096), b""))
     try:
         while (value := incoming.take()) is INCOMPLETE:
-            if not (data := os.read(0, 4096)):
+            if (piece := next(pieces, None)) is None:
                 raise InputError(f"stdin ended before a whole JSON value. {wanted}")
-            incoming.feed(data if incoming.unread else data.removeprefix(b"\xef\xbb\xbf"))
+            incoming.feed(piece.encode())
+    except UnicodeError:
+        raise InputError("stdin is not UTF-8. Save the settings as UTF-8") from None
     except BadMessage as what:
+        if any(quote.encode() in incoming.taken for quote in "“”"):
+            wanted = 'Use straight quotes ("), not curly ones'
         raise InputError(f"stdin holds {what}: {quoted(incoming.taken)}. {wanted}") from None
     if not isinstance(value, dict):
         raise InputError(f"stdin holds {quoted(incoming.taken)}, which is no object. {wanted}")
+    value = fields.with_lower_keys(value)
     mistakes = fields.Mistakes("stdin")
     given = mistakes.check_table("settings", value, checks)
     for key in example:

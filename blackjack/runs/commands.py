@@ -2,7 +2,6 @@
 
 import os
 import re
-import shlex
 import sys
 from collections.abc import Sequence
 from contextlib import suppress
@@ -10,6 +9,7 @@ from pathlib import Path, PurePath
 
 from msgspec.structs import replace
 
+from blackjack.runs.typed_paths import path_as_meant, word_as_meant, words_of
 from blackjack.text import quoted
 from blackjack.transport.program import (
     CannotStart,
@@ -28,24 +28,19 @@ _TELLS_NOTHING = frozenset({"bjplayer", "player", "main", "a", "player4", "strat
 
 
 def split_command(command: str | Sequence[str], folder: Path) -> list[str]:
-    """A string that names a file is that file, spaces and all. No shell is involved."""
-    if not isinstance(command, str):
-        return list(command)
-    if os.path.isfile(folder / command):
-        return [command]
-    if "\\" in command and os.path.isfile(folder / command.split()[-1].replace("\\", "/")):
-        raise CannotStart(f"{quoted(command, 200)} is a Windows path. Write it with /")
-    try:
-        return shlex.split(command)
-    except ValueError as error:
-        raise CannotStart(f"cannot be split into words: {str(error).lower()}") from None
+    """No shell is involved. Raises CannotStart."""
+    words = words_of(command, folder) if isinstance(command, str) else command
+    if not words or not words[0] or any("\0" in word for word in words):
+        raise CannotStart("names no program")
+    first, *arguments = words
+    return [path_as_meant(first, folder), *(word_as_meant(word, folder) for word in arguments)]
 
 
 def resolve(words: Sequence[str], folder: Path, env: dict[str, str] | None = None) -> Program:
     """Raises CannotStart if the program, or the script that it is to run, is not there."""
     env = env or {}
     folder = folder.absolute()
-    first, *arguments = _checked(words)
+    first, *arguments = words
     if first == HOUSE_PLAYER and not os.path.isfile(folder / first):
         # -P keeps a student's files off its import path, and -S halves its start-up.
         argv = (sys.executable, "-P", "-S", "-m", "blackjack.bots.house", *arguments)
@@ -64,10 +59,9 @@ def resolve(words: Sequence[str], folder: Path, env: dict[str, str] | None = Non
     return Program((str(executable), *arguments), str(folder), env)
 
 
-def unbuilt(words: Sequence[str], folder: Path, env: dict[str, str] | None = None) -> Program:
+def unbuilt(words: Sequence[str], folder: Path, env: dict[str, str]) -> Program:
     """Stands for a program until its build has run, so that an old binary is never played."""
-    env = env or {}
-    first, *arguments = _checked(words)
+    first, *arguments = words
     path = folder.absolute() / first
     if first != HOUSE_PLAYER:
         with suppress(CannotStart):
@@ -86,7 +80,7 @@ def resolve_built(command: str | Sequence[str], target: Program) -> Program:
 
 def split_build(build: str | Sequence[str], folder: Path, env: dict[str, str]) -> tuple[str, ...]:
     """Raises CannotStart for what is wrong with the settings or the host, not with the entrant."""
-    words = _checked(split_command(build, folder))
+    words = split_command(build, folder)
     if isinstance(build, str) and (operator := min(_SHELL_OPERATORS & set(words), default="")):
         raise CannotStart(
             f"no shell runs it, so {quoted(operator)} will not work. Use dir, a Makefile or a "
@@ -105,16 +99,8 @@ def resolve_build(words: Sequence[str], target: Program) -> Program:
     return Program(argv, target.dir, target.env, target.limits.for_a_build(), access)
 
 
-def _checked(words: Sequence[str]) -> Sequence[str]:
-    if not words or any("\0" in word for word in words):
-        raise CannotStart("names no program")
-    return words
-
-
 def name_for(words: Sequence[str], folder: str = "") -> str:
     """`bot` for `python3 bot.py`, and `ada` for `students/ada/bjplayer`."""
-    if not words:
-        return "player"
     scripts = [word for word in words if _SCRIPT.fullmatch(word)]
     is_java = PurePath(words[0]).name == "java"
     path = PurePath(folder, scripts[0] if scripts else words[-1] if is_java else words[0])

@@ -5,7 +5,7 @@ A check takes a value and returns it as it will be used, or raises Mistake.
 
 import re
 from collections.abc import Callable, Collection, Mapping
-from typing import Any, TypeAlias
+from typing import Any, NoReturn, TypeAlias
 
 from blackjack.errors import InputError
 from blackjack.text import counted, did_you_mean, quoted, visible
@@ -13,6 +13,9 @@ from blackjack.text import counted, did_you_mean, quoted, visible
 Check: TypeAlias = Callable[[Any], Any]
 
 _MOST_SHOWN = 500
+_MAX_ITEMS = 100
+_MAX_PATH = 4096
+_DEEPEST_TABLE = 3
 _NUMBER = re.compile(r"-?[0-9]{1,100}(\.(?!000$)[0-9]{1,20})?")
 
 
@@ -26,6 +29,9 @@ class Mistakes:
         self._found: list[str] = []
 
     def add(self, place: str, problem: object) -> None:
+        """Raises InputError once there are more than anyone would read."""
+        if len(self._found) == _MOST_SHOWN:
+            self._raise(f"more than {_MOST_SHOWN} mistakes. These are the first")
         self._found.append(f"{place}: {problem}")
 
     def check_table(
@@ -52,11 +58,23 @@ class Mistakes:
 
     def raise_any(self) -> None:
         if self._found:
-            lines = [f"{self._source} has {counted(len(self._found), 'mistake')}:"]
-            lines += [f"  {mistake}" for mistake in self._found[:_MOST_SHOWN]]
-            if len(self._found) > _MOST_SHOWN:
-                lines.append(f"  ... and {len(self._found) - _MOST_SHOWN:,} more")
-            raise InputError("\n".join(lines))
+            self._raise(counted(len(self._found), "mistake"))
+
+    def _raise(self, how_many: str) -> NoReturn:
+        raise InputError("\n  ".join([f"{self._source} has {how_many}:", *self._found]))
+
+
+def with_lower_keys(value: Any, spare: str = "", depth: int = 0) -> Any:
+    """What is under the key `spare` is kept. So is a key whose twin is there, to be told of."""
+    if depth > _DEEPEST_TABLE or not isinstance(value, list | dict):
+        return value
+    if isinstance(value, list):
+        return [with_lower_keys(item, spare, depth + 1) for item in value]
+    table: dict[str, Any] = {}
+    for typed, item in value.items():
+        key = typed if typed.lower() in value or typed.lower() in table else typed.lower()
+        table[key] = item if key == spare else with_lower_keys(item, spare, depth + 1)
+    return table
 
 
 def argument(name: str, value: object, check: Check) -> Any:
@@ -68,6 +86,8 @@ def argument(name: str, value: object, check: Check) -> Any:
 
 
 def unknown_key(key: str, known: Collection[str], homes: Mapping[str, str]) -> str:
+    if key.lower() in known:
+        return f"{quoted(key)} is given in two spellings. Write {key.lower()} throughout."
     if key in homes:
         return f"unknown key {quoted(key)}. It belongs under {homes[key]}."
     mend = did_you_mean(key, known) or f" The keys here are {', '.join(known)}."
@@ -120,8 +140,10 @@ seed = whole(0, 2**256 - 1)
 
 
 def flag(value: object) -> bool:
+    if isinstance(value, str):
+        value = {"true": True, "false": False}.get(value.strip().lower(), value)
     if not isinstance(value, bool):
-        raise Mistake(f"must be true or false, without quotes, but is {describe(value)}")
+        raise Mistake(f"must be true or false, but is {describe(value)}")
     return value
 
 
@@ -131,12 +153,22 @@ def text(value: object) -> str:
     return value
 
 
+def path(value: object) -> str:
+    if len(typed := text(value)) > _MAX_PATH or "\0" in typed:
+        raise Mistake(f"cannot be a path: {quoted(typed)}")
+    if re.match(r"[A-Za-z]:[/\\\b\f\n\r\t]", typed):
+        raise Mistake(f"{quoted(typed)} is on a Windows drive. Write it from this file's folder")
+    return typed
+
+
 def one_of(*choices: str) -> Check:
+    by_lower_case = {choice.lower(): choice for choice in choices}
+
     def check(value: object) -> str:
-        if not isinstance(value, str) or value not in choices:
-            mend = did_you_mean(value, choices) if isinstance(value, str) else ""
-            raise Mistake(f"must be one of {', '.join(choices)}, but is {describe(value)}.{mend}")
-        return choices[choices.index(value)]
+        if isinstance(value, str) and (choice := by_lower_case.get(value.strip().lower())):
+            return choice
+        mend = did_you_mean(value, choices) if isinstance(value, str) else ""
+        raise Mistake(f"must be one of {', '.join(choices)}, but is {describe(value)}.{mend}")
 
     return check
 
@@ -145,6 +177,8 @@ def list_of(check_item: Check) -> Check:
     def check(value: object) -> tuple[Any, ...]:
         if not isinstance(value, list):
             raise Mistake(f"must be a list in square brackets, but is {describe(value)}")
+        if len(value) > _MAX_ITEMS:
+            raise Mistake(f"has {len(value):,} items, and the limit is {_MAX_ITEMS}")
         try:
             return tuple(check_item(item) for item in value)
         except Mistake as mistake:

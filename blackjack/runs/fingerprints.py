@@ -44,7 +44,8 @@ def named_files(program: Program) -> Iterator[str]:
     """The program, and each word that is a file, a Java class or a Python module."""
     yield from program.argv[:1]
     arguments = program.argv[1:]
-    words = [*arguments, *(part for word in arguments for part in word.split("=")[-1].split(":"))]
+    parts = (part for word in arguments for part in word.split("=")[-1].split(":"))
+    words = dict.fromkeys([*arguments, *parts])
     here = Path(program.dir)
     roots = [here, *(here / word for word in words if os.path.isdir(here / word))]
     if "PYTHONPATH" in program.env:

@@ -6,9 +6,16 @@ from collections.abc import Iterable
 
 MAX_NAME_LENGTH = 200
 
+_NO_BREAK_SPACES = str.maketrans("\xa0\u2007\u202f", "   ")
+
+
+def normal_name(typed: str) -> str:
+    """One spelling for all that look alike, since a name decides its entrant's cards."""
+    return unicodedata.normalize("NFC", typed).translate(_NO_BREAK_SPACES).strip(" ")
+
 
 class Names:
-    """Two spellings of one accent are one name, since nobody could tell them apart."""
+    """Two spellings that have the same `normal_name` are one name."""
 
     def __init__(self, given: Iterable[str | None]) -> None:
         """`given` has each entrant's own name, if it has one."""
@@ -16,20 +23,16 @@ class Names:
         self._repeats: Counter[str] = Counter()
         for number, name in enumerate(given, start=1):
             if name is not None:
-                self._first_with.setdefault(self._key(name), number)
+                self._first_with.setdefault(normal_name(name), number)
 
     def first_with(self, name: str) -> int:
         """Counted from 1."""
-        return self._first_with[self._key(name)]
+        return self._first_with[normal_name(name)]
 
     def make_unique(self, stem: str) -> str:
         name = stem
-        while self._key(name) in self._first_with:
+        while normal_name(name) in self._first_with:
             self._repeats[stem] += 1
             name = f"{stem}-{self._repeats[stem] + 1}"
-        self._first_with[self._key(name)] = 0
+        self._first_with[normal_name(name)] = 0
         return name
-
-    @staticmethod
-    def _key(name: str) -> str:
-        return unicodedata.normalize("NFC", name)

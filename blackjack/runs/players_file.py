@@ -3,7 +3,7 @@
 import os
 import re
 import secrets
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Mapping
 from pathlib import Path
 from typing import Any, TypeAlias
 
@@ -13,58 +13,25 @@ from blackjack.dealer.timeouts import Timeouts
 from blackjack.errors import InputError
 from blackjack.faults import FaultKind
 from blackjack.game.rules import LAB_GAME, MAX_DECKS, MIN_DECKS, Game
-from blackjack.runs import commands, fields, strategies, territory
-from blackjack.runs.fields import Check, Mistake, Mistakes
-from blackjack.runs.names import MAX_NAME_LENGTH, Names
+from blackjack.runs import fields, territory
+from blackjack.runs.entrants import PLAYER_KEYS, EntrantReader
+from blackjack.runs.fields import Check, Mistakes
 from blackjack.runs.remote import places
-from blackjack.runs.settings import Build, Entrant, Settings
+from blackjack.runs.settings import Settings
 from blackjack.runs.textfile import read_text
 from blackjack.runs.toml_file import parse_toml
-from blackjack.text import quoted, visible
+from blackjack.runs.typed_paths import path_as_meant
+from blackjack.text import quoted
 from blackjack.tournament.seeds import SEED_BITS
 from blackjack.transport.limits import Limits
-from blackjack.transport.program import CannotStart, Failure, Program
 
-MAX_FILE_MIB = 16
+_MAX_FILE_MIB = 16
 MAX_ENTRANTS = 10_000
 
 AlsoRead: TypeAlias = Callable[[Mapping[str, Any], Mistakes], None]
 """Reads what is no setting of a run, such as `[grading]`, and adds its mistakes to the others."""
 
-_PLAYER_HEADER = re.compile(r"^[ \t]*\[\[[ \t]*player[ \t]*\]\]", re.MULTILINE)
-
-
-def _name(value: object) -> str:
-    if len(name := fields.text(value)) > MAX_NAME_LENGTH:
-        raise Mistake(f"is longer than {MAX_NAME_LENGTH} characters")
-    return name
-
-
-def student_ids(value: object) -> tuple[str, ...]:
-    """One id, or those of a group."""
-    ids = value if isinstance(value, list) and value else [value]
-    return tuple(_name(fields.describe(each) if type(each) is int else each) for each in ids)
-
-
-def _command(value: object) -> str | list[str]:
-    if isinstance(value, list) and value and all(isinstance(word, str) for word in value):
-        return value
-    if isinstance(value, str) and value.strip():
-        return value
-    raise Mistake(f"must be some text or a list of words, but is {fields.describe(value)}")
-
-
-def _environment(value: object) -> dict[str, str]:
-    if not isinstance(value, dict):
-        raise Mistake(f'must be a table, as {{ NAME = "value" }}, but is {fields.describe(value)}')
-    for name, content in value.items():
-        if not isinstance(content, str):
-            raise Mistake(
-                f"{quoted(name)} must be text in quotes, but is {fields.describe(content)}"
-            )
-        if not name or "=" in name or "\0" in name + content:
-            raise Mistake(f"{quoted(name)} cannot be put in an environment")
-    return value
+_PLAYER_HEADER = re.compile(r"(?im)^[ \t]*\[\[[ \t]*player[ \t]*\]\]")
 
 
 TABLES: dict[str, dict[str, Check]] = {
@@ -82,27 +49,13 @@ TABLES: dict[str, dict[str, Check]] = {
         "file_size": fields.whole(1, 1 << 24, "a whole number of MiB"),
         "processes": fields.whole(1, 100_000),
         "build_time": fields.seconds,
-        "read": fields.list_of(fields.text),
+        "read": fields.list_of(fields.path),
     },
     "tournament": {
         "seed": fields.seed,
         "forgive": fields.list_of(fields.one_of(*FaultKind)),
         "decide_by": fields.one_of("chips", "edge"),
     },
-}
-PLAYER_KEYS: dict[str, Check] = {
-    "name": _name,
-    "command": _command,
-    "strategy": fields.text,
-    "build": _command,
-    "dir": fields.text,
-    "shuffle_signal": fields.flag,
-    "env": _environment,
-    "remote": fields.flag,
-    "token": places.token,
-    "id": student_ids,
-    "late": fields.flag,
-    "unplaced": fields.text,
 }
 _TOP_LEVEL = (*TABLES, "grading", "player")
 _HOMES = {key: f"[{table}]" for table, checks in TABLES.items() for key in checks}
@@ -120,10 +73,15 @@ def load_settings(
     """`seed` and `rounds` beat the file's. Raises InputError."""
     if not os.path.lexists(path):
         raise InputError(f"there is no {path}. `bj-tourney init` writes one to start from")
-    text = read_text(path, MAX_FILE_MIB)
-    _check_size(len(_PLAYER_HEADER.findall(text)), path)  # before the slow part
-    document = parse_toml(text, path)
+    _, document = read_players_file(path)
     return settings_from(document, kind, path, path.parent, seed=seed, rounds=rounds, also=also)
+
+
+def read_players_file(path: Path) -> tuple[str, dict[str, Any]]:
+    """Its text, and its document with our keys in lower case. Raises InputError."""
+    text = read_text(path, _MAX_FILE_MIB)
+    _check_size(sum(1 for _ in _PLAYER_HEADER.finditer(text)), path)  # before the slow part
+    return text, fields.with_lower_keys(parse_toml(text, path), spare="env")
 
 
 def settings_from(
@@ -169,7 +127,7 @@ def settings_from(
             "[game], rules", 'a strategy plays by lab rules only. Write rules = "lab" under [game]'
         )
     remote = places.RemotePlaces(kind, source, limits, mistakes)
-    entrants = _entrants(players, folder, game, limits, remote, mistakes)
+    entrants = EntrantReader(folder, game.decks, limits, _HOMES, mistakes).read(players, remote)
     if limits.confine:
         entrants = territory.divide(entrants, folder, source, mistakes)
     if also:
@@ -200,88 +158,9 @@ def _check_size(entrants: int, source: object) -> None:
 
 
 def _limits(values: dict[str, Any], base: Path, mistakes: Mistakes) -> Limits:
-    read = [base / os.path.expanduser(path) for path in values.pop("read", ())]
+    typed = map(os.path.expanduser, values.pop("read", ()))
+    read = [base / path_as_meant(path, base) for path in typed]
     for path in read:
         if not os.path.exists(path):
             mistakes.add("[limits], read", f"there is no {quoted(str(path), 200)}")
     return Limits(read=tuple(os.path.realpath(p) for p in read if os.path.exists(p)), **values)
-
-
-def _build(values: dict[str, Any], folder: Path, place: str, mistakes: Mistakes) -> Build | None:
-    if "build" not in values:
-        return None
-    command = values["command"]
-    try:
-        words = commands.split_build(values["build"], folder, values.get("env", {}))
-    except CannotStart as reason:
-        mistakes.add(f"{place}, build", reason)
-        words = ()
-    return Build(words, command if isinstance(command, str) else tuple(command))
-
-
-def _strategy(
-    values: dict[str, Any], folder: Path, game: Game, place: str, mistakes: Mistakes
-) -> Entrant | None:
-    for key in sorted(values.keys() & {"command", "build"}):
-        mistakes.add(f"{place}, {key}", "a strategy is built and run for you. Leave this key out")
-    try:
-        return strategies.entrant_for(values["strategy"], folder, values.get("env", {}), game.decks)
-    except CannotStart as reason:
-        mistakes.add(f"{place}, strategy", reason)
-        return None
-
-
-def _entrants(
-    players: Sequence[Any],
-    base: Path,
-    game: Game,
-    limits: Limits,
-    remote: places.RemotePlaces,
-    mistakes: Mistakes,
-) -> tuple[Entrant, ...]:
-    names = Names(map(_given_name, players))
-    entrants = []
-    for number, player in enumerate(players, start=1):
-        given = _given_name(player)
-        place = f"[[player]] {number}" + (f" ({quoted(given)})" if given else "")
-        values = mistakes.check_table(place, player, PLAYER_KEYS, _HOMES)
-        if given and (first := names.first_with(given)) != number:
-            mistakes.add(f"{place}, name", f"entrant {first} has it already. Names must differ")
-        if entrant := remote.entrant(place, player, values):
-            entrants.append(entrant)
-            continue
-        if isinstance(player, dict) and not player.keys() & {"command", "strategy", "unplaced"}:
-            mistakes.add(place, 'has no command. Add one, as command = "./bjplayer"')
-        folder = base / values.get("dir", "")
-        if not os.path.isdir(folder):
-            mend = ". Write paths with /" if "\\" in str(folder) else ""
-            mistakes.add(f"{place}, dir", f"there is no folder {quoted(str(folder), 200)}{mend}")
-        elif "unplaced" in values:
-            if values.keys() & {"command", "strategy"}:
-                mistakes.add(f"{place}, unplaced", "it has a program now. Delete this key")
-            home, failure = folder.absolute(), Failure(visible(values["unplaced"]))
-            program = Program((str(home / "unplaced"),), str(home), limits=limits, failure=failure)
-            entrants.append(Entrant(given or names.make_unique(home.name), program))
-        elif "strategy" in values:
-            if strategy := _strategy(values, folder, game, place, mistakes):
-                stem = commands.name_for([values["strategy"]], values.get("dir", ""))
-                program = replace(strategy.program, limits=limits)
-                name = given or names.make_unique(stem)
-                entrants.append(replace(strategy, name=name, program=program))
-        elif "command" in values:
-            build = _build(values, folder, place, mistakes)
-            find = commands.unbuilt if build else commands.resolve
-            try:
-                words = commands.split_command(values["command"], folder)
-                program = replace(find(words, folder, values.get("env")), limits=limits)
-            except CannotStart as reason:
-                mistakes.add(f"{place}, command", reason)
-                continue
-            name = given or names.make_unique(commands.name_for(words, values.get("dir", "")))
-            entrants.append(Entrant(name, program, values.get("shuffle_signal", True), build))
-    return tuple(entrants)
-
-
-def _given_name(player: object) -> str:
-    name = player.get("name") if isinstance(player, dict) else None
-    return name if isinstance(name, str) else ""

@@ -1,36 +1,65 @@
 """Reads a text file as people save it."""
 
 import codecs
+import json
+import os
+import stat
+from collections.abc import Iterator
+from itertools import chain
 from pathlib import Path
 
 from blackjack.errors import InputError
 
 _MIB = 1 << 20
-_MARKED_ENCODINGS = (
-    (codecs.BOM_UTF32_LE, "utf-32"),
-    (codecs.BOM_UTF32_BE, "utf-32"),
-    (codecs.BOM_UTF16_LE, "utf-16"),
-    (codecs.BOM_UTF16_BE, "utf-16"),
-)
 
 
 def read_text(path: Path, limit_mib: int) -> str:
-    """UTF-8, or what a byte-order mark says, with any line endings. Raises InputError."""
+    """Raises InputError. A pipe will do, as from the shell's `<(...)`."""
+    data = bytearray()
     try:
-        with path.open("rb") as file:
-            data = file.read(limit_mib * _MIB + 1)
+        with open(path, "rb", opener=_without_waiting) as file:
+            while len(data) <= limit_mib * _MIB and (chunk := file.read(_MIB)):
+                data += chunk
+            if not data and stat.S_ISFIFO(os.fstat(file.fileno()).st_mode):
+                raise InputError(f"{path} is a pipe that nothing was written to. Name a file")
     except OSError as error:
         raise InputError(f"cannot read {path}: {error.strerror}") from None
     if len(data) > limit_mib * _MIB:
         raise InputError(f"{path} is larger than the limit of {limit_mib} MiB")
-    encoding = next(
-        (name for mark, name in _MARKED_ENCODINGS if data.startswith(mark)), "utf-8-sig"
-    )
+    return decoded(data, path)
+
+
+def decoded(data: bytes | bytearray, source: object) -> str:
+    """From UTF-8, UTF-16 or UTF-32, marked or not, with any line endings. Raises InputError."""
+    encoding = encoding_of(data)
     try:
         text = data.decode(encoding)
     except UnicodeDecodeError as error:
-        line = data.count(b"\n", 0, error.start) + 1
-        raise InputError(f"{path}, line {line}: this is not UTF-8. Save it as UTF-8") from None
+        line = error.object[: error.start].decode(error.encoding, "ignore").count("\n") + 1
+        raise InputError(f"{source}, line {line}: this is not UTF-8. Save it as UTF-8") from None
     if "\0" in text:
-        raise InputError(f"{path} holds NUL bytes, so it is not UTF-8 text. Save it as UTF-8")
-    return text.replace("\r\n", "\n").replace("\r", "\n")
+        raise InputError(
+            f"{source} holds NUL bytes: it is no text, or is partly UTF-16. Save it as UTF-8"
+        )
+    # Files that were joined leave a byte-order mark at the start of a line.
+    return text.replace("\r\n", "\n").replace("\r", "\n").replace("\n\ufeff", "\n")
+
+
+def decoded_pieces(pieces: Iterator[bytes]) -> Iterator[str]:
+    """For a stream that may stay open. Raises UnicodeError."""
+    start = b""
+    while len(start) < 4 and (piece := next(pieces, b"")):
+        start += piece
+    yield from codecs.iterdecode(chain([start], pieces), encoding_of(start))
+
+
+def encoding_of(start: bytes | bytearray) -> str:
+    """By its byte-order mark, or else by the NUL bytes around its first letter."""
+    return json.detect_encoding(bytes(start[:4]))
+
+
+def _without_waiting(path: str, flags: int) -> int:
+    """Opening a named pipe would wait for a writer, who may never come."""
+    descriptor = os.open(path, flags | os.O_NONBLOCK)
+    os.set_blocking(descriptor, True)
+    return descriptor

@@ -80,7 +80,7 @@ def test_every_mistake_is_reported_at_once_with_its_place_and_a_mend(tmp_path):
     message = refusal(tmp_path, """
         seed = 7
         [game]
-        Rounds = 10
+        round = 10
         decks = 9
         chips = true
         hit_on_21 = "yes"
@@ -107,7 +107,7 @@ def test_every_mistake_is_reported_at_once_with_its_place_and_a_mend(tmp_path):
     expected = [
         'top level: unknown key "seed". It belongs under [tournament].',
         'top level: unknown key "timeout". Did you mean "timeouts"?',
-        '[game]: unknown key "Rounds". Did you mean "rounds"?',
+        '[game]: unknown key "round". Did you mean "rounds"?',
         "[game], decks: must be a whole number from 2 to 8, but is 9",
         "[game], chips: must be a whole number",
         "[game], hit_on_21: must be true or false",

@@ -7,11 +7,13 @@ from pathlib import Path
 from typing import Any
 
 from blackjack.classroom.grading.rubric import Rubric, read_rubric
+from blackjack.runs import fields
 from blackjack.runs.bench.schedule import BenchSchedule
 from blackjack.runs.bench.setup import as_bench
+from blackjack.runs.entrants import student_ids
 from blackjack.runs.fields import Mistake, Mistakes
 from blackjack.runs.lineup import is_players_file, settings_for_players
-from blackjack.runs.players_file import load_settings, student_ids
+from blackjack.runs.players_file import load_settings
 from blackjack.runs.settings import Settings
 from blackjack.text import quoted
 
@@ -47,15 +49,18 @@ class _Reader:
             if not isinstance(player, dict):
                 continue
             ids: tuple[str, ...] = ()
+            late = False
             with suppress(Mistake, KeyError):  # a mistake is told with the entrant's others
                 ids = tuple(dict.fromkeys(student_ids(player["id"])))
+            with suppress(Mistake, KeyError):
+                late = fields.flag(player["late"])
             for each in ids:
                 if (first := first_with.setdefault(each, number)) != number:
                     mistakes.add(
                         f"[[player]] {number}, id",
                         f"entrant {first} has {quoted(each)} already. A student gets one grade",
                     )
-            self.authors.append(Authors(ids, player.get("late") is True, "unplaced" in player))
+            self.authors.append(Authors(ids, late, "unplaced" in player))
 
 
 def load_course(players: str, *, seed: str | None = None, rounds: int | None = None) -> Course:

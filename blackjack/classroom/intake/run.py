@@ -4,7 +4,6 @@ import filecmp
 import os
 import shutil
 import tempfile
-import unicodedata
 from collections.abc import Callable
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -18,10 +17,9 @@ from blackjack.classroom.intake.submission import Export, Submission
 from blackjack.classroom.intake.unpack import Unpacker
 from blackjack.classroom.names import FileNames
 from blackjack.errors import InputError
-from blackjack.runs.names import MAX_NAME_LENGTH
-from blackjack.runs.players_file import MAX_ENTRANTS, MAX_FILE_MIB
-from blackjack.runs.textfile import read_text
-from blackjack.runs.toml_file import parse_toml
+from blackjack.runs.names import MAX_NAME_LENGTH, normal_name
+from blackjack.runs.players_file import MAX_ENTRANTS, read_players_file
+from blackjack.runs.typed_paths import path_as_meant
 from blackjack.text import quoted
 
 PLAYERS_FILE = "players.toml"
@@ -58,21 +56,22 @@ class _Earlier:
     """What a players.toml holds already."""
 
     def __init__(self, path: Path) -> None:
-        text = read_text(path, MAX_FILE_MIB)
+        text, document = read_players_file(path)
         if b"\0" in path.read_bytes():
             raise InputError(f"{path} must be UTF-8 to be added to. Save it as UTF-8")
-        document = parse_toml(text, path)
         game, players = document.get("game"), document.get("player", [])
         if not isinstance(players, list) or not all(isinstance(p, dict) for p in players):
             raise InputError(f"{path}: each entrant starts with [[player]], in double brackets")
         self.prefix = writing.prefix_in(text)
-        self.is_lab = isinstance(game, dict) and game.get("rules") == "lab"
-        self.names = [str(player.get("name", "")) for player in players]
+        self.is_lab = isinstance(game, dict) and str(game.get("rules")).strip().lower() == "lab"
+        self.names = [normal_name(str(player.get("name", ""))) for player in players]
         self.dirs: dict[str, str] = {}  # by id
         for player in players:
             ids = player.get("id", player.get("name"))
             for each in ids if isinstance(ids, list) else [ids]:
-                self.dirs[str(each)] = str(player.get("dir", ""))
+                self.dirs[normal_name(str(each))] = path_as_meant(
+                    str(player.get("dir", "")), path.parent
+                )
 
 
 def take_in(
@@ -151,6 +150,7 @@ def _place_all(
             tell(f"  {done:,} of {len(export.submissions):,} submissions read")
             told = monotonic()
         entry = _place(submission, staging / folders.new(submission.name), unpacker)
+        submission.ids = list(map(normal_name, submission.ids))
         old = [dirs[each] for each in submission.ids if each in dirs]
         submission.ids = [each for each in submission.ids if each not in dirs]
         if submission.ids:
@@ -218,9 +218,7 @@ def _publish(intake: Intake, staging: Path, home: Path, earlier: _Earlier | None
 
 def _unique_name(submission: Submission, taken: set[str]) -> str:
     """Two students may share a name, and then the id tells them apart."""
-    stem = (
-        unicodedata.normalize("NFC", submission.name).strip()[: MAX_NAME_LENGTH - 60] or "unnamed"
-    )
+    stem = normal_name(submission.name.strip()[: MAX_NAME_LENGTH - 60]) or "unnamed"
     name, number = stem, 1
     while name in taken:
         name = f"{stem} ({submission.ids[0][:40] if number == 1 else number})"

@@ -1,6 +1,7 @@
 """Reads the edges of an earlier run, for `--baseline`."""
 
 from pathlib import Path
+from typing import Annotated
 
 import msgspec
 from msgspec import Struct
@@ -9,11 +10,14 @@ from blackjack.errors import InputError
 from blackjack.game.rules import Game
 from blackjack.odds.summary import Estimate
 from blackjack.runs.folder import RESULTS_FILE
+from blackjack.runs.names import normal_name
+from blackjack.runs.players_file import MAX_ENTRANTS
 from blackjack.runs.settings import Settings
 from blackjack.runs.textfile import read_text
 from blackjack.text import quoted, some_names
 
-_MAX_FILE_MIB = 256
+_MAX_FILE_MIB = 64
+_WINDOWS_CODE_PAGES = ("cp437", "cp850", "cp1252")
 _MUST_MATCH = ("rules", "decks")  # all that moves the edge of the same play
 
 
@@ -25,7 +29,7 @@ class _Row(Struct):
 class _Earlier(Struct):
     """As much of any results document as matters here. A tournament's has no `game`."""
 
-    standings: list[_Row]
+    standings: Annotated[list[_Row], msgspec.Meta(max_length=2 * MAX_ENTRANTS)]  # with Fillers
     game: Game | None = None
 
 
@@ -46,7 +50,13 @@ def read_baseline(path: Path, settings: Settings) -> dict[str, Estimate]:
                 "edges cannot be compared. Make a new baseline"
             )
     names = {entrant.name for entrant in settings.entrants}
-    rows = [row for row in earlier.standings if row.name in names]
+    meant = {garbled: name for name in names for garbled in _garbled(name)}
+    meant |= {name: name for name in names}
+    rows = [
+        _Row(name, row.edge)
+        for row in earlier.standings
+        if (name := meant.get(row.name) or meant.get(normal_name(row.name)))
+    ]
     if not rows:
         theirs = some_names({quoted(row.name) for row in earlier.standings}) or "nobody"
         raise InputError(
@@ -57,3 +67,8 @@ def read_baseline(path: Path, settings: Settings) -> dict[str, Estimate]:
         if (edge := row.edge) and not (edge.low <= edge.value <= edge.high and abs(edge.value) < 9):
             raise InputError(f"{path} gives {quoted(row.name)} an edge that no run can have")
     return {row.name: row.edge for row in rows if row.edge}
+
+
+def _garbled(name: str) -> list[str]:
+    """As Windows PowerShell's `>` saves it, having read our UTF-8 by the console's code page."""
+    return [name.encode(errors="replace").decode(page, "replace") for page in _WINDOWS_CODE_PAGES]

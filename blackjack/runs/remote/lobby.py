@@ -15,13 +15,12 @@ from blackjack.dealer.messages import Farewell, Welcome
 from blackjack.errors import InputError
 from blackjack.faults import FaultKind
 from blackjack.runs.fields import Mistake
-from blackjack.runs.players_file import MAX_FILE_MIB
+from blackjack.runs.names import normal_name
+from blackjack.runs.players_file import read_players_file
 from blackjack.runs.remote.hosting import DEFAULT_WAIT, Hosting
 from blackjack.runs.remote.places import make_token, tokens_in
 from blackjack.runs.settings import Settings
 from blackjack.runs.state import RunState
-from blackjack.runs.textfile import read_text
-from blackjack.runs.toml_file import parse_toml
 from blackjack.text import quoted
 from blackjack.transport.door import open_door
 from blackjack.transport.loop import task_group
@@ -194,14 +193,14 @@ def _tokens(settings: Settings) -> dict[str, str | None]:
     """Of every remote entrant; None where its file gives none."""
     files = {each.name: each.remote.file for each in settings.entrants if each.remote}
     given = {file: _read_tokens(Path(file)) for file in set(files.values())}
-    return {name: given[file].get(name) for name, file in files.items()}
+    return {name: given[file].get(normal_name(name)) for name, file in files.items()}
 
 
 def _read_tokens(file: Path) -> dict[str, str]:
     """None are given if the file has gone."""
     if not file.is_file():
         return {}
-    players = parse_toml(read_text(file, MAX_FILE_MIB), file).get("player")
+    players = read_players_file(file)[1].get("player")
     try:
         return tokens_in(players if isinstance(players, list) else [])
     except Mistake as mistake:

@@ -10,6 +10,7 @@ from typing import Any
 from msgspec.structs import replace
 
 from blackjack.runs.fields import Mistake, Mistakes
+from blackjack.runs.names import normal_name
 from blackjack.runs.settings import Entrant, Remote
 from blackjack.transport.limits import Limits
 from blackjack.transport.program import Program
@@ -70,4 +71,4 @@ def tokens_in(players: Iterable[Any]) -> dict[str, str]:
         name = player.get("name") if isinstance(player, dict) and "token" in player else None
         if isinstance(name, str) and names.setdefault(token(player["token"]), name) != name:
             raise Mistake("is given to two entrants")
-    return {name: secret for secret, name in names.items()}
+    return {normal_name(name): secret for secret, name in names.items()}
