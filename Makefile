@@ -2,7 +2,7 @@ PYTHON ?= python3
 VENV := .venv
 BIN := $(VENV)/bin
 
-.PHONY: demo test lint bench install clean
+.PHONY: demo test lint mutants fuzz bench install clean
 
 demo: $(VENV)/.installed
 	$(BIN)/bj-tourney round-robin examples/players.toml
@@ -15,6 +15,12 @@ lint: $(VENV)/.installed-dev
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
 	$(BIN)/lint-imports
+
+mutants: $(VENV)/.installed-dev
+	$(BIN)/python -m tests.mutants $(ONLY)
+
+fuzz: $(VENV)/.installed-dev
+	$(BIN)/pytest -n auto --timeout 0 --hypothesis-profile long tests/fuzz
 
 bench: $(VENV)/.installed-dev
 	$(BIN)/python -m compileall -q blackjack

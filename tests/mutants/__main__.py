@@ -1,0 +1,104 @@
+"""Plants each bug of bugs.toml in a copy of the tree, and fails unless a test then fails.
+
+`python -m tests.mutants WORD ...` plants only those whose file or rule has one of the words.
+"""
+
+import compileall
+import multiprocessing
+import os
+import shutil
+import sys
+import tempfile
+import tomllib
+from functools import cache
+from pathlib import Path
+from py_compile import PycInvalidationMode
+from typing import NamedTuple
+
+import hypothesis.strategies  # noqa: F401  (loaded once, for every fork)
+import pytest
+
+from tests.support import ROOT
+
+COPIED = ("blackjack", "docs", "examples", "players", "tests")
+
+
+class Bug(NamedTuple):
+    file: str
+    tests: str
+    rule: str
+    old: str
+    new: str
+    keyword: str = ""
+
+
+def listed_bugs():
+    for file, groups in tomllib.loads(Path(__file__).with_name("bugs.toml").read_text()).items():
+        for group in groups:
+            tests = group.pop("tests")
+            yield from (Bug(file, tests, rule, *edit) for rule, edit in group.items())
+
+
+def copy_tree(tree):
+    for folder in COPIED:
+        shutil.copytree(ROOT / folder, tree / folder, ignore=shutil.ignore_patterns("__pycache__"))
+    shutil.copy(ROOT / "pyproject.toml", tree)
+    # A bug may change neither a file's size nor its time in seconds.
+    by_hash = PycInvalidationMode.CHECKED_HASH
+    compileall.compile_dir(tree / "blackjack", quiet=1, invalidation_mode=by_hash)
+
+
+def run_pytest(tree, tests, keyword):
+    os.chdir(tree)
+    os.environ["PYTHONPATH"] = str(tree)  # for the commands and workers that tests start
+    os.dup2(os.open(os.devnull, os.O_WRONLY), 1)
+    sys.path.insert(0, str(tree))
+    for name in [name for name in sys.modules if name.partition(".")[0] == "tests"]:
+        del sys.modules[name]
+    options = ["-x", "--tb=no", "--timeout=60", "--hypothesis-profile=unshrunk", "-k", keyword]
+    sys.exit(pytest.main([*options, *(f"tests/{each}" for each in tests.split())]))
+
+
+def status_of(tree, tests, keyword):
+    child = multiprocessing.get_context("fork").Process(
+        target=run_pytest, args=(tree, tests, keyword)
+    )
+    child.start()
+    child.join()
+    return child.exitcode
+
+
+status_without_bugs = cache(status_of)
+
+
+def problem_with(bug, tree):
+    """Nothing if the bug is caught."""
+    path = tree / "blackjack" / bug.file
+    source = path.read_text() if path.exists() else ""
+    if (count := source.count(bug.old)) != 1:
+        return f"no longer applies: {bug.old!r} is there {count} times"
+    if status_without_bugs(tree, bug.tests, bug.keyword) != pytest.ExitCode.OK:
+        return "its tests are gone, or fail without it"
+    path.write_text(source.replace(bug.old, bug.new))
+    status = status_of(tree, bug.tests, bug.keyword)
+    path.write_text(source)
+    if status == pytest.ExitCode.TESTS_FAILED:
+        return ""
+    return "NOT CAUGHT" if status == pytest.ExitCode.OK else f"stops pytest with status {status}"
+
+
+def main(words):
+    bugs = [b for b in listed_bugs() if not words or any(w in b.file + b.rule for w in words)]
+    caught = 0
+    with tempfile.TemporaryDirectory() as folder:
+        copy_tree(tree := Path(folder))
+        for bug in bugs:
+            problem = problem_with(bug, tree)
+            caught += not problem
+            print(f"{bug.file}: {bug.rule}: {problem or 'caught'}", flush=True)
+    print(f"{caught} of {len(bugs)} planted bugs were caught")
+    return 0 if bugs and caught == len(bugs) else 1
+
+
+if __name__ == "__main__":
+    sys.exit(main(sys.argv[1:]))
