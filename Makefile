@@ -2,7 +2,7 @@ PYTHON ?= python3
 VENV := .venv
 BIN := $(VENV)/bin
 
-.PHONY: demo test lint mutants fuzz bench install clean
+.PHONY: demo test lint mutants fuzz bench soak install clean
 
 demo: $(VENV)/.installed
 	$(BIN)/bj-tourney round-robin examples/players.toml
@@ -25,6 +25,10 @@ fuzz: $(VENV)/.installed-dev
 bench: $(VENV)/.installed-dev
 	$(BIN)/python -m compileall -q blackjack
 	$(BIN)/python -m benchmarks $(ONLY)
+
+soak: $(VENV)/.installed-dev
+	$(BIN)/python -m compileall -q blackjack
+	$(BIN)/python -m benchmarks.soak $(WITH)
 
 install: $(VENV)/.installed
 

@@ -1,0 +1,1 @@
+"""The soak: `make soak`. Its `__main__` has the method."""

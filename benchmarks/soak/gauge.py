@@ -1,0 +1,88 @@
+"""Whether a process stays flat while matches go by.
+
+The second fifth of its stretch is compared with the last, since the first holds its warming up.
+Memory is the median resident size. Descriptors and children come and go with each game, so only
+those count that are there all through the fifth, as one that has leaked is.
+"""
+
+import os
+import statistics
+from contextlib import suppress
+from typing import NamedTuple
+
+import psutil
+
+from benchmarks.soak.checks import Miss
+
+LONG_STRETCH = 1000  # matches
+SLACK = 1_500_000  # bytes: Python takes memory a mebibyte at a time
+BYTES_A_MATCH = {"main": 1500, "worker": 0}  # the standings are computed from every outcome
+
+
+class Sample(NamedTuple):
+    matches: int
+    memory: int
+    held: frozenset[str]
+
+
+class Growth(NamedTuple):
+    role: str
+    matches: int
+    memory: int
+    held: int
+
+    def __str__(self) -> str:
+        return (
+            f"{self.role} over {self.matches:,} matches: {self.memory / 1e6:+.1f} MB, "
+            f"{self.held:+} descriptors or children"
+        )
+
+
+class Gauge:
+    def __init__(self, role: str, process: psutil.Process) -> None:
+        self._role = role
+        self._process = process
+        self._samples: list[Sample] = []
+
+    def sample(self, matches: int) -> None:
+        with suppress(psutil.Error, OSError):
+            held = {f"child {child.pid}" for child in self._process.children()}
+            for entry in list(os.scandir(f"/proc/{self._process.pid}/fd")):
+                with suppress(OSError):
+                    held.add(f"{entry.name} {os.readlink(entry)} {entry.stat().st_ino}")
+            if memory := self._process.memory_info().rss:
+                self._samples.append(Sample(matches, memory, frozenset(held)))
+
+    def check(self) -> Growth | None:
+        """None if its stretch was too short to tell."""
+        samples = self._samples
+        if not samples or (span := samples[-1].matches - samples[0].matches) < LONG_STRETCH:
+            return None
+        early, late = (
+            [
+                each
+                for each in samples
+                if n <= 5 * (each.matches - samples[0].matches) / span <= n + 1
+            ]
+            for n in (1, 4)
+        )
+        if not early:
+            return None
+        before, after = _typical(early), _typical(late)
+        growth = Growth(
+            self._role,
+            after.matches - before.matches,
+            after.memory - before.memory,
+            len(after.held) - len(before.held),
+        )
+        if growth.held > 0:
+            raise Miss(f"a leak in {growth}, such as {sorted(after.held - before.held)[:5]}")
+        if growth.memory > SLACK + BYTES_A_MATCH[self._role] * growth.matches:
+            raise Miss(f"a leak of memory in {growth}")
+        return growth
+
+
+def _typical(samples: list[Sample]) -> Sample:
+    matches, memory, held = zip(*samples, strict=True)
+    middle = statistics.median_low
+    return Sample(middle(matches), middle(memory), frozenset.intersection(*held))
