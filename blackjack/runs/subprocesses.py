@@ -10,7 +10,8 @@ import anyio
 
 from blackjack.errors import HostError
 from blackjack.runs.commands import PACKAGE_PARENT
-from blackjack.transport import strays
+from blackjack.transport import marks
+from blackjack.transport.remains import clear_up_after
 
 _TIME_TO_CLEAN_UP = 15.0
 # Imports leave no garbage, so looking for it only delays the first hand.
@@ -26,6 +27,7 @@ async def start_subprocess(
     """
     search_path = filter(None, [os.environ.get("PYTHONPATH"), PACKAGE_PARENT])
     environment = os.environ | {
+        **marks.handed_down(),
         "PYTHONPATH": os.pathsep.join(search_path),
         "OPENBLAS_NUM_THREADS": "1",  # numpy would start a thread for each core
     }
@@ -53,5 +55,5 @@ async def stop_subprocess(process: asyncio.subprocess.Process) -> str:
         with suppress(ProcessLookupError):
             process.kill()
     if await process.wait() != 0:
-        strays.kill_descendants_of(process.pid)
+        clear_up_after(marks.of_worker(process.pid))
     return stderr[-2000:].decode(errors="replace")

@@ -13,7 +13,7 @@ import anyio
 
 from blackjack.errors import HostError
 from blackjack.text import quoted
-from blackjack.transport import scratch, strays
+from blackjack.transport import marks, scratch, strays
 from blackjack.transport.executable import check_startable
 from blackjack.transport.launch import Launch, launch_for
 from blackjack.transport.program import CannotStart, Program
@@ -159,7 +159,7 @@ async def _spawn(launch: Launch, folder: str) -> tuple[asyncio.subprocess.Proces
             stdout=its_stdout,
             stderr=its_stderr,
             cwd=folder,
-            env=launch.env | {strays.MARK: mark},
+            env=launch.env | {marks.VARIABLE: mark},
             start_new_session=True,
         )
         strays.spare(process.pid, mark)

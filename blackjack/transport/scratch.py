@@ -6,15 +6,32 @@ import tempfile
 from contextlib import suppress
 
 from blackjack.errors import HostError
+from blackjack.transport import marks
+
+_PREFIX = "bj-scratch-"
 
 
 def make() -> str:
     try:
-        return os.path.realpath(tempfile.mkdtemp(prefix="bj-scratch-"))
+        return os.path.realpath(tempfile.mkdtemp(prefix=f"{_PREFIX}{marks.ours()}."))
     except OSError as error:
         raise HostError(
             f"cannot make a scratch folder: {error}. Set TMPDIR to a folder with room"
         ) from None
+
+
+def remove_those_of(maker: str) -> None:
+    """Anybody can make such a name in /tmp, so a link or another user's folder is left alone."""
+    with suppress(OSError):
+        for entry in list(os.scandir(tempfile.gettempdir())):
+            if marks.extends(entry.name, f"{_PREFIX}{maker}") and _is_our_folder(entry):
+                remove(entry.path)
+
+
+def _is_our_folder(entry: os.DirEntry[str]) -> bool:
+    with suppress(OSError):
+        return entry.is_dir(follow_symlinks=False) and entry.stat().st_uid == os.geteuid()
+    return False
 
 
 def remove_if_empty(folder: str) -> bool:

@@ -5,25 +5,23 @@ that it came from is in play, as its session or a mark in its environment tells.
 not asked for orphans finds them by that mark alone.
 """
 
-import itertools
 import os
 import signal
 import sys
+import time
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import contextmanager, suppress
 
 import anyio
 
-from blackjack.transport import procfs
-
-MARK = "BJ_PROCESS"
+from blackjack.transport import marks, procfs
 
 _PR_SET_CHILD_SUBREAPER = 36
 _PATIENCE = 10.0  # seconds; a process that waits for a dead disk cannot be killed
+_PAUSE = 0.002
 
 _adopting = False
 _not_ours: set[int] = set()  # children that this process had before it began to adopt
-_serial_numbers = itertools.count(1)
 _starting: set[str] = set()
 _in_play: dict[int, str] = {}  # each player's mark, by its pid
 
@@ -60,7 +58,7 @@ def _set_adopting(wanted: bool) -> None:
 @contextmanager
 def starting() -> Iterator[str]:
     """A new mark, for a child whose pid is not known yet. Call `spare` before leaving."""
-    mark = f"{os.getpid()}.{next(_serial_numbers)}"
+    mark = marks.new()
     _starting.add(mark)
     try:
         yield mark
@@ -77,19 +75,25 @@ async def sweep(ended: int) -> None:
     mark = _in_play.pop(ended)
     with anyio.move_on_after(_PATIENCE):
         while await _kill_strays() if _adopting else _kill_marked(mark.__eq__):
-            await anyio.sleep(0.002)
+            await anyio.sleep(_PAUSE)
 
 
-def kill_descendants_of(dead_parent: int) -> None:
+def kill_descendants_of(maker: str) -> None:
     """For a process that died without sweeping: kill whatever still bears one of its marks."""
-    _kill_marked(lambda mark: mark.startswith(f"{dead_parent}."))
+    deadline = time.monotonic() + _PATIENCE
+    while _kill_marked(lambda mark: marks.extends(mark, maker)) and time.monotonic() < deadline:
+        time.sleep(_PAUSE)
 
 
 def _kill_marked(is_doomed: Callable[[str], bool]) -> bool:
     """Whether there were any. This reads through every process, so adopting is much cheaper."""
-    doomed = [pid for pid in procfs.all_pids() if is_doomed(procfs.environment_value(pid, MARK))]
+    doomed = [pid for pid in procfs.all_pids() if is_doomed(_mark_of(pid))]
     kill_families(doomed)
     return bool(doomed)
+
+
+def _mark_of(pid: int) -> str:
+    return procfs.environment_value(pid, marks.VARIABLE)
 
 
 def _orphans() -> list[int]:
@@ -140,7 +144,7 @@ def _by_player(orphans: Iterable[int]) -> dict[int | None, list[int]]:
     for pid in orphans:
         player = procfs.session(pid)
         if player not in _in_play:
-            player = marked.get(procfs.environment_value(pid, MARK))
+            player = marked.get(_mark_of(pid))
         found.setdefault(player, []).append(pid)
     return found
 
