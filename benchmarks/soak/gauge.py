@@ -58,14 +58,9 @@ class Gauge:
         samples = self._samples
         if not samples or (span := samples[-1].matches - samples[0].matches) < LONG_STRETCH:
             return None
-        early, late = (
-            [
-                each
-                for each in samples
-                if n <= 5 * (each.matches - samples[0].matches) / span <= n + 1
-            ]
-            for n in (1, 4)
-        )
+        first = samples[0].matches
+        early = [each for each in samples if 0.2 <= (each.matches - first) / span <= 0.4]
+        late = [each for each in samples if (each.matches - first) / span >= 0.8]
         if not early:
             return None
         before, after = _typical(early), _typical(late)

@@ -2,7 +2,7 @@
 
 The soak adopts orphans, as init would. So all that a run ever starts stays among the soak's
 descendants, and only those are looked at or signalled. No bare pid is kept: the command is
-signalled only until it is reaped, and the others through psutil, which notices a pid that was reused.
+signalled only until it is reaped, and the others through psutil, which notices a reused pid.
 """
 
 import json
