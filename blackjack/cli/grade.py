@@ -11,10 +11,6 @@ from blackjack.cli.options import ExecutionOptions, NewRunOptions
 
 @dataclass(frozen=True)
 class GradeOptions:
-    resume: Annotated[
-        Path | None,
-        Option(metavar="DIR", help="Finish a stopped grading, or score one again by a new rubric."),
-    ] = None
     gradescope: Annotated[
         Path | None,
         Option(metavar="FILE", help="For one submission: write Gradescope's results.json here."),

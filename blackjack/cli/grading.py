@@ -12,7 +12,7 @@ import anyio
 import typer
 
 from blackjack.classroom.grading.checking import check_the_rest
-from blackjack.classroom.grading.course import Course, load_course
+from blackjack.classroom.grading.course import Course, load_course, stored_course
 from blackjack.classroom.grading.gradebook import grades_json, summary, write_files
 from blackjack.classroom.grading.grades import grades_of
 from blackjack.classroom.grading.gradescope import Autograder
@@ -25,7 +25,7 @@ from blackjack.reports.watch import watch
 from blackjack.runs import fields
 from blackjack.runs.execution import Execution
 from blackjack.runs.run import Run, new_run, resumed_run, with_seed_of
-from blackjack.text import quoted, visible
+from blackjack.text import visible
 from blackjack.transport.loop import run_as_parent, task_group
 
 T = TypeVar("T")
@@ -36,8 +36,6 @@ _GRADESCOPE_SECONDS = 480  # of its 600: the rest is for starting and ending on 
 def run_grading(
     players: str, options: GradeOptions, new: NewRunOptions, where: ExecutionOptions
 ) -> None:
-    if options.resume and new != NewRunOptions():
-        raise InputError("--resume keeps its run's folder and cards. Leave out --out and the like")
     seconds = fields.argument("--time-limit", options.time_limit, fields.number(1, 1_000_000))
     if options.gradescope is None:
         if seconds:
@@ -55,6 +53,10 @@ def run_grading(
         raise
 
 
+def resume_grading(folder: Path, where: ExecutionOptions, json: bool, force: bool) -> None:
+    _finish(resumed_run(folder, force), stored_course(folder), where, json)
+
+
 def _grade(
     players: str,
     options: GradeOptions,
@@ -62,51 +64,38 @@ def _grade(
     where: ExecutionOptions,
     autograder: Autograder | None,
 ) -> None:
+    settings, course = load_course(players, seed=new.seed, rounds=new.rounds)
+    settings = autograder.fit(settings) if autograder else settings
+    settings = with_seed_of(new.reuse, settings, new.seed is not None)
+    _finish(new_run(settings, new.out, new.reuse, say), course, where, options.json, autograder)
+
+
+def _finish(
+    opening: AbstractContextManager[Run],
+    course: Course,
+    where: ExecutionOptions,
+    json: bool,
+    autograder: Autograder | None = None,
+) -> None:
     execution = Execution(**asdict(where))
-    course = load_course(players, seed=new.seed, rounds=new.rounds)
-    with _open(course, options.resume, new, autograder) as run:
-        folder, settings = run.folder, run.state.settings
-        _check_is_the_same_class(run, course)
-        go_on = f"To go on: {shlex.join(['bj-tourney', 'grade', players, '--resume', str(folder)])}"
+    with opening as run:
+        folder = run.folder
+        course.store(folder)
         within = autograder.time_for_checks if autograder else None
-        checking = partial(check_the_rest, settings, folder, say, where.tables, within)
-        checks = run_as_parent(partial(_until_stopped, checking, go_on))
-    if autograder:
-        autograder.report(grades_of(course, read_report(folder), checks)[0], finished=False)
-    # Opened afresh, so that its rates and its forecast leave out the time of the checks.
-    with resumed_run(folder, force=True) as run:
-        if run.state.schedule.finished:
-            say(f"Scoring the games in {folder}. For programs that have changed, use --reuse.")
-        else:
+        checking = partial(check_the_rest, run, say, where.tables, within)
+        checks = run_as_parent(partial(_until_stopped, checking, folder))
+        if autograder:
+            autograder.report(grades_of(course, read_report(folder), checks)[0], finished=False)
+        if not run.state.schedule.finished:
+            run.progress.restart_clock()
             playing = partial(_play, run, execution, autograder.time_left if autograder else None)
-            anyio.run(_until_stopped, playing, go_on)
+            anyio.run(_until_stopped, playing, folder)
         grades = grades_of(course, read_report(folder), checks)
         if autograder:
             autograder.report(grades[0], run.state.schedule.finished)
         say("Writing the gradebook and the feedback")
-        write_files(grades, course.rubric, settings.game, folder)
-    emit(grades_json(grades) if options.json else summary(grades, folder))
-
-
-def _open(
-    course: Course, resume: Path | None, new: NewRunOptions, autograder: Autograder | None
-) -> AbstractContextManager[Run]:
-    settings = autograder.fit(course.settings) if autograder else course.settings
-    if resume:
-        return resumed_run(resume)
-    settings = with_seed_of(new.reuse, settings, new.seed is not None)
-    return new_run(settings, new.out, new.reuse, say)
-
-
-def _check_is_the_same_class(run: Run, course: Course) -> None:
-    if run.state.bench is None:
-        raise InputError(f"{run.folder} holds a tournament, and no grading. Leave out --resume")
-    stored = {entrant.name for entrant in run.state.settings.entrants}
-    if others := stored ^ course.authors.keys():
-        raise InputError(
-            f"{quoted(min(others))} is not in both the file and {run.folder}. To grade a class "
-            "that has changed, give --reuse in place of --resume"
-        )
+        write_files(grades, course.rubric, run.state.settings.game, folder)
+    emit(grades_json(grades) if json else summary(grades, folder))
 
 
 async def _play(run: Run, execution: Execution, within: float | None) -> None:
@@ -117,7 +106,8 @@ async def _play(run: Run, execution: Execution, within: float | None) -> None:
         tasks.cancel_scope.cancel()
 
 
-async def _until_stopped(work: Callable[[], Awaitable[T]], go_on: str) -> T:
+async def _until_stopped(work: Callable[[], Awaitable[T]], folder: Path) -> T:
+    go_on = f"To go on: bj-tourney resume {shlex.quote(str(folder))}"
     kept = f"Finished checks and games are kept. {go_on}"
     try:
         return await until_stopped(work)

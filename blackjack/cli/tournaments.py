@@ -1,5 +1,6 @@
 """`bj-tourney round-robin`, `elimination` and `resume`."""
 
+import os
 from dataclasses import asdict
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
@@ -55,11 +56,22 @@ def resume(
         bool, Option("--force", help="Go on even if players' files have changed.")
     ] = False,
 ) -> None:
-    """Finish a run that was stopped."""
+    """Finish a tournament, a bench or a grading that was stopped."""
     from blackjack.cli.playing import play
+    from blackjack.runs.folder import COURSE_FILE
     from blackjack.runs.run import resumed_run
 
-    play(resumed_run(folder, force), execution, output, lobby=lobby)
+    if not os.path.exists(folder / COURSE_FILE):
+        play(resumed_run(folder, force), execution, output, lobby=lobby)
+    elif output == OutputOptions(json=output.json) and lobby == LobbyOptions():
+        from blackjack.cli.grading import resume_grading
+
+        resume_grading(folder, execution, output.json, force)
+    else:
+        raise InputError(
+            f"{folder} holds a grading, which has no lobby and writes its own files. Resume it "
+            "without those options. `bj-tourney report` can then write the others"
+        )
 
 
 def _tournament(

@@ -12,6 +12,7 @@ from blackjack.errors import HostError, InputError
 from blackjack.runs import store
 
 RESULTS_FILE = "results.json"
+COURSE_FILE = "course.json"  # only a grading has one
 _LOCK_FILE = "run.lock"
 
 

@@ -44,6 +44,7 @@ class Run:
         self.progress = Progress(self.state)
         for warning in warnings_about(store.settings):
             self.progress.warn(warning)
+        self.reuses = store.reuses
         self._store = store
         self._earlier = earlier
         self._unsaved: list[tuple[bytes, Record]] = []
@@ -69,6 +70,10 @@ class Run:
         if is_new and self._earlier and not self.progress.matches_reused:
             self.progress.warn(_NOTHING_REUSED)
         return publish(self.state, self.folder)
+
+    def takes_over(self, pairing: Pairing) -> bool:
+        """Whether the run that this one reuses has played the same match."""
+        return bool(self._earlier and self._earlier.record_like(self._key_of(pairing)))
 
     async def _play(self, executor: Executor, pairing: Pairing) -> Outcome:
         job = self.state.job_for(pairing)

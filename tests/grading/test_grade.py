@@ -50,7 +50,7 @@ def test_the_example_class(course):
     expected = {f"0090{number}": str(points) for number, points in POINTS.items()}
     assert {key: row["points"] for key, row in rows.items()} == expected | {"'=partner": "80"}
     assert {row["out_of"] for row in rows.values()} == {"100"}
-    assert rows["009006"]["status"] == "unplaced" and rows["009004"]["status"] == "no start"
+    assert rows["009006"]["status"] == "unplaced" and rows["009004"]["status"] == "no_start"
     assert [key for key, row in rows.items() if row["review"]] == ["009005", "009006"]
     assert "1  first-bet (no-flush)" in (course / "said").read_text()
     assert "1,bench,exited" in (course / "grades" / "faults.csv").read_text()
@@ -79,12 +79,13 @@ def test_a_page_shows_nobody_else(course):
 def test_an_appeal_is_replayed_and_scored_again_without_play(course, tmp_path):
     match = gradebook(course / "grades")["009005"]["match"]
     assert "IndexError" in tourney(course, "replay", "grades", match).stdout
-    shutil.copytree(course / "grades", tmp_path / "again")
     text = (course / "players.toml").read_text()
     text = text.replace("009003", "009033")
     (course / "kinder.toml").write_text(text.replace("starts = 10", "starts = 10.5"))
-    done = tourney(course, "grade", "kinder.toml", "--resume", tmp_path / "again", "--json")
-    assert "Checking" not in done.stderr and "Bench" not in done.stderr
+    again = ("--reuse", "grades", "--out", tmp_path / "again", "--json")
+    done = tourney(course, "grade", "kinder.toml", *again)
+    assert "Checking" not in done.stderr and json.loads(done.stdout)["kind"] == "grade"
+    assert tourney(course, "resume", tmp_path / "again", "--json").stdout == done.stdout
     assert json.loads(done.stdout)["students"][0]["points"] == 100.5
     assert gradebook(tmp_path / "again")["009001"]["points"] == "100.5"
     assert [page.name for page in tmp_path.glob("again/feedback/0090?3.html")] == ["009033.html"]
@@ -92,9 +93,8 @@ def test_an_appeal_is_replayed_and_scored_again_without_play(course, tmp_path):
 
 def test_a_late_student_changes_no_other_grade(course):
     tourney(course, "intake", CLASS / "late", "--add")
-    refused = tourney(course, "grade", "players.toml", "--resume", "grades", status=2)
-    assert "--reuse" in refused.stderr
-    tourney(course, "grade", "players.toml", "--reuse", "grades", "--out", "later")
+    done = tourney(course, "grade", "players.toml", "--reuse", "grades", "--out", "later")
+    assert "Checking 1 entrant\n" in done.stderr
     before, after = gradebook(course / "grades"), gradebook(course / "later")
     assert after.pop("student-07")["failed"] == "signal"
     assert [row["edge"] for row in after.values()] == [row["edge"] for row in before.values()]
@@ -122,9 +122,11 @@ def test_ctrl_c_loses_no_finished_check(tmp_path):
         finally:
             grading.send_signal(signal.SIGINT)
     assert grading.returncode == 130
-    assert "bj-tourney grade players.toml --resume grades" in log.read_text()
+    assert "bj-tourney resume grades" in log.read_text()
     (tmp_path / "go").touch()
-    resumed = tourney(tmp_path, "grade", "players.toml", "--resume", "grades")
+    assert "report" in tourney(tmp_path, "resume", "grades", "--csv", "x", status=2).stderr
+    (tmp_path / "players.toml").unlink()
+    resumed = tourney(tmp_path, "resume", "grades")
     assert "Checking 1 entrant\n" in resumed.stderr
     assert gradebook(tmp_path / "grades")["done"]["failed"] == "format"
 

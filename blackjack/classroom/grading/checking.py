@@ -12,7 +12,7 @@ from blackjack.classroom.check_output import checks_json
 from blackjack.classroom.checklist import CheckReport
 from blackjack.errors import InputError
 from blackjack.runs.folder import write_whole
-from blackjack.runs.settings import Settings
+from blackjack.runs.run import Run
 from blackjack.text import counted, quoted
 from blackjack.transport.loop import task_group
 
@@ -26,19 +26,16 @@ class _Stored(msgspec.Struct):
 
 
 async def check_the_rest(
-    settings: Settings,
-    folder: Path,
+    run: Run,
     tell: Callable[[str], None],
     at_once: int | None = None,
     within: float | None = None,
 ) -> dict[str, CheckReport]:
     """Every report by name, strategies apart. However this ends, the finished ones are saved."""
-    path = folder / CHECKS_FILE
-    reports = _read(path)
+    settings, path = run.state.settings, run.folder / CHECKS_FILE
+    reports = _taken_over(run) | _read(path)
     programs = [entrant for entrant in settings.entrants if not entrant.strategy]
     rest = tuple(entrant for entrant in programs if entrant.name not in reports)
-    if not rest:
-        return reports
 
     def save() -> None:
         write_whole(
@@ -56,7 +53,10 @@ async def check_the_rest(
             save()
             tell(f"  {len(reports):,} of {len(programs):,} checked")
 
-    tell(f"Checking {counted(len(rest), 'entrant')}")
+    if reports:
+        tell(f"Keeping the checks of {counted(len(reports), 'entrant')}")
+    if rest:
+        tell(f"Checking {counted(len(rest), 'entrant')}")
     try:
         async with task_group() as tasks:
             tasks.start_soon(save_and_tell)
@@ -68,6 +68,21 @@ async def check_the_rest(
     finally:
         save()
     return reports
+
+
+def _taken_over(run: Run) -> dict[str, CheckReport]:
+    """A program whose first game is reused is unchanged, and so must its grade be.
+
+    Checked again, one with a race could gain or lose points because a classmate was regraded.
+    """
+    bench = run.state.bench
+    assert bench
+    earlier = _read(run.reuses / CHECKS_FILE) if run.reuses else {}
+    return {
+        name: earlier[name]
+        for first_game, name in enumerate(bench.names, start=1)
+        if name in earlier and run.takes_over(bench.pairing(first_game))
+    }
 
 
 def _read(path: Path) -> dict[str, CheckReport]:

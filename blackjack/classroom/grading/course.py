@@ -1,4 +1,4 @@
-"""What `grade` reads: a bench's settings, the rubric, and whose each entrant is."""
+"""What makes a bench a grading: the rubric, and whose each entrant is."""
 
 from collections.abc import Mapping
 from contextlib import suppress
@@ -6,12 +6,17 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
+import msgspec
+
 from blackjack.classroom.grading.rubric import Rubric, read_rubric
+from blackjack.errors import InputError
 from blackjack.runs import fields
 from blackjack.runs.bench.schedule import BenchSchedule
 from blackjack.runs.bench.setup import as_bench
 from blackjack.runs.entrants import student_ids
 from blackjack.runs.fields import Mistake, Mistakes
+from blackjack.runs.folder import COURSE_FILE, write_whole
+from blackjack.runs.json_file import as_json
 from blackjack.runs.lineup import is_players_file, settings_for_players
 from blackjack.runs.players_file import load_settings
 from blackjack.runs.settings import Settings
@@ -31,9 +36,19 @@ class Authors:
 class Course:
     """`authors` is by entrant's name, in the file's order."""
 
-    settings: Settings
     rubric: Rubric
     authors: dict[str, Authors]
+
+    def store(self, folder: Path) -> None:
+        write_whole(folder / COURSE_FILE, as_json(self))
+
+
+def stored_course(folder: Path) -> Course:
+    path = folder / COURSE_FILE
+    try:
+        return msgspec.json.decode(path.read_bytes(), type=Course)
+    except (OSError, msgspec.DecodeError) as error:
+        raise InputError(f"cannot read {path}: {error}. Grade again, with --reuse") from None
 
 
 class _Reader:
@@ -63,7 +78,9 @@ class _Reader:
             self.authors.append(Authors(ids, late, "unplaced" in player))
 
 
-def load_course(players: str, *, seed: str | None = None, rounds: int | None = None) -> Course:
+def load_course(
+    players: str, *, seed: str | None = None, rounds: int | None = None
+) -> tuple[Settings, Course]:
     """From a players.toml, or from one program with the default rubric. Raises InputError."""
     reader, kind = _Reader(), BenchSchedule.kind
     if is_players_file(players):
@@ -73,4 +90,4 @@ def load_course(players: str, *, seed: str | None = None, rounds: int | None = N
         reader.authors = [Authors()]
     rubric, names = reader.rubric, [entrant.name for entrant in settings.entrants]
     settings = as_bench(settings, precision=rubric.precision, max_rounds=rubric.max_rounds)
-    return Course(settings, rubric, dict(zip(names, reader.authors, strict=True)))
+    return settings, Course(rubric, dict(zip(names, reader.authors, strict=True)))

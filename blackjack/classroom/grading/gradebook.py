@@ -29,16 +29,13 @@ def write_files(grades: Sequence[Grade], rubric: Rubric, game: Game, folder: Pat
     header = ("submissions", "check", "diagnosis", "title", "names")
     write_whole(folder / FAULTS_FILE, csv_bytes(header, faults))
     (folder / FEEDBACK_FOLDER).mkdir(exist_ok=True)
-    pages = {folder / page: (student, grade) for student, grade, page in students_of(grades)}
-    for stale in set((folder / FEEDBACK_FOLDER).glob("*.html")) - pages.keys():
-        stale.unlink()  # under an id that was since mended, and may be another student's
-    for page, (student, grade) in pages.items():
-        write_whole(page, feedback_page(student, grade, rubric.bands, game))
+    for student, grade, page in students_of(grades):
+        write_whole(folder / page, feedback_page(student, grade, rubric.bands, game))
 
 
 def grades_json(grades: Sequence[Grade]) -> bytes:
     faults = [row._asdict() for row in tally(grades)]
-    return as_json({"format": 1, "kind": "grades", "students": _rows(grades), "faults": faults})
+    return as_json({"format": 1, "kind": "grade", "students": _rows(grades), "faults": faults})
 
 
 def _rows(grades: Sequence[Grade]) -> list[dict[str, Cell]]:

@@ -75,8 +75,8 @@ class Grade:
         if self.authors.unplaced:
             return "unplaced"
         if self.offence and self.offence.fault.kind is FaultKind.NO_START:
-            return "no start"
-        return "faulted" if self.offence else "failed checks" if self.failures else "ok"
+            return "no_start"
+        return "faulted" if self.offence else "failed_checks" if self.failures else "ok"
 
     @property
     def review(self) -> list[str]:
