@@ -8,11 +8,12 @@ from typing import TypeAlias, TypedDict, Unpack, cast
 
 import anyio
 
-from blackjack.errors import InputError
+from blackjack.errors import HostError, InputError
 from blackjack.runs.bench.results import BenchResults
 from blackjack.runs.bench.setup import as_bench, players_to_bench
 from blackjack.runs.document import Document
 from blackjack.runs.execution import Execution
+from blackjack.runs.progress import LOG
 from blackjack.runs.remote.hosting import Hosting
 from blackjack.runs.remote.lobby import check_unattended, remote_entrants
 from blackjack.runs.results import Results
@@ -79,15 +80,17 @@ def bench(
         min_edge=min_edge,
         baseline=baseline,
     )
-    return cast(BenchResults, _play(settings, out, earlier, execution, Hosting()))
+    return cast(BenchResults, _play_anew(settings, out, earlier, execution, Hosting()))
 
 
-def resume(folder: StrPath, *, force: bool = False, **options: Unpack[PlayOptions]) -> Document:
+def resume(
+    folder: StrPath, *, force: bool = False, **options: Unpack[PlayOptions]
+) -> Results | BenchResults:
     """Finish the run in `folder`; with `force`, even if players' files have changed."""
     execution, hosting = _divide(**options)
     _refuse_a_running_loop()
     with resumed_run(Path(folder), force) as run:
-        return anyio.run(_play_with_guests, run, execution, hosting)
+        return _finish(run, execution, hosting)
 
 
 def _tournament(
@@ -105,10 +108,10 @@ def _tournament(
     settings = settings_for(players, kind, seed=seed, rounds=rounds, reuse=earlier)
     check_unattended(settings, hosting)
     hosting.check(settings)
-    return cast(Results, _play(settings, out, earlier, execution, hosting))
+    return cast(Results, _play_anew(settings, out, earlier, execution, hosting))
 
 
-def _play(
+def _play_anew(
     settings: Settings,
     out: StrPath | None,
     earlier: Path | None,
@@ -117,7 +120,7 @@ def _play(
 ) -> Document:
     _refuse_a_running_loop()
     with new_run(settings, None if out is None else Path(out), earlier) as run:
-        return anyio.run(_play_with_guests, run, execution, hosting)
+        return _finish(run, execution, hosting)
 
 
 def _refuse_a_running_loop() -> None:
@@ -132,9 +135,17 @@ def _refuse_a_running_loop() -> None:
     )
 
 
-async def _play_with_guests(run: Run, execution: Execution, hosting: Hosting) -> Document:
-    async with remote_entrants(run.state, hosting) as peers:
-        return await run.play(execution, peers)
+def _finish(run: Run, execution: Execution, hosting: Hosting) -> Document:
+    async def play() -> Document:
+        async with remote_entrants(run.state, hosting) as peers:
+            return await run.play(execution, peers)
+
+    LOG.info("the run is in %s", run.folder)
+    try:
+        return anyio.run(play)
+    except (HostError, KeyboardInterrupt) as stop:
+        stop.add_note(f"Finished matches are kept. To go on: blackjack.resume({str(run.folder)!r})")
+        raise
 
 
 def _divide(

@@ -1,10 +1,15 @@
 """What is going on in a run right now, for whoever cares to look."""
 
+import logging
 from time import monotonic
 
 from blackjack.runs.jobs import Record
 from blackjack.runs.state import RunState
 from blackjack.runs.views import TableView
+
+LOG = logging.getLogger("blackjack")
+"""For callers of the Python API, who have no screen of ours. It is silent until they listen."""
+LOG.addHandler(logging.NullHandler())
 
 
 class Progress:
@@ -38,6 +43,7 @@ class Progress:
     def warn(self, warning: str) -> None:
         if warning not in self.warnings:
             self.warnings.append(warning)
+            LOG.warning(warning)
 
     @property
     def tables(self) -> list[TableView]:

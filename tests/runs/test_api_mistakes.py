@@ -5,7 +5,7 @@ import asyncio
 import pytest
 
 import blackjack
-from tests.field import honest, write_field
+from tests.field import honest, script, write_field
 
 
 @pytest.mark.parametrize("option", [{"workers": "2"}, {"workers": 1.5}, {"tables": 1.5}])
@@ -26,3 +26,16 @@ def test_inside_an_event_loop_the_advice_given_works(tmp_path):
         return await asyncio.to_thread(blackjack.round_robin, path, **options)
 
     assert len(asyncio.run(notebook()).winners) == 1
+
+
+def test_a_caller_can_learn_the_folder_and_the_warnings(tmp_path, monkeypatch, caplog):
+    monkeypatch.chdir(tmp_path)
+    caplog.set_level("INFO", "blackjack")
+    murderer = script(tmp_path, "murderer", "os.kill(os.getppid(), signal.SIGKILL)")
+    path = write_field(tmp_path, {"a": murderer, "b": honest()})
+    monkeypatch.setattr("blackjack.runs.pool._ATTEMPTS", 1)
+    with pytest.raises(blackjack.HostError) as raised:
+        blackjack.round_robin(path)
+    (folder,) = (tmp_path / "runs").iterdir()
+    assert f"blackjack.resume('runs/{folder.name}')" in raised.value.__notes__[0]
+    assert folder.name in caplog.text and "its matches are played again" in caplog.text
