@@ -51,7 +51,12 @@ def bet(seat: Seat) -> int:
 
 def main() -> None:
     sys.argv[0] = "bjplayer"  # its name in messages, under `python -m` too
-    play(bet, hit)
+    if sys.argv[1:] == ["--version"]:
+        from blackjack.version import version_line
+
+        print(version_line("bjplayer"), end="")
+    else:
+        play(bet, hit)
 
 
 if __name__ == "__main__":

@@ -210,13 +210,13 @@ def _dealers_hand(line: str) -> list[str] | None:
 
 
 def _seat_from(arguments: list[str]) -> Seat:
-    usage = f"usage: {_program()} {' '.join(name for name, _, _ in _ARGUMENTS)}"
+    usage = f"{_program()} {' '.join(name for name, _, _ in _ARGUMENTS)}"
     if arguments in (["-h"], ["--help"]):
-        print(f"{usage}\n\nPlays blackjack on stdin and stdout. To deal to it by hand, try:")
+        print(f"Usage: {usage}\n\nPlays blackjack on stdin and stdout. To deal to it by hand, try:")
         print(f"  {_program()} 1 10 6 100")
         sys.exit(0)
     if len(arguments) != len(_ARGUMENTS):
-        _fail(f"expected 4 arguments but got {len(arguments)} ({usage})")
+        _fail(f"expected 4 arguments but got {len(arguments)} (usage: {usage})")
     return Seat(*(_number(text, *rule) for text, rule in zip(arguments, _ARGUMENTS, strict=True)))
 
 

@@ -9,6 +9,7 @@ from typing import Any, TypeVar
 import typer
 
 from blackjack.cli.app import emit, new_app, run_app, say, until_stopped
+from blackjack.cli.options import Version
 from blackjack.errors import HostError, InputError
 from blackjack.runs import fields
 from blackjack.text import quoted
@@ -28,7 +29,7 @@ app = new_app(
 
 
 @app.callback(invoke_without_command=True)
-def serve(context: typer.Context) -> None:
+def serve(context: typer.Context, version: Version = False) -> None:
     if context.invoked_subcommand is not None:
         return
     from blackjack.side_games.backgammon.server import (

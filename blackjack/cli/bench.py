@@ -4,9 +4,16 @@ from dataclasses import asdict, dataclass
 from pathlib import Path
 from typing import Annotated
 
-from typer import Argument, Option
+from typer import Option
 
-from blackjack.cli.options import DryRun, ExecutionOptions, NewRunOptions, OutputOptions
+from blackjack.cli.options import (
+    DryRun,
+    ExecutionOptions,
+    NewRunOptions,
+    OutputOptions,
+    Players,
+    whole_option,
+)
 from blackjack.cli.tournaments import start
 
 
@@ -14,11 +21,13 @@ from blackjack.cli.tournaments import start
 class PrecisionOptions:
     precision: Annotated[
         float | None,
-        Option(metavar="X", help="Play until an edge is known to within this. By default 0.002."),
+        Option(
+            metavar="EDGE", help="Play until an edge is known to within this. By default 0.002."
+        ),
     ] = None
     max_rounds: Annotated[
-        float | None,
-        Option(metavar="N", help="Or until a player has had this many. By default 1,000,000."),
+        int | None,
+        whole_option(help="Or until a player has had this many rounds. By default 1,000,000."),
     ] = None
 
 
@@ -26,7 +35,7 @@ class PrecisionOptions:
 class BenchOptions(PrecisionOptions):
     min_edge: Annotated[
         float | None,
-        Option(metavar="X", help="Fail a player whose whole interval is below this, as -0.03."),
+        Option(metavar="EDGE", help="Fail a player whose whole interval is below this, as -0.03."),
     ] = None
     baseline: Annotated[
         Path | None,
@@ -35,10 +44,7 @@ class BenchOptions(PrecisionOptions):
 
 
 def bench(
-    players: Annotated[
-        list[str],
-        Argument(metavar="PLAYERS.toml | PROGRAM...", help="A file of entrants, or programs."),
-    ],
+    players: Players,
     plan: BenchOptions,
     new: NewRunOptions,
     execution: ExecutionOptions,

@@ -10,7 +10,7 @@ import typer
 from typer import Argument, Option
 
 from blackjack.cli.app import Status, emit, say, until_stopped
-from blackjack.cli.options import OutputOptions
+from blackjack.cli.options import Json, OutputOptions, Players, seconds_option, whole_option
 from blackjack.errors import HostError, InputError
 
 if TYPE_CHECKING:
@@ -21,10 +21,10 @@ T = TypeVar("T")
 
 @dataclass(frozen=True)
 class CheckOutput:
-    json: Annotated[
-        bool, Option("--json", help="Print every check as JSON, and nothing else, on stdout.")
-    ] = False
-    junit: Annotated[Path | None, Option(metavar="FILE", help="Also write JUnit XML.")] = None
+    json: Json = False
+    junit: Annotated[
+        Path | None, Option(metavar="FILE", help="Write JUnit XML, a test case for each check.")
+    ] = None
 
     @property
     def junit_on_stdout(self) -> bool:
@@ -41,15 +41,13 @@ class CheckOutput:
 
 
 def check(
-    players: Annotated[
-        list[str], Argument(metavar="PLAYER...", help="Programs, or one players.toml.")
-    ],
+    players: Players,
     output: CheckOutput,
     tables: Annotated[
-        int | None, Option(metavar="N", help="Players checked at once. By default 8 a core.")
+        int | None, whole_option(help="Games at once, one for each player. By default 8 a core.")
     ] = None,
 ) -> None:
-    """Check that players follow the protocol, and say what is wrong with those that do not."""
+    """Check players against the protocol, and say what is wrong."""
     from msgspec.structs import replace
 
     from blackjack.classroom.check.run import check_players
@@ -81,14 +79,14 @@ def check_dealer(
     ],
     output: CheckOutput,
     timeout: Annotated[
-        float, Option(metavar="SECONDS", help="How long it may leave all its players waiting.")
+        float, seconds_option("How long it may leave all its players waiting. By default 10.")
     ] = 10.0,
     only: Annotated[
         list[str] | None,
         Option(metavar="ID", help="After the first game, play only for this check. Repeatable."),
     ] = None,
 ) -> None:
-    """Check a dealer against the rules and the protocol, with instrumented players."""
+    """Check a dealer against the rules and the protocol."""
     from blackjack.classroom.check_output import as_text
     from blackjack.classroom.dealer_check import examiner
     from blackjack.classroom.dealer_check.catalogue import CHECKS

@@ -1,21 +1,17 @@
 """`bjdealer`: one game at one table."""
 
 import secrets
+import shlex
 import sys
+from contextlib import suppress
 from functools import partial
 from pathlib import Path
 from typing import Annotated
 
 from typer import Argument, Option
 
-from blackjack.cli.app import (
-    CONTEXT_SETTINGS,
-    emit,
-    new_app,
-    run_app,
-    say,
-    until_stopped,
-)
+from blackjack.cli.app import CONTEXT_SETTINGS, emit, new_app, run_app, say, until_stopped
+from blackjack.cli.options import Seed, Version, seconds_option
 from blackjack.dealer.dealer import deal
 from blackjack.dealer.pipe_seat import Listeners, PipeSeat
 from blackjack.dealer.timeouts import Timeouts
@@ -24,7 +20,8 @@ from blackjack.game.rules import MAX_DECKS, MAX_SEATS, MIN_DECKS, Game
 from blackjack.game.shoe import Shoe
 from blackjack.game.table import Table
 from blackjack.runs import fields
-from blackjack.runs.commands import HOUSE_PLAYER, resolve
+from blackjack.runs.commands import HOUSE_PLAYER, resolve, split_command
+from blackjack.text import quoted
 from blackjack.transport.loop import run_as_parent
 from blackjack.transport.program import CannotStart, Program, find_executable
 
@@ -36,25 +33,23 @@ def bjdealer(
     num_rounds: Annotated[str, Argument(help="Rounds to play.")],
     num_decks: Annotated[str, Argument(help="Decks in the shoe, 2 to 8.")],
     chips: Annotated[str, Argument(help="Chips that each player starts with.")],
-    players: Annotated[list[str], Argument(metavar="PLAYER...", help="One to eight programs.")],
-    seed: Annotated[
-        str | None, Option("-s", "--seed", metavar="N", help="0 to 2^64-1. Random by default.")
-    ] = None,
-    move_timeout: Annotated[float, Option(metavar="SECONDS", help="For each answer.")] = 1.0,
-    start_timeout: Annotated[float, Option(metavar="SECONDS", help="For the first bet.")] = 10.0,
+    players: Annotated[
+        list[str],
+        Argument(metavar="PLAYER...", help='One to eight programs, as ./mine or "python3 bot.py".'),
+    ],
+    seed: Seed = None,
+    move_timeout: Annotated[float, seconds_option("For each answer. By default 1.")] = 1.0,
+    start_timeout: Annotated[float, seconds_option("For the first bet. By default 10.")] = 10.0,
     game_timeout: Annotated[
-        float | None,
-        Option(
-            metavar="SECONDS", help="For a player's whole game. 30 per 1,000 rounds by default."
-        ),
+        float | None, seconds_option("For a player's whole game. By default 30 per 1,000 rounds.")
     ] = None,
     hit_on_21: Annotated[bool, Option("--hit-on-21", help="Allow HIT at 21.")] = False,
     verbose: Annotated[
         bool, Option("-v", "--verbose", help="Show the lines exchanged, on stderr.")
     ] = False,
+    version: Version = False,
 ) -> None:
     """Deal one game of blackjack to player programs, and print how each ended."""
-
     game = Game(
         rounds=fields.argument("num_rounds", num_rounds, fields.whole(1, 2**63 - 1)),
         decks=fields.argument("num_decks", num_decks, fields.whole(MIN_DECKS, MAX_DECKS)),
@@ -66,29 +61,29 @@ def bjdealer(
         start=fields.argument("--start-timeout", start_timeout, fields.seconds),
         game=fields.argument("--game-timeout", game_timeout, fields.seconds),
     )
-    shoe_seed = fields.argument("the seed", seed, fields.whole(0, 2**64 - 1))
+    shoe_seed = fields.argument("--seed", seed, fields.whole(0, 2**64 - 1))
     if shoe_seed is None:
         shoe_seed = secrets.randbits(64)
     if len(players) > MAX_SEATS:
         raise InputError(f"a table seats at most {MAX_SEATS} players, not {len(players)}")
-    programs = [_find(player) for player in players]
-    run_as_parent(partial(_play, game, shoe_seed, programs, timeouts, verbose))
+    run_as_parent(partial(_play, game, shoe_seed, players, timeouts, verbose))
 
 
 def _find(player: str) -> Program:
-
+    if player.startswith("-") and not Path(player).exists():
+        raise InputError(f"{quoted(player)} stands among the players. Options go before num_rounds")
+    if player == HOUSE_PLAYER:
+        with suppress(CannotStart):  # here one on PATH comes before our own
+            return Program((str(find_executable(player, Path())),), str(Path.cwd()))
     try:
-        return Program((str(find_executable(player, Path())),), str(Path.cwd()))
+        return resolve(split_command(player, Path()), Path())
     except CannotStart as reason:
-        if player == HOUSE_PLAYER and not Path(player).exists():
-            return resolve([player], Path())
         raise InputError(str(reason)) from None
 
 
 async def _play(
-    game: Game, seed: int, programs: list[Program], timeouts: Timeouts, verbose: bool
+    game: Game, seed: int, players: list[str], timeouts: Timeouts, verbose: bool
 ) -> None:
-
     def seat(number: int, program: Program) -> PipeSeat:
         listeners = Listeners(
             on_stderr=lambda data: emit(data, sys.stderr),
@@ -96,14 +91,16 @@ async def _play(
         )
         return PipeSeat(program, timeouts, listeners=listeners)
 
-    table = Table(game, len(programs), Shoe(game.decks, seed), keep_log=False)
-    seats = [seat(*each) for each in enumerate(programs, start=1)]
+    table = Table(game, len(players), Shoe(game.decks, seed), keep_log=False)
+    seats = [seat(*each) for each in enumerate(map(_find, players), start=1)]
     faults = await until_stopped(partial(deal, table, seats))
 
     for number, fault in enumerate(faults, start=1):
         if fault:
             lines = "".join(f"\n  {line}" for line in fault.transcript[-6:])
             say(f"bjdealer: Player {number} was dropped ({fault.kind}): {fault.message}{lines}")
+    if dropped := [player for player, fault in zip(players, faults, strict=True) if fault]:
+        say(f"To find the cause: bj-tourney check {shlex.join(dict.fromkeys(dropped))}")
     emit("Game outcome:\n")
     for number, place in enumerate(table.places, start=1):
         ending = f"finished the game with {place.chips} chips" if place.chips else "is broke!"

@@ -16,7 +16,10 @@ _STARTERS = Path(__file__).parent.parent / "bots" / "starters"
 
 def init(
     directory: Annotated[
-        Path, typer.Argument(metavar="DIR", help="Where to write; made if it is missing.")
+        Path,
+        typer.Argument(
+            metavar="DIR", show_default=False, help="Where to write. By default the current folder."
+        ),
     ] = Path(),
 ) -> None:
     """Write a players.toml and starter players that are ready to run."""

@@ -6,6 +6,7 @@ from typing import Annotated
 from typer import Argument, Option
 
 from blackjack.cli.app import emit, say
+from blackjack.cli.options import whole_option
 
 
 def intake(
@@ -23,7 +24,8 @@ def intake(
         Option(metavar="TEXT", help="Take this off folders' names. By default what most share."),
     ] = None,
     max_size: Annotated[
-        int, Option(metavar="MIB", help="The most that one submission may hold, unpacked.")
+        int,
+        whole_option(metavar="MIB", help="The most in one submission, unpacked. By default 100."),
     ] = 100,
 ) -> None:
     """Copy a class's submissions into the current folder, and write a players.toml for them."""

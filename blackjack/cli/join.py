@@ -18,7 +18,7 @@ def join(
     ],
     token: Annotated[
         str | None,
-        Option(metavar="T", help=f"Your place's secret. By default ${TOKEN_VARIABLE}."),
+        Option(metavar="TOKEN", help=f"Your place's secret. By default ${TOKEN_VARIABLE}."),
     ] = None,
     token_file: Annotated[
         Path | None, Option(metavar="FILE", help="Read the token from this file.")

@@ -4,13 +4,18 @@ import shlex
 import sys
 from typing import Annotated
 
-import typer
 from typer import Argument, Option
 
 from blackjack.cli import lab_table
-from blackjack.cli.app import Status, emit, new_app, run_app, say
+from blackjack.cli.app import emit, new_app, run_app
 from blackjack.cli.bench import PrecisionOptions
-from blackjack.cli.options import ExecutionOptions, NewRunOptions, OutputOptions, with_option_groups
+from blackjack.cli.options import (
+    ExecutionOptions,
+    NewRunOptions,
+    OutputOptions,
+    add_commands,
+    needs_a_command,
+)
 from blackjack.text import visible
 
 app = new_app("Write a blackjack strategy as four functions, watch it play, and measure it.")
@@ -22,7 +27,10 @@ def new(
         Argument(metavar="[FILE]", help="A .c or .py file; or c, or python. By default player4.c."),
     ] = None,
     example: Annotated[
-        str, Option(metavar="NAME", help="Start from plain, chart or hilo.")
+        str,
+        Option(
+            metavar="EXAMPLE", show_default=False, help="plain, chart or hilo. By default plain."
+        ),
     ] = "plain",
 ) -> None:
     """Write a starter strategy, in C or Python."""
@@ -80,15 +88,8 @@ def chart(
     emit(look.render(chart_lines(game_from(values), look)))
 
 
-for command in (new, lab_table.run, lab_table.demo, compare, chart):
-    app.command()(with_option_groups(command))
-
-
-@app.callback(invoke_without_command=True)
-def _without_a_command(context: typer.Context) -> None:
-    if context.invoked_subcommand is None:
-        say(context.get_help())
-        raise typer.Exit(Status.BAD_INPUT)
+add_commands(app, new, lab_table.run, lab_table.demo, compare, chart)
+app.callback(invoke_without_command=True)(needs_a_command)
 
 
 def main() -> None:

@@ -11,6 +11,7 @@ import typer
 from typer import Argument, Option
 
 from blackjack.cli.app import STOP_SIGNALS, Status, emit, exit_by_signal, say
+from blackjack.cli.options import Json, Seed
 from blackjack.errors import InputError
 from blackjack.text import quoted
 
@@ -32,12 +33,8 @@ class TableOptions:
         str | None,
         Option(metavar="SECONDS", help="Between steps, as T=. By default 1; 0 is full speed."),
     ] = None
-    seed: Annotated[
-        str | None, Option(metavar="N", help="Decides all cards. Random by default.")
-    ] = None
-    json: Annotated[
-        bool, Option("--json", help="Print the results document, and nothing else, on stdout.")
-    ] = False
+    seed: Seed = None
+    json: Json = False
 
 
 class _Plan(NamedTuple):

@@ -2,13 +2,72 @@
 
 import functools
 import inspect
+import re
 from collections.abc import Callable
+from contextlib import suppress
 from dataclasses import dataclass, fields, is_dataclass
 from pathlib import Path
 from typing import Annotated, Any
 
-from typer import Argument, Option
+from typer import Argument, BadParameter, Context, Exit, Option, Typer
 
+from blackjack.cli.app import Status, emit, say
+from blackjack.text import quoted
+from blackjack.version import version_line
+
+_THOUSANDS = re.compile(r"[0-9]{1,3}(,[0-9]{3})+")
+
+
+def whole_number(typed: str | int) -> int:
+    """Also as our own screens write one, `1,000,000`, and as `1e6`."""
+    text = str(typed)
+    with suppress(ValueError, OverflowError):
+        if "e" in text.lower() and float(text).is_integer():
+            return int(float(text))
+        return int(text.replace(",", "") if _THOUSANDS.fullmatch(text) else text)
+    raise BadParameter(f"{quoted(text)} is not a whole number")
+
+
+def _seconds(typed: str | float) -> float:
+    try:
+        return float(typed)
+    except ValueError:
+        raise BadParameter(f"{quoted(str(typed))} is not a number of seconds, as 2.5") from None
+
+
+def whole_option(*names: str, help: str, metavar: str = "N") -> Any:
+    return Option(*names, metavar=metavar, parser=whole_number, help=help, show_default=False)
+
+
+def seconds_option(help: str) -> Any:
+    return Option(metavar="SECONDS", parser=_seconds, help=help, show_default=False)
+
+
+def _print_version(context: Context, wanted: bool) -> None:
+    if wanted:
+        emit(version_line(context.command_path))
+        raise Exit
+
+
+Version = Annotated[
+    bool, Option("--version", callback=_print_version, is_eager=True, help="Print the version.")
+]
+Seed = Annotated[
+    str | None,
+    Option(
+        "-s", "--seed", metavar="N", help="Decides all that is dealt or drawn. By default random."
+    ),
+]
+Json = Annotated[
+    bool, Option("--json", help="Print the results as JSON, and nothing else, on stdout.")
+]
+Players = Annotated[
+    list[str],
+    Argument(
+        metavar="PLAYERS.toml | PLAYER...",
+        help='A file of entrants, or programs, as ./mine or "python3 bot.py".',
+    ),
+]
 PlayersFile = Annotated[Path, Argument(metavar="PLAYERS.toml", help="The file of entrants.")]
 RunFolder = Annotated[Path, Argument(metavar="DIR", help="A run's folder.")]
 DryRun = Annotated[
@@ -18,10 +77,8 @@ DryRun = Annotated[
 
 @dataclass(frozen=True)
 class NewRunOptions:
-    seed: Annotated[
-        str | None, Option(metavar="N", help="Decides all cards and draws. Random by default.")
-    ] = None
-    rounds: Annotated[int | None, Option(metavar="N", help="Rounds in a game.")] = None
+    seed: Seed = None
+    rounds: Annotated[int | None, whole_option(help="Rounds in a game.")] = None
     out: Annotated[
         Path | None, Option(metavar="DIR", help="The run's folder. By default a new one in runs/.")
     ] = None
@@ -34,10 +91,10 @@ class NewRunOptions:
 @dataclass(frozen=True)
 class ExecutionOptions:
     workers: Annotated[
-        int | None, Option(metavar="N", help="Processes. By default one for each usable core.")
+        int | None, whole_option(help="Processes. By default one for each usable core.")
     ] = None
     tables: Annotated[
-        int | None, Option(metavar="N", help="Games at once, in all. By default 8 a worker.")
+        int | None, whole_option(help="Games at once, in all. By default 8 a worker.")
     ] = None
     cluster: Annotated[
         str | None, Option(metavar="ADDRESS", help="Play on the workers of this Dask scheduler.")
@@ -52,7 +109,7 @@ class LobbyOptions:
     ] = None
     wait: Annotated[
         float | None,
-        Option(metavar="SECONDS", help="How long to wait for remote entrants. By default 300."),
+        seconds_option("How long to wait for remote entrants. By default 300."),
     ] = None
     tls_cert: Annotated[
         Path | None, Option(metavar="FILE", help="Encrypt their links, with this certificate.")
@@ -64,9 +121,7 @@ class LobbyOptions:
 
 @dataclass(frozen=True)
 class OutputOptions:
-    json: Annotated[
-        bool, Option("--json", help="Print the results document, and nothing else, on stdout.")
-    ] = False
+    json: Json = False
     fail_on_fault: Annotated[
         bool, Option("--fail-on-fault", help="Exit with status 1 if any player faulted.")
     ] = False
@@ -93,7 +148,21 @@ class OutputOptions:
         return {form: path for form, path in named.items() if path is not None}
 
 
-def with_option_groups(command: Callable[..., None]) -> Callable[..., None]:
+def needs_a_command(context: Context, version: Version = False) -> None:
+    """The callback of a program that is only a set of commands."""
+    if context.invoked_subcommand is None:
+        say(context.get_help())
+        raise Exit(Status.BAD_INPUT)
+
+
+def add_commands(app: Typer, *commands: Callable[..., None]) -> None:
+    """Each summary is given outright, since typer cuts short one that it finds for itself."""
+    for command in commands:
+        summary = (inspect.getdoc(command) or "").partition("\n\n")[0]
+        app.command(short_help=summary)(_with_option_groups(command))
+
+
+def _with_option_groups(command: Callable[..., None]) -> Callable[..., None]:
     """Show typer the fields of each dataclass parameter as parameters of the command's own."""
     parameters: list[inspect.Parameter] = []
     groups: dict[str, Any] = {}

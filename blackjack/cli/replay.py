@@ -8,7 +8,7 @@ from typing import Annotated
 from typer import Argument, Option
 
 from blackjack.cli.app import emit, say
-from blackjack.cli.options import RunFolder
+from blackjack.cli.options import RunFolder, whole_number, whole_option
 from blackjack.errors import InputError
 
 _LINES_AT_ONCE = 1000
@@ -16,10 +16,12 @@ _LINES_AT_ONCE = 1000
 
 def replay(
     folder: RunFolder,
-    match: Annotated[int, Argument(metavar="MATCH", help="The match's number.")],
+    match: Annotated[
+        int, Argument(metavar="MATCH", parser=whole_number, help="The match's number.")
+    ],
     only_round: Annotated[
         int | None,
-        Option("--round", metavar="N", help="Show this round only. With --stdin, stop after it."),
+        whole_option("--round", help="Show this round only. With --stdin, stop after it."),
     ] = None,
     stdin: Annotated[
         str | None, Option(metavar="NAME", help="Print exactly what this player was sent.")

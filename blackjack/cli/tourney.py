@@ -2,13 +2,10 @@
 
 import sys
 from collections.abc import Callable
-from typing import Annotated
-
-import typer
 
 from blackjack.cli import bench, check, grade, init, intake, join, replay, report, tournaments
-from blackjack.cli.app import Status, emit, new_app, run_app, say
-from blackjack.cli.options import with_option_groups
+from blackjack.cli.app import new_app, run_app
+from blackjack.cli.options import add_commands, needs_a_command
 
 _COMMANDS: tuple[Callable[..., None], ...] = (
     init.init,
@@ -26,25 +23,10 @@ _COMMANDS: tuple[Callable[..., None], ...] = (
 )
 
 
-def _without_a_command(
-    context: typer.Context,
-    version: Annotated[bool, typer.Option("--version", help="Print the version.")] = False,
-) -> None:
-    if version:
-        from importlib import metadata
-
-        emit(f"bj-tourney {metadata.version('bj-tourney')}\n")
-        raise typer.Exit
-    if context.invoked_subcommand is None:
-        say(context.get_help())
-        raise typer.Exit(Status.BAD_INPUT)
-
-
 def main() -> None:
     app = new_app("Blackjack tournaments for player programs written in any language.")
-    app.callback(invoke_without_command=True)(_without_a_command)
+    app.callback(invoke_without_command=True)(needs_a_command)
     # typer builds the options of every command that it is given, whichever is run.
     named = [each for each in _COMMANDS if [each.__name__.replace("_", "-")] == sys.argv[1:2]]
-    for command in named or _COMMANDS:
-        app.command()(with_option_groups(command))
+    add_commands(app, *(named or _COMMANDS))
     run_app(app, "bj-tourney")

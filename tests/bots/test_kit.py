@@ -148,7 +148,7 @@ def test_bad_arguments_get_one_line(arguments, message):
 
 def test_help():
     done = run("bjplayer", "--help")
-    assert (done.returncode, done.stdout[:16]) == (0, "usage: bjplayer ")
+    assert (done.returncode, done.stdout[:16]) == (0, "Usage: bjplayer ")
 
 
 @pytest.mark.parametrize(

@@ -1,6 +1,7 @@
 import os
 import shutil
 import signal
+import sys
 
 import pytest
 
@@ -59,8 +60,11 @@ def test_without_a_seed_games_differ():
     assert first != second
 
 
-def test_the_short_help_option():
-    assert run("bjdealer", "-h").stdout.startswith("Usage: bjdealer")
+def test_a_player_is_named_as_for_check_which_is_offered_after_a_fault():
+    command = f"{sys.executable} {FAULTY / 'hits_on_21.py'}"
+    done = run("bjdealer", "-s", 1, 100, 2, 500, command, MIMIC)
+    assert "Player 1 was dropped (illegal)" in done.stderr
+    assert done.stderr.endswith(f"To find the cause: bj-tourney check '{command}'\n")
 
 
 def test_hit_on_21_can_be_allowed():
@@ -80,11 +84,12 @@ def test_hit_on_21_can_be_allowed():
         ([10, 9, 100, MIMIC], "num_decks must be a whole number from 2 to 8"),
         ([10, 1, 100, MIMIC], "num_decks"),
         ([10, 2, -5, MIMIC], "chips must be"),
-        (["-s", 2**64, 10, 2, 100, MIMIC], "the seed must be a whole number from 0 to 2^64-1"),
-        (["-s", -1, 10, 2, 100, MIMIC], "the seed"),
+        (["-s", 2**64, 10, 2, 100, MIMIC], "--seed must be a whole number from 0 to 2^64-1"),
+        (["-s", -1, 10, 2, 100, MIMIC], "--seed"),
         (["--move-timeout", "nan", 10, 2, 100, MIMIC], "--move-timeout must be"),
         ([10, 2, 100, *[MIMIC] * 9], "at most 8"),
-        ([10, 2, 100, MIMIC, "./no\nbody"], r'there is no "./no\nbody"'),
+        ([10, 2, 100, MIMIC, "./no\nbody"], r'"./no\nbody" has a line break'),
+        ([10, 2, 100, MIMIC, "-v"], "Options go before num_rounds"),
         ([10, 2, 100, PLAYERS / "README.md"], "is not executable"),
         ([10, 2, 100, PLAYERS / "ace_five.c"], "is source code. Compile it"),
         ([10, 2, 100, PLAYERS], "is a folder"),

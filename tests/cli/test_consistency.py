@@ -1,0 +1,79 @@
+"""All six programs have one name, short flag and metavar for each idea."""
+
+import re
+from collections import defaultdict
+from concurrent.futures import ThreadPoolExecutor
+from importlib import metadata
+
+import pytest
+from typer import BadParameter
+
+from blackjack.cli.options import whole_number
+from tests.support import run
+
+PROGRAMS = sorted(point.name for point in metadata.distribution("bj-tourney").entry_points)
+OPTION = re.compile(r"^  (?:(-\w), )?(--[\w-]+)(?: (\S+))?", re.MULTILINE)
+METAVARS = {"N", "SECONDS", "MIB", "EDGE", "FILE", "DIR", "HOST:PORT", "ADDRESS", "NAME", "TEXT"}
+METAVARS |= {"ID", "TOKEN", "RULES", "EXAMPLE"}
+
+
+def help_of(command):
+    done = run(*command, "-h")
+    assert (done.returncode, done.stderr) == (0, "")
+    return done.stdout
+
+
+@pytest.fixture(scope="module")
+def helps():
+    """By command line, subcommands included."""
+    found = {(program,): help_of([program]) for program in PROGRAMS}
+    commands = [
+        (*program, name)
+        for program, text in found.items()
+        for name in re.findall(r"^  (\S+)", text.partition("\nCommands:\n")[2], re.MULTILINE)
+    ]
+    with ThreadPoolExecutor(2) as pool:
+        found |= zip(commands, pool.map(help_of, commands), strict=True)
+    assert len(PROGRAMS) == 6 and ("bj-lab", "run") in found
+    return found
+
+
+def test_an_option_is_spelled_the_same_wherever_it_is(helps):
+    forms, meanings = defaultdict(set), defaultdict(set)
+    for text in helps.values():
+        for short, name, metavar in OPTION.findall(text):
+            forms[name].add((short, metavar))
+            meanings[short or name].add(name)
+    assert forms["--seed"] == {("-s", "N")}
+    assert {name: found for name, found in (forms | meanings).items() if len(found) > 1} == {}
+    assert {metavar for ((_, metavar),) in forms.values()} - {""} <= METAVARS
+    for name, ((_, metavar),) in forms.items():
+        assert metavar == "SECONDS" or not re.search("time|wait|delay", name)
+
+
+def test_help_words_its_defaults_alike_and_cuts_no_summary_short(helps):
+    for command, text in helps.items():
+        assert text.startswith(f"Usage: {' '.join(command)} ")
+        assert not re.search(r"\[default|by default\.", " ".join(text.split())), command
+        assert "..." not in text.partition("\nCommands:\n")[2]
+
+
+@pytest.mark.parametrize("program", PROGRAMS)
+def test_every_program_tells_its_version_and_refuses_an_unknown_option(program):
+    done = run(program, "--version")
+    assert done.returncode == 0 and done.stdout.startswith(f"{program} ")
+    assert done.stdout.endswith(f" {metadata.version('bj-tourney')}\n")
+    done = run(program, "--zzz")
+    assert (done.returncode, done.stdout) == (2, "")
+    assert done.stderr.startswith(f"{program}: ") and done.stderr.count("\n") == 1
+
+
+@pytest.mark.parametrize("typed", ["20000", "20,000", "2e4"])
+def test_a_count_may_be_typed_as_it_is_shown(typed):
+    assert whole_number(typed) == 20_000
+
+
+@pytest.mark.parametrize("typed", ["1.000", "2,5", "1e-1", "1e999", "ten", ""])
+def test_what_is_no_count(typed):
+    with pytest.raises(BadParameter, match="is not a whole number"):
+        whole_number(typed)
