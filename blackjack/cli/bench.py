@@ -21,9 +21,7 @@ from blackjack.cli.tournaments import start
 class PrecisionOptions:
     precision: Annotated[
         float | None,
-        Option(
-            metavar="EDGE", help="Play until an edge is known to within this. By default 0.002."
-        ),
+        Option(metavar="EDGE", help="Play until an edge is known to within this. By default 0.2%."),
     ] = None
     max_rounds: Annotated[
         int | None,
@@ -34,12 +32,14 @@ class PrecisionOptions:
 @dataclass(frozen=True)
 class BenchOptions(PrecisionOptions):
     min_edge: Annotated[
-        float | None,
-        Option(metavar="EDGE", help="Fail a player whose whole interval is below this, as -0.03."),
+        str | None,
+        Option(metavar="EDGE", help="Fail a player whose whole interval is below this, as -3%."),
     ] = None
     baseline: Annotated[
         Path | None,
-        Option(metavar="FILE", help="Fail a player that is worse than in this results.json."),
+        Option(
+            metavar="FILE", help="Fail a player that is worse than in this results.json, or run."
+        ),
     ] = None
 
 
@@ -52,7 +52,10 @@ def bench(
     dry: DryRun = False,
 ) -> None:
     """Measure each player's skill, with the luck taken out. Each plays alone."""
-    from blackjack.runs.bench.setup import as_bench, players_to_bench
+    from blackjack.cli.stale import warn_of_stale
+    from blackjack.runs.bench.setup import as_bench
+    from blackjack.runs.run import settings_for
 
-    settings = players_to_bench(players, seed=new.seed, rounds=new.rounds, reuse=new.reuse)
+    warn_of_stale(players)
+    settings = settings_for(players, "bench", seed=new.seed, rounds=new.rounds, reuse=new.reuse)
     start(as_bench(settings, **asdict(plan)), new, execution, output, dry)

@@ -52,6 +52,7 @@ def check(
 
     from blackjack.classroom.check.run import check_players
     from blackjack.classroom.check_output import as_text, summary
+    from blackjack.cli.stale import warn_of_stale
     from blackjack.runs import fields
     from blackjack.runs.builds import build_entrants
     from blackjack.runs.lineup import settings_for_players
@@ -59,6 +60,7 @@ def check(
 
     at_once = fields.argument("--tables", tables, fields.whole(1, 10_000))
     settings = settings_for_players(players, "check")
+    warn_of_stale(players)
     _check_output(output)
     settings = replace(settings, entrants=build_entrants(hide_runs(settings.entrants), tell=say))
     alone = len(settings.entrants) == 1
@@ -90,6 +92,7 @@ def check_dealer(
     from blackjack.classroom.check_output import as_text
     from blackjack.classroom.dealer_check import examiner
     from blackjack.classroom.dealer_check.catalogue import CHECKS
+    from blackjack.cli.stale import warn_of_stale
     from blackjack.runs import fields
     from blackjack.runs.lineup import is_players_file, settings_for_players
 
@@ -99,6 +102,7 @@ def check_dealer(
     if is_players_file(dealer):
         raise InputError(f"{dealer} is no program. Name the dealer itself")
     (entrant,) = settings_for_players([dealer], "check").entrants
+    warn_of_stale([dealer])
     _check_output(output)
     report = _as_parent(lambda: examiner.check_dealer(entrant, patience, only or CHECKS))
     if output.has_text:

@@ -12,6 +12,7 @@ from typer import Argument, Option
 
 from blackjack.cli.app import CONTEXT_SETTINGS, emit, new_app, run_app, say, until_stopped
 from blackjack.cli.options import Seed, Version, seconds_option
+from blackjack.cli.stale import warn_of_stale
 from blackjack.dealer.dealer import deal
 from blackjack.dealer.pipe_seat import Listeners, PipeSeat
 from blackjack.dealer.timeouts import Timeouts
@@ -66,6 +67,7 @@ def bjdealer(
         shoe_seed = secrets.randbits(64)
     if len(players) > MAX_SEATS:
         raise InputError(f"a table seats at most {MAX_SEATS} players, not {len(players)}")
+    warn_of_stale(players)
     run_as_parent(partial(_play, game, shoe_seed, players, timeouts, verbose))
 
 

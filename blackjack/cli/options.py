@@ -68,7 +68,6 @@ Players = Annotated[
         help='A file of entrants, or programs, as ./mine or "python3 bot.py".',
     ),
 ]
-PlayersFile = Annotated[Path, Argument(metavar="PLAYERS.toml", help="The file of entrants.")]
 RunFolder = Annotated[Path, Argument(metavar="DIR", help="A run's folder.")]
 DryRun = Annotated[
     bool, Option("--dry-run", help="Print the run's size and an estimate of its time, and stop.")

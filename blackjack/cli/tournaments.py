@@ -1,6 +1,7 @@
 """`bj-tourney round-robin`, `elimination` and `resume`."""
 
 import os
+from collections.abc import Callable
 from dataclasses import asdict
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
@@ -14,7 +15,7 @@ from blackjack.cli.options import (
     LobbyOptions,
     NewRunOptions,
     OutputOptions,
-    PlayersFile,
+    Players,
     RunFolder,
 )
 from blackjack.errors import InputError
@@ -23,28 +24,35 @@ if TYPE_CHECKING:
     from blackjack.runs.settings import Settings
 
 
-def round_robin(
-    players: PlayersFile,
-    new: NewRunOptions,
-    execution: ExecutionOptions,
-    output: OutputOptions,
-    lobby: LobbyOptions,
-    dry: DryRun = False,
-) -> None:
-    """Play a round robin: every entrant meets every other once."""
-    _tournament("round-robin", players, new, execution, output, lobby, dry)
+def _tournament(kind: str, summary: str) -> Callable[..., None]:
+    def command(
+        players: Players,
+        new: NewRunOptions,
+        execution: ExecutionOptions,
+        output: OutputOptions,
+        lobby: LobbyOptions,
+        dry: DryRun = False,
+    ) -> None:
+        from blackjack.cli.stale import warn_of_stale
+        from blackjack.runs.run import settings_for
+
+        warn_of_stale(players)
+        # One program makes no tournament, so a lone word is a file, whatever its suffix.
+        first = Path(players[0])
+        is_file = len(players) == 1 and not (os.path.isfile(first) and os.access(first, os.X_OK))
+        settings = settings_for(
+            first if is_file else players, kind, seed=new.seed, rounds=new.rounds, reuse=new.reuse
+        )
+        start(settings, new, execution, output, dry, lobby)
+
+    command.__name__, command.__doc__ = kind.replace("-", "_"), summary
+    return command
 
 
-def elimination(
-    players: PlayersFile,
-    new: NewRunOptions,
-    execution: ExecutionOptions,
-    output: OutputOptions,
-    lobby: LobbyOptions,
-    dry: DryRun = False,
-) -> None:
-    """Play a knockout bracket, padded with Fillers."""
-    _tournament("elimination", players, new, execution, output, lobby, dry)
+round_robin = _tournament(
+    "round-robin", "Play a round robin: every entrant meets every other once."
+)
+elimination = _tournament("elimination", "Play a knockout bracket, padded with Fillers.")
 
 
 def resume(
@@ -72,21 +80,6 @@ def resume(
             f"{folder} holds a grading, which has no lobby and writes its own files. Resume it "
             "without those options. `bj-tourney report` can then write the others"
         )
-
-
-def _tournament(
-    kind: str,
-    players: Path,
-    new: NewRunOptions,
-    execution: ExecutionOptions,
-    output: OutputOptions,
-    lobby: LobbyOptions,
-    dry: bool,
-) -> None:
-    from blackjack.runs.run import settings_for
-
-    settings = settings_for(players, kind, seed=new.seed, rounds=new.rounds, reuse=new.reuse)
-    start(settings, new, execution, output, dry, lobby)
 
 
 def start(

@@ -10,7 +10,7 @@ import anyio
 
 from blackjack.errors import HostError, InputError
 from blackjack.runs.bench.results import BenchResults
-from blackjack.runs.bench.setup import as_bench, players_to_bench
+from blackjack.runs.bench.setup import as_bench
 from blackjack.runs.document import Document
 from blackjack.runs.execution import Execution
 from blackjack.runs.progress import LOG
@@ -74,7 +74,7 @@ def bench(
     earlier = None if reuse is None else Path(reuse)
     listed = [players] if isinstance(players, str | PathLike) else players
     settings = as_bench(
-        players_to_bench(listed, seed=seed, rounds=rounds, reuse=earlier),
+        settings_for(listed, "bench", seed=seed, rounds=rounds, reuse=earlier),
         precision=precision,
         max_rounds=max_rounds,
         min_edge=min_edge,

@@ -16,13 +16,13 @@ from blackjack.transport.program import (
     Failure,
     Program,
     find_executable,
-    refuse_source_code,
 )
 
 HOUSE_PLAYER = "bjplayer"
 PACKAGE_PARENT = str(Path(__file__).absolute().parents[2])
 
 _SCRIPT = re.compile(r"[^-].*\.(py|js|mjs|cjs|jar|java|sh|rb|pl|php|lua)")
+_MOST_SOURCE = 1 << 20
 _SHELL_OPERATORS = frozenset({"&&", "||", "|", ";", ">", ">>", "<", "2>&1", "cd"})
 _TELLS_NOTHING = frozenset({"bjplayer", "player", "main", "a", "player4", "strategy"})
 
@@ -45,9 +45,11 @@ def resolve(words: Sequence[str], folder: Path, env: dict[str, str] | None = Non
         # -P keeps a student's files off its import path, and -S halves its start-up.
         argv = (sys.executable, "-P", "-S", "-m", "blackjack.bots.house", *arguments)
         return Program(argv, str(folder), env | {"PYTHONPATH": PACKAGE_PARENT})
-    mend = ". If it is a lab strategy, use `bj-lab compare`, or the key strategy"
-    lab = mend * first.endswith(".c")
-    refuse_source_code(first, folder, lab)
+    if _is_lab_strategy(folder / first):
+        raise CannotStart(
+            f"{quoted(first, 200)} has no main(). If it is a lab strategy, use `bj-lab compare`, "
+            "or the key strategy in players.toml"
+        )
     executable = find_executable(first, folder, env.get("PATH"))
     script = arguments[0] if arguments and "/" not in first else ""
     if _SCRIPT.fullmatch(script) and not os.path.exists(folder / script):
@@ -57,6 +59,13 @@ def resolve(words: Sequence[str], folder: Path, env: dict[str, str] | None = Non
     except UnicodeEncodeError:
         raise CannotStart(f"the path {quoted(str(executable), 200)} is not UTF-8") from None
     return Program((str(executable), *arguments), str(folder), env)
+
+
+def _is_lab_strategy(path: Path) -> bool:
+    if path.suffix == ".c" and os.path.isfile(path):
+        with suppress(OSError), path.open("rb") as file:
+            return not re.search(rb"\bmain\s*\(", file.read(_MOST_SOURCE))
+    return False
 
 
 def unbuilt(words: Sequence[str], folder: Path, env: dict[str, str]) -> Program:

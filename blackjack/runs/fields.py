@@ -5,6 +5,7 @@ A check takes a value and returns it as it will be used, or raises Mistake.
 
 import re
 from collections.abc import Callable, Collection, Mapping
+from contextlib import suppress
 from typing import Any, NoReturn, TypeAlias
 
 from blackjack.errors import InputError
@@ -131,6 +132,24 @@ def number(least: float, most: float, what: str = "a number") -> Check:
                 f"must be {what} from {least:,g} to {most:,.0f}, but is {describe(value)}"
             )
         return float(found)
+
+    return check
+
+
+def share(least: float, most: float) -> Check:
+    """A fraction, which may also be written as the screens show it: `-3%`."""
+
+    def check(value: object) -> float:
+        typed = value.strip().replace("\N{MINUS SIGN}", "-") if isinstance(value, str) else value
+        with suppress(ValueError, Mistake):
+            if isinstance(typed, str):
+                # By its exponent, since -2.9 / 100 is not the same float as -0.029.
+                typed = float(f"{typed[:-1].rstrip()}e-2" if typed.endswith("%") else typed)
+            return float(number(least, most)(typed))
+        example = "-3% or -0.03" if least < 0 else "0.2% or 0.002"
+        raise Mistake(
+            f"must be written as {example}, from {least:g} to {most:g}, but is {describe(value)}"
+        )
 
     return check
 

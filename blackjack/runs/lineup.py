@@ -35,6 +35,11 @@ def settings_for_players(
                 f"each argument is one player, and {word} alone is none. Quote a command of "
                 f"several words: {shlex.quote(f'{word} {following}')}"
             )
+        if following.isdecimal() and not os.path.exists(following):
+            raise InputError(
+                f"each argument is one player, and {following} is none. The dealer gives a player "
+                "its four numbers, so leave them out"
+            )
     document = {"player": [{"command": word} for word in words]}
     return settings_without_a_file(document, kind, seed=seed, rounds=rounds)
 

@@ -3,9 +3,13 @@
 import logging
 from time import monotonic
 
+import anyio
+
 from blackjack.runs.jobs import Record
 from blackjack.runs.state import RunState
 from blackjack.runs.views import TableView
+
+_BEAT, _SHORTEST_STOP = 0.5, 2.0
 
 LOG = logging.getLogger("blackjack")
 """For callers of the Python API, who have no screen of ours. It is silent until they listen."""
@@ -27,6 +31,14 @@ class Progress:
     def restart_clock(self) -> None:
         """After a wait that was no play, such as a lobby."""
         self._began = monotonic()
+
+    async def leave_out_stops(self) -> None:
+        """Until cancelled. A beat that comes far too late means Ctrl-Z, and nothing was played."""
+        while True:
+            due = monotonic() + _BEAT
+            await anyio.sleep(_BEAT)
+            if (late := monotonic() - due) > _SHORTEST_STOP:
+                self._began += late
 
     def begin(self, match: int) -> None:
         self.in_play[match] = None

@@ -42,19 +42,24 @@ class MatchResult(Struct, frozen=True, gc=False):
     decided_by: DecidedBy
 
 
-class Results(Struct, frozen=True, kw_only=True):
-    """Of an unfinished run, it holds the matches decided so far, and no winners."""
+class RunResults(Struct, frozen=True, kw_only=True):
+    """How the document of every kind of run begins."""
 
     format: int = 1
     kind: str
     seed: str
     finished: bool
-    winners: list[str]
-    standings: list[StandingResult]
-    matches: list[MatchResult]
 
     def to_json(self) -> bytes:
         return as_json(self)
+
+
+class Results(RunResults, frozen=True, kw_only=True):
+    """Of an unfinished run, it holds the matches decided so far, and no winners."""
+
+    winners: list[str]
+    standings: list[StandingResult]
+    matches: list[MatchResult]
 
 
 def results_of(state: RunState) -> Results:

@@ -1,8 +1,9 @@
 """One run from start to end: new or resumed, played, and kept as it goes."""
 
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import ExitStack, closing, contextmanager, suppress
 from functools import partial
+from os import PathLike
 from pathlib import Path
 
 import anyio
@@ -16,6 +17,7 @@ from blackjack.runs.document import Document, publish
 from blackjack.runs.execution import Execution
 from blackjack.runs.fingerprints import changed_files, fingerprint, hash_files
 from blackjack.runs.jobs import Executor, Record
+from blackjack.runs.lineup import settings_for_players
 from blackjack.runs.players_file import load_settings
 from blackjack.runs.progress import Progress
 from blackjack.runs.safeguards import check_host, warnings_about
@@ -63,6 +65,7 @@ class Run:
                     executor = RemoteTables(executor, peers, self.progress, execution.tables)
                     self.progress.restart_clock()
                 tasks.start_soon(self._save_regularly)
+                tasks.start_soon(self.progress.leave_out_stops)
                 await conduct(self.state.schedule, partial(self._play, executor), executor.tables)
                 tasks.cancel_scope.cancel()
         finally:
@@ -112,15 +115,18 @@ class Run:
 
 
 def settings_for(
-    players: Path,
+    players: Path | Sequence[str | PathLike[str]],
     kind: str,
     *,
     seed: int | str | None = None,
     rounds: int | None = None,
     reuse: Path | None = None,
 ) -> Settings:
-    """The file's settings under the options. A run that reuses another takes its seed."""
-    settings = load_settings(players, kind, seed=seed, rounds=rounds)
+    """From a file, or from players as a command line names them. A reused run gives its seed."""
+    if isinstance(players, Path):
+        settings = load_settings(players, kind, seed=seed, rounds=rounds)
+    else:
+        settings = settings_for_players(players, kind, seed=seed, rounds=rounds)
     return with_seed_of(reuse, settings, seed is not None)
 
 

@@ -1,12 +1,13 @@
 """A program to start: finding it, its environment, and why it cannot run."""
 
 import os
+import shlex
 import shutil
 from pathlib import Path
 
 from msgspec import Struct
 
-from blackjack.text import quoted
+from blackjack.text import quoted, visible
 from blackjack.transport.limits import Limits
 
 # What interpreters need in order to find themselves. PYTHONUNBUFFERED would hide a missing flush,
@@ -14,7 +15,7 @@ from blackjack.transport.limits import Limits
 _INHERITED = (
     "PATH", "HOME", "TMPDIR", "LANG", "LC_ALL", "LC_CTYPE", "JAVA_HOME", "LD_LIBRARY_PATH",
 )  # fmt: skip
-_SOURCE_SUFFIXES = (".c", ".cc", ".cpp", ".rs", ".go")
+_COMPILERS = {".c": "cc", ".cc": "c++", ".cpp": "c++", ".rs": "rustc", ".go": "go build"}
 
 
 class Failure(Struct, frozen=True):
@@ -54,16 +55,21 @@ class CannotStart(Exception):
     """The program itself is why it did not start. The text says how."""
 
 
-def refuse_source_code(word: str, folder: Path, advice: str = "") -> None:
-    if word.endswith(_SOURCE_SUFFIXES) and not os.access(folder / word, os.X_OK):
-        raise CannotStart(
-            f"{quoted(word, 200)} is source code. Compile it, and name the program{advice}"
-        )
+def source_of(word: str, folder: Path) -> str | None:
+    """`./mine.c` for `./mine`, if there is such a file."""
+    return next((word + end for end in _COMPILERS if os.path.isfile(folder / (word + end))), None)
+
+
+def _how_to_compile(source: str) -> str:
+    program, suffix = os.path.splitext(source)
+    command = f"{_COMPILERS[suffix]} {shlex.join(['-o', program, source])}"
+    return f"Compile it, and name the program: {visible(command)}"
 
 
 def find_executable(word: str, folder: Path, search_path: str | None = None) -> Path:
     """The file that a command's first word names: in `folder` or, for a bare name, on PATH."""
-    refuse_source_code(word, folder)
+    if os.path.splitext(word)[1] in _COMPILERS and not os.access(folder / word, os.X_OK):
+        raise CannotStart(f"{quoted(word, 200)} is source code. {_how_to_compile(word)}")
     path = folder / word
     if os.path.isfile(path):
         if not os.access(path, os.X_OK):
@@ -73,5 +79,7 @@ def find_executable(word: str, folder: Path, search_path: str | None = None) -> 
         return Path(found).absolute()
     if os.path.isdir(path):
         raise CannotStart(f"{quoted(word, 200)} is a folder. Name the program inside it")
+    if source := source_of(word, folder):
+        raise CannotStart(f"there is no {quoted(word, 200)} yet. {_how_to_compile(source)}")
     where = quoted(str(folder.absolute()), 200) + ("" if "/" in word else " or on PATH")
     raise CannotStart(f"there is no {quoted(word, 200)} in {where}")

@@ -74,7 +74,7 @@ def test_a_seed_gives_the_same_bytes_at_any_concurrency_and_from_python(tmp_path
 def test_the_report_explains_and_min_edge_sets_the_status(tmp_path, programs):
     commands = programs | {"twin": programs["mimic"], "[b]\x1b": faulty("crashes")}
     path = write_field(tmp_path, commands, PATIENT)
-    done = bench(tmp_path, path, "--seed", 1, "--precision", 0.005, "--min-edge", -0.06)
+    done = bench(tmp_path, path, "--seed", 1, "--precision", "0.5%", "--min-edge", "-6%")
     assert done.returncode == 1 and "\x1b" not in done.stdout + done.stderr
     for wanted in (
         "best chart",
@@ -215,10 +215,15 @@ def baseline(name="bot", value=-0.05, **game):
 @pytest.mark.parametrize(
     ("options", "message"),
     [
-        ({"precision": 0}, "--precision must be a number from 1e-12 to 1, but is 0"),
+        (
+            {"precision": 0},
+            "--precision must be written as 0.2% or 0.002, from 1e-12 to 1, but is 0",
+        ),
         ({"precision": float("nan")}, "--precision must be"),
         ({"max_rounds": 0}, "--max-rounds must be a whole number from 1"),
-        ({"min_edge": -3}, "as -0.03 for -3%"),
+        ({"min_edge": -3}, "as -3% or -0.03"),
+        ({"min_edge": "-3%%"}, "as -3% or -0.03"),
+        ({"min_edge": "-101%"}, "from -1 to 1"),
         ({"baseline": ""}, "needs the results.json of an earlier run"),
         ({"baseline": "[1]"}, "needs the results.json of an earlier run"),
         ({"baseline": '{"standings": [{"name": "bot"}]}'}, "`edge`"),

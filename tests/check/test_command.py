@@ -148,6 +148,7 @@ def test_a_strategy_that_does_not_compile_fails(tmp_path, file, words):
         (["./missing"], 'there is no "./missing"'),
         (["none.toml"], "there is no none.toml"),
         (["a.toml", "bjplayer"], "either one players.toml"),
+        (["bjplayer", "1", "10", "6", "100"], "so leave them out"),
         (["bjplayer", "--tables", "0"], "--tables"),
         (["bjplayer", "--junit", "."], "cannot write"),
         (["bjplayer", "--junit", "players.toml"], "Choose another name"),

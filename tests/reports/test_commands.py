@@ -165,6 +165,6 @@ def test_the_example_workflow_fails_a_poor_player_and_says_why():
     environment["GITHUB_STEP_SUMMARY"] = "summary"
     done = subprocess.run(["bash", "-ec", script], env=environment, capture_output=True, text=True)
     assert done.returncode == 1, done.stderr
-    assert "below --min-edge -0.03" in Path("summary").read_text()
+    assert "below --min-edge -3%" in Path("summary").read_text()
     assert ElementTree.parse("bench/junit.xml").getroot().get("failures") == "1"
     assert "Costliest habits" in Path("bench/report.html").read_text()

@@ -89,7 +89,7 @@ def test_a_bench_reports_its_gates_and_has_no_wins(tmp_path):
     plan = BenchPlan(precision=0.01, min_edge=-0.04)
     report = read_report(stored_run(tmp_path / "run", "bench", NAMES[:2], bench=plan))
     ((name, failure),) = failures_of(report).items()
-    assert name == "bob" and "below --min-edge -0.04" in failure.get("message")
+    assert name == "bob" and "below --min-edge -4%" in failure.get("message")
     ada, bob = rows_of(report)
     assert "wins" not in ada and not ada["failed_gate"] and "--min-edge" in bob["failed_gate"]
     text = Rendered(markdown_report(report).decode()).text

@@ -29,7 +29,8 @@ def judge(
     gates = []
     if plan.min_edge is not None:
         passed = edge.high >= plan.min_edge
-        gates.append(Gate(passed, f"{'not ' * passed}wholly below --min-edge {plan.min_edge:g}"))
+        least = f"--min-edge {100 * plan.min_edge:g}%"
+        gates.append(Gate(passed, f"{'not ' * passed}wholly below {least}"))
     if plan.baseline is not None:
         gates.append(_against(plan.baseline.get(name), edge))
     failed = [gate for gate in gates if not gate.passed]
@@ -47,4 +48,4 @@ def _against(before: Estimate | None, edge: Estimate) -> Gate:
 
 
 def _interval(edge: Estimate) -> str:
-    return f"{edge.value:+.4f} ({edge.low:+.4f} to {edge.high:+.4f})"
+    return f"{edge.value:+z.2%} ({edge.low:+z.2%} to {edge.high:+z.2%})"

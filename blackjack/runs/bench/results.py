@@ -10,8 +10,7 @@ from blackjack.odds.summary import Estimate, distinguishable
 from blackjack.odds.values import best_edge
 from blackjack.runs.bench.gates import Gate, judge
 from blackjack.runs.bench.schedule import BenchSchedule, StoppedBy
-from blackjack.runs.json_file import as_json
-from blackjack.runs.results import FaultResult, fault_result
+from blackjack.runs.results import FaultResult, RunResults, fault_result
 from blackjack.runs.state import RunState
 from blackjack.tournament.standings import Standing
 
@@ -49,16 +48,12 @@ class BenchStanding(Struct, frozen=True, kw_only=True):
     faults: list[FaultResult]
 
 
-class BenchResults(Struct, frozen=True, kw_only=True):
+class BenchResults(RunResults, frozen=True, kw_only=True):
     """It holds no timings, so a seed gives the same bytes every time.
 
     `passed` is None without gates, and until the run is finished.
     """
 
-    format: int = 1
-    kind: str
-    seed: str
-    finished: bool
     game: Game
     precision: float
     max_rounds: int
@@ -67,9 +62,6 @@ class BenchResults(Struct, frozen=True, kw_only=True):
     passed: bool | None
     winners: list[str]
     standings: list[BenchStanding]
-
-    def to_json(self) -> bytes:
-        return as_json(self)
 
 
 def bench_results_of(state: RunState) -> BenchResults:

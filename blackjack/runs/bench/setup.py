@@ -1,6 +1,5 @@
-"""A bench's settings, from a file of entrants or from bare programs."""
+"""A bench's settings: when its players stop, and the gates that they must pass."""
 
-from collections.abc import Sequence
 from os import PathLike
 from pathlib import Path
 
@@ -9,35 +8,21 @@ from msgspec.structs import replace
 from blackjack.runs import fields
 from blackjack.runs.bench.baseline import read_baseline
 from blackjack.runs.bench.schedule import BenchSchedule
-from blackjack.runs.lineup import settings_for_players
-from blackjack.runs.run import with_seed_of
 from blackjack.runs.settings import BenchPlan, Settings
 
 PLAN_CHECKS = {
-    "precision": fields.number(1e-12, 1),
+    "precision": fields.share(1e-12, 1),
     "max_rounds": fields.whole(1, 10**9),
-    "min_edge": fields.number(-1, 1, "a return per hand, as -0.03 for -3%,"),
+    "min_edge": fields.share(-1, 1),
 }
-
-
-def players_to_bench(
-    players: Sequence[str | PathLike[str]],
-    *,
-    seed: int | str | None = None,
-    rounds: int | None = None,
-    reuse: Path | None = None,
-) -> Settings:
-    """From one `.toml` file, or from commands that run in the current folder."""
-    settings = settings_for_players(players, BenchSchedule.kind, seed=seed, rounds=rounds)
-    return with_seed_of(reuse, settings, seed is not None)
 
 
 def as_bench(
     settings: Settings,
     *,
-    precision: float | None = None,
-    max_rounds: float | None = None,
-    min_edge: float | None = None,
+    precision: float | str | None = None,
+    max_rounds: int | None = None,
+    min_edge: float | str | None = None,
     baseline: str | PathLike[str] | None = None,
 ) -> Settings:
     """Any settings as those of a bench, ready for `new_run`. Raises InputError."""
