@@ -2,6 +2,7 @@
 
 from blackjack.odds.summary import Estimate
 from blackjack.odds.values import best_edge
+from blackjack.reports import figures
 from blackjack.reports.report import Player, Report
 from blackjack.text import counted
 from blackjack.tournament.matches import Offence
@@ -12,23 +13,24 @@ _KINDS = {"round-robin": "Round robin", "elimination": "Elimination", "bench": "
 _WINNERS_NAMED = 3
 
 
-def signed(number: float, digits: int = 2) -> str:
-    text = f"{number:+z,.{digits}f}".replace("-", "−")
-    return text if round(number, digits) else text[1:]
-
-
 def percent(share: float, digits: int = 2) -> str:
-    return f"{signed(100 * share, digits)}%"
+    return _typeset(figures.percent(share, digits))
 
 
 def edge_parts(edge: Estimate) -> tuple[str, str]:
-    """The value and the reach of its interval."""
-    return percent(edge.value), f"± {100 * edge.half_width:.2f}"
+    return _with_reach(*figures.edge_parts(edge))
 
 
 def chips_parts(chips: Estimate) -> tuple[str, str]:
-    digits = 3 if abs(chips.value) < 1 else 2
-    return signed(chips.value, digits), f"± {chips.half_width:,.{digits}f}"
+    return _with_reach(*figures.chips_parts(chips))
+
+
+def _with_reach(value: str, reach: str) -> tuple[str, str]:
+    return _typeset(value), f"± {reach}"
+
+
+def _typeset(figure: str) -> str:
+    return figure.replace("-", "−")
 
 
 def edge_text(player: Player) -> str:

@@ -21,6 +21,25 @@ class DecidedBy(StrEnum):
     WALKOVER = "walkover"
     FILLERS = "fillers"
 
+    @property
+    def phrase(self) -> str:
+        """It reads on from "wins"."""
+        return _PHRASES[self]
+
+
+_PHRASES = {
+    DecidedBy.CHIPS: "on chips",
+    DecidedBy.EDGE: "on edge",
+    DecidedBy.SURVIVAL: "by lasting longer",
+    DecidedBy.PLAY: "in play",
+    DecidedBy.COIN: "on a coin toss",
+    DecidedBy.FAULT: "by a fault",
+    DecidedBy.FORFEIT: "by forfeit",
+    DecidedBy.AWARDED: "by a later disqualification",
+    DecidedBy.WALKOVER: "by a walkover",
+    DecidedBy.FILLERS: "on a coin toss",
+}
+
 
 class Pairing(Struct, frozen=True, gc=False):
     """A match to play. `players` is in seat order, and all its chance comes from `seed`."""

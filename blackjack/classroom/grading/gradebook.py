@@ -10,6 +10,7 @@ from blackjack.classroom.grading.grades import Grade, tally
 from blackjack.classroom.grading.rubric import Rubric
 from blackjack.classroom.grading.scoring import total
 from blackjack.game.rules import Game
+from blackjack.reports.figures import percent
 from blackjack.reports.spreadsheet import Cell, csv_bytes
 from blackjack.runs.folder import write_whole
 from blackjack.runs.json_file import as_json
@@ -75,7 +76,7 @@ def _lines(grades: Sequence[Grade], folder: Path) -> Iterator[str]:
         yield ""
         yield f"{'Points':>8}  {'Edge':>7}  {'Status':<13}  Name"
         for grade in grades:
-            edge = f"{grade.edge.value:+.2%}" if grade.edge else "-"
+            edge = percent(grade.edge.value) if grade.edge else "-"
             yield f"{grade.points:>8}  {edge:>7}  {grade.status:<13}  {grade.name}"
     points = [grade.points for grade in grades]
     yield ""

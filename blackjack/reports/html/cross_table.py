@@ -7,16 +7,6 @@ from typing import NamedTuple
 from blackjack.tournament.matches import DecidedBy, Verdict
 
 _BY_A_FAULT = {DecidedBy.FAULT, DecidedBy.FORFEIT, DecidedBy.AWARDED}
-_SCORE = "Chips: {a} {x}, {b} {y}."
-_HOW = {
-    DecidedBy.CHIPS: f"on chips. {_SCORE}",
-    DecidedBy.EDGE: f"on edge. {_SCORE}",
-    DecidedBy.SURVIVAL: f"by lasting longer before going broke. {_SCORE}",
-    DecidedBy.COIN: f"on the toss of a coin. {_SCORE}",
-    DecidedBy.FAULT: "because of a fault in this match.",
-    DecidedBy.FORFEIT: "by forfeit.",
-    DecidedBy.AWARDED: f"when its opponent was later disqualified. {_SCORE}",
-}
 
 
 class Cell(NamedTuple):
@@ -85,4 +75,5 @@ def _ending(name: str, verdict: Verdict) -> str:
     if verdict.winner is None:
         return "{a} and {b} both lose this match, because of faults."
     who = "{a} beat {b}" if verdict.winner == name else "{b} beat {a}"
-    return f"{who} {_HOW[verdict.decided_by]}"
+    was_played_out = verdict.decided_by not in (DecidedBy.FAULT, DecidedBy.FORFEIT)
+    return f"{who} {verdict.decided_by.phrase}." + " Chips: {a} {x}, {b} {y}." * was_played_out

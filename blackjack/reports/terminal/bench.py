@@ -6,6 +6,7 @@ from dataclasses import replace
 from blackjack.odds.decisions import COUNTER_NOTE
 from blackjack.odds.summary import Estimate
 from blackjack.odds.values import best_edge
+from blackjack.reports.figures import percent
 from blackjack.reports.terminal.boards import Board
 from blackjack.reports.terminal.grid import Column, grid
 from blackjack.reports.terminal.lines import (
@@ -91,7 +92,7 @@ class BenchBoard(Board):
         return (
             Line("Best edge: ", STRONG)
             + names
-            + f", {edge.value:+z.2%} ({edge.low:+z.2%} to {edge.high:+z.2%})"
+            + f", {percent(edge.value)} ({percent(edge.low)} to {percent(edge.high)})"
         )
 
     def _table(self, rows: Sequence[Standing], look: Look, width: int) -> list[Line]:
@@ -102,9 +103,9 @@ class BenchBoard(Board):
         ranked = [None if row.disqualified else e for row, e in zip(rows, edges, strict=True)]
 
         names = [Line(look.text(row.name), BAD if row.disqualified else STRONG) for row in rows]
-        gaps = [Line(f"{edge.value - self._best:+z.2%}" if edge else "") for edge in edges]
+        gaps = [Line(percent(edge.value - self._best) if edge else "") for edge in edges]
         edge, chips, hands = skill_columns(skills, look)
-        best = Line(f"{self._best:+.2%}", FAINT).fit(max(edge.width, len("+0.00%")))
+        best = Line(percent(self._best), FAINT).fit(max(edge.width, len("+0.00%")))
 
         def under(first: Line, column: Column, spare: int) -> Column:
             return replace(column, cells=[first, *column.cells], spare=spare)

@@ -7,13 +7,6 @@ from blackjack.reports.terminal.lines import FAINT, GOOD, Line, ends, heading, s
 from blackjack.reports.terminal.look import Look
 from blackjack.tournament.matches import DecidedBy, Outcome, Pairing
 
-_HOW = {
-    DecidedBy.EDGE: "on edge",
-    DecidedBy.SURVIVAL: "by going broke later",
-    DecidedBy.COIN: "on a coin toss",
-    DecidedBy.FAULT: "by a fault",
-}
-
 
 class MatchBoard(Board):
     def latest(self, look: Look, width: int, height: int) -> list[Line]:
@@ -34,7 +27,7 @@ def _result(pairing: Pairing, outcome: Outcome, look: Look, width: int) -> Line:
     if outcome.winner is None:
         return Line(f"{names[0]} and {names[1]} both faulted").cut(width)
     winner, loser = outcome.winner, 1 - outcome.winner
-    how = _HOW.get(outcome.decided_by, "")
-    if outcome.scores and not how:
+    how = outcome.decided_by.phrase
+    if outcome.scores and outcome.decided_by is DecidedBy.CHIPS:
         how = f"{outcome.scores[winner]:,} to {outcome.scores[loser]:,}"
     return ends(Line(names[winner], GOOD) + f" beat {names[loser]}", Line(how, FAINT), width)

@@ -9,6 +9,7 @@ from blackjack.game.rules import RuleSet
 from blackjack.game.table import DOUBLE, HIT, STAND, SURRENDER, Move, Result
 from blackjack.odds.states import HANDS, RANK_OF, state_of
 from blackjack.odds.values import best_values
+from blackjack.reports.figures import percent
 from blackjack.reports.terminal.cards import hand_value
 from blackjack.reports.terminal.lines import (
     BAD,
@@ -24,21 +25,12 @@ from blackjack.reports.terminal.lines import (
 from blackjack.reports.terminal.look import Look
 from blackjack.runs.replay import Feed, PlayedHand, PlayedRound, StoredMatch
 from blackjack.text import counted
-from blackjack.tournament.matches import DecidedBy
 from blackjack.transport.program import Program
 
 _NAME_WIDTH = 24
 _PLAY_WIDTH = 38
 _SIGNALS_SHOWN = 100
 _STYLES = {Result.WIN: GOOD, Result.LOSS: BAD, Result.BUST: BAD, Result.TIE: ""}
-_HOW = {
-    DecidedBy.CHIPS: "on chips",
-    DecidedBy.EDGE: "on edge",
-    DecidedBy.SURVIVAL: "by outlasting an opponent that went broke",
-    DecidedBy.COIN: "on a coin toss",
-    DecidedBy.FAULT: "by a fault",
-    DecidedBy.AWARDED: "because the winner at the table was later disqualified",
-}
 
 
 def replay_lines(match: StoredMatch, only_round: int | None, look: Look) -> Iterator[Line]:
@@ -134,13 +126,13 @@ def _ending(match: StoredMatch, names: Sequence[str], look: Look) -> Iterator[Li
     record, verdict = match.record, match.verdict
     for name, chips, seat in zip(names, record.outcome.scores or (), record.seats, strict=True):
         edge = seat.skill.mean_edge
-        played = "" if edge is None else f", at an edge of {edge:+.2%}"
+        played = "" if edge is None else f", at an edge of {percent(edge)}"
         hands = counted(seat.skill.hands, "hand")
         yield Line(f"{name} ends with {counted(chips, 'chip')} after {hands}{played}.")
     if record.restarts:
         yield Line(f"It went broke and was started again {counted(record.restarts, 'time')}.")
     if verdict.winner and verdict.decided_by:
-        yield Line(f"{look.text(verdict.winner)} wins {_HOW[verdict.decided_by]}.", STRONG)
+        yield Line(f"{look.text(verdict.winner)} wins {verdict.decided_by.phrase}.", STRONG)
     elif not match.job.is_solo:
         yield Line("Nobody wins: each faulted, or was disqualified later.", STRONG)
 

@@ -3,14 +3,15 @@
 from collections.abc import Callable, Sequence
 
 from blackjack.odds.summary import Estimate, Skill
+from blackjack.reports.figures import chips_parts, edge_parts
 from blackjack.reports.terminal.grid import Column
 from blackjack.reports.terminal.lines import FAINT, Line
 from blackjack.reports.terminal.look import Look
 
 
 def skill_columns(skills: Sequence[Skill], look: Look) -> list[Column]:
-    edges = _aligned([skill.edge for skill in skills], _as_percent, look)
-    chips = _aligned([skill.chips_per_hand for skill in skills], _as_chips, look)
+    edges = _aligned([skill.edge for skill in skills], edge_parts, look)
+    chips = _aligned([skill.chips_per_hand for skill in skills], chips_parts, look)
     hands = [Line(f"{skill.hands:,}" if skill.hands else "") for skill in skills]
     return [
         Column("Edge", edges, spare=2),
@@ -25,16 +26,6 @@ def skill_legend(skills: Sequence[Skill], look: Look) -> list[Line]:
     sign = look.plus_minus
     words = f"Edge: a flat bet's return with the luck taken out. {sign} is a 95% interval."
     return Line(words, FAINT).wrap(look.width)
-
-
-def _as_percent(estimate: Estimate) -> tuple[str, str]:
-    return f"{estimate.value:+z.2%}", f"{100 * estimate.half_width:.2f}"
-
-
-def _as_chips(estimate: Estimate) -> tuple[str, str]:
-    size = max(abs(estimate.value), estimate.half_width)
-    places = 3 - sum(size >= limit for limit in (1, 10, 100))
-    return f"{estimate.value:+z,.{places}f}", f"{estimate.half_width:,.{places}f}"
 
 
 def _aligned(
