@@ -1,6 +1,7 @@
 """Accepts connections, and keeps strangers from standing in a player's way."""
 
 import asyncio
+import errno
 import socket
 import ssl
 from collections import Counter
@@ -12,6 +13,7 @@ from typing import TypeAlias
 import anyio
 from anyio.abc import TaskGroup
 
+from blackjack.errors import HostError
 from blackjack.transport import host
 from blackjack.transport.loop import task_group
 from blackjack.transport.peer import Peer
@@ -67,7 +69,11 @@ class Door:
             connection, (origin, *_) = listening.accept()
         except BlockingIOError:
             return
-        except OSError:  # it has left already, or we are out of descriptors
+        except OSError as error:  # it has left already, or we are out of descriptors
+            if error.errno in (errno.EMFILE, errno.ENFILE) and not self._strangers:
+                raise HostError(
+                    f"cannot let another player in: {error.strerror}. Raise `ulimit -n`"
+                ) from None
             self._push_one_out()
             await anyio.sleep(_PAUSE_AFTER_ERROR)
             return

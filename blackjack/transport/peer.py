@@ -1,12 +1,14 @@
 """A timed conversation of requests and replies with one player over a stream."""
 
 import asyncio
+import errno
 import math
 from collections import deque
 from collections.abc import Callable, Collection, Iterator
 from contextlib import contextmanager
 from typing import Any, Generic, NamedTuple, TypeVar, cast
 
+from blackjack.errors import HostError
 from blackjack.faults import Fault, FaultKind
 from blackjack.text import visible
 from blackjack.transport.clock import Allowance, Clock, Limit
@@ -24,6 +26,7 @@ T = TypeVar("T")
 _TRANSCRIPT_LINES = 12
 _TRANSCRIPT_WIDTH = 400
 _QUOTE_WIDTH = 60
+_FAILURES_AT_OUR_END = (errno.ENOBUFS, errno.ENOMEM, errno.ENETDOWN)
 
 
 class Due(NamedTuple, Generic[T]):
@@ -207,6 +210,8 @@ class Peer(asyncio.Protocol):
 
     def connection_lost(self, exc: Exception | None) -> None:
         try:
+            if isinstance(exc, MemoryError) or getattr(exc, "errno", 0) in _FAILURES_AT_OUR_END:
+                raise HostError(f"this machine's network failed: {str(exc) or 'out of memory'}")
             if self.is_open:
                 deed = "lost its connection" if exc else "closed its connection"
                 detail = self._what_was_due() + self._unfinished()

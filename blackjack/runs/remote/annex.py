@@ -22,7 +22,8 @@ from blackjack.faults import Fault
 from blackjack.game.table import Move
 from blackjack.runs.jobs import Job
 from blackjack.runs.pool import OVERLOAD_WARNING, Observer
-from blackjack.runs.remote.match import Played, RemoteMatch
+from blackjack.runs.remote.match import Played
+from blackjack.runs.remote.second_try import MixedMatch
 from blackjack.runs.subprocesses import start_subprocess, stop_subprocess
 from blackjack.runs.wire import Glance, Overloaded, Wire
 from blackjack.transport.diagnosis import describe_exit
@@ -125,8 +126,7 @@ class _Annex:
 
     async def _play(self, job: Job) -> None:
         send = self._wire.send
-        channels = {entrant.name: self for entrant in job.entrants if entrant and entrant.remote}
-        match = RemoteMatch(job, channels, Listeners(on_overload=lambda: send(Overloaded())))
+        match = MixedMatch(job, self, Listeners(on_overload=lambda: send(Overloaded())))
         send(await match.play_watched(lambda table: send(Glance([table]))))
 
 

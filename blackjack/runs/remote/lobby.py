@@ -4,7 +4,6 @@ import hashlib
 import hmac
 from collections.abc import AsyncIterator, Callable, Collection, Coroutine, Mapping
 from contextlib import asynccontextmanager
-from pathlib import Path
 from time import monotonic
 from typing import Any, TypeAlias
 
@@ -14,11 +13,8 @@ from anyio.abc import TaskGroup
 from blackjack.dealer.messages import Farewell, Welcome
 from blackjack.errors import InputError
 from blackjack.faults import FaultKind
-from blackjack.runs.fields import Mistake
-from blackjack.runs.names import normal_name
-from blackjack.runs.players_file import read_players_file
 from blackjack.runs.remote.hosting import DEFAULT_WAIT, Hosting
-from blackjack.runs.remote.places import make_token, tokens_in
+from blackjack.runs.remote.tokens import given_tokens, make_token
 from blackjack.runs.settings import Settings
 from blackjack.runs.state import RunState
 from blackjack.text import quoted
@@ -29,6 +25,7 @@ from blackjack.transport.sockets import Address
 
 GREETING_SECONDS = 10.0
 
+_TICK = 0.1
 _WINNERS_TOLD = 20  # a tie may be as wide as the field, and a message is not
 
 
@@ -53,7 +50,7 @@ class Lobby:
         self.names = list(tokens)
         self.address = address
         self.is_encrypted = hosting.tls_cert is not None
-        self.wait = hosting.wait or DEFAULT_WAIT
+        self.wait = self.seconds_left = hosting.wait or DEFAULT_WAIT
         self.made_up = {name: make_token() for name, token in tokens.items() if token is None}
         self.present: dict[str, Peer] = {}
         self.wrong_tokens = 0
@@ -62,11 +59,6 @@ class Lobby:
             name: _digest(token or self.made_up[name]) for name, token in tokens.items()
         }
         self._forgive = forgive
-        self._closes_at = monotonic() + self.wait
-
-    @property
-    def seconds_left(self) -> float:
-        return max(self._closes_at - monotonic(), 0.0)
 
     @property
     def arrived(self) -> list[str]:
@@ -94,6 +86,14 @@ class Lobby:
         if len(self.arrived) == len(self.names):
             self.full.set()
         return True
+
+    async def fill(self) -> None:
+        """Until all are there or the wait is over. It stands still while the host does."""
+        while self.seconds_left and not self.full.is_set():
+            began = monotonic()
+            with anyio.move_on_after(min(self.seconds_left, _TICK)):
+                await self.full.wait()
+            self.seconds_left -= min(monotonic() - began, 2 * _TICK, self.seconds_left)
 
     def close(self) -> dict[str, Peer]:
         """A peer for every place, with a stand-in for the absent."""
@@ -147,8 +147,7 @@ async def remote_entrants(
             async with task_group() as showing:
                 if show:
                     showing.start_soon(show, lobby)
-                with anyio.move_on_after(lobby.wait):
-                    await lobby.full.wait()
+                await lobby.fill()
                 door.shut()
                 peers = lobby.close()
                 showing.cancel_scope.cancel()
@@ -159,7 +158,7 @@ async def remote_entrants(
 
 def check_unattended(settings: Settings, hosting: Hosting) -> None:
     """Where no lobby is shown, nothing may be left to chance."""
-    tokens = _tokens(settings)
+    tokens = given_tokens(settings)
     for name, token in tokens.items():
         if token is None:
             raise InputError(f"the remote entrant {quoted(name)} needs a token in the file")
@@ -178,7 +177,7 @@ def _bid_farewell(state: RunState, peers: Mapping[str, Peer], tasks: TaskGroup) 
 def _tokens_of_awaited(state: RunState) -> dict[str, str | None]:
     if not state.settings.has_remote_entrants or state.schedule.finished:
         return {}
-    tokens = _tokens(state.settings)
+    tokens = given_tokens(state.settings)
     out = state.schedule.disqualified
     unseen = tokens.keys() - out
     for verdict in state.schedule.verdicts():
@@ -187,21 +186,3 @@ def _tokens_of_awaited(state: RunState) -> dict[str, str | None]:
         if verdict.decided_by is None:
             unseen.difference_update(verdict.players)
     return {name: token for name, token in tokens.items() if not (name in unseen or name in out)}
-
-
-def _tokens(settings: Settings) -> dict[str, str | None]:
-    """Of every remote entrant; None where its file gives none."""
-    files = {each.name: each.remote.file for each in settings.entrants if each.remote}
-    given = {file: _read_tokens(Path(file)) for file in set(files.values())}
-    return {name: given[file].get(normal_name(name)) for name, file in files.items()}
-
-
-def _read_tokens(file: Path) -> dict[str, str]:
-    """None are given if the file has gone."""
-    if not file.is_file():
-        return {}
-    players = read_players_file(file)[1].get("player")
-    try:
-        return tokens_in(players if isinstance(players, list) else [])
-    except Mistake as mistake:
-        raise InputError(f"a token in {file} {mistake}") from None

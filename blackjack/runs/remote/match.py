@@ -31,11 +31,11 @@ class RemoteMatch(Match):
         listeners: Listeners = Listeners(),  # noqa: B008
     ) -> None:
         super().__init__(job, listeners)
-        self._remote = {name: RemoteSeat(channel) for name, channel in channels.items()}
+        self._channels = channels
+        self._remote: dict[str, RemoteSeat] = {}
+        self._untold: dict[str, Hand | None] = {}
 
     async def play_watched(self, see: Callable[[TableView], None]) -> Played:
-        """It is never played over: the remote player has seen the cards."""
-
         async def glance() -> None:
             while True:
                 await anyio.sleep(GLANCE_INTERVAL)
@@ -43,9 +43,15 @@ class RemoteMatch(Match):
 
         async with task_group() as tasks:
             tasks.start_soon(glance)
-            record, _ = await self._play_once()
+            record = await self.play()
             tasks.cancel_scope.cancel()
-        return Played(record, {name: seat.untold for name, seat in self._remote.items()})
+        return Played(record, self._untold)
+
+    async def _play_once(self) -> tuple[Record, bool]:
+        self._remote = {name: RemoteSeat(channel) for name, channel in self._channels.items()}
+        played = await super()._play_once()
+        self._untold = {name: seat.untold for name, seat in self._remote.items()}
+        return played
 
     def _seat_for(self, entrant: Entrant | None) -> Seat:
         if entrant and entrant.remote:

@@ -2,15 +2,13 @@
 
 import os
 import re
-import secrets
-from collections.abc import Iterable, Mapping
+from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
 from msgspec.structs import replace
 
 from blackjack.runs.fields import Mistake, Mistakes
-from blackjack.runs.names import normal_name
 from blackjack.runs.settings import Entrant, Remote
 from blackjack.transport.limits import Limits
 from blackjack.transport.program import Program
@@ -27,10 +25,6 @@ def token(value: object) -> str:
             "must be 8 to 200 characters in quotes: ASCII, with no space, quote or backslash"
         )
     return value
-
-
-def make_token() -> str:
-    return secrets.token_hex(16)  # none begins with a dash, which would look like an option
 
 
 class RemotePlaces:
@@ -62,13 +56,3 @@ class RemotePlaces:
         if self._file.encode(errors="ignore").decode() != self._file:
             add(place, "is remote, so the path of this file is stored, and must be UTF-8")
         return Entrant(values.get("name", ""), self._program, remote=Remote(self._file))
-
-
-def tokens_in(players: Iterable[Any]) -> dict[str, str]:
-    """By name, from a file's `[[player]]` tables. It may have changed since they were checked."""
-    names: dict[str, str] = {}
-    for player in players:
-        name = player.get("name") if isinstance(player, dict) and "token" in player else None
-        if isinstance(name, str) and names.setdefault(token(player["token"]), name) != name:
-            raise Mistake("is given to two entrants")
-    return {normal_name(name): secret for secret, name in names.items()}
