@@ -1,5 +1,6 @@
 """Check reports as text, JSON and JUnit XML."""
 
+import re
 import textwrap
 from collections import Counter
 from collections.abc import Iterator, Sequence
@@ -8,44 +9,63 @@ import msgspec
 
 from blackjack.classroom.checklist import CheckReport, CheckResult, State
 from blackjack.reports.junit import Case, Suite, junit_xml
+from blackjack.reports.terminal.lines import BAD, CAUTION, FAINT, GOOD, STRONG, Line
+from blackjack.reports.terminal.look import Look
 from blackjack.runs.json_file import as_json
-from blackjack.text import counted, visible
+from blackjack.text import counted
 
-_MARKS = {State.PASSED: "ok", State.FAILED: "FAILED", State.NOT_REACHED: "-"}
-_WIDTH = 96
+_MARKS = {
+    State.PASSED: Line("ok", GOOD),
+    State.FAILED: Line("FAILED", f"{STRONG} {BAD}"),
+    State.NOT_REACHED: Line("-", FAINT),
+}
+_WIDEST = 100
+_WIDEST_EXPLANATION = _WIDEST - 4
+_NARROWEST_TEXT = 20
 _STDERR_LINES = 8
+_SANITIZERS_FINDING = re.compile(r"^SUMMARY: \w+Sanitizer.*", re.MULTILINE)
 
 
-def as_text(report: CheckReport, every_check: bool) -> str:
+def as_text(report: CheckReport, look: Look, every_check: bool) -> str:
     """A line of totals, and each failure in full. `every_check` adds a line for each check."""
-    if report.skipped:
-        return f"{visible(report.name)}: not checked: {report.skipped}\n"
-    lines = []
-    if every_check:
-        width = max(len(check.id) for check in report.checks)
-        for check in report.checks:
-            why = f" (not reached: {check.message})" if check.state is State.NOT_REACHED else ""
-            if not check.blocked_by:
-                lines.append(f"  {_MARKS[check.state]:<6}  {check.id:<{width}}  {check.title}{why}")
+    width = min(look.width, _WIDEST)
+    totals = f"not checked: {report.skipped}" if report.skipped else _totals(report)
+    lines = [Line(look.text(report.name), STRONG) + f": {totals}"]
+    if every_check and report.checks:
+        lines += _check_lines(report.checks, width)
     for check in report.failures:
-        lines += ["", f"  FAILED {check.id}: {check.title}"]
-        lines += [f"    {line}" for line in (*explanation(check), *_held_up(report, check))]
-    lines += [""] if report.failures else []
+        title = Line("  ") + _MARKS[check.state] + Line(f" {check.id}: {check.title}", STRONG)
+        details = [*explanation(check, width - 4), *_held_up(report, check, width - 4)]
+        lines += [Line(), *title.wrap(width, 4), *(Line(f"    {line}") for line in details)]
+    lines += [Line()] if report.failures else []
     for warning in report.warnings:
-        lines += _labelled("  Warning: ", _sentence(warning))
-    return "\n".join([f"{visible(report.name)}: {_totals(report)}", *lines, ""])
+        lines += [
+            Line(line, CAUTION) for line in _labelled("  Warning: ", _sentence(warning), width)
+        ]
+    return look.render(lines)
 
 
-def summary(reports: Sequence[CheckReport]) -> str:
+def _check_lines(checks: Sequence[CheckResult], width: int) -> Iterator[Line]:
+    id_width = max(len(check.id) for check in checks)
+    for check in checks:
+        if not check.blocked_by:
+            why = f" (not reached: {check.message})" if check.state is State.NOT_REACHED else ""
+            label = Line("  ") + _MARKS[check.state].fit(8) + f"{check.id:<{id_width}}  "
+            first, *rest = _labelled(" " * label.width, check.title + why, width)
+            yield label + first.lstrip()
+            yield from map(Line, rest)
+
+
+def summary(reports: Sequence[CheckReport], look: Look) -> str:
     """For several programs: how many passed, and which checks failed most often."""
     checked = [report for report in reports if not report.skipped]
     passed = sum(not report.failures for report in checked)
     tally = Counter(check.id for report in checked for check in report.failures)
     failures = ", ".join(f"{check} ({count})" for check, count in tally.most_common())
-    lines = [f"{passed:,} of {counted(len(checked), 'player')} passed."]
+    totals = f"{passed:,} of {counted(len(checked), 'player')} passed."
     if skipped := len(reports) - len(checked):
-        lines[0] += f" {skipped:,} not checked."
-    return "\n".join([*lines, *(_labelled("Failed: ", failures) if failures else ()), ""])
+        totals += f" {skipped:,} not checked."
+    return "\n".join([totals, *_labelled("Failed: ", failures, min(look.width, _WIDEST)), ""])
 
 
 def checks_json(kind: str, reports: Sequence[CheckReport]) -> bytes:
@@ -83,31 +103,35 @@ def _totals(report: CheckReport) -> str:
     return ", ".join(f"{states[s]} {s.replace('_', ' ')}" for s in State if states[s])
 
 
-def explanation(check: CheckResult) -> Iterator[str]:
-    yield from _labelled("Happened:  ", _sentence(f"it {check.message}"))
-    yield from _labelled("Expected:  ", _sentence(check.expected))
+def explanation(check: CheckResult, width: int = _WIDEST_EXPLANATION) -> Iterator[str]:
+    yield from _labelled("Happened:  ", _sentence(f"it {check.message}"), width)
+    yield from _labelled("Expected:  ", _sentence(check.expected), width)
     if check.cause:
-        yield from _labelled("Cause:     ", _sentence(check.cause))
+        yield from _labelled("Cause:     ", _sentence(check.cause), width)
     yield from _listed("Lines:     ", check.transcript)
-    yield from _listed("Stderr:    ", check.stderr.splitlines()[-_STDERR_LINES:])
+    # A sanitizer ends with a map of memory, and names the line of source before that.
+    stderr = _SANITIZERS_FINDING.findall(check.stderr) or check.stderr.splitlines()
+    yield from _listed("Stderr:    ", stderr[-_STDERR_LINES:])
 
 
-def _held_up(report: CheckReport, failure: CheckResult) -> list[str]:
+def _held_up(report: CheckReport, failure: CheckResult, width: int) -> list[str]:
     blocked = [check.id for check in report.checks if check.blocked_by == failure.id]
     if len(blocked) > 6:
         blocked = [f"{len(blocked)} other checks"]
-    return _labelled("Holds up:  ", ", ".join(blocked))
+    return _labelled("Holds up:  ", ", ".join(blocked), width)
 
 
 def _sentence(text: str) -> str:
     return text[:1].upper() + text[1:] + ("" if "\n" in text or text.endswith(".") else ".")
 
 
-def _labelled(label: str, text: str) -> list[str]:
+def _labelled(label: str, text: str, width: int) -> list[str]:
     lines = [
         line
         for paragraph in text.splitlines()
-        for line in textwrap.wrap(paragraph, _WIDTH - len(label), break_on_hyphens=False)
+        for line in textwrap.wrap(
+            paragraph, max(width - len(label), _NARROWEST_TEXT), break_on_hyphens=False
+        )
     ]
     return _listed(label, lines)
 

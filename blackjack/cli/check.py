@@ -1,5 +1,6 @@
 """`bj-tourney check` and `check-dealer`."""
 
+import sys
 from collections.abc import Awaitable, Callable, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
@@ -15,6 +16,7 @@ from blackjack.errors import HostError, InputError
 
 if TYPE_CHECKING:
     from blackjack.classroom.checklist import CheckReport
+    from blackjack.cli.waiting import Waiting
 
 T = TypeVar("T")
 
@@ -53,6 +55,8 @@ def check(
     from blackjack.classroom.check.run import check_players
     from blackjack.classroom.check_output import as_text, summary
     from blackjack.cli.stale import warn_of_stale
+    from blackjack.cli.waiting import Waiting
+    from blackjack.reports.terminal.look import Look
     from blackjack.runs import fields
     from blackjack.runs.builds import build_entrants
     from blackjack.runs.lineup import settings_for_players
@@ -64,14 +68,16 @@ def check(
     _check_output(output)
     settings = replace(settings, entrants=build_entrants(hide_runs(settings.entrants), tell=say))
     alone = len(settings.entrants) == 1
+    look, waiting = Look.of(sys.stdout), Waiting("Checking. A silent player gets its full time")
 
     def show(report: "CheckReport") -> None:
         if output.has_text:
-            emit(as_text(report, every_check=alone))
+            waiting.print_above("")
+            emit(as_text(report, look, every_check=alone))
 
-    reports = _as_parent(lambda: check_players(settings, at_once=at_once, on_report=show))
+    reports = _as_parent(waiting, lambda: check_players(settings, at_once=at_once, on_report=show))
     if not alone and output.has_text:
-        emit(f"\n{summary(reports)}")
+        emit(f"\n{summary(reports, look)}")
     _finish("check", reports, output)
 
 
@@ -93,6 +99,8 @@ def check_dealer(
     from blackjack.classroom.dealer_check import examiner
     from blackjack.classroom.dealer_check.catalogue import CHECKS
     from blackjack.cli.stale import warn_of_stale
+    from blackjack.cli.waiting import Waiting
+    from blackjack.reports.terminal.look import Look
     from blackjack.runs import fields
     from blackjack.runs.lineup import is_players_file, settings_for_players
 
@@ -104,16 +112,17 @@ def check_dealer(
     (entrant,) = settings_for_players([dealer], "check").entrants
     warn_of_stale([dealer])
     _check_output(output)
-    report = _as_parent(lambda: examiner.check_dealer(entrant, patience, only or CHECKS))
+    waiting = Waiting("Checking, in about thirty games")
+    report = _as_parent(waiting, lambda: examiner.check_dealer(entrant, patience, only or CHECKS))
     if output.has_text:
-        emit(as_text(report, every_check=True))
+        emit(as_text(report, Look.of(sys.stdout), every_check=True))
     _finish("check-dealer", [report], output)
 
 
-def _as_parent(work: Callable[[], Awaitable[T]]) -> T:
+def _as_parent(waiting: "Waiting", work: Callable[[], Awaitable[T]]) -> T:
     from blackjack.transport.loop import run_as_parent
 
-    return run_as_parent(lambda: until_stopped(work))
+    return run_as_parent(lambda: until_stopped(lambda: waiting.during(work)))
 
 
 def _check_output(output: CheckOutput) -> None:

@@ -41,6 +41,8 @@ static void hear(void) {
         char *rest = strchr(kept, '\n') + 1;
         memcpy(line, kept, 64);
         memmove(kept, rest, strlen(rest) + 1);
+    } else if (on("scanf-newline")) {
+        if (scanf("%127s\n", line) != 1) leave();
     } else if (!fgets(line, on("small-buffer") ? 32 : sizeof line, stdin)) {
         if (!on("ignores-eof") && (feof(stdin) || !on("ignores-eintr"))) leave();
     }
@@ -101,6 +103,8 @@ static long long play_round(long long bet, long long chips) {
     char result = line[0];
     if (!on("skips-dealers-hand")) hear();
     if (result == 'T' && on("crashes-on-tie")) abort();
+    if (result == 'T' && on("overruns-on-tie")) line[sizeof line + cards] = 0;
+    if (result == 'T' && on("segfaults-on-tie")) raise(SIGSEGV);
     if (result == 'T') return on("tie-loses") ? -bet : 0;
     if (result == 'B' && on("bust-is-free")) return 0;
     if (result != 'W') return on("never-counts") ? 0 : -bet;
@@ -114,6 +118,7 @@ int main(int argc, char **argv) {
     action.sa_flags = on("ignores-eintr") ? 0 : SA_RESTART | (on("handler-resets") ? SA_RESETHAND : 0);
     if (!on("no-handler")) sigaction(SIGUSR1, &action, NULL);
     if (on("slow-start")) nap(150);
+    if (on("reads-arguments") && scanf("%*d") == EOF) leave();
     if (on("banner")) puts("Welcome to my player");
     long long chips = atoll(argv[3]), rounds = atoll(argv[1]) - on("one-round-short");
     for (long long round = 0; chips > 0; round++) {

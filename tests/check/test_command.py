@@ -1,6 +1,7 @@
 """`bj-tourney check` as it is used: settings, outputs and statuses."""
 
 import os
+import re
 import shutil
 import signal
 import subprocess
@@ -12,7 +13,18 @@ import pytest
 
 from blackjack.classroom.check.catalogue import CHECKS
 from tests.check.checking import check_all, failures, not_reached, told, write_players
-from tests.support import BIN, FAULTY, PLAYERS, ROOT, linux_only, require, run, wait_until
+from tests.support import (
+    BIN,
+    FAULTY,
+    PLAYERS,
+    ROOT,
+    compile_c,
+    linux_only,
+    require,
+    run,
+    wait_until,
+)
+from tests.terminal import Terminal
 
 
 def test_a_correct_player_gets_a_line_for_each_check(programs):
@@ -46,6 +58,27 @@ def test_a_class_is_reported_in_order_and_the_same_way_each_time(programs, tmp_p
     counts = [(suite.get("failures"), suite.get("skipped")) for suite in suites]
     assert counts == [("1", "1"), ("0", "0"), ("1", str(len(CHECKS) - 2))]
     assert "> Welcome to my player" in suites[2].find("testcase/failure").text
+
+
+@pytest.mark.parametrize("no_color", [None, "1"])
+def test_a_narrow_terminal_sees_it_wait_and_then_whole_words(programs, tmp_path, no_color):
+    player = [programs / "player", "+crashes-on-tie"]
+    path = write_players(tmp_path, {"ada": player})
+    with Terminal("bj-tourney", "check", path, size=(60, 80), env={"NO_COLOR": no_color}) as screen:
+        assert screen.finish() == 1
+    assert b"s] Checking" in screen.output and "Checking" not in screen.text
+    assert (b"[32mok" in screen.output) is (no_color is None)
+    assert all(line.startswith("  ") for line in screen.text.splitlines()[1:] if line)
+    assert "FAILED result-tie" in screen.text
+
+
+@linux_only
+def test_a_sanitizer_gets_to_name_the_line(tmp_path):
+    source = ROOT / "tests" / "check" / "player.c"
+    player = compile_c(source, tmp_path / "player", "-g", "-fsanitize=address")
+    path = write_players(tmp_path, {"ada": [player, "+overruns-on-tie"]}, "[timeouts]\nmove = 20")
+    done = run("bj-tourney", "check", path)
+    assert re.search(r"Stderr: +SUMMARY: AddressSanitizer: global-buffer-overflow", done.stdout)
 
 
 def test_a_dash_sends_junit_to_stdout(tmp_path):

@@ -25,6 +25,13 @@ _ANSWERS_AHEAD = 10  # more than a player writes before it has seen its cards
 _FLUSH = (
     "Flush after every line: fflush(stdout) in C, std::endl in C++, flush=True in Python's print"
 )
+_READS_ARGUMENTS = "Read nothing first: the four numbers are arguments, and never come on stdin"
+_SCANF_READS_ON = 'End no scanf format with a space or "\\n", which waits for the line after'
+_FIND_THE_LINE = "In C, compile with -g -fsanitize=address, and check again to see the line"
+_CRASHES: dict[int | None, str] = {
+    -signal.SIGSEGV: f"It used a bad pointer or index, or recursed without end. {_FIND_THE_LINE}",
+    -signal.SIGFPE: f"It divided a whole number by zero. {_FIND_THE_LINE}",
+}
 _NUMBER_LIKE = re.compile(rb"[-+]?[0-9][0-9_.,eE+]*")
 _NOT_TEXT = re.compile(rb"[\x00-\x08\x0e-\x1a]")
 
@@ -154,7 +161,7 @@ def _exited(game: Evidence) -> _Reading:
     if game.unfinished:
         return _no_newline(game)
     if game.status != 0:
-        return UNPLACED, "crash", ""
+        return UNPLACED, "crash", _CRASHES.get(game.status, "")
     if game.hand is None and game.rounds:
         return MISCOUNT, "left-early", ""
     return UNPLACED, "left-early", ""
@@ -201,7 +208,8 @@ def _waiting_for_input(game: Evidence, prodded: list[bytes], at_end: list[bytes]
     if prodded and is_due(prodded[0]) and (game.hand or len(prodded) > 1):
         cause = (
             f"Your {due} only appeared after more input, together with a later answer. Either it "
-            f"was not flushed, or the program reads before it answers. {_FLUSH}"
+            f"was not flushed, or the program reads before it answers. {_FLUSH}. "
+            f"{_READS_ARGUMENTS if first else _SCANF_READS_ON}"
         )
         return flush, "late-flush", cause
     if prodded and is_due(prodded[0]):
