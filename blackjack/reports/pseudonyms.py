@@ -15,6 +15,7 @@ from pathlib import Path
 
 from blackjack.errors import InputError
 from blackjack.reports.spreadsheet import csv_bytes
+from blackjack.runs.textfile import read_text
 
 KEY_FILE = "pseudonyms.key"
 LIST_FILE = "pseudonyms.csv"
@@ -106,9 +107,7 @@ def _kept(path: Path, make: Callable[[], bytes]) -> bytes:
 
 def _read_key(path: Path) -> bytes:
     try:
-        key = bytes.fromhex(path.read_text())
-    except OSError as error:
-        raise InputError(f"cannot read {path}: {error.strerror}") from None
+        key = bytes.fromhex(read_text(path, 1))
     except ValueError:
         key = b""
     if len(key) != _KEY_BYTES:

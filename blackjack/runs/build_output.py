@@ -16,7 +16,20 @@ _COLOUR = re.compile(rb"\x1b\[[0-9;]*[mK]")
 # The most telling first: a linker's or make's "error" only repeats what was said above it.
 _CAUSES = (
     re.compile(r"(?<!collect2: )\berror(\[\w+\])?: |undefined reference|multiple definition"),
-    re.compile(r"Stop\.$|Error:|not found|No such file|denied|not permitted|cannot find"),
+    re.compile(
+        r"Stop\.( \(|$)|NUL character seen|Error:|not found|No such file|denied|not permitted"
+        r"|cannot find"
+    ),
+)
+# What a compiler or make says of a file that was saved or pasted amiss, and what it means.
+_PLAIN_WORDS = (
+    (r"stray .\\37[67]|NUL character seen|UTF-16 \(.E\)", "The file is UTF-16. Save it as UTF-8"),
+    (
+        r"stray .\\[23]\d\d|non-ASCII characters|unexpected character <U\+",
+        "That is a curly quote, a long dash or a no-break space. Retype it",
+    ),
+    (r"illegal character: '\\ufeff'", "That is a byte-order mark. Save it as plain UTF-8"),
+    (r"\*\*\* missing separator\.", "A command in a Makefile starts with a tab, not with spaces"),
 )
 
 
@@ -58,7 +71,12 @@ class BuildOutput:
         lost = self._size - len(self._start) - len(self._end)
         gap = f"\n[{lost:,} bytes left out]\n".encode() if lost else b""
         data = _COLOUR.sub(b"", self._start + gap + self._end)
-        return [visible(line, keep="\t") for line in data.rstrip().splitlines()]
+        return [_explained(visible(line, keep="\t")) for line in data.rstrip().splitlines()]
+
+
+def _explained(line: str) -> str:
+    meaning = next((words for said, words in _PLAIN_WORDS if re.search(said, line)), None)
+    return f"{line} ({meaning})" if meaning else line
 
 
 def _first_cause(lines: Sequence[str]) -> int | None:

@@ -7,11 +7,14 @@ from pathlib import Path
 from typing import TypeAlias
 
 import msgspec
+from msgspec.structs import replace
 
+from blackjack.dealer.timeouts import Timeouts
 from blackjack.runs.jobs import Job
 from blackjack.runs.loaded_files import loaded_files
 from blackjack.runs.settings import Entrant
 from blackjack.transport.executable import interpreter_from_path
+from blackjack.transport.limits import Limits
 from blackjack.transport.program import Access, Program
 
 FileHashes: TypeAlias = dict[str, dict[str, str]]
@@ -75,16 +78,24 @@ def changed_files(before: FileHashes, now: FileHashes) -> list[tuple[str, str]]:
 
 def fingerprint(job: Job, hashes: Mapping[str, Mapping[str, str]]) -> bytes:
     """Equal for two matches that would be played alike, wherever they stand in a schedule."""
-    unplaced = msgspec.structs.replace(job.pairing, id=0, stage=0)
-    files: list[object] = [hashes.get(name) for name in unplaced.players]
-    entrants = [entrant and entrant.with_access(Access()) for entrant in job.entrants]
-    for seat, entrant in enumerate(entrants):
+    pairing = replace(job.pairing, id=0, stage=0)
+    files: list[object] = [hashes.get(name) for name in pairing.players]
+    for seat, entrant in enumerate(job.entrants):
         if entrant and entrant.strategy:  # one in C is built in its run's folder
             files[seat] = sorted(hashes[entrant.name].values())
-            program = msgspec.structs.replace(entrant.program, argv=())
-            entrants[seat] = msgspec.structs.replace(entrant, program=program)
-    content = [msgspec.structs.replace(job, pairing=unplaced, entrants=tuple(entrants)), files]
+    entrants = tuple(entrant and _as_it_plays(entrant) for entrant in job.entrants)
+    # `host` can only stop a run, and a match over the network is never reused.
+    timeouts = Timeouts(start=job.timeouts.start, move=job.timeouts.move, game=job.timeouts.game)
+    content = [replace(job, pairing=pairing, entrants=entrants, timeouts=timeouts), files]
     return hashlib.sha256(msgspec.json.encode(content, order="deterministic")).digest()[:16]
+
+
+def _as_it_plays(entrant: Entrant) -> Entrant:
+    """Without what differs between two runs, or bears only on a build that is over."""
+    program = entrant.program
+    limits = replace(program.limits, build_time=Limits().build_time)
+    argv = () if entrant.strategy else program.argv
+    return replace(entrant, program=replace(program, argv=argv, limits=limits, access=Access()))
 
 
 def _hash_file(path: str) -> str:

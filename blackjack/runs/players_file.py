@@ -31,7 +31,7 @@ MAX_ENTRANTS = 10_000
 AlsoRead: TypeAlias = Callable[[Mapping[str, Any], Mistakes], None]
 """Reads what is no setting of a run, such as `[grading]`, and adds its mistakes to the others."""
 
-_PLAYER_HEADER = re.compile(r"(?im)^[ \t]*\[\[[ \t]*player[ \t]*\]\]")
+_PLAYER_HEADER = re.compile(r"(?im)^([ \t]*\[\[[ \t]*)player(?=[ \t]*\]\])")
 
 
 TABLES: dict[str, dict[str, Check]] = {
@@ -80,7 +80,9 @@ def load_settings(
 def read_players_file(path: Path) -> tuple[str, dict[str, Any]]:
     """Its text, and its document with our keys in lower case. Raises InputError."""
     text = read_text(path, _MAX_FILE_MIB)
-    _check_size(sum(1 for _ in _PLAYER_HEADER.finditer(text)), path)  # before the slow part
+    # As two keys, [[player]] and [[Player]] would lose their order.
+    text, entrants = _PLAYER_HEADER.subn(r"\1player", text)
+    _check_size(entrants, path)  # before the slow part
     return text, fields.with_lower_keys(parse_toml(text, path), spare="env")
 
 

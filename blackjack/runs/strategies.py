@@ -21,6 +21,7 @@ from blackjack.errors import HostError
 from blackjack.game.callbacks import SIGNATURES
 from blackjack.runs.commands import PACKAGE_PARENT
 from blackjack.runs.settings import Build, Entrant
+from blackjack.runs.textfile import without_mark
 from blackjack.text import quoted
 from blackjack.transport.limits import MIB
 from blackjack.transport.program import CannotStart, Failure, Program
@@ -79,7 +80,7 @@ def in_workshop(entrant: Entrant, workshop: Path) -> Entrant:
         for name, target in (
             headers | {"card.h": _ADAPTERS / "card.h", source.name: source}
         ).items():
-            (workshop / name).symlink_to(target)
+            _bring_in(target, workshop / name)
     except OSError as error:
         raise HostError(f"cannot write in {workshop}: {error.strerror}") from None
     # With no word of the workshop in it, the same source gives the same program, as --reuse needs.
@@ -122,13 +123,28 @@ def _find(file: str, folder: Path) -> Path:
     return source
 
 
+def _start_of(source: Path) -> bytes:
+    """Nothing if it cannot be read. The compiler will say why."""
+    with suppress(OSError):
+        if source.is_file():
+            with source.open("rb") as file:
+                return file.read(MIB)
+    return b""
+
+
+def _bring_in(source: Path, place: Path) -> None:
+    """A link, or a copy in UTF-8 of what a compiler could not read."""
+    # A link may lead to what a confined build must not see.
+    start = b"" if source.is_symlink() else _start_of(source)
+    if len(start) < MIB and (plain := without_mark(start)) != start:
+        place.write_bytes(plain)
+    else:
+        place.symlink_to(source)
+
+
 def _builtins_not_called(source: Path) -> list[str]:
     """clang refuses `int round;` unless it forgets `round()`, which others call undeclared."""
-    try:
-        with source.open(encoding="latin-1") as file:
-            text = file.read(MIB)
-    except OSError:
-        return []  # the compiler will say so
+    text = without_mark(_start_of(source)).decode("latin-1")
     called = set(re.findall(r"\b(\w+)\s*\(", text))
     return [name for name in _EVERYDAY_BUILTINS if name in text and name not in called]
 

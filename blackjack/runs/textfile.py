@@ -26,12 +26,12 @@ def read_text(path: Path, limit_mib: int) -> str:
         raise InputError(f"cannot read {path}: {error.strerror}") from None
     if len(data) > limit_mib * _MIB:
         raise InputError(f"{path} is larger than the limit of {limit_mib} MiB")
-    return decoded(data, path)
+    return _decoded(data, path)
 
 
-def decoded(data: bytes | bytearray, source: object) -> str:
+def _decoded(data: bytes | bytearray, source: object) -> str:
     """From UTF-8, UTF-16 or UTF-32, marked or not, with any line endings. Raises InputError."""
-    encoding = encoding_of(data)
+    encoding = _encoding_of(data)
     try:
         text = data.decode(encoding)
     except UnicodeDecodeError as error:
@@ -50,10 +50,17 @@ def decoded_pieces(pieces: Iterator[bytes]) -> Iterator[str]:
     start = b""
     while len(start) < 4 and (piece := next(pieces, b"")):
         start += piece
-    yield from codecs.iterdecode(chain([start], pieces), encoding_of(start))
+    yield from codecs.iterdecode(chain([start], pieces), _encoding_of(start))
 
 
-def encoding_of(start: bytes | bytearray) -> str:
+def without_mark(data: bytes) -> bytes:
+    """Source code as compilers want it: with no byte-order mark, and not in UTF-16."""
+    if data.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
+        return data.decode(_encoding_of(data), "replace").encode()
+    return data.removeprefix(codecs.BOM_UTF8)
+
+
+def _encoding_of(start: bytes | bytearray) -> str:
     """By its byte-order mark, or else by the NUL bytes around its first letter."""
     return json.detect_encoding(bytes(start[:4]))
 

@@ -43,6 +43,8 @@ def check_startable(program: Program) -> None:
         raise CannotStart(
             "a byte-order mark stands before its #! line. Save the file as plain UTF-8"
         )
+    if head.startswith((b"\xff\xfe", b"\xfe\xff")):
+        raise CannotStart("it was saved as UTF-16. Save the file as plain UTF-8")
     if head.startswith(b"#!"):
         _check_first_line(head.partition(b"\n")[0], program)
     elif not (head.startswith(_MACH_O) if sys.platform == "darwin" else _is_native_elf(head)):
@@ -84,6 +86,8 @@ def _check_first_line(line: bytes, program: Program) -> None:
         raise CannotStart(
             "its #! line has a Windows line ending (CRLF). Save the file with LF endings"
         )
+    if b"\r" in line:
+        raise CannotStart("its lines end in a lone CR. Save the file with LF endings")
     words = line[2:].partition(b"\0")[0].split()
     interpreter = os.path.join(program.dir, os.fsdecode(words[0]) if words else "")
     if not os.path.isfile(interpreter) or not os.access(interpreter, os.X_OK):

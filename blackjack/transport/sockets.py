@@ -161,7 +161,9 @@ def client_tls(authority: Path | None) -> ssl.SSLContext:
 
 
 def _check_readable(path: Path) -> None:
-    if not os.path.exists(path) or os.path.isdir(path) or not os.access(path, os.R_OK):
+    """OpenSSL would wait for ever at a named pipe, and read a device without end."""
+    is_from_the_shell = path.is_relative_to("/dev/fd")  # as <(...) gives
+    if not (os.path.isfile(path) or is_from_the_shell) or not os.access(path, os.R_OK):
         raise InputError(f"there is no file {path} that this user can read")
 
 

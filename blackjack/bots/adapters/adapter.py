@@ -3,6 +3,7 @@
 Run as `python -m blackjack.bots.adapters.adapter FILE num_players num_rounds num_decks chips`.
 """
 
+import codecs
 import io
 import os
 import signal
@@ -56,7 +57,10 @@ class _Adapter:
         sys.modules["card"] = card
         sys.path.append(os.path.dirname(self._source))  # last, so that a random.py hides nothing
         with open(self._source, "rb") as file:
-            exec(compile(file.read(), self._source, "exec"), vars(strategy))
+            saved = file.read()
+        is_utf16 = saved.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE))
+        code = compile(saved.decode("utf-16") if is_utf16 else saved, self._source, "exec")
+        exec(code, vars(strategy))
         missing = [name for name in _PARAMETERS if not callable(getattr(strategy, name, None))]
         if missing:
             mends = " and ".join(f"def {name}({_PARAMETERS[name]})" for name in missing)

@@ -1,6 +1,5 @@
 """Gradescope's export: `submission_<id>/` folders, and who handed each in."""
 
-import base64
 import re
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
@@ -9,16 +8,20 @@ from typing import NamedTuple
 import yaml
 
 from blackjack.classroom.intake.members import DAMAGE, Member
+from blackjack.classroom.intake.rationed import OverRation, Rationed
 from blackjack.classroom.intake.submission import Export, Submission, by_top_name, inside
+from blackjack.classroom.intake.yaml_file import Value, read_yaml
 from blackjack.errors import InputError
+from blackjack.runs.names import normal_name
+from blackjack.runs.players_file import MAX_ENTRANTS
 from blackjack.text import quoted
 from blackjack.transport.limits import MIB
 
 METADATA = "submission_metadata.yml"
 
 _MAX_METADATA_MIB = 256
+_MAX_GROUP = 100
 _FOLDER = re.compile(r"submission_([0-9]{1,30})")
-_NULLS = ("", "~", "null")
 
 
 class _Person(NamedTuple):
@@ -32,12 +35,16 @@ def read_gradescope(members: Sequence[Member]) -> Export | None:
     groups = by_top_name(members)
     if METADATA not in groups:
         return None
-    entries = _mapping(_parsed(groups.pop(METADATA)[0]))
+    entries = _table(_parsed(groups.pop(METADATA)[0]))
     if not entries:
         raise InputError(f"{METADATA} lists no submission. Export the submissions again")
     numbers = {
         name: int(match[1]) for name in (*groups, *entries) if (match := _FOLDER.fullmatch(name))
     }
+    if len(numbers) > MAX_ENTRANTS:
+        raise InputError(
+            f"{METADATA} has {len(numbers):,} submissions, and the limit is {MAX_ENTRANTS:,}"
+        )
     submitters = {folder: _submitters(entries.get(folder)) for folder in numbers}
     shared = _shared_sids(person for people in submitters.values() for person in people)
     submissions = []
@@ -69,21 +76,20 @@ def read_gradescope(members: Sequence[Member]) -> Export | None:
     return Export("a Gradescope export", submissions[::-1], list(groups))
 
 
-def _parsed(member: Member) -> yaml.Node | None:
-    """Nodes, and no objects: Ruby's tags do nothing, and an id of 0012 is not read as octal."""
+def _parsed(member: Member) -> Value:
     try:
-        file = member.open()
-        if file is None:
-            return None
+        if (file := member.open()) is None:
+            return ""
         with file:
-            data = file.read(_MAX_METADATA_MIB * MIB + 1)
-        if len(data) > _MAX_METADATA_MIB * MIB:
-            raise InputError(f"{METADATA} is larger than the limit of {_MAX_METADATA_MIB} MiB")
-        node: yaml.Node | None = yaml.compose(data, getattr(yaml, "CBaseLoader", yaml.BaseLoader))
-    except (yaml.YAMLError, RecursionError, *DAMAGE) as error:
-        why = " ".join(str(error).replace('in "<byte string>", ', "at ").split())
-        raise InputError(f"cannot read {METADATA}: {why}. Export the submissions again") from None
-    return node
+            rationed = Rationed(file, _MAX_METADATA_MIB * MIB)
+            return read_yaml(rationed, ("submitters", *_Person._fields))
+    except OverRation:
+        why = f"it is larger than the limit of {_MAX_METADATA_MIB} MiB"
+    except yaml.reader.ReaderError:
+        why = "it is not UTF-8 text"
+    except (yaml.YAMLError, *DAMAGE) as error:
+        why = " ".join(re.sub(r'in ".*", line', "at line", str(error)).split())
+    raise InputError(f"cannot read {METADATA}: {why}. Export the submissions again")
 
 
 def _shared_sids(people: Iterable[_Person]) -> set[str]:
@@ -93,26 +99,18 @@ def _shared_sids(people: Iterable[_Person]) -> set[str]:
     return {sid for sid, holders in accounts.items() if sid and len(holders) > 1}
 
 
-def _submitters(entry: yaml.Node | None) -> list[_Person]:
-    listed = _mapping(entry).get("submitters")
-    nodes = listed.value if isinstance(listed, yaml.SequenceNode) else ()
-    people = (_Person(*(_text(_mapping(n).get(key)) for key in _Person._fields)) for n in nodes)
+def _submitters(entry: Value | None) -> list[_Person]:
+    listed = _table(entry).get("submitters")
+    tables = listed if isinstance(listed, list) else []
+    if len(tables) > _MAX_GROUP:
+        raise InputError(f"{METADATA} has a group of more than {_MAX_GROUP}, which is the limit")
+    people = (_Person(*(_text(_table(t).get(key)) for key in _Person._fields)) for t in tables)
     return [person for person in people if any(person)]
 
 
-def _mapping(node: yaml.Node | None) -> dict[str, yaml.Node]:
-    """Ruby writes a symbol as `:name`."""
-    pairs = node.value if isinstance(node, yaml.MappingNode) else ()
-    return {_text(key).removeprefix(":"): value for key, value in pairs}
+def _table(value: Value | None) -> dict[str, Value]:
+    return value if isinstance(value, dict) else {}
 
 
-def _text(node: yaml.Node | None) -> str:
-    if not isinstance(node, yaml.ScalarNode) or (not node.style and node.value in _NULLS):
-        return ""
-    text: str = node.value
-    if node.tag.endswith("binary"):
-        try:
-            text = base64.b64decode(text).decode(errors="replace")
-        except ValueError:
-            raise InputError(f"{METADATA}, line {node.start_mark.line + 1}: bad base64") from None
-    return text.strip()
+def _text(value: Value | None) -> str:
+    return normal_name(value) if isinstance(value, str) else ""

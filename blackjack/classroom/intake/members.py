@@ -4,18 +4,20 @@ import lzma
 import os
 import re
 import stat
+import sys
 import tarfile
 import unicodedata
 import zipfile
 import zlib
 from collections.abc import Callable, Collection, Iterator
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager, suppress
 from dataclasses import dataclass, replace
 from enum import Enum, auto
 from functools import partial
 from pathlib import Path
-from typing import IO
+from typing import IO, Any, cast
 
+from blackjack.classroom.intake.rationed import OverRation, Rationed
 from blackjack.transport.limits import MIB
 
 MAX_MEMBERS = 500_000
@@ -23,7 +25,7 @@ MAX_TOTAL_MIB = 4096
 ARCHIVE = re.compile(r"(?i)\.(zip|tar|tgz|tbz2|txz|tar\.(gz|bz2|xz))$")
 DAMAGE = (
     zipfile.BadZipFile, tarfile.TarError, zlib.error, lzma.LZMAError, EOFError, OSError,
-    ValueError, NotImplementedError,
+    ValueError, NotImplementedError, RecursionError,
 )  # fmt: skip
 """What reading a broken archive can raise."""
 
@@ -31,6 +33,10 @@ _CLUTTER = re.compile(
     r"(?i)__MACOSX|\._.*|\.DS_Store|Thumbs\.db|desktop\.ini|\.git|\.svn|\.hg|\.idea|\.vs|\.vscode"
     r"|__pycache__|\.?venv|.*\.dSYM|\.ipynb_checkpoints"
 )
+_MAX_INDEX_MIB = 64
+_LONGEST_PATH = 4096
+_USUAL_TAR_HEADER = 3 * tarfile.BLOCKSIZE
+_INDEX_TOO_LARGE = f"has more than {_MAX_INDEX_MIB} MiB of names and headers, which is the limit"
 _ZIP_ENCRYPTED, _ZIP_UTF8 = 0x1, 0x800
 
 
@@ -70,22 +76,40 @@ def members_of(source: Path, skip: Collection[Path] = ()) -> Iterator[list[Membe
     if source.is_dir():
         yield _listed(_in_folder(Path(os.path.realpath(source)), skip))
         return
-    try:
-        archive = _opened(source)
-    except DAMAGE as error:
-        why = getattr(error, "strerror", None) or "it is damaged, or neither a zip nor a tar"
-        raise Unreadable(f"cannot be read: {why}") from None
-    with archive:
-        yield _listed(
-            _in_zip(archive) if isinstance(archive, zipfile.ZipFile) else _in_tar(archive)
-        )
+    if not source.is_file():
+        raise Unreadable("is a pipe or a device. Name a folder, a zip or a tar")
+    with ExitStack() as stack:
+        try:
+            found = _in_archive(stack.enter_context(source.open("rb")), stack)
+        except OverRation:
+            raise Unreadable(_INDEX_TOO_LARGE) from None
+        except DAMAGE as error:
+            why = getattr(error, "strerror", None) or "it is damaged, or neither a zip nor a tar"
+            raise Unreadable(f"cannot be read: {why}") from None
+        yield _listed(found)
 
 
-def _opened(path: Path) -> zipfile.ZipFile | tarfile.TarFile:
+class _TarHeader(tarfile.TarInfo):
+    """tarfile reads a long name into memory, however long its header says that it is."""
+
+    def _proc_member(self, archive: Any) -> Any:
+        file = archive.fileobj
+        archive.fileobj = Rationed(file, _MAX_INDEX_MIB * MIB)
+        try:
+            return super()._proc_member(archive)  # type: ignore[misc]
+        finally:
+            archive.fileobj = file
+
+
+def _in_archive(file: IO[bytes], stack: ExitStack) -> Iterator[Member]:
     """By content. A tar is tried first, since one that ends with a zip would pass for that zip."""
-    return (
-        tarfile.open(path, encoding="utf-8") if tarfile.is_tarfile(path) else zipfile.ZipFile(path)
-    )
+    with suppress(tarfile.TarError):
+        tar = tarfile.TarFile.open(fileobj=file, tarinfo=_TarHeader, encoding="utf-8")
+        return _in_tar(stack.enter_context(tar))
+    rationed = Rationed(file, _MAX_INDEX_MIB * MIB)
+    archive = stack.enter_context(zipfile.ZipFile(cast(IO[bytes], rationed)))
+    rationed.left = sys.maxsize  # its index is read, and files are counted as they come
+    return _in_zip(archive)
 
 
 def _listed(found: Iterator[Member]) -> list[Member]:
@@ -97,12 +121,16 @@ def _listed(found: Iterator[Member]) -> list[Member]:
             clutter = [n for n, part in enumerate(member.parts) if _CLUTTER.fullmatch(part)]
             # A student who handed in only clutter is still a student.
             members.append(Member(member.parts[: clutter[0]], Kind.FOLDER) if clutter else member)
+    except OverRation:
+        raise Unreadable(_INDEX_TOO_LARGE) from None
     except DAMAGE as error:
         raise Unreadable(f"cannot be read: {error}") from None
     return [member for member in members if member.parts]
 
 
 def _member(name: str, kind: Kind, opener: Callable[[], IO[bytes] | None]) -> Member:
+    if len(name) > _LONGEST_PATH:
+        raise Unreadable(f"has a path of more than {_LONGEST_PATH:,} characters, past the limit")
     name = unicodedata.normalize("NFC", _decoded(name)).replace("\\", "/")
     parts = [re.sub(r"[\x00-\x1f\x7f-\x9f]", "_", part) for part in name.split("/")]
     if ".." in parts:
@@ -169,7 +197,11 @@ def _read_zipped(archive: zipfile.ZipFile, info: zipfile.ZipInfo) -> IO[bytes]:
 
 
 def _in_tar(archive: tarfile.TarFile) -> Iterator[Member]:
+    in_long_headers = 0
     for info in archive:
+        in_long_headers += max(0, info.offset_data - info.offset - _USUAL_TAR_HEADER)
+        if in_long_headers > _MAX_INDEX_MIB * MIB:
+            raise OverRation
         if info.offset_data + info.size > MAX_TOTAL_MIB * MIB:
             raise Unreadable(f"holds more than {MAX_TOTAL_MIB:,} MiB, which is the limit")
         kind = Kind.FILE if info.isfile() else Kind.FOLDER if info.isdir() else Kind.LINK

@@ -1,6 +1,5 @@
 """Copies one submission into its own folder, within limits, and mends what travel did to it."""
 
-import codecs
 import errno
 import re
 from collections.abc import Generator, Sequence
@@ -18,6 +17,7 @@ from blackjack.classroom.intake.members import (
 )
 from blackjack.classroom.intake.recognise import MAKEFILE, files_in, is_source
 from blackjack.errors import HostError, InputError
+from blackjack.runs.textfile import without_mark
 from blackjack.text import quoted
 from blackjack.transport.limits import MIB
 
@@ -25,6 +25,7 @@ MAX_FILES = 5000
 _MAX_DEPTH = 30
 _ARCHIVES_IN_ARCHIVES = 3
 _BUILT = re.compile(r"(?i).*\.(o|obj|exe|class|pyc|gch)")
+_HEADERS = (".h", ".hpp")
 # ELF, Mach-O of both widths, and a fat Mach-O or a Java class.
 _BINARY_MARKS = (b"\x7fELF", b"\xcf\xfa\xed\xfe", b"\xce\xfa\xed\xfe", b"\xca\xfe\xba\xbe")
 _BAD_NAME = (errno.EEXIST, errno.ENOTDIR, errno.EISDIR, errno.ENAMETOOLONG, errno.EILSEQ)
@@ -104,9 +105,11 @@ class Unpacker:
             if start.startswith(_BINARY_MARKS):
                 self._stale.append(member.path)
                 return
-            is_script = start.removeprefix(codecs.BOM_UTF8).startswith(b"#!")
-            if is_script or MAKEFILE.fullmatch(path.name):
-                mended = start.removeprefix(codecs.BOM_UTF8).replace(b"\r\n", b"\n")
+            is_script = without_mark(start[:16]).startswith(b"#!") or path.suffix == ".sh"
+            needs_lf = is_script or MAKEFILE.fullmatch(path.name)
+            if len(start) < MIB and (needs_lf or is_source(path.name) or path.suffix in _HEADERS):
+                mended = without_mark(start)
+                mended = mended.replace(b"\r\n", b"\n") if needs_lf else mended
                 if mended != start:
                     self._notes.append(f"changed {quoted(member.path)} from Windows text to Unix")
                 start = mended
@@ -114,7 +117,7 @@ class Unpacker:
             with path.open("xb") as file:
                 file.write(start)
                 file.writelines(chunks)
-        if is_script or path.suffix == ".sh":
+        if is_script:
             mode = path.stat().st_mode
             path.chmod(mode | (mode & 0o444) >> 2)
 

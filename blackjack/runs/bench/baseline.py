@@ -1,5 +1,6 @@
 """Reads the edges of an earlier run, for `--baseline`."""
 
+import re
 from pathlib import Path
 from typing import Annotated
 
@@ -17,6 +18,7 @@ from blackjack.runs.textfile import read_text
 from blackjack.text import quoted, some_names
 
 _MAX_FILE_MIB = 64
+_KEY_WITH_CAPITALS = re.compile(r'"[a-z_]*+[A-Z]\w*+"(?=\s*:)')
 _WINDOWS_CODE_PAGES = ("cp437", "cp850", "cp1252")
 _MUST_MATCH = ("rules", "decks")  # all that moves the edge of the same play
 
@@ -37,12 +39,7 @@ def read_baseline(path: Path, settings: Settings) -> dict[str, Estimate]:
     """The earlier edges of these entrants, from a results document or its run's folder."""
     if path.is_dir():
         path /= RESULTS_FILE
-    try:
-        earlier = msgspec.json.decode(read_text(path, _MAX_FILE_MIB), type=_Earlier, strict=False)
-    except (msgspec.DecodeError, RecursionError) as error:
-        raise InputError(
-            f"--baseline needs the {RESULTS_FILE} of an earlier run, and {path} is none: {error}"
-        ) from None
+    earlier = _parsed(path)
     for key in _MUST_MATCH if earlier.game else ():
         if (before := getattr(earlier.game, key)) != (now := getattr(settings.game, key)):
             raise InputError(
@@ -67,6 +64,31 @@ def read_baseline(path: Path, settings: Settings) -> dict[str, Estimate]:
         if (edge := row.edge) and not (edge.low <= edge.value <= edge.high and abs(edge.value) < 9):
             raise InputError(f"{path} gives {quoted(row.name)} an edge that no run can have")
     return {row.name: row.edge for row in rows if row.edge}
+
+
+def _parsed(path: Path) -> _Earlier:
+    text = _KEY_WITH_CAPITALS.sub(lambda key: key[0].lower(), read_text(path, _MAX_FILE_MIB))
+    try:
+        return msgspec.json.decode(text, type=_Earlier, strict=False)
+    except RecursionError:
+        why = "it is nested too deeply"
+    except msgspec.DecodeError as error:
+        why = _explain(str(error), text.encode())
+    raise InputError(
+        f"--baseline needs the {RESULTS_FILE} of an earlier run, and {path} is none: {why}"
+    )
+
+
+def _explain(error: str, data: bytes) -> str:
+    if not data.strip():
+        return "it is empty"
+    if not (place := re.search(r" \(byte (\d+)\)$", error)):
+        return error
+    at = int(place[1])
+    line, rest = data.count(b"\n", 0, at) + 1, data[at : at + 200].partition(b"\n")[0]
+    curly = rest.startswith(("“".encode(), "”".encode()))
+    mend = '. Use straight quotes ("), not curly ones' if curly else ""
+    return f"{error[: place.start()]} in line {line}, at {quoted(rest)}{mend}"
 
 
 def _garbled(name: str) -> list[str]:

@@ -1,0 +1,45 @@
+"""The ways in which editors, shells and operating systems save one and the same text."""
+
+import unicodedata
+
+import pytest
+
+
+def crlf(text):
+    return text.replace("\n", "\r\n")
+
+
+MARKED = {
+    "bom": lambda text: text.encode("utf-8-sig"),
+    "crlf": lambda text: crlf(text).encode(),
+    "powershell": lambda text: crlf(text).encode("utf-16"),
+    "utf-16-be": lambda text: f"\ufeff{text}".encode("utf-16-be"),
+}
+EVERY = MARKED | {
+    "cr": lambda text: text.replace("\n", "\r").encode(),
+    "utf-16-unmarked": lambda text: text.encode("utf-16-le"),
+    "utf-32": lambda text: text.encode("utf-32"),
+    "decomposed": lambda text: unicodedata.normalize("NFD", text).encode(),
+    "no-last-newline": lambda text: text.rstrip().encode(),
+}
+
+
+def retyped(*pairs):
+    """A way of saving that replaces each first text, which must be there, by the second."""
+
+    def save(text):
+        for old, new in zip(pairs[::2], pairs[1::2], strict=True):
+            assert old in text
+            text = text.replace(old, new)
+        return text.encode()
+
+    return save
+
+
+def each_way(ways):
+    return pytest.mark.parametrize("save", ways.values(), ids=list(ways))
+
+
+def each_refusal(ways):
+    """`ways` maps a name to a way of saving, and the words that must name the cause."""
+    return pytest.mark.parametrize(("save", "cause"), ways.values(), ids=list(ways))
