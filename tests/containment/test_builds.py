@@ -180,7 +180,8 @@ def test_a_signal_stops_the_builds(tmp_path, number):
         ),
         (
             b"Makefile:2: *** missing separator.  Stop.\nbye\n",
-            "Makefile:2: *** missing separator.  Stop.",
+            "Makefile:2: *** missing separator.  Stop. "
+            "(A command in a Makefile starts with a tab, not with spaces)",
         ),
         (b"one\n\xff\x07\n", r"\xff\x07"),
     ],

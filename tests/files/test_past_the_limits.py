@@ -103,8 +103,7 @@ CASES = {
 def test_refused(tmp_path, address, command, write, cause):
     write(tmp_path / "file.toml")
     capped = ["sh", "-c", 'ulimit -v 600000; ulimit -t 20; exec "$@"', "sh", BIN / "bj-tourney"]
-    done = subprocess.run(
-        [*capped, *command.format(address).split()], cwd=tmp_path, capture_output=True, text=True, timeout=120
-    )
+    argv = [*capped, *command.format(address).split()]
+    done = subprocess.run(argv, cwd=tmp_path, capture_output=True, text=True, timeout=120)
     assert done.returncode == 2 and cause in done.stderr, done.stderr[-2000:]
     assert [path.name for path in tmp_path.iterdir()] == ["file.toml"]
