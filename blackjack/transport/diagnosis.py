@@ -20,7 +20,7 @@ _SIGNAL_HINTS = {
     signal.SIGXFSZ: "It wrote a file larger than its limit, which is file_size under [limits]",
 }
 _REFUSED = re.compile(rb"denied|not permitted|No module named|find module|NoClassDefFound")
-_CONFINEMENT_HINT = (
+CONFINEMENT_HINT = (
     ". Perhaps confinement stopped it: it has no network, writes only in $TMPDIR, and reads only "
     "its own folder or, if that is shared, the files in its command"
 )
@@ -48,7 +48,7 @@ async def diagnose(link: Link, when: str, due: str) -> tuple[FaultKind, str]:
     hint = f". {_SIGNAL_HINTS[signal.Signals(-status)]}" if -status in _SIGNAL_HINTS else ""
     link.child.drain_stderr()
     if link.child.ward.limits.confine and _REFUSED.search(link.child.stderr_tail):
-        hint += _CONFINEMENT_HINT
+        hint += CONFINEMENT_HINT
     return FaultKind.EXITED, f"{describe_exit(status)} {moment}{hint}{_unfinished_line(link)}"
 
 

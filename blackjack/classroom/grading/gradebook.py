@@ -1,5 +1,6 @@
 """A class's grades as files, and as text for the instructor."""
 
+from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 from statistics import median
@@ -14,11 +15,11 @@ from blackjack.reports.figures import percent
 from blackjack.reports.spreadsheet import Cell, csv_bytes
 from blackjack.runs.folder import write_whole
 from blackjack.runs.json_file import as_json
-from blackjack.text import counted, quoted, visible
+from blackjack.text import counted, some_names, visible
 
 GRADEBOOK_FILE, FAULTS_FILE = "gradebook.csv", "faults.csv"
 
-_MOST_LISTED, _MOST_TALLIED = 40, 10
+_MOST_LISTED, _MOST_TALLIED, _MOST_NAMED = 40, 10, 3
 
 
 def write_files(grades: Sequence[Grade], rubric: Rubric, game: Game, folder: Path) -> None:
@@ -84,16 +85,32 @@ def _lines(grades: Sequence[Grade], folder: Path) -> Iterator[str]:
         f"{counted(len(grades), 'submission')}, out of {grades[0].out_of}: median "
         f"{total([median(points)])}, lowest {min(points)}, highest {max(points)}."
     )
-    if tallied := tally(grades)[:_MOST_TALLIED]:
-        yield from ("", "Commonest faults:")
-        yield from (
-            f"{len(t.names):>5}  {t.check} ({t.diagnosis}): failed {quoted(t.title)}"
-            for t in tallied
-        )
-    if doubtful := [grade for grade in grades if grade.review]:
-        yield from ("", f"To review ({len(doubtful):,}, marked in the gradebook):")
-        yield from (f"  {g.name}: {'; '.join(g.review)}" for g in doubtful[:_MOST_LISTED])
+    yield from _commonest_faults(grades)
+    yield from _to_review(grades)
     yield ""
     yield f"Gradebook: {folder / GRADEBOOK_FILE}"
     yield f"Feedback:  {folder / FEEDBACK_FOLDER}/"
     yield f"Faults:    {folder / FAULTS_FILE}"
+
+
+def _commonest_faults(grades: Sequence[Grade]) -> Iterator[str]:
+    if tallied := tally(grades):
+        yield from ("", "Commonest faults:")
+    for row in tallied[:_MOST_TALLIED]:
+        yield _counted_line(f"{row.check} ({row.diagnosis})", row.names)
+    if rest := tallied[_MOST_TALLIED:]:
+        yield f"       and {len(rest):,} more in {FAULTS_FILE}"
+
+
+def _to_review(grades: Sequence[Grade]) -> Iterator[str]:
+    names_for: defaultdict[str, list[str]] = defaultdict(list)
+    for grade in grades:
+        for reason in grade.review:
+            names_for[reason].append(grade.name)
+    if names_for:
+        yield from ("", "To look at before they go out (the gradebook's review column):")
+    yield from (_counted_line(reason, names) for reason, names in names_for.items())
+
+
+def _counted_line(what: str, names: Sequence[str]) -> str:
+    return f"{len(names):>5}  {what}: {some_names(set(names), _MOST_NAMED)}"

@@ -18,6 +18,7 @@ from blackjack.faults import FaultKind
 from blackjack.odds.summary import Estimate
 from blackjack.reports.report import Player, Report
 from blackjack.tournament.matches import Offence
+from blackjack.transport.diagnosis import CONFINEMENT_HINT
 
 
 @dataclass(frozen=True)
@@ -84,6 +85,8 @@ class Grade:
         reasons = [item.review for item in self.items if item.review]
         if self.authors.unplaced:
             reasons.append("no player was found")
+        if self.offence and CONFINEMENT_HINT in self.offence.fault.message:
+            reasons.append("was refused a file, a library or the network")
         if self.faulted_only_in_play:
             reasons.append("faulted in play, in a way that no check showed")
         return list(dict.fromkeys(reasons))

@@ -1,0 +1,33 @@
+"""What `grade` tells the instructor at the end."""
+
+from pathlib import Path
+from types import SimpleNamespace
+
+from blackjack.classroom.grading.course import Authors
+from blackjack.classroom.grading.gradebook import summary
+from blackjack.classroom.grading.grades import Grade
+from blackjack.classroom.grading.scoring import Item
+from blackjack.faults import Fault, FaultKind
+from blackjack.tournament.matches import Offence
+from blackjack.transport.diagnosis import CONFINEMENT_HINT
+
+
+def failed(name, check, message="exited with status 1"):
+    offence = Offence(name, 1, Fault(FaultKind.EXITED, 1, message), disqualifies=True)
+    player = SimpleNamespace(name=name, offences=[offence])
+    checks, skill = [Item(check, "", 0, 1, "failed")], Item("edge", "", 0, 1, "failed")
+    return Grade(player, Authors(), checks, skill, (), 1)
+
+
+def test_faults_come_with_names_and_what_is_left_off_is_counted():
+    common = [failed(f"a{n}", "first-bet") for n in range(5)]
+    said = summary(common + [failed(f"b{n}", f"check{n}") for n in range(12)], Path())
+    assert "5  first-bet (exited): a0, a1, a2 and 2 more\n" in said
+    assert "and 3 more in faults.csv" in said and "review" not in said
+
+
+def test_one_that_confinement_may_have_stopped_is_looked_at():
+    """It may be a cheat, or a library that only the student has."""
+    refused = failed("a", "first-bet", f"exited with status 1{CONFINEMENT_HINT}")
+    said = summary([refused, failed("b", "first-bet")], Path())
+    assert "1  was refused a file, a library or the network: a\n" in said
