@@ -1,7 +1,7 @@
-# Benchmarks a student's player on every push, and fails if it faults or plays badly.
+# Benches a student's player on every push, and fails if it faults or plays badly.
 # Copy this file to .github/workflows/bench.yml in the student's repository, and set the three
 # values under `env`.
-name: Benchmark
+name: Bench
 
 on:
   push:
@@ -15,8 +15,8 @@ env:
   BJ_TOURNEY_SOURCE: ""
   # The command that starts the player, such as "python3 bot.py".
   PLAYER: ./bjplayer
-  # The best chart has an edge of about -0.024, and copying the dealer -0.057.
-  MIN_EDGE: "-0.03"
+  # The best chart has an edge of about -2.4%, and copying the dealer -5.7%.
+  MIN_EDGE: "-3%"
 
 jobs:
   bench:
@@ -38,7 +38,7 @@ jobs:
         if: hashFiles('Makefile') != ''
         run: make
 
-      - name: Benchmark the player
+      - name: Bench the player
         run: |
           bj-tourney bench "$PLAYER" --seed 1 --min-edge "$MIN_EDGE" --out bench \
             --html bench/report.html --junit bench/junit.xml --markdown "$GITHUB_STEP_SUMMARY"

@@ -98,7 +98,8 @@ class Habit(Struct, frozen=True):
             share = "under 0.001"
         else:
             share = f"{round(percent, min(3, 1 - floor(log10(percent)))):g}"
-        return f"{self.action}: {counted(self.times, 'time')}, {share}% of its edge"
+        points = "point" if share == "1" else "points"
+        return f"{self.action}: {counted(self.times, 'time')}, {share} {points} of edge"
 
 
 def played_chart(decisions: Decisions, rules: RuleSet) -> dict[Hand, list[Square]]:

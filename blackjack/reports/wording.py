@@ -9,7 +9,7 @@ from blackjack.tournament.matches import Offence
 
 BLANK = "–"
 
-_KINDS = {"round-robin": "Round robin", "elimination": "Elimination", "bench": "Benchmark"}
+_KINDS = {"round-robin": "Round robin", "elimination": "Elimination", "bench": "Bench"}
 _WINNERS_NAMED = 3
 
 

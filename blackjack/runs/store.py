@@ -37,7 +37,7 @@ class Store:
         """Opens the run in `folder`. Raises InputError if there is none that this release reads."""
         self._path = folder / FILE_NAME
         if not self._path.is_file():
-            raise InputError(f"{folder} holds no run: there is no {FILE_NAME} in it")
+            raise InputError(f"{folder} holds no run: {_instead_of_a_run(folder)}")
         with self._reading():
             self._db = _connect(self._path)
         try:
@@ -135,6 +135,16 @@ class Store:
             yield
         except (sqlite3.Error, msgspec.DecodeError, ValueError) as error:
             raise InputError(f"cannot read {self._path}: {error}") from None
+
+
+def _instead_of_a_run(folder: Path) -> str:
+    if os.path.isfile(folder.parent / FILE_NAME):
+        return f"name the run's folder, {folder.parent}"
+    if not os.path.isdir(folder):
+        return "there is no such folder"
+    if inside := sorted(folder.glob(f"*/{FILE_NAME}")):
+        return f"name one of those in it, such as {inside[-1].parent}"
+    return f"there is no {FILE_NAME} in it"
 
 
 def _connect(path: Path) -> sqlite3.Connection:

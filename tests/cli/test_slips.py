@@ -9,8 +9,10 @@ import time
 
 import pytest
 
+from blackjack.errors import InputError
 from blackjack.runs import fields
 from blackjack.runs.commands import resolve
+from blackjack.runs.store import Store
 from blackjack.transport.program import CannotStart
 from tests.field import results_of
 from tests.support import FAULTY, PLAYERS, require, run
@@ -52,6 +54,18 @@ def test_a_tournament_takes_programs_as_a_bench_does(tmp_path):
     crasher = f"{sys.executable} {FAULTY / 'crashes.py'}"
     results = results_of(tmp_path, "elimination", crasher, "bjplayer", "-s", 1, "--rounds", 9)
     assert results["winners"] == ["bjplayer"]
+
+
+@pytest.mark.parametrize(
+    ("typed", "advice"),
+    [("runs", "such as .*runs/2$"), ("runs/1/run.db", "folder, .*runs/1$"), ("rnus", "no such")],
+)
+def test_a_near_miss_of_a_runs_folder(tmp_path, typed, advice):
+    for name in "12":
+        (tmp_path / "runs" / name).mkdir(parents=True)
+        (tmp_path / "runs" / name / "run.db").touch()
+    with pytest.raises(InputError, match=advice):
+        Store(tmp_path / typed)
 
 
 _STOPS_ITSELF = """

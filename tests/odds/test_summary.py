@@ -77,7 +77,7 @@ def test_habits_account_for_the_edge_that_is_lost():
 )
 def test_a_habit_in_words(cost, share):
     habit = Habit(Hand(16), 9, STAND, HIT, 412, cost)
-    assert str(habit) == f"stands on hard 16 against a ten: 412 times, {share}% of its edge"
+    assert str(habit) == f"stands on hard 16 against a ten: 412 times, {share} points of edge"
 
 
 def test_adding_up_needs_no_numpy():

@@ -11,6 +11,7 @@ from markdown_it import MarkdownIt
 from blackjack.faults import FaultKind
 from blackjack.game.rules import Game
 from blackjack.reports.exports import csv_report, junit_report
+from blackjack.reports.files import rendered
 from blackjack.reports.markdown import as_text, markdown_report
 from blackjack.reports.report import read_report
 from blackjack.runs.settings import BenchPlan
@@ -94,6 +95,11 @@ def test_a_bench_reports_its_gates_and_has_no_wins(tmp_path):
     assert "wins" not in ada and not ada["failed_gate"] and "--min-edge" in bob["failed_gate"]
     text = Rendered(markdown_report(report).decode()).text
     assert failure.get("message") in text and "Won" not in text
+    assert text.startswith("Bench: ")
+    podium = (
+        rendered(report, "html").decode().partition('<ol class="podium"')[2].partition("</ol>")[0]
+    )
+    assert ">ada<" in podium and "bob" not in podium
 
 
 def test_names_and_output_stay_text(tmp_path):

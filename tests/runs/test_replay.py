@@ -10,6 +10,7 @@ from blackjack.errors import InputError
 from blackjack.runs.replay import NotPlayed, load_match
 from tests.field import faulty, honest, results_of, variant, write_field
 from tests.support import BIN, run
+from tests.terminal import Terminal
 
 SETTINGS = "[game]\nrounds = 90\ndecks = 2\n[timeouts]\nstart = 600\nmove = 60\n"
 
@@ -84,6 +85,14 @@ def test_stdin_is_what_the_player_read(duel, name):
     for line, round_ in signals:
         assert sum("|" in earlier for earlier in lines[: line - 1]) == round_
         assert {"WIN", "LOSS", "TIE", "BUST"} & set(lines[line - 1 : line + 1])
+
+
+def test_a_narrow_terminal_breaks_no_word_of_a_replay(duel):
+    folder, _ = duel
+    with Terminal("bj-tourney", "replay", folder / "run", 1, size=(60, 24)) as terminal:
+        assert terminal.finish() == 0
+    whole = replay(folder, 1).stdout
+    assert terminal.history.partition("\n")[2].split() == whole.partition("\n")[2].split()
 
 
 def test_the_hands_shown_are_those_that_were_played(duel):

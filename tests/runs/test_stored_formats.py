@@ -22,7 +22,9 @@ def stored(request, tmp_path):
     """The results that the run had then. A copy of its database is in `tmp_path / "run"`."""
     (tmp_path / "run").mkdir()
     shutil.copy(request.param / "run.db", tmp_path / "run")
-    return json.loads((request.param / "results.json").read_bytes())
+    document = (request.param / "results.json").read_bytes()
+    # A habit's sentence is worded when a run is read, and these files have an earlier wording.
+    return json.loads(document.replace(b"% of its edge", b" points of edge"))
 
 
 def without_new_keys(now, then):

@@ -58,7 +58,7 @@ def _podium(report: Report) -> list[Player]:
         for player in report.players[:3]
         if player.standing.rank not in left_out
         and not player.standing.disqualified
-        and (report.has_matches or player.edge)
+        and (report.has_matches or (player.edge and not player.failure))
     ]
 
 

@@ -85,7 +85,9 @@ class BenchBoard(Board):
         if not self._bench.finished:
             return Line(f"Not finished: {self.count()}.", STRONG)
         if not (winners := self._bench.winners()):
-            return Line("Nobody has an edge to rank.", STRONG)
+            return Line(
+                "Nobody is ranked: each faulted, or played too little to have an edge.", STRONG
+            )
         edge = self.state.skills[winners[0]].edge
         assert edge
         names = Line(", ").join(_name(name, look) for name in winners)
@@ -143,8 +145,8 @@ class BenchBoard(Board):
         texts = [habit.text for habit in row.habits] or ["never departs from the best chart"]
         lines = [title, *(Line(f"  {text}") for text in texts)]
         if rest := profile.habits(None)[len(row.habits) :]:
-            cost = sum(habit.cost for habit in rest)
-            more = f"  and {len(rest):,} more, {cost:.2%} in all; --html marks each on a chart"
+            points = 100 * sum(habit.cost for habit in rest)
+            more = f"  and {len(rest):,} more, {points:.2f} in all; --html marks each on a chart"
             lines.append(Line(more, FAINT))
         return [part for line in lines for part in line.wrap(look.width, indent=4)]
 

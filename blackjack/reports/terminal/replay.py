@@ -29,6 +29,7 @@ from blackjack.transport.program import Program
 
 _NAME_WIDTH = 24
 _PLAY_WIDTH = 38
+_OUTCOME_WIDTH = 34  # the total, the result, the chips, and every gap in the line
 _SIGNALS_SHOWN = 100
 _STYLES = {Result.WIN: GOOD, Result.LOSS: BAD, Result.BUST: BAD, Result.TIE: ""}
 
@@ -39,11 +40,12 @@ def replay_lines(match: StoredMatch, only_round: int | None, look: Look) -> Iter
     note = f"{'game' if match.job.is_solo else 'stage'} {pairing.stage}"
     yield heading(f"Match {pairing.id}: {' against '.join(names)}", look.width, note)
     rounds, chips = counted(game.rounds, "round"), counted(game.chips, "chip")
-    yield Line(f"{rounds}, {game.decks} decks, {chips} to start with", FAINT)
+    yield from _fitted(Line(f"{rounds}, {game.decks} decks, {chips} to start with", FAINT), look)
     for played in match.rounds():
         if only_round in (None, played.number):
             yield Line()
-            yield from _round(played, names, game.rules)
+            for line in _round(played, names, game.rules, look.width):
+                yield from _fitted(line, look)
         if only_round == played.number:
             break
     for name, fault in zip(names, match.record.outcome.faults, strict=True):
@@ -51,29 +53,38 @@ def replay_lines(match: StoredMatch, only_round: int | None, look: Look) -> Iter
             yield from _fault(name, fault, look)
     if only_round is None:
         yield Line()
-        yield from _ending(match, names, look)
+        for line in _ending(match, names, look):
+            yield from _fitted(line, look)
 
 
-def _round(played: PlayedRound, names: Sequence[str], rules: RuleSet) -> Iterator[Line]:
+def _fitted(line: Line, look: Look) -> list[Line]:
+    """Only a narrow terminal breaks a line: in a file, a hand stays whole for grep."""
+    is_whole = line.width <= look.width or look.width >= Look().width
+    return [line] if is_whole else line.wrap(look.width, indent=6)
+
+
+def _round(played: PlayedRound, names: Sequence[str], rules: RuleSet, room: int) -> Iterator[Line]:
     width = max(map(width_of, (*names, "dealer")))
     restart = Line("  a new process, with fresh chips" if played.restarted else "", CAUTION)
     yield Line(f"Round {played.number}", STRONG) + restart
     bets = [f"bets {hand.bet:,}" if hand.bet else "no bet" for hand in played.hands]
     bet_width = max([len("bets 100"), *map(len, bets)])
+    play_width = min(_PLAY_WIDTH, room - width - bet_width - _OUTCOME_WIDTH)
     for hand, bet in zip(played.hands, bets, strict=True):
         line = Line("  ") + Line(names[hand.seat]).fit(width) + f"  {bet:<{bet_width}}  "
-        yield line + _hand(hand, played.dealer[0], rules) if hand.cards else line
+        yield line + _hand(hand, played.dealer[0], rules, play_width) if hand.cards else line
     if played.dealer:
         cards = _cards(played.dealer[:2]) + (" ??" if len(played.dealer) == 1 else "")
         for card in played.dealer[2:]:
             cards += Line("  draws ", FAINT) + _cards(bytes([card]))
         value = hand_value(played.dealer) if len(played.dealer) > 1 else ""
-        yield Line(f"  {'dealer':<{width + bet_width + 4}}", FAINT) + _padded(cards) + value
+        name = Line(f"  {'dealer':<{width + bet_width + 4}}", FAINT)
+        yield name + _padded(cards, play_width) + value
     if played.reshuffled:
         yield Line("  The shoe is shuffled.", FAINT)
 
 
-def _hand(hand: PlayedHand, up_card: int, rules: RuleSet) -> Line:
+def _hand(hand: PlayedHand, up_card: int, rules: RuleSet, play_width: int) -> Line:
     play, mistakes = _cards(hand.cards[:2]), []
     for held, move in _moves(hand):
         play += f"  {move.name}"
@@ -83,7 +94,7 @@ def _hand(hand: PlayedHand, up_card: int, rules: RuleSet) -> Line:
         best = best_values(rules).best_move(state, RANK_OF[up_card])
         if move is not best:
             mistakes.append(f"{best.name} on {HANDS[state]}")
-    line = _padded(play) + f"{hand_value(hand.cards):<11}"
+    line = _padded(play, play_width) + f"{hand_value(hand.cards):<11}"
     if hand.result:
         change = f"{hand.chips - hand.chips_before:+,}".replace("+0", "0")
         line += Line(f"{hand.result:<4} {change:>4}", _STYLES[hand.result]) + f" = {hand.chips:,}"
@@ -106,13 +117,14 @@ def _cards(cards: bytes) -> Line:
     return Line(" ").join(Line(CARD_TEXT[c], f"{STRONG} {BAD * is_red(c)}") for c in cards)
 
 
-def _padded(play: Line) -> Line:
-    return play.fit(max(_PLAY_WIDTH, play.width + 2))
+def _padded(play: Line, width: int) -> Line:
+    return play.fit(max(width, play.width + 2))
 
 
 def _fault(name: str, fault: Fault, look: Look) -> Iterator[Line]:
     yield Line()
-    yield Line(f"Fault ({fault.kind}): ", f"{STRONG} {BAD}") + f"{name} {look.text(fault.message)}"
+    kind = Line(f"Fault ({fault.kind}): ", f"{STRONG} {BAD}")
+    yield from _fitted(kind + f"{name} {look.text(fault.message)}", look)
     for title, lines in (
         ("Its last lines (< to it, > from it):", fault.transcript),
         ("Its stderr:", fault.stderr.splitlines()),
