@@ -19,7 +19,7 @@ from blackjack.dealer.pipe_seat import Listeners, PipeSeat
 from blackjack.dealer.seat import LATER, Desk, Reply, Seat
 from blackjack.faults import Fault
 from blackjack.game.cards import CARD_BY_TEXT
-from blackjack.game.rules import MIN_DECKS
+from blackjack.game.rules import MAX_ROUNDS, MIN_DECKS
 from blackjack.game.shoe import Shoe
 from blackjack.game.table import Move, Table
 from blackjack.transport.client import StrangeRequest
@@ -96,6 +96,8 @@ class Bridge:
                 await seat.close()
 
     async def _start(self, opening: Opening) -> None:
+        if not 0 < opening.game.rounds <= MAX_ROUNDS:
+            raise StrangeRequest
         self._match = opening.match
         self._table = table = _Mirror(opening)
         program = replace(self._program, limits=Limits(**asdict(opening.limits)))

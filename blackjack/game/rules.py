@@ -5,6 +5,7 @@ from typing import Literal
 from msgspec import Struct
 
 MAX_SEATS = 8
+MAX_ROUNDS = 10_000_000
 MIN_DECKS, MAX_DECKS = 2, 8
 
 RuleSet = Literal["classic", "lab"]

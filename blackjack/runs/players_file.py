@@ -12,7 +12,7 @@ from msgspec.structs import replace
 from blackjack.dealer.timeouts import Timeouts
 from blackjack.errors import InputError
 from blackjack.faults import FaultKind
-from blackjack.game.rules import LAB_GAME, MAX_DECKS, MIN_DECKS, Game
+from blackjack.game.rules import LAB_GAME, MAX_DECKS, MAX_ROUNDS, MIN_DECKS, Game
 from blackjack.runs import fields, territory
 from blackjack.runs.entrants import PLAYER_KEYS, EntrantReader
 from blackjack.runs.fields import Check, Mistakes
@@ -36,7 +36,7 @@ _PLAYER_HEADER = re.compile(r"(?im)^([ \t]*\[\[[ \t]*)player(?=[ \t]*\]\])")
 
 TABLES: dict[str, dict[str, Check]] = {
     "game": {
-        "rounds": fields.whole(1, 10_000_000),
+        "rounds": fields.whole(1, MAX_ROUNDS),
         "decks": fields.whole(MIN_DECKS, MAX_DECKS),
         "chips": fields.whole(1, 10**12),
         "hit_on_21": fields.flag,

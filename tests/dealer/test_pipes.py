@@ -83,6 +83,12 @@ async def test_the_bet_after_the_last_round_is_read_away(tmp_path):
     assert (faults, stderr) == ([None], ["no SIGPIPE\n"])
 
 
+async def test_a_player_that_lingers_is_not_waited_for(tmp_path):
+    player = writes(tmp_path, b"4\nSTAND\n", then="time.sleep(15); sys.exit('still here')")
+    _, faults, stderr = await play(tmp_path, player, rounds=1)
+    assert (faults, stderr) == ([None], [""])
+
+
 NOTES_SIGNALS = """
     def start(self):
         signal.pthread_sigmask(signal.SIG_BLOCK, {signal.SIGUSR1})

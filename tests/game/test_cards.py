@@ -1,7 +1,7 @@
 from itertools import product
 
 import pytest
-from hypothesis import given
+from hypothesis import example, given
 from hypothesis import strategies as st
 
 from blackjack.game import cards, hands
@@ -14,6 +14,11 @@ def test_the_bit_fields():
         card = cards.make_card(value, suit)
         assert (cards.value_of(card), cards.suit_of(card)) == (value, suit)
         assert cards.is_red(card) == (cards.CARD_TEXT[card][1] in "HD")
+
+
+def test_the_named_values():
+    named = [cards.make_card(value, cards.CLUBS) for value in (cards.ACE, cards.TEN, cards.KING)]
+    assert bytes(named) == cards.parse_cards("AC TC KC")
 
 
 def test_a_deck_has_each_rank_in_each_suit():
@@ -35,6 +40,8 @@ def test_text_that_is_no_card(text):
 
 
 @given(st.text("AAA23456789TJQK", min_size=2, max_size=8))
+@example("A9A")
+@example("A9AA")
 def test_a_total_is_the_best_choice_of_1_or_11_for_each_ace(ranks):
     choices = [(1, 11) if rank == "A" else (int(rank) if rank < "A" else 10,) for rank in ranks]
     sums = {sum(choice) for choice in product(*choices)}

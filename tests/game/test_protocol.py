@@ -1,8 +1,16 @@
 import pytest
 
-from blackjack.game.protocol import expected_move, parse_bet, parse_move, player_arguments
+from blackjack.game.protocol import (
+    arguments_at,
+    expected_move,
+    hint_for_malformed,
+    parse_bet,
+    parse_move,
+    player_arguments,
+)
 from blackjack.game.rules import LAB_GAME, Game
-from blackjack.game.table import Move
+from blackjack.game.shoe import Shoe
+from blackjack.game.table import Move, Table
 
 
 @pytest.mark.parametrize(
@@ -60,3 +68,26 @@ def test_the_moves_in_words():
 
 def test_a_players_arguments():
     assert player_arguments(Game(rounds=5000, decks=4, chips=70), 3) == ["3", "5000", "4", "70"]
+
+
+def test_a_player_that_is_started_again_is_told_the_rounds_that_are_left():
+    table = Table(Game(rounds=50, decks=4, chips=70), 1, Shoe(4, 1))
+    table.round = 20
+    assert arguments_at(table) == ["1", "30", "4", "70"]
+
+
+@pytest.mark.parametrize(
+    ("line", "bet_is_due", "hint"),
+    [
+        (b" ", True, "one newline"),
+        (b"HIT", True, "starts with a bet"),
+        (b"5.0", True, "digits only"),
+        (b"hit", False, "upper case"),
+        (b"5", False, "was not over"),
+        (b"DOUBLE", False, "not part of these rules"),
+        (b"DOUBLE", True, "stderr"),
+        (b"5.0", False, "stderr"),
+    ],
+)
+def test_the_hint_fits_the_mistake(line, bet_is_due, hint):
+    assert hint in hint_for_malformed(line, bet_is_due, Game())

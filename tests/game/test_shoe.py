@@ -15,11 +15,12 @@ def draw(shoe, count):
 @given(decks=st.integers(2, 8), seed=st.integers(0, 2**128))
 def test_every_shuffle_holds_the_right_cards_in_a_new_order(decks, seed):
     shoe = Shoe(decks, seed)
-    first = draw(shoe, 52 * decks)
-    shoe.shuffle()
-    second = draw(shoe, 52 * decks)
-    assert Counter(first) == Counter(second) == Counter(DECK * decks)
-    assert first != second
+    orders = set()
+    for _ in range(4):
+        orders.add(cards := draw(shoe, 52 * decks))
+        assert Counter(cards) == Counter(DECK * decks)
+        shoe.shuffle()
+    assert len(orders) == 4
 
 
 def test_a_seed_gives_the_same_shuffles_in_every_release():

@@ -71,6 +71,18 @@ def test_the_hole_card_is_shown_only_when_it_is_turned():
     ]
 
 
+def test_the_hole_card_is_down_again_in_every_round():
+    table = Table(Game(rounds=5), 1, Shoe(6, 1))
+    for event, _ in drive(table, hits_below(17)):
+        if event is MOVE:
+            assert len(table.cards_shown()) == len(table.places[0].cards) + 1
+
+
+def test_the_game_ends_when_the_last_seat_is_broke():
+    table, _ = scripted("2C 3C 9D TD", 1, [100, STAND], rounds=9)
+    assert (table.round, table.rounds_settled) == (1, 1)
+
+
 def test_a_seat_dropped_at_its_bet_is_dealt_nothing_and_the_other_plays_on():
     table, events = scripted("TC TC 9D TD", 2, [None, 20, STAND])
     assert events == "bet0 dropped0 bet1 move1 settled1"

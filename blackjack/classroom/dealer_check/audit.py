@@ -164,7 +164,7 @@ def dealer_draws(session: Session) -> Finding | None:
 
 def reported_chips(session: Session) -> list[int] | None:
     """Each seat's chips, if they can be made out of stdout, however it is worded."""
-    found = filter(None, map(_REPORT_LINE.search, session.stdout.splitlines()))
+    found = filter(None, (_REPORT_LINE.search(line[:200]) for line in session.stdout.splitlines()))
     chips = {int(m[1][:9]): 0 if m[2] else int(m[3].replace(",", "")[:30]) for m in found}
     return [chips[n] for n in sorted(chips)] if len(chips) == len(session.plan.seats) else None
 

@@ -22,8 +22,8 @@ def programs_of(makefile: str) -> dict[str, bool]:
     for _ in range(3):
         if len(text) + 2000 * len(_USE.findall(text)) < _MOST_TEXT:
             text = _USE.sub(lambda use: values.get(use[1], use[0]), text)
-    phony = " ".join(re.findall(r"^\.PHONY *:(.*)", text, re.MULTILINE)).split()
-    targets = _programs(" ".join(_RULE.findall(text)).split())
+    phony = set(" ".join(re.findall(r"^\.PHONY *:(.*)", text, re.MULTILINE)).split())
+    targets = dict.fromkeys(_programs(" ".join(_RULE.findall(text)).split()))
     outputs = _programs(_OUTPUT.findall(text))
     # The rule `player:` may well write bjplayer, and then no file has the rule's name.
     rules_are_files = "$@" in text or not any("test" not in name for name in outputs)

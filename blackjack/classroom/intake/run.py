@@ -4,6 +4,7 @@ import filecmp
 import os
 import shutil
 import tempfile
+import zlib
 from collections.abc import Callable
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -150,7 +151,7 @@ def _place_all(
             tell(f"  {done:,} of {len(export.submissions):,} submissions read")
             told = monotonic()
         entry = _place(submission, staging / folders.new(submission.name), unpacker)
-        submission.ids = list(map(normal_name, submission.ids))
+        submission.ids = list(map(_as_id, submission.ids))
         old = [dirs[each] for each in submission.ids if each in dirs]
         submission.ids = [each for each in submission.ids if each not in dirs]
         if submission.ids:
@@ -165,6 +166,14 @@ def _place_all(
             entry.problem = f'is a lab strategy, and {PLAYERS_FILE} lacks rules = "lab"'
     intake.entries.sort(key=lambda entry: entry.submission.name.casefold())
     return intake
+
+
+def _as_id(given: str) -> str:
+    """One that players.toml would refuse, as blank or too long, must not stop the whole class."""
+    name = normal_name(given)
+    if name.strip() and len(name) <= MAX_NAME_LENGTH:
+        return name
+    return f"{name.strip()[: MAX_NAME_LENGTH // 2] or 'unnamed'}-{zlib.crc32(given.encode()):08x}"
 
 
 def _place(submission: Submission, folder: Path, unpacker: Unpacker) -> Entry:

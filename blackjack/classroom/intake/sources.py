@@ -15,6 +15,7 @@ from blackjack.text import quoted
 
 _OTHER_ARCHIVE = re.compile(r"(?i)\.(rar|7z)$")
 _SHARE_WITH_PREFIX = 0.75
+_LONGEST_PREFIX = 200
 
 
 def divide(members: Sequence[Member], source_name: str, prefix: str | None) -> Export:
@@ -86,7 +87,7 @@ def _shared_prefix(names: Collection[str], wrapper: str) -> str:
     counts = Counter(
         name[: dash.end()]
         for name in names
-        for dash in re.finditer("-", name)
+        for dash in re.finditer("-", name[:_LONGEST_PREFIX])
         if re.search(r"[^\d-]", name[dash.end() :])
     )
     cloned = wrapper.removesuffix("submissions")  # as `gh classroom clone` names its folder

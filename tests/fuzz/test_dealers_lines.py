@@ -1,0 +1,82 @@
+"""What a dealer writes, as the kit and `check-dealer` read it."""
+
+import re
+import subprocess
+import sys
+import tempfile
+from pathlib import Path
+
+from hypothesis import given
+from hypothesis import strategies as st
+
+from blackjack.classroom.dealer_check import audit, probe
+from blackjack.classroom.dealer_check.diary import read_diary
+from blackjack.classroom.dealer_check.session import Plan, Seat, Session
+from blackjack.game.cards import CARD_TEXT, DECK, parse_cards
+from tests.fuzz.inputs import costly, damaged, made_of
+from tests.support import BIN, ROOT
+
+GAME = b"TC,9D|6H\nWIN\n6H,TD,KS\nKC,2D|AS\nQH\nBUST\nAS,9C\nAH,KH|5C\nWIN\n5C,5D,7S\n"
+NOISE = made_of(*b"A K 2 10 S h , | WIN TIE BUST \0 \xff \\".split(), b" ", b"\r", b"\n", most=2)
+CARD = "[2-9TJQKA][CDHS]"
+ROUND = re.compile(
+    rf"({CARD},{CARD})\|{CARD}\n((?:{CARD}\n)*)(WIN|LOSS|TIE|BUST)\n({CARD}(?:,{CARD})*)\n"
+)
+
+
+@given(st.lists(st.sampled_from(DECK)), st.sampled_from([",", " ", ", "]))
+def test_cards_are_read_back(cards, between):
+    assert list(parse_cards(between.join(CARD_TEXT[card] for card in cards))) == cards
+
+
+@costly
+@given(damaged(GAME, NOISE))
+def test_the_house_player_answers_or_names_the_line_that_it_cannot_read(lines):
+    command = [BIN / "bjplayer", "1", "3", "2", "9"]
+    done = subprocess.run(command, input=lines, capture_output=True, timeout=60)
+    assert re.fullmatch(rb"([1-9][0-9]*\n(HIT\n)*(STAND\n)?)+", done.stdout)
+    complaint = {0: rb"", 2: rb"bjplayer: cannot read [^\0-\x1f]*: expected .*\n"}[done.returncode]
+    assert re.fullmatch(complaint, done.stderr)
+
+
+def session_of(plan, stdout="", diaries=()):
+    return Session(plan, 0, False, stdout, "", list(diaries), 0)
+
+
+@costly
+@given(damaged(GAME, NOISE))
+def test_a_probes_diary_holds_what_was_dealt_and_no_broken_game_passes(lines):
+    with tempfile.TemporaryDirectory() as folder:
+        Path(folder, probe.SETUP_FILE).write_text("3 100")
+        command = [sys.executable, "-S", "-m", probe.__name__, folder, "1", "17", "none"]
+        subprocess.run(command, input=lines, stdout=subprocess.PIPE, cwd=ROOT, check=True)
+        diary = read_diary(1, next(Path(folder).glob("*.diary")).read_text())
+    rest = lines.decode("latin-1")
+    for hand in diary.hands:
+        own, drawn, result, dealer = (dealt := ROUND.match(rest)).groups()
+        assert (hand.cards, hand.result) == (parse_cards(f"{own} {drawn}"), result)
+        assert hand.dealer == parse_cards(dealer)
+        rest = rest[dealt.end() :]
+    session = session_of(Plan([Seat()], 3), diaries=[diary])
+    found = [audit.protocol(session, [diary]), audit.rounds(session, [diary])]
+    found += [audit.results(session), audit.dealer_draws(session)]
+    assert any(found) or len(diary.hands) == 3
+    assert all(finding.message.isprintable() for finding in found if finding)
+
+
+@given(st.lists(st.integers(0, 10**12), min_size=1, max_size=8), st.data())
+def test_a_report_is_read_back_and_only_a_right_one_passes(chips, data):
+    def written(chips):
+        ends = [f"finished the game with {left} chips" if left else "is broke!" for left in chips]
+        return "Game outcome:\n" + "".join(f"Player {n} {end}\n" for n, end in enumerate(ends, 1))
+
+    plan = Plan([Seat()] * len(chips), 3)
+    assert audit.reported_chips(session_of(plan, written(chips))) == chips
+    text = data.draw(damaged(written(chips), made_of(*"19-, \n\r٥²x", "broke", "Player", most=2)))
+    read = audit.reported_chips(session := session_of(plan, text))
+    assert (audit.report(session) is None) == (read is not None and text == written(read))
+
+
+def test_an_endless_line_is_searched_for_a_report_only_at_its_start():
+    """To search all of it takes time that grows with the square of its length."""
+    assert audit.reported_chips(session_of(Plan([Seat()], 3), "player" * 1000 + "1 broke")) is None
