@@ -65,9 +65,11 @@ def compare(
 
 def chart(
     rules: Annotated[
-        str | None, Argument(metavar="[RULES]", help="lab, which is the default, or classic.")
-    ] = None,
-    named: Annotated[str | None, Option("--rules", metavar="RULES", help="The same.")] = None,
+        str,
+        Option(
+            "--rules", metavar="RULES", help="lab or classic. By default lab.", show_default=False
+        ),
+    ] = "lab",
     decks: Annotated[
         str | None, Option(metavar="N", help="For the edge that is shown. By default the rules'.")
     ] = None,
@@ -78,7 +80,7 @@ def chart(
     from blackjack.runs import fields
     from blackjack.runs.players_file import TABLES, game_from
 
-    given = {"rules": named or rules or "lab", "decks": decks}
+    given = {"rules": rules, "decks": decks}
     values = {
         key: fields.argument(f"--{key}", value, TABLES["game"][key])
         for key, value in given.items()

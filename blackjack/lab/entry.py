@@ -1,7 +1,9 @@
 """Strategies as they are named on a command line: found, built, and copied as starters."""
 
 import os
+import re
 from collections.abc import Sequence
+from contextlib import suppress
 from pathlib import Path
 
 from blackjack.errors import InputError
@@ -10,6 +12,7 @@ from blackjack.runs.builds import build_entrants
 from blackjack.runs.lineup import settings_without_a_file
 from blackjack.runs.settings import Entrant, Settings
 from blackjack.text import did_you_mean, quoted
+from blackjack.transport.limits import MIB
 
 SHIPPED = Path(__file__).with_name("strategies")
 EXAMPLES = ("plain", "chart", "hilo")
@@ -44,13 +47,24 @@ def built(entrant: Entrant) -> tuple[Entrant, str]:
     (log,) = logs.glob("*.log")
     _command, *said, _ending = log.read_text(encoding="utf-8").splitlines()
     if failure := entrant.program.failure:
-        file = quoted(Path(entrant.strategy or "").name, 200)
+        path = Path(entrant.strategy or "")
+        file = quoted(path.name, 200)
         if not failure.output:
             raise InputError(f"{file} could not be built: {failure.reason}")
         if "exited with status" not in failure.reason:  # its own words are not the whole story
             said.append(failure.reason)
+        if _lacks_card_h(path):
+            said.append('It lacks `#include "card.h"`. Add that line at its top')
         raise InputError("\n".join([f"{file} does not compile:", *said]))
     return entrant, "\n".join(said)
+
+
+def _lacks_card_h(source: Path) -> bool:
+    """A header of its own may include it."""
+    with suppress(OSError), source.open("rb") as file:
+        text = file.read(MIB)
+        return b"struct CARD" in text and not re.search(rb'include\s*("|<card\.h)', text)
+    return False
 
 
 def write_starter(target: str | None, example: str) -> Path:

@@ -49,6 +49,8 @@ def score(session: Session) -> Scored:
     def standing(seat: int) -> LabStanding:
         skill, name = skills[seat], names[seat]
         offences = [Offence(name, 1, fault, True)] if fault and seat == STUDENT else []
+        # A habit's cost is a share of the edge, and means as little until that is known.
+        costliest = habits(decisions[seat], skill.hands, "lab") if skill.edge else []
         return LabStanding(
             rank=ranks[seat],
             name=name,
@@ -61,7 +63,7 @@ def score(session: Session) -> Scored:
             chips_per_hand=skill.chips_per_hand,
             faults=[fault_result(offence) for offence in offences],
             chips=table.places[seat].chips,
-            habits=[HabitResult.of(habit) for habit in habits(decisions[seat], skill.hands, "lab")],
+            habits=[HabitResult.of(habit) for habit in costliest],
         )
 
     student = standing(STUDENT)

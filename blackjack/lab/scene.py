@@ -14,6 +14,7 @@ _FELT = "dark_green"
 _PRINTED_ON_FELT = "dark_sea_green"
 _MOTTO = "BLACKJACK PAYS 3 TO 2  ·  DEALER STANDS ON 17"
 _WIDEST = 132
+_ROOM_FOR_BET_AND_CHIPS = 18  # "bet 10 of 5,000", clear of its neighbours
 
 
 @dataclass(frozen=True)
@@ -82,6 +83,8 @@ def _seat(seat: SeatScene, look: Look, width: int) -> list[Line]:
     hand = Line(hand_value(seat.cards), "bold")
     bet = Line(f"bet {seat.stake:,}" if seat.stake else "")
     chips = Line(f"of {seat.chips:,}" if seat.stake else f"{seat.chips:,} chips", _PRINTED_ON_FELT)
+    if seat.stake and width < _ROOM_FOR_BET_AND_CHIPS:
+        chips = Line()
     rows = [
         *_cards(seat.cards, look, width - (2 if look.colours else 1)),  # outlines need no gap
         Line(" ").join(part for part in (hand, seat.news) if part.width),

@@ -19,10 +19,10 @@ Panel: TypeAlias = Callable[[Look], Sequence[Line]]
 _TICK = 0.02
 _QUIT = "q"
 _SHORTEST_DELAY, _LONGEST_DELAY = 0.02, 8.0
-_WATCHING_KEYS = {"space": "pause", "n": "next step", "+ -": "speed", "f": "finish", _QUIT: "quit"}
+_WATCHING_KEYS = {"space": "pause", "n": "step", "+ -": "speed", "f": "finish", _QUIT: "quit"}
 
 
-def key_help(keys: dict[str, str]) -> Line:
+def _key_help(keys: dict[str, str]) -> Line:
     return Line("   ").join(Line(key, STRONG) + Line(f" {use}", FAINT) for key, use in keys.items())
 
 
@@ -79,7 +79,7 @@ class Stage:
 
     async def ask(self, scene: Scene, keys: dict[str, str], accepted: str) -> str:
         """Show it until one of the `accepted` keys is pressed."""
-        self._asking = key_help(keys | {_QUIT: "quit"})
+        self._asking = _key_help(keys | {_QUIT: "quit"})
         self._show(scene, [*scene.details, *self.panel(Look.of(self._stream)), self._asking])
         try:
             while True:
@@ -133,20 +133,21 @@ class Stage:
 
     def _draw(self, scene: Scene) -> None:
         look = Look.of(self._stream)
-        panel, keys = self.panel(look), self._asking or self._usual_keys()
+        panel, keys = self.panel(look), self._asking or self._usual_keys(look.width)
         content = scene, look, [line.spans for line in (*panel, keys)]
         if content != self._on_screen:
             self._on_screen = content
             self._screen.show(picture_of(picture(scene, look, panel, keys), look))
 
-    def _usual_keys(self) -> Line:
+    def _usual_keys(self, width: int) -> Line:
         if not self._keyboard.is_terminal:
             return Line()
         if self._person:
-            return key_help({"space": "next step", "+ -": "speed", _QUIT: "quit"})
+            return _key_help({"space": "next step", "+ -": "speed", _QUIT: "quit"})
         pace = "paused" if self._paused else f"{round(self._delay, 3):g} s a step"
         keys = _WATCHING_KEYS | ({"space": "go on"} if self._paused else {})
-        return key_help(keys) + Line(f"   ({pace})", FAINT)
+        with_pace = _key_help(keys) + Line(f"   ({pace})", FAINT)
+        return with_pace if with_pace.width <= width else _key_help(keys)
 
     def _give_back(self) -> None:
         self._screen.give_back()

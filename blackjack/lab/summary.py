@@ -58,33 +58,33 @@ def _figures(scored: Scored, look: Look, width: int) -> Iterator[Line]:
     )
     yield from chips_plot(scored.curve, look, width, _PLOT_HEIGHT)
     yield Line()
-    yield from _skill(scored, look)
-    yield Line()
-    yield heading("Costliest habits", width)
-    yield from (Line(f"  {habit.text}") for habit in student.habits)
-    yield Line(COUNTER_NOTE, FAINT) if student.habits else Line("  none: each move was the chart's")
+    for label, figure in _skill(scored, look):
+        first, *others = figure.wrap(max(width - _LABEL_WIDTH, _LABEL_WIDTH))
+        yield _label(label) + first
+        yield from (_label("") + line for line in others)
+    if student.edge:
+        yield Line()
+        yield heading("Costliest habits", width)
+        yield from (Line(f"  {habit.text}") for habit in student.habits)
+        yield (
+            Line(COUNTER_NOTE, FAINT)
+            if student.habits
+            else Line("  none: each move was the chart's")
+        )
 
 
-def _skill(scored: Scored, look: Look) -> Iterator[Line]:
+def _skill(scored: Scored, look: Look) -> Iterator[tuple[str, Line]]:
     edge, chips = scored.student.edge, scored.student.chips_per_hand
     best, sign = scored.document.best_edge, look.plus_minus
-    if edge and chips:
-        yield (
-            _label("Edge")
-            + Line(f"{edge.value:+z.2%}", STRONG)
-            + f" {sign}{edge.half_width:.2%}"
-            + Line("  of each bet, luck taken out, 95% interval", FAINT)
-        )
+    if edge:
+        note = Line("  of each bet, luck taken out, 95% interval", FAINT)
+        yield "Edge", Line(f"{edge.value:+z.2%}", STRONG) + f" {sign}{edge.half_width:.2%}" + note
     else:
-        yield _label("Edge") + "not known yet: it takes two shoes, about 30 hands"
-    yield _label("Best possible") + Line(f"{best:+.2%}", STRONG) + _against(edge, best)
-    if edge and chips:
-        yield (
-            _label("Chips a hand")
-            + Line(f"{chips.value:+z,.3f}", STRONG)
-            + f" {sign}{chips.half_width:,.3f}"
-            + Line("  at these bets, luck taken out", FAINT)
-        )
+        yield "Edge and habits", Line("not known yet: it takes two shoes, about 30 hands")
+    yield "Best possible", Line(f"{best:+.2%}", STRONG) + _against(edge, best)
+    if chips:
+        figure = Line(f"{chips.value:+z,.3f}", STRONG) + f" {sign}{chips.half_width:,.3f}"
+        yield "Chips a hand", figure + Line("  at these bets, luck taken out", FAINT)
 
 
 def _against(edge: Estimate | None, best: float) -> Line:
@@ -92,7 +92,7 @@ def _against(edge: Estimate | None, best: float) -> Line:
         return Line(f" without counting, so there is {best - edge.value:.2%} to gain")
     if edge and edge.low > best:
         return Line(" without counting, and this is above it", GOOD)
-    return Line(" without counting" + (", and too close to tell from this" if edge else ""))
+    return Line(" without counting" + (", which is within the interval above" if edge else ""))
 
 
 def _label(text: str) -> Line:

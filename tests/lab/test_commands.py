@@ -106,11 +106,26 @@ def test_the_note_under_the_habits_fits_a_line_of_80_columns(tmp_path):
     assert len(note) <= 80
 
 
+def test_habits_wait_until_the_edge_is_known(tmp_path):
+    in_python(tmp_path, move="return 3")
+    arguments = "run", "strategy.py", "N=5", "T=0", "--seed", 1
+    student = json.loads(lab(tmp_path, *arguments, "--json").stdout)["standings"][0]
+    assert (student["edge"], student["habits"]) == (None, [])
+    text = lab(tmp_path, *arguments).stdout
+    assert "Edge and habits  not known yet" in text and "Costliest" not in text
+
+
+def test_a_file_without_card_h_is_told_to_include_it(tmp_path):
+    source = in_c(tmp_path, "/* card.h has struct CARD */")
+    source.write_text(source.read_text().replace('#include "card.h"', ""))
+    assert lab(tmp_path, "run", "player4.c").stderr.endswith("Add that line at its top\n")
+
+
 def test_a_compile_error_is_the_compilers_own_and_a_warning_stops_nothing(tmp_path):
     in_c(tmp_path, "#warning mind this\n" * 20, bet="return undeclared_chips;")
     done = lab(tmp_path, "run", "player4.c")
     assert (done.returncode, done.stdout) == (2, "")
-    assert done.stderr.count("warning: ") == 20
+    assert done.stderr.count("warning: ") == 20 and "It lacks" not in done.stderr
     assert "\nplayer4.c:26:41: error: " in done.stderr
     assert "int play4_bet_init(int credit) { return undeclared_chips; }" in done.stderr
     in_c(tmp_path, "#warning mind this")
@@ -133,7 +148,7 @@ def test_a_compile_error_is_the_compilers_own_and_a_warning_stops_nothing(tmp_pa
         (["demo", "player4.c"], {}, "use `bj-lab run`"),
         (["new"], {}, "player4.c exists already"),
         (["new", "x.java"], {}, "name a .c or a .py file"),
-        (["chart", "vegas"], {}, "must be one of classic, lab"),
+        (["chart", "--rules", "vegas"], {}, "must be one of classic, lab"),
     ],
 )
 def test_bad_input_is_named_and_nothing_is_played_or_lost(tmp_path, arguments, env, words):

@@ -59,7 +59,7 @@ def test_a_person_sees_true_odds_and_plays_with_single_keys():
         assert terminal.finish() == 0
         assert terminal.is_restored and echoes(terminal)
         assert re.search(r"Chips +(5,012|4,912)", terminal.history)
-        assert "Costliest habits" in terminal.history
+        assert "Best possible" in terminal.history
 
 
 def test_a_plain_demo_gives_no_odds_follows_a_resize_and_can_be_left():
@@ -96,6 +96,14 @@ def test_a_strategy_is_shown_step_by_step_and_ends_as_it_would_at_full_speed(tmp
         assert terminal.is_restored and echoes(terminal)
         chips = json.loads(run("bj-lab", *arguments, "--json").stdout)["standings"][0]["chips"]
         assert re.search(f"Chips +{chips:,}", terminal.history)
+
+
+def test_a_narrow_screen_keeps_every_key_and_parts_the_seats(tmp_path):
+    with Terminal("bj-lab", "run", in_python(tmp_path), "T=600", size=(60, 24)) as terminal:
+        terminal.wait_for("> Timid <", "q quit")
+        assert re.search(r"bet 2 {3,}bet 2 {3,}bet 2 {3,}bet 1", terminal.text)
+        terminal.type("q")
+        assert terminal.finish() == 0
 
 
 def test_full_speed_shows_a_bar_and_ctrl_c_keeps_the_result_so_far(tmp_path):
