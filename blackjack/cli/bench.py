@@ -20,7 +20,7 @@ from blackjack.cli.tournaments import start
 @dataclass(frozen=True)
 class PrecisionOptions:
     precision: Annotated[
-        float | None,
+        str | None,
         Option(metavar="EDGE", help="Play until an edge is known to within this. By default 0.2%."),
     ] = None
     max_rounds: Annotated[

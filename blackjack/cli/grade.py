@@ -6,7 +6,7 @@ from typing import Annotated
 
 from typer import Argument, Option
 
-from blackjack.cli.options import ExecutionOptions, NewRunOptions
+from blackjack.cli.options import ExecutionOptions, Json, NewRunOptions, seconds_option
 
 
 @dataclass(frozen=True)
@@ -17,16 +17,14 @@ class GradeOptions:
     ] = None
     time_limit: Annotated[
         float | None,
-        Option(metavar="SECONDS", help="With --gradescope, stop by then. By default 480."),
+        seconds_option("With --gradescope, stop by then. By default 480."),
     ] = None
-    json: Annotated[
-        bool, Option("--json", help="Print the grades as JSON, and nothing else, on stdout.")
-    ] = False
+    json: Json = False
 
 
 def grade(
     players: Annotated[
-        str, Argument(metavar="PLAYERS.toml | PROGRAM", help="A file of entrants, or one program.")
+        str, Argument(metavar="PLAYERS.toml | PLAYER", help="A file of entrants, or one program.")
     ],
     options: GradeOptions,
     new: NewRunOptions,
