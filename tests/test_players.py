@@ -5,24 +5,23 @@ import subprocess
 
 import pytest
 
-from tests.support import ACTIVATED, BIN, PLAYERS, ROOT, compile_c, require, run
+from tests.installed.manual import listing
+from tests.support import ACTIVATED, BIN, PLAYERS, compile_c, require, run
 
 STRICT_C = ("-std=c99", "-Wall", "-Wextra", "-pedantic", "-Werror")
-MANUAL = (ROOT / "docs" / "protocol.md").read_text()
-LISTINGS = re.findall(r"```(python|c)\n(.*?)```", MANUAL, flags=re.DOTALL)
+LISTINGS = ["mine.py", "mine.c", "kit.py"]
 SOURCES = sorted(
     path.name for path in PLAYERS.iterdir() if path.suffix in (".py", ".c", ".js", ".java")
 )
-NAMES = [*SOURCES, "manual-python", "manual-c", "manual-kit", "bjplayer"]
+NAMES = [*SOURCES, *LISTINGS, "bjplayer"]
 
 
 def build(name, folder):
     if name == "bjplayer":
         return BIN / name
-    if name.startswith("manual"):
-        language, text = LISTINGS[["manual-python", "manual-c", "manual-kit"].index(name)]
-        source = folder / ("mine.c" if language == "c" else "mine.py")
-        source.write_text(text)
+    if name in LISTINGS:
+        source = folder / name
+        source.write_text(listing("docs/protocol.md", name))
         source.chmod(0o755)
     else:
         source = PLAYERS / name
@@ -80,16 +79,10 @@ def test_it_knows_its_chips_to_the_last_one(player):
         assert (process.stdout.read(), process.wait()) == ("", 0)
 
 
-def test_the_manuals_game_is_as_it_shows(tmp_path):
-    command, outcome = re.search(r"\$ bjdealer (.*?)\n(.*?)```", MANUAL, flags=re.DOTALL).groups()
-    build("manual-python", tmp_path)
-    assert bjdealer(*command.split(), cwd=tmp_path) == outcome
-
-
 def test_the_players_that_share_a_strategy_end_with_the_same_chips(tmp_path):
     outcomes = {
         bjdealer("-s", 5, 300, 6, 1000, build(name, tmp_path))
-        for name in ("mimic_dealer.py", "manual-python", "manual-c")
+        for name in ("mimic_dealer.py", "mine.py", "mine.c")
     }
     assert len(outcomes) == 1
 

@@ -10,6 +10,7 @@ import sys
 import pytest
 
 from blackjack.classroom.check.catalogue import CHECKS
+from tests.installed.manual import listing
 from tests.support import BIN, FAULTY, PLAYERS, ROOT, require, run, wait_until
 
 CLASS = ROOT / "examples" / "class"
@@ -193,11 +194,10 @@ def test_gradescope_ends_whatever_the_player_s_own_timeouts(tmp_path):
 
 def test_the_documented_autograder_never_plays_a_binary_that_was_handed_in(tmp_path):
     require("make")
-    page = (ROOT / "docs" / "grading.md").read_text()
     source, submission = tmp_path / "source", tmp_path / "submission"
     source.mkdir()
     submission.mkdir()
-    (source / "grading.toml").write_text(page[page.index("# grading.toml") :].split("```")[0])
+    (source / "grading.toml").write_text(listing("docs/grading.md", "source/grading.toml"))
     (submission / "bjplayer.c").write_text("does not compile")
     shutil.copy(PLAYERS / "mimic_dealer.py", submission / "bjplayer")
     results, _ = for_gradescope(source, "grading.toml")
