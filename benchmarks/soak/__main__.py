@@ -14,13 +14,12 @@ import tempfile
 import time
 from pathlib import Path
 
-import psutil
-
 from benchmarks.soak.checks import Miss, check_faults, check_same, dealt
+from benchmarks.soak.family import descendants, end_descendants
 from benchmarks.soak.field import Field
 from benchmarks.soak.gauge import LONG_STRETCH
 from benchmarks.soak.strikes import Striker
-from benchmarks.soak.subject import Subject, end_descendants
+from benchmarks.soak.subject import Subject
 from blackjack.transport import strays
 
 
@@ -73,7 +72,7 @@ def main() -> int:
         parser.error("the soak needs Linux and a C compiler, as `cc`")
     if matches < 100:
         parser.error("--matches must be 100 or more, for every fault to come up")
-    if psutil.Process().children():
+    if descendants():
         parser.error("the soak ends all of its children, so start it in a process that has none")
     fields = {
         "open": Field(seed, matches, ("exited", "timeout", "no_start"), confine=False),

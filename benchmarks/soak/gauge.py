@@ -13,6 +13,7 @@ from typing import NamedTuple
 import psutil
 
 from benchmarks.soak.checks import Miss
+from benchmarks.soak.family import children
 
 LONG_STRETCH = 1000  # matches
 SLACK = 1_500_000  # bytes: Python takes memory a mebibyte at a time
@@ -46,7 +47,7 @@ class Gauge:
 
     def sample(self, matches: int) -> None:
         with suppress(psutil.Error, OSError):
-            held = {f"child {child.pid}" for child in self._process.children()}
+            held = {f"child {child.pid}" for child in children(self._process.pid)}
             for entry in list(os.scandir(f"/proc/{self._process.pid}/fd")):
                 with suppress(OSError):
                     held.add(f"{entry.name} {os.readlink(entry)} {entry.stat().st_ino}")

@@ -10,13 +10,13 @@ import os
 import subprocess
 import time
 from collections.abc import Callable, Collection
-from contextlib import suppress
 from pathlib import Path
 
 import psutil
 
 from benchmarks.harness import BIN
 from benchmarks.soak.checks import Database, Miss
+from benchmarks.soak.family import children, descendants
 from benchmarks.soak.gauge import Gauge, Growth
 
 WORKERS = 2
@@ -65,7 +65,7 @@ class Subject:
             (os.killpg if to_group else os.kill)(self.main.pid, signal)
 
     def workers(self) -> list[psutil.Process]:
-        return psutil.Process(self.main.pid).children() if self.is_running else []
+        return children(self.main.pid) if self.is_running else []
 
     def last_words(self) -> str:
         return self._log.read_text(errors="replace")[-3000:]
@@ -96,7 +96,7 @@ class Subject:
 
     def remains(self) -> list[psutil.Process | Path]:
         """Every process and scratch folder of the run, as of now."""
-        return [*psutil.Process().children(recursive=True), *self._temporary.iterdir()]
+        return [*descendants(), *self._temporary.iterdir()]
 
     def check_gone(self, doomed: Collection[psutil.Process | Path], after: str) -> None:
         """They must go without our help, and so must every orphan. A zombie has not gone."""
@@ -113,7 +113,7 @@ class Subject:
     def _orphans(self) -> list[psutil.Process]:
         """The living ones. The dead are reaped."""
         main = self.main.pid if self.is_running else None
-        adopted = (child for child in psutil.Process().children() if child.pid != main)
+        adopted = (child for child in children(os.getpid()) if child.pid != main)
         return [child for child in adopted if not os.waitpid(child.pid, os.WNOHANG)[0]]
 
     def _watch(self) -> None:
@@ -124,7 +124,7 @@ class Subject:
         before, self.stored, self._sampled_at = self.stored, self.database.count(), now
         if self.stored > before:
             main = psutil.Process(self.main.pid)
-            for role, process in [("main", main), *(("worker", w) for w in main.children())]:
+            for role, process in [("main", main), *(("worker", w) for w in children(main.pid))]:
                 self._gauges.setdefault(process, Gauge(role, process)).sample(self.stored)
         if now - self._told_at > _TELL_INTERVAL:
             self._told_at = now
@@ -133,11 +133,3 @@ class Subject:
 
 def exists(thing: psutil.Process | Path) -> bool:
     return thing.exists() if isinstance(thing, Path) else thing.is_running()
-
-
-def end_descendants() -> None:
-    while descendants := psutil.Process().children(recursive=True):
-        for process in descendants:
-            with suppress(psutil.Error):
-                process.kill()
-        psutil.wait_procs(descendants, timeout=1)

@@ -143,13 +143,16 @@ class Cluster:
                 await self._client.run(outpost.close, keys, workers=addresses, on_error="ignore")
 
     async def _node_with_room(self) -> _Node:
-        while True:
-            ready = (node for node in self._nodes.values() if node.ready and node.load < 1)
-            if node := min(ready, key=lambda node: node.load, default=None):
-                return node
+        while not (node := self._least_busy()):
             async with self._vacancy:
-                if not any(node.ready and node.load < 1 for node in self._nodes.values()):
+                if not self._least_busy():
                     await self._vacancy.wait()
+        return node
+
+    def _least_busy(self) -> _Node | None:
+        """Of those that have a table free."""
+        ready = (node for node in self._nodes.values() if node.ready and node.load < 1)
+        return min(ready, key=lambda node: node.load, default=None)
 
     async def _offer_tables(self, count: int) -> None:
         async with self._vacancy:

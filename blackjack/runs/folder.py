@@ -1,11 +1,9 @@
-"""A run's folder: finding a new one, holding it, and writing a file into it whole."""
+"""A run's folder: finding a new one, and writing a file into it whole."""
 
-import fcntl
 import itertools
 import os
 import time
-from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from contextlib import suppress
 from pathlib import Path
 
 from blackjack.errors import HostError, InputError
@@ -13,7 +11,6 @@ from blackjack.runs import store
 
 RESULTS_FILE = "results.json"
 COURSE_FILE = "course.json"  # only a grading has one
-_LOCK_FILE = "run.lock"
 
 
 def make_folder(out: Path | None, kind: str) -> Path:
@@ -42,23 +39,6 @@ def refuse_to_overwrite(folder: Path) -> None:
             f"{folder} already holds a run. Finish it with `bj-tourney resume`, build on it with "
             "--reuse, or name another folder with --out"
         )
-
-
-@contextmanager
-def hold(folder: Path) -> Iterator[None]:
-    """One process at a time plays a run. The kernel lets go when it dies, however it dies."""
-    try:
-        lock = (folder / _LOCK_FILE).open("a")
-    except OSError as error:
-        raise InputError(f"cannot write in {folder}: {error.strerror}") from None
-    with lock:
-        try:
-            fcntl.flock(lock, fcntl.LOCK_EX | fcntl.LOCK_NB)
-        except BlockingIOError:
-            raise InputError(
-                f"another process is playing the run in {folder}. Wait for it, or stop it"
-            ) from None
-        yield
 
 
 def write_whole(path: Path, content: bytes) -> None:

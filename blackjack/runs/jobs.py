@@ -80,16 +80,16 @@ class Executor(Protocol):
     async def play(self, job: Job) -> Record: ...
 
 
-def pack_moves(answers: list[int]) -> bytes:
-    return zlib.compress(msgspec.json.encode(answers), 1)
+def pack_numbers(numbers: list[int]) -> bytes:
+    return zlib.compress(msgspec.json.encode(numbers), 1)
 
 
 def pack_curve(points: Iterable[tuple[int, int]]) -> bytes:
-    return pack_moves(list(chain.from_iterable(points)))
+    return pack_numbers(list(chain.from_iterable(points)))
 
 
-def _unpack(numbers: bytes) -> list[int]:
-    return msgspec.json.decode(zlib.decompress(numbers), type=list[int])
+def _unpack(packed: bytes) -> list[int]:
+    return msgspec.json.decode(zlib.decompress(packed), type=list[int])
 
 
 def table_for(pairing: Pairing, game: Game) -> Table:

@@ -113,10 +113,9 @@ class _Worker:
             with anyio.CancelScope(shield=True):
                 self._wire.close()
                 last_words = await stop_subprocess(process)
-        self.cause_of_death = f"{describe_exit(process.returncode or 0)}\n{last_words}".strip()
-        self._observer.warn(
-            f"a worker {describe_exit(process.returncode or 0)}; its matches are played again"
-        )
+        how = describe_exit(process.returncode or 0)
+        self.cause_of_death = f"{how}\n{last_words}".strip()
+        self._observer.warn(f"a worker {how}; its matches are played again")
         for match in self.pending:
             self._end(match, None)
 

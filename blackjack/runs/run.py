@@ -18,6 +18,7 @@ from blackjack.runs.execution import Execution
 from blackjack.runs.fingerprints import changed_files, fingerprint, hash_files
 from blackjack.runs.jobs import Executor, Record
 from blackjack.runs.lineup import settings_for_players
+from blackjack.runs.lock import hold
 from blackjack.runs.players_file import load_settings
 from blackjack.runs.progress import Progress
 from blackjack.runs.safeguards import check_host, warnings_about
@@ -154,7 +155,7 @@ def new_run(
     """Builds come first, and `tell` hears how they go. What is stored is never built again."""
     check_host(settings.entrants)
     folder = folders.make_folder(out, settings.kind)
-    with folders.hold(folder):
+    with hold(folder):
         folders.refuse_to_overwrite(folder)
         entrants = hide_runs(settings.entrants, folder, reuse)
         entrants = build_entrants(entrants, folder / LOGS_FOLDER, tell)
@@ -169,7 +170,7 @@ def new_run(
 
 @contextmanager
 def resumed_run(folder: Path, force: bool = False) -> Iterator[Run]:
-    with closing(Store(folder)) as store, folders.hold(folder), _open(folder, store) as run:
+    with closing(Store(folder)) as store, hold(folder), _open(folder, store) as run:
         if not run.state.schedule.finished:
             check_host(store.settings.entrants)
             _check_files(store, force)

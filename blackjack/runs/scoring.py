@@ -6,7 +6,7 @@ from blackjack.faults import Fault
 from blackjack.game.table import Table
 from blackjack.odds.luck import ScoredGame
 from blackjack.odds.summary import Skill
-from blackjack.runs.jobs import Job, Record, SeatRecord, pack_curve, pack_moves
+from blackjack.runs.jobs import Job, Record, SeatRecord, pack_curve, pack_numbers
 from blackjack.tournament.matches import DecidedBy, Outcome, lost_by_fault
 from blackjack.tournament.seeds import coin
 from blackjack.transport.spent import Spent
@@ -23,7 +23,7 @@ def record_of(
     curves = [pack_curve(scored.chips_curve(place.seat, _CURVE_POINTS)) for place in table.places]
     seats = tuple(map(SeatRecord, skills, scored.decisions(), curves, spent))
     outcome = decide(job, table, faults, skills)
-    return Record(job.pairing, outcome, seats, pack_moves(table.log.answers), restarts)
+    return Record(job.pairing, outcome, seats, pack_numbers(table.log.answers), restarts)
 
 
 def decide(
