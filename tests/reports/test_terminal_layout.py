@@ -131,6 +131,13 @@ def test_a_bracket_of_any_size_is_drawn_whole_in_80_columns(entrants):
     assert f"★ {progress.state.schedule.winners()[0]}" in drawn
 
 
+def test_the_final_stays_on_screen_however_many_faulted():
+    names = numbered(60)
+    report = report_of(run_of("elimination", names, faults=dict.fromkeys(names[:24], CRASH)))
+    screen = "\n".join(report.splitlines()[-24:])
+    assert "★" in screen and "oh no" in report and "oh no" not in screen
+
+
 def test_a_bracket_joins_each_match_to_its_winner():
     progress = run_of("elimination", ["a", "b", "c", "d"], faults={"d": CRASH})
     first, second, final = progress.state.schedule.verdicts()

@@ -31,6 +31,10 @@ class Board(ABC):
     def final(self, look: Look) -> list[Line]:
         """The whole outcome, however many lines it takes."""
 
+    def finale(self, look: Look) -> list[Line]:
+        """What comes after the faults, so that it stays on a projector however many they are."""
+        return []
+
     def plan(self) -> str:
         """What is to be played."""
         entrants = counted(len(self.state.settings.entrants), "entrant")

@@ -22,7 +22,7 @@ _JOINT = 4  # cells of a column that are not the name's: " ─┬ "
 _NAME_WIDTH_KEPT = 16  # a bracket is cut into sections before a name is cut shorter than this
 _NAME_WIDTH_MOST = 32
 _MOST_STAGES = 5  # in one section, so that no line runs on for more than a screen
-_LINES_BELOW = 12  # what follows a final bracket: faults, the winner, the seed and a prompt
+_LINES_BELOW = 9  # what follows a final bracket: the winner, the seed, the files and a prompt
 
 
 class BracketBoard(MatchBoard):
@@ -55,6 +55,9 @@ class BracketBoard(MatchBoard):
         return lines[:height]
 
     def final(self, look: Look) -> list[Line]:
+        return final_table(self.state.schedule.standings(), self.state, look)
+
+    def finale(self, look: Look) -> list[Line]:
         total = len(self._open)
         tiers = ceil(total / self._stages_across(look, look.width))
         lines: list[Line] = []
@@ -69,8 +72,7 @@ class BracketBoard(MatchBoard):
                     lines.append(heading(title, look.width))
                 lines += [*self._draw(first, stages, index, look, look.width, airy), Line()]
             first += stages
-        table = final_table(self.state.schedule.standings(), self.state, look)
-        return [*table, Line(), *lines[:-1]]
+        return lines
 
     def _longest_name(self, look: Look) -> int:
         if self._longest is None:

@@ -27,6 +27,7 @@ def _lines(state: RunState, effort: str, seed: int | None, look: Look) -> list[L
         *board.final(look),
         Line(),
         *fault_report(state.schedule.offences, look),
+        *board.finale(look),
         *board.conclusion(look).wrap(look.width, indent=2),
         *Line(effort, FAINT).wrap(look.width),
         # Never broken, so that the seed can be copied.
