@@ -113,3 +113,9 @@ def test_the_rubric_s_mistakes_come_with_the_file_s_others(tmp_path):
         "Is a minus sign missing?",
     ):
         assert part in str(refusal.value)
+
+
+@pytest.mark.parametrize("export", [".", "submissions.zip"])
+def test_an_export_is_sent_to_intake(export):
+    with pytest.raises(InputError, match="bj-tourney intake"):
+        load_course(export)

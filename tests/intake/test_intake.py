@@ -116,6 +116,10 @@ def course(tmp_path):
             {"Makefile": "bjplayer: a.o\ntest_a:\n\tcc -o test_a t.c\n", "a.c": MAIN},
             {"build": "make bjplayer"},
         ),
+        (
+            {"a.c": "int main() { f(); }", "f.c": "int f() {}", "draft.c": "int g() { oops }"},
+            {"build": ["cc", "-O2", "-o", "bjplayer", "a.c", "f.c", "-lm"]},
+        ),
         ({"Bot.java": "class Bot {}"}, {"unplaced": None}),
         ({"-x.cpp": MAIN}, {"build": ["c++", "-O2", "-o", "bjplayer", "./-x.cpp", "-lm"]}),
         (

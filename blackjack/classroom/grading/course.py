@@ -1,5 +1,6 @@
 """What makes a bench a grading: the rubric, and whose each entrant is."""
 
+import os
 from collections.abc import Mapping
 from contextlib import suppress
 from dataclasses import dataclass
@@ -9,6 +10,7 @@ from typing import Any
 import msgspec
 
 from blackjack.classroom.grading.rubric import Rubric, read_rubric
+from blackjack.classroom.intake.members import ARCHIVE
 from blackjack.errors import InputError
 from blackjack.runs import fields
 from blackjack.runs.bench.schedule import BenchSchedule
@@ -85,6 +87,11 @@ def load_course(
     reader, kind = _Reader(), BenchSchedule.kind
     if is_players_file(players):
         settings = load_settings(Path(players), kind, seed=seed, rounds=rounds, also=reader.read)
+    elif os.path.isdir(players) or ARCHIVE.search(players):
+        raise InputError(
+            f"{quoted(players, 200)} is neither a players file nor a program. If it holds "
+            "submissions, give it to `bj-tourney intake`, and grade the players.toml that it writes"
+        )
     else:
         settings = settings_for_players([players], kind, seed=seed, rounds=rounds)
         reader.authors = [Authors()]

@@ -6,6 +6,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path, PurePath
 
+from blackjack.classroom.intake.linking import leftovers
 from blackjack.classroom.intake.makefile import programs_of
 from blackjack.text import quoted
 
@@ -103,7 +104,7 @@ def _candidates(files: Sequence[Path], everything: Sequence[Path]) -> Iterator[P
     below = [file for file in everything if file.is_relative_to(folder)]
     if any(is_source(file.name) for file in below):
         yield from _made(folder, files, below)
-    yield from _compiled(folder, _texts(files, _C + _CPP))
+    yield from _compiled(folder, _texts(files, _C + _CPP), _texts(files, (".h",)))
     yield from _java(folder, _texts(files, (".java",)))
     yield from _python(folder, _texts(files, (".py",)))
     for name in _unused(_texts(files, _JAVASCRIPT), r"""['"]\./{}(?:\.[mc]?js)?['"]"""):
@@ -127,8 +128,8 @@ def _made(folder: Path, files: Sequence[Path], below: Sequence[Path]) -> Iterato
             yield Placement(kind, folder, program, {"build": build, "command": f"./{program}"})
 
 
-def _compiled(folder: Path, texts: dict[str, str]) -> Iterator[Placement]:
-    texts = {name: _C_COMMENT.sub(" ", text) for name, text in texts.items()}
+def _compiled(folder: Path, texts: dict[str, str], headers: dict[str, str]) -> Iterator[Placement]:
+    texts = _without_comments(texts)
     units = _unused(texts, r'#\s*include\s*"{}\.c\w*"')
     mains = [name for name in units if _MAIN.search(texts[name])]
     strategies = [
@@ -140,22 +141,19 @@ def _compiled(folder: Path, texts: dict[str, str]) -> Iterator[Placement]:
         yield Placement("a lab strategy", folder, name, {"strategy": name})
     # Without a main it is built all the same: the compiler's message is the best feedback.
     for main in [] if strategies else mains or units[:1]:
-        sources = [main, *(name for name in units if name != main and name not in mains)]
-        is_cpp = any(name.lower().endswith(_CPP) for name in sources)
-        build = [
-            "c++" if is_cpp else "cc",
-            "-O2",
-            "-o",
-            "bjplayer",
-            *map(_argument, sources),
-            "-lm",
-        ]
+        others = [name for name in units if name != main and name not in mains]
+        is_cpp = any(name.lower().endswith(_CPP) for name in (main, *others))
+        included = [*headers.values(), *(texts[name] for name in texts if name not in units)]
+        spare = [] if is_cpp or not mains else leftovers(main, others, texts, included)
+        sources = [_argument(name) for name in (main, *others) if name not in spare]
+        build = ["c++" if is_cpp else "cc", "-O2", "-o", "bjplayer", *sources, "-lm"]
         keys: dict[str, str | list[str]] = {"build": build, "command": "./bjplayer"}
-        yield Placement("C++" if is_cpp else "C", folder, main, keys)
+        notes = [f"builds without {quoted(name)}, which the player does not need" for name in spare]
+        yield Placement("C++" if is_cpp else "C", folder, main, keys, notes)
 
 
 def _java(folder: Path, texts: dict[str, str]) -> Iterator[Placement]:
-    texts = {name: _C_COMMENT.sub(" ", text) for name, text in texts.items()}
+    texts = _without_comments(texts)
     for name in [name for name, text in texts.items() if _MAIN.search(text)] or [*texts][:1]:
         package = re.search(r"^[ \t]*package\s+(\w[\w.]*)\s*;", texts[name], re.MULTILINE)
         packages = package[1].split(".") if package else []
@@ -180,6 +178,10 @@ def _python(folder: Path, texts: dict[str, str]) -> Iterator[Placement]:
             # Only our own interpreter is sure to have the kit.
             python = sys.executable if "blackjack.bots" in text else "python3"
             yield Placement("Python", folder, name, {"command": [python, _argument(name)]})
+
+
+def _without_comments(texts: dict[str, str]) -> dict[str, str]:
+    return {name: _C_COMMENT.sub(" ", text) for name, text in texts.items()}
 
 
 def _unused(texts: dict[str, str], use: str) -> list[str]:
