@@ -76,7 +76,7 @@ async def test_a_fault_holds_the_last_lines_and_the_tail_of_stderr_as_plain_text
         """)  # fmt: skip
     table, (fault,), _ = await play(tmp_path, player, top="9D 3C TH 4D")
     assert fault.message == "exited with status 7 in round 1, when HIT or STAND was due"
-    assert fault.transcript == ("> 4", "< 9D,3C|TH")
+    assert (fault.round, fault.transcript) == (1, ("> 4", "< 9D,3C|TH"))
     assert fault.stderr.endswith("xx\\x1b[2J last words\n") and len(fault.stderr) < 2100
     assert table.places[0].chips == 96
 

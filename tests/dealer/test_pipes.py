@@ -122,6 +122,21 @@ async def test_each_reshuffle_is_signalled_before_that_rounds_result(tmp_path):
     assert {line for _, line in heard} <= {"card", "result"}
 
 
+@pytest.mark.parametrize(("chips", "signalled"), [(14, False), (15, True)])
+async def test_a_seat_that_goes_broke_before_a_reshuffle_is_not_told(tmp_path, chips, signalled):
+    player = script(tmp_path, "loses", """
+        signal.pthread_sigmask(signal.SIG_BLOCK, {signal.SIGUSR1})
+        os.write(1, b"1\\nSTAND\\n" * 14)
+        for _ in range(14 * 3):
+            input()
+        print(signal.SIGUSR1 in signal.sigpending(), file=sys.stderr)
+        """)  # fmt: skip
+    lost = [f"{low}{suit} {low}{suit} {ten}{suit} {ten}{suit}"
+            for low, ten in ("2T", "3J", "4Q", "5K") for suit in "CDHS"]  # fmt: skip
+    _, _, stderr = await play(tmp_path, player, top=" ".join(lost[:14]), chips=chips, rounds=15)
+    assert stderr == [f"{signalled}\n"]
+
+
 async def test_the_signal_goes_to_the_process_and_not_its_group(tmp_path):
     parent = variant(tmp_path, "parent", """
         def start(self):

@@ -1,7 +1,7 @@
 from collections import Counter
 from hashlib import sha256
 
-from hypothesis import given
+from hypothesis import example, given
 from hypothesis import strategies as st
 
 from blackjack.game.cards import DECK, parse_cards
@@ -50,6 +50,15 @@ def test_a_dry_shoe_goes_on_with_the_discards_but_not_the_cards_on_the_table():
     shoe.shuffle()
     assert not shoe.needs_shuffle(below=104)
     assert [pile.is_whole_shoe for pile in shoe.piles] == [True, False, True]
+
+
+@given(left=st.integers(0, 52), seats=st.integers(1, 2))
+@example(left=20, seats=1)
+def test_a_round_of_the_longest_hands_never_lacks_a_card(left, seats):
+    shoe = Shoe(2, 1)
+    assert draw(shoe, 104 - left) == shoe.piles[0].dealt
+    next_card = shoe.begin_round(seats)
+    assert all(next_card() in DECK for _ in range(22 * seats + 13))
 
 
 def test_a_stacked_shoe_is_a_true_shoe_and_is_stacked_only_once():

@@ -277,6 +277,10 @@ def test_a_log_replays_the_game(game, seats, seed, stop_at_fault):
     assert vars(again.log) == vars(played.log)
 
 
+def test_the_numbers_of_moves_never_change_since_stored_logs_hold_them():
+    assert (STAND, HIT, DOUBLE, SURRENDER) == (-1, -2, -3, -4)
+
+
 def test_a_log_that_is_cut_short_is_refused():
     with pytest.raises(ValueError, match="ends before the game"):
         list(replay(Table(Game(), 1, Shoe(6, 1)), [5]))

@@ -9,34 +9,17 @@ import os
 import shutil
 import sys
 import tempfile
-import tomllib
 from functools import cache
 from pathlib import Path
 from py_compile import PycInvalidationMode
-from typing import NamedTuple
 
 import hypothesis.strategies  # noqa: F401  (loaded once, for every fork)
 import pytest
 
+from tests.mutants.bugs import listed_bugs, why_stale
 from tests.support import ROOT
 
 COPIED = ("blackjack", "docs", "examples", "players", "tests")
-
-
-class Bug(NamedTuple):
-    file: str
-    tests: str
-    rule: str
-    old: str
-    new: str
-    keyword: str = ""
-
-
-def listed_bugs():
-    for file, groups in tomllib.loads(Path(__file__).with_name("bugs.toml").read_text()).items():
-        for group in groups:
-            tests = group.pop("tests")
-            yield from (Bug(file, tests, rule, *edit) for rule, edit in group.items())
 
 
 def copy_tree(tree):
@@ -73,12 +56,12 @@ status_without_bugs = cache(status_of)
 
 def problem_with(bug, tree):
     """Nothing if the bug is caught."""
-    path = tree / "blackjack" / bug.file
-    source = path.read_text() if path.exists() else ""
-    if (count := source.count(bug.old)) != 1:
-        return f"no longer applies: {bug.old!r} is there {count} times"
+    if why := why_stale(bug, tree):
+        return f"no longer applies: {why}"
     if status_without_bugs(tree, bug.tests, bug.keyword) != pytest.ExitCode.OK:
         return "its tests are gone, or fail without it"
+    path = tree / "blackjack" / bug.file
+    source = path.read_text()
     path.write_text(source.replace(bug.old, bug.new))
     status = status_of(tree, bug.tests, bug.keyword)
     path.write_text(source)
@@ -88,7 +71,7 @@ def problem_with(bug, tree):
 
 
 def main(words):
-    bugs = [b for b in listed_bugs() if not words or any(w in b.file + b.rule for w in words)]
+    bugs = [b for b in listed_bugs() if not words or any(w in f"{b.file}: {b.rule}" for w in words)]
     caught = 0
     with tempfile.TemporaryDirectory() as folder:
         copy_tree(tree := Path(folder))

@@ -194,6 +194,22 @@ def test_bracket_equals_the_rules_restated(field, seed, tables, timing):
         assert (row.filler, row.disqualified) == (row.name not in names, row.name in out)
 
 
+def test_a_filler_is_listed_after_an_entrant_of_the_same_rank():
+    schedule = Bracket(names_of(3), 1)
+    assert [row.name for row in schedule.standings()] == [*names_of(3), "Filler1"]
+
+
+@pytest.mark.parametrize("format_", [RoundRobin, Bracket])
+@pytest.mark.parametrize("count", [2, 5, 6])
+def test_the_most_matches_at_once_are_those_of_the_first_stage(format_, count):
+    schedule = format_(names_of(count), 1)
+    assert schedule.most_at_once == sum(verdict.stage == 1 for verdict in schedule.verdicts())
+
+
+def test_a_match_that_ends_before_play_has_no_rounds():
+    assert lost_by_fault([FATAL, None]).rounds == Outcome(0, DecidedBy.PLAY).rounds == 0
+
+
 def test_an_entrant_named_like_a_filler_is_no_filler():
     schedule = Bracket(["Filler1", "filler2", "ada"], 1)
     assert schedule.fillers == {"Filler3"}
