@@ -2,7 +2,6 @@
 
 import sys
 from collections.abc import Awaitable, Callable, Sequence
-from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, TypeVar
@@ -126,12 +125,9 @@ def _as_parent(waiting: "Waiting", work: Callable[[], Awaitable[T]]) -> T:
 
 
 def _check_output(output: CheckOutput) -> None:
-    """As for a run's reports. There is no --out to make the file's folder, so it is made here."""
     if output.junit:
         from blackjack.cli.publishing import check_output
 
-        with suppress(OSError):  # which is then explained
-            output.junit.parent.mkdir(parents=True, exist_ok=True)
         check_output(OutputOptions(json=output.json, junit=output.junit))
 
 
@@ -143,8 +139,10 @@ def _finish(kind: str, reports: Sequence["CheckReport"], output: CheckOutput) ->
     if output.junit_on_stdout:
         emit(as_junit(reports))
     elif output.junit:
+        from blackjack.reports.files import write_file
+
         try:
-            output.junit.write_bytes(as_junit(reports))
+            write_file(output.junit, as_junit(reports))
         except OSError as error:
             raise HostError(f"cannot write {output.junit}: {error.strerror}") from None
     if any(report.failures for report in reports):

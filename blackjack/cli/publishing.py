@@ -12,7 +12,7 @@ from blackjack.cli.app import Status, emit, say
 from blackjack.cli.options import OutputOptions
 from blackjack.errors import HostError, InputError
 from blackjack.reports.anonymous import pseudonyms_of, read_anonymous_report
-from blackjack.reports.files import STDOUT, check_targets, rendered
+from blackjack.reports.files import STDOUT, check_targets, rendered, write_file
 from blackjack.reports.pseudonyms import LIST_FILE, write_list
 from blackjack.reports.report import Report, read_report
 from blackjack.runs.state import RunState
@@ -54,8 +54,7 @@ def write_reports(report: Report, folder: Path, output: OutputOptions) -> None:
             emit(content, sys.stdout)
             continue
         try:
-            # In place, since it may be a link, a pipe or a file that CI made for the purpose.
-            path.write_bytes(content)
+            write_file(path, content)
             say(f"Report: {path}")
         except OSError as error:
             troubles.append(f"cannot write {path}: {error.strerror}.")

@@ -43,6 +43,12 @@ def check_targets(targets: Mapping[str, Path], coming: Path | None = None) -> No
             raise InputError(f"--{form} cannot write {path}: {obstacle}")
 
 
+def write_file(path: Path, content: bytes) -> None:
+    """In place, since it may be a link, a pipe or a file that CI made for the purpose."""
+    path.parent.mkdir(parents=True, exist_ok=True)
+    path.write_bytes(content)
+
+
 def _obstacle(path: Path, coming: Path | None) -> str | None:
     real = Path(os.path.realpath(path))
     to_be_made = Path(os.path.realpath(coming)) if coming else None
@@ -56,10 +62,7 @@ def _obstacle(path: Path, coming: Path | None) -> str | None:
         elif not os.access(path, os.W_OK):  # opening a pipe would end its reader's input
             return "Permission denied"
     except FileNotFoundError:
-        if os.path.isdir(real.parent):
-            return _obstacle_in(real.parent)
-        if not (to_be_made and to_be_made.is_relative_to(real.parent)):
-            return f"there is no folder {path.parent}. Make it first"
+        return _obstacle_in(next(filter(os.path.isdir, real.parents)))
     except OSError as error:
         return error.strerror
     return None

@@ -99,8 +99,8 @@ def test_a_run_is_reported_while_it_is_played_and_after_it_is_stopped():
 
 def test_an_unwritable_report_is_refused_before_anything_is_made():
     file = players_file(ada=PLAYERS / "bold.py")
-    done = tourney("elimination", file, "--html", "a.html", "--csv", "nowhere/a.csv", status=2)
-    assert "--csv cannot write nowhere/a.csv: there is no folder nowhere" in done.stderr
+    done = tourney("elimination", file, "--html", "a.html", "--csv", f"{file}/a.csv", status=2)
+    assert f"--csv cannot write {file}/a.csv: Not a directory" in done.stderr
     assert os.listdir() == [file]
 
 
@@ -109,7 +109,6 @@ def test_an_unwritable_report_is_refused_before_anything_is_made():
     [
         ({"html": "."}, "it is a folder"),
         ({"html": "new"}, "it is a folder"),
-        ({"html": "new/run/deeper/a"}, "there is no folder"),
         ({"html": "file/a"}, "Not a directory"),
         ({"html": "a" * 300}, "too long"),
         ({"csv": "new/run/run.db"}, "a run's own files"),
@@ -127,7 +126,7 @@ def test_a_bad_path_is_explained(targets, reason):
 def test_checking_a_path_changes_nothing():
     Path("old").write_text("kept")
     os.mkfifo("pipe")
-    check_targets({"html": Path("old"), "csv": Path("new"), "junit": Path("pipe")})
+    check_targets({"html": Path("old"), "csv": Path("new/a"), "junit": Path("pipe")})
     assert sorted(os.listdir()) == ["old", "pipe"] and Path("old").read_text() == "kept"
 
 
@@ -140,9 +139,9 @@ def test_a_dash_is_stdout(tmp_path):
 @linux_only
 def test_a_full_disk_costs_only_that_report(tmp_path):
     stored_run(tmp_path / "run", "round-robin", ["ada", "bob"])
-    done = tourney("report", "run", "--junit", "/dev/full", "--csv", "a.csv", status=3)
+    done = tourney("report", "run", "--junit", "/dev/full", "--csv", "new/a.csv", status=3)
     assert "No space left" in done.stderr and "bj-tourney report run" in done.stderr
-    assert "ada" in Path("a.csv").read_text()
+    assert "ada" in Path("new/a.csv").read_text()
 
 
 def test_a_folder_without_a_run_is_refused():
