@@ -38,11 +38,7 @@ def serve(context: typer.Context, version: Version = False) -> None:
         hold_tournament,
         result_of,
     )
-    from blackjack.tournament.matches import Offence
     from blackjack.transport.sockets import LOOPBACK, Address, listen
-
-    def tell_of(offence: Offence) -> None:
-        say(f"{quoted(offence.name)} is disqualified: it {offence.fault.message}")
 
     checks = {
         "players": fields.whole(1, _MAX_PLAYERS),
@@ -59,7 +55,7 @@ def serve(context: typer.Context, version: Version = False) -> None:
         if not given["port"]:
             say(f"Listening on {Address.of(listening)}")
         emit('"started"\n')
-        schedule = _run(lambda: hold_tournament(listening, kind, players, seed, tell_of, wait=wait))
+        schedule = _run(lambda: hold_tournament(listening, kind, players, seed, say, wait=wait))
     emit(json.dumps(result_of(schedule)) + "\n")
 
 
@@ -78,7 +74,8 @@ def player() -> None:
     entrant = RandomPlayer(given.get("name", "random"), given.get("seed"))
 
     async def play() -> None:
-        await answer_requests(await connect(Address(given["host"], given["port"])), entrant.answer)
+        stream = await connect(Address(given["host"], given["port"]))
+        await answer_requests(stream, entrant.answer, say)
 
     _run(play)
     if entrant.in_game:

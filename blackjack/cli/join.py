@@ -37,9 +37,10 @@ def join(
     """Play your program in a tournament that someone else hosts."""
     from blackjack.cli.joining import play_as_guest
     from blackjack.runs import commands
+    from blackjack.transport.certificates import client_tls
     from blackjack.transport.executable import check_startable
     from blackjack.transport.program import CannotStart
-    from blackjack.transport.sockets import Address, client_tls
+    from blackjack.transport.sockets import Address
 
     where = Address.parse(address)
     secret = _token_from(token, token_file)

@@ -5,7 +5,7 @@ import sys
 
 from blackjack.cli.app import emit, say, until_stopped
 from blackjack.dealer.bridge import Bridge
-from blackjack.dealer.messages import Closing, Farewell
+from blackjack.dealer.messages import Closing, Farewell, Opening
 from blackjack.dealer.pipe_seat import Listeners
 from blackjack.faults import Fault
 from blackjack.runs.remote.guest import visit
@@ -41,6 +41,12 @@ class _Narrator:
     def hear_welcome(self, name: str) -> None:
         self._name = name
         _tell(f"Joined as {name}. Waiting for play to begin.")
+
+    def hear_warning(self, warning: str) -> None:
+        say(warning)
+
+    def hear_opening(self, opening: Opening) -> None:
+        _tell(f"Match {opening.match}: playing {counted(opening.game.rounds, 'round')}")
 
     def hear_fault(self, match: int, fault: Fault) -> None:
         _tell(f"Match {match}: {self._name} {fault.message} ({fault.kind})")

@@ -34,6 +34,10 @@ class Owner(Protocol):
 
     def hear_welcome(self, name: str) -> None: ...
 
+    def hear_warning(self, warning: str) -> None: ...
+
+    def hear_opening(self, opening: Opening) -> None: ...
+
     def hear_fault(self, match: int, fault: Fault) -> None: ...
 
     def hear_result(self, match: int, closing: Closing, won: bool) -> None: ...
@@ -98,6 +102,7 @@ class Bridge:
     async def _start(self, opening: Opening) -> None:
         if not 0 < opening.game.rounds <= MAX_ROUNDS:
             raise StrangeRequest
+        self.owner.hear_opening(opening)
         self._match = opening.match
         self._table = table = _Mirror(opening)
         program = replace(self._program, limits=Limits(**asdict(opening.limits)))

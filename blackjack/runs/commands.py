@@ -62,9 +62,12 @@ def resolve(words: Sequence[str], folder: Path, env: dict[str, str] | None = Non
 
 
 def _is_lab_strategy(path: Path) -> bool:
-    if path.suffix == ".c" and os.path.isfile(path):
+    if path.suffix in (".c", ".py") and os.path.isfile(path):
         with suppress(OSError), path.open("rb") as file:
-            return not re.search(rb"\bmain\s*\(", file.read(_MOST_SOURCE))
+            source = file.read(_MOST_SOURCE)
+            if path.suffix == ".py":
+                return b"def play4_bet_init" in source and not source.startswith(b"#!")
+            return not re.search(rb"\bmain\s*\(", source)
     return False
 
 

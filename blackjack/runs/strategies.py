@@ -55,6 +55,7 @@ def entrant_for(file: str, folder: Path, env: dict[str, str], decks: int) -> Ent
     words = (
         *_compiler(env),
         *_FLAGS,
+        "-Wreturn-type",  # a way through without a return gives the dealer any number, maybe legal
         *(f"-Wno-error={warning}" for warning in _LENIENT),
         *(f"-fno-builtin-{name}" for name in _builtins_not_called(source)),
         f"-DNdeck={decks}",

@@ -13,13 +13,21 @@ from blackjack.transport.json_stream import INCOMPLETE, BadMessage, JsonStream, 
 from blackjack.transport.loop import task_group
 from blackjack.transport.sockets import BROKEN
 
+_FIRST_WORD_SECONDS = 5.0
+_SILENCE_WARNING = (
+    "Connected, but the server has said nothing yet, and a tournament speaks first. Still waiting: "
+    "check the address, the port, and whether it wants TLS"
+)
+
 
 class StrangeRequest(Exception):
     """Raised by whoever answers, for a request that is no part of its game."""
 
 
 async def answer_requests(
-    stream: ByteStream, answer: Callable[[str, Any], Awaitable[object]]
+    stream: ByteStream,
+    answer: Callable[[str, Any], Awaitable[object]],
+    warn: Callable[[str], None],
 ) -> None:
     """Until the server closes the connection, which also cancels an answer in the making.
 
@@ -31,10 +39,12 @@ async def answer_requests(
     async def reply_to() -> None:
         while True:
             request = await requests.get()
+            silence.cancel()
             reply = encode(await answer(*_name_and_content(request)))
             with suppress(*BROKEN):
                 await stream.send(reply)
 
+    silence = asyncio.get_running_loop().call_later(_FIRST_WORD_SECONDS, warn, _SILENCE_WARNING)
     try:
         async with stream, task_group() as tasks:
             tasks.start_soon(reply_to)
@@ -49,6 +59,8 @@ async def answer_requests(
             f"the server sent {quoted(incoming.taken)}, which is no request of this game. "
             "Check the address and the port"
         ) from None
+    finally:
+        silence.cancel()
 
 
 def _name_and_content(request: object) -> tuple[str, Any]:

@@ -17,6 +17,7 @@ _SHUTDOWN_SIGNALS = {signal.SIGTERM, signal.SIGKILL, signal.SIGHUP, signal.SIGIN
 _SIGNAL_HINTS = {
     signal.SIGUSR1: "That signal announces a shuffle: handle it every time, or ignore it",
     signal.SIGKILL: "The dealer did not send that; the host does when memory runs out",
+    signal.SIGFPE: "That is usually a whole number divided by zero, with / or %",
     signal.SIGXFSZ: "It wrote a file larger than its limit, which is file_size under [limits]",
 }
 _REFUSED = re.compile(rb"denied|not permitted|No module named|find module|NoClassDefFound")

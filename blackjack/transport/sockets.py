@@ -1,4 +1,4 @@
-"""Addresses, listening, connecting and TLS, each with an error that says what to mend."""
+"""Addresses, listening and connecting, each with an error that says what to mend."""
 
 import errno
 import ipaddress
@@ -7,8 +7,7 @@ import re
 import socket
 import ssl
 from contextlib import suppress
-from pathlib import Path
-from typing import NamedTuple, NoReturn, Self
+from typing import NamedTuple, Self
 
 import anyio
 from anyio.abc import ByteStream, SocketAttribute
@@ -130,41 +129,6 @@ def tune(raw: socket.socket) -> None:
         raw.setsockopt(socket.SOL_SOCKET, socket.SO_KEEPALIVE, 1)
         idle = getattr(socket, "TCP_KEEPIDLE", None) or getattr(socket, "TCP_KEEPALIVE")  # noqa: B009
         raw.setsockopt(socket.IPPROTO_TCP, idle, _IDLE_SECONDS)
-
-
-def server_tls(certificate: Path, key: Path | None) -> ssl.SSLContext:
-    """Without `key`, the certificate's file holds it too."""
-
-    def refuse_passphrase() -> NoReturn:
-        raise InputError(f"{key or certificate} is locked with a passphrase. Give a copy without")
-
-    _check_readable(certificate)
-    _check_readable(key or certificate)
-    context = ssl.create_default_context(ssl.Purpose.CLIENT_AUTH)
-    try:
-        context.load_cert_chain(certificate, key, refuse_passphrase)
-    except ssl.SSLError:
-        raise InputError(
-            f"{certificate} must hold a certificate and {key or 'also'} its private key, as PEM"
-        ) from None
-    return context
-
-
-def client_tls(authority: Path | None) -> ssl.SSLContext:
-    """It verifies the server and its name: against `authority`, or else the system's own."""
-    if authority is not None:
-        _check_readable(authority)
-    try:
-        return ssl.create_default_context(cafile=authority)
-    except ssl.SSLError:
-        raise InputError(f"{authority} holds no certificate in PEM form") from None
-
-
-def _check_readable(path: Path) -> None:
-    """OpenSSL would wait for ever at a named pipe, and read a device without end."""
-    is_from_the_shell = path.is_relative_to("/dev/fd")  # as <(...) gives
-    if not (os.path.isfile(path) or is_from_the_shell) or not os.access(path, os.R_OK):
-        raise InputError(f"there is no file {path} that this user can read")
 
 
 def _reason(error: BaseException) -> str:

@@ -136,6 +136,15 @@ async def test_one_that_failed_name_gives_way_to_one_that_comes_later(reply):
     assert sorted((await held).names) == ["a", "b"]
 
 
+async def test_a_silent_connection_is_told_of_while_the_lobby_still_waits():
+    listening, news = socket.create_server((LOOPBACK, 0)), asyncio.Queue()
+    held = asyncio.create_task(hold_tournament(listening, RoundRobin, 2, 1, news.put_nowait, 0.05))
+    with socket.create_connection(listening.getsockname()):
+        assert (await news.get()).startswith('A connection timed out, when {"name": "..."} was due')
+    held.cancel()
+    await asyncio.wait([held])
+
+
 async def test_a_stream_of_strangers_does_not_put_off_the_start():
     listening = socket.create_server((LOOPBACK, 0))
     port = listening.getsockname()[1]
@@ -196,6 +205,7 @@ def test_the_commands_play_each_other_while_stdin_stays_open():
             player.stdin.write(json.dumps({"host": host, "port": int(port)}))
             player.stdin.flush()
         result = json.loads(server.stdout.read())
+        assert server.stderr.read() == '"random" joined (1 of 2)\n"random" joined (2 of 2)\n'
         assert [process.wait(60) for process in processes] == [0, 0, 0]
     finally:
         for process in processes:

@@ -132,6 +132,7 @@ C_FAULTS = [
     ({"move": "return 4;"}, "malformed", "returned 4 from play4_hit_or_stand in round 1"),
     ({"move": "return -1;"}, "malformed", "returned -1 from play4_hit_or_stand"),
     ({"bet": "return *(int *)0;"}, "exited", "crashed with SIGSEGV in play4_bet_init in round 1"),
+    ({"top": "#include <signal.h>", "bet": "raise(SIGFPE);"}, "exited", "divided by zero"),
     ({"move": "exit(3);"}, "exited", "exited with status 3 in play4_hit_or_stand"),
     ({"shuffle": "abort();"}, "exited", "crashed with SIGABRT in play4_shuffle in round 1"),
     ({"card": "play4_deal_one_card(cd);"}, "exited", "SIGSEGV in play4_deal_one_card in round 1"),
@@ -149,6 +150,12 @@ PYTHON_FAULTS = [
     ({"move": "input()"}, "exited", "raised EOFError at line 6 in play4_hit_or_stand"),
     ({"shuffle": "raise ValueError('é' * 5000)"}, "exited", "in play4_shuffle in round 1: éé"),
     ({"card": "while True: pass"}, "timeout", "timed out in play4_deal_one_card in round 1"),
+    ({"move": "return 'hit'"}, "malformed", "It must return 0 (stand), 1 (hit), 2 (double) or 3"),
+    ({"bet": "return 2.5"}, "malformed", "a whole number: use int(), or // for /"),
+    ({"bet": "input()"}, "exited", "nobody types to a strategy"),
+    ({"top": "count = 0", "card": "count += 1"}, "exited", "declare it `global` inside"),
+    ({"card": "pass\ndef play4_shuffle(x): pass"}, "no_start", "Write def play4_shuffle()"),
+    ({"card": "pass\ndef play4_bet_init(): pass"}, "no_start", "Write def play4_bet_init(credit)"),
     ({"top": "def ("}, "no_start", "raised SyntaxError at line 2"),
 ]
 
@@ -162,6 +169,11 @@ def test_a_fault_names_its_cause_and_its_callback(tmp_path, make, parts, kind, w
     fault = play(make(tmp_path, **parts), move_timeout=timeout, rounds=100).fault
     assert (fault.kind, words in fault.message) == (kind, True), fault.message
     assert "flush" not in fault.message.lower()
+
+
+def test_a_python_callback_may_have_defaults_and_starred_parameters(tmp_path):
+    others = "def play4_bet_init(credit, bet=2): return bet\ndef play4_deal_one_card(*cards): pass"
+    assert play(in_python(tmp_path, card=f"pass\n{others}")).fault is None
 
 
 def test_what_it_printed_just_before_a_crash_is_kept(tmp_path):

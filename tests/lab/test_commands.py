@@ -121,11 +121,18 @@ def test_a_file_without_card_h_is_told_to_include_it(tmp_path):
     assert lab(tmp_path, "run", "player4.c").stderr.endswith("Add that line at its top\n")
 
 
+def test_a_missing_return_is_warned_of(tmp_path):
+    in_c(tmp_path, move="if (n < 99) return 0;")
+    done = lab(tmp_path, "run", "player4.c", "N=1", "T=0")
+    assert (done.returncode, "[-Wreturn-type]" in done.stderr) == (0, True)
+
+
 def test_a_compile_error_is_the_compilers_own_and_a_warning_stops_nothing(tmp_path):
     in_c(tmp_path, "#warning mind this\n" * 20, bet="return undeclared_chips;")
     done = lab(tmp_path, "run", "player4.c")
     assert (done.returncode, done.stdout) == (2, "")
-    assert done.stderr.count("warning: ") == 20 and "It lacks" not in done.stderr
+    assert len(re.findall("warning: .*mind this", done.stderr)) == 20
+    assert "It lacks" not in done.stderr
     assert "\nplayer4.c:26:41: error: " in done.stderr
     assert "int play4_bet_init(int credit) { return undeclared_chips; }" in done.stderr
     in_c(tmp_path, "#warning mind this")
@@ -159,6 +166,12 @@ def test_bad_input_is_named_and_nothing_is_played_or_lost(tmp_path, arguments, e
     assert (done.returncode, done.stdout) == (2, "")
     assert words in done.stderr
     assert (tmp_path / "player4.c").read_text() == before
+
+
+@pytest.mark.parametrize("make", [in_c, in_python])
+def test_a_strategy_that_is_taken_for_a_program_is_sent_to_the_lab(tmp_path, make):
+    done = run("bj-tourney", "bench", make(tmp_path).name, cwd=tmp_path)
+    assert done.returncode == 2 and "use `bj-lab compare`" in done.stderr
 
 
 def test_compare_ranks_files_and_examples(tmp_path):

@@ -41,6 +41,12 @@ class Owner:
     def hear_welcome(self, name):
         self.name = name
 
+    def hear_warning(self, warning):
+        pass
+
+    def hear_opening(self, opening):
+        pass
+
     def hear_fault(self, match, fault):
         self.faults.append(fault)
 

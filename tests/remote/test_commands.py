@@ -57,6 +57,7 @@ def test_made_up_tokens_the_bridge_and_the_example_client(tmp_path):
     assert all(f"{name} joined" in log for name in told) and "Everyone has joined." in log
     ranks = {row["name"]: row["rank"] for row in results["standings"]}
     assert f"Rank {ranks['ada']}," in told["ada"] and "against local" in told["ada"]
+    assert re.search(r"Match (\d): playing 20 rounds\nMatch \1: (won|lost)", told["ada"])
     assert told["cy"].endswith(f"Rank {ranks['cy']}\n")
     assert list(faults_in(results)) == ["bob"]
     assert faults_in(results)["bob"][0]["message"] in told["bob"] and "Disqualified" in told["bob"]

@@ -8,7 +8,8 @@ import tracemalloc
 import pytest
 
 from blackjack.runs.remote import lobby
-from blackjack.transport import door
+from blackjack.transport import client as client_side
+from blackjack.transport import door, sockets
 from blackjack.transport.json_stream import MAX_MESSAGE
 from blackjack.transport.peer import OKAY, Due
 from tests.field import faults_in
@@ -76,6 +77,17 @@ async def test_silent_and_trickling_strangers_hold_nobody_up(tmp_path):
         trickling.send(b"{")
         await played_cleanly(host)
         assert await until_closed(silent) == await until_closed(trickling) == ["name"]
+
+
+async def test_a_client_warns_of_a_server_that_says_nothing_and_waits_on(monkeypatch):
+    monkeypatch.setattr(client_side, "_FIRST_WORD_SECONDS", 0.01)
+    warnings = asyncio.Queue()
+    with socket.create_server((LOOPBACK, 0)) as silent:
+        stream = await sockets.connect(sockets.Address.of(silent))
+        answering = client_side.answer_requests(stream, player("a"), warnings.put_nowait)
+        waiting = asyncio.create_task(answering)
+        assert "has said nothing" in await warnings.get() and not waiting.done()
+    await waiting
 
 
 async def trickle(client):

@@ -10,7 +10,7 @@ import signal
 import sys
 from collections.abc import Callable
 from operator import index
-from types import ModuleType
+from types import FunctionType, ModuleType
 from typing import Any, NoReturn
 
 from blackjack.bots.adapters import card
@@ -27,8 +27,13 @@ _CARDS = {
     for value, rank in enumerate(RANK_LETTERS)
     for suit, letter in enumerate("SHDC")
 }
+_USUAL_MENDS: dict[type[BaseException], str] = {
+    EOFError: ". If that was input(): nobody types to a strategy",
+    UnboundLocalError: ". If that variable is outside the function, declare it `global` inside",
+}
 _LONGEST_FINDING = 900  # bytes; the dealer takes 1,024 to a line
 _LONGEST_NAME = 40
+_STAR_ARGS = 0x04  # inspect.CO_VARARGS, but that module is slow to import
 _HUGE = 10**18  # more than any seat's chips
 
 
@@ -65,6 +70,12 @@ class _Adapter:
         if missing:
             mends = " and ".join(f"def {name}({_PARAMETERS[name]})" for name in missing)
             self._stop(f"no_start could not be started: it lacks {', '.join(missing)}. Add {mends}")
+        for callback, parameters in _PARAMETERS.items():
+            if not _can_take(getattr(strategy, callback), parameters):
+                self._stop(
+                    f"no_start could not be started: {callback} has the wrong number of "
+                    f"parameters. Write def {callback}({parameters})"
+                )
         name = str(getattr(strategy, "play4_name", ""))[:_LONGEST_NAME]
         self._name = name.replace("\n", " ").encode(errors="backslashreplace")
         return strategy
@@ -93,10 +104,9 @@ class _Adapter:
         try:
             line = b"%d" % max(-_HUGE, min(index(returned), _HUGE))
         except TypeError:
-            mend = ": is a return missing?" if returned is None else ", an int"
             self._stop(
                 f"malformed returned {returned!r:.60} from {self._running} {{when}}. "
-                f"It must return a whole number{mend}"
+                f"It must return {_what_to_return(self._running, returned)}"
             )
         if self._name is not None:
             line, self._name = b"%b %b" % (line, self._name), None
@@ -117,7 +127,8 @@ class _Adapter:
         what = f"raised {type(error).__name__}" + (f" at line {lines[-1]}" if lines else "")
         detail = f": {detail}" if detail else ""
         if self._running:
-            self._stop(f"exited {what} in {self._running} {{when}}{detail}")
+            mend = _USUAL_MENDS.get(type(error), "")
+            self._stop(f"exited {what} in {self._running} {{when}}{detail}{mend}")
         self._stop(f"no_start could not be started: it {what}{detail}")
 
     def _on_late(self, *_: object) -> None:
@@ -134,6 +145,23 @@ class _Adapter:
     def _say_where(self, finding: str) -> None:
         words = f"!{self._running} {finding}".encode(errors="backslashreplace")
         os.write(self._to_dealer, words[:_LONGEST_FINDING])
+
+
+def _what_to_return(callback: str, returned: object) -> str:
+    due = "a whole number"
+    if callback == "play4_hit_or_stand":
+        due = "0 (stand), 1 (hit), 2 (double) or 3 (surrender)"
+    if returned is None:
+        return f"{due}: is a return missing?"
+    return f"{due}: use int(), or // for /" if isinstance(returned, float) else due
+
+
+def _can_take(callback: object, parameters: str) -> bool:
+    """Anything but a plain function gets the benefit of the doubt."""
+    if not isinstance(callback, FunctionType) or callback.__code__.co_flags & _STAR_ARGS:
+        return True
+    most, given = callback.__code__.co_argcount, len(parameters.split())
+    return most - len(callback.__defaults__ or ()) <= given <= most or (given, most) == (2, 4)
 
 
 def _with_two_parameters(hit_or_stand: Callable[..., Any]) -> Callable[..., Any]:

@@ -33,7 +33,7 @@ async def visit(stream: ByteStream, token: str, bridge: Bridge) -> Farewell | No
         return "okay"
 
     try:
-        await answer_requests(stream, answer)
+        await answer_requests(stream, answer, bridge.owner.hear_warning)
     finally:
         await bridge.close()
     if farewell or owned_up:

@@ -11,6 +11,7 @@ from blackjack.errors import InputError
 from blackjack.runs import fields
 from blackjack.runs.settings import Settings
 from blackjack.transport import sockets
+from blackjack.transport.certificates import server_tls
 from blackjack.transport.sockets import LOOPBACK, Address
 
 DEFAULT_WAIT = 300.0
@@ -46,7 +47,7 @@ class Hosting(Struct, frozen=True, kw_only=True):
     def tls(self) -> ssl.SSLContext | None:
         key = None if self.tls_key is None else Path(self.tls_key)
         if self.tls_cert is not None:
-            return sockets.server_tls(Path(self.tls_cert), key)
+            return server_tls(Path(self.tls_cert), key)
         if key:
             raise InputError("--tls-key needs its certificate. Add --tls-cert")
         return None
