@@ -54,7 +54,7 @@ async def _share_won(settings: Settings, matches: int) -> float:
 
 def _settings(better: list[str], worse: list[str], folder: Path) -> Settings:
     players = [{"name": "better", "command": better}, {"name": "worse", "command": worse}]
-    return settings_from({"player": players}, "round-robin", "the benchmark", folder)
+    return settings_from({"player": players}, "round-robin", None, folder)
 
 
 def run() -> bool:

@@ -9,7 +9,7 @@ from pathlib import Path
 from blackjack.errors import InputError
 from blackjack.runs import strategies
 from blackjack.runs.builds import build_entrants
-from blackjack.runs.lineup import settings_without_a_file
+from blackjack.runs.players_file import settings_from
 from blackjack.runs.settings import Entrant, Settings
 from blackjack.text import did_you_mean, quoted
 from blackjack.transport.limits import MIB
@@ -25,7 +25,7 @@ def lab_settings(
 ) -> Settings:
     """Lab rules for these strategies. An example may be named in place of a file."""
     document = {"game": {"rules": "lab"}, "player": [_player(file) for file in files]}
-    return settings_without_a_file(document, kind, seed=seed, rounds=rounds)
+    return settings_from(document, kind, None, Path(), seed=seed, rounds=rounds)
 
 
 def _player(file: str) -> dict[str, str]:

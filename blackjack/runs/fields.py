@@ -25,7 +25,9 @@ class Mistake(Exception):
 
 
 class Mistakes:
-    def __init__(self, source: object) -> None:
+    """`source` names the file. Without one they are a command line's, and have no places."""
+
+    def __init__(self, source: object | None) -> None:
         self._source = source
         self._found: list[str] = []
 
@@ -33,7 +35,7 @@ class Mistakes:
         """Raises InputError once there are more than anyone would read."""
         if len(self._found) == _MOST_SHOWN:
             self._raise(f"more than {_MOST_SHOWN} mistakes. These are the first")
-        self._found.append(f"{place}: {problem}")
+        self._found.append(f"{place}: {problem}" if self._source else str(problem))
 
     def check_table(
         self,
@@ -62,6 +64,8 @@ class Mistakes:
             self._raise(counted(len(self._found), "mistake"))
 
     def _raise(self, how_many: str) -> NoReturn:
+        if not self._source:
+            raise InputError("\n".join(dict.fromkeys(self._found)))
         raise InputError("\n  ".join([f"{self._source} has {how_many}:", *self._found]))
 
 

@@ -3,10 +3,9 @@
 import os
 import re
 import shlex
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from itertools import pairwise
 from pathlib import Path
-from typing import Any
 
 from blackjack.errors import InputError
 from blackjack.runs.players_file import load_settings, settings_from
@@ -41,20 +40,7 @@ def settings_for_players(
                 "its four numbers, so leave them out"
             )
     document = {"player": [{"command": word} for word in words]}
-    return settings_without_a_file(document, kind, seed=seed, rounds=rounds)
-
-
-def settings_without_a_file(
-    document: Mapping[str, Any], kind: str, *, seed: int | str | None, rounds: int | None
-) -> Settings:
-    """For a document that stands for a command line. Paths start at the current folder."""
-    try:
-        return settings_from(document, kind, "", Path(), seed=seed, rounds=rounds)
-    except InputError as error:
-        # The places are those of a file that nobody wrote.
-        heading, *mistakes = str(error).splitlines()
-        problems = dict.fromkeys(mistake.partition(": ")[2] for mistake in mistakes)
-        raise InputError("\n".join(problems) or heading) from None
+    return settings_from(document, kind, None, Path(), seed=seed, rounds=rounds)
 
 
 def is_players_file(word: str) -> bool:

@@ -4,11 +4,12 @@ import os
 import re
 from collections.abc import Iterable, Iterator
 
+from blackjack.runs.textfile import without_mark
 from blackjack.transport.program import Program
 
 _CODE = (".py", ".js", ".mjs", ".cjs", ".class", ".sh", ".rb", ".pl", ".php", ".lua")
 _LOADING_LINE = re.compile(rb"""(?m)^.*(?:\b(?:import|require\w*|source|exec)\b|from\s*['"]).*$""")
-_NAME = re.compile(rb"[\w$][\w$-]{0,100}")
+_NAME = re.compile(rb"[\w$\x80-\xff][\w$\x80-\xff-]{0,100}")
 _MOST_READ = 1 << 20
 
 
@@ -47,14 +48,14 @@ def _names_in(file: str) -> set[str]:
     try:
         with open(file, "rb") as source:
             start = source.read(2)
-            if start != b"#!" and not file.endswith(_CODE):
+            if start != b"#!" and not file.lower().endswith(_CODE):
                 return set()
             text = start + source.read(_MOST_READ)
     except OSError:
         return set()
     if not file.endswith(".class"):
-        text = b"\n".join(_LOADING_LINE.findall(text))
-    return {name.decode() for name in _NAME.findall(text)}
+        text = b"\n".join(_LOADING_LINE.findall(without_mark(text)))
+    return {os.fsdecode(name) for name in _NAME.findall(text)}
 
 
 def _files_below(top: str) -> Iterator[str]:

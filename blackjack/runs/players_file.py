@@ -82,27 +82,27 @@ def read_players_file(path: Path) -> tuple[str, dict[str, Any]]:
     text = read_text(path, _MAX_FILE_MIB)
     # As two keys, [[player]] and [[Player]] would lose their order.
     text, entrants = _PLAYER_HEADER.subn(r"\1player", text)
-    _check_size(entrants, path)  # before the slow part
+    _check_count(entrants, path)  # before the slow part
     return text, fields.with_lower_keys(parse_toml(text, path), spare="env")
 
 
 def settings_from(
     document: Mapping[str, Any],
     kind: str,
-    source: object,
+    file: Path | None,
     folder: Path,
     *,
     seed: int | str | None = None,
     rounds: int | None = None,
     also: AlsoRead | None = None,
 ) -> Settings:
-    """Settings from a parsed file, whose paths are relative to `folder`."""
+    """From a parsed `file`, or from what stands for a command line. Paths start at `folder`."""
     folder = Path(os.path.realpath(folder))  # the same entrants, from wherever the file is named
     options = {
         "tournament": _option("seed", seed, TABLES["tournament"]),
         "game": _option("rounds", rounds, TABLES["game"]),
     }
-    mistakes = Mistakes(source)
+    mistakes = Mistakes(file)
     for key in document:
         if key not in _TOP_LEVEL:
             mistakes.add("top level", fields.unknown_key(key, _TOP_LEVEL, _HOMES))
@@ -111,27 +111,17 @@ def settings_from(
         | options.get(name, {})
         for name, checks in TABLES.items()
     }
-    players = document.get("player", [])
-    if not isinstance(players, list):
-        mistakes.add("[player]", "each entrant starts with [[player]], in double brackets")
-        players = [players]
-    _check_size(len(players), source)
-    if kind == "round-robin" and len(players) < 2:
-        mistakes.add(
-            "[[player]]", f"a round robin needs two entrants, and there are {len(players)}"
-        )
-    elif not players:
-        mistakes.add("[[player]]", "there is no entrant. Add one, with its command")
+    players = _players(document.get("player", []), kind, file, mistakes)
     limits = _limits(tables["limits"], folder, mistakes)
     game = game_from(tables["game"])
     if game.rules != "lab" and any(isinstance(p, dict) and "strategy" in p for p in players):
         mistakes.add(
             "[game], rules", 'a strategy plays by lab rules only. Write rules = "lab" under [game]'
         )
-    remote = places.RemotePlaces(kind, source, limits, mistakes)
+    remote = places.RemotePlaces(kind, file, limits, mistakes)
     entrants = EntrantReader(folder, game.decks, limits, _HOMES, mistakes).read(players, remote)
     if limits.confine:
-        entrants = territory.divide(entrants, folder, source, mistakes)
+        entrants = territory.divide(entrants, folder, file, mistakes)
     if also:
         also(document, mistakes)
     mistakes.raise_any()
@@ -154,8 +144,24 @@ def _option(key: str, value: object, checks: Mapping[str, Check]) -> dict[str, A
     return {} if value is None else {key: fields.argument(f"--{key}", value, checks[key])}
 
 
-def _check_size(entrants: int, source: object) -> None:
+def _players(given: object, kind: str, file: Path | None, mistakes: Mistakes) -> list[Any]:
+    """The `[[player]]` tables, still unchecked."""
+    players = given if isinstance(given, list) else [given]
+    if players is not given:
+        mistakes.add("[player]", "each entrant starts with [[player]], in double brackets")
+    _check_count(len(players), file)
+    if kind == "round-robin" and len(players) < 2:
+        mistakes.add(
+            "[[player]]", f"a round robin needs two entrants, and there are {len(players)}"
+        )
+    elif not players:
+        mistakes.add("[[player]]", "there is no entrant. Add one, with its command")
+    return players
+
+
+def _check_count(entrants: int, file: Path | None) -> None:
     if entrants > MAX_ENTRANTS:
+        source = file or "the command line"
         raise InputError(f"{source} has {entrants:,} entrants, and the limit is {MAX_ENTRANTS:,}")
 
 

@@ -20,7 +20,7 @@ from blackjack.transport.program import Access
 
 
 def divide(
-    entrants: Sequence[Entrant], base: Path, source: object, mistakes: Mistakes
+    entrants: Sequence[Entrant], base: Path, source: Path | None, mistakes: Mistakes
 ) -> tuple[Entrant, ...]:
     """`base` is the folder of the tournament file, and `source` that file if there is one."""
     local = [entrant for entrant in entrants if entrant.program.argv]
@@ -29,11 +29,9 @@ def divide(
 
 
 def _divide(
-    entrants: Sequence[Entrant], base: Path, source: object, mistakes: Mistakes
+    entrants: Sequence[Entrant], base: Path, source: Path | None, mistakes: Mistakes
 ) -> tuple[Entrant, ...]:
-    ours = _real(
-        base, os.path.expanduser("~"), tempfile.gettempdir(), *[source] * isinstance(source, Path)
-    )
+    ours = _real(base, os.path.expanduser("~"), tempfile.gettempdir(), source or base)
     files = [_files_of(entrant) for entrant in entrants]
     claims = _claims(entrants, files, ours)
     owned = [_own(*each, claims) for each in zip(entrants, files, strict=True)]

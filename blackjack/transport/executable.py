@@ -21,6 +21,7 @@ _MACH_O = (b"\xcf\xfa\xed\xfe", b"\xca\xfe\xba\xbe", b"\xca\xfe\xba\xbf")
 _FOREIGN = "it is neither a program built for this machine nor a script with a #! line"
 _MODEST_INTERPRETER = re.compile(rb"(^|[/ ])(python[0-9.]*|node|nodejs)( |$)")
 _THROUGH_ENV = re.compile(rb"#!\s*(?:/usr)?/bin/env\s+(\w[\w.+-]*)\s*")
+_SHELLS = ("sh", "bash", "dash", "zsh")
 _SANITIZER_MARKS = (b"san_init", b"Sanitizer")
 _MOST_SEARCHED = 32 << 20
 
@@ -49,6 +50,8 @@ def check_startable(program: Program) -> None:
         _check_first_line(head.partition(b"\n")[0], program)
     elif not (head.startswith(_MACH_O) if sys.platform == "darwin" else _is_native_elf(head)):
         raise CannotStart(_FOREIGN)
+    elif os.path.basename(path) in _SHELLS and program.argv[1:]:
+        _check_shell_script(program.argv[1], program.dir)
 
 
 def interpreter_from_path(program: Program) -> str | None:
@@ -96,6 +99,16 @@ def _check_first_line(line: bytes, program: Program) -> None:
         )
     if (name := _sought_by_env(line)) and "PATH" in os.environ and not _on_path(name, program):
         raise CannotStart(f"the interpreter in its first line, {quoted(name)}, is not on PATH")
+
+
+def _check_shell_script(script: str, folder: str) -> None:
+    """A shell takes a CR for part of a word, and then complains of something else."""
+    path = os.path.join(folder, script)
+    line = (os.path.isfile(path) and _head(path)) or b""
+    if line.partition(b"\n")[0].endswith((b"\r", b"\r\0")):
+        raise CannotStart(
+            f"{quoted(script, 200)} has Windows line endings (CRLF). Save it with LF endings"
+        )
 
 
 def _sought_by_env(line: bytes) -> str | None:

@@ -7,7 +7,10 @@ import pytest
 from blackjack.classroom.intake.run import take_in
 from blackjack.errors import InputError
 from blackjack.runs.builds import build_entrants
+from blackjack.runs.commands import resolve
 from blackjack.runs.players_file import load_settings
+from blackjack.transport.executable import check_startable
+from blackjack.transport.program import CannotStart
 from tests.field import write_field
 from tests.files.saving import EVERY, MARKED, each_refusal, each_way, retyped
 from tests.lab.strategies import in_c, in_python, play
@@ -47,6 +50,13 @@ def test_a_script_that_cannot_start_is_explained(tmp_path, address, starter, spo
     write_field(tmp_path, {"a": "./bot", "b": "./bot"})
     done = run(*STARTERS[starter].format(address).split(), cwd=tmp_path)
     assert cause in " ".join((done.stdout + done.stderr).split()) and done.returncode < 3
+
+
+@each_way({name: MARKED[name] for name in ("crlf", "powershell")})
+def test_a_script_that_is_handed_to_a_shell(tmp_path, save):
+    (tmp_path / "bot.sh").write_bytes(save(SCRIPT))
+    with pytest.raises(CannotStart, match="Windows line endings"):
+        check_startable(resolve(["sh", "bot.sh"], tmp_path))
 
 
 @pytest.mark.parametrize("write", [in_c, in_python])

@@ -17,6 +17,8 @@ def hashes(folder, *argv):
     ("files", "changed", "is_seen"),
     [
         ({"a.py": "import os, b", "b.py": "from c import d"}, "c.py", True),
+        ({"a.PY": "import stratégie"}, "stratégie.py", True),
+        ({"a.py": "import b".encode("utf-16")}, "b.py", True),
         ({"a.py": "from pack import (\n  b,\n)"}, "pack/b.py", True),
         ({"a.js": "const b = require('./lib/b')"}, "lib/b.js", True),
         ({"a.mjs": "import {\n  c\n} from './b.mjs'"}, "b.mjs", True),
@@ -31,7 +33,7 @@ def test_unconfined_the_code_that_is_loaded_counts_and_no_rival_or_log(
 ):
     (tmp_path / changed).parent.mkdir(exist_ok=True)
     for name, text in (files | {changed: "1"}).items():
-        (tmp_path / name).write_text(text)
+        (tmp_path / name).write_bytes(text if isinstance(text, bytes) else text.encode())
     before = hashes(tmp_path, "/bin/sh", next(iter(files)))
     (tmp_path / changed).write_text("2")
     assert (hashes(tmp_path, "/bin/sh", next(iter(files))) != before) is is_seen

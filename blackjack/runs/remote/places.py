@@ -30,9 +30,9 @@ def token(value: object) -> str:
 class RemotePlaces:
     """Checks the `[[player]]` tables of one file that are remote, or seem meant to be."""
 
-    def __init__(self, kind: str, source: object, limits: Limits, mistakes: Mistakes) -> None:
+    def __init__(self, kind: str, source: Path | None, limits: Limits, mistakes: Mistakes) -> None:
         self._kind = kind
-        self._file = os.path.abspath(source) if isinstance(source, Path) else ""
+        self._file = os.path.abspath(source) if source else ""
         self._mistakes = mistakes
         self._program = Program((), "", limits=replace(limits, confine=False))
         self._place_of: dict[str, str] = {}  # by token
