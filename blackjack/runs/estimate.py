@@ -25,7 +25,7 @@ from blackjack.runs.store import Store
 from blackjack.runs.views import TableView
 from blackjack.text import some_names
 from blackjack.tournament.bracket import Bracket
-from blackjack.tournament.matches import Pairing, pair
+from blackjack.tournament.matches import Pairing, offences_in, pair
 from blackjack.transport.host import usable_cores
 from blackjack.transport.loop import task_group
 
@@ -80,6 +80,7 @@ class _Sample(Progress):
         super().__init__(state)
         self.trials: dict[int, _Trial] = {}
         self.faulted: set[str] = set()
+        self.disqualified: set[str] = set()
         self.time_to_open = 0.0
         self._free = deque(names)
         self._numbers = itertools.count(1)
@@ -126,11 +127,13 @@ class _Sample(Progress):
         while len(self._free) > 1 and len(self.trials) < self.state.schedule.total:
             pairing = self._pair(self._free.popleft(), self._free.popleft())
             trial = self.trials[pairing.id] = _Trial(pairing, monotonic())
-            faults = (await executor.play(self.state.job_for(pairing))).outcome.faults
+            outcome = (await executor.play(self.state.job_for(pairing))).outcome
             trial.ended = monotonic()
-            if any(faults):
+            if any(outcome.faults):
                 del self.trials[pairing.id]
-            for name, fault in zip(pairing.players, faults, strict=True):
+            offences = offences_in(pairing, outcome, self.state.settings.forgive)
+            self.disqualified.update(each.name for each in offences if each.disqualifies)
+            for name, fault in zip(pairing.players, outcome.faults, strict=True):
                 if fault:
                     self.faulted.add(name)
                 else:
@@ -174,7 +177,8 @@ async def estimate(settings: Settings, execution: Execution, reuse: Path | None 
     seconds = None
     if timed := sample.timed():
         slowest, trial = max(timed, key=lambda each: each[0])
-        per_match, stages = sample.seconds_per_match(), _matches_by_stage(state)
+        per_match = sample.seconds_per_match()
+        stages = _matches_by_stage(state, len(sample.disqualified))
         if slowest > min(stages) * per_match:  # it may set the pace, and then has a core to itself
             alone = _Sample(state, trial.pairing.players)
             await alone.take(execution, _TIME_ALONE)
@@ -194,11 +198,13 @@ async def estimate(settings: Settings, execution: Execution, reuse: Path | None 
     )
 
 
-def _matches_by_stage(state: RunState) -> list[int]:
+def _matches_by_stage(state: RunState, disqualified: int) -> list[int]:
+    """A round robin is played among those who stay in. A bracket is hardly shorter for a fault."""
     schedule = state.schedule
     if isinstance(schedule, Bracket):
         return [1 << stage for stage in range(schedule.stages)]
-    return [schedule.most_at_once] * (schedule.total // schedule.most_at_once)
+    staying = max(2, len(schedule.names) - disqualified)
+    return [staying // 2] * (staying - 1 + staying % 2)
 
 
 def _count_reusable(state: RunState, earlier: Path) -> int:
