@@ -2,6 +2,7 @@
 
 import itertools
 import os
+import shlex
 import time
 from contextlib import suppress
 from pathlib import Path
@@ -35,9 +36,10 @@ def make_folder(out: Path | None, kind: str) -> Path:
 
 def refuse_to_overwrite(folder: Path) -> None:
     if any(os.path.lexists(folder / name) for name in (store.FILE_NAME, RESULTS_FILE)):
+        named = shlex.quote(str(folder))
         raise InputError(
-            f"{folder} already holds a run. Finish it with `bj-tourney resume`, build on it with "
-            "--reuse, or name another folder with --out"
+            f"{folder} already holds a run. Finish it with `bj-tourney resume {named}`, or name "
+            f"another folder with --out. A run there can build on this one, with --reuse {named}"
         )
 
 

@@ -10,6 +10,7 @@ import sys
 import pytest
 
 from blackjack.classroom.check.catalogue import CHECKS
+from blackjack.classroom.checklist import OUT_OF_TIME, State
 from tests.installed.manual import listing
 from tests.support import BIN, FAULTY, PLAYERS, ROOT, require, run, wait_until
 
@@ -202,3 +203,14 @@ def test_the_documented_autograder_never_plays_a_binary_that_was_handed_in(tmp_p
     shutil.copy(PLAYERS / "mimic_dealer.py", submission / "bjplayer")
     results, _ = for_gradescope(source, "grading.toml")
     assert results["score"] == 0 and "error" in results["output"]
+
+
+def test_checks_that_ran_out_of_time_are_not_kept(course, tmp_path):
+    shutil.copytree(course / "grades", tmp_path / "hurried")
+    file = tmp_path / "hurried" / "checks.json"
+    stored = json.loads(file.read_text())
+    stored["programs"][0]["checks"][-1] |= {"state": State.NOT_REACHED, "blocked_by": OUT_OF_TIME}
+    file.write_text(json.dumps(stored))
+    again = ("--reuse", tmp_path / "hurried", "--out", tmp_path / "again")
+    tourney(course, "grade", "players.toml", *again)
+    assert gradebook(tmp_path / "again")["009001"]["points"] == "100"

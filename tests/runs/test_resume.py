@@ -110,7 +110,7 @@ def test_a_run_in_play_is_neither_resumed_nor_overwritten(tmp_path):
     interrupted(tmp_path, while_held=try_to_take_it)
     before = (tmp_path / "run" / "run.db").read_bytes()
     done = run("bj-tourney", *START, cwd=tmp_path)
-    assert done.returncode == 2 and "already holds a run" in done.stderr
+    assert done.returncode == 2 and "Finish it with `bj-tourney resume run`" in done.stderr
     assert (tmp_path / "run" / "run.db").read_bytes() == before
 
 
