@@ -2,6 +2,11 @@
 
 import pytest
 
+from blackjack.dealer.bot_seat import BotSeat
+from blackjack.dealer.dealer import deal
+from blackjack.game.rules import Game
+from blackjack.game.shoe import Shoe
+from blackjack.game.table import Table
 from tests.dealer.playing import play
 from tests.field import faulty, honest, script, variant
 
@@ -180,3 +185,12 @@ async def test_a_program_that_cannot_run_is_told_why(tmp_path, content, cause):
     _, (fault,), _ = await play(tmp_path, [str(path)])
     assert fault.kind == "no_start"
     assert cause in fault.message
+
+
+async def test_a_bug_of_ours_is_raised_and_never_scored():
+    class Buggy:
+        def bet(self, table, place):
+            raise LookupError("ours")
+
+    with pytest.raises(LookupError, match="ours"):
+        await deal(Table(Game(), 1, Shoe(6, 1)), [BotSeat(Buggy())])

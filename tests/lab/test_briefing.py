@@ -39,6 +39,11 @@ def test_a_round_is_told_in_the_order_shown_and_with_the_next_question():
     ]
 
 
+def test_a_strategy_is_told_the_credit_that_it_has_now():
+    table = Table(replace(LAB_GAME, rounds=2), 1, StackedShoe(4, parse_cards("TC TD 9S 9H")))
+    assert told(table, 0, 17)[2] == b"seen 9H\nbet 5001\n"
+
+
 @pytest.mark.parametrize(("seats", "seat"), [(1, 0), (4, 3), (8, 0), (8, 4), (8, 7)])
 def test_every_card_is_told_once_and_after_the_shuffle_that_it_came_from(seats, seat):
     table = Table(replace(LAB_GAME, decks=2, rounds=600), seats, Shoe(2, seats))

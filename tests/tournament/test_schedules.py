@@ -210,6 +210,13 @@ def test_a_match_that_ends_before_play_has_no_rounds():
     assert lost_by_fault([FATAL, None]).rounds == Outcome(0, DecidedBy.PLAY).rounds == 0
 
 
+def test_a_final_in_which_both_fault_has_no_winner():
+    schedule = Bracket(["ada", "bob"], 1)
+    assert schedule.winners() == []
+    play_out(schedule, {("ada", "bob"): FATAL, ("bob", "ada"): FATAL})
+    assert schedule.winners() == []
+
+
 def test_an_entrant_named_like_a_filler_is_no_filler():
     schedule = Bracket(["Filler1", "filler2", "ada"], 1)
     assert schedule.fillers == {"Filler3"}
