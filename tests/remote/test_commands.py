@@ -127,8 +127,10 @@ def test_resume_opens_the_lobby_again(tmp_path):
 
 def test_the_lobby_on_a_terminal(tmp_path):
     write_places(tmp_path, ["ada", "[/bob]"])
-    with Terminal("bj-tourney", "round-robin", "players.toml", cwd=tmp_path) as terminal:
-        terminal.wait_for("0 of 2 here")
+    with Terminal(
+        "bj-tourney", "round-robin", "players.toml", cwd=tmp_path, size=(60, 24)
+    ) as terminal:
+        terminal.wait_for("0 of 2 here", "begins when", "./bjplayer")
         address = re.search(r"127\.0\.0\.1:\d+", terminal.text)[0]
         with example_client(address, token_of("ada")):
             terminal.wait_for("● ada")

@@ -32,7 +32,11 @@ async def show_lobby(lobby: Lobby, anonymous: bool = False) -> None:
     stream = sys.stderr
     in_place = is_screen(stream) and not anonymous
     view = _Panel(lobby, stream) if in_place else _Log(lobby, stream, anonymous)
-    write_or_drop(stream, Look.of(stream).render(invitation(lobby, Look.of(stream))))
+    look = Look.of(stream)
+    lines = invitation(lobby, look)
+    if is_screen(stream):  # which would break them in the middle of a word, or of a token
+        lines = [part for line in lines for part in line.wrap(look.width, 2)]
+    write_or_drop(stream, look.render(lines))
     try:
         while True:
             view.update()
