@@ -79,7 +79,7 @@ def find_executable(word: str, folder: Path, search_path: str | None = None) -> 
         return Path(found).absolute()
     if os.path.isdir(path):
         raise CannotStart(f"{quoted(word, 200)} is a folder. Name the program inside it")
-    if source := source_of(word, folder):
-        raise CannotStart(f"there is no {quoted(word, 200)} yet. {_how_to_compile(source)}")
     where = quoted(str(folder.absolute()), 200) + ("" if "/" in word else " or on PATH")
-    raise CannotStart(f"there is no {quoted(word, 200)} in {where}")
+    source = source_of(word, folder)
+    advice = f", only its source. {_how_to_compile(source)}" if source else ""
+    raise CannotStart(f"there is no {quoted(word, 200)} in {where}{advice}")
