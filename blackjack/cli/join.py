@@ -62,6 +62,8 @@ def _token_from(given: str | None, file: Path | None) -> str:
     if given is not None and file is not None:
         raise InputError("give either --token or --token-file")
     token = read_text(file, 1) if file else given or os.environ.get(TOKEN_VARIABLE)
+    if file and not token:
+        raise InputError(f"{file} is empty. Put in it the token that the host gave you")
     if not token:
         raise InputError(
             f"the token that the host gave you is needed: as --token, in ${TOKEN_VARIABLE}, or in "

@@ -30,6 +30,7 @@ def replay(
     """Show a stored match hand by hand, without running a player."""
     from blackjack.reports.terminal.look import Look
     from blackjack.reports.terminal.replay import feed_advice, replay_lines
+    from blackjack.runs.names import normal_name
     from blackjack.runs.replay import NotPlayed, load_match
 
     look = Look.of(sys.stdout)
@@ -50,6 +51,7 @@ def replay(
         while some := list(islice(lines, _LINES_AT_ONCE)):
             emit(look.render(some))
         return
+    stdin = normal_name(stdin)
     feed = stored.feed(stdin, only_round)
     emit(bytes(feed.stdin))
     command = ["bj-tourney", "replay", str(folder), str(match), "--stdin", stdin]

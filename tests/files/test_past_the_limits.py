@@ -84,6 +84,7 @@ CASES = {
     ),
     "baseline-endless": (BASELINE, endless, "limit of 64 MiB"),
     "baseline-deep": (BASELINE, holding(lambda: '{"a":' + "[" * MIB), "too deeply"),
+    "token-empty": (TOKEN, holding(str), "is empty"),
     "token-pipe": (TOKEN, os.mkfifo, "is a pipe"),
     "certificate-pipe": (AUTHORITY, os.mkfifo, "there is no file"),
     "export-endless": (INTAKE, endless, "a pipe or a device"),

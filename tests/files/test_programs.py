@@ -4,6 +4,7 @@ import subprocess
 
 import pytest
 
+from blackjack.classroom.intake import gradescope, yaml_file
 from blackjack.classroom.intake.run import take_in
 from blackjack.errors import InputError
 from blackjack.runs.builds import build_entrants
@@ -133,3 +134,17 @@ def test_gradescope_s_metadata(tmp_path, save):
 def test_metadata_that_cannot_be_read(tmp_path, save, cause):
     with pytest.raises(InputError, match=cause):
         taken_in(tmp_path, str.encode, save)
+
+
+@pytest.mark.parametrize(
+    ("module", "limit", "cause"),
+    [
+        (gradescope, "_MAX_METADATA_MIB", "limit of 0 MiB"),
+        (gradescope, "MAX_ENTRANTS", "the limit is 0"),
+        (yaml_file, "MAX_VALUES", "more than 0 values"),
+    ],
+)
+def test_metadata_past_a_limit_that_is_costly_to_reach(tmp_path, monkeypatch, module, limit, cause):
+    monkeypatch.setattr(module, limit, 0)
+    with pytest.raises(InputError, match=cause):
+        taken_in(tmp_path, str.encode)

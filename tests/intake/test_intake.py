@@ -82,7 +82,7 @@ class Course:
         return {str(path.relative_to(folder)): data for path, (data, _) in snapshot(folder).items()}
 
     def settings(self):
-        return settings_from(self.file | {"limits": {}}, "bench", "players.toml", self.home)
+        return settings_from(self.file | {"limits": {}}, "bench", None, self.home)
 
 
 @pytest.fixture

@@ -18,6 +18,7 @@ from blackjack.runs.textfile import read_text
 from blackjack.text import quoted, some_names
 
 _MAX_FILE_MIB = 64
+_MOST_KEYS_MENDED = 500_000
 _KEY_WITH_CAPITALS = re.compile(r'"[a-z_]*+[A-Z]\w*+"(?=\s*:)')
 _WINDOWS_CODE_PAGES = ("cp437", "cp850", "cp1252")
 _MUST_MATCH = ("rules", "decks")  # all that moves the edge of the same play
@@ -67,7 +68,8 @@ def read_baseline(path: Path, settings: Settings) -> dict[str, Estimate]:
 
 
 def _parsed(path: Path) -> _Earlier:
-    text = _KEY_WITH_CAPITALS.sub(lambda key: key[0].lower(), read_text(path, _MAX_FILE_MIB))
+    text = read_text(path, _MAX_FILE_MIB)
+    text = _KEY_WITH_CAPITALS.sub(lambda key: key[0].lower(), text, count=_MOST_KEYS_MENDED)
     try:
         return msgspec.json.decode(text, type=_Earlier, strict=False)
     except RecursionError:
