@@ -1,6 +1,7 @@
 """Names in exports and archives, damaged archives, and Makefiles."""
 
 import resource
+import tarfile
 import tempfile
 from contextlib import suppress
 from pathlib import Path
@@ -62,7 +63,17 @@ def test_any_names_of_students_give_a_file_that_loads(names, form):
 WORK = {"hw/Makefile": MAKE, "hw/bjplayer.c": MAIN}
 
 
+def sparse_tar_cut_short():
+    info = tarfile.TarInfo("a.c")
+    info.type = tarfile.GNUTYPE_SPARSE
+    header = bytearray(info.tobuf(tarfile.GNU_FORMAT))
+    header[482] = 1  # more of its map follows
+    header[148:155] = b"%06o\0" % tarfile.calc_chksums(header)[0]
+    return bytes(header)
+
+
 @given(st.sampled_from([zipped(WORK), tarred(WORK)]).flatmap(damaged))
+@example(sparse_tar_cut_short())
 def test_a_damaged_archive_harms_only_its_owner(archive):
     players = taken_in(zipped({"ada/bot.c": MAIN, "bob/work.zip": archive}))
     assert list(players) == ["ada", "bob"] and "command" in players["ada"]
@@ -144,7 +155,7 @@ def test_a_makefile_names_nothing_outside_its_folder_and_no_option(makefile):
 OUTSIZED = {
     "many targets": {"s/Makefile": " ".join(f"t{n}" for n in range(36_000)) + ":"},
     "a variable made of itself": {"s/Makefile": f"A = {'$(A)' * 500}\n{'$(A)' * 100}:"},
-    "a name of dashes": {"a-" * 30_000 + "/a.c": ""},
+    "a name of dashes": {f"{n}{'-a' * 2000}/a.c": "" for n in range(200)},
     "deep metadata": {"submission_metadata.yml": "- " * 200_000},
 }
 

@@ -91,3 +91,7 @@ def test_a_player_that_is_started_again_is_told_the_rounds_that_are_left():
 )
 def test_the_hint_fits_the_mistake(line, bet_is_due, hint):
     assert hint in hint_for_malformed(line, bet_is_due, Game())
+
+
+def test_the_defaults_are_those_of_the_manual():
+    assert Game() == Game(rounds=1000, decks=6, chips=1000, hit_on_21=False, rules="classic")

@@ -38,7 +38,7 @@ def run_pytest(tree, tests, keyword):
     sys.path.insert(0, str(tree))
     for name in [name for name in sys.modules if name.partition(".")[0] == "tests"]:
         del sys.modules[name]
-    options = ["-x", "--tb=no", "--assert=plain", "--timeout=60", "--hypothesis-profile=unshrunk"]
+    options = ["-x", "--tb=no", "--assert=plain", "--hypothesis-profile=unshrunk"]
     sys.exit(pytest.main([*options, "-k", keyword, *(f"tests/{each}" for each in tests.split())]))
 
 

@@ -5,6 +5,7 @@ from msgspec.structs import replace
 
 import blackjack
 from blackjack.dealer.timeouts import Timeouts
+from blackjack.faults import Fault, FaultKind
 from blackjack.game.rules import Game
 from blackjack.game.shoe import Shoe
 from blackjack.game.table import Table
@@ -51,14 +52,14 @@ def test_the_better_play_wins_by_edge_whatever_the_chips(tmp_path):
     )
 
 
-def decided(edges, broke_in=(None, None), seed=1):
-    job = Job(pair(seed, "test", 1, 1, "ab"), (None, None), Game(), Timeouts(), "edge")
+def decided(edges, broke_in=(None, None), seed=1, by="edge", had=(5000, 10), faults=(None, None)):
+    job = Job(pair(seed, "test", 1, 1, "ab"), (None, None), Game(), Timeouts(), by)
     table = Table(job.game, 2, Shoe(6, 1))
     table.round = 1000
-    for place, round_, chips in zip(table.places, broke_in, (5000, 10), strict=True):
+    for place, round_, chips in zip(table.places, broke_in, had, strict=True):
         place.broke_in, place.chips = round_, 0 if round_ else chips
     skills = [replace(Skill(hands=1, shoes=1), edge_sums=Sums(edge)) for edge in edges]
-    outcome = decide(job, table, [None, None], skills)
+    outcome = decide(job, table, faults, skills)
     return outcome.winner, outcome.decided_by
 
 
@@ -78,3 +79,22 @@ def test_going_broke_loses_and_one_hand_is_enough_for_a_verdict(edges, broke_in,
 def test_equal_edges_go_to_a_coin_and_not_to_the_chips():
     verdicts = {decided((-0.02, -0.02 + 1e-12), seed=seed) for seed in range(20)}
     assert verdicts == {(0, "coin"), (1, "coin")}
+
+
+CRASH = Fault(FaultKind.EXITED, 3, "crashed")
+
+
+@pytest.mark.parametrize(
+    ("ending", "expected"),
+    [
+        ({"had": (11, 10)}, (0, "chips")),
+        ({"had": (10, 11)}, (1, "chips")),
+        ({"broke_in": (3, None)}, (1, "chips")),
+        ({"broke_in": (3, 4)}, (1, "survival")),
+        ({"broke_in": (4, 3)}, (0, "survival")),
+        ({"faults": (CRASH, None)}, (1, "fault")),
+        ({"faults": (CRASH, CRASH)}, (None, "fault")),
+    ],
+)
+def test_a_fault_decides_and_then_the_chips_and_then_who_went_broke_later(ending, expected):
+    assert decided((0.5, -0.5), by="chips", **ending) == expected

@@ -63,7 +63,9 @@ def fields(draw, least):
 @pytest.mark.parametrize("count", range(1, 20))
 def test_every_pair_meets_once_and_nobody_twice_in_a_stage(count):
     names = names_of(count)
-    verdicts = list(RoundRobin(names, 1).verdicts())
+    schedule = RoundRobin(names, 1)
+    verdicts = list(schedule.verdicts())
+    assert schedule.total == len(verdicts)
     assert Counter(frozenset(v.players) for v in verdicts) == Counter(
         map(frozenset, combinations(names, 2))
     )

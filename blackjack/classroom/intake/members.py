@@ -25,7 +25,7 @@ MAX_TOTAL_MIB = 4096
 ARCHIVE = re.compile(r"(?i)\.(zip|tar|tgz|tbz2|txz|tar\.(gz|bz2|xz))$")
 DAMAGE = (
     zipfile.BadZipFile, tarfile.TarError, zlib.error, lzma.LZMAError, EOFError, OSError,
-    ValueError, NotImplementedError, RecursionError,
+    ValueError, NotImplementedError, RecursionError, IndexError,
 )  # fmt: skip
 """What reading a broken archive can raise."""
 
