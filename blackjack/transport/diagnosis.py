@@ -2,6 +2,7 @@
 
 import re
 import signal
+import sys
 
 import anyio
 
@@ -50,6 +51,8 @@ async def diagnose(link: Link, when: str, due: str) -> tuple[FaultKind, str]:
     link.child.drain_stderr()
     if link.child.ward.limits.confine and _REFUSED.search(link.child.stderr_tail):
         hint += CONFINEMENT_HINT
+    elif b"No module named 'blackjack'" in link.child.stderr_tail:  # as after `pipx install`
+        hint += f". Its Python lacks the kit. Start it with {quoted(sys.executable, 200)}"
     return FaultKind.EXITED, f"{describe_exit(status)} {moment}{hint}{_unfinished_line(link)}"
 
 

@@ -2,13 +2,16 @@
 
 import ast
 import json
+import re
+import shlex
 import subprocess
+import sys
 import zipfile
 from pathlib import Path
 
 import pytest
 
-from tests.installed.manual import SCRIPTS
+from tests.installed.manual import SCRIPTS, listing
 from tests.installed.wheel import users_environment
 from tests.support import ROOT, linux_only, require
 
@@ -96,6 +99,23 @@ def test_a_new_strategy_plays(user, file):
     user("bj-lab", "new", file)
     results = json.loads(user("bj-lab", "run", file, "N=20", "--seed", 1, "--json"))
     assert results["standings"][0]["hands"] == 20
+
+
+def test_a_player_on_the_kit_is_told_which_python_has_it(user, venv):
+    Path("kit.py").write_text(listing("docs/protocol.md", "kit.py"))
+
+    def faults(*command):
+        arguments = ("bench", shlex.join(map(str, command)), "--max-rounds", 20, "--json")
+        done = subprocess.run(
+            [venv / "bin" / "bj-tourney", *map(str, arguments)],
+            capture_output=True,
+            env=users_environment(Path.cwd()),
+        )
+        return json.loads(done.stdout)["standings"][0]["faults"]
+
+    (fault,) = faults(sys.executable, "-S", "kit.py")  # -S leaves out all that is installed
+    python = re.search(r'Start it with "(.+)"', fault["message"])[1]
+    assert faults(python, "kit.py") == []
 
 
 def test_a_feedback_page_is_written(user):
