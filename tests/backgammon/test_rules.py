@@ -121,6 +121,15 @@ def test_a_checker_that_is_hit_stops_the_bearing_off():
     }
 
 
+def test_bearing_off_leaves_the_other_sides_bar_alone():
+    assert after(board([2, 3], [BAR, BAR]), "black", (2, HOME)) == board([3], [BAR, BAR])
+
+
+def test_a_game_is_won_with_the_last_checker_and_no_sooner():
+    assert read_board(board([], [24]), "black").is_won
+    assert not read_board(board([1], [24]), "black").is_won
+
+
 def test_bearing_off_is_not_forced():
     assert foul(board([6, 2, 2], [24]), "black", (2, 1), (6, 4), (4, 3)) == ""
 

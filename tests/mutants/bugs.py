@@ -13,14 +13,16 @@ class Bug(NamedTuple):
     rule: str
     old: str
     new: str
-    keyword: str = ""
+    keyword: str
 
 
 def listed_bugs():
     for file, groups in tomllib.loads(Path(__file__).with_name("bugs.toml").read_text()).items():
         for group in groups:
             tests = group.pop("tests")
-            yield from (Bug(file, tests, rule, *edit) for rule, edit in group.items())
+            keyword = group.pop("keyword", "")
+            for rule, (old, new, *own_keyword) in group.items():
+                yield Bug(file, tests, rule, old, new, *own_keyword or [keyword])
 
 
 def why_stale(bug, tree=ROOT):

@@ -60,6 +60,31 @@ def fields(draw, least):
     return names, plan
 
 
+def test_the_seed_decides_who_sits_first():
+    assert {pair(seed, "test", 1, 1, "ab").players[0] for seed in range(20)} == {"a", "b"}
+
+
+def test_the_seed_decides_who_meets_whom_in_a_bracket():
+    drawn = [Bracket(names_of(4), seed).first_stage for seed in range(20)]
+    assert len({frozenset(players) for stage in drawn for players in stage}) == 6
+
+
+def test_either_of_two_fillers_may_advance():
+    plan = {(name, f"Filler{number}"): FATAL for name in names_of(5) for number in (1, 2, 3)}
+    seats = set()
+    for seed in range(20):
+        play_out(schedule := Bracket(names_of(5), seed), plan)
+        tossed = [verdict for verdict in schedule.verdicts() if verdict.decided_by == "fillers"]
+        seats |= {verdict.players.index(verdict.winner) for verdict in tossed}
+    assert seats == {0, 1}
+
+
+def test_a_round_robin_in_which_all_are_disqualified_has_no_winner():
+    schedule = RoundRobin(["ada", "bob"], 1)
+    play_out(schedule, {("ada", "bob"): FATAL, ("bob", "ada"): FATAL})
+    assert schedule.winners() == []
+
+
 @pytest.mark.parametrize("count", range(1, 20))
 def test_every_pair_meets_once_and_nobody_twice_in_a_stage(count):
     names = names_of(count)
