@@ -116,8 +116,7 @@ def _listed(found: Iterator[Member]) -> list[Member]:
     members = []
     try:
         for count, member in enumerate(found):
-            if count >= MAX_MEMBERS:
-                raise Unreadable(f"holds more than {MAX_MEMBERS:,} files, which is the limit")
+            _check_count(count + 1)
             clutter = [n for n, part in enumerate(member.parts) if _CLUTTER.fullmatch(part)]
             # A student who handed in only clutter is still a student.
             members.append(Member(member.parts[: clutter[0]], Kind.FOLDER) if clutter else member)
@@ -126,6 +125,11 @@ def _listed(found: Iterator[Member]) -> list[Member]:
     except DAMAGE as error:
         raise Unreadable(f"cannot be read: {error}") from None
     return [member for member in members if member.parts]
+
+
+def _check_count(files: int) -> None:
+    if files > MAX_MEMBERS:
+        raise Unreadable(f"holds more than {MAX_MEMBERS:,} files, which is the limit")
 
 
 def _member(name: str, kind: Kind, opener: Callable[[], IO[bytes] | None]) -> Member:
@@ -178,6 +182,7 @@ def _read(path: Path) -> IO[bytes]:
 
 
 def _in_zip(archive: zipfile.ZipFile) -> Iterator[Member]:
+    _check_count(len(archive.infolist()))
     for info in archive.infolist():
         name = info.filename
         # macOS writes UTF-8 without saying so, and zipfile has then read it as cp437.
