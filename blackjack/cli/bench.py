@@ -53,9 +53,10 @@ def bench(
 ) -> None:
     """Measure each player's skill, with the luck taken out. Each plays alone."""
     from blackjack.cli.stale import warn_of_stale
-    from blackjack.runs.bench.setup import as_bench
-    from blackjack.runs.run import settings_for
+    from blackjack.runs.bench.setup import bench_settings
 
     warn_of_stale(players)
-    settings = settings_for(players, "bench", seed=new.seed, rounds=new.rounds, reuse=new.reuse)
-    start(as_bench(settings, **asdict(plan)), new, execution, output, dry)
+    settings = bench_settings(
+        players, seed=new.seed, rounds=new.rounds, reuse=new.reuse, **asdict(plan)
+    )
+    start(settings, new, execution, output, dry)

@@ -10,7 +10,7 @@ import anyio
 
 from blackjack.errors import HostError, InputError
 from blackjack.runs.bench.results import BenchResults
-from blackjack.runs.bench.setup import as_bench
+from blackjack.runs.bench.setup import bench_settings
 from blackjack.runs.document import Document
 from blackjack.runs.execution import Execution
 from blackjack.runs.progress import LOG
@@ -73,8 +73,11 @@ def bench(
     execution = Execution(**options)
     earlier = None if reuse is None else Path(reuse)
     listed = [players] if isinstance(players, str | PathLike) else players
-    settings = as_bench(
-        settings_for(listed, "bench", seed=seed, rounds=rounds, reuse=earlier),
+    settings = bench_settings(
+        listed,
+        seed=seed,
+        rounds=rounds,
+        reuse=earlier,
         precision=precision,
         max_rounds=max_rounds,
         min_edge=min_edge,

@@ -20,6 +20,7 @@ def settings_for_players(
     *,
     seed: int | str | None = None,
     rounds: int | None = None,
+    usual_seed: int | None = None,
 ) -> Settings:
     """A program is written as a `command` would be, and gets the default settings."""
     words = [os.fspath(player) for player in players]
@@ -27,7 +28,7 @@ def settings_for_players(
     if not words or (files and len(words) > 1):
         raise InputError(f"{kind} takes either one players.toml, or one or more programs")
     if files:
-        return load_settings(Path(files[0]), kind, seed=seed, rounds=rounds)
+        return load_settings(Path(files[0]), kind, seed=seed, rounds=rounds, usual_seed=usual_seed)
     for word, following in pairwise(words):
         if _INTERPRETER.fullmatch(word):
             raise InputError(
@@ -40,7 +41,9 @@ def settings_for_players(
                 "its four numbers, so leave them out"
             )
     document = {"player": [{"command": word} for word in words]}
-    return settings_from(document, kind, None, Path(), seed=seed, rounds=rounds)
+    return settings_from(
+        document, kind, None, Path(), seed=seed, rounds=rounds, usual_seed=usual_seed
+    )
 
 
 def is_players_file(word: str) -> bool:

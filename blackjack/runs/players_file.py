@@ -68,13 +68,23 @@ def load_settings(
     *,
     seed: int | str | None = None,
     rounds: int | None = None,
+    usual_seed: int | None = None,
     also: AlsoRead | None = None,
 ) -> Settings:
-    """`seed` and `rounds` beat the file's. Raises InputError."""
+    """`seed` and `rounds` beat the file's, and that beats `usual_seed`. Raises InputError."""
     if not os.path.lexists(path):
         raise InputError(f"there is no {path}. `bj-tourney init` writes one to start from")
     _, document = read_players_file(path)
-    return settings_from(document, kind, path, path.parent, seed=seed, rounds=rounds, also=also)
+    return settings_from(
+        document,
+        kind,
+        path,
+        path.parent,
+        seed=seed,
+        rounds=rounds,
+        usual_seed=usual_seed,
+        also=also,
+    )
 
 
 def read_players_file(path: Path) -> tuple[str, dict[str, Any]]:
@@ -94,6 +104,7 @@ def settings_from(
     *,
     seed: int | str | None = None,
     rounds: int | None = None,
+    usual_seed: int | None = None,
     also: AlsoRead | None = None,
 ) -> Settings:
     """From a parsed `file`, or from what stands for a command line. Paths start at `folder`."""
@@ -125,7 +136,9 @@ def settings_from(
     if also:
         also(document, mistakes)
     mistakes.raise_any()
-    tables["tournament"].setdefault("seed", secrets.randbits(SEED_BITS))
+    tables["tournament"].setdefault(
+        "seed", secrets.randbits(SEED_BITS) if usual_seed is None else usual_seed
+    )
     return Settings(
         kind=kind,
         entrants=entrants,

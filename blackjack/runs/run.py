@@ -122,12 +122,15 @@ def settings_for(
     seed: int | str | None = None,
     rounds: int | None = None,
     reuse: Path | None = None,
+    usual_seed: int | None = None,
 ) -> Settings:
     """From a file, or from players as a command line names them. A reused run gives its seed."""
     if isinstance(players, Path):
-        settings = load_settings(players, kind, seed=seed, rounds=rounds)
+        settings = load_settings(players, kind, seed=seed, rounds=rounds, usual_seed=usual_seed)
     else:
-        settings = settings_for_players(players, kind, seed=seed, rounds=rounds)
+        settings = settings_for_players(
+            players, kind, seed=seed, rounds=rounds, usual_seed=usual_seed
+        )
     return with_seed_of(reuse, settings, seed is not None)
 
 

@@ -105,6 +105,22 @@ def test_a_baseline_fails_only_a_player_that_got_worse(tmp_path, programs):
     assert (done.returncode, gates) == (1, {"ada": False, "bob": True, "new": True})
 
 
+def test_a_baseline_gives_its_seed_unless_another_is_given(tmp_path, programs):
+    def again(player, *options):
+        done = bench(tmp_path, player, "--max-rounds", 300, "--json", *options)
+        return json.loads(done.stdout)
+
+    mimic = programs["mimic"]
+    before = again(mimic, "--out", "before")
+    after = again(mimic, "--baseline", "before")
+    (old,), (new,) = before["standings"], after["standings"]
+    assert (after["seed"], new["edge"]) == (before["seed"], old["edge"])
+    assert again(mimic, "--baseline", "before", "--seed", 5)["seed"] == "5"
+    path = write_field(tmp_path, {old["name"]: mimic})
+    path.write_text("[tournament]\nseed = 6\n" + path.read_text())
+    assert again(path, "--baseline", "before")["seed"] == "6"
+
+
 def test_a_broke_player_is_restarted_on_the_same_shoe(tmp_path):
     """It then sees the cards that it would have seen anyway, so going broke cannot pay."""
     all_in = variant(tmp_path, "all_in", """

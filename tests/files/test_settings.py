@@ -9,7 +9,7 @@ from blackjack.classroom.grading.course import load_course
 from blackjack.cli.join import _token_from
 from blackjack.errors import InputError
 from blackjack.odds.summary import Estimate
-from blackjack.runs.bench.baseline import read_baseline
+from blackjack.runs.bench.baseline import Baseline
 from blackjack.runs.fingerprints import fingerprint, hash_files
 from blackjack.runs.jobs import Job
 from blackjack.runs.players_file import load_settings
@@ -114,7 +114,7 @@ def test_players_that_cannot_be_read(load, save, cause):
 
 def baseline(load, folder, save):
     (folder / "results.json").write_bytes(save(BASELINE))
-    return read_baseline(folder, load()[0])
+    return Baseline(folder).edges_of(load()[0])
 
 
 @each_way(

@@ -10,6 +10,7 @@ from msgspec import Struct
 from blackjack.errors import InputError
 from blackjack.game.rules import Game
 from blackjack.odds.summary import Estimate
+from blackjack.runs import fields
 from blackjack.runs.folder import RESULTS_FILE
 from blackjack.runs.names import normal_name
 from blackjack.runs.players_file import MAX_ENTRANTS
@@ -34,37 +35,51 @@ class _Earlier(Struct):
 
     standings: Annotated[list[_Row], msgspec.Meta(max_length=2 * MAX_ENTRANTS)]  # with Fillers
     game: Game | None = None
+    seed: str | int | None = None
 
 
-def read_baseline(path: Path, settings: Settings) -> dict[str, Estimate]:
-    """The earlier edges of these entrants, from a results document or its run's folder."""
-    if path.is_dir():
-        path /= RESULTS_FILE
-    earlier = _parsed(path)
-    for key in _MUST_MATCH if earlier.game else ():
-        if (before := getattr(earlier.game, key)) != (now := getattr(settings.game, key)):
+class Baseline:
+    """A results document, or its run's folder. Raises InputError."""
+
+    def __init__(self, path: Path) -> None:
+        self._path = path / RESULTS_FILE if path.is_dir() else path
+        self._earlier = _parsed(self._path)
+
+    @property
+    def seed(self) -> int | None:
+        """With it, an unchanged player gets the very same edge, and so cannot fail by chance."""
+        seed = self._earlier.seed
+        return None if seed is None else fields.argument(f"seed in {self._path}", seed, fields.seed)
+
+    def edges_of(self, settings: Settings) -> dict[str, Estimate]:
+        """The earlier edges of these entrants."""
+        path, earlier = self._path, self._earlier
+        for key in _MUST_MATCH if earlier.game else ():
+            if (before := getattr(earlier.game, key)) != (now := getattr(settings.game, key)):
+                raise InputError(
+                    f"{path} was played with {key} = {before!r}, and this bench with {now!r}, so "
+                    "their edges cannot be compared. Make a new baseline"
+                )
+        names = {entrant.name for entrant in settings.entrants}
+        meant = {garbled: name for name in names for garbled in _garbled(name)}
+        meant |= {name: name for name in names}
+        rows = [
+            _Row(name, row.edge)
+            for row in earlier.standings
+            if (name := meant.get(row.name) or meant.get(normal_name(row.name)))
+        ]
+        if not rows:
+            theirs = some_names({quoted(row.name) for row in earlier.standings}) or "nobody"
             raise InputError(
-                f"{path} was played with {key} = {before!r}, and this bench with {now!r}, so their "
-                "edges cannot be compared. Make a new baseline"
+                f"--baseline compares players by name, but {path} has {theirs}, and this bench has "
+                f"{some_names(set(map(quoted, names)))}. Give them the old names, in a players.toml"
             )
-    names = {entrant.name for entrant in settings.entrants}
-    meant = {garbled: name for name in names for garbled in _garbled(name)}
-    meant |= {name: name for name in names}
-    rows = [
-        _Row(name, row.edge)
-        for row in earlier.standings
-        if (name := meant.get(row.name) or meant.get(normal_name(row.name)))
-    ]
-    if not rows:
-        theirs = some_names({quoted(row.name) for row in earlier.standings}) or "nobody"
-        raise InputError(
-            f"--baseline compares players by name, but {path} has {theirs}, and this bench has "
-            f"{some_names(set(map(quoted, names)))}. Give them the old names, in a players.toml"
-        )
-    for row in rows:
-        if (edge := row.edge) and not (edge.low <= edge.value <= edge.high and abs(edge.value) < 9):
-            raise InputError(f"{path} gives {quoted(row.name)} an edge that no run can have")
-    return {row.name: row.edge for row in rows if row.edge}
+        for row in rows:
+            if (edge := row.edge) and not (
+                edge.low <= edge.value <= edge.high and abs(edge.value) < 9
+            ):
+                raise InputError(f"{path} gives {quoted(row.name)} an edge that no run can have")
+        return {row.name: row.edge for row in rows if row.edge}
 
 
 def _parsed(path: Path) -> _Earlier:

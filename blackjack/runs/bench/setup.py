@@ -1,13 +1,15 @@
 """A bench's settings: when its players stop, and the gates that they must pass."""
 
+from collections.abc import Sequence
 from os import PathLike
 from pathlib import Path
 
 from msgspec.structs import replace
 
 from blackjack.runs import fields
-from blackjack.runs.bench.baseline import read_baseline
+from blackjack.runs.bench.baseline import Baseline
 from blackjack.runs.bench.schedule import BenchSchedule
+from blackjack.runs.run import settings_for
 from blackjack.runs.settings import BenchPlan, Settings
 
 PLAN_CHECKS = {
@@ -17,13 +19,35 @@ PLAN_CHECKS = {
 }
 
 
+def bench_settings(
+    players: Sequence[str | PathLike[str]],
+    *,
+    seed: int | str | None,
+    rounds: int | None,
+    reuse: Path | None,
+    precision: float | str | None,
+    max_rounds: int | None,
+    min_edge: float | str | None,
+    baseline: str | PathLike[str] | None,
+) -> Settings:
+    """From the options of `bench`. A baseline gives the seed if nothing else does."""
+    before = None if baseline is None else Baseline(Path(baseline))
+    usual_seed = before.seed if before else None
+    settings = settings_for(
+        players, BenchSchedule.kind, seed=seed, rounds=rounds, reuse=reuse, usual_seed=usual_seed
+    )
+    return as_bench(
+        settings, precision=precision, max_rounds=max_rounds, min_edge=min_edge, baseline=before
+    )
+
+
 def as_bench(
     settings: Settings,
     *,
     precision: float | str | None = None,
     max_rounds: int | None = None,
     min_edge: float | str | None = None,
-    baseline: str | PathLike[str] | None = None,
+    baseline: Baseline | None = None,
 ) -> Settings:
     """Any settings as those of a bench, ready for `new_run`. Raises InputError."""
     given = {"precision": precision, "max_rounds": max_rounds, "min_edge": min_edge}
@@ -32,5 +56,5 @@ def as_bench(
         for key, value in given.items()
         if value is not None
     }
-    edges = None if baseline is None else read_baseline(Path(baseline), settings)
+    edges = baseline.edges_of(settings) if baseline else None
     return replace(settings, kind=BenchSchedule.kind, bench=BenchPlan(**checked, baseline=edges))
