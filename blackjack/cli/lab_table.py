@@ -27,7 +27,8 @@ _LINES_RECALLED = 8
 @dataclass(frozen=True)
 class TableOptions:
     hands: Annotated[
-        str | None, Option(metavar="N", help="Hands to play, as N=. By default 5,000.")
+        str | None,
+        Option("--hands", "--rounds", metavar="N", help="Hands to play, as N=. By default 5,000."),
     ] = None
     delay: Annotated[
         str | None,

@@ -10,7 +10,7 @@ An adapter that cannot go on writes `!`, the callback that it is in and what it 
 newline. It does the same when it is sent SIGUSR1.
 """
 
-from blackjack.game.cards import CARD_TEXT
+from blackjack.game.cards import CARD_BYTES
 from blackjack.game.table import DOUBLE, HIT, STAND, SURRENDER, Place, Table
 
 BET_INIT = "play4_bet_init"
@@ -35,7 +35,6 @@ _CALLBACK_OF = {
     b"move": HIT_OR_STAND,
 }
 _SHUFFLE_LINE = b"shuffle\n"
-_CARD = [CARD_TEXT.get(byte, "??").encode() for byte in range(256)]
 
 
 class Briefing:
@@ -57,7 +56,7 @@ class Briefing:
         return b"%bbet %d\n" % (self.take_news(), self._place.chips)
 
     def ask_move(self) -> bytes:
-        up_card = _CARD[self._table.dealer[0]]
+        up_card = CARD_BYTES[self._table.dealer[0]]
         return b"%bmove %b|%b\n" % (self._newly_shown(), _listed(self._place.cards), up_card)
 
     def note_settled(self) -> None:
@@ -87,7 +86,7 @@ def callbacks_in(lines: bytes) -> list[str]:
 
 
 def _listed(cards: bytes | bytearray) -> bytes:
-    return b",".join([_CARD[card] for card in cards])
+    return b",".join([CARD_BYTES[card] for card in cards])
 
 
 def _seen(cards: bytes) -> bytes:

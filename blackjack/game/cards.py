@@ -40,6 +40,8 @@ DECK = bytes(make_card(value, suit) for suit in range(4) for value in range(13))
 CARD_TEXT = {card: RANK_LETTERS[value_of(card)] + SUIT_LETTERS[suit_of(card)] for card in DECK}
 """How the protocol writes each card: `TH` is the ten of hearts."""
 
+CARD_BYTES = [CARD_TEXT.get(byte, "??").encode() for byte in range(256)]
+
 CARD_BY_TEXT = {text: card for card, text in CARD_TEXT.items()}
 
 POINTS = bytes(min(value_of(byte) + 1, 10) if byte in DECK else 0 for byte in range(256))

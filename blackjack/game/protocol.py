@@ -4,7 +4,7 @@ import re
 
 from msgspec.structs import replace
 
-from blackjack.game.cards import CARD_TEXT
+from blackjack.game.cards import CARD_BYTES
 from blackjack.game.rules import Game
 from blackjack.game.table import BUST, DOUBLE, HIT, STAND, Move, Place, Result, Table
 
@@ -14,9 +14,8 @@ MAX_LINE = 1024
 _PADDING = b" \t\r"
 _BET = re.compile(rb"-?[0-9]+")
 _NUMBER_LIKE = re.compile(rb"[-+]?[0-9][0-9_.,eE+]*")
-_CARD = [CARD_TEXT.get(byte, "??").encode() for byte in range(256)]
-_CARD_LINE = [card + b"\n" for card in _CARD]
-_COMMA_CARD = [b"," + card for card in _CARD]
+_CARD_LINE = [card + b"\n" for card in CARD_BYTES]
+_COMMA_CARD = [b"," + card for card in CARD_BYTES]
 _UP_CARD_LINE = [b"|" + line for line in _CARD_LINE]
 _RESULT_LINE = {result: result.encode() + b"\n" for result in Result}
 _MOVES = {
@@ -40,7 +39,7 @@ def move_prompt(table: Table, place: Place) -> bytes:
     """The line after which a move is due: the deal, or the card that was asked for."""
     cards = place.cards
     if len(cards) == 2:
-        return _CARD[cards[0]] + _COMMA_CARD[cards[1]] + _UP_CARD_LINE[table.dealer[0]]
+        return CARD_BYTES[cards[0]] + _COMMA_CARD[cards[1]] + _UP_CARD_LINE[table.dealer[0]]
     return _CARD_LINE[cards[-1]]
 
 

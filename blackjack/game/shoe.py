@@ -79,19 +79,3 @@ class Shoe:
         self.piles.append(pile)
         self._left = pile.left
         self._ran_dry = not is_whole_shoe
-
-
-class StackedShoe(Shoe):
-    """A shoe with chosen cards on top, for scripted hands. Later shuffles are ordinary."""
-
-    def __init__(self, decks: int, top: bytes, seed: int = 0) -> None:
-        self._top = top
-        super().__init__(decks, seed)
-
-    def _arrange(self, cards: bytes) -> bytes:
-        rest = bytearray(super()._arrange(cards))
-        if self._shuffles:
-            return bytes(rest)
-        for card in self._top:
-            rest.remove(card)
-        return self._top + rest

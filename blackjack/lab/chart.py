@@ -4,11 +4,10 @@ from itertools import groupby
 
 from blackjack.game.rules import Game
 from blackjack.game.table import DOUBLE, HIT, STAND, SURRENDER, Move
+from blackjack.odds.decisions import LETTERS
 from blackjack.odds.values import Chart, best_chart, best_edge
 from blackjack.reports.terminal.lines import FAINT, STRONG, Line, heading, side_by_side
 from blackjack.reports.terminal.look import Look
-
-_LETTERS = {HIT: "H", STAND: "S", DOUBLE: "D", SURRENDER: "R"}
 
 _STYLES = {
     HIT: "grey0 on pale_green3",
@@ -27,7 +26,7 @@ def chart_lines(game: Game, look: Look) -> list[Line]:
     blocks = [*hard, Line(), *soft]
     if width == 2 * _BLOCK_WIDTH + _GAP:
         blocks = side_by_side([hard, soft], [_BLOCK_WIDTH] * 2, _GAP)
-    moves = [move for move in _LETTERS if any(move in row for row in chart.values())]
+    moves = [move for move in LETTERS if any(move in row for row in chart.values())]
     notes = (
         "Your total is on the left, and the dealer's card on top. A hand is soft while an ace "
         f"counts 11. From {game.decks} decks this play returns {best_edge(game):+.2%} of each bet."
@@ -54,4 +53,4 @@ def _block(chart: Chart, soft: bool) -> list[Line]:
 
 
 def _cell(move: Move) -> Line:
-    return Line(f" {_LETTERS[move]} ", _STYLES[move])
+    return Line(f" {LETTERS[move]} ", _STYLES[move])

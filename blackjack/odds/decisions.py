@@ -14,6 +14,9 @@ from blackjack.odds.values import best_values
 from blackjack.text import counted
 
 MOVES = (STAND, HIT, DOUBLE, SURRENDER)
+LETTERS = {HIT: "H", STAND: "S", DOUBLE: "D", SURRENDER: "R"}
+"""As in a printed chart."""
+
 CELLS = len(MOVES) * len(HANDS) * len(RANKS)
 """Counts are laid out by move, then by hand, then by up card."""
 

@@ -184,8 +184,3 @@ def _surprise(worth: NDArray[np.float32], moments: Ints, cards: Cards, at: Ints)
     counts, sizes = cards.pools(at)
     pooled: Floats = np.einsum("ij,ij->i", worth.take(moments, axis=0), counts)
     return worth.take(moments * LANES + cards.ranks[at]) - pooled / sizes
-
-
-def score(table: Table) -> list[Skill]:
-    """Each seat's skill. `ScoredGame` also has its decisions and its chips."""
-    return ScoredGame(table).skills()

@@ -41,7 +41,7 @@ class Skill(Struct, frozen=True, array_like=True, gc=False):
     hands_squared: int = 0  # the sum of n² over shoes
     edge_sums: Sums = Sums()
     chips_sums: Sums = Sums()
-    raw_edge_sums: Sums = Sums()
+    raw_edge_sums: Sums = Sums()  # with the luck left in, to hold the adjusted ones against
     raw_chips_sums: Sums = Sums()
 
     def __add__(self, other: "Skill") -> "Skill":
@@ -58,27 +58,20 @@ class Skill(Struct, frozen=True, array_like=True, gc=False):
     @property
     def edge(self) -> Estimate | None:
         """The luck-adjusted return of a flat one-chip bet; None below two shoes."""
-        return self._estimate(self.edge_sums)
+        return self.estimate(self.edge_sums)
 
     @property
     def chips_per_hand(self) -> Estimate | None:
         """The luck-adjusted chips won at the player's own bets; None below two shoes."""
-        return self._estimate(self.chips_sums)
-
-    @property
-    def raw_edge(self) -> Estimate | None:
-        return self._estimate(self.raw_edge_sums)
-
-    @property
-    def raw_chips_per_hand(self) -> Estimate | None:
-        return self._estimate(self.raw_chips_sums)
+        return self.estimate(self.chips_sums)
 
     @property
     def mean_edge(self) -> float | None:
         """The edge without an interval, which one hand is enough for: it decides a short match."""
         return self.edge_sums.x / self.hands if self.hands else None
 
-    def _estimate(self, sums: Sums) -> Estimate | None:
+    def estimate(self, sums: Sums) -> Estimate | None:
+        """The mean per hand of one of its own sums."""
         if self.shoes < 2:
             return None
         mean = sums.x / self.hands

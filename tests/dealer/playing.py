@@ -3,9 +3,9 @@ from blackjack.dealer.pipe_seat import Listeners, PipeSeat
 from blackjack.dealer.timeouts import Timeouts
 from blackjack.game.cards import parse_cards
 from blackjack.game.rules import Game
-from blackjack.game.shoe import StackedShoe
 from blackjack.game.table import Table
 from blackjack.transport.program import Program
+from tests.stacked import StackedShoe
 
 PATIENT = Timeouts(start=30, move=30)
 

@@ -5,7 +5,8 @@ from hypothesis import example, given
 from hypothesis import strategies as st
 
 from blackjack.game.cards import DECK, parse_cards
-from blackjack.game.shoe import Shoe, StackedShoe, shuffled
+from blackjack.game.shoe import Shoe, shuffled
+from tests.stacked import StackedShoe
 
 
 def draw(shoe, count):

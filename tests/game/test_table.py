@@ -10,7 +10,7 @@ from hypothesis import strategies as st
 from blackjack.game.cards import CARD_TEXT, DECK, POINTS, parse_cards
 from blackjack.game.replay import replay
 from blackjack.game.rules import Game
-from blackjack.game.shoe import Shoe, StackedShoe
+from blackjack.game.shoe import Shoe
 from blackjack.game.table import (
     BET,
     DOUBLE,
@@ -22,6 +22,7 @@ from blackjack.game.table import (
     SURRENDER,
     Table,
 )
+from tests.stacked import StackedShoe
 
 
 def drive(table, answer):

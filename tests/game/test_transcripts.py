@@ -5,8 +5,8 @@ import pytest
 from blackjack.game.cards import parse_cards
 from blackjack.game.protocol import move_prompt, parse_bet, parse_move, result_lines
 from blackjack.game.rules import Game
-from blackjack.game.shoe import StackedShoe
 from blackjack.game.table import BET, MOVE, SETTLED, Table
+from tests.stacked import StackedShoe
 
 
 def play(cards, transcript, **settings):

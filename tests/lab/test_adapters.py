@@ -10,15 +10,15 @@ import pytest
 from blackjack.game.callbacks import MOVES
 from blackjack.game.cards import DECK, parse_cards, suit_of, value_of
 from blackjack.game.hands import is_natural, total
-from blackjack.game.shoe import StackedShoe
 from blackjack.game.table import DOUBLE, HIT, STAND, SURRENDER
 from blackjack.lab.entry import SHIPPED
-from blackjack.odds.luck import score
 from blackjack.odds.states import HANDS, state_of
 from blackjack.odds.values import best_chart
 from blackjack.runs.builds import build_entrants
 from blackjack.runs.strategies import entrant_for
 from tests.lab.strategies import in_c, in_python, play
+from tests.odds.games import score
+from tests.stacked import StackedShoe
 from tests.support import require
 
 OLD_STYLE = Path(__file__).with_name("old_style.c")

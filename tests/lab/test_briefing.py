@@ -8,8 +8,9 @@ from msgspec.structs import replace
 from blackjack.game.callbacks import Briefing, callbacks_in
 from blackjack.game.cards import parse_cards
 from blackjack.game.rules import LAB_GAME
-from blackjack.game.shoe import Shoe, StackedShoe
+from blackjack.game.shoe import Shoe
 from blackjack.game.table import BET, HIT, MOVE, SETTLED, STAND, Table
+from tests.stacked import StackedShoe
 
 
 def told(table, seat, hit_below):

@@ -23,7 +23,7 @@ def test_a_starter_is_written_played_and_scored_alike_in_both_languages(tmp_path
     assert "bj-lab run player4.c" in lab(tmp_path, "new").stdout
     assert "bj-lab run strategy.py" in lab(tmp_path, "new", "python").stdout
     in_c_ = lab(tmp_path, "run", "player4.c", "N=2000", "T=0", "--seed", 1, "--json")
-    in_py = lab(tmp_path, "run", "--hands", 2000, "--json", "strategy.py", "--seed", 1)
+    in_py = lab(tmp_path, "run", "--rounds", 2000, "--json", "strategy.py", "--seed", 1)
     assert (in_c_.returncode, in_c_.stderr, in_c_.stdout) == (0, "", in_py.stdout)
     assert sorted(os.listdir(tmp_path)) == ["player4.c", "strategy.py"]
 

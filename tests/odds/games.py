@@ -3,10 +3,15 @@
 from blackjack.game.cards import POINTS
 from blackjack.game.shoe import Shoe
 from blackjack.game.table import BET, HIT, MOVE, SETTLED, STAND, Table
+from blackjack.odds.luck import ScoredGame
 from blackjack.odds.states import HANDS, RANK_OF, state_of
 from blackjack.odds.values import best_chart
 
 RICH = 10**9
+
+
+def score(table):
+    return ScoredGame(table).skills()
 
 
 def hits_below(limit):

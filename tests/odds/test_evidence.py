@@ -6,9 +6,8 @@ import pytest
 
 from blackjack.game.rules import Game
 from blackjack.game.table import DOUBLE, HIT, STAND, SURRENDER
-from blackjack.odds.luck import score
 from blackjack.odds.summary import Skill
-from tests.odds.games import RICH, by_chart, counting, hits_below, play
+from tests.odds.games import RICH, by_chart, counting, hits_below, play, score
 
 BEST = by_chart("classic")
 
@@ -27,13 +26,14 @@ def test_reference_edges_and_variance_ratios(decks, mover, edge, variance):
     [skill] = score(play(Game(rounds=120_000, decks=decks, chips=RICH), [mover]))
     assert skill.edge.half_width < 0.001
     assert skill.edge.value == pytest.approx(edge, abs=1.5 * skill.edge.half_width)
-    ratio = (skill.raw_edge.half_width / skill.edge.half_width) ** 2
+    ratio = (skill.estimate(skill.raw_edge_sums).half_width / skill.edge.half_width) ** 2
     assert ratio == pytest.approx(variance, rel=0.15)
 
 
 def assert_means_agree(skill):
-    pairs = ((skill.edge, skill.raw_edge), (skill.chips_per_hand, skill.raw_chips_per_hand))
-    for adjusted, raw in pairs:
+    pairs = ((skill.edge, skill.raw_edge_sums), (skill.chips_per_hand, skill.raw_chips_sums))
+    for adjusted, raw_sums in pairs:
+        raw = skill.estimate(raw_sums)
         assert adjusted.value == pytest.approx(raw.value, abs=1.5 * raw.half_width)
         assert adjusted.half_width < raw.half_width / 2
 

@@ -9,15 +9,16 @@ from hypothesis import strategies as st
 
 from blackjack.game.cards import parse_cards
 from blackjack.game.rules import Game
-from blackjack.game.shoe import Shoe, StackedShoe
+from blackjack.game.shoe import Shoe
 from blackjack.game.table import BET, DOUBLE, HIT, SETTLED, STAND, SURRENDER, Table
 from blackjack.odds import layout
 from blackjack.odds.decisions import played_chart
-from blackjack.odds.luck import ScoredGame, score
+from blackjack.odds.luck import ScoredGame
 from blackjack.odds.states import AFTER, HANDS, ONE_CARD, RANK_OF, state_of
 from blackjack.odds.summary import Skill
 from blackjack.odds.values import Values
-from tests.odds.games import RICH, hits_below, play
+from tests.odds.games import RICH, hits_below, play, score
+from tests.stacked import StackedShoe
 
 VALUES = {
     rules: (Values(rules), Values(rules, natural_pays=1)) for rules in ("classic", "lab")

@@ -3,11 +3,10 @@
 from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
-from blackjack.game.table import DOUBLE, HIT, STAND, SURRENDER
-from blackjack.odds.decisions import Square
+from blackjack.game.table import DOUBLE, HIT
+from blackjack.odds.decisions import LETTERS, Square
 from blackjack.odds.states import Hand
 
-_LETTERS = {STAND: "S", HIT: "H", DOUBLE: "D", SURRENDER: "R"}
 _STYLES = {HIT: "h", DOUBLE: "d"}
 
 
@@ -42,7 +41,7 @@ def _cell(square: Square) -> Cell:
         return Cell("·", "n")
     style = _STYLES.get(usual, "")
     if not square.lost:
-        return Cell(_LETTERS[usual], style)
-    made = ", ".join(f"{_LETTERS[move]} ×{times:,}" for move, times in square.made.items())
+        return Cell(LETTERS[usual], style)
+    made = ", ".join(f"{LETTERS[move]} ×{times:,}" for move, times in square.made.items())
     style = f"{style} o".lstrip() if usual is square.best else "x"
-    return Cell(_LETTERS[usual], style, f"{made}; best is {_LETTERS[square.best]}")
+    return Cell(LETTERS[usual], style, f"{made}; best is {LETTERS[square.best]}")
