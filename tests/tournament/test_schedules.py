@@ -10,9 +10,10 @@ from hypothesis import strategies as st
 
 from blackjack.faults import Fault, FaultKind
 from blackjack.tournament.bracket import Bracket
-from blackjack.tournament.matches import DecidedBy, Outcome, lost_by_fault, pair
+from blackjack.tournament.matches import DecidedBy, Offence, Outcome, lost_by_fault, pair
 from blackjack.tournament.round_robin import RoundRobin
 from blackjack.tournament.seeds import coin, derive_seed
+from blackjack.tournament.standings import rank
 
 FORGIVE = [FaultKind.TIMEOUT]
 FORGIVEN = Fault(FaultKind.TIMEOUT, 1, "slept")
@@ -77,6 +78,11 @@ def test_either_of_two_fillers_may_advance():
         tossed = [verdict for verdict in schedule.verdicts() if verdict.decided_by == "fillers"]
         seats |= {verdict.players.index(verdict.winner) for verdict in tossed}
     assert seats == {0, 1}
+
+
+def test_the_disqualified_come_last_whatever_they_have_won():
+    rows = rank(["ada", "bob"], {"ada": 2}, {}, [Offence("ada", 3, FATAL, disqualifies=True)])
+    assert [(row.rank, row.name) for row in rows] == [(1, "bob"), (2, "ada")]
 
 
 def test_a_round_robin_in_which_all_are_disqualified_has_no_winner():
