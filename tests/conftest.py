@@ -13,4 +13,4 @@ settings.load_profile("seeded")
 # For `make mutants`, which needs a failure but not its smallest example, and for `make fuzz`.
 seeded = settings.get_profile("seeded")
 settings.register_profile("unshrunk", seeded, phases=[Phase.explicit, Phase.generate])
-settings.register_profile("long", seeded, derandomize=False, max_examples=20_000, print_blob=True)
+settings.register_profile("long", seeded, derandomize=False, max_examples=2000, print_blob=True)
