@@ -47,6 +47,10 @@ def tar_of_gigabytes(path):
     path.write_bytes(gzip.compress(header.tobuf()) + gzip.compress(bytes(MIB)) * 5000)
 
 
+def lzma_with_a_dictionary_of_gigabytes(path):
+    path.write_bytes(b"\x5d" + b"\xff" * 12 + bytes(2000))
+
+
 def zip_with_an_index_of_gigabytes(path):
     with path.open("wb") as file:
         file.write(b"PK" * 512)
@@ -91,6 +95,7 @@ CASES = {
     "export-pipe": (INTAKE, os.mkfifo, "a pipe or a device"),
     "tar-name": (INTAKE, tar_with_a_name_of_gigabytes, "64 MiB of names"),
     "tar-size": (INTAKE, tar_of_gigabytes, "4,096 MiB"),
+    "tar-dictionary": (INTAKE, lzma_with_a_dictionary_of_gigabytes, "it is damaged"),
     "zip-index": (INTAKE, zip_with_an_index_of_gigabytes, "64 MiB of names"),
     "zip-path": (INTAKE, zip_with_a_deep_path, "4,096 characters"),
     "metadata-deep": (INTAKE, export(lambda: "- " * MIB), "100 deep"),

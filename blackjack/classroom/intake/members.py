@@ -26,6 +26,7 @@ ARCHIVE = re.compile(r"(?i)\.(zip|tar|tgz|tbz2|txz|tar\.(gz|bz2|xz))$")
 DAMAGE = (
     zipfile.BadZipFile, tarfile.TarError, zlib.error, lzma.LZMAError, EOFError, OSError,
     ValueError, NotImplementedError, RecursionError, IndexError,
+    MemoryError,  # an xz header may ask for gigabytes
 )  # fmt: skip
 """What reading a broken archive can raise."""
 
@@ -123,7 +124,7 @@ def _listed(found: Iterator[Member]) -> list[Member]:
     except OverRation:
         raise Unreadable(_INDEX_TOO_LARGE) from None
     except DAMAGE as error:
-        raise Unreadable(f"cannot be read: {error}") from None
+        raise Unreadable(f"cannot be read: {str(error) or 'it is damaged'}") from None
     return [member for member in members if member.parts]
 
 
