@@ -1,8 +1,9 @@
 """Whether a process stays flat while matches go by.
 
 The second fifth of its stretch is compared with the last, since the first holds its warming up.
-Memory is the median resident size. Descriptors and children come and go with each game, so only
-those count that are there all through the fifth, as one that has leaked is.
+Memory is the median resident size. A worker's descriptors and children come and go with each game,
+so only those count that are there all through the fifth, as one that has leaked is. The main
+process's are replaced whenever a worker is killed, so there the median number counts.
 """
 
 import os
@@ -64,7 +65,7 @@ class Gauge:
         late = [each for each in samples if (each.matches - first) / span >= 0.8]
         if not early:
             return None
-        before, after = _typical(early), _typical(late)
+        before, after = self._typical(early), self._typical(late)
         growth = Growth(
             self._role,
             after.matches - before.matches,
@@ -77,8 +78,11 @@ class Gauge:
             raise Miss(f"a leak of memory in {growth}")
         return growth
 
-
-def _typical(samples: list[Sample]) -> Sample:
-    matches, memory, held = zip(*samples, strict=True)
-    middle = statistics.median_low
-    return Sample(middle(matches), middle(memory), frozenset.intersection(*held))
+    def _typical(self, samples: list[Sample]) -> Sample:
+        matches, memory, held = zip(*samples, strict=True)
+        middle = statistics.median_low
+        if self._role == "main":
+            kept = sorted(held, key=len)[len(held) // 2]
+        else:
+            kept = frozenset.intersection(*held)
+        return Sample(middle(matches), middle(memory), kept)
