@@ -19,7 +19,7 @@ from blackjack.game.cards import parse_cards
 from blackjack.reports.terminal.kinds import board_for
 from blackjack.reports.terminal.live import show_dashboard
 from blackjack.reports.terminal.plain import Log
-from blackjack.runs.players_file import load_settings
+from blackjack.runs.inputs.players_file import load_settings
 from blackjack.runs.progress import Progress
 from blackjack.runs.state import RunState
 from blackjack.runs.views import SeatView, TableView

@@ -19,7 +19,7 @@ from contextlib import ExitStack, closing, contextmanager
 from pathlib import Path
 
 from benchmarks.harness import BIN, CHIPS, HERE, report
-from blackjack.runs.store import Store
+from blackjack.runs.storage.store import Store
 
 PLAYERS, ROUNDS = 64, 10
 

@@ -14,10 +14,10 @@ from multiprocessing import get_context
 from benchmarks import harness
 from blackjack.dealer.dealer import deal
 from blackjack.dealer.pipe_seat import PipeSeat
+from blackjack.runs.inputs.players_file import load_settings
 from blackjack.runs.jobs import Job, table_for
-from blackjack.runs.players_file import load_settings
-from blackjack.runs.pool import TABLES_PER_WORKER
-from blackjack.runs.scoring import record_of
+from blackjack.runs.playing.pool import TABLES_PER_WORKER
+from blackjack.runs.playing.scoring import record_of
 from blackjack.runs.state import RunState
 from blackjack.tournament.matches import pair
 from blackjack.transport.loop import run_as_parent, task_group

@@ -13,8 +13,8 @@ import anyio
 from msgspec.structs import replace
 
 from benchmarks import harness
-from blackjack.runs.execution import Execution
-from blackjack.runs.players_file import settings_from
+from blackjack.runs.inputs.players_file import settings_from
+from blackjack.runs.playing.execution import Execution
 from blackjack.runs.progress import Progress
 from blackjack.runs.settings import Settings
 from blackjack.runs.state import RunState

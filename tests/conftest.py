@@ -1,3 +1,6 @@
+import socket
+
+import pytest
 from hypothesis import HealthCheck, Phase, settings
 
 # The same examples on every run, and no verdict that depends on the machine's speed.
@@ -14,3 +17,11 @@ settings.load_profile("seeded")
 seeded = settings.get_profile("seeded")
 settings.register_profile("unshrunk", seeded, phases=[Phase.explicit, Phase.generate])
 settings.register_profile("long", seeded, derandomize=False, max_examples=2000, print_blob=True)
+
+
+@pytest.fixture
+def address():
+    """A port of our own at which nobody listens, for a command that stops before it connects."""
+    with socket.socket() as held:
+        held.bind(("127.0.0.1", 0))
+        yield f"127.0.0.1:{held.getsockname()[1]}"

@@ -11,7 +11,7 @@ import typer
 from blackjack.cli.app import emit, new_app, run_app, say, until_stopped
 from blackjack.cli.options import Version
 from blackjack.errors import HostError, InputError
-from blackjack.runs import fields
+from blackjack.runs.inputs import fields
 from blackjack.text import quoted
 from blackjack.tournament.seeds import SEED_BITS
 
@@ -84,7 +84,7 @@ def player() -> None:
 
 def _read_settings(checks: Mapping[str, fields.Check], example: Mapping[str, object]) -> Any:
     """The first value on stdin, which may stay open. The example's keys are required."""
-    from blackjack.runs.textfile import decoded_pieces
+    from blackjack.runs.inputs.textfile import decoded_pieces
     from blackjack.transport.json_stream import INCOMPLETE, BadMessage, JsonStream
 
     wanted = f"Give it settings such as {json.dumps(example)}"

@@ -56,10 +56,10 @@ def check(
     from blackjack.cli.stale import warn_of_stale
     from blackjack.cli.waiting import Waiting
     from blackjack.reports.terminal.look import Look
-    from blackjack.runs import fields
-    from blackjack.runs.builds import build_entrants
-    from blackjack.runs.lineup import settings_for_players
-    from blackjack.runs.territory import hide_runs
+    from blackjack.runs.building.builds import build_entrants
+    from blackjack.runs.inputs import fields
+    from blackjack.runs.inputs.lineup import settings_for_players
+    from blackjack.runs.inputs.territory import hide_runs
 
     at_once = fields.argument("--tables", tables, fields.whole(1, 10_000))
     settings = settings_for_players(players, "check")
@@ -100,8 +100,8 @@ def check_dealer(
     from blackjack.cli.stale import warn_of_stale
     from blackjack.cli.waiting import Waiting
     from blackjack.reports.terminal.look import Look
-    from blackjack.runs import fields
-    from blackjack.runs.lineup import is_players_file, settings_for_players
+    from blackjack.runs.inputs import fields
+    from blackjack.runs.inputs.lineup import is_players_file, settings_for_players
 
     for name in only or ():
         fields.argument("--only", name, fields.one_of(*CHECKS))

@@ -20,8 +20,8 @@ from blackjack.errors import InputError
 from blackjack.game.rules import MAX_DECKS, MAX_SEATS, MIN_DECKS, Game
 from blackjack.game.shoe import Shoe
 from blackjack.game.table import Table
-from blackjack.runs import fields
-from blackjack.runs.commands import HOUSE_PLAYER, resolve, split_command
+from blackjack.runs.inputs import fields
+from blackjack.runs.inputs.commands import HOUSE_PLAYER, resolve, split_command
 from blackjack.text import quoted
 from blackjack.transport.loop import run_as_parent
 from blackjack.transport.program import CannotStart, Program, find_executable

@@ -10,8 +10,8 @@ from blackjack.cli.app import emit, say, until_stopped
 from blackjack.cli.options import ExecutionOptions
 from blackjack.runs.bench.estimate import estimate_bench
 from blackjack.runs.estimate import Forecast, estimate, with_a_few_built
-from blackjack.runs.execution import Execution
 from blackjack.runs.json_file import as_json
+from blackjack.runs.playing.execution import Execution
 from blackjack.runs.settings import Settings
 from blackjack.text import counted, duration
 

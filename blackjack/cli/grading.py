@@ -22,8 +22,8 @@ from blackjack.cli.options import ExecutionOptions, NewRunOptions
 from blackjack.errors import HostError, InputError
 from blackjack.reports.report import read_report
 from blackjack.reports.watch import watch
-from blackjack.runs import fields
-from blackjack.runs.execution import Execution
+from blackjack.runs.inputs import fields
+from blackjack.runs.playing.execution import Execution
 from blackjack.runs.run import Run, new_run, resumed_run, with_seed_of
 from blackjack.text import visible
 from blackjack.transport.loop import run_as_parent, task_group

@@ -36,7 +36,7 @@ def join(
 ) -> None:
     """Play your program in a tournament that someone else hosts."""
     from blackjack.cli.joining import play_as_guest
-    from blackjack.runs import commands
+    from blackjack.runs.inputs import commands
     from blackjack.transport.certificates import client_tls
     from blackjack.transport.executable import check_startable
     from blackjack.transport.program import CannotStart
@@ -55,9 +55,9 @@ def join(
 
 
 def _token_from(given: str | None, file: Path | None) -> str:
-    from blackjack.runs import fields
+    from blackjack.runs.inputs import fields
+    from blackjack.runs.inputs.textfile import read_text
     from blackjack.runs.remote import places
-    from blackjack.runs.textfile import read_text
 
     if given is not None and file is not None:
         raise InputError("give either --token or --token-file")

@@ -77,8 +77,8 @@ def chart(
     """Compute and print the best play for a rule set."""
     from blackjack.lab.chart import chart_lines
     from blackjack.reports.terminal.look import Look
-    from blackjack.runs import fields
-    from blackjack.runs.players_file import TABLES, game_from
+    from blackjack.runs.inputs import fields
+    from blackjack.runs.inputs.players_file import TABLES, game_from
 
     given = {"rules": rules, "decks": decks}
     values = {

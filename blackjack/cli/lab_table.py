@@ -118,7 +118,7 @@ def demo(
 
 
 def _plan(words: Sequence[str], options: TableOptions) -> _Plan:
-    from blackjack.runs import fields
+    from blackjack.runs.inputs import fields
 
     # Nobody is watching a script that asks for JSON.
     usual_delay = 0 if options.json and not sys.stderr.isatty() else 1

@@ -18,11 +18,11 @@ from blackjack.reports.report import Report
 from blackjack.reports.terminal.lobby import show_lobby
 from blackjack.reports.watch import final_report, stored_report, watch, watch_without_names
 from blackjack.runs.document import Document, failed_gates
-from blackjack.runs.execution import Execution
-from blackjack.runs.folder import RESULTS_FILE
+from blackjack.runs.playing.execution import Execution
 from blackjack.runs.remote.hosting import Hosting
 from blackjack.runs.remote.lobby import remote_entrants
 from blackjack.runs.run import Run
+from blackjack.runs.storage.folder import RESULTS_FILE
 from blackjack.text import counted
 from blackjack.transport.loop import stop_signals, task_group
 

@@ -16,7 +16,7 @@ from blackjack.reports.files import STDOUT, check_targets, rendered, write_file
 from blackjack.reports.pseudonyms import LIST_FILE, write_list
 from blackjack.reports.report import Report, read_report
 from blackjack.runs.state import RunState
-from blackjack.runs.store import Store
+from blackjack.runs.storage.store import Store
 from blackjack.text import counted, visible
 from blackjack.tournament.seeds import GUESSABLE_SEEDS
 

@@ -30,7 +30,7 @@ def replay(
     """Show a stored match hand by hand, without running a player."""
     from blackjack.reports.terminal.look import Look
     from blackjack.reports.terminal.replay import feed_advice, replay_lines
-    from blackjack.runs.names import normal_name
+    from blackjack.runs.inputs.names import normal_name
     from blackjack.runs.replay import NotPlayed, load_match
 
     look = Look.of(sys.stdout)

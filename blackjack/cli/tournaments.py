@@ -66,8 +66,8 @@ def resume(
 ) -> None:
     """Finish a tournament, a bench or a grading that was stopped."""
     from blackjack.cli.playing import play
-    from blackjack.runs.folder import COURSE_FILE
     from blackjack.runs.run import resumed_run
+    from blackjack.runs.storage.folder import COURSE_FILE
 
     if not os.path.exists(folder / COURSE_FILE):
         play(resumed_run(folder, force), execution, output, lobby=lobby)

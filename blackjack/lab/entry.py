@@ -7,9 +7,9 @@ from contextlib import suppress
 from pathlib import Path
 
 from blackjack.errors import InputError
-from blackjack.runs import strategies
-from blackjack.runs.builds import build_entrants
-from blackjack.runs.players_file import settings_from
+from blackjack.runs.building import strategies
+from blackjack.runs.building.builds import build_entrants
+from blackjack.runs.inputs.players_file import settings_from
 from blackjack.runs.settings import Entrant, Settings
 from blackjack.text import did_you_mean, quoted
 from blackjack.transport.limits import MIB

@@ -20,7 +20,7 @@ from blackjack.runs.jobs import Record
 from blackjack.runs.results import Results
 from blackjack.runs.settings import Entrant, Settings
 from blackjack.runs.state import RunState
-from blackjack.runs.store import Store
+from blackjack.runs.storage.store import Store
 from blackjack.tournament.bracket import Bracket
 from blackjack.transport.program import Program
 

@@ -9,8 +9,8 @@ from pathlib import Path
 from blackjack.errors import InputError
 from blackjack.reports.pseudonyms import KEY_FILE, LIST_FILE
 from blackjack.reports.report import Report
-from blackjack.runs.folder import RESULTS_FILE
-from blackjack.runs.store import FILE_NAME
+from blackjack.runs.storage.folder import RESULTS_FILE
+from blackjack.runs.storage.store import FILE_NAME
 
 STDOUT = Path("-")
 

@@ -15,7 +15,7 @@ from pathlib import Path
 
 from blackjack.errors import InputError
 from blackjack.reports.spreadsheet import csv_bytes
-from blackjack.runs.textfile import read_text
+from blackjack.runs.inputs.textfile import read_text
 
 KEY_FILE = "pseudonyms.key"
 LIST_FILE = "pseudonyms.csv"

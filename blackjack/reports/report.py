@@ -12,7 +12,7 @@ from blackjack.runs.document import Document, document_of, failed_gates
 from blackjack.runs.jobs import Record
 from blackjack.runs.profiles import Profile
 from blackjack.runs.state import RunState
-from blackjack.runs.store import Store
+from blackjack.runs.storage.store import Store
 from blackjack.tournament.matches import Offence, Verdict
 from blackjack.tournament.standings import Standing
 

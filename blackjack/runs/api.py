@@ -12,7 +12,7 @@ from blackjack.errors import HostError, InputError
 from blackjack.runs.bench.results import BenchResults
 from blackjack.runs.bench.setup import bench_settings
 from blackjack.runs.document import Document
-from blackjack.runs.execution import Execution
+from blackjack.runs.playing.execution import Execution
 from blackjack.runs.progress import LOG
 from blackjack.runs.remote.hosting import Hosting
 from blackjack.runs.remote.lobby import check_unattended, remote_entrants

@@ -4,10 +4,10 @@ from pathlib import Path
 from typing import TypeAlias
 
 from blackjack.runs.bench.results import BenchResults, bench_results_of
-from blackjack.runs.folder import RESULTS_FILE, write_whole
 from blackjack.runs.json_file import as_json
 from blackjack.runs.results import Results, results_of
 from blackjack.runs.state import RunState
+from blackjack.runs.storage.folder import RESULTS_FILE, write_whole
 
 ANSWER_TIMES_FILE = "answer_times.json"
 

@@ -14,14 +14,14 @@ import anyio
 from msgspec import Struct
 from msgspec.structs import replace
 
-from blackjack.runs.builds import build_entrants
-from blackjack.runs.execution import Execution
-from blackjack.runs.fingerprints import fingerprint, hash_files
+from blackjack.runs.building.builds import build_entrants
 from blackjack.runs.jobs import Executor
+from blackjack.runs.playing.execution import Execution
 from blackjack.runs.progress import Progress
 from blackjack.runs.settings import Entrant, Settings
 from blackjack.runs.state import RunState
-from blackjack.runs.store import Store
+from blackjack.runs.storage.fingerprints import fingerprint, hash_files
+from blackjack.runs.storage.store import Store
 from blackjack.runs.views import TableView
 from blackjack.text import some_names
 from blackjack.tournament.bracket import Bracket

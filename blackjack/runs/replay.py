@@ -13,7 +13,7 @@ from blackjack.game.table import BET, MOVE, SETTLED, Event, Move, Place, Result,
 from blackjack.runs.jobs import Job, Record, restart_if_broke, table_for
 from blackjack.runs.settings import Entrant
 from blackjack.runs.state import RunState
-from blackjack.runs.store import Store
+from blackjack.runs.storage.store import Store
 from blackjack.text import did_you_mean, quoted
 from blackjack.tournament.matches import DecidedBy, Verdict
 

@@ -10,22 +10,22 @@ import anyio
 import msgspec
 
 from blackjack.errors import InputError
-from blackjack.runs import folder as folders
-from blackjack.runs.builds import LOGS_FOLDER, build_entrants
-from blackjack.runs.conductor import conduct
+from blackjack.runs.building.builds import LOGS_FOLDER, build_entrants
 from blackjack.runs.document import Document, publish
-from blackjack.runs.execution import Execution
-from blackjack.runs.fingerprints import changed_files, fingerprint, hash_files
+from blackjack.runs.inputs.lineup import settings_for_players
+from blackjack.runs.inputs.players_file import load_settings
+from blackjack.runs.inputs.safeguards import check_host, warnings_about
+from blackjack.runs.inputs.territory import hide_runs
 from blackjack.runs.jobs import Executor, Record
-from blackjack.runs.lineup import settings_for_players
-from blackjack.runs.lock import hold
-from blackjack.runs.players_file import load_settings
+from blackjack.runs.playing.conductor import conduct
+from blackjack.runs.playing.execution import Execution
 from blackjack.runs.progress import Progress
-from blackjack.runs.safeguards import check_host, warnings_about
 from blackjack.runs.settings import Settings
 from blackjack.runs.state import RunState
-from blackjack.runs.store import Store
-from blackjack.runs.territory import hide_runs
+from blackjack.runs.storage import folder as folders
+from blackjack.runs.storage.fingerprints import changed_files, fingerprint, hash_files
+from blackjack.runs.storage.lock import hold
+from blackjack.runs.storage.store import Store
 from blackjack.text import quoted
 from blackjack.tournament.matches import Outcome, Pairing
 from blackjack.transport.loop import task_group

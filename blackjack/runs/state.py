@@ -9,7 +9,7 @@ from blackjack.odds.summary import Skill
 from blackjack.runs.bench.schedule import BenchSchedule
 from blackjack.runs.jobs import Job, Record
 from blackjack.runs.settings import Settings
-from blackjack.runs.store import Store
+from blackjack.runs.storage.store import Store
 from blackjack.tournament.bracket import Bracket
 from blackjack.tournament.matches import Pairing
 from blackjack.tournament.round_robin import RoundRobin

@@ -13,7 +13,7 @@ from blackjack.game.shoe import Shoe
 from blackjack.odds.summary import Estimate
 from blackjack.runs.bench.gates import judge
 from blackjack.runs.bench.results import bench_results_of
-from blackjack.runs.scoring import record_of
+from blackjack.runs.playing.scoring import record_of
 from blackjack.runs.settings import BenchPlan, Entrant, Settings
 from blackjack.runs.state import RunState
 from blackjack.tournament.matches import Offence

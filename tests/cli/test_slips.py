@@ -10,9 +10,9 @@ import time
 import pytest
 
 from blackjack.errors import InputError
-from blackjack.runs import fields
-from blackjack.runs.commands import resolve
-from blackjack.runs.store import Store
+from blackjack.runs.inputs import fields
+from blackjack.runs.inputs.commands import resolve
+from blackjack.runs.storage.store import Store
 from blackjack.transport.program import CannotStart
 from tests.field import results_of
 from tests.support import FAULTY, PLAYERS, require, run

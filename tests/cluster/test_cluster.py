@@ -14,8 +14,8 @@ import pytest
 from distributed import Client
 
 import blackjack
-from blackjack.runs import cluster as cluster_module
-from blackjack.runs.execution import Execution
+from blackjack.runs.playing import cluster as cluster_module
+from blackjack.runs.playing.execution import Execution
 from blackjack.runs.run import new_run, settings_for
 from tests.field import faults_in, honest
 from tests.network import Client as RemoteClient

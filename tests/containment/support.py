@@ -5,7 +5,7 @@ import sys
 
 import anyio
 
-from blackjack.runs.players_file import settings_from
+from blackjack.runs.inputs.players_file import settings_from
 from blackjack.transport.child import Child
 from tests.field import toml_table
 from tests.support import PLAYERS

@@ -11,9 +11,9 @@ import pytest
 
 import blackjack
 from blackjack.errors import InputError
-from blackjack.runs.build_output import BuildOutput
-from blackjack.runs.builds import build_entrants
-from blackjack.runs.execution import Execution
+from blackjack.runs.building.build_output import BuildOutput
+from blackjack.runs.building.builds import build_entrants
+from blackjack.runs.playing.execution import Execution
 from blackjack.runs.run import new_run, settings_for
 from tests.containment.support import entrants_in, faults_of, write_players
 from tests.support import BIN, PLAYERS, linux_only, require, run, wait_until

@@ -14,9 +14,9 @@ import pytest
 
 import blackjack
 from blackjack.errors import InputError
-from blackjack.runs import commands
-from blackjack.runs.builds import build_entrants
-from blackjack.runs.territory import hide_runs
+from blackjack.runs.building.builds import build_entrants
+from blackjack.runs.inputs import commands
+from blackjack.runs.inputs.territory import hide_runs
 from blackjack.transport import confine, scratch
 from tests.containment import attempts
 from tests.containment.support import HONEST, entrants_in, faults_of, output_of, write_players

@@ -13,9 +13,9 @@ import pytest
 
 import blackjack
 from blackjack.classroom.check.run import check_players
-from blackjack.runs.match import Match
-from blackjack.runs.players_file import load_settings
-from blackjack.runs.safeguards import warnings_about
+from blackjack.runs.inputs.players_file import load_settings
+from blackjack.runs.inputs.safeguards import warnings_about
+from blackjack.runs.playing.match import Match
 from blackjack.runs.state import RunState
 from blackjack.transport import procfs
 from blackjack.transport.executable import check_startable

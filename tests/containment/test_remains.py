@@ -8,7 +8,7 @@ import tempfile
 import psutil
 import pytest
 
-from blackjack.runs.lock import hold
+from blackjack.runs.storage.lock import hold
 from blackjack.transport import scratch
 from tests.containment.support import HONEST, write_players
 from tests.field import processes_in, results_of, started, wait_until_nothing_runs_in

@@ -7,9 +7,9 @@ import pytest
 from blackjack.classroom.intake import gradescope, yaml_file
 from blackjack.classroom.intake.run import take_in
 from blackjack.errors import InputError
-from blackjack.runs.builds import build_entrants
-from blackjack.runs.commands import resolve
-from blackjack.runs.players_file import load_settings
+from blackjack.runs.building.builds import build_entrants
+from blackjack.runs.inputs.commands import resolve
+from blackjack.runs.inputs.players_file import load_settings
 from blackjack.transport.executable import check_startable
 from blackjack.transport.program import CannotStart
 from tests.field import write_field

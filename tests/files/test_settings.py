@@ -10,9 +10,9 @@ from blackjack.cli.join import _token_from
 from blackjack.errors import InputError
 from blackjack.odds.summary import Estimate
 from blackjack.runs.bench.baseline import Baseline
-from blackjack.runs.fingerprints import fingerprint, hash_files
+from blackjack.runs.inputs.players_file import load_settings
 from blackjack.runs.jobs import Job
-from blackjack.runs.players_file import load_settings
+from blackjack.runs.storage.fingerprints import fingerprint, hash_files
 from blackjack.tournament.matches import Pairing
 from tests.files.saving import EVERY, each_refusal, each_way, retyped
 from tests.support import BIN

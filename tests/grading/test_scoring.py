@@ -13,7 +13,7 @@ from blackjack.classroom.grading.scoring import check_items, edge_item, strategy
 from blackjack.errors import InputError
 from blackjack.faults import Fault, FaultKind
 from blackjack.odds.summary import Estimate
-from blackjack.runs.fields import Mistakes
+from blackjack.runs.inputs.fields import Mistakes
 
 BANDS = (Band(-0.03, 30), Band(-0.06, 20))
 CRASH = Fault(FaultKind.EXITED, 12, "crashed in round 12")
@@ -108,7 +108,7 @@ def test_the_rubric_s_mistakes_come_with_the_file_s_others(tmp_path):
         "belongs under [grading.checks]",
         'Did you mean "first-bet"?',
         "aces: must be a number of points",
-        "band 1, edge: must be a return per hand, as -0.03 for -3%",
+        "band 1, edge: must be written as -3% or -0.03",
         "band 2: has no points",
         "Is a minus sign missing?",
     ):

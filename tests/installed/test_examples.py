@@ -9,7 +9,7 @@ import tomllib
 import pytest
 
 from blackjack.classroom.grading.rubric import read_rubric
-from blackjack.runs.players_file import load_settings
+from blackjack.runs.inputs.players_file import load_settings
 from tests.installed.manual import OUR_COMMAND, PAGES, Example, examples_of
 from tests.installed.shell import Shell
 from tests.installed.wheel import users_environment

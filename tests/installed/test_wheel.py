@@ -49,7 +49,7 @@ def test_neither_the_checkout_nor_an_extra_can_be_imported(user, venv):
         assert "ModuleNotFoundError" in user("python", "-c", f"import {module}", status=1)
 
 
-def test_only_the_cluster_needs_more_than_is_declared(user, wheel):
+def test_only_the_cluster_needs_more_than_is_declared(user, wheel, address):
     """Imports are lazy, so a command that is run finds only some of them."""
     with zipfile.ZipFile(wheel) as archive:
         sources = {name: archive.read(name) for name in archive.namelist() if name.endswith(".py")}
@@ -64,7 +64,7 @@ def test_only_the_cluster_needs_more_than_is_declared(user, wheel):
     )
     assert set(user("python", "-c", script, *imported).split()) <= {"dask", "distributed"}
     user("bj-tourney", "init")
-    arguments = ("round-robin", "players.toml", "--cluster", "tcp://127.0.0.1:1")
+    arguments = ("round-robin", "players.toml", "--cluster", f"tcp://{address}")
     assert "[cluster]" in user("bj-tourney", *arguments, status=2)
 
 

@@ -16,8 +16,8 @@ from blackjack.classroom.intake import members, unpack
 from blackjack.classroom.intake.output import summary
 from blackjack.classroom.intake.run import take_in
 from blackjack.errors import InputError
-from blackjack.runs.builds import build_entrants
-from blackjack.runs.players_file import settings_from
+from blackjack.runs.building.builds import build_entrants
+from blackjack.runs.inputs.players_file import settings_from
 from tests.support import require, run
 
 MAIN = "int main(void) { return 0; }\n"

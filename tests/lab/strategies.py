@@ -13,8 +13,8 @@ from blackjack.faults import Fault
 from blackjack.game.rules import LAB_GAME
 from blackjack.game.shoe import Shoe
 from blackjack.game.table import Table
-from blackjack.runs.builds import build_entrants
-from blackjack.runs.strategies import entrant_for
+from blackjack.runs.building.builds import build_entrants
+from blackjack.runs.building.strategies import entrant_for
 from tests.support import require
 
 

@@ -14,8 +14,8 @@ from blackjack.game.table import DOUBLE, HIT, STAND, SURRENDER
 from blackjack.lab.entry import SHIPPED
 from blackjack.odds.states import HANDS, state_of
 from blackjack.odds.values import best_chart
-from blackjack.runs.builds import build_entrants
-from blackjack.runs.strategies import entrant_for
+from blackjack.runs.building.builds import build_entrants
+from blackjack.runs.building.strategies import entrant_for
 from tests.lab.strategies import in_c, in_python, play
 from tests.odds.games import score
 from tests.stacked import StackedShoe

@@ -7,7 +7,7 @@ import pytest
 import blackjack
 from blackjack.errors import HostError, InputError
 from blackjack.game.rules import LAB_GAME, Game
-from blackjack.runs.players_file import load_settings
+from blackjack.runs.inputs.players_file import load_settings
 from blackjack.runs.replay import load_match
 from blackjack.transport import confine
 from tests.lab.strategies import in_c, in_python

@@ -5,7 +5,7 @@ import json
 import re
 from contextlib import asynccontextmanager, contextmanager
 
-from blackjack.runs.execution import Execution
+from blackjack.runs.playing.execution import Execution
 from blackjack.runs.remote.hosting import Hosting
 from blackjack.runs.remote.lobby import remote_entrants
 from blackjack.runs.run import new_run, settings_for

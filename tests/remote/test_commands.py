@@ -17,7 +17,7 @@ import pytest
 
 import blackjack
 from blackjack.errors import InputError
-from blackjack.runs.players_file import load_settings
+from blackjack.runs.inputs.players_file import load_settings
 from blackjack.runs.remote.hosting import Hosting
 from blackjack.transport.sockets import Address
 from tests.field import faults_in, faulty, honest, script, started, stored_matches

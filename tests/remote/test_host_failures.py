@@ -10,7 +10,7 @@ from itertools import cycle
 import pytest
 
 from blackjack.errors import HostError
-from blackjack.runs import match
+from blackjack.runs.playing import match
 from blackjack.transport.peer import Peer
 from tests.field import faults_in, script, started
 from tests.network import LOOPBACK

@@ -8,10 +8,10 @@ from msgspec.structs import replace
 from blackjack.faults import Fault, FaultKind
 from blackjack.game.rules import Game
 from blackjack.runs.jobs import Record
-from blackjack.runs.scoring import record_of
+from blackjack.runs.playing.scoring import record_of
 from blackjack.runs.settings import Entrant, Settings
 from blackjack.runs.state import RunState
-from blackjack.runs.store import Store
+from blackjack.runs.storage.store import Store
 from blackjack.tournament.matches import lost_by_fault
 from blackjack.transport.program import Program
 from blackjack.transport.spent import Spent

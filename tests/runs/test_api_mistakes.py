@@ -33,7 +33,7 @@ def test_a_caller_can_learn_the_folder_and_the_warnings(tmp_path, monkeypatch, c
     caplog.set_level("INFO", "blackjack")
     murderer = script(tmp_path, "murderer", "os.kill(os.getppid(), signal.SIGKILL)")
     path = write_field(tmp_path, {"a": murderer, "b": honest()})
-    monkeypatch.setattr("blackjack.runs.pool._ATTEMPTS", 1)
+    monkeypatch.setattr("blackjack.runs.playing.pool._ATTEMPTS", 1)
     with pytest.raises(blackjack.HostError) as raised:
         blackjack.round_robin(path)
     (folder,) = (tmp_path / "runs").iterdir()

@@ -2,8 +2,8 @@
 
 import pytest
 
-from blackjack.runs.fingerprints import hash_files
 from blackjack.runs.settings import Entrant
+from blackjack.runs.storage.fingerprints import hash_files
 from blackjack.transport.program import Program
 from tests.field import results_of
 from tests.support import PLAYERS, linux_only, require

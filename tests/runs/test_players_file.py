@@ -3,7 +3,7 @@ import sys
 import pytest
 
 from blackjack.errors import InputError
-from blackjack.runs.players_file import load_settings
+from blackjack.runs.inputs.players_file import load_settings
 
 TWO = '[[player]]\ncommand = "bjplayer"\n[[player]]\ncommand = "bjplayer"\n'
 

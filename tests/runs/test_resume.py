@@ -10,7 +10,7 @@ from contextlib import closing
 
 import pytest
 
-from blackjack.runs.fingerprints import named_files
+from blackjack.runs.storage.fingerprints import named_files
 from blackjack.transport.program import Program
 from tests.field import (
     faulty,

@@ -12,7 +12,7 @@ from blackjack.game.table import Table
 from blackjack.odds.summary import Skill, Sums
 from blackjack.reports.report import read_report
 from blackjack.runs.jobs import Job
-from blackjack.runs.scoring import decide
+from blackjack.runs.playing.scoring import decide
 from blackjack.tournament.matches import pair
 from tests.field import faulty, honest, write_field
 

@@ -10,7 +10,7 @@ import pytest
 import blackjack
 from blackjack.game.replay import replay
 from blackjack.runs.jobs import table_for
-from blackjack.runs.store import Store
+from blackjack.runs.storage.store import Store
 from tests.field import (
     faults_in,
     faulty,

@@ -18,7 +18,7 @@ from msgspec.structs import replace
 from blackjack.classroom.dealer_check import probe
 from blackjack.classroom.dealer_check.diary import Diary, read_diary
 from blackjack.dealer.timeouts import Timeouts
-from blackjack.runs.commands import PACKAGE_PARENT
+from blackjack.runs.inputs.commands import PACKAGE_PARENT
 from blackjack.text import visible
 from blackjack.transport import procfs
 from blackjack.transport.child import Child

@@ -11,8 +11,8 @@ from blackjack.classroom.check.run import check_players
 from blackjack.classroom.check_output import checks_json
 from blackjack.classroom.checklist import OUT_OF_TIME, CheckReport
 from blackjack.errors import InputError
-from blackjack.runs.folder import write_whole
 from blackjack.runs.run import Run
+from blackjack.runs.storage.folder import write_whole
 from blackjack.text import counted, quoted
 from blackjack.transport.loop import task_group
 

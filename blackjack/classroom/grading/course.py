@@ -12,16 +12,16 @@ import msgspec
 from blackjack.classroom.grading.rubric import Rubric, read_rubric
 from blackjack.classroom.intake.members import ARCHIVE
 from blackjack.errors import InputError
-from blackjack.runs import fields
 from blackjack.runs.bench.schedule import BenchSchedule
 from blackjack.runs.bench.setup import as_bench
-from blackjack.runs.entrants import student_ids
-from blackjack.runs.fields import Mistake, Mistakes
-from blackjack.runs.folder import COURSE_FILE, write_whole
+from blackjack.runs.inputs import fields
+from blackjack.runs.inputs.entrants import student_ids
+from blackjack.runs.inputs.fields import Mistake, Mistakes
+from blackjack.runs.inputs.lineup import is_players_file, settings_for_players
+from blackjack.runs.inputs.players_file import load_settings
 from blackjack.runs.json_file import as_json
-from blackjack.runs.lineup import is_players_file, settings_for_players
-from blackjack.runs.players_file import load_settings
 from blackjack.runs.settings import Settings
+from blackjack.runs.storage.folder import COURSE_FILE, write_whole
 from blackjack.text import quoted
 
 

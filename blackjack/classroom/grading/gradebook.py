@@ -13,8 +13,8 @@ from blackjack.classroom.grading.scoring import total
 from blackjack.game.rules import Game
 from blackjack.reports.figures import percent
 from blackjack.reports.spreadsheet import Cell, csv_bytes
-from blackjack.runs.folder import write_whole
 from blackjack.runs.json_file import as_json
+from blackjack.runs.storage.folder import write_whole
 from blackjack.text import counted, some_names, visible
 
 GRADEBOOK_FILE, FAULTS_FILE = "gradebook.csv", "faults.csv"

@@ -10,9 +10,9 @@ from blackjack.classroom.checklist import OUT_OF_TIME
 from blackjack.classroom.grading.grades import Grade
 from blackjack.classroom.grading.scoring import Item, total
 from blackjack.errors import HostError, InputError
-from blackjack.runs.folder import write_whole
 from blackjack.runs.json_file import as_json
 from blackjack.runs.settings import Settings
+from blackjack.runs.storage.folder import write_whole
 from blackjack.text import counted
 
 _PLAYER_MIB = 512  # of the service's 768: the rest is for this process and its worker

@@ -12,8 +12,8 @@ from blackjack.classroom.intake.rationed import OverRation, Rationed
 from blackjack.classroom.intake.submission import Export, Submission, by_top_name, inside
 from blackjack.classroom.intake.yaml_file import Value, read_yaml
 from blackjack.errors import InputError
-from blackjack.runs.names import normal_name
-from blackjack.runs.players_file import MAX_ENTRANTS
+from blackjack.runs.inputs.names import normal_name
+from blackjack.runs.inputs.players_file import MAX_ENTRANTS
 from blackjack.text import quoted
 from blackjack.transport.limits import MIB
 

@@ -18,9 +18,9 @@ from blackjack.classroom.intake.submission import Export, Submission
 from blackjack.classroom.intake.unpack import Unpacker
 from blackjack.classroom.names import FileNames
 from blackjack.errors import InputError
-from blackjack.runs.names import MAX_NAME_LENGTH, normal_name
-from blackjack.runs.players_file import MAX_ENTRANTS, read_players_file
-from blackjack.runs.typed_paths import path_as_meant
+from blackjack.runs.inputs.names import MAX_NAME_LENGTH, normal_name
+from blackjack.runs.inputs.players_file import MAX_ENTRANTS, read_players_file
+from blackjack.runs.inputs.typed_paths import path_as_meant
 from blackjack.text import quoted
 
 PLAYERS_FILE = "players.toml"

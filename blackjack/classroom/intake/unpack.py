@@ -17,7 +17,7 @@ from blackjack.classroom.intake.members import (
 )
 from blackjack.classroom.intake.recognise import MAKEFILE, files_in, is_source
 from blackjack.errors import HostError, InputError
-from blackjack.runs.textfile import without_mark
+from blackjack.runs.inputs.textfile import without_mark
 from blackjack.text import quoted
 from blackjack.transport.limits import MIB
 

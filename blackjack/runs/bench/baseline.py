@@ -10,12 +10,12 @@ from msgspec import Struct
 from blackjack.errors import InputError
 from blackjack.game.rules import Game
 from blackjack.odds.summary import Estimate
-from blackjack.runs import fields
-from blackjack.runs.folder import RESULTS_FILE
-from blackjack.runs.names import normal_name
-from blackjack.runs.players_file import MAX_ENTRANTS
+from blackjack.runs.inputs import fields
+from blackjack.runs.inputs.names import normal_name
+from blackjack.runs.inputs.players_file import MAX_ENTRANTS
+from blackjack.runs.inputs.textfile import read_text
 from blackjack.runs.settings import Settings
-from blackjack.runs.textfile import read_text
+from blackjack.runs.storage.folder import RESULTS_FILE
 from blackjack.text import quoted, some_names
 
 _MAX_FILE_MIB = 64

@@ -5,9 +5,9 @@ from time import monotonic
 import anyio
 from msgspec.structs import replace
 
-from blackjack.runs.conductor import conduct
 from blackjack.runs.estimate import Forecast
-from blackjack.runs.execution import Execution
+from blackjack.runs.playing.conductor import conduct
+from blackjack.runs.playing.execution import Execution
 from blackjack.runs.progress import Progress
 from blackjack.runs.settings import Settings
 from blackjack.runs.state import RunState

@@ -6,9 +6,9 @@ from pathlib import Path
 
 from msgspec.structs import replace
 
-from blackjack.runs import fields
 from blackjack.runs.bench.baseline import Baseline
 from blackjack.runs.bench.schedule import BenchSchedule
+from blackjack.runs.inputs import fields
 from blackjack.runs.run import settings_for
 from blackjack.runs.settings import BenchPlan, Settings
 

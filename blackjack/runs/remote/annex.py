@@ -21,11 +21,11 @@ from blackjack.errors import HostError
 from blackjack.faults import Fault
 from blackjack.game.table import Move
 from blackjack.runs.jobs import Job
-from blackjack.runs.pool import OVERLOAD_WARNING, Observer
+from blackjack.runs.playing.pool import OVERLOAD_WARNING, Observer
+from blackjack.runs.playing.subprocesses import start_subprocess, stop_subprocess
+from blackjack.runs.playing.wire import Glance, Overloaded, Wire
 from blackjack.runs.remote.match import Played
 from blackjack.runs.remote.second_try import MixedMatch
-from blackjack.runs.subprocesses import start_subprocess, stop_subprocess
-from blackjack.runs.wire import Glance, Overloaded, Wire
 from blackjack.transport.diagnosis import describe_exit
 from blackjack.transport.loop import run_as_parent, stop_signals, task_group
 

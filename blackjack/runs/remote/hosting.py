@@ -8,7 +8,7 @@ from pathlib import Path
 from msgspec import Struct
 
 from blackjack.errors import InputError
-from blackjack.runs import fields
+from blackjack.runs.inputs import fields
 from blackjack.runs.settings import Settings
 from blackjack.transport import sockets
 from blackjack.transport.certificates import server_tls

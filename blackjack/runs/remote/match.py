@@ -10,7 +10,7 @@ from blackjack.dealer.pipe_seat import Listeners
 from blackjack.dealer.remote_seat import Channel, RemoteSeat
 from blackjack.dealer.seat import Seat
 from blackjack.runs.jobs import Job, Record
-from blackjack.runs.match import Match
+from blackjack.runs.playing.match import Match
 from blackjack.runs.settings import Entrant
 from blackjack.runs.views import GLANCE_INTERVAL, TableView
 from blackjack.transport.loop import task_group

@@ -8,7 +8,7 @@ from typing import Any
 
 from msgspec.structs import replace
 
-from blackjack.runs.fields import Mistake, Mistakes
+from blackjack.runs.inputs.fields import Mistake, Mistakes
 from blackjack.runs.settings import Entrant, Remote
 from blackjack.transport.limits import Limits
 from blackjack.transport.program import Program

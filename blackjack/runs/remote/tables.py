@@ -9,7 +9,7 @@ from msgspec.structs import replace
 from blackjack.dealer.messages import Closing, Opening, Resources
 from blackjack.dealer.remote_seat import PeerChannel
 from blackjack.runs.jobs import Executor, Job, Record
-from blackjack.runs.pool import Observer
+from blackjack.runs.playing.pool import Observer
 from blackjack.runs.remote.annex import play_in_annex
 from blackjack.runs.remote.match import Played, RemoteMatch
 from blackjack.tournament.matches import Outcome

@@ -6,9 +6,9 @@ from pathlib import Path
 from typing import Any
 
 from blackjack.errors import InputError
-from blackjack.runs.fields import Mistake
-from blackjack.runs.names import normal_name
-from blackjack.runs.players_file import read_players_file
+from blackjack.runs.inputs.fields import Mistake
+from blackjack.runs.inputs.names import normal_name
+from blackjack.runs.inputs.players_file import read_players_file
 from blackjack.runs.remote.places import token
 from blackjack.runs.settings import Settings
 

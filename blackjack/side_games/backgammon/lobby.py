@@ -5,7 +5,7 @@ from typing import Any
 
 import anyio
 
-from blackjack.runs.names import MAX_NAME_LENGTH, Names
+from blackjack.runs.inputs.names import MAX_NAME_LENGTH, Names
 from blackjack.text import quoted
 from blackjack.transport.peer import Due, Peer, only
 

@@ -3,7 +3,7 @@
 import socket
 from collections.abc import Callable
 
-from blackjack.runs.conductor import conduct
+from blackjack.runs.playing.conductor import conduct
 from blackjack.side_games.backgammon.game import Backgammon
 from blackjack.side_games.backgammon.lobby import Lobby
 from blackjack.text import quoted

@@ -8,7 +8,7 @@ from msgspec import Struct
 
 from blackjack.errors import InputError
 from blackjack.runs.jobs import Executor
-from blackjack.runs.pool import open_pool
+from blackjack.runs.playing.pool import open_pool
 from blackjack.runs.progress import Progress
 
 MAX_WORKERS = 4096
@@ -35,7 +35,7 @@ class Execution(Struct, frozen=True, kw_only=True):
     def open(self, progress: Progress) -> AbstractAsyncContextManager[Executor]:
         if self.cluster is None:
             return open_pool(progress, self.workers, self.tables)
-        from blackjack.runs.cluster import open_cluster
+        from blackjack.runs.playing.cluster import open_cluster
 
         return open_cluster(progress, self.cluster, self.tables)
 
@@ -45,6 +45,6 @@ def _check_cluster(address: str, workers: int | None) -> None:
         raise InputError("--cluster uses all of the cluster's workers. Leave out --workers")
     if find_spec("distributed") is None:
         raise InputError("--cluster needs Dask. Install it with: pip install 'bj-tourney[cluster]'")
-    from blackjack.runs.cluster import check_address
+    from blackjack.runs.playing.cluster import check_address
 
     check_address(address)

@@ -10,9 +10,9 @@ from pathlib import Path, PurePath
 from msgspec.structs import replace
 
 from blackjack.errors import InputError
-from blackjack.runs.fields import Mistakes
-from blackjack.runs.fingerprints import named_files
+from blackjack.runs.inputs.fields import Mistakes
 from blackjack.runs.settings import Entrant
+from blackjack.runs.storage.fingerprints import named_files
 from blackjack.text import quoted
 from blackjack.transport import installed
 from blackjack.transport.installed import is_within

@@ -13,9 +13,9 @@ import anyio
 from blackjack.dealer.pipe_seat import Listeners
 from blackjack.errors import HostError
 from blackjack.runs.jobs import Job
-from blackjack.runs.match import Match
+from blackjack.runs.playing.match import Match
+from blackjack.runs.playing.wire import Failed, Finished, Glance, Overloaded, Wire
 from blackjack.runs.views import GLANCE_INTERVAL
-from blackjack.runs.wire import Failed, Finished, Glance, Overloaded, Wire
 from blackjack.transport import host
 from blackjack.transport.loop import run_as_parent, stop_signals, task_group
 

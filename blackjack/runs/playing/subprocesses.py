@@ -9,7 +9,7 @@ from contextlib import suppress
 import anyio
 
 from blackjack.errors import HostError
-from blackjack.runs.commands import PACKAGE_PARENT
+from blackjack.runs.inputs.commands import PACKAGE_PARENT
 from blackjack.transport import marks
 from blackjack.transport.remains import clear_up_after
 

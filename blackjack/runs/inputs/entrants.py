@@ -7,12 +7,13 @@ from typing import Any
 
 from msgspec.structs import replace
 
-from blackjack.runs import commands, fields, strategies
-from blackjack.runs.fields import Check, Mistake, Mistakes
-from blackjack.runs.names import MAX_NAME_LENGTH, Names, normal_name
+from blackjack.runs.building import strategies
+from blackjack.runs.inputs import commands, fields
+from blackjack.runs.inputs.fields import Check, Mistake, Mistakes
+from blackjack.runs.inputs.names import MAX_NAME_LENGTH, Names, normal_name
+from blackjack.runs.inputs.typed_paths import path_as_meant
 from blackjack.runs.remote import places
 from blackjack.runs.settings import Build, Entrant
-from blackjack.runs.typed_paths import path_as_meant
 from blackjack.text import quoted, visible
 from blackjack.transport.limits import Limits
 from blackjack.transport.program import CannotStart, Failure, Program

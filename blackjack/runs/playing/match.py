@@ -9,7 +9,7 @@ from blackjack.dealer.pipe_seat import Listeners, PipeSeat
 from blackjack.dealer.seat import PAUSES_FOR_A_CROWD, Seat
 from blackjack.dealer.strategy_seat import StrategySeat
 from blackjack.runs.jobs import Job, Record, restart_if_broke, table_for
-from blackjack.runs.scoring import record_of
+from blackjack.runs.playing.scoring import record_of
 from blackjack.runs.settings import Entrant
 from blackjack.runs.views import TableView, view_of
 from blackjack.tournament.seeds import derive_seed

@@ -13,14 +13,14 @@ from blackjack.dealer.timeouts import Timeouts
 from blackjack.errors import InputError
 from blackjack.faults import FaultKind
 from blackjack.game.rules import LAB_GAME, MAX_DECKS, MAX_ROUNDS, MIN_DECKS, Game
-from blackjack.runs import fields, territory
-from blackjack.runs.entrants import PLAYER_KEYS, EntrantReader
-from blackjack.runs.fields import Check, Mistakes
+from blackjack.runs.inputs import fields, territory
+from blackjack.runs.inputs.entrants import PLAYER_KEYS, EntrantReader
+from blackjack.runs.inputs.fields import Check, Mistakes
+from blackjack.runs.inputs.textfile import read_text
+from blackjack.runs.inputs.toml_file import parse_toml
+from blackjack.runs.inputs.typed_paths import path_as_meant
 from blackjack.runs.remote import places
 from blackjack.runs.settings import Settings
-from blackjack.runs.textfile import read_text
-from blackjack.runs.toml_file import parse_toml
-from blackjack.runs.typed_paths import path_as_meant
 from blackjack.text import quoted
 from blackjack.tournament.seeds import SEED_BITS
 from blackjack.transport.limits import Limits

@@ -15,8 +15,9 @@ import anyio
 from msgspec.structs import replace
 
 from blackjack.errors import HostError
-from blackjack.runs import commands, safeguards, strategies
-from blackjack.runs.build_output import BuildOutput
+from blackjack.runs.building import strategies
+from blackjack.runs.building.build_output import BuildOutput
+from blackjack.runs.inputs import commands, safeguards
 from blackjack.runs.settings import Build, Entrant
 from blackjack.text import counted, duration, quoted
 from blackjack.transport import host, strays

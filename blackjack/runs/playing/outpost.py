@@ -25,10 +25,10 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from blackjack.errors import HostError
-from blackjack.runs.fingerprints import hash_files, named_files
 from blackjack.runs.jobs import Job, Record
-from blackjack.runs.pool import open_pool
+from blackjack.runs.playing.pool import open_pool
 from blackjack.runs.settings import Entrant
+from blackjack.runs.storage.fingerprints import hash_files, named_files
 from blackjack.runs.views import TableView
 from blackjack.text import quoted
 from blackjack.transport.executable import interpreter_from_path
@@ -51,7 +51,7 @@ class News(Struct):
 def release() -> str:
     """Two checkouts can bear one version number, so the code is hashed as well."""
     digest = hashlib.sha256()
-    for path in sorted(Path(__file__).parents[1].rglob("*.py")):
+    for path in sorted(Path(__file__).parents[2].rglob("*.py")):
         digest.update(path.read_bytes())
     return f"{metadata.version('bj-tourney')} (code {digest.hexdigest()[:8]})"
 

@@ -11,8 +11,8 @@ from msgspec.structs import replace
 
 from blackjack.dealer.timeouts import Timeouts
 from blackjack.runs.jobs import Job
-from blackjack.runs.loaded_files import loaded_files
 from blackjack.runs.settings import Entrant
+from blackjack.runs.storage.loaded_files import loaded_files
 from blackjack.transport.executable import interpreter_from_path
 from blackjack.transport.limits import Limits
 from blackjack.transport.program import Access, Program

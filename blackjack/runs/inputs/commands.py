@@ -9,7 +9,7 @@ from pathlib import Path, PurePath
 
 from msgspec.structs import replace
 
-from blackjack.runs.typed_paths import path_as_meant, word_as_meant, words_of
+from blackjack.runs.inputs.typed_paths import path_as_meant, word_as_meant, words_of
 from blackjack.text import quoted
 from blackjack.transport.program import (
     CannotStart,
@@ -19,7 +19,7 @@ from blackjack.transport.program import (
 )
 
 HOUSE_PLAYER = "bjplayer"
-PACKAGE_PARENT = str(Path(__file__).absolute().parents[2])
+PACKAGE_PARENT = str(Path(__file__).absolute().parents[3])
 
 _SCRIPT = re.compile(r"[^-].*\.(py|js|mjs|cjs|jar|java|sh|rb|pl|php|lua)")
 _MOST_SOURCE = 1 << 20

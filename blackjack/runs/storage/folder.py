@@ -8,7 +8,7 @@ from contextlib import suppress
 from pathlib import Path
 
 from blackjack.errors import HostError, InputError
-from blackjack.runs import store
+from blackjack.runs.storage import store
 
 RESULTS_FILE = "results.json"
 COURSE_FILE = "course.json"  # only a grading has one

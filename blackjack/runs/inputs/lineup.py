@@ -8,7 +8,7 @@ from itertools import pairwise
 from pathlib import Path
 
 from blackjack.errors import InputError
-from blackjack.runs.players_file import load_settings, settings_from
+from blackjack.runs.inputs.players_file import load_settings, settings_from
 from blackjack.runs.settings import Settings
 
 _INTERPRETER = re.compile(r"python[0-9.]*|pypy3?|node|java|ruby|perl|php|lua|(ba)?sh")

@@ -10,9 +10,9 @@ from anyio.abc import TaskGroup
 
 from blackjack.errors import HostError
 from blackjack.runs.jobs import Job, Record
-from blackjack.runs.subprocesses import start_subprocess, stop_subprocess
+from blackjack.runs.playing.subprocesses import start_subprocess, stop_subprocess
+from blackjack.runs.playing.wire import Failed, Finished, Glance, Report, Wire
 from blackjack.runs.views import TableView
-from blackjack.runs.wire import Failed, Finished, Glance, Report, Wire
 from blackjack.transport import host
 from blackjack.transport.diagnosis import describe_exit
 from blackjack.transport.loop import task_group
@@ -103,7 +103,7 @@ class _Worker:
     async def run(self, cpu: int | None) -> None:
         with anyio.CancelScope(shield=True):
             arguments = [] if cpu is None else [str(cpu)]
-            process, ours = await start_subprocess("blackjack.runs.worker", *arguments)
+            process, ours = await start_subprocess("blackjack.runs.playing.worker", *arguments)
             self._wire = await Wire.over(ours)
         self._started.set()
         try:

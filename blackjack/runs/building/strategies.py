@@ -19,9 +19,9 @@ from msgspec.structs import replace
 
 from blackjack.errors import HostError
 from blackjack.game.callbacks import SIGNATURES
-from blackjack.runs.commands import PACKAGE_PARENT
+from blackjack.runs.inputs.commands import PACKAGE_PARENT
+from blackjack.runs.inputs.textfile import without_mark
 from blackjack.runs.settings import Build, Entrant
-from blackjack.runs.textfile import without_mark
 from blackjack.text import quoted
 from blackjack.transport.limits import MIB
 from blackjack.transport.program import CannotStart, Failure, Program

@@ -19,9 +19,9 @@ from distributed import Client, KilledWorker
 from distributed.comm.addressing import get_address_host, get_address_host_port, parse_address
 
 from blackjack.errors import HostError, InputError
-from blackjack.runs import outpost
 from blackjack.runs.jobs import Job, Record
-from blackjack.runs.pool import TABLES_PER_WORKER
+from blackjack.runs.playing import outpost
+from blackjack.runs.playing.pool import TABLES_PER_WORKER
 from blackjack.runs.progress import Progress
 from blackjack.text import quoted
 from blackjack.transport.loop import task_group

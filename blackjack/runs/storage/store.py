@@ -10,9 +10,9 @@ from typing import Any, Self
 import msgspec
 
 from blackjack.errors import HostError, InputError
-from blackjack.runs.fingerprints import FileHashes
 from blackjack.runs.jobs import Record
 from blackjack.runs.settings import Settings
+from blackjack.runs.storage.fingerprints import FileHashes
 
 FILE_NAME = "run.db"
 FORMAT = 1

@@ -4,7 +4,7 @@ import os
 import re
 from collections.abc import Iterable, Iterator
 
-from blackjack.runs.textfile import without_mark
+from blackjack.runs.inputs.textfile import without_mark
 from blackjack.transport.program import Program
 
 _CODE = (".py", ".js", ".mjs", ".cjs", ".class", ".sh", ".rb", ".pl", ".php", ".lua")

@@ -1,0 +1,1 @@
+"""Builds entrants before a run, and explains a build that fails."""

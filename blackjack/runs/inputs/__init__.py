@@ -1,0 +1,1 @@
+"""What users write and type, read and checked into a run's settings."""

@@ -1,0 +1,1 @@
+"""Where matches are played: this process, workers or a cluster."""
