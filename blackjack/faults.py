@@ -14,7 +14,7 @@ class FaultKind(StrEnum):
     OUT_OF_TURN = "out_of_turn"
 
 
-class Fault(Struct, frozen=True, omit_defaults=True):
+class Fault(Struct, frozen=True):
     """Why a seat was dropped.
 
     `message` reads on from the player's name: "crashed with SIGSEGV in round 12, ...".

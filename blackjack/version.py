@@ -1,8 +1,13 @@
-"""What `--version` prints."""
+"""Which release this is."""
+
+
+def version() -> str:
+    from importlib import metadata
+
+    return metadata.version("bj-tourney")
 
 
 def version_line(program: str) -> str:
-    from importlib import metadata
-
+    """What `--version` prints."""
     package = "" if program == "bj-tourney" else " (bj-tourney)"
-    return f"{program}{package} {metadata.version('bj-tourney')}\n"
+    return f"{program}{package} {version()}\n"

@@ -2,7 +2,6 @@
 
 from msgspec import Struct
 
-from blackjack.game.rules import Game
 from blackjack.lab.session import STUDENT, Session
 from blackjack.odds.decisions import habits
 from blackjack.odds.luck import ScoredGame
@@ -22,7 +21,6 @@ class LabStanding(StandingResult, frozen=True, kw_only=True):
 class LabResults(Results, frozen=True, kw_only=True):
     """The student is the first of `standings`, whatever its rank. Ranks go by edge."""
 
-    game: Game
     best_edge: float
 
 
@@ -84,6 +82,7 @@ def score(session: Session) -> Scored:
         standings=[student, *map(standing, sorted(range(STUDENT), key=ranks.__getitem__))],
         matches=[match],
         game=session.game,
+        decide_by="edge",
         best_edge=best_edge(session.game),
     )
     return Scored(document, student, scored.chips_curve(STUDENT, _CURVE_POINTS))

@@ -41,11 +41,11 @@ class AnonymousReport(Report):
 
     @cached_property
     def document(self) -> Document:
-        document = replace(document_of(self.state), seed="")
+        document = replace(document_of(self.state), seed=None)
         if not isinstance(document, Results) or isinstance(self.state.schedule, Bracket):
             return document
         by_players = sorted(document.matches, key=lambda match: sorted(map(str, match.players)))
-        matches = [replace(match, id=n, stage=0) for n, match in enumerate(by_players, start=1)]
+        matches = [replace(match, id=n, stage=None) for n, match in enumerate(by_players, start=1)]
         return replace(document, matches=matches)
 
 

@@ -41,7 +41,8 @@ class Forecast(Struct, frozen=True, kw_only=True):
     """`hands` is a ceiling: a fault or a broke player ends a game early."""
 
     format: int = 1
-    kind: str
+    kind: str = "estimate"
+    of: str
     entrants: int
     matches: int
     reused: int
@@ -187,7 +188,7 @@ async def estimate(settings: Settings, execution: Execution, reuse: Path | None 
         playing = sum(max(matches * per_match, slowest) for matches in stages)
         seconds = round(sample.time_to_open + playing * (1 - reused / schedule.total), 1)
     return Forecast(
-        kind=settings.kind,
+        of=settings.kind,
         entrants=len(schedule.names),
         matches=schedule.total,
         reused=reused,

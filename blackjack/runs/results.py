@@ -1,17 +1,22 @@
-"""The results document. Outside scripts read it, so keys are only ever added."""
+"""The results document. Outside scripts read it, so keys are only ever added.
+
+A `seed`, a `stage` or a fault's `match` is None only where an anonymous report withholds it.
+"""
 
 from msgspec import Struct
 
 from blackjack.faults import FaultKind
+from blackjack.game.rules import Game
 from blackjack.odds.summary import Estimate, Skill
 from blackjack.runs.json_file import as_json
+from blackjack.runs.settings import DecideBy
 from blackjack.runs.state import RunState
 from blackjack.tournament.matches import DecidedBy, Offence
 from blackjack.tournament.standings import Standing
 
 
 class FaultResult(Struct, frozen=True):
-    match: int
+    match: int | None
     round: int
     kind: FaultKind
     message: str
@@ -34,7 +39,7 @@ class StandingResult(Struct, frozen=True, kw_only=True):
 
 class MatchResult(Struct, frozen=True, gc=False):
     id: int
-    stage: int
+    stage: int | None
     players: tuple[str | None, ...]
     rounds: int
     chips: tuple[int, ...] | None
@@ -47,8 +52,9 @@ class RunResults(Struct, frozen=True, kw_only=True):
 
     format: int = 1
     kind: str
-    seed: str
+    seed: str | None
     finished: bool
+    game: Game
 
     def to_json(self) -> bytes:
         return as_json(self)
@@ -57,6 +63,7 @@ class RunResults(Struct, frozen=True, kw_only=True):
 class Results(RunResults, frozen=True, kw_only=True):
     """Of an unfinished run, it holds the matches decided so far, and no winners."""
 
+    decide_by: DecideBy
     winners: list[str]
     standings: list[StandingResult]
     matches: list[MatchResult]
@@ -81,6 +88,8 @@ def results_of(state: RunState) -> Results:
         kind=state.settings.kind,
         seed=str(state.settings.seed),
         finished=schedule.finished,
+        game=state.settings.game,
+        decide_by=state.settings.decide_by,
         winners=schedule.winners(),
         standings=[_standing(row, state.skills[row.name]) for row in schedule.standings()],
         matches=matches,
@@ -104,6 +113,7 @@ def _standing(row: Standing, skill: Skill) -> StandingResult:
 
 def fault_result(offence: Offence) -> FaultResult:
     fault = offence.fault
+    match = offence.match or None  # matches count from 1
     return FaultResult(
-        offence.match, fault.round, fault.kind, fault.message, fault.stderr, fault.transcript
+        match, fault.round, fault.kind, fault.message, fault.stderr, fault.transcript
     )

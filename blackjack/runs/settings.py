@@ -27,7 +27,7 @@ class Remote(Struct, frozen=True):
     file: str
 
 
-class Entrant(Struct, frozen=True, omit_defaults=True):
+class Entrant(Struct, frozen=True):
     name: str
     program: Program
     shuffle_signal: bool = True
@@ -56,7 +56,10 @@ class BenchPlan(Struct, frozen=True, kw_only=True):
 
 
 class Settings(Struct, frozen=True, kw_only=True):
-    """Stored with each run, so a field that is added later needs a default."""
+    """Stored in full with each run, so that a default may change without changing a stored run.
+
+    A field that is added later, here or below, needs a default that plays as before.
+    """
 
     kind: str
     seed: int

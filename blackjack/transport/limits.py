@@ -5,7 +5,7 @@ from msgspec import Struct
 MIB = 1 << 20
 
 
-class Limits(Struct, frozen=True, omit_defaults=True):
+class Limits(Struct, frozen=True):
     """The table `[limits]`. Sizes are in MiB, and `read` holds absolute paths."""
 
     confine: bool = False

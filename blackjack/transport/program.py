@@ -25,7 +25,7 @@ class Failure(Struct, frozen=True):
     output: str = ""
 
 
-class Access(Struct, frozen=True, omit_defaults=True):
+class Access(Struct, frozen=True):
     """Under `confine`: what it may read beside installed software, as real paths.
 
     A build may also write in the folders of `own`. `hidden` is cut out of installed software.
@@ -36,7 +36,7 @@ class Access(Struct, frozen=True, omit_defaults=True):
     building: bool = False
 
 
-class Program(Struct, frozen=True, omit_defaults=True):
+class Program(Struct, frozen=True):
     """`argv[0]` and `dir` are absolute. `env` is added to a small, clean environment."""
 
     argv: tuple[str, ...]

@@ -219,7 +219,8 @@ def test_the_main_process_never_loads_numpy(tmp_path, programs):
 
 def test_a_dry_run_estimates_and_stores_nothing(tmp_path, programs):
     found = results_of(tmp_path, "bench", *programs.values(), "--max-rounds", 3000, "--dry-run")
-    assert (found["kind"], found["entrants"], found["hands"]) == ("bench", 2, 6000)
+    assert (found["kind"], found["of"]) == ("estimate", "bench")
+    assert (found["entrants"], found["hands"]) == (2, 6000)
     assert not list(tmp_path.iterdir())
 
 

@@ -89,11 +89,11 @@ def test_no_order_follows_from_the_names(tmp_path, kind):
             leaders = labels[::size]
             assert all(a < b for a, b in zip(leaders[::2], leaders[1::2], strict=True))
     else:
-        assert {fault.match for row in report.document.standings for fault in row.faults} == {0}
+        assert {fault.match for row in report.document.standings for fault in row.faults} == {None}
         assert not re.search(rb"(?i)match \d", rendered(report, "html"))
     if kind == "round-robin":
         pairs = [sorted(match.players) for match in report.document.matches]
-        assert pairs == sorted(pairs) and {m.stage for m in report.document.matches} == {0}
+        assert pairs == sorted(pairs) and {m.stage for m in report.document.matches} == {None}
         for player in report.players:
             opponents = [curve.opponents for curve in player.profile.curves]
             assert opponents == sorted(opponents)

@@ -44,7 +44,8 @@ PUBLIC = {
 }
 
 EVERY_RESULT = {
-    "": "format kind seed finished winners standings",
+    "game.": "rounds decks chips hit_on_21 rules",
+    "": "format kind seed finished game winners standings",
     "standings.": "rank name filler disqualified hands edge chips_per_hand faults",
     "standings.edge.": "value low high",
     "standings.chips_per_hand.": "value low high",
@@ -52,13 +53,12 @@ EVERY_RESULT = {
 }
 ATTRIBUTES = {
     "Results": {
-        "": "matches",
+        "": "decide_by matches",
         "standings.": "wins losses",
         "matches.": "id stage players rounds chips winner decided_by",
     },
     "BenchResults": {
-        "": "game precision max_rounds min_edge best_edge passed",
-        "game.": "rounds decks chips hit_on_21 rules",
+        "": "precision max_rounds min_edge best_edge passed",
         "standings.": "too_close_to_next games shoes restarts stopped_by habits gate",
         "standings.habits.": "action times cost text",
         "standings.gate.": "passed reason",

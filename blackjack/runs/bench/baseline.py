@@ -31,7 +31,7 @@ class _Row(Struct):
 
 
 class _Earlier(Struct):
-    """As much of any results document as matters here. A tournament's has no `game`."""
+    """As much of any results document as matters here."""
 
     standings: Annotated[list[_Row], msgspec.Meta(max_length=2 * MAX_ENTRANTS)]  # with Fillers
     game: Game | None = None
@@ -49,7 +49,11 @@ class Baseline:
     def seed(self) -> int | None:
         """With it, an unchanged player gets the very same edge, and so cannot fail by chance."""
         seed = self._earlier.seed
-        return None if seed is None else fields.argument(f"seed in {self._path}", seed, fields.seed)
+        return (
+            None
+            if seed in (None, "")
+            else fields.argument(f"seed in {self._path}", seed, fields.seed)
+        )
 
     def edges_of(self, settings: Settings) -> dict[str, Estimate]:
         """The earlier edges of these entrants."""

@@ -42,7 +42,7 @@ async def estimate_bench(settings: Settings, execution: Execution) -> Forecast:
     if faulted := {offence.name for offence in schedule.offences}:
         warnings.append(f"these faulted in the sample, and stop early: {some_names(faulted)}")
     return Forecast(
-        kind=settings.kind,
+        of=settings.kind,
         entrants=len(settings.entrants),
         matches=round(schedule.total * scale),
         reused=0,

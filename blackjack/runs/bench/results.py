@@ -4,7 +4,6 @@ from itertools import pairwise
 
 from msgspec import Struct
 
-from blackjack.game.rules import Game
 from blackjack.odds.decisions import Habit
 from blackjack.odds.summary import Estimate, distinguishable
 from blackjack.odds.values import best_edge
@@ -54,7 +53,6 @@ class BenchResults(RunResults, frozen=True, kw_only=True):
     `passed` is None without gates, and until the run is finished.
     """
 
-    game: Game
     precision: float
     max_rounds: int
     min_edge: float | None

@@ -10,15 +10,32 @@ import msgspec
 from msgspec.structs import replace
 
 from blackjack.dealer.timeouts import Timeouts
+from blackjack.game.rules import Game
 from blackjack.runs.jobs import Job
-from blackjack.runs.settings import Entrant
+from blackjack.runs.settings import Build, Entrant, Remote
 from blackjack.runs.storage.loaded_files import loaded_files
+from blackjack.tournament.matches import Pairing
 from blackjack.transport.executable import interpreter_from_path
 from blackjack.transport.limits import Limits
-from blackjack.transport.program import Access, Program
+from blackjack.transport.program import Failure, Program
 
 FileHashes: TypeAlias = dict[str, dict[str, str]]
 """For each entrant's name, the hash of each file that it is known to play by."""
+
+# Fingerprints are stored, and `--reuse` compares them across releases. So the fields are named
+# here, and one that is added later may count only where it makes a match differ from before.
+_HASHED: dict[type, tuple[str, ...]] = {
+    Job: ("pairing", "entrants", "game", "timeouts", "decide_by"),
+    Pairing: ("players", "seed"),
+    Game: ("rounds", "decks", "chips", "hit_on_21", "rules"),
+    Timeouts: ("start", "move", "game"),
+    Entrant: ("name", "program", "shuffle_signal", "build", "strategy", "remote"),
+    Program: ("argv", "dir", "env", "limits", "failure"),
+    Limits: ("confine", "memory", "file_size", "processes", "read"),
+    Build: ("words", "command"),
+    Remote: ("file",),
+    Failure: ("reason", "output"),
+}
 
 
 def _files_and_interpreter(program: Program) -> Iterator[str]:
@@ -78,24 +95,22 @@ def changed_files(before: FileHashes, now: FileHashes) -> list[tuple[str, str]]:
 
 def fingerprint(job: Job, hashes: Mapping[str, Mapping[str, str]]) -> bytes:
     """Equal for two matches that would be played alike, wherever they stand in a schedule."""
-    pairing = replace(job.pairing, id=0, stage=0)
-    files: list[object] = [hashes.get(name) for name in pairing.players]
+    files: list[object] = [hashes.get(name) for name in job.pairing.players]
+    entrants = list(job.entrants)
     for seat, entrant in enumerate(job.entrants):
         if entrant and entrant.strategy:  # one in C is built in its run's folder
             files[seat] = sorted(hashes[entrant.name].values())
-    entrants = tuple(entrant and _as_it_plays(entrant) for entrant in job.entrants)
-    # `host` can only stop a run, and a match over the network is never reused.
-    timeouts = Timeouts(start=job.timeouts.start, move=job.timeouts.move, game=job.timeouts.game)
-    content = [replace(job, pairing=pairing, entrants=entrants, timeouts=timeouts), files]
+            entrants[seat] = replace(entrant, program=replace(entrant.program, argv=()))
+    content = [_hashed_part(replace(job, entrants=tuple(entrants))), files]
     return hashlib.sha256(msgspec.json.encode(content, order="deterministic")).digest()[:16]
 
 
-def _as_it_plays(entrant: Entrant) -> Entrant:
-    """Without what differs between two runs, or bears only on a build that is over."""
-    program = entrant.program
-    limits = replace(program.limits, build_time=Limits().build_time)
-    argv = () if entrant.strategy else program.argv
-    return replace(entrant, program=replace(program, argv=argv, limits=limits, access=Access()))
+def _hashed_part(value: object) -> object:
+    if type(value) is tuple:
+        return [_hashed_part(item) for item in value]
+    if names := _HASHED.get(type(value)):
+        return {name: _hashed_part(getattr(value, name)) for name in names}
+    return value
 
 
 def _hash_file(path: str) -> str:

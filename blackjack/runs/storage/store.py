@@ -13,6 +13,7 @@ from blackjack.errors import HostError, InputError
 from blackjack.runs.jobs import Record
 from blackjack.runs.settings import Settings
 from blackjack.runs.storage.fingerprints import FileHashes
+from blackjack.version import version
 
 FILE_NAME = "run.db"
 FORMAT = 1
@@ -22,7 +23,7 @@ _BATCH = 1000
 _SCHEMA = f"""
 PRAGMA application_id = {_APPLICATION_ID};
 PRAGMA user_version = {FORMAT};
-CREATE TABLE run (settings TEXT NOT NULL, file_hashes TEXT NOT NULL, reuses TEXT);
+CREATE TABLE run (settings TEXT NOT NULL, file_hashes TEXT NOT NULL, reuses TEXT, release TEXT);
 CREATE TABLE matches (
     id INTEGER PRIMARY KEY, fingerprint BLOB NOT NULL, record TEXT NOT NULL, moves BLOB NOT NULL
 );
@@ -43,7 +44,9 @@ class Store:
         try:
             self._check_format()
             with self._reading():
-                ((settings, hashes, reuses),) = self._db.execute("SELECT * FROM run")
+                ((settings, hashes, reuses),) = self._db.execute(
+                    "SELECT settings, file_hashes, reuses FROM run"
+                )
                 self.reuses = None if reuses is None else Path(os.fsdecode(reuses))
                 self.settings = msgspec.json.decode(settings, type=Settings)
                 self.file_hashes = msgspec.json.decode(hashes, type=FileHashes)
@@ -62,7 +65,7 @@ class Store:
             with closing(_connect(draft)) as db:
                 db.executescript(f"PRAGMA journal_mode = MEMORY; BEGIN; {_SCHEMA}")
                 row = (_json(settings), _json(hashes), reuses and _stored_path(reuses))
-                db.execute("INSERT INTO run VALUES (?, ?, ?)", row)
+                db.execute("INSERT INTO run VALUES (?, ?, ?, ?)", (*row, version()))
                 db.commit()
             draft.rename(folder / FILE_NAME)
         return cls(folder)
@@ -120,12 +123,12 @@ class Store:
     def _check_format(self) -> None:
         with self._reading():
             ((application,),) = self._db.execute("PRAGMA application_id")
-            ((version,),) = self._db.execute("PRAGMA user_version")
+            ((stored,),) = self._db.execute("PRAGMA user_version")
         if application != _APPLICATION_ID:
             raise InputError(f"{self._path} is not the database of a bj-tourney run")
-        if version > FORMAT:
+        if stored > FORMAT:
             raise InputError(
-                f"{self._path} has format {version}, and this release reads up to {FORMAT}. "
+                f"{self._path} has format {stored}, and this release reads up to {FORMAT}. "
                 "Upgrade bj-tourney"
             )
 
