@@ -40,7 +40,7 @@ def as_text(report: CheckReport, look: Look, every_check: bool) -> str:
     lines += [Line()] if report.failures else []
     for warning in report.warnings:
         lines += [
-            Line(line, CAUTION) for line in _labelled("  Warning: ", _sentence(warning), width)
+            Line(line, CAUTION) for line in _labelled("  Warning: ", _sentence(warning.text), width)
         ]
     return look.render(lines)
 
@@ -59,7 +59,7 @@ def _check_lines(checks: Sequence[CheckResult], width: int) -> Iterator[Line]:
 def summary(reports: Sequence[CheckReport], look: Look) -> str:
     """For several programs: how many passed, and which checks failed most often."""
     checked = [report for report in reports if not report.skipped]
-    passed = sum(not report.failures for report in checked)
+    passed = sum(report.passed for report in checked)
     tally = Counter(check.id for report in checked for check in report.failures)
     failures = ", ".join(f"{check} ({count})" for check, count in tally.most_common())
     totals = f"{passed:,} of {counted(len(checked), 'player')} passed."
@@ -72,9 +72,9 @@ def checks_json(kind: str, reports: Sequence[CheckReport]) -> bytes:
     document = {
         "format": 1,
         "kind": kind,
-        "passed": not any(report.failures for report in reports),
+        "passed": all(report.passed for report in reports),
         "programs": [
-            {"name": report.name, "passed": not report.failures} | msgspec.to_builtins(report)
+            {"name": report.name, "passed": report.passed} | msgspec.to_builtins(report)
             for report in reports
         ],
     }

@@ -9,6 +9,9 @@ from msgspec import Struct
 OUT_OF_TIME = "time"
 """In `blocked_by`, where a time limit ended the checks."""
 
+CONFINED = "confined"
+"""The topic of the warning that confinement may be why a player died."""
+
 
 class State(StrEnum):
     PASSED = "passed"
@@ -38,17 +41,32 @@ class CheckResult(Struct, frozen=True):
     blocked_by: str | None = None
 
 
+class Caveat(Struct, frozen=True):
+    """A warning. Its topic is stable, and its wording is not."""
+
+    topic: str
+    text: str
+
+
 class CheckReport(Struct, frozen=True):
     """Every check of one program, in order. `skipped` says why none was run, if so."""
 
     name: str
     checks: tuple[CheckResult, ...] = ()
-    warnings: tuple[str, ...] = ()
+    warnings: tuple[Caveat, ...] = ()
     skipped: str = ""
 
     @property
     def failures(self) -> list[CheckResult]:
         return [check for check in self.checks if check.state is State.FAILED]
+
+    @property
+    def ran_out_of_time(self) -> bool:
+        return any(check.blocked_by == OUT_OF_TIME for check in self.checks)
+
+    @property
+    def passed(self) -> bool:
+        return not (self.failures or self.ran_out_of_time)
 
 
 class Check(NamedTuple):
@@ -73,7 +91,7 @@ class Checklist:
     def __init__(self, catalogue: Mapping[str, Check]) -> None:
         self._catalogue = catalogue
         self._results: dict[str, CheckResult] = {}
-        self._warnings: dict[str, str] = {}
+        self._warnings: dict[str, Caveat] = {}
         self.failed: list[str] = []
 
     def passes(self, *checks: str) -> None:
@@ -115,7 +133,7 @@ class Checklist:
         )
 
     def warns(self, topic: str, text: str) -> None:
-        self._warnings.setdefault(topic, text)
+        self._warnings.setdefault(topic, Caveat(topic, text))
 
     def report(self, name: str) -> CheckReport:
         checks = tuple(self._results[check] for check in self._catalogue)

@@ -13,6 +13,7 @@ from blackjack.game.table import HIT, STAND, Place, Table
 from blackjack.text import quoted, visible
 from blackjack.transport.child import Child
 from blackjack.transport.diagnosis import diagnose
+from blackjack.transport.doubt import doubt_about
 from blackjack.transport.link import LINGER, Link
 from blackjack.transport.program import CannotStart, Program
 
@@ -99,8 +100,7 @@ class PipeSeat(Seat):
         before_diagnosis = child.stderr_tail  # which may provoke more, by closing stdin
         kind, message = await self._explain(f"in round {dropped_in}")
         child.drain_stderr()
-        self.crowded_out = child.ward.was_crowded()
-        self.struck_down = child.status == -signal.SIGKILL and not child.ward.overstepped
+        self.doubt = doubt_about(child)
         stderr = before_diagnosis if kind is FaultKind.TIMEOUT else child.stderr_tail
         return Fault(kind, dropped_in, message, transcript, visible(stderr, keep="\n\t"))
 

@@ -7,10 +7,8 @@ from typing import Final, NamedTuple, TypeAlias
 
 from blackjack.faults import Fault, FaultKind
 from blackjack.game.table import Place, Table
+from blackjack.transport.doubt import Doubt
 from blackjack.transport.spent import Spent
-
-PAUSES_FOR_A_CROWD = (0.25, 1.0, 2.0)
-"""Seconds before each new try at a game in which a seat was `crowded_out`."""
 
 
 class Later(Enum):
@@ -41,10 +39,8 @@ class Seat(ABC):
     """The time that it took, once it has left, if it was timed."""
     outstayed = False
     """Whether it was still running when its time to end by itself was over."""
-    crowded_out = False
-    """Whether its fault may be the work of others, who used up the processes that the host has."""
-    struck_down = False
-    """Whether it died of a SIGKILL that was not ours, as when the host runs out of memory."""
+    doubt = Doubt.NONE
+    """Why its fault may not be its own."""
 
     async def sit(self, table: Table, place: Place, desk: Desk) -> None:
         self.table, self.place, self.desk = table, place, desk

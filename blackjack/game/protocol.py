@@ -11,9 +11,11 @@ from blackjack.game.table import BUST, DOUBLE, HIT, STAND, Move, Place, Result, 
 MAX_LINE = 1024
 """Bytes in a player's line, before its newline."""
 
+NUMBER_LIKE = re.compile(rb"[-+]?[0-9][0-9_.,eE+]*")
+"""What was meant as a bet, though it may not be one."""
+
 _PADDING = b" \t\r"
 _BET = re.compile(rb"-?[0-9]+")
-_NUMBER_LIKE = re.compile(rb"[-+]?[0-9][0-9_.,eE+]*")
 _CARD_LINE = [card + b"\n" for card in CARD_BYTES]
 _COMMA_CARD = [b"," + card for card in CARD_BYTES]
 _UP_CARD_LINE = [b"|" + line for line in _CARD_LINE]
@@ -83,7 +85,7 @@ def hint_for_malformed(line: bytes, bet_is_due: bool, game: Game) -> str:
         return "Write one newline after each answer, and no more"
     if bet_is_due and is_move:
         return "A round starts with a bet, and no move is due after a bust"
-    if bet_is_due and _NUMBER_LIKE.fullmatch(word):
+    if bet_is_due and NUMBER_LIKE.fullmatch(word):
         return "A bet is a whole number, in digits only"
     if is_move:
         return "Moves are written in upper case"

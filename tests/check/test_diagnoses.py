@@ -143,7 +143,7 @@ def test_what_is_untidy_but_legal_gets_a_warning(shipped, variants):
         (shipped["floods_stderr"], "100 MB to stderr"),
         (variants["+says-goodbye"], '"Goodbye!"'),
     ):
-        assert report["passed"] and words in report["warnings"][0]
+        assert report["passed"] and words in report["warnings"][0]["text"]
 
 
 def test_one_way_of_leaving_badly_is_one_failure(variants):

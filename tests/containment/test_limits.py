@@ -13,6 +13,7 @@ import pytest
 
 import blackjack
 from blackjack.classroom.check.run import check_players
+from blackjack.runs.building.builds import build_entrants
 from blackjack.runs.inputs.players_file import load_settings
 from blackjack.runs.inputs.safeguards import warnings_about
 from blackjack.runs.playing.match import Match
@@ -150,6 +151,14 @@ def test_a_check_that_failed_in_a_crowd_is_tried_again(tmp_path, monkeypatch):
     (tmp_path / "tried").unlink()
     crowd_the_host_once_there_is(tmp_path / "tried", monkeypatch)
     assert not anyio.run(check_players, settings)[0].failures
+
+
+@linux_only
+def test_a_build_that_failed_in_a_crowd_is_tried_again(tmp_path, monkeypatch):
+    build = ["sh", "-c", "[ -e tried ] || { : > tried; exit 2; }"]
+    crowd_the_host_once_there_is(tmp_path / "tried", monkeypatch)
+    (built,) = build_entrants(entrants_in(tmp_path, HONEST | {"build": build}))
+    assert built.program.failure is None
 
 
 @linux_only

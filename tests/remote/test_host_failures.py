@@ -10,7 +10,7 @@ from itertools import cycle
 import pytest
 
 from blackjack.errors import HostError
-from blackjack.runs.playing import match
+from blackjack.transport import doubt
 from blackjack.transport.peer import Peer
 from tests.field import faults_in, script, started
 from tests.network import LOOPBACK
@@ -30,7 +30,7 @@ def bet(seat):
     return 2
 play(bet, lambda seat: seat.total < {limit})
 """
-EVERY_TRY = range(1, len(match.PAUSES_FOR_A_CROWD) + 2)
+EVERY_TRY = range(1, len(doubt.PAUSES) + 2)
 
 
 async def against_a_victim(folder, killed, limit="17"):

@@ -8,7 +8,7 @@ from blackjack.classroom.checklist import Finding
 from blackjack.faults import FaultKind
 from blackjack.game.cards import POINTS
 from blackjack.game.hands import is_natural, natural_payout, total
-from blackjack.game.protocol import parse_bet
+from blackjack.game.protocol import NUMBER_LIKE, parse_bet
 from blackjack.game.table import BUST, LOSS, TIE
 from blackjack.text import counted, quoted
 from blackjack.transport import procfs
@@ -32,7 +32,6 @@ _CRASHES: dict[int | None, str] = {
     -signal.SIGSEGV: f"It used a bad pointer or index, or recursed without end. {_FIND_THE_LINE}",
     -signal.SIGFPE: f"It divided a whole number by zero. {_FIND_THE_LINE}",
 }
-_NUMBER_LIKE = re.compile(rb"[-+]?[0-9][0-9_.,eE+]*")
 _NOT_TEXT = re.compile(rb"[\x00-\x08\x0e-\x1a]")
 
 _EXPERIMENTS = {
@@ -257,7 +256,7 @@ def _malformed(game: Evidence) -> _Reading:
         if game.rounds and game.rounds[-1].result is BUST:
             return "bust", "move-after-bust", "It moved on a bust hand. Over 21, say nothing"
         return UNPLACED, "move-for-bet", ""
-    if not hand and _NUMBER_LIKE.fullmatch(word):
+    if not hand and NUMBER_LIKE.fullmatch(word):
         return "format", "not-whole", "A bet is a whole number in plain digits. In Python, use //"
     if hand and _is_bet(word) and not answer_follows:
         if hand.has_dropped_ace or total(hand.cards) == 21:

@@ -9,7 +9,6 @@ from collections.abc import Awaitable, Callable, Sequence
 from functools import partial
 
 import anyio
-from msgspec.structs import replace
 
 from blackjack.classroom.check import scripts
 from blackjack.classroom.check.catalogue import CHECKS
@@ -25,22 +24,16 @@ from blackjack.classroom.check.causes import (
     shown_by_experiment,
 )
 from blackjack.classroom.check.evidence import Delivery, Evidence, Round
-from blackjack.classroom.check.hands import Script, ScriptedShoe
-from blackjack.classroom.check.seat import ExaminedSeat
-from blackjack.classroom.checklist import Checklist, CheckReport, Finding
-from blackjack.dealer.dealer import deal
-from blackjack.dealer.seat import PAUSES_FOR_A_CROWD
-from blackjack.dealer.strategy_seat import StrategySeat
+from blackjack.classroom.check.games import Games
+from blackjack.classroom.check.hands import Script
+from blackjack.classroom.checklist import CONFINED, Checklist, CheckReport, Finding
 from blackjack.faults import FaultKind
 from blackjack.game.hands import is_natural
-from blackjack.game.rules import MAX_DECKS
-from blackjack.game.shoe import Shoe
-from blackjack.game.table import TIE, WIN, Table
+from blackjack.game.table import TIE, WIN
 from blackjack.runs.settings import Entrant, Settings
 from blackjack.text import counted, quoted
 
 _PLENTY, _FEW = 1000, 25
-_FULL_GAME_ROUNDS = 200
 _ROUNDS_TO_CONVINCE = 5
 _NOISY = 1_000_000  # bytes of stderr in one short game
 
@@ -61,7 +54,7 @@ _GAINS: dict[str, list[Script]] = {
     "chips-tie": [scripts.TIES],
     "chips-natural": [scripts.natural_on_a_bet_above_1, scripts.naturals_on_odd_bets],
 }
-_CONFINED = (
+_NO_FILES = (
     "it ran confined, and could write no file in its own folder. If it starts well elsewhere, "
     "look for a log that it opens, and use stderr or $TMPDIR instead"
 )
@@ -73,7 +66,7 @@ _Play = Callable[[], Awaitable[Evidence]]
 class Examiner:
     def __init__(self, entrant: Entrant, settings: Settings) -> None:
         self._entrant = entrant
-        self._settings = settings
+        self._games = Games(entrant, settings)
         self._list = Checklist(CHECKS)
         self._delivery = Delivery.AS_USUAL
         self._known: dict[object, str] = {}  # the check that each symptom was first filed under
@@ -91,9 +84,7 @@ class Examiner:
 
     async def _try_strategy(self) -> CheckReport:
         """It speaks no protocol, so all that can be asked is that it builds and loads."""
-        rules = replace(self._settings.game, rounds=1)
-        seat = StrategySeat(self._entrant.program, self._settings.timeouts)
-        (fault,) = await deal(Table(rules, 1, Shoe(rules.decks, seed=1)), [seat])
+        fault = await self._games.round_of_a_strategy()
         if fault and fault.kind is FaultKind.NO_START:
             only_starts = Checklist({"starts": CHECKS["starts"]})
             only_starts.fails(read_fault(Evidence(fault=fault, stderr=fault.stderr)))
@@ -116,10 +107,10 @@ class Examiner:
 
     async def _out_of_step(self) -> None:
         """A player that is a line behind plays other cards than it holds, and fails at random."""
-        spared = await self._play_shuffled(Delivery.WITHOUT_DEALERS_HAND)
+        spared = await self._games.shuffled(Delivery.WITHOUT_DEALERS_HAND)
         if spared.fault or len(spared.rounds) < _ROUNDS_TO_CONVINCE:
             return
-        game = await self._play_shuffled(Delivery.AS_USUAL)
+        game = await self._games.shuffled(Delivery.AS_USUAL)
         if game.fault:
             self._list = Checklist(CHECKS)
             self._list.passes("starts", *_BASICS)
@@ -146,8 +137,8 @@ class Examiner:
                 f"it wrote {game.stderr_bytes / 1e6:,.0f} MB to stderr in "
                 f"{counted(len(game.rounds), 'round')}. That is no fault, but it costs time",
             )
-        if found and found.diagnosis in ("crash", "left-early") and self._may_be_refused(game):
-            self._list.warns("confined", _CONFINED)
+        if found and self._may_be_refused(game, found):
+            self._list.warns(CONFINED, _NO_FILES)
         if found and (found.check == UNPLACED or found.diagnosis == "left-early"):
             found = found._replace(check="ordinary-hands" if game.first_bet_stood else "first-bet")
         if found and found.check in ("starts", *_BASICS):
@@ -160,9 +151,13 @@ class Examiner:
             self._file(game, "ordinary-hands")
         return None
 
-    def _may_be_refused(self, game: Evidence) -> bool:
-        """Nothing shows a refused write, so this is worth a warning and never a cause."""
-        is_early = not game.rounds and game.status != -signal.SIGKILL
+    def _may_be_refused(self, game: Evidence, found: Finding) -> bool:
+        """Nothing shows a refused write, so this is worth a warning and never a cause.
+
+        A log that failed to open may first be written to once a round is over.
+        """
+        most_rounds = {"left-early": 0, "crash": 1}.get(found.diagnosis, -1)
+        is_early = len(game.rounds) <= most_rounds and game.status != -signal.SIGKILL
         return self._entrant.program.limits.confine and is_early
 
     async def _corner(self, corner: str, games: Sequence[Script]) -> None:
@@ -294,7 +289,7 @@ class Examiner:
         if blocker := next((check for check in self._list.failed if check not in _EXITS), None):
             self._list.blocks("full-game", blocker)
             return
-        game = await self._play_shuffled(self._delivery, self._entrant.shuffle_signal)
+        game = await self._games.shuffled(self._delivery, self._entrant.shuffle_signal)
         if game.fault:
             found = read_fault(game)
             if found.check == MISCOUNT and (blocker := self._first_failed(["exit-at-zero"])):
@@ -347,34 +342,12 @@ class Examiner:
         delivery: Delivery | None = None,
         signals: bool = False,
     ) -> Evidence:
-        rules = replace(self._settings.game, rounds=1000, decks=MAX_DECKS, chips=chips)
-        game = await self._deal(
-            lambda: ScriptedShoe(rules, script).table, delivery or self._delivery, signals
-        )
+        game = await self._games.scripted(script, chips, delivery or self._delivery, signals)
         for line in game.ending.lines[:2] if game.ending and game.ending.status == 0 else ():
             if not is_answer(line):
                 text = f"it wrote {quoted(line)} to stdout after its game. That is no fault"
-                self._list.warns("last words", text)
+                self._list.warns("last-words", text)
         return game
-
-    async def _play_shuffled(self, delivery: Delivery, signals: bool = False) -> Evidence:
-        rules = self._settings.game
-        rules = replace(rules, rounds=min(rules.rounds, _FULL_GAME_ROUNDS))
-        return await self._deal(
-            lambda: Table(rules, 1, Shoe(rules.decks, seed=1)), delivery, signals
-        )
-
-    async def _deal(
-        self, new_table: Callable[[], Table], delivery: Delivery, signals: bool
-    ) -> Evidence:
-        """A fault during a classmate's fork loop counts only if it happens again."""
-        pauses = iter(PAUSES_FOR_A_CROWD)
-        while True:
-            seat = ExaminedSeat(self._entrant.program, self._settings.timeouts, delivery, signals)
-            await deal(new_table(), [seat])
-            if not seat.crowded_out or (pause := next(pauses, None)) is None:
-                return seat.evidence
-            await anyio.sleep(pause)
 
 
 def _chips_check(played: Round) -> str:

@@ -19,6 +19,7 @@ from blackjack.game.protocol import expected_move, move_prompt, result_lines
 from blackjack.text import visible
 from blackjack.transport import procfs
 from blackjack.transport.clock import Limit
+from blackjack.transport.doubt import doubt_about
 from blackjack.transport.link import LINGER, Trouble
 from blackjack.transport.patience import comes_true
 from blackjack.transport.program import Program
@@ -86,8 +87,9 @@ class ExaminedSeat(PipeSeat):
         else:
             evidence.fault = await self._investigate()
             evidence.stderr = evidence.fault.stderr
-            self.crowded_out = self.link.child.ward.was_crowded()
         evidence.status = self.link.child.status
+        if evidence.fault or evidence.status != 0:
+            self.doubt = doubt_about(self.link.child)
         return evidence.fault
 
     async def close(self) -> None:

@@ -9,7 +9,7 @@ from msgspec.structs import replace
 
 from blackjack.classroom.check.run import check_players
 from blackjack.classroom.check_output import checks_json
-from blackjack.classroom.checklist import OUT_OF_TIME, CheckReport
+from blackjack.classroom.checklist import CheckReport
 from blackjack.errors import InputError
 from blackjack.runs.run import Run
 from blackjack.runs.storage.folder import write_whole
@@ -83,7 +83,7 @@ def _taken_over(run: Run) -> dict[str, CheckReport]:
         for first_game, name in enumerate(bench.names, start=1)
         if name in earlier
         and run.takes_over(bench.pairing(first_game))
-        and all(check.blocked_by != OUT_OF_TIME for check in earlier[name].checks)
+        and not earlier[name].ran_out_of_time
     }
 
 

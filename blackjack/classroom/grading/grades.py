@@ -5,7 +5,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
-from blackjack.classroom.checklist import CheckReport
+from blackjack.classroom.checklist import CONFINED, Caveat, CheckReport
 from blackjack.classroom.grading.course import Authors, Course
 from blackjack.classroom.grading.scoring import (
     Item,
@@ -29,7 +29,7 @@ class Grade:
     authors: Authors
     checks: list[Item]
     skill: Item
-    warnings: Sequence[str]
+    warnings: Sequence[Caveat]
     match: int
 
     @property
@@ -87,6 +87,8 @@ class Grade:
             reasons.append("no player was found")
         if self.offence and CONFINEMENT_HINT in self.offence.fault.message:
             reasons.append("was refused a file, a library or the network")
+        elif any(warning.topic == CONFINED for warning in self.warnings):
+            reasons.append("died at once, perhaps of a file that it could not write")
         if self.faulted_only_in_play:
             reasons.append("faulted in play, in a way that no check showed")
         return list(dict.fromkeys(reasons))

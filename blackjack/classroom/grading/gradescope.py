@@ -65,7 +65,7 @@ class Autograder:
     def report(self, grade: Grade, finished: bool) -> None:
         lines = [f"{grade.points} of {grade.out_of} points."]
         lines += [f"Failed: {item.title}. {item.reason}" for item in grade.failures]
-        lines += [f"Note: {warning}" for warning in grade.warnings]
+        lines += [f"Note: {warning.text}" for warning in grade.warnings]
         if late := sum(i.check.blocked_by == OUT_OF_TIME for i in grade.checks if i.check):
             lines.append(f"It was too slow for {counted(late, 'check')} to be tried.")
         if not finished:

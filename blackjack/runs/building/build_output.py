@@ -21,6 +21,8 @@ _CAUSES = (
         r"|cannot find"
     ),
 )
+# How make, a shell and the drivers of gcc, clang, rustc and go tell of a SIGKILL below them.
+_KILLED = re.compile(r"\bKilled\b|\bsignal:? (9|killed)\b|\] Error 137$")
 # What a compiler or make says of a file that was saved or pasted amiss, and what it means.
 _PLAIN_WORDS = (
     (r"stray .\\37[67]|NUL character seen|UTF-16 \(.E\)", "The file is UTF-16. Save it as UTF-8"),
@@ -66,6 +68,9 @@ class BuildOutput:
         lines = self.lines()
         first = _first_cause(lines)
         return lines[-1 if first is None else first].strip()[:_LONGEST_LINE]
+
+    def tells_of_a_kill(self) -> bool:
+        return any(map(_KILLED.search, self.lines()))
 
     def lines(self) -> list[str]:
         lost = self._size - len(self._start) - len(self._end)

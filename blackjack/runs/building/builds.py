@@ -8,8 +8,10 @@ import threading
 from collections import defaultdict
 from collections.abc import Callable, Sequence
 from contextlib import nullcontext
+from functools import partial
 from pathlib import Path
 from time import monotonic
+from typing import NamedTuple
 
 import anyio
 from msgspec.structs import replace
@@ -23,6 +25,7 @@ from blackjack.text import counted, duration, quoted
 from blackjack.transport import host, strays
 from blackjack.transport.child import Child
 from blackjack.transport.diagnosis import describe_exit
+from blackjack.transport.doubt import Doubt, doubt_about, until_sure
 from blackjack.transport.loop import Stop, stop_signals, task_group
 from blackjack.transport.patience import comes_true
 from blackjack.transport.program import CannotStart, Failure, Program
@@ -30,6 +33,12 @@ from blackjack.transport.program import CannotStart, Failure, Program
 LOGS_FOLDER = "builds"
 
 _TELL_INTERVAL = 5.0
+
+
+class _Ran(NamedTuple):
+    ending: str
+    """How it failed, or nothing if it did not."""
+    output: BuildOutput
 
 
 def build_entrants(
@@ -65,7 +74,7 @@ class _Builds:
         self._total = sum(1 for entrant in entrants if entrant.build)
         self._done = self._failed = 0
         self._under_way: list[str] = []
-        self._outputs: dict[object, tuple[str, BuildOutput]] = {}
+        self._outputs: dict[object, _Ran] = {}
 
     async def run(self) -> int | None:
         """The signal that stopped it, if one did."""
@@ -128,7 +137,7 @@ class _Builds:
     async def _build(self, number: int, entrant: Entrant) -> Program:
         assert entrant.build
         if (key := _identity(entrant)) not in self._outputs:
-            self._outputs[key] = await _run(entrant.build, entrant.program)
+            self._outputs[key] = await until_sure(partial(_run, entrant.build, entrant.program))
         ending, output = self._outputs[key]
         self._keep_log(number, entrant, output, ending)
         lines = output.telling_lines()
@@ -170,13 +179,12 @@ def _identity(entrant: Entrant) -> object:
     return entrant.build.words, entrant.program.dir, tuple(sorted(entrant.program.env.items()))
 
 
-async def _run(build: Build, target: Program) -> tuple[str, BuildOutput]:
-    """How it failed, or nothing if it did not, and what it wrote."""
+async def _run(build: Build, target: Program) -> tuple[_Ran, Doubt]:
     output = BuildOutput()
     try:
         child = await Child.start(commands.resolve_build(build.words, target), (), output.add)
     except CannotStart as reason:
-        return f"could not be started: {reason}", output
+        return _Ran(f"could not be started: {reason}", output), Doubt.NONE
     try:
         child.close_stdin()
         asyncio.get_running_loop().add_reader(child.stdout, lambda: output.read_from(child.stdout))
@@ -186,8 +194,9 @@ async def _run(build: Build, target: Program) -> tuple[str, BuildOutput]:
     finally:
         await child.destroy()
     if excess := child.ward.overstepped:
-        return f"was killed because it {excess}", output
+        return _Ran(f"was killed because it {excess}", output), Doubt.NONE
     if not ended:
-        return f"was stopped after {target.limits.build_time:g} s, its time limit", output
-    assert child.status is not None
-    return describe_exit(child.status) if child.status else "", output
+        return _Ran(f"was stopped after {seconds:g} s, its time limit", output), Doubt.NONE
+    if not child.status:
+        return _Ran("", output), Doubt.NONE
+    return _Ran(describe_exit(child.status), output), doubt_about(child, output.tells_of_a_kill())

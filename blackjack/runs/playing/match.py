@@ -1,18 +1,20 @@
 """Plays one match in this process."""
 
-import anyio
+from functools import reduce
+from operator import or_
 
 from blackjack.bots.filler import Filler
 from blackjack.dealer.bot_seat import BotSeat
 from blackjack.dealer.dealer import deal
 from blackjack.dealer.pipe_seat import Listeners, PipeSeat
-from blackjack.dealer.seat import PAUSES_FOR_A_CROWD, Seat
+from blackjack.dealer.seat import Seat
 from blackjack.dealer.strategy_seat import StrategySeat
 from blackjack.runs.jobs import Job, Record, restart_if_broke, table_for
 from blackjack.runs.playing.scoring import record_of
 from blackjack.runs.settings import Entrant
 from blackjack.runs.views import TableView, view_of
 from blackjack.tournament.seeds import derive_seed
+from blackjack.transport.doubt import Doubt, until_sure
 from blackjack.transport.link import LINGER
 from blackjack.transport.spent import Spent
 
@@ -26,20 +28,16 @@ class Match:
         self._listeners = listeners
         self._linger = LINGER
         self._table = table_for(job.pairing, job.game)
+        self._is_dealt = False
 
     async def play(self) -> Record:
-        """A fault that may be the work of the host, or of a fork loop, counts only if it recurs."""
-        record, is_doubtful = await self._play_once()
-        for pause in PAUSES_FOR_A_CROWD:
-            if not is_doubtful:
-                break
-            await anyio.sleep(pause)
-            self._table = table_for(self._job.pairing, self._job.game)
-            record, is_doubtful = await self._play_once()
-        return record
+        return await until_sure(self._play_once)
 
-    async def _play_once(self) -> tuple[Record, bool]:
-        """And whether it is in doubt. A fault beside a sure one, the culprit's, is let go."""
+    async def _play_once(self) -> tuple[Record, Doubt]:
+        """A fault in a crowd is let go if it stands beside a sure one, the culprit's."""
+        if self._is_dealt:
+            self._table = table_for(self._job.pairing, self._job.game)
+        self._is_dealt = True
         job, table = self._job, self._table
         spent, restarts, outstayed = [Spent()] * len(job.entrants), 0, 0
         while True:
@@ -48,10 +46,14 @@ class Match:
             faults = await deal(table, seats)
             spent = [before + seat.spent for before, seat in zip(spent, seats, strict=True)]
             if not restart_if_broke(job, table):
-                sure = [None if s.crowded_out else f for s, f in zip(seats, faults, strict=True)]
-                record = record_of(job, table, sure if any(sure) else faults, spent, restarts)
-                crowded_out = any(faults) and not any(sure)
-                return record, crowded_out or any(seat.struck_down for seat in seats)
+                sure = [
+                    None if Doubt.CROWDED_OUT in seat.doubt else fault
+                    for seat, fault in zip(seats, faults, strict=True)
+                ]
+                doubt = reduce(or_, (seat.doubt for seat in seats))
+                if any(sure):
+                    faults, doubt = sure, doubt & ~Doubt.CROWDED_OUT
+                return record_of(job, table, faults, spent, restarts), doubt
             restarts += 1
             outstayed = outstayed + 1 if seats[0].outstayed else 0
 

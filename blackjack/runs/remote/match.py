@@ -13,6 +13,7 @@ from blackjack.runs.jobs import Job, Record
 from blackjack.runs.playing.match import Match
 from blackjack.runs.settings import Entrant
 from blackjack.runs.views import GLANCE_INTERVAL, TableView
+from blackjack.transport.doubt import Doubt
 from blackjack.transport.loop import task_group
 
 
@@ -47,7 +48,7 @@ class RemoteMatch(Match):
             tasks.cancel_scope.cancel()
         return Played(record, self._untold)
 
-    async def _play_once(self) -> tuple[Record, bool]:
+    async def _play_once(self) -> tuple[Record, Doubt]:
         self._remote = {name: RemoteSeat(channel) for name, channel in self._channels.items()}
         played = await super()._play_once()
         self._untold = {name: seat.untold for name, seat in self._remote.items()}

@@ -17,6 +17,7 @@ from blackjack.game.table import STAND
 from blackjack.runs.jobs import Job, Record
 from blackjack.runs.remote.match import RemoteMatch
 from blackjack.text import quoted
+from blackjack.transport.doubt import Doubt
 
 
 class _Remembered:
@@ -72,11 +73,11 @@ class MixedMatch(RemoteMatch):
         self._channel = _Remembered(channel)
         super().__init__(job, {names[True]: self._channel}, listeners)
 
-    async def _play_once(self) -> tuple[Record, bool]:
+    async def _play_once(self) -> tuple[Record, Doubt]:
         """A player that plays at random changes the game, which then shows only if it faults."""
         self._channel.rewind()
         untold = self._untold
-        record, is_doubtful = await super()._play_once()
+        record, doubt = await super()._play_once()
         if self._channel.is_in_step:
             self._seen = record
         elif any(record.outcome.faults):
@@ -86,4 +87,4 @@ class MixedMatch(RemoteMatch):
                 f"{quoted(self._local_name)} was killed or could not fork, and did not fail when "
                 "it was tried again. The host may be short of memory or processes"
             )
-        return self._seen, is_doubtful
+        return self._seen, doubt
