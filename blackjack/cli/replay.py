@@ -2,22 +2,29 @@
 
 import shlex
 import sys
+from contextlib import suppress
 from itertools import islice
+from pathlib import Path
 from typing import Annotated
 
-from typer import Argument, Option
+from typer import Argument, BadParameter, Option
 
 from blackjack.cli.app import emit, say
 from blackjack.cli.options import RunFolder, whole_number, whole_option
 from blackjack.errors import InputError
+from blackjack.text import quoted
 
 _LINES_AT_ONCE = 1000
 
 
 def replay(
     folder: RunFolder,
-    match: Annotated[
-        int, Argument(metavar="MATCH", parser=whole_number, help="The match's number.")
+    wanted: Annotated[
+        list[str],
+        Argument(
+            metavar="MATCH | NAME [NAME]",
+            help="A match's number, or its two players. One name lists that entrant's matches.",
+        ),
     ],
     only_round: Annotated[
         int | None,
@@ -27,10 +34,33 @@ def replay(
         str | None, Option(metavar="NAME", help="Print exactly what this player was sent.")
     ] = None,
 ) -> None:
-    """Show a stored match hand by hand, without running a player."""
+    """Show a stored match hand by hand, or list an entrant's. No player is run."""
+    from blackjack.reports.terminal.history import history_lines
+    from blackjack.reports.terminal.look import Look
+    from blackjack.runs.history import look_up
+
+    found = look_up(folder, wanted, _as_number(wanted))
+    if isinstance(found, int):
+        _show_match(folder, found, only_round, stdin)
+        return
+    if stdin is not None or only_round is not None:
+        raise InputError(
+            f"--round and --stdin take one match, by its number or its two players. "
+            f"Without them, this lists the matches of {quoted(found.name, 200)}"
+        )
+    look, command = Look.of(sys.stdout), shlex.join(["bj-tourney", "replay", str(folder)])
+    emit(look.render(list(history_lines(found, command, look))))
+
+
+def _as_number(words: list[str]) -> int | None:
+    with suppress(BadParameter):
+        return whole_number(" ".join(words))
+    return None
+
+
+def _show_match(folder: Path, match: int, only_round: int | None, stdin: str | None) -> None:
     from blackjack.reports.terminal.look import Look
     from blackjack.reports.terminal.replay import feed_advice, replay_lines
-    from blackjack.runs.inputs.names import normal_name
     from blackjack.runs.replay import NotPlayed, load_match
 
     look = Look.of(sys.stdout)
@@ -51,7 +81,7 @@ def replay(
         while some := list(islice(lines, _LINES_AT_ONCE)):
             emit(look.render(some))
         return
-    stdin = normal_name(stdin)
+    stdin = stored.player_meant(stdin)
     feed = stored.feed(stdin, only_round)
     emit(bytes(feed.stdin))
     command = ["bj-tourney", "replay", str(folder), str(match), "--stdin", stdin]

@@ -10,6 +10,7 @@ from blackjack.game import protocol
 from blackjack.game.callbacks import Briefing
 from blackjack.game.replay import replay
 from blackjack.game.table import BET, MOVE, SETTLED, Event, Move, Place, Result, Table
+from blackjack.runs.inputs.typed_names import names_meant
 from blackjack.runs.jobs import Job, Record, restart_if_broke, table_for
 from blackjack.runs.settings import Entrant
 from blackjack.runs.state import RunState
@@ -70,15 +71,18 @@ class StoredMatch:
         outcome = self.record.outcome
         return max([outcome.rounds, *(fault.round for fault in outcome.faults if fault)])
 
-    def entrant(self, name: str) -> Entrant:
+    def player_meant(self, typed: str) -> str:
         players = self.job.pairing.players
-        if name not in players:
+        if len(found := names_meant(typed, players)) != 1:
             raise InputError(
-                f"{quoted(name, 200)} did not play in match {self.verdict.id}; "
+                f"{quoted(typed, 200)} did not play in match {self.verdict.id}; "
                 f"{' and '.join(quoted(each, 200) for each in players)} did."
-                f"{did_you_mean(name, players)}"
+                f"{did_you_mean(typed, players)}"
             )
-        if (entrant := self.job.entrants[players.index(name)]) is None:
+        return found[0]
+
+    def entrant(self, name: str) -> Entrant:
+        if (entrant := self.job.entrants[self.job.pairing.players.index(name)]) is None:
             raise InputError(f"{quoted(name)} is a Filler, which is no program and has no input")
         return entrant
 

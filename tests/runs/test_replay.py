@@ -7,6 +7,8 @@ import subprocess
 import pytest
 
 from blackjack.errors import InputError
+from blackjack.runs.history import look_up
+from blackjack.runs.inputs.typed_names import one_or_two_meant
 from blackjack.runs.replay import NotPlayed, load_match
 from tests.field import faulty, honest, results_of, variant, write_field
 from tests.support import BIN, run
@@ -131,6 +133,74 @@ def test_the_command_that_it_tells_repeats_the_crash(faulty_field):
     assert again.returncode in (-11, 139) and b"about to follow a null pointer" in again.stderr
 
 
+def test_a_name_lists_its_matches_as_the_results_have_them(faulty_field):
+    folder, matches = faulty_field
+    played, shown = matches["chips"], replay(folder, "Bob").stdout
+    chips = dict(zip(played["players"], played["chips"], strict=True))
+    result = "won" if played["winner"] == "bob" else "lost"
+    row = rf"^ +{played['id']}  ada +{result} on chips +{chips['bob']:,} to {chips['ada']:,} "
+    assert re.search(row, shown, re.M) and re.search(r"^ +\d  crash's +won by ", shown, re.M)
+    assert "\n  stands on " in shown and "SIGSEGV" not in shown
+
+    shown = replay(folder, "crash").stdout
+    assert re.findall(r"lost by (a fault|forfeit)", shown) == ["a fault", "forfeit"]
+    assert "crashed with SIGSEGV in round 3" in shown
+    assert shown.endswith(f"bj-tourney replay run {matches['fault']['id']}\n")
+
+
+def test_two_names_stand_for_their_match(faulty_field):
+    folder, matches = faulty_field
+    assert look_up(folder / "run", ["BOB", "ada"], None) == matches["chips"]["id"]
+
+
+def test_a_class_that_is_named_by_numbers(tmp_path):
+    write_field(tmp_path, dict.fromkeys(["1", "002", "4711"], honest()), SETTINGS)
+    arguments = ("bench", "players.toml", "--max-rounds", 2, "--tables", 1, "--out", "run")
+    results_of(tmp_path, *arguments)
+    folder = tmp_path / "run"
+    assert look_up(folder, ["1"], 1) == 1
+    assert look_up(folder, ["1", "1"], None).name == "1"
+    assert list(look_up(folder, ["002"], 2).records) == [2]
+    assert re.search(r"^ +3 +2 +[\d,]+ +\S+%$", replay(tmp_path, 4711).stdout, re.M)
+    with pytest.raises(InputError, match="have no match together"):
+        look_up(folder, ["1", "4711"], None)
+
+
+CLASS = ["Ada Lovelace", "Adam Smith", "Jo Smith", "José Núñez", "al", "bo", "al-bo", "Bo", "♠"]
+
+
+@pytest.mark.parametrize(
+    ("typed", "meant"),
+    [
+        ("ada", ["Ada Lovelace"]),
+        ("Lovelace, Ada", ["Ada Lovelace"]),
+        ("jose", ["José Núñez"]),
+        ("jo smith adam smith", ["Jo Smith", "Adam Smith"]),
+        ("Ada Lovelace NUNEZ", ["Ada Lovelace", "José Núñez"]),
+        ("al bo", ["al", "bo"]),
+        ("Bo", ["Bo"]),
+        ("AL", ["al"]),
+        ("♠", ["♠"]),
+    ],
+)
+def test_names_as_people_type_them(typed, meant):
+    assert one_or_two_meant(typed.split(), CLASS) == meant
+
+
+@pytest.mark.parametrize(
+    ("typed", "message"),
+    [
+        ("smith", '"smith" could be "Adam Smith", "Jo Smith"'),
+        ("love", 'Did you mean "Ada Lovelace"'),
+        ("ada xyz", 'no entrant is called "xyz". The run has "Ada Lovelace", '),
+        ("?", 'no entrant is called "?"'),
+    ],
+)
+def test_a_doubtful_name_is_never_guessed(typed, message):
+    with pytest.raises(InputError, match=re.escape(message)):
+        one_or_two_meant(typed.split(), CLASS)
+
+
 def test_a_forfeit_is_explained(faulty_field):
     folder, matches = faulty_field
     done = replay(folder, matches["forfeit"]["id"])
@@ -144,6 +214,7 @@ def test_a_forfeit_is_explained(faulty_field):
         ([2], "numbered from 1 to 1"),
         ([1, "--round", 91], "--round must be from 1 to 90"),
         ([1, "--stdin", "Adam"], 'Did you mean "ada"?'),
+        (["ada", "--round", 1], "take one match"),
     ],
 )
 def test_what_is_not_there_is_refused(duel, arguments, message):

@@ -1,0 +1,53 @@
+"""Entrants as a person names them: `ada` for "Ada Lovelace", and `jose` for "José"."""
+
+import re
+import unicodedata
+from collections.abc import Collection, Sequence
+
+from blackjack.errors import InputError
+from blackjack.runs.inputs.names import normal_name
+from blackjack.text import did_you_mean, quoted, some_names
+
+
+def names_meant(typed: str, names: Collection[str]) -> list[str]:
+    """The closest fits. Only whole words fit, so that `ada` never leads to Adam's matches."""
+    if (exact := normal_name(typed)) in names:
+        return [exact]
+    if not (words := _words(typed)):
+        return []
+    alike = [name for name in names if _words(name) == words]
+    return alike or [name for name in names if set(words) <= set(_words(name))]
+
+
+def one_or_two_meant(typed: Sequence[str], names: Collection[str]) -> list[str]:
+    """From arguments, in which a name of several words may lack its quotes. Raises InputError."""
+    splits = [(" ".join(typed[:at]), " ".join(typed[at:])) for at in range(1, len(typed))]
+    exact = [split for split in splits if all(normal_name(part) in names for part in split)]
+    readings: list[tuple[str, ...]] = [*exact, (" ".join(typed),), *splits]
+    fitting = [parts for parts in readings if all(names_meant(part, names) for part in parts)]
+    half = [parts for parts in splits if any(names_meant(part, names) for part in parts)]
+    chosen = (fitting or half or readings)[0]
+    return list(dict.fromkeys(_the_one(part, names) for part in chosen))
+
+
+def _the_one(typed: str, names: Collection[str]) -> str:
+    found = names_meant(typed, names)
+    if len(found) == 1:
+        return found[0]
+    if found:
+        raise InputError(f"{quoted(typed, 200)} could be {_listed(found)}. Give the whole name")
+    part = "".join(_words(typed))
+    near = [name for name in names if part and part in "".join(_words(name))]
+    hint = f" Did you mean {_listed(near)}?" if near else did_you_mean(typed, names)
+    raise InputError(
+        f"no entrant is called {quoted(typed, 200)}.{hint or f' The run has {_listed(names)}'}"
+    )
+
+
+def _listed(names: Collection[str]) -> str:
+    return some_names({quoted(name, 200) for name in names})
+
+
+def _words(name: str) -> list[str]:
+    letters = unicodedata.normalize("NFKD", name.casefold())
+    return re.findall(r"[^\W_]+", "".join(c for c in letters if not unicodedata.combining(c)))
