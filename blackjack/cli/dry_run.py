@@ -1,5 +1,6 @@
 """`--dry-run`: says how big a run would be, and how long it would take."""
 
+from collections.abc import Sequence
 from dataclasses import asdict
 from functools import partial
 from pathlib import Path
@@ -16,7 +17,13 @@ from blackjack.runs.settings import Settings
 from blackjack.text import counted, duration
 
 
-def dry_run(settings: Settings, reuse: Path | None, options: ExecutionOptions, json: bool) -> None:
+def dry_run(
+    settings: Settings,
+    reuse: Path | None,
+    options: ExecutionOptions,
+    json: bool,
+    caveats: Sequence[str] = (),
+) -> None:
     execution = Execution(**asdict(options))
     settings = with_a_few_built(settings, say)
     if settings.bench:
@@ -24,6 +31,7 @@ def dry_run(settings: Settings, reuse: Path | None, options: ExecutionOptions, j
     else:
         sampling = partial(estimate, settings, execution, reuse)
     found = anyio.run(until_stopped, sampling)
+    found.warnings.extend(caveats)
     for warning in found.warnings:
         say(f"Warning: {warning}")
     emit(as_json(found) if json else _describe(found))

@@ -6,7 +6,8 @@ from typing import Annotated
 
 from typer import Argument, Option
 
-from blackjack.cli.options import ExecutionOptions, Json, NewRunOptions, seconds_option
+from blackjack.cli.options import DryRun, ExecutionOptions, Json, NewRunOptions, seconds_option
+from blackjack.errors import InputError
 
 
 @dataclass(frozen=True)
@@ -29,8 +30,19 @@ def grade(
     options: GradeOptions,
     new: NewRunOptions,
     execution: ExecutionOptions,
+    dry: DryRun = False,
 ) -> None:
     """Check and bench a class, and write a gradebook and a feedback page for each student."""
-    from blackjack.cli.grading import run_grading
+    from blackjack.cli import grading
 
-    run_grading(players, options, new, execution)
+    shared = players, new, execution, options.json
+    if options.gradescope and dry:
+        raise InputError("--dry-run writes no file for --gradescope. Leave out one of them")
+    if options.gradescope:
+        grading.grade_for_gradescope(*shared, options.gradescope, options.time_limit)
+    elif options.time_limit is not None:
+        raise InputError("--time-limit goes with --gradescope. A class is given all it needs")
+    elif dry:
+        grading.estimate_grading(*shared)
+    else:
+        grading.grade_class(*shared)

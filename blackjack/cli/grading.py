@@ -17,15 +17,13 @@ from blackjack.classroom.grading.gradebook import grades_json, summary, write_fi
 from blackjack.classroom.grading.grades import grades_of
 from blackjack.classroom.grading.gradescope import Autograder
 from blackjack.cli.app import emit, say, until_stopped
-from blackjack.cli.grade import GradeOptions
 from blackjack.cli.options import ExecutionOptions, NewRunOptions
-from blackjack.errors import HostError, InputError
+from blackjack.errors import HostError
 from blackjack.reports.report import read_report
 from blackjack.reports.watch import watch
 from blackjack.runs.inputs import fields
 from blackjack.runs.playing.execution import Execution
 from blackjack.runs.run import Run, new_run, resumed_run, with_seed_of
-from blackjack.text import visible
 from blackjack.transport.loop import run_as_parent, task_group
 
 T = TypeVar("T")
@@ -33,24 +31,31 @@ T = TypeVar("T")
 _GRADESCOPE_SECONDS = 480  # of its 600: the rest is for starting and ending on half a CPU
 
 
-def run_grading(
-    players: str, options: GradeOptions, new: NewRunOptions, where: ExecutionOptions
+def grade_class(players: str, new: NewRunOptions, where: ExecutionOptions, json: bool) -> None:
+    _grade(players, new, where, json, None)
+
+
+def grade_for_gradescope(
+    players: str,
+    new: NewRunOptions,
+    where: ExecutionOptions,
+    json: bool,
+    file: Path,
+    time_limit: float | None,
 ) -> None:
-    seconds = fields.argument("--time-limit", options.time_limit, fields.number(1, 1_000_000))
-    if options.gradescope is None:
-        if seconds:
-            raise InputError("--time-limit goes with --gradescope. A class is given all it needs")
-        _grade(players, options, new, where, None)
-        return
-    autograder = Autograder(options.gradescope, seconds or _GRADESCOPE_SECONDS)
-    try:
+    seconds = fields.argument("--time-limit", time_limit, fields.number(1, 1_000_000))
+    autograder = Autograder(file, seconds or _GRADESCOPE_SECONDS)
+    with autograder.telling_of_errors(but=typer.Exit):
         # The service shows all of its host's cores, and grants half of one.
-        _grade(players, options, new, replace(where, tables=where.tables or 1), autograder)
-    except InputError as error:
-        autograder.give_up(
-            f"The submission could not be graded: {visible(str(error), keep=chr(10))}"
-        )
-        raise
+        _grade(players, new, replace(where, tables=where.tables or 1), json, autograder)
+
+
+def estimate_grading(players: str, new: NewRunOptions, where: ExecutionOptions, json: bool) -> None:
+    from blackjack.cli.dry_run import dry_run
+
+    settings, _ = load_course(players, seed=new.seed, rounds=new.rounds)
+    settings = with_seed_of(new.reuse, settings, new.seed is not None)
+    dry_run(settings, new.reuse, where, json, ["the time leaves out the builds and the checks"])
 
 
 def resume_grading(folder: Path, where: ExecutionOptions, json: bool, force: bool) -> None:
@@ -59,15 +64,15 @@ def resume_grading(folder: Path, where: ExecutionOptions, json: bool, force: boo
 
 def _grade(
     players: str,
-    options: GradeOptions,
     new: NewRunOptions,
     where: ExecutionOptions,
+    json: bool,
     autograder: Autograder | None,
 ) -> None:
     settings, course = load_course(players, seed=new.seed, rounds=new.rounds)
     settings = autograder.fit(settings) if autograder else settings
     settings = with_seed_of(new.reuse, settings, new.seed is not None)
-    _finish(new_run(settings, new.out, new.reuse, say), course, where, options.json, autograder)
+    _finish(new_run(settings, new.out, new.reuse, say), course, where, json, autograder)
 
 
 def _finish(
@@ -85,7 +90,7 @@ def _finish(
         checking = partial(check_the_rest, run, say, where.tables, within)
         checks = run_as_parent(partial(_until_stopped, checking, folder))
         if autograder:
-            autograder.report(grades_of(course, read_report(folder), checks)[0], finished=False)
+            autograder.report_checks(grades_of(course, read_report(folder), checks)[0])
         if not run.state.schedule.finished:
             run.progress.restart_clock()
             playing = partial(_play, run, execution, autograder.time_left if autograder else None)

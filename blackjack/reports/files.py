@@ -9,12 +9,12 @@ from pathlib import Path
 from blackjack.errors import InputError
 from blackjack.reports.pseudonyms import KEY_FILE, LIST_FILE
 from blackjack.reports.report import Report
-from blackjack.runs.storage.folder import RESULTS_FILE
+from blackjack.runs.storage.folder import ANSWER_TIMES_FILE, RESULTS_FILE, is_a_gradings_own
 from blackjack.runs.storage.store import FILE_NAME
 
 STDOUT = Path("-")
 
-_NEVER_OVERWRITTEN = {FILE_NAME, RESULTS_FILE, KEY_FILE, LIST_FILE}
+_NEVER_OVERWRITTEN = {FILE_NAME, RESULTS_FILE, ANSWER_TIMES_FILE, KEY_FILE, LIST_FILE}
 
 
 def rendered(report: Report, form: str) -> bytes:
@@ -54,6 +54,8 @@ def _obstacle(path: Path, coming: Path | None) -> str | None:
     to_be_made = Path(os.path.realpath(coming)) if coming else None
     if real.name in _NEVER_OVERWRITTEN or real.suffix == ".toml":
         return "a run's own files are named so. Choose another name"
+    if is_a_gradings_own(real):
+        return "a grading keeps its own files there. Choose another name"
     if os.path.isdir(path) or (to_be_made and to_be_made.is_relative_to(real)):
         return "it is a folder. Name a file in it"
     try:

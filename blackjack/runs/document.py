@@ -7,9 +7,7 @@ from blackjack.runs.bench.results import BenchResults, bench_results_of
 from blackjack.runs.json_file import as_json
 from blackjack.runs.results import Results, results_of
 from blackjack.runs.state import RunState
-from blackjack.runs.storage.folder import RESULTS_FILE, write_whole
-
-ANSWER_TIMES_FILE = "answer_times.json"
+from blackjack.runs.storage.folder import ANSWER_TIMES_FILE, RESULTS_FILE, write_whole
 
 Document: TypeAlias = Results | BenchResults
 

@@ -11,6 +11,8 @@ import pytest
 
 from blackjack.classroom.check.catalogue import CHECKS
 from blackjack.classroom.checklist import OUT_OF_TIME, State
+from blackjack.errors import InputError
+from blackjack.reports.files import check_targets
 from tests.installed.manual import listing
 from tests.support import BIN, FAULTY, PLAYERS, ROOT, require, run, wait_until
 
@@ -44,6 +46,7 @@ def course(tmp_path_factory):
     file.write_text(f"{text}{rubric}precision = 0.004\n[timeouts]\nstart = 2\n")
     done = tourney(home, "grade", "players.toml", "--out", "grades", "--seed", SEED)
     (home / "said").write_text(done.stdout)
+    (home / "logged").write_text(done.stderr)
     return home
 
 
@@ -56,6 +59,7 @@ def test_the_example_class(course):
     assert [key for key, row in rows.items() if row["review"]] == ["009005", "009006"]
     assert "1  first-bet (no-flush)" in (course / "said").read_text()
     assert "1,bench,exited" in (course / "grades" / "faults.csv").read_text()
+    assert "Faulted: student-05 exited" in (course / "logged").read_text()
 
 
 def test_a_page_shows_nobody_else(course):
@@ -88,7 +92,13 @@ def test_an_appeal_is_replayed_and_scored_again_without_play(course, tmp_path):
     done = tourney(course, "grade", "kinder.toml", *again)
     assert "Checking" not in done.stderr and json.loads(done.stdout)["kind"] == "grade"
     assert tourney(course, "resume", tmp_path / "again", "--json").stdout == done.stdout
-    assert json.loads(done.stdout)["students"][0]["points"] == 100.5
+    first, _, _, unflushed, _, crashed, _ = json.loads(done.stdout)["students"]
+    assert (first["points"], first["failed"], first["fault"]) == (100.5, [], None)
+    assert first["edge"]["low"] < first["edge"]["value"] < first["edge"]["high"]
+    assert list(first["checks"]) == list(CHECKS) and first["checks"]["starts"] == 10.5
+    assert (unflushed["failed"], unflushed["edge"]) == (["first-bet"], None)
+    assert (len(crashed["review"]), crashed["fault"]["kind"]) == (1, "exited")
+    assert gradebook(tmp_path / "again")["009001"]["check:starts"] == "10.5"
     assert gradebook(tmp_path / "again")["009001"]["points"] == "100.5"
     assert [page.name for page in tmp_path.glob("again/feedback/0090?3.html")] == ["009033.html"]
 
@@ -100,6 +110,15 @@ def test_a_late_student_changes_no_other_grade(course):
     before, after = gradebook(course / "grades"), gradebook(course / "later")
     assert after.pop("student-07")["failed"] == "signal"
     assert [row["edge"] for row in after.values()] == [row["edge"] for row in before.values()]
+
+
+@pytest.mark.parametrize(
+    "name", ["gradebook.csv", "faults.csv", "checks.json", "course.json", "feedback/009001.html"]
+)
+def test_no_report_overwrites_a_file_of_a_grading(course, name):
+    with pytest.raises(InputError, match="a grading keeps its own files there"):
+        check_targets({"csv": course / "grades" / name})
+    check_targets({"csv": course / name})
 
 
 def test_ctrl_c_loses_no_finished_check(tmp_path):
@@ -191,6 +210,8 @@ def test_gradescope_ends_whatever_the_player_s_own_timeouts(tmp_path):
     results, tests = for_gradescope(tmp_path, "one.toml", "--time-limit", 4)
     assert "Time ran out" in results["output"] and "too slow" in tests["full-game"]["output"]
     assert "checks to be tried" in results["output"] and results["leaderboard"][0]["value"] == -100
+    checks = json.loads(next(tmp_path.glob("runs/*/checks.json")).read_text())
+    assert not checks["passed"] and not checks["programs"][0]["passed"]
 
 
 def test_the_documented_autograder_never_plays_a_binary_that_was_handed_in(tmp_path):

@@ -12,11 +12,9 @@ from blackjack.classroom.check_output import checks_json
 from blackjack.classroom.checklist import CheckReport
 from blackjack.errors import InputError
 from blackjack.runs.run import Run
-from blackjack.runs.storage.folder import write_whole
+from blackjack.runs.storage.folder import CHECKS_FILE, write_whole
 from blackjack.text import counted, quoted
 from blackjack.transport.loop import task_group
-
-CHECKS_FILE = "checks.json"
 
 _TELL_INTERVAL = 5.0
 

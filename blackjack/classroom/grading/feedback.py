@@ -12,8 +12,7 @@ from blackjack.classroom.names import FileNames
 from blackjack.game.rules import Game
 from blackjack.odds.values import best_edge
 from blackjack.reports.html.page import environment
-
-FEEDBACK_FOLDER = "feedback"
+from blackjack.runs.storage.folder import FEEDBACK_FOLDER
 
 
 def students_of(grades: Sequence[Grade]) -> Iterator[tuple[str, Grade, str]]:

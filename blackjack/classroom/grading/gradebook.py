@@ -5,25 +5,49 @@ from collections.abc import Iterator, Sequence
 from pathlib import Path
 from statistics import median
 
+from msgspec import Struct
+from msgspec.structs import asdict
+
 from blackjack.classroom.check.catalogue import CHECKS
-from blackjack.classroom.grading.feedback import FEEDBACK_FOLDER, feedback_page, students_of
+from blackjack.classroom.grading.feedback import feedback_page, students_of
 from blackjack.classroom.grading.grades import Grade, tally
 from blackjack.classroom.grading.rubric import Rubric
 from blackjack.classroom.grading.scoring import total
 from blackjack.game.rules import Game
+from blackjack.odds.summary import Estimate
 from blackjack.reports.figures import percent
 from blackjack.reports.spreadsheet import Cell, csv_bytes
 from blackjack.runs.json_file import as_json
-from blackjack.runs.storage.folder import write_whole
+from blackjack.runs.results import FaultResult, fault_result
+from blackjack.runs.storage.folder import FAULTS_FILE, FEEDBACK_FOLDER, GRADEBOOK_FILE, write_whole
 from blackjack.text import counted, some_names, visible
-
-GRADEBOOK_FILE, FAULTS_FILE = "gradebook.csv", "faults.csv"
 
 _MOST_LISTED, _MOST_TALLIED, _MOST_NAMED = 40, 10, 3
 
 
+class _Student(Struct, frozen=True, kw_only=True):
+    """As `grade --json` prints one. Outside scripts read it, so keys are only ever added."""
+
+    id: str
+    name: str
+    points: float
+    out_of: float
+    check_points: float
+    edge_points: float
+    status: str
+    late: bool
+    review: list[str]
+    edge: Estimate | None
+    hands: int
+    failed: list[str]
+    fault: FaultResult | None
+    match: int
+    feedback: str
+    checks: dict[str, float]
+
+
 def write_files(grades: Sequence[Grade], rubric: Rubric, game: Game, folder: Path) -> None:
-    rows = _rows(grades)
+    rows = [_row(student) for student in _students(grades)]
     write_whole(folder / GRADEBOOK_FILE, csv_bytes(list(rows[0]), [[*r.values()] for r in rows]))
     faults = [
         (len(t.names), t.check, t.diagnosis, t.title, ", ".join(t.names)) for t in tally(grades)
@@ -37,34 +61,51 @@ def write_files(grades: Sequence[Grade], rubric: Rubric, game: Game, folder: Pat
 
 def grades_json(grades: Sequence[Grade]) -> bytes:
     faults = [row._asdict() for row in tally(grades)]
-    return as_json({"format": 1, "kind": "grade", "students": _rows(grades), "faults": faults})
+    return as_json({"format": 1, "kind": "grade", "students": _students(grades), "faults": faults})
 
 
-def _rows(grades: Sequence[Grade]) -> list[dict[str, Cell]]:
-    rows = []
-    for student, grade, page in students_of(grades):
-        edge, points = grade.edge, {item.id: total([item.points]) for item in grade.checks}
-        row: dict[str, Cell] = {
-            "id": student,
-            "name": grade.name,
-            "points": grade.points,
-            "out_of": grade.out_of,
-            "check_points": total([item.points for item in grade.checks]),
-            "edge_points": total([grade.skill.points]),
-            "status": grade.status,
-            "late": grade.authors.late,
-            "review": "; ".join(grade.review),
+def _students(grades: Sequence[Grade]) -> list[_Student]:
+    return [
+        _Student(
+            id=student,
+            name=grade.name,
+            points=grade.points,
+            out_of=grade.out_of,
+            check_points=total([item.points for item in grade.checks]),
+            edge_points=total([grade.skill.points]),
+            status=grade.status,
+            late=grade.authors.late,
+            review=grade.review,
+            edge=grade.edge,
+            hands=grade.player.skill.hands,
+            failed=[item.id for item in grade.failures],
+            fault=fault_result(grade.offence) if grade.offence else None,
+            match=grade.match,
+            feedback=page,
+            checks={item.id: total([item.points]) for item in grade.checks},
+        )
+        for student, grade, page in students_of(grades)
+    ]
+
+
+def _row(student: _Student) -> dict[str, Cell]:
+    """Each key is a column, but for those that are no single cell."""
+    edge = student.edge
+    spread: dict[str, dict[str, Cell]] = {
+        "review": {"review": "; ".join(student.review)},
+        "edge": {
             "edge": round(edge.value, 6) if edge else None,
             "edge_low": round(edge.low, 6) if edge else None,
             "edge_high": round(edge.high, 6) if edge else None,
-            "hands": grade.player.skill.hands,
-            "failed": " ".join(item.id for item in grade.failures),
-            "fault": grade.offence.fault.message if grade.offence else "",
-            "match": grade.match,
-            "feedback": page,
-        }
-        rows.append(row | {f"check_{check}": points.get(check) for check in CHECKS})
-    return rows
+        },
+        "failed": {"failed": " ".join(student.failed)},
+        "fault": {"fault": student.fault.message if student.fault else ""},
+        "checks": {f"check:{check}": student.checks.get(check) for check in CHECKS},
+    }
+    row: dict[str, Cell] = {}
+    for key, value in asdict(student).items():
+        row |= spread.get(key, {key: value})
+    return row
 
 
 def summary(grades: Sequence[Grade], folder: Path) -> str:

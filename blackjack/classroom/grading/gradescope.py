@@ -1,5 +1,7 @@
 """One submission's results.json for Gradescope, and the means that it must be made within."""
 
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from time import monotonic
 
@@ -13,12 +15,13 @@ from blackjack.errors import HostError, InputError
 from blackjack.runs.json_file import as_json
 from blackjack.runs.settings import Settings
 from blackjack.runs.storage.folder import write_whole
-from blackjack.text import counted
+from blackjack.text import counted, visible
 
 _PLAYER_MIB = 512  # of the service's 768: the rest is for this process and its worker
 _BUILD_SHARE = 0.25
 _CHECK_SHARE = 0.6  # of the time that the build has left
 _LAST_PLACE = -100.0
+_WHAT_TO_DO = "This is not your grade. Submit again, and tell your instructor if it happens again."
 
 
 class Autograder:
@@ -28,9 +31,10 @@ class Autograder:
         self._path = path
         self._seconds = seconds
         self._began = monotonic()
+        self._is_final = False
         try:
             path.parent.mkdir(parents=True, exist_ok=True)
-            self.give_up("The grader was stopped before it had a result. Tell your instructor.")
+            self._give_up(f"The grader was stopped before it had a result. {_WHAT_TO_DO}")
         except (OSError, HostError) as error:
             raise InputError(f"--gradescope: {error}") from None
 
@@ -59,17 +63,37 @@ class Autograder:
         entrant = replace(entrant, program=replace(entrant.program, limits=limits))
         return replace(settings, entrants=(entrant,))
 
-    def give_up(self, why: str) -> None:
-        self._write(0, why, [], [])
+    @contextmanager
+    def telling_of_errors(self, but: type[Exception]) -> Iterator[None]:
+        """An error takes the place of a score that is not final, and goes on its way."""
+        try:
+            yield
+        except Exception as error:
+            if not (self._is_final or isinstance(error, but)):
+                with suppress(HostError):  # the first error is the one to tell
+                    self._give_up(_account_of(error))
+            raise
+
+    def report_checks(self, grade: Grade) -> None:
+        """It stands only if the grader is killed or stopped."""
+        self._report(grade, f"The grader was stopped before it measured the edge. {_WHAT_TO_DO}")
 
     def report(self, grade: Grade, finished: bool) -> None:
+        hurried = "Time ran out before the edge was known as closely as planned."
+        self._report(grade, "" if finished else hurried)
+        self._is_final = True
+
+    def _give_up(self, why: str) -> None:
+        self._write(0, why, [], [])
+
+    def _report(self, grade: Grade, proviso: str) -> None:
         lines = [f"{grade.points} of {grade.out_of} points."]
         lines += [f"Failed: {item.title}. {item.reason}" for item in grade.failures]
         lines += [f"Note: {warning.text}" for warning in grade.warnings]
         if late := sum(i.check.blocked_by == OUT_OF_TIME for i in grade.checks if i.check):
             lines.append(f"It was too slow for {counted(late, 'check')} to be tried.")
-        if not finished:
-            lines.append("Time ran out before the edge was known as closely as planned.")
+        if proviso:
+            lines.append(proviso)
         edge = round(100 * grade.edge.value, 3) if grade.edge else _LAST_PLACE
         leaderboard = [
             {"name": "Edge (%)", "value": edge},
@@ -91,6 +115,14 @@ class Autograder:
             "leaderboard": leaderboard,
         }
         write_whole(self._path, as_json(document))
+
+
+def _account_of(error: Exception) -> str:
+    said = visible(str(error), keep="\n")
+    if isinstance(error, InputError):
+        return f"The submission could not be graded: {said}"
+    cause = f"\nThe cause: {said}" if isinstance(error, HostError | OSError) else ""
+    return f"The grader failed, through no fault of your submission. {_WHAT_TO_DO}{cause}"
 
 
 def _test(item: Item, grade: Grade) -> dict[str, object]:

@@ -22,18 +22,22 @@ def fault_line(offence: Offence, look: Look, name_width: int = _NAME_WIDTH) -> L
     return name + f" {look.text(offence.fault.message)}" + Line(match, FAINT)
 
 
-def fault_news(offence: Offence, look: Look) -> Line:
-    return Line("Disqualified: " if offence.disqualifies else "Forgiven: ") + fault_line(
-        offence, look
-    )
+def fault_news(offence: Offence, look: Look, is_bench: bool) -> Line:
+    label = _verdict(is_bench) if offence.disqualifies else "Forgiven"
+    return Line(f"{label}: ") + fault_line(offence, look)
 
 
-def fault_report(offences: Sequence[Offence], look: Look) -> list[Line]:
+def _verdict(is_bench: bool) -> str:
+    """A bench is no contest to be put out of."""
+    return "Faulted" if is_bench else "Disqualified"
+
+
+def fault_report(offences: Sequence[Offence], look: Look, is_bench: bool) -> list[Line]:
     """Why anyone was disqualified, and what was forgiven. Each part ends in an empty line."""
     by_match = sorted(offences, key=lambda offence: offence.match)
     lines: list[Line] = []
     if disqualifying := [offence for offence in by_match if offence.disqualifies]:
-        lines.append(heading("Disqualified", look.width))
+        lines.append(heading(_verdict(is_bench), look.width))
         for offence in disqualifying:
             lines += _explained(offence, look)
         lines.append(Line())

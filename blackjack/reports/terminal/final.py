@@ -26,7 +26,7 @@ def _lines(state: RunState, effort: str, seed: int | None, look: Look) -> list[L
         heading(board.title, look.width, board.plan()),
         *board.final(look),
         Line(),
-        *fault_report(state.schedule.offences, look),
+        *fault_report(state.schedule.offences, look, state.bench is not None),
         *board.finale(look),
         *board.conclusion(look).wrap(look.width, indent=2),
         *Line(effort, FAINT).wrap(look.width),

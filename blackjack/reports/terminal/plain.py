@@ -54,8 +54,9 @@ class Log:
 
     def tell_news(self) -> None:
         self.tell_warnings()
-        for offence in self._progress.state.schedule.offences[self._offences_told :]:
-            self._write(self._look.paint(fault_news(offence, self._look)))
+        state = self._progress.state
+        for offence in state.schedule.offences[self._offences_told :]:
+            self._write(self._look.paint(fault_news(offence, self._look, state.bench is not None)))
         self.skip_faults()
 
     def tell_warnings(self) -> None:

@@ -11,7 +11,11 @@ from blackjack.errors import HostError, InputError
 from blackjack.runs.storage import store
 
 RESULTS_FILE = "results.json"
+ANSWER_TIMES_FILE = "answer_times.json"
+
 COURSE_FILE = "course.json"  # only a grading has one
+CHECKS_FILE, GRADEBOOK_FILE, FAULTS_FILE = "checks.json", "gradebook.csv", "faults.csv"
+FEEDBACK_FOLDER = "feedback"
 
 
 def make_folder(out: Path | None, kind: str) -> Path:
@@ -32,6 +36,17 @@ def make_folder(out: Path | None, kind: str) -> Path:
             f"cannot make the folder {out or 'runs'}: {error.strerror}. Name another with --out"
         ) from None
     return folder
+
+
+def holds_a_grading(folder: Path) -> bool:
+    return os.path.exists(folder / COURSE_FILE)
+
+
+def is_a_gradings_own(path: Path) -> bool:
+    if path.parent.name == FEEDBACK_FOLDER:
+        return holds_a_grading(path.parent.parent)
+    names = (COURSE_FILE, CHECKS_FILE, GRADEBOOK_FILE, FAULTS_FILE, FEEDBACK_FOLDER)
+    return path.name in names and holds_a_grading(path.parent)
 
 
 def refuse_to_overwrite(folder: Path) -> None:

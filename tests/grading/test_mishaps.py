@@ -1,0 +1,71 @@
+"""What `grade` does when something other than a student's play decides the outcome."""
+
+import json
+import re
+
+import pytest
+import typer
+
+from blackjack.cli import grading
+from blackjack.cli.options import ExecutionOptions, NewRunOptions
+from blackjack.errors import HostError
+from tests.field import results_of
+from tests.support import compile_c, linux_only
+
+QUITS = '[[player]]\nname = "a"\ncommand = ["sh", "-c", "exit 1"]\n'
+LOGS = r"""
+#include <stdio.h>
+int main(int count, char **words) {
+    FILE *log = fopen("log", "w");
+    char line[99];
+    if (words[1][0] == 'l') {
+        puts("1"), fflush(stdout), fgets(line, sizeof line, stdin);
+        puts("STAND"), fflush(stdout), fgets(line, sizeof line, stdin);
+    }
+    return fprintf(log, "%d", count);
+}
+"""
+
+
+@linux_only
+def test_a_confined_player_that_crashes_on_its_log_is_marked_for_review(tmp_path):
+    (tmp_path / "logs.c").write_text(LOGS)
+    text = "limits.confine = true\n"
+    for when in ("early", "later"):
+        (tmp_path / when).mkdir()
+        compile_c(tmp_path / "logs.c", tmp_path / when / "bot")
+        text += f'[[player]]\nname = "{when}"\ndir = "{when}"\ncommand = "./bot {when}"\n'
+    text += '[[player]]\ncommand = ["sh", "-c", "echo hello; read line"]'
+    (tmp_path / "players.toml").write_text(text)
+    students = results_of(tmp_path, "grade", "players.toml", "--workers", 1)["students"]
+    reason = "died at once, perhaps of a file that it could not write"
+    assert [student["review"] for student in students] == [[reason], [reason], []]
+
+
+@pytest.mark.parametrize(
+    ("error", "words", "score"),
+    [
+        (HostError("a worker died"), "The grader failed.*Submit again.*a worker died", 0),
+        (KeyError("secret"), "The grader failed.*happens again.$", 0),
+        (typer.Exit(143), "stopped before it measured the edge.*Submit again", 1),
+    ],
+)
+def test_gradescope_is_told_when_the_grader_fails(tmp_path, monkeypatch, error, words, score):
+    async def fail(*_):
+        raise error
+
+    monkeypatch.setattr(grading, "_play", fail)
+    players, file = tmp_path / "one.toml", tmp_path / "results.json"
+    players.write_text(QUITS)
+    new = NewRunOptions(out=tmp_path / "run")
+    with pytest.raises(type(error)):
+        grading.grade_for_gradescope(str(players), new, ExecutionOptions(), False, file, None)
+    results = json.loads(file.read_text())
+    assert re.search(words, results["output"], re.DOTALL) and results["score"] == score
+
+
+def test_a_dry_run_says_what_it_leaves_out_and_stores_nothing(tmp_path):
+    (tmp_path / "one.toml").write_text(f"grading.max_rounds = 1234\n{QUITS}")
+    found = results_of(tmp_path, "grade", "one.toml", "--dry-run", "--workers", 1)
+    assert found["hands"] == 1234 and "the builds and the checks" in found["warnings"][-1]
+    assert [path.name for path in tmp_path.iterdir()] == ["one.toml"]
