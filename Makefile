@@ -2,13 +2,14 @@ PYTHON ?= python3
 VENV := .venv
 BIN := $(VENV)/bin
 
-.PHONY: demo test lint mutants fuzz bench soak install clean
+.PHONY: demo test lint mutants fuzz bench soak install install-dev clean
 
 demo: $(VENV)/.installed
 	$(BIN)/bj-tourney round-robin examples/players.toml
 
+# Many tests mostly wait, so four workers pay even on two cores.
 test: $(VENV)/.installed-dev
-	$(BIN)/pytest -n auto --maxprocesses 4
+	$(BIN)/pytest -n 4 --dist worksteal
 
 lint: $(VENV)/.installed-dev
 	$(BIN)/ruff check .
@@ -32,6 +33,8 @@ soak: $(VENV)/.installed-dev
 
 install: $(VENV)/.installed
 
+install-dev: $(VENV)/.installed-dev
+
 clean:
 	rm -rf $(VENV) build dist .mypy_cache .ruff_cache .pytest_cache .hypothesis .import_linter_cache
 
@@ -46,6 +49,8 @@ $(VENV)/.installed: pyproject.toml | $(BIN)/python
 	$(BIN)/python -m compileall -q blackjack
 	@touch $@
 
-$(VENV)/.installed-dev: $(VENV)/.installed
-	$(BIN)/python -m pip install --quiet --editable '.[dev]'
-	@touch $@
+# pip would compile on one core, and much that never runs.
+$(VENV)/.installed-dev: pyproject.toml | $(BIN)/python
+	$(BIN)/python -m pip install --quiet --no-compile --editable '.[dev]'
+	-$(BIN)/python -m compileall -q -j 0 -x 'site-packages/(mypyc?|.*/tests)/' blackjack $(VENV)/lib
+	@touch $(VENV)/.installed $@

@@ -1,3 +1,4 @@
+import gc
 import socket
 
 import pytest
@@ -17,6 +18,15 @@ settings.load_profile("seeded")
 seeded = settings.get_profile("seeded")
 settings.register_profile("unshrunk", seeded, phases=[Phase.explicit, Phase.generate])
 settings.register_profile("long", seeded, derandomize=False, max_examples=2000, print_blob=True)
+
+
+def pytest_collection():
+    gc.disable()  # collection makes millions of objects, and hardly any garbage
+
+
+def pytest_collection_finish():
+    gc.freeze()
+    gc.enable()
 
 
 @pytest.fixture

@@ -15,7 +15,7 @@ import pytest
 from blackjack.dealer.timeouts import Timeouts
 from blackjack.game.rules import Game
 from tests.dealer.playing import play
-from tests.field import faults_in, faulty, honest, results_of, started, variant, write_field
+from tests.field import faults_in, faulty, honest, results_of, script, started, variant, write_field
 from tests.support import linux_only, run, wait_until
 
 
@@ -23,6 +23,7 @@ def thinker(folder, seconds, in_a_child=False):
     """It needs that much CPU time for each bet after the first."""
     return variant(folder, "thinker", f"""
         def bet(self):
+            open("busy", "w").close()
             if self.round in (2, 3):
                 child = os.fork() if {in_a_child} else None
                 if child:
@@ -42,14 +43,22 @@ def sleeper(folder, seconds):
 
 
 @contextmanager
-def one_core_with_hogs(count):
-    """Yields what pins a new process to a core that other processes keep busy."""
+def one_core_with_hogs(folder, count):
+    """Yields what pins a new process to a core that others keep busy while `busy` is in `folder`.
+
+    A thinker makes that file at its first bet, so that the command's start-up is not slowed too.
+    """
 
     def pin(core=max(os.sched_getaffinity(0))):  # noqa: B008
         os.sched_setaffinity(0, {core})
 
-    spin = [sys.executable, "-c", "import time\nwhile time.process_time() < 30: pass"]
-    hogs = [subprocess.Popen(spin, preexec_fn=pin, start_new_session=True) for _ in range(count)]
+    spin = script(folder, "hog", """
+        while time.process_time() < 30:
+            if not os.path.exists("busy"):
+                time.sleep(0.01)
+        """)  # fmt: skip
+    options = {"cwd": folder, "preexec_fn": pin, "start_new_session": True}
+    hogs = [subprocess.Popen(spin, **options) for _ in range(count)]
     try:
         yield pin
     finally:
@@ -64,7 +73,7 @@ def test_at_16_tables_on_a_busy_core_only_the_looper_and_the_sleeper_time_out(tm
     commands |= {"loops": faulty("loops"), "sleeps": faulty("sleeps")}
     write_field(tmp_path, commands, "[game]\nrounds = 3\n[timeouts]\nmove = 0.1")
     arguments = ("elimination", "players.toml", "--seed", 1, "--tables", 16, "--json")
-    with one_core_with_hogs(2) as pin:
+    with one_core_with_hogs(tmp_path, 2) as pin:
         done = run("bj-tourney", *arguments, cwd=tmp_path, preexec_fn=pin, timeout=170)
     faults = faults_in(json.loads(done.stdout))
     assert sorted(faults) == ["loops", "sleeps"]
@@ -80,7 +89,7 @@ def test_a_players_children_are_not_charged_for_waiting_either(tmp_path):
         dict.fromkeys("ab", thinker(tmp_path, 0.06, in_a_child=True)),
         "[game]\nrounds = 3\n[timeouts]\nmove = 0.2",
     )
-    with one_core_with_hogs(6) as pin:
+    with one_core_with_hogs(tmp_path, 6) as pin:
         done = run("bj-tourney", "round-robin", "players.toml", "--fail-on-fault",
                    cwd=tmp_path, preexec_fn=pin)  # fmt: skip
     assert done.returncode == 0, done.stdout
@@ -88,10 +97,15 @@ def test_a_players_children_are_not_charged_for_waiting_either(tmp_path):
 
 @linux_only
 def test_nor_is_a_build(tmp_path):
-    build = [sys.executable, "-S", "-c", "import time\nwhile time.process_time() < 0.4: pass"]
+    build = script(tmp_path, "build", """
+        open("busy", "w").close()
+        while time.process_time() < 0.4:
+            pass
+        os.remove("busy")
+        """)  # fmt: skip
     entrant = f"command = {json.dumps(honest())}\nbuild = {json.dumps(build)}"
     (tmp_path / "players.toml").write_text(f"limits.build_time = 1\n[[player]]\n{entrant}")
-    with one_core_with_hogs(4) as pin:
+    with one_core_with_hogs(tmp_path, 4) as pin:
         results = results_of(tmp_path, "elimination", "players.toml", "--rounds", 1, preexec_fn=pin)
     assert faults_in(results) == {}
 
@@ -108,7 +122,7 @@ async def test_but_they_are_charged_for_computing(tmp_path):
 def test_past_the_hard_cap_the_run_stops_without_blame_and_can_be_resumed(tmp_path):
     settings = "[game]\nrounds = 2\n[timeouts]\nmove = 30\nhost = 2"
     write_field(tmp_path, {"a": thinker(tmp_path, 0.4), "b": honest()}, settings)
-    with one_core_with_hogs(10) as pin:
+    with one_core_with_hogs(tmp_path, 10) as pin:
         done = run("bj-tourney", "round-robin", "players.toml", "--out", "run",
                    cwd=tmp_path, preexec_fn=pin)  # fmt: skip
     assert done.returncode == 3

@@ -22,7 +22,7 @@ from tests.field import (
     wait_until_nothing_runs_in,
     write_field,
 )
-from tests.support import PLAYERS, linux_only, run, wait_until
+from tests.support import PLAYERS, ROOT, compile_c, linux_only, run, wait_until
 
 SETTINGS = "[game]\nrounds = 25\n[timeouts]\nstart = 600\n"
 START = ("round-robin", "players.toml", "--seed", 3, "--out", "run")
@@ -88,7 +88,8 @@ def test_a_stopped_run_ends_as_an_unbroken_one_and_replays_nothing_finished(tmp_
 
 
 def test_a_full_disk_stops_the_run_with_status_3_and_it_can_be_resumed(tmp_path):
-    write_field(tmp_path, {f"p{n}": honest() for n in range(7)}, "[game]\nrounds = 300")
+    player = compile_c(ROOT / "benchmarks/player.c", tmp_path / "player")
+    write_field(tmp_path, {f"p{n}": [player] for n in range(7)}, "[game]\nrounds = 300")
 
     def no_file_past_32_kb():
         resource.setrlimit(resource.RLIMIT_FSIZE, (32_768, 32_768))
