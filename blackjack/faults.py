@@ -4,6 +4,8 @@ from enum import StrEnum
 
 from msgspec import Struct
 
+TRANSCRIPT_TITLE = "Last lines (> from the player, < to it)"
+
 
 class FaultKind(StrEnum):
     NO_START = "no_start"

@@ -58,11 +58,11 @@ def check(
     from blackjack.reports.terminal.look import Look
     from blackjack.runs.building.builds import build_entrants
     from blackjack.runs.inputs import fields
-    from blackjack.runs.inputs.lineup import settings_for_players
+    from blackjack.runs.inputs.lineup import settings_for
     from blackjack.runs.inputs.territory import hide_runs
 
     at_once = fields.argument("--tables", tables, fields.whole(1, 10_000))
-    settings = settings_for_players(players, "check")
+    settings = settings_for(players, "check")
     warn_of_stale(players)
     _check_output(output)
     settings = replace(settings, entrants=build_entrants(hide_runs(settings.entrants), tell=say))
@@ -101,14 +101,14 @@ def check_dealer(
     from blackjack.cli.waiting import Waiting
     from blackjack.reports.terminal.look import Look
     from blackjack.runs.inputs import fields
-    from blackjack.runs.inputs.lineup import is_players_file, settings_for_players
+    from blackjack.runs.inputs.lineup import is_players_file, settings_for
 
     for name in only or ():
         fields.argument("--only", name, fields.one_of(*CHECKS))
     patience = fields.argument("--timeout", timeout, fields.seconds)
     if is_players_file(dealer):
         raise InputError(f"{dealer} is no program. Name the dealer itself")
-    (entrant,) = settings_for_players([dealer], "check").entrants
+    (entrant,) = settings_for([dealer], "check").entrants
     warn_of_stale([dealer])
     _check_output(output)
     waiting = Waiting("Checking, in about thirty games")

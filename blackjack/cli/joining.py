@@ -7,7 +7,7 @@ from blackjack.cli.app import emit, say, until_stopped
 from blackjack.dealer.bridge import Bridge
 from blackjack.dealer.messages import Closing, Farewell, Opening
 from blackjack.dealer.pipe_seat import Listeners
-from blackjack.faults import Fault
+from blackjack.faults import TRANSCRIPT_TITLE, Fault
 from blackjack.runs.remote.guest import visit
 from blackjack.text import counted, visible
 from blackjack.transport.loop import run_as_parent
@@ -51,7 +51,7 @@ class _Narrator:
     def hear_fault(self, match: int, fault: Fault) -> None:
         _tell(f"Match {match}: {self._name} {fault.message} ({fault.kind})")
         stderr = fault.stderr.expandtabs().splitlines()
-        for title, lines in (("Last lines exchanged", fault.transcript), ("Its stderr", stderr)):
+        for title, lines in ((TRANSCRIPT_TITLE, fault.transcript), ("Its stderr", stderr)):
             if lines:
                 _tell(f"  {title}:", *(f"    {line}" for line in lines))
 

@@ -55,7 +55,7 @@ def compare(
     from blackjack.lab.entry import lab_settings
     from blackjack.runs.bench.schedule import BenchSchedule
     from blackjack.runs.bench.setup import as_bench
-    from blackjack.runs.run import with_seed_of
+    from blackjack.runs.inputs.reused_seed import with_seed_of
 
     settings = lab_settings(strategies, BenchSchedule.kind, seed=new.seed, rounds=new.rounds)
     settings = with_seed_of(new.reuse, settings, new.seed is not None)

@@ -8,10 +8,10 @@ from functools import partial
 from typing import TYPE_CHECKING, Annotated, NamedTuple, TextIO
 
 import typer
-from typer import Argument, Option
+from typer import Argument, BadParameter, Option
 
 from blackjack.cli.app import STOP_SIGNALS, Status, emit, exit_by_signal, say
-from blackjack.cli.options import Json, Seed
+from blackjack.cli.options import Json, Seed, whole_number
 from blackjack.errors import InputError
 from blackjack.text import quoted
 
@@ -137,13 +137,24 @@ def _plan(words: Sequence[str], options: TableOptions) -> _Plan:
             raise InputError(f"{values[0][0]} and {key} say the same thing. Give it once")
     hands, delay = ("N=", str(_HANDS)), ("T=", str(usual_delay))
     seed = fields.argument("--seed", options.seed, fields.seed)
-    name, seconds = next(iter(given["T="]), delay)
+    hands_name, count = next(iter(given["N="]), hands)
+    delay_name, seconds = next(iter(given["T="]), delay)
     return _Plan(
-        fields.argument(*next(iter(given["N="]), hands), fields.whole(1, _MOST_HANDS)),
-        fields.argument(name, _as_number(seconds), fields.number(0, 3600, "a number of seconds")),
+        fields.argument(hands_name, _as_count(count), fields.whole(1, _MOST_HANDS)),
+        fields.argument(
+            delay_name, _as_number(seconds), fields.number(0, 3600, "a number of seconds")
+        ),
         secrets.randbelow(10**9) if seed is None else seed,
         others,
     )
+
+
+def _as_count(text: str) -> int | str:
+    """As any command reads one. A file's check is stricter, and would refuse `5,000`."""
+    try:
+        return whole_number(text)
+    except BadParameter:
+        return text
 
 
 def _as_number(text: str) -> float | str:

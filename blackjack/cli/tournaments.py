@@ -3,7 +3,6 @@
 import os
 from collections.abc import Callable
 from dataclasses import asdict
-from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
 from typer import Option
@@ -34,15 +33,10 @@ def _tournament(kind: str, summary: str) -> Callable[..., None]:
         dry: DryRun = False,
     ) -> None:
         from blackjack.cli.stale import warn_of_stale
-        from blackjack.runs.run import settings_for
+        from blackjack.runs.inputs.lineup import settings_for
 
         warn_of_stale(players)
-        # One program makes no tournament, so a lone word is a file, whatever its suffix.
-        first = Path(players[0])
-        is_file = len(players) == 1 and not (os.path.isfile(first) and os.access(first, os.X_OK))
-        settings = settings_for(
-            first if is_file else players, kind, seed=new.seed, rounds=new.rounds, reuse=new.reuse
-        )
+        settings = settings_for(players, kind, seed=new.seed, rounds=new.rounds, reuse=new.reuse)
         start(settings, new, execution, output, dry, lobby)
 
     command.__name__, command.__doc__ = kind.replace("-", "_"), summary

@@ -9,6 +9,7 @@ from blackjack.odds.values import best_edge
 from blackjack.runs.bench.results import HabitResult
 from blackjack.runs.results import MatchResult, Results, StandingResult, fault_result
 from blackjack.tournament.matches import DecidedBy, Offence
+from blackjack.tournament.standings import shared_ranks
 
 _CURVE_POINTS = 400
 
@@ -36,13 +37,13 @@ def score(session: Session) -> Scored:
     table, names, fault = session.table, session.names, session.fault
     scored = ScoredGame(table)
     skills, decisions = scored.skills(), scored.decisions()
-    merits = [
-        (not (fault and seat == STUDENT), bool(skill.hands), round(skill.mean_edge or 0, 7))
+    records = {
+        seat: (bool(fault and seat == STUDENT), not skill.hands, -round(skill.mean_edge or 0, 7))
         for seat, skill in enumerate(skills)
-    ]
-    ranks = [1 + sum(other > merit for other in merits) for merit in merits]
+    }
+    ranks = shared_ranks(records)
     is_decided = session.finished and table.rounds_settled > 0
-    winners = [name for name, rank in zip(names, ranks, strict=True) if rank == 1 and is_decided]
+    winners = [names[seat] for seat, rank in ranks.items() if rank == 1 and is_decided]
 
     def standing(seat: int) -> LabStanding:
         skill, name = skills[seat], names[seat]

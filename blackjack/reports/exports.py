@@ -1,5 +1,6 @@
 """A run for machines: JUnit for a CI system, and CSV for a gradebook."""
 
+from blackjack.faults import TRANSCRIPT_TITLE
 from blackjack.odds.summary import Estimate
 from blackjack.reports import wording
 from blackjack.reports.junit import Case, Suite, junit_xml
@@ -42,7 +43,7 @@ def _fault_details(offence: Offence) -> str:
     fault = offence.fault
     lines = ["", f"Fault ({wording.fault_place(offence)}): {fault.message}"]
     if fault.transcript:
-        lines += ["Last lines (> from the player, < to it):", *fault.transcript]
+        lines += [f"{TRANSCRIPT_TITLE}:", *fault.transcript]
     if fault.stderr:
         lines += ["Standard error:", fault.stderr.rstrip()]
     return "\n".join(lines)

@@ -6,6 +6,8 @@ from xml.etree.ElementTree import Element, SubElement, indent, tostring
 
 from blackjack.text import visible
 
+_NO_TIME = "0.000"  # a report holds no timings, but some readers require the attribute
+
 
 @dataclass(frozen=True)
 class Case:
@@ -18,7 +20,6 @@ class Case:
     failure: str | None = None
     skipped: str | None = None
     details: str = ""
-    seconds: float = 0.0
 
 
 @dataclass(frozen=True)
@@ -50,14 +51,12 @@ def _totals(cases: Sequence[Case]) -> dict[str, str]:
         "failures": str(sum(case.failure is not None for case in cases)),
         "errors": "0",
         "skipped": str(sum(case.failure is None and case.skipped is not None for case in cases)),
-        "time": f"{sum(case.seconds for case in cases):.3f}",
+        "time": _NO_TIME,
     }
 
 
 def _case(case: Case, suite: str) -> Element:
-    element = Element(
-        "testcase", classname=suite, name=visible(case.name), time=f"{case.seconds:.3f}"
-    )
+    element = Element("testcase", classname=suite, name=visible(case.name), time=_NO_TIME)
     tag, reason = ("skipped", case.skipped) if case.failure is None else ("failure", case.failure)
     if reason is not None:
         # Some systems show only the message, and others only the body.

@@ -1,10 +1,8 @@
 """The commands as Python calls. They print nothing, and raise InputError or HostError."""
 
 import asyncio
-from collections.abc import Sequence
-from os import PathLike
 from pathlib import Path
-from typing import TypeAlias, TypedDict, Unpack, cast
+from typing import TypedDict, Unpack, cast
 
 import anyio
 
@@ -12,15 +10,14 @@ from blackjack.errors import HostError, InputError
 from blackjack.runs.bench.results import BenchResults
 from blackjack.runs.bench.setup import bench_settings
 from blackjack.runs.document import Document
+from blackjack.runs.inputs.lineup import Lineup, StrPath, settings_for
 from blackjack.runs.playing.execution import Execution
 from blackjack.runs.progress import LOG
 from blackjack.runs.remote.hosting import Hosting
 from blackjack.runs.remote.lobby import check_unattended, remote_entrants
 from blackjack.runs.results import Results
-from blackjack.runs.run import Run, new_run, resumed_run, settings_for
+from blackjack.runs.run import Run, new_run, resumed_run
 from blackjack.runs.settings import Settings
-
-StrPath: TypeAlias = str | PathLike[str]
 
 
 class ExecutionOptions(TypedDict, total=False):
@@ -43,18 +40,18 @@ class TournamentOptions(PlayOptions, total=False):
     reuse: StrPath | None
 
 
-def round_robin(players: StrPath, **options: Unpack[TournamentOptions]) -> Results:
-    """Every entrant of the file `players` meets every other once."""
-    return _tournament(Path(players), "round-robin", **options)
+def round_robin(players: Lineup, **options: Unpack[TournamentOptions]) -> Results:
+    """Every entrant of a `.toml` file, or each of these programs, meets every other once."""
+    return _tournament(players, "round-robin", **options)
 
 
-def elimination(players: StrPath, **options: Unpack[TournamentOptions]) -> Results:
-    """A knockout bracket of the entrants of the file `players`, padded with Fillers."""
-    return _tournament(Path(players), "elimination", **options)
+def elimination(players: Lineup, **options: Unpack[TournamentOptions]) -> Results:
+    """A knockout bracket of a `.toml` file's entrants or of these programs, padded with Fillers."""
+    return _tournament(players, "elimination", **options)
 
 
 def bench(
-    players: StrPath | Sequence[StrPath],
+    players: Lineup,
     *,
     precision: float | None = None,
     max_rounds: int | None = None,
@@ -72,9 +69,8 @@ def bench(
     """
     execution = Execution(**options)
     earlier = None if reuse is None else Path(reuse)
-    listed = [players] if isinstance(players, str | PathLike) else players
     settings = bench_settings(
-        listed,
+        players,
         seed=seed,
         rounds=rounds,
         reuse=earlier,
@@ -97,7 +93,7 @@ def resume(
 
 
 def _tournament(
-    players: Path,
+    players: Lineup,
     kind: str,
     *,
     seed: int | str | None = None,

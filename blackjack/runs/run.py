@@ -1,9 +1,8 @@
 """One run from start to end: new or resumed, played, and kept as it goes."""
 
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping
 from contextlib import ExitStack, closing, contextmanager, suppress
 from functools import partial
-from os import PathLike
 from pathlib import Path
 
 import anyio
@@ -12,8 +11,7 @@ import msgspec
 from blackjack.errors import InputError
 from blackjack.runs.building.builds import LOGS_FOLDER, build_entrants
 from blackjack.runs.document import Document, publish
-from blackjack.runs.inputs.lineup import settings_for_players
-from blackjack.runs.inputs.players_file import load_settings
+from blackjack.runs.inputs.reused_seed import with_seed_of as with_seed_of
 from blackjack.runs.inputs.safeguards import check_host, warnings_about
 from blackjack.runs.inputs.territory import hide_runs
 from blackjack.runs.jobs import Executor, Record
@@ -113,39 +111,6 @@ class Run:
     def _save(self, batch: list[tuple[bytes, Record]]) -> None:
         if batch:
             self._store.add(batch)
-
-
-def settings_for(
-    players: Path | Sequence[str | PathLike[str]],
-    kind: str,
-    *,
-    seed: int | str | None = None,
-    rounds: int | None = None,
-    reuse: Path | None = None,
-    usual_seed: int | None = None,
-) -> Settings:
-    """From a file, or from players as a command line names them. A reused run gives its seed."""
-    if isinstance(players, Path):
-        settings = load_settings(players, kind, seed=seed, rounds=rounds, usual_seed=usual_seed)
-    else:
-        settings = settings_for_players(
-            players, kind, seed=seed, rounds=rounds, usual_seed=usual_seed
-        )
-    return with_seed_of(reuse, settings, seed is not None)
-
-
-def with_seed_of(earlier: Path | None, settings: Settings, seed_was_given: bool) -> Settings:
-    if earlier is None:
-        return settings
-    with closing(Store(earlier)) as store:
-        before = store.settings
-    if seed_was_given and settings.seed != before.seed:
-        raise InputError(f"--reuse takes the seed of {earlier}, which is another. Leave out --seed")
-    if before.kind != settings.kind:
-        raise InputError(
-            f"--reuse needs a run of the same kind, and {earlier} holds: {before.kind}"
-        )
-    return msgspec.structs.replace(settings, seed=before.seed)
 
 
 @contextmanager

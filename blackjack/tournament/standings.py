@@ -1,11 +1,15 @@
 """Ranks, from wins and offences."""
 
+from bisect import bisect_left
 from collections import defaultdict
 from collections.abc import Collection, Iterable, Mapping, Sequence
+from typing import TypeVar
 
 from msgspec import Struct
 
 from blackjack.tournament.matches import Offence
+
+_Who = TypeVar("_Who")
 
 
 class Standing(Struct, frozen=True):
@@ -16,6 +20,12 @@ class Standing(Struct, frozen=True):
     filler: bool
     disqualified: bool
     offences: tuple[Offence, ...]
+
+
+def shared_ranks(records: Mapping[_Who, tuple[float, ...]]) -> dict[_Who, int]:
+    """Less is better. Equal records share a rank, and the next is left out: 1, 1, 3."""
+    ordered = sorted(records.values())
+    return {who: 1 + bisect_left(ordered, record) for who, record in records.items()}
 
 
 def rank(
@@ -33,11 +43,11 @@ def rank(
         name: (any(offence.disqualifies for offence in offences_of[name]), -wins.get(name, 0))
         for name in names
     }
-    first_with: dict[tuple[bool, int], int] = {}
+    ranks = shared_ranks(records)
     ordered = sorted(names, key=lambda name: (records[name], name in fillers, name))
     return [
         Standing(
-            rank=first_with.setdefault(records[name], position),
+            rank=ranks[name],
             name=name,
             wins=wins.get(name, 0),
             losses=losses.get(name, 0),
@@ -45,5 +55,5 @@ def rank(
             disqualified=records[name][0],
             offences=tuple(offences_of[name]),
         )
-        for position, name in enumerate(ordered, start=1)
+        for name in ordered
     ]

@@ -15,7 +15,8 @@ from pathlib import Path
 
 from blackjack.errors import HostError
 from blackjack.transport import installed
-from blackjack.transport.program import Program
+from blackjack.transport.compiler import c_compiler
+from blackjack.transport.program import CannotStart, Program
 
 NEWEST_ABI = 6
 """The last version of Landlock with something that the launcher uses."""
@@ -94,12 +95,30 @@ def _launcher(program: Program, building: bool) -> list[str]:
 def _environment(program: Program, scratch: str) -> dict[str, str]:
     env = program.environment() | {"HOME": scratch, "TMPDIR": scratch} | program.env
     # Python must list a folder to import from it, and the one above this package may hold anything.
-    env["PYTHONPATH"] = os.pathsep.join(
-        filter(None, [env.get("PYTHONPATH"), f"{_folder()}/python"])
-    )
+    if not _has_a_namesake(program):
+        env["PYTHONPATH"] = os.pathsep.join(
+            filter(None, [env.get("PYTHONPATH"), f"{_folder()}/python"])
+        )
     # The search for leaks, at exit, traces the process.
     env["ASAN_OPTIONS"] = ":".join(filter(None, ["detect_leaks=0", env.get("ASAN_OPTIONS")]))
     return env
+
+
+def _has_a_namesake(program: Program) -> bool:
+    """Whether it imports from a folder of its own that is named as this package is.
+
+    Lacking `__init__.py`, that would lose to ours wherever ours stood on the path.
+    """
+    if "-P" in program.argv:  # as for the house player and a strategy, which need ours
+        return False
+    scripts = (Path(program.dir, word) for word in program.argv if word.endswith(".py"))
+    first = next((script.parent for script in scripts), program.dir)
+    folder = Path(os.path.realpath(first), installed.PACKAGE.name)
+    is_its_own = any(map(folder.is_relative_to, program.access.own))
+    with suppress(OSError):
+        names = os.listdir(folder) if is_its_own else []
+        return "__init__.py" not in names and any(name.endswith(".py") for name in names)
+    return False
 
 
 @cache
@@ -133,11 +152,12 @@ def _install(folder: Path) -> str:
 
 
 def _compile(output: Path) -> None:
-    compiler = next(filter(None, map(shutil.which, ("cc", "gcc", "clang"))), None)
-    if compiler is None:
-        raise _refusal("it needs a C compiler on PATH (cc, gcc or clang), once, for its launcher")
+    try:
+        compiler = c_compiler("it", {})
+    except CannotStart as error:
+        raise _refusal(str(error)) from None
     for linking in (["-static"], []):  # a static one starts in half the time
-        argv = [compiler, "-O1", *linking, "-o", str(output), str(_SOURCE)]
+        argv = [*compiler, "-O1", *linking, "-o", str(output), str(_SOURCE)]
         done = subprocess.run(argv, capture_output=True, text=True, errors="replace")
         if done.returncode == 0:
             return

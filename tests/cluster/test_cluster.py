@@ -14,9 +14,10 @@ import pytest
 from distributed import Client
 
 import blackjack
+from blackjack.runs.inputs.lineup import settings_for
 from blackjack.runs.playing import cluster as cluster_module
 from blackjack.runs.playing.execution import Execution
-from blackjack.runs.run import new_run, settings_for
+from blackjack.runs.run import new_run
 from tests.field import faults_in, honest
 from tests.network import Client as RemoteClient
 from tests.remote.hosting import ending_of, hosting_command, player, write_places

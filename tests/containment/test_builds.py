@@ -13,8 +13,9 @@ import blackjack
 from blackjack.errors import InputError
 from blackjack.runs.building.build_output import BuildOutput
 from blackjack.runs.building.builds import build_entrants
+from blackjack.runs.inputs.lineup import settings_for
 from blackjack.runs.playing.execution import Execution
-from blackjack.runs.run import new_run, settings_for
+from blackjack.runs.run import new_run
 from tests.containment.support import entrants_in, faults_of, write_players
 from tests.support import BIN, PLAYERS, linux_only, require, run, wait_until
 

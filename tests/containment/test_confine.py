@@ -243,6 +243,31 @@ def test_confinement_changes_no_result_and_only_a_small_seed_draws_a_warning(tmp
     assert [key for key, text in stderr.items() if "the seed is so small" in text] == [(True, 7)]
 
 
+@pytest.mark.parametrize("arguments", [["bot.py"], ["-m", "blackjack.cards"]])
+def test_our_package_does_not_shadow_a_students_folder_of_that_name(tmp_path, arguments):
+    (tmp_path / "ada/blackjack").mkdir(parents=True)
+    (tmp_path / "ada/blackjack/cards.py").write_text("print('her own')")
+    (tmp_path / "ada/bot.py").write_text("import blackjack.cards")
+    player = {"dir": "ada", "command": [sys.executable, "-S", *arguments]}  # -S: not installed
+    (entrant,) = entrants_in(tmp_path, player, confine=True)
+    assert output_of(entrant.program) == "her own\n"
+
+
+def test_a_folder_of_that_name_without_python_leaves_the_kit(tmp_path):
+    (tmp_path / "ada/blackjack").mkdir(parents=True)
+    (tmp_path / "ada/bot.py").write_text("import blackjack.bots.kit; print('the kit')")
+    player = {"dir": "ada", "command": [sys.executable, "-S", "bot.py"]}
+    (entrant,) = entrants_in(tmp_path, player, confine=True)
+    assert output_of(entrant.program) == "the kit\n"
+
+
+def test_the_launcher_is_compiled_by_the_compiler_that_cc_names(tmp_path):
+    players = write_players(tmp_path, HONEST, confine=True)
+    env = os.environ | {"CC": "no-such-cc", "XDG_CACHE_HOME": str(tmp_path / "cache")}
+    done = run("bj-tourney", "elimination", players, cwd=tmp_path, env=env)
+    assert (done.returncode, 'CC names the C compiler "no-such-cc"' in done.stderr) == (2, True)
+
+
 def test_confined_matches_are_reused_in_another_folder(tmp_path):
     players = write_players(tmp_path, HONEST, HONEST | {"name": "twin"}, confine=True)
     first = blackjack.round_robin(players, out=tmp_path / "first")

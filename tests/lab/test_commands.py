@@ -149,6 +149,7 @@ def test_a_compile_error_is_the_compilers_own_and_a_warning_stops_nothing(tmp_pa
         (["run", "empty.py"], {}, "Add def play4_bet_init(credit)"),
         (["run", "absent.c"], {}, 'there is no "absent.c"'),
         (["run", "player4.c", "N=0"], {}, "N= must be a whole number from 1"),
+        (["run", "player4.c", "N=2,000,000"], {}, "to 1,000,000, but is 2000000"),
         (["run", "player4.c", "T=nan"], {}, "T= must be a number of seconds"),
         (["run", "player4.c", "N=5", "--hands", "6"], {}, "Give it once"),
         (["run", "player4.c", "100"], {}, "run takes one file"),
@@ -202,3 +203,9 @@ def test_the_plot_runs_from_the_first_chips_to_the_last_within_its_size():
     assert top.startswith("1,200 │") and abs(top.index("*") + top.rindex("*") - 2 * 23) < 2
     assert bottom.startswith("    0 │*") and bottom.endswith("*")
     assert scale.endswith("hand 10")
+
+
+@pytest.mark.parametrize("count", [["N=1,000"], ["--hands", "1e3"]])
+def test_a_count_of_hands_is_typed_as_any_other_count(tmp_path, count):
+    done = lab(tmp_path, "run", "plain", *count, "--json")
+    assert json.loads(done.stdout)["game"]["rounds"] == 1000

@@ -5,10 +5,11 @@ import json
 import re
 from contextlib import asynccontextmanager, contextmanager
 
+from blackjack.runs.inputs.lineup import settings_for
 from blackjack.runs.playing.execution import Execution
 from blackjack.runs.remote.hosting import Hosting
 from blackjack.runs.remote.lobby import remote_entrants
-from blackjack.runs.run import new_run, settings_for
+from blackjack.runs.run import new_run
 from tests.field import started, write_field
 from tests.network import Client
 

@@ -10,10 +10,11 @@ import pytest
 from blackjack.dealer.bridge import Bridge
 from blackjack.errors import HostError
 from blackjack.game.replay import replay
+from blackjack.runs.inputs.lineup import settings_for
 from blackjack.runs.jobs import table_for
 from blackjack.runs.playing.execution import Execution
 from blackjack.runs.remote.guest import visit
-from blackjack.runs.run import new_run, settings_for
+from blackjack.runs.run import new_run
 from blackjack.runs.storage.store import Store
 from blackjack.transport.program import Program
 from blackjack.transport.sockets import Address, connect

@@ -18,14 +18,14 @@ def rows_of(content):
 
 def test_junit_counts_its_cases_and_gives_each_reason_twice():
     cases = [
-        Case("ada", details="edge -2.4%", seconds=1.5),
+        Case("ada", details="edge -2.4%"),
         Case("bob", failure="crashed", skipped="ignored", details="> HIT"),
         Case("cy", skipped="not played yet"),
     ]
     root = ElementTree.fromstring(junit_xml([Suite("bench", cases, {"seed": "7"}), Suite("x", [])]))
     for element in (root, root[0]):
         counts = [element.get(key) for key in ("tests", "failures", "errors", "skipped", "time")]
-        assert counts == ["3", "1", "0", "1", "1.500"]
+        assert counts == ["3", "1", "0", "1", "0.000"]
     ada, bob, cy = root.findall("testsuite/testcase")
     assert (ada.get("classname"), ada.findtext("system-out")) == ("bench", "edge -2.4%")
     assert [(e.tag, e.get("message"), e.text) for e in (*bob, *cy)] == [

@@ -16,6 +16,17 @@ def test_workers_and_tables_are_whole_numbers(tmp_path, option):
     assert not (tmp_path / "run").exists()
 
 
+@pytest.mark.parametrize("call", [blackjack.round_robin, blackjack.elimination])
+def test_players_are_one_file_or_programs_but_not_both(tmp_path, call):
+    options = {"rounds": 1, "workers": 1, "out": tmp_path / "run"}
+    with pytest.raises(blackjack.InputError, match=r"either one players\.toml, or"):
+        call([tmp_path / "players.toml", "bjplayer"], **options)
+    with pytest.raises(blackjack.InputError, match=r"there is no .*class\.txt"):
+        call(tmp_path / "class.txt", **options)
+    results = call(["bjplayer", "bjplayer"], **options)
+    assert [(match.rounds, len(match.chips)) for match in results.matches] == [(1, 2)]
+
+
 def test_inside_an_event_loop_the_advice_given_works(tmp_path):
     path = write_field(tmp_path, dict.fromkeys("ab", honest()))
     options = {"rounds": 2, "out": tmp_path / "run"}

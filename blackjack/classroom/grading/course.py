@@ -17,7 +17,7 @@ from blackjack.runs.bench.setup import as_bench
 from blackjack.runs.inputs import fields
 from blackjack.runs.inputs.entrants import student_ids
 from blackjack.runs.inputs.fields import Mistake, Mistakes
-from blackjack.runs.inputs.lineup import is_players_file, settings_for_players
+from blackjack.runs.inputs.lineup import is_players_file, settings_for
 from blackjack.runs.inputs.players_file import load_settings
 from blackjack.runs.json_file import as_json
 from blackjack.runs.settings import Settings
@@ -93,7 +93,7 @@ def load_course(
             "submissions, give it to `bj-tourney intake`, and grade the players.toml that it writes"
         )
     else:
-        settings = settings_for_players([players], kind, seed=seed, rounds=rounds)
+        settings = settings_for([players], kind, seed=seed, rounds=rounds)
         reader.authors = [Authors()]
     rubric, names = reader.rubric, [entrant.name for entrant in settings.entrants]
     settings = as_bench(settings, precision=rubric.precision, max_rounds=rubric.max_rounds)

@@ -8,6 +8,7 @@ from importlib.resources import files
 from jinja2 import Environment, PackageLoader, StrictUndefined
 from markupsafe import Markup
 
+from blackjack.faults import TRANSCRIPT_TITLE
 from blackjack.odds.decisions import COUNTER_NOTE
 from blackjack.reports import wording
 from blackjack.reports.html.plots import chips_plot
@@ -41,6 +42,7 @@ def environment() -> Environment:
         has_lab_moves=has_lab_moves,
         strategy_chart=strategy_chart,
         counter_note=COUNTER_NOTE,
+        transcript_title=TRANSCRIPT_TITLE,
     )
     return jinja
 

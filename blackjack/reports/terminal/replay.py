@@ -3,7 +3,7 @@
 import shlex
 from collections.abc import Iterator, Sequence
 
-from blackjack.faults import Fault
+from blackjack.faults import TRANSCRIPT_TITLE, Fault
 from blackjack.game.cards import CARD_TEXT, is_red
 from blackjack.game.rules import RuleSet
 from blackjack.game.table import DOUBLE, HIT, STAND, SURRENDER, Move, Result
@@ -126,7 +126,7 @@ def _fault(name: str, fault: Fault, look: Look) -> Iterator[Line]:
     kind = Line(f"Fault ({fault.kind}): ", f"{STRONG} {BAD}")
     yield from _fitted(kind + f"{name} {look.text(fault.message)}", look)
     for title, lines in (
-        ("Its last lines (< to it, > from it):", fault.transcript),
+        (f"{TRANSCRIPT_TITLE}:", fault.transcript),
         ("Its stderr:", fault.stderr.splitlines()),
     ):
         if lines:

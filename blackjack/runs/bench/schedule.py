@@ -18,7 +18,7 @@ from blackjack.runs.settings import BenchPlan, Settings
 from blackjack.tournament.matches import Offence, Outcome, Pairing, Verdict
 from blackjack.tournament.schedule import Schedule
 from blackjack.tournament.seeds import derive_seed
-from blackjack.tournament.standings import Standing
+from blackjack.tournament.standings import Standing, shared_ranks
 
 MIN_SHOES = 30
 """An interval from fewer is too likely to be narrow by chance."""
@@ -156,10 +156,10 @@ class BenchSchedule(Schedule):
         for offence in self.offences:
             offences[offence.name].append(offence)
         merits = {name: self._merit(name) for name in self.names}
-        first_with: dict[tuple[bool, float], int] = {}
+        ranks = shared_ranks(merits)
         return [
             Standing(
-                rank=first_with.setdefault(merits[name], position),
+                rank=ranks[name],
                 name=name,
                 wins=0,
                 losses=0,
@@ -167,7 +167,7 @@ class BenchSchedule(Schedule):
                 disqualified=name in self.disqualified,
                 offences=tuple(offences[name]),
             )
-            for position, name in enumerate(sorted(merits, key=lambda n: (merits[n], n)), start=1)
+            for name in sorted(ranks, key=lambda name: (ranks[name], name))
         ]
 
     def winners(self) -> list[str]:

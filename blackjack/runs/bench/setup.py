@@ -1,6 +1,5 @@
 """A bench's settings: when its players stop, and the gates that they must pass."""
 
-from collections.abc import Sequence
 from os import PathLike
 from pathlib import Path
 
@@ -9,7 +8,7 @@ from msgspec.structs import replace
 from blackjack.runs.bench.baseline import Baseline
 from blackjack.runs.bench.schedule import BenchSchedule
 from blackjack.runs.inputs import fields
-from blackjack.runs.run import settings_for
+from blackjack.runs.inputs.lineup import Lineup, settings_for
 from blackjack.runs.settings import BenchPlan, Settings
 
 PLAN_CHECKS = {
@@ -20,7 +19,7 @@ PLAN_CHECKS = {
 
 
 def bench_settings(
-    players: Sequence[str | PathLike[str]],
+    players: Lineup,
     *,
     seed: int | str | None,
     rounds: int | None,

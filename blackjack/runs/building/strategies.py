@@ -7,7 +7,6 @@ linked into it, since a compiler would take any card.h that lies beside a file b
 import atexit
 import os
 import re
-import shlex
 import shutil
 import sys
 import tempfile
@@ -23,12 +22,12 @@ from blackjack.runs.inputs.commands import PACKAGE_PARENT
 from blackjack.runs.inputs.textfile import without_mark
 from blackjack.runs.settings import Build, Entrant
 from blackjack.text import quoted
+from blackjack.transport.compiler import c_compiler
 from blackjack.transport.limits import MIB
 from blackjack.transport.program import CannotStart, Failure, Program
 
 _ADAPTERS = Path(PACKAGE_PARENT, "blackjack", "bots", "adapters")
 _BINARY = "strategy"
-_COMPILERS = ("cc", "gcc", "clang")
 # Unoptimised, a beginner's undefined behaviour does what it did in class. Hidden, a global named
 # `malloc` or `optind` is not taken for the C library's.
 _FLAGS = ("-std=gnu11", "-fgnu89-inline", "-O0", "-g", "-fno-common", "-fvisibility=hidden")
@@ -53,7 +52,7 @@ def entrant_for(file: str, folder: Path, env: dict[str, str], decks: int) -> Ent
         env = {"PYTHONHASHSEED": "0"} | env | {"PYTHONPATH": search}
         return Entrant(source.stem, Program(argv, str(folder), env), strategy=str(source))
     words = (
-        *_compiler(env),
+        *c_compiler("a strategy in C", env),
         *_FLAGS,
         "-Wreturn-type",  # a way through without a return gives the dealer any number, maybe legal
         *(f"-Wno-error={warning}" for warning in _LENIENT),
@@ -148,18 +147,3 @@ def _builtins_not_called(source: Path) -> list[str]:
     text = without_mark(_start_of(source)).decode("latin-1")
     called = set(re.findall(r"\b(\w+)\s*\(", text))
     return [name for name in _EVERYDAY_BUILTINS if name in text and name not in called]
-
-
-def _compiler(env: dict[str, str]) -> list[str]:
-    """The one that CC names, which may have options too, or else the first that is installed."""
-    named = env.get("CC", os.environ.get("CC", "")).strip()
-    with suppress(ValueError):
-        for first, *options in [shlex.split(named)] if named else [[name] for name in _COMPILERS]:
-            if path := shutil.which(first, path=env.get("PATH")):
-                return [os.path.abspath(path), *options]
-    if named:
-        raise CannotStart(f"CC names the C compiler {quoted(named)}, which is not installed")
-    raise CannotStart(
-        f"a strategy in C needs a C compiler, and none of {', '.join(_COMPILERS)} is on PATH. "
-        "Install one (`sudo apt install gcc`, or `xcode-select --install` on macOS), or set CC"
-    )

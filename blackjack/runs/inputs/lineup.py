@@ -1,4 +1,4 @@
-"""The entrants that a command line names: one players.toml, or programs one by one."""
+"""The entrants that a command line or a call names: one players.toml, or programs one by one."""
 
 import os
 import re
@@ -6,29 +6,59 @@ import shlex
 from collections.abc import Sequence
 from itertools import pairwise
 from pathlib import Path
+from typing import TypeAlias
 
 from blackjack.errors import InputError
-from blackjack.runs.inputs.players_file import load_settings, settings_from
+from blackjack.runs.inputs.players_file import read_players_file, settings_from
+from blackjack.runs.inputs.reused_seed import with_seed_of
 from blackjack.runs.settings import Settings
+from blackjack.tournament.bracket import Bracket
+from blackjack.tournament.round_robin import RoundRobin
+
+StrPath: TypeAlias = str | os.PathLike[str]
+Lineup: TypeAlias = StrPath | Sequence[StrPath]
 
 _INTERPRETER = re.compile(r"python[0-9.]*|pypy3?|node|java|ruby|perl|php|lua|(ba)?sh")
 
 
-def settings_for_players(
-    players: Sequence[str | os.PathLike[str]],
+def settings_for(
+    players: Lineup,
     kind: str,
     *,
     seed: int | str | None = None,
     rounds: int | None = None,
+    reuse: Path | None = None,
     usual_seed: int | None = None,
 ) -> Settings:
-    """A program is written as a `command` would be, and gets the default settings."""
-    words = [os.fspath(player) for player in players]
-    files = [word for word in words if is_players_file(word)]
-    if not words or (files and len(words) > 1):
+    """A program is written as a `command` would be, and gets the default settings.
+
+    The seed is the first there is of the reused run's, `seed`, the file's and `usual_seed`.
+    """
+    listed = [players] if isinstance(players, str | os.PathLike) else players
+    words = [os.fspath(player) for player in listed]
+    file = _file_among(words, kind)
+    document = read_players_file(file)[1] if file else _document_of(words)
+    folder = file.parent if file else Path()
+    settings = settings_from(
+        document, kind, file, folder, seed=seed, rounds=rounds, usual_seed=usual_seed
+    )
+    return with_seed_of(reuse, settings, seed is not None)
+
+
+def _file_among(words: Sequence[str], kind: str) -> Path | None:
+    """None if they are programs."""
+    has_file = any(map(is_players_file, words))
+    if not words or (has_file and len(words) > 1):
         raise InputError(f"{kind} takes either one players.toml, or one or more programs")
-    if files:
-        return load_settings(Path(files[0]), kind, seed=seed, rounds=rounds, usual_seed=usual_seed)
+    first = Path(words[0])
+    if len(words) == 1 and kind in (RoundRobin.kind, Bracket.kind):
+        # One program makes no tournament, so a lone word is a file, whatever its suffix.
+        has_file |= not (os.path.isfile(first) and os.access(first, os.X_OK))
+    return first if has_file else None
+
+
+def _document_of(words: Sequence[str]) -> dict[str, object]:
+    """What a players.toml would hold for these programs."""
     for word, following in pairwise(words):
         if _INTERPRETER.fullmatch(word):
             raise InputError(
@@ -40,10 +70,7 @@ def settings_for_players(
                 f"each argument is one player, and {following} is none. The dealer gives a player "
                 "its four numbers, so leave them out"
             )
-    document = {"player": [{"command": word} for word in words]}
-    return settings_from(
-        document, kind, None, Path(), seed=seed, rounds=rounds, usual_seed=usual_seed
-    )
+    return {"player": [{"command": word} for word in words]}
 
 
 def is_players_file(word: str) -> bool:

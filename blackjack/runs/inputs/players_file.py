@@ -68,27 +68,17 @@ def load_settings(
     *,
     seed: int | str | None = None,
     rounds: int | None = None,
-    usual_seed: int | None = None,
     also: AlsoRead | None = None,
 ) -> Settings:
-    """`seed` and `rounds` beat the file's, and that beats `usual_seed`. Raises InputError."""
-    if not os.path.lexists(path):
-        raise InputError(f"there is no {path}. `bj-tourney init` writes one to start from")
+    """Raises InputError."""
     _, document = read_players_file(path)
-    return settings_from(
-        document,
-        kind,
-        path,
-        path.parent,
-        seed=seed,
-        rounds=rounds,
-        usual_seed=usual_seed,
-        also=also,
-    )
+    return settings_from(document, kind, path, path.parent, seed=seed, rounds=rounds, also=also)
 
 
 def read_players_file(path: Path) -> tuple[str, dict[str, Any]]:
     """Its text, and its document with our keys in lower case. Raises InputError."""
+    if not os.path.lexists(path):
+        raise InputError(f"there is no {path}. `bj-tourney init` writes one to start from")
     text = read_text(path, _MAX_FILE_MIB)
     # As two keys, [[player]] and [[Player]] would lose their order.
     text, entrants = _PLAYER_HEADER.subn(r"\1player", text)
@@ -107,7 +97,10 @@ def settings_from(
     usual_seed: int | None = None,
     also: AlsoRead | None = None,
 ) -> Settings:
-    """From a parsed `file`, or from what stands for a command line. Paths start at `folder`."""
+    """From a parsed `file`, or from what stands for a command line. Paths start at `folder`.
+
+    `seed` and `rounds` beat the file's, and that beats `usual_seed`.
+    """
     folder = Path(os.path.realpath(folder))  # the same entrants, from wherever the file is named
     options = {
         "tournament": _option("seed", seed, TABLES["tournament"]),
