@@ -72,7 +72,8 @@ def _grade(
     settings, course = load_course(players, seed=new.seed, rounds=new.rounds)
     settings = autograder.fit(settings) if autograder else settings
     settings = with_seed_of(new.reuse, settings, new.seed is not None)
-    _finish(new_run(settings, new.out, new.reuse, say), course, where, json, autograder)
+    opening = new_run(settings, new.out, new.reuse, say, whole_folders=True)
+    _finish(opening, course, where, json, autograder)
 
 
 def _finish(

@@ -1,6 +1,5 @@
 """`bj-tourney round-robin`, `elimination` and `resume`."""
 
-import os
 from collections.abc import Callable
 from dataclasses import asdict
 from typing import TYPE_CHECKING, Annotated
@@ -61,9 +60,9 @@ def resume(
     """Finish a tournament, a bench or a grading that was stopped."""
     from blackjack.cli.playing import play
     from blackjack.runs.run import resumed_run
-    from blackjack.runs.storage.folder import COURSE_FILE
+    from blackjack.runs.storage.folder import holds_a_grading
 
-    if not os.path.exists(folder / COURSE_FILE):
+    if not holds_a_grading(folder):
         play(resumed_run(folder, force), execution, output, lobby=lobby)
     elif output == OutputOptions(json=output.json) and lobby == LobbyOptions():
         from blackjack.cli.grading import resume_grading

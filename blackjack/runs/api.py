@@ -1,6 +1,7 @@
 """The commands as Python calls. They print nothing, and raise InputError or HostError."""
 
 import asyncio
+import shlex
 from pathlib import Path
 from typing import TypedDict, Unpack, cast
 
@@ -18,6 +19,7 @@ from blackjack.runs.remote.lobby import check_unattended, remote_entrants
 from blackjack.runs.results import Results
 from blackjack.runs.run import Run, new_run, resumed_run
 from blackjack.runs.settings import Settings
+from blackjack.runs.storage.folder import holds_a_grading
 
 
 class ExecutionOptions(TypedDict, total=False):
@@ -88,6 +90,11 @@ def resume(
     """Finish the run in `folder`; with `force`, even if players' files have changed."""
     execution, hosting = _divide(**options)
     _refuse_a_running_loop()
+    if holds_a_grading(Path(folder)):
+        raise InputError(
+            f"{folder} holds a grading, whose checks and gradebook this call would leave out. "
+            f"Run `bj-tourney resume {shlex.quote(str(folder))}`"
+        )
     with resumed_run(Path(folder), force) as run:
         return _finish(run, execution, hosting)
 

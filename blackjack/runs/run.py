@@ -13,7 +13,7 @@ from blackjack.runs.building.builds import LOGS_FOLDER, build_entrants
 from blackjack.runs.document import Document, publish
 from blackjack.runs.inputs.reused_seed import with_seed_of as with_seed_of
 from blackjack.runs.inputs.safeguards import check_host, warnings_about
-from blackjack.runs.inputs.territory import hide_runs
+from blackjack.runs.inputs.territory import hide_runs, own_folders
 from blackjack.runs.jobs import Executor, Record
 from blackjack.runs.playing.conductor import conduct
 from blackjack.runs.playing.execution import Execution
@@ -21,7 +21,7 @@ from blackjack.runs.progress import Progress
 from blackjack.runs.settings import Settings
 from blackjack.runs.state import RunState
 from blackjack.runs.storage import folder as folders
-from blackjack.runs.storage.fingerprints import changed_files, fingerprint, hash_files
+from blackjack.runs.storage.fingerprints import changed_files, fingerprint, hash_files, hash_folders
 from blackjack.runs.storage.lock import hold
 from blackjack.runs.storage.store import Store
 from blackjack.text import quoted
@@ -119,8 +119,12 @@ def new_run(
     out: Path | None = None,
     reuse: Path | None = None,
     tell: Callable[[str], None] = lambda _: None,
+    whole_folders: bool = False,
 ) -> Iterator[Run]:
-    """Builds come first, and `tell` hears how they go. What is stored is never built again."""
+    """Builds come first, and `tell` hears how they go. What is stored is never built again.
+
+    With `whole_folders`, any file in an entrant's own folder bears on reuse, as under `confine`.
+    """
     check_host(settings.entrants)
     folder = folders.make_folder(out, settings.kind)
     with hold(folder):
@@ -129,6 +133,10 @@ def new_run(
         entrants = build_entrants(entrants, folder / LOGS_FOLDER, tell)
         settings = msgspec.structs.replace(settings, entrants=entrants)
         hashes = hash_files(entrants)
+        if whole_folders:
+            unconfined = [entrant for entrant in entrants if not entrant.program.limits.confine]
+            for name, owned in own_folders(unconfined, folder, reuse).items():
+                hashes[name] |= hash_folders(owned)
         with (
             closing(Store.create(folder, settings, hashes, reuse)) as store,
             _open(folder, store) as run,

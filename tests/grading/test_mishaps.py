@@ -2,15 +2,20 @@
 
 import json
 import re
+import shutil
+import sqlite3
+from contextlib import closing
 
 import pytest
 import typer
 
+import blackjack
 from blackjack.cli import grading
 from blackjack.cli.options import ExecutionOptions, NewRunOptions
 from blackjack.errors import HostError
+from blackjack.runs.run import resumed_run
 from tests.field import results_of
-from tests.support import compile_c, linux_only
+from tests.support import ROOT, compile_c, linux_only, run
 
 QUITS = '[[player]]\nname = "a"\ncommand = ["sh", "-c", "exit 1"]\n'
 LOGS = r"""
@@ -69,3 +74,36 @@ def test_a_dry_run_says_what_it_leaves_out_and_stores_nothing(tmp_path):
     found = results_of(tmp_path, "grade", "one.toml", "--dry-run", "--workers", 1)
     assert found["hands"] == 1234 and "the builds and the checks" in found["warnings"][-1]
     assert [path.name for path in tmp_path.iterdir()] == ["one.toml"]
+
+
+def test_unconfined_a_mended_data_file_is_graded_again_and_a_log_stops_no_resume(tmp_path):
+    text = ""
+    for name in ("ada", "bob"):
+        (tmp_path / name).mkdir()
+        (tmp_path / name / "bet.txt").write_text("many\n")
+        text += (
+            f'[[player]]\ndir = "{name}"\nname = "{name}"\ncommand = ["sh", "-c", "cat bet.txt"]\n'
+        )
+    (tmp_path / "players.toml").write_text(text)
+
+    def grade(*options):
+        return run("bj-tourney", "grade", "players.toml", "--workers", 1, *options, cwd=tmp_path)
+
+    grade("--out", "first")
+    (tmp_path / "ada" / "bet.txt").write_text("0\n")
+    again = grade("--reuse", "first", "--out", "second", "--json")
+    assert "Checking 1 entrant\n" in again.stderr
+    faults = [student["fault"]["kind"] for student in json.loads(again.stdout)["students"]]
+    assert faults == ["illegal", "malformed"]
+
+    with closing(sqlite3.connect(tmp_path / "second/run.db")) as db, db:
+        db.execute("DELETE FROM matches")
+    (tmp_path / "bob" / "log").write_text("played")
+    with resumed_run(tmp_path / "second") as resumed:
+        assert not resumed.state.schedule.finished
+
+
+def test_python_resumes_no_grading_and_says_what_does(tmp_path):
+    shutil.copytree(ROOT / "tests/runs/format_1/grading", tmp_path / "run")
+    with pytest.raises(blackjack.InputError, match=r"holds a grading.*`bj-tourney resume /"):
+        blackjack.resume(tmp_path / "run")

@@ -14,7 +14,8 @@ import pytest
 from tests.field import results_of
 from tests.support import run
 
-FIXTURES = sorted(Path(__file__).parent.glob("format_*/*"))
+GRADINGS = sorted(Path(__file__).parent.glob("format_*/grading"))
+FIXTURES = sorted({*Path(__file__).parent.glob("format_*/*")} - {*GRADINGS})
 
 
 @pytest.fixture(params=FIXTURES, ids=lambda path: f"{path.parent.name}/{path.name}")
@@ -37,6 +38,7 @@ def without_new_keys(now, then):
 
 def test_there_is_a_fixture_of_each_kind():
     assert {path.name for path in FIXTURES} == {"round-robin", "elimination", "bench"}
+    assert GRADINGS
 
 
 def test_it_reports_the_results_that_it_had(tmp_path, stored):
@@ -59,3 +61,14 @@ def test_cut_short_it_resumes_to_the_same_results(tmp_path, stored):
         assert db.execute("DELETE FROM matches WHERE id > 1").rowcount
     results = results_of(tmp_path, "resume", "run", "--force")  # this machine has its own sh
     assert without_new_keys(results, stored) == stored
+
+
+@pytest.mark.parametrize("grading", GRADINGS, ids=lambda path: path.parent.name)
+def test_a_grading_cut_short_resumes_to_the_same_grades_by_its_stored_checks(tmp_path, grading):
+    shutil.copytree(grading, tmp_path / "run")
+    with closing(sqlite3.connect(tmp_path / "run/run.db")) as db, db:
+        assert db.execute("DELETE FROM matches WHERE id > 1").rowcount
+    done = run("bj-tourney", "resume", "run", "--force", "--json", "--workers", 1, cwd=tmp_path)
+    assert done.returncode == 0 and "Checking" not in done.stderr, done.stderr
+    then = json.loads((grading / "grades.json").read_bytes())
+    assert without_new_keys(json.loads(done.stdout), then) == then

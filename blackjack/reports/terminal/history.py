@@ -26,7 +26,7 @@ def history_lines(history: History, command: str, look: Look) -> Iterator[Line]:
         return
     yield from grid(_columns(history, look), look.width)
     yield Line()
-    yield from fault_report(standing.offences, look)
+    yield from fault_report(standing.offences, look, history.state.bench is not None)
     for line in _skill(history, look):
         yield from line.wrap(look.width, indent=4)
     yield Line(f"To see a match hand by hand: {look.text(command)} {_most_telling(history)}")

@@ -31,7 +31,7 @@ def divide(
 def _divide(
     entrants: Sequence[Entrant], base: Path, source: Path | None, mistakes: Mistakes
 ) -> tuple[Entrant, ...]:
-    ours = _real(base, os.path.expanduser("~"), tempfile.gettempdir(), source or base)
+    ours = _ours(base, source or base)
     files = [_files_of(entrant) for entrant in entrants]
     claims = _claims(entrants, files, ours)
     owned = [_own(*each, claims) for each in zip(entrants, files, strict=True)]
@@ -54,6 +54,16 @@ def _divide(
     return _hide(divided, [*ours, *_exposed(divided, homes, ours)])
 
 
+def own_folders(entrants: Sequence[Entrant], *runs: Path | None) -> dict[str, list[str]]:
+    """By name, the folders that would be each one's under `confine`. None holds any of `runs`."""
+    files = [_files_of(entrant) for entrant in entrants]
+    claims = _claims(entrants, files, _ours(Path(), *filter(None, runs)))
+    return {
+        entrant.name: list(filter(os.path.isdir, _own(entrant, named, claims)))
+        for entrant, named in zip(entrants, files, strict=True)
+    }
+
+
 def hide_runs(entrants: Sequence[Entrant], *folders: Path | None) -> tuple[Entrant, ...]:
     """Keep confined entrants out of these runs' folders, and of the default place for runs."""
     confined = [entrant for entrant in entrants if entrant.program.limits.confine]
@@ -71,6 +81,11 @@ def hide_runs(entrants: Sequence[Entrant], *folders: Path | None) -> tuple[Entra
 def _builds_in_place(entrant: Entrant) -> bool:
     """A strategy is built elsewhere, so it needs no folder of its own."""
     return bool(entrant.build and not entrant.strategy)
+
+
+def _ours(*paths: Path) -> list[str]:
+    """What is no entrant's own, and nor is a folder that holds it."""
+    return _real(*paths, os.path.expanduser("~"), tempfile.gettempdir())
 
 
 def _real(*paths: object) -> list[str]:

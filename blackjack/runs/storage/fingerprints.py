@@ -1,6 +1,7 @@
 """Tells whether a player, or a whole match, is the same as it was."""
 
 import hashlib
+import json
 import os
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from pathlib import Path
@@ -13,7 +14,7 @@ from blackjack.dealer.timeouts import Timeouts
 from blackjack.game.rules import Game
 from blackjack.runs.jobs import Job
 from blackjack.runs.settings import Build, Entrant, Remote
-from blackjack.runs.storage.loaded_files import loaded_files
+from blackjack.runs.storage.loaded_files import files_below, loaded_files
 from blackjack.tournament.matches import Pairing
 from blackjack.transport.executable import interpreter_from_path
 from blackjack.transport.limits import Limits
@@ -60,6 +61,16 @@ def hash_files(
     return hashes
 
 
+def hash_folders(folders: Iterable[str]) -> dict[str, str]:
+    """More entries for an entrant's hashes. Each ends in a slash, as no file's path does."""
+
+    def digest(folder: str) -> str:
+        files = sorted((path, _hash_file(path)) for path in files_below(folder))
+        return hashlib.sha256(json.dumps(files).encode()).hexdigest()  # a name may not be UTF-8
+
+    return {f"{folder}/": digest(folder) for folder in folders}
+
+
 def named_files(program: Program) -> Iterator[str]:
     """The program, and each word that is a file, a Java class or a Python module."""
     yield from program.argv[:1]
@@ -84,12 +95,15 @@ def named_files(program: Program) -> Iterator[str]:
 
 
 def changed_files(before: FileHashes, now: FileHashes) -> list[tuple[str, str]]:
-    """Each entrant's name with a file of its that has changed or gone."""
+    """Each entrant's name with a file of its that has changed or gone.
+
+    A folder does not count, since an unconfined player may write in it as it plays.
+    """
     return [
         (name, path)
         for name, files in before.items()
         for path, digest in files.items()
-        if now[name].get(path) != digest
+        if now[name].get(path) != digest and not path.endswith("/")
     ]
 
 

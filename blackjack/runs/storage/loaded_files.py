@@ -20,7 +20,7 @@ def loaded_files(program: Program, named: Iterable[str]) -> set[str]:
     """
     if program.limits.confine:
         shared = filter(os.path.isfile, program.limits.read)
-        return {*shared, *(file for own in program.access.own for file in _files_below(own))}
+        return {*shared, *(file for own in program.access.own for file in files_below(own))}
     found: set[str] = set()
     unread = list(named)
     while unread:
@@ -37,7 +37,7 @@ def _loaded_by(file: str, folder: str) -> Iterator[str]:
             stem = os.path.join(root, name)
             yield from filter(os.path.isfile, (stem + suffix for suffix in _CODE))
             if os.path.isdir(stem):
-                yield from (path for path in _files_below(stem) if path.endswith(_CODE))
+                yield from (path for path in files_below(stem) if path.endswith(_CODE))
             elif os.access(stem, os.X_OK):
                 yield stem
 
@@ -58,7 +58,7 @@ def _names_in(file: str) -> set[str]:
     return {os.fsdecode(name) for name in _NAME.findall(text)}
 
 
-def _files_below(top: str) -> Iterator[str]:
+def files_below(top: str) -> Iterator[str]:
     for folder, folders, files in os.walk(top):
         folders[:] = [name for name in folders if name[0] != "." and name != "__pycache__"]
         paths = (os.path.join(folder, name) for name in files if name[0] != ".")
