@@ -101,12 +101,13 @@ def check_dealer(
     from blackjack.cli.waiting import Waiting
     from blackjack.reports.terminal.look import Look
     from blackjack.runs.inputs import fields
+    from blackjack.runs.inputs.commands import is_lab_strategy
     from blackjack.runs.inputs.lineup import is_players_file, settings_for
 
     for name in only or ():
         fields.argument("--only", name, fields.one_of(*CHECKS))
     patience = fields.argument("--timeout", timeout, fields.seconds)
-    if is_players_file(dealer):
+    if is_players_file(dealer) or is_lab_strategy(Path(dealer)):
         raise InputError(f"{dealer} is no program. Name the dealer itself")
     (entrant,) = settings_for([dealer], "check").entrants
     warn_of_stale([dealer])

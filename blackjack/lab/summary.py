@@ -66,11 +66,11 @@ def _figures(scored: Scored, look: Look, width: int) -> Iterator[Line]:
         yield Line()
         yield heading("Costliest habits", width)
         yield from (Line(f"  {habit.text}") for habit in student.habits)
-        yield (
-            Line(COUNTER_NOTE, FAINT)
-            if student.habits
-            else Line("  none: each move was the chart's")
-        )
+        if student.habits:
+            yield Line("For the best move in each, which may be to double: bj-lab chart")
+            yield Line(COUNTER_NOTE, FAINT)
+        else:
+            yield Line("  none: each move was the chart's")
 
 
 def _skill(scored: Scored, look: Look) -> Iterator[tuple[str, Line]]:

@@ -33,9 +33,10 @@ def test_a_program_that_was_not_compiled_gets_a_command_that_does_it(tmp_path, t
     assert resolve(["./my bot"], tmp_path).argv == (str(tmp_path / "my bot"),)
 
 
-def test_only_a_file_without_main_is_taken_for_a_lab_strategy(tmp_path):
-    (tmp_path / "player4.c").write_text("int bet(void) { return 1; }")
-    with pytest.raises(CannotStart, match="bj-lab compare"):
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-16"])
+def test_a_lab_strategy_is_not_taken_for_a_program(tmp_path, encoding):
+    (tmp_path / "player4.c").write_text("int play4_bet_init(int c) { return 1; }", encoding)
+    with pytest.raises(CannotStart, match="write strategy in place of command"):
         resolve(["player4.c"], tmp_path)
 
 

@@ -103,7 +103,7 @@ def test_the_note_under_the_habits_fits_a_line_of_80_columns(tmp_path):
     require("cc")
     done = lab(tmp_path, "run", "plain", "N=50", "T=0", "--seed", 1)
     (note,) = re.findall(r"Costs are measured.*\.\n", done.stdout)
-    assert len(note) <= 80
+    assert len(note) <= 80 and f"bj-lab chart\n{note}" in done.stdout
 
 
 def test_habits_wait_until_the_edge_is_known(tmp_path):
@@ -169,10 +169,19 @@ def test_bad_input_is_named_and_nothing_is_played_or_lost(tmp_path, arguments, e
     assert (tmp_path / "player4.c").read_text() == before
 
 
-@pytest.mark.parametrize("make", [in_c, in_python])
-def test_a_strategy_that_is_taken_for_a_program_is_sent_to_the_lab(tmp_path, make):
-    done = run("bj-tourney", "bench", make(tmp_path).name, cwd=tmp_path)
-    assert done.returncode == 2 and "use `bj-lab compare`" in done.stderr
+def test_two_strategies_meet_without_a_players_file(tmp_path):
+    files = in_c(tmp_path, bet="return 2;", move="return 3;").name, in_python(tmp_path).name
+    options = ("--rounds", 5, "--seed", 1, "--workers", 1, "--json")
+    done = run("bj-tourney", "round-robin", *files, *options, cwd=tmp_path)
+    results = json.loads(done.stdout)
+    assert (results["game"]["rules"], results["game"]["decks"]) == ("lab", 4)
+    (match,) = results["matches"]
+    assert match["chips"][match["players"].index("player4")] == 5000 - 5  # five surrenders
+
+
+def test_a_strategy_is_no_dealer(tmp_path):
+    done = run("bj-tourney", "check-dealer", in_python(tmp_path).name, cwd=tmp_path)
+    assert done.returncode == 2 and "strategy.py is no program" in done.stderr
 
 
 def test_compare_ranks_files_and_examples(tmp_path):

@@ -9,6 +9,7 @@ from pathlib import Path, PurePath
 
 from msgspec.structs import replace
 
+from blackjack.runs.inputs.textfile import without_mark
 from blackjack.runs.inputs.typed_paths import path_as_meant, word_as_meant, words_of
 from blackjack.text import quoted
 from blackjack.transport.program import (
@@ -45,10 +46,10 @@ def resolve(words: Sequence[str], folder: Path, env: dict[str, str] | None = Non
         # -P keeps a student's files off its import path, and -S halves its start-up.
         argv = (sys.executable, "-P", "-S", "-m", "blackjack.bots.house", *arguments)
         return Program(argv, str(folder), env | {"PYTHONPATH": PACKAGE_PARENT})
-    if _is_lab_strategy(folder / first):
+    if is_lab_strategy(folder / first):
         raise CannotStart(
-            f"{quoted(first, 200)} has no main(). If it is a lab strategy, use `bj-lab compare`, "
-            "or the key strategy in players.toml"
+            f"{quoted(first, 200)} is a lab strategy, and no program. Give it to `bj-lab run`; "
+            "in players.toml, write strategy in place of command"
         )
     executable = find_executable(first, folder, env.get("PATH"))
     script = arguments[0] if arguments and "/" not in first else ""
@@ -61,13 +62,13 @@ def resolve(words: Sequence[str], folder: Path, env: dict[str, str] | None = Non
     return Program((str(executable), *arguments), str(folder), env)
 
 
-def _is_lab_strategy(path: Path) -> bool:
+def is_lab_strategy(path: Path) -> bool:
     if path.suffix in (".c", ".py") and os.path.isfile(path):
         with suppress(OSError), path.open("rb") as file:
-            source = file.read(_MOST_SOURCE)
+            source = without_mark(file.read(_MOST_SOURCE))
             if path.suffix == ".py":
                 return b"def play4_bet_init" in source and not source.startswith(b"#!")
-            return not re.search(rb"\bmain\s*\(", source)
+            return b"play4_" in source
     return False
 
 

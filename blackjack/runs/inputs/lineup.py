@@ -9,6 +9,7 @@ from pathlib import Path
 from typing import TypeAlias
 
 from blackjack.errors import InputError
+from blackjack.runs.inputs.commands import is_lab_strategy
 from blackjack.runs.inputs.players_file import read_players_file, settings_from
 from blackjack.runs.inputs.reused_seed import with_seed_of
 from blackjack.runs.settings import Settings
@@ -58,7 +59,7 @@ def _file_among(words: Sequence[str], kind: str) -> Path | None:
 
 
 def _document_of(words: Sequence[str]) -> dict[str, object]:
-    """What a players.toml would hold for these programs."""
+    """What a players.toml would hold for these programs. A strategy brings the lab's rules."""
     for word, following in pairwise(words):
         if _INTERPRETER.fullmatch(word):
             raise InputError(
@@ -70,7 +71,9 @@ def _document_of(words: Sequence[str]) -> dict[str, object]:
                 f"each argument is one player, and {following} is none. The dealer gives a player "
                 "its four numbers, so leave them out"
             )
-    return {"player": [{"command": word} for word in words]}
+    players = [{"strategy" if is_lab_strategy(Path(word)) else "command": word} for word in words]
+    has_strategy = any("strategy" in player for player in players)
+    return {"game": {"rules": "lab"} if has_strategy else {}, "player": players}
 
 
 def is_players_file(word: str) -> bool:
