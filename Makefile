@@ -7,9 +7,9 @@ BIN := $(VENV)/bin
 demo: $(VENV)/.installed
 	$(BIN)/bj-tourney round-robin examples/players.toml
 
-# Many tests mostly wait, so four workers pay even on two cores.
+# Many tests mostly wait, so four workers pay even on two cores. Numpy's threads would only spin.
 test: $(VENV)/.installed-dev
-	$(BIN)/pytest -n 4 --dist worksteal
+	OPENBLAS_NUM_THREADS=1 $(BIN)/pytest -n 4 --dist worksteal
 
 lint: $(VENV)/.installed-dev
 	$(BIN)/ruff check .

@@ -35,13 +35,23 @@ exec ./player "$@"
 class Dask:
     def __init__(self, folder, stack):
         self._folder, self._stack = folder, stack
+        self._workers = []
         file = folder / "scheduler.json"
         self.scheduler = self._start("scheduler", "--port", "0", "--scheduler-file", file)
         wait_until(lambda: file.exists() and file.read_text().strip().endswith("}"), 90)
         self.address = json.loads(file.read_text())["address"]
 
     def add_worker(self, **env):
-        return self._start("worker", self.address, "--nthreads", "1", "--no-nanny", **env)
+        worker = self._start("worker", self.address, "--nthreads", "1", "--no-nanny", **env)
+        self._workers.append(worker)
+        return worker
+
+    def remove_workers(self):
+        while self._workers:
+            worker = self._workers.pop()
+            worker.kill()
+            worker.wait()
+        wait_until(lambda: not self.ask(lambda client: client.nthreads()))
 
     def ask(self, question):
         with Client(self.address, set_as_default=False) as client:
@@ -57,10 +67,17 @@ class Dask:
         return process
 
 
-@pytest.fixture
-def dask(tmp_path_factory):
+@pytest.fixture(scope="module")
+def shared_dask(tmp_path_factory):
     with ExitStack() as stack:
         yield Dask(tmp_path_factory.mktemp("dask"), stack)
+
+
+@pytest.fixture
+def dask(shared_dask):
+    """A scheduler without workers."""
+    yield shared_dask
+    shared_dask.remove_workers()
 
 
 @pytest.fixture
@@ -173,8 +190,14 @@ def test_bench_measures_the_same_edge_on_a_cluster(dask, players):
     assert edges("--cluster", dask.address) == edges()
 
 
-def test_a_lost_scheduler_stops_the_run_and_its_players(dask, players):
-    expected = local_results(players)
+@pytest.fixture
+def doomed_dask(tmp_path_factory):
+    with ExitStack() as stack:
+        yield Dask(tmp_path_factory.mktemp("dask"), stack)
+
+
+def test_a_lost_scheduler_stops_the_run_and_its_players(doomed_dask, players):
+    dask, expected = doomed_dask, local_results(players)
     dask.add_worker()
     with held_run(players, dask) as process:
         dask.scheduler.kill()
@@ -234,12 +257,10 @@ def test_other_files_on_a_worker_are_no_fault_of_a_player(dask, players, monkeyp
     assert "it cannot use" in stderr
 
 
-def test_an_unreachable_scheduler_is_the_hosts_failure(dask, players, monkeypatch):
-    dask.scheduler.kill()
-    dask.scheduler.wait()
+def test_an_unreachable_scheduler_is_the_hosts_failure(address, players, monkeypatch):
     monkeypatch.setattr(cluster_module, "_TIME_TO_CONNECT", 0.5)
     with pytest.raises(blackjack.HostError, match="cannot reach a Dask scheduler"):
-        blackjack.round_robin(players, out=players.parent / "run", cluster=dask.address)
+        blackjack.round_robin(players, out=players.parent / "run", cluster=f"tcp://{address}")
 
 
 @pytest.mark.parametrize("address", ["", "127.0.0.1", "tcp://127.0.0.1:x", "http://127.0.0.1:1"])
