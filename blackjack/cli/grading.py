@@ -22,8 +22,9 @@ from blackjack.errors import HostError
 from blackjack.reports.report import read_report
 from blackjack.reports.watch import watch
 from blackjack.runs.inputs import fields
+from blackjack.runs.inputs.reused_seed import with_seed_of
 from blackjack.runs.playing.execution import Execution
-from blackjack.runs.run import Run, new_run, resumed_run, with_seed_of
+from blackjack.runs.run import Run, new_run, resumed_run
 from blackjack.transport.loop import run_as_parent, task_group
 
 T = TypeVar("T")

@@ -5,6 +5,7 @@ from itertools import groupby
 from blackjack.game.rules import Game
 from blackjack.game.table import DOUBLE, HIT, STAND, SURRENDER, Move
 from blackjack.odds.decisions import LETTERS
+from blackjack.odds.figures import percent
 from blackjack.odds.values import Chart, best_chart, best_edge
 from blackjack.reports.terminal.lines import FAINT, STRONG, Line, heading, side_by_side
 from blackjack.reports.terminal.look import Look
@@ -29,7 +30,8 @@ def chart_lines(game: Game, look: Look) -> list[Line]:
     moves = [move for move in LETTERS if any(move in row for row in chart.values())]
     notes = (
         "Your total is on the left, and the dealer's card on top. A hand is soft while an ace "
-        f"counts 11. From {game.decks} decks this play returns {best_edge(game):+.2%} of each bet."
+        f"counts 11. From {game.decks} decks this play returns {percent(best_edge(game))} of "
+        "each bet."
     )
     return [
         heading(f"The best play under {game.rules} rules", width),

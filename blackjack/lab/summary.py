@@ -5,6 +5,7 @@ from collections.abc import Iterator, Sequence
 from blackjack.lab.plot import chips_plot
 from blackjack.lab.results import Scored
 from blackjack.odds.decisions import COUNTER_NOTE
+from blackjack.odds.figures import chips_parts, edge_parts, percent
 from blackjack.odds.summary import Estimate
 from blackjack.reports.terminal.lines import BAD, FAINT, GOOD, STRONG, Line, heading
 from blackjack.reports.terminal.look import Look
@@ -78,12 +79,14 @@ def _skill(scored: Scored, look: Look) -> Iterator[tuple[str, Line]]:
     best, sign = scored.document.best_edge, look.plus_minus
     if edge:
         note = Line("  of each bet, luck taken out, 95% interval", FAINT)
-        yield "Edge", Line(f"{edge.value:+z.2%}", STRONG) + f" {sign}{edge.half_width:.2%}" + note
+        value, reach = edge_parts(edge)
+        yield "Edge", Line(value, STRONG) + f" {sign}{reach}%" + note
     else:
         yield "Edge and habits", Line("not known yet: it takes two shoes, about 30 hands")
-    yield "Best possible", Line(f"{best:+.2%}", STRONG) + _against(edge, best)
+    yield "Best possible", Line(percent(best), STRONG) + _against(edge, best)
     if chips:
-        figure = Line(f"{chips.value:+z,.3f}", STRONG) + f" {sign}{chips.half_width:,.3f}"
+        value, reach = chips_parts(chips)
+        figure = Line(value, STRONG) + f" {sign}{reach}"
         yield "Chips a hand", figure + Line("  at these bets, luck taken out", FAINT)
 
 

@@ -1,8 +1,8 @@
 """What the HTML, Markdown and JUnit reports say alike."""
 
+from blackjack.odds import figures
 from blackjack.odds.summary import Estimate
 from blackjack.odds.values import best_edge
-from blackjack.reports import figures
 from blackjack.reports.report import Player, Report
 from blackjack.text import counted
 from blackjack.tournament.matches import Offence

@@ -11,7 +11,6 @@ import msgspec
 from blackjack.errors import InputError
 from blackjack.runs.building.builds import LOGS_FOLDER, build_entrants
 from blackjack.runs.document import Document, publish
-from blackjack.runs.inputs.reused_seed import with_seed_of as with_seed_of
 from blackjack.runs.inputs.safeguards import check_host, warnings_about
 from blackjack.runs.inputs.territory import hide_runs, own_folders
 from blackjack.runs.jobs import Executor, Record

@@ -2,8 +2,9 @@
 
 import pytest
 
+from blackjack.odds import figures
 from blackjack.odds.summary import Estimate
-from blackjack.reports import figures, wording
+from blackjack.reports import wording
 from blackjack.tournament.matches import DecidedBy
 
 

@@ -14,8 +14,8 @@ from blackjack.classroom.grading.grades import Grade, tally
 from blackjack.classroom.grading.rubric import Rubric
 from blackjack.classroom.grading.scoring import total
 from blackjack.game.rules import Game
+from blackjack.odds.figures import percent
 from blackjack.odds.summary import Estimate
-from blackjack.reports.figures import percent
 from blackjack.reports.spreadsheet import Cell, csv_bytes
 from blackjack.runs.json_file import as_json
 from blackjack.runs.results import FaultResult, fault_result

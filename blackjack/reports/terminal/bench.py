@@ -4,9 +4,9 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
 from blackjack.odds.decisions import COUNTER_NOTE
+from blackjack.odds.figures import percent
 from blackjack.odds.summary import Estimate
 from blackjack.odds.values import best_edge
-from blackjack.reports.figures import percent
 from blackjack.reports.terminal.boards import Board
 from blackjack.reports.terminal.grid import Column, grid
 from blackjack.reports.terminal.lines import (

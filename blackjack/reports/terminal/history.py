@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Sequence
 
 from blackjack.odds.decisions import COUNTER_NOTE
-from blackjack.reports.figures import edge_parts, percent
+from blackjack.odds.figures import edge_parts, percent
 from blackjack.reports.terminal.faults import fault_report
 from blackjack.reports.terminal.grid import Column, grid
 from blackjack.reports.terminal.lines import BAD, FAINT, GOOD, Line, heading, shortened

@@ -7,9 +7,9 @@ from blackjack.faults import TRANSCRIPT_TITLE, Fault
 from blackjack.game.cards import CARD_TEXT, is_red
 from blackjack.game.rules import RuleSet
 from blackjack.game.table import DOUBLE, HIT, STAND, SURRENDER, Move, Result
+from blackjack.odds.figures import percent
 from blackjack.odds.states import HANDS, RANK_OF, state_of
 from blackjack.odds.values import best_values
-from blackjack.reports.figures import percent
 from blackjack.reports.terminal.cards import hand_value
 from blackjack.reports.terminal.lines import (
     BAD,

@@ -2,8 +2,8 @@
 
 from collections.abc import Callable, Sequence
 
+from blackjack.odds.figures import chips_parts, edge_parts
 from blackjack.odds.summary import Estimate, Skill
-from blackjack.reports.figures import chips_parts, edge_parts
 from blackjack.reports.terminal.grid import Column
 from blackjack.reports.terminal.lines import FAINT, Line
 from blackjack.reports.terminal.look import Look

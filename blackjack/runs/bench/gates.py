@@ -4,6 +4,7 @@ from collections.abc import Sequence
 
 from msgspec import Struct
 
+from blackjack.odds.figures import percent
 from blackjack.odds.summary import Estimate, significantly_worse
 from blackjack.runs.settings import BenchPlan
 from blackjack.tournament.matches import Offence
@@ -48,4 +49,4 @@ def _against(before: Estimate | None, edge: Estimate) -> Gate:
 
 
 def _interval(edge: Estimate) -> str:
-    return f"{edge.value:+z.2%} ({edge.low:+z.2%} to {edge.high:+z.2%})"
+    return f"{percent(edge.value)} ({percent(edge.low)} to {percent(edge.high)})"
