@@ -58,6 +58,7 @@ def test_the_example_class(course):
     assert rows["009006"]["status"] == "unplaced" and rows["009004"]["status"] == "no_start"
     assert [key for key, row in rows.items() if row["review"]] == ["009005", "009006"]
     assert "1  first-bet (no-flush)" in (course / "said").read_text()
+    assert "The edge earned no points" not in (course / "said").read_text()
     assert "1,bench,exited" in (course / "grades" / "faults.csv").read_text()
     assert "Faulted: student-05 exited" in (course / "logged").read_text()
 
@@ -173,7 +174,8 @@ def test_a_class_of_strategies(tmp_path):
 
 
 def for_gradescope(folder, players, *options, status=0):
-    tourney(folder, "grade", players, "--gradescope", "out/results.json", *options, status=status)
+    options = ("--gradescope", "out/results.json", *options)
+    (folder / "said").write_text(tourney(folder, "grade", players, *options, status=status).stdout)
     results = json.loads((folder / "out" / "results.json").read_text())
     assert results["score"] == sum(test["score"] for test in results["tests"])
     return results, {test["name"].split(":")[0]: test for test in results["tests"]}
@@ -181,6 +183,7 @@ def for_gradescope(folder, players, *options, status=0):
 
 def test_gradescope_for_a_bare_program(tmp_path):
     results, tests = for_gradescope(tmp_path, PLAYERS / "basic_chart.py", "--seed", SEED)
+    assert "The edge earned no points" in (tmp_path / "said").read_text()
     assert results["score"] == len(CHECKS) and list(tests) == [*CHECKS, "edge"]
     assert {test["status"] for test in tests.values()} == {"passed"}
     assert results["leaderboard"][0] == {"name": "Edge (%)", "value": pytest.approx(-2.36, abs=0.4)}

@@ -126,6 +126,8 @@ def _lines(grades: Sequence[Grade], folder: Path) -> Iterator[str]:
         f"{counted(len(grades), 'submission')}, out of {grades[0].out_of}: median "
         f"{total([median(points)])}, lowest {min(points)}, highest {max(points)}."
     )
+    if not grades[0].skill.out_of:
+        yield "The edge earned no points: for that, players.toml needs bands under [grading]."
     yield from _commonest_faults(grades)
     yield from _to_review(grades)
     yield ""

@@ -20,7 +20,7 @@ def history_lines(history: History, command: str, look: Look) -> Iterator[Line]:
     (standing,) = (row for row in schedule.standings() if row.name == name)
     place = f"rank {standing.rank:,}{'' if schedule.finished else ' so far'}"
     title = shortened(look.text(name), look.width // 2)
-    yield heading(title, look.width, "disqualified" if standing.disqualified else place)
+    yield heading(title, look.width, "" if standing.disqualified else place)
     if not history.verdicts:
         yield Line("It has not finished a game yet.")
         return
