@@ -178,11 +178,10 @@ async def test_the_first_bet_has_its_own_limit_and_is_no_part_of_the_games(tmp_p
 
 
 async def test_a_seats_clock_stands_while_the_dealer_waits_for_another(tmp_path):
-    timeouts = Timeouts(move=1, game=0.5)
-    _, faults, _ = await play(
-        tmp_path, honest(), sleeper(tmp_path, 0.1), timeouts=timeouts, rounds=50
-    )
-    assert [fault and fault.kind for fault in faults] == [None, "timeout"]
+    """Each sleeps for well under its time, and all in turn for more."""
+    sleepers = [variant(tmp_path, "slow", "def wants_card(self, _):\n    time.sleep(0.15)")] * 7
+    table, faults, _ = await play(tmp_path, *sleepers, timeouts=Timeouts(move=0.6), rounds=1)
+    assert (faults, table.rounds_settled) == ([None] * 7, 1)
 
 
 @pytest.mark.parametrize(

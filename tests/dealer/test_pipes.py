@@ -40,6 +40,19 @@ async def test_answers_written_ahead_are_taken_in_order_after_the_player_has_gon
     assert (faults, table.places[0].chips) == ([None], 104)
 
 
+async def test_so_are_answers_written_ahead_by_one_that_had_gone_before_its_turn(tmp_path):
+    slow = variant(tmp_path, "slow", """
+        def bet(self):
+            while not os.path.exists("gone"):
+                time.sleep(0.005)
+            time.sleep(0.1)
+            return 1
+        """)  # fmt: skip
+    early = writes(tmp_path, b"4\nSTAND\n", then="os.close(1); open('gone', 'w')")
+    table, faults, _ = await play(tmp_path, slow, early, rounds=1)
+    assert (faults, table.hands_settled) == ([None, None], 2)
+
+
 async def test_more_answers_ahead_than_the_dealer_reads_at_once(tmp_path):
     player = writes(tmp_path, b"1\nSTAND\n" * 2000, then="")
     table, faults, _ = await play(tmp_path, player, rounds=2000, chips=5000, signals=False)
