@@ -56,6 +56,8 @@ def run_app(app: typer.Typer, name: str) -> NoReturn:
         command = context.command_path if context else name
         problem = error.format_message()
         problem += "" if problem.endswith((".", "?")) else "."
+        if context and problem.startswith("No such command") and "Did you mean" not in problem:
+            problem += f" The commands are {', '.join(context.command.list_commands(context))}."
         _fail(name, f"{problem} See `{command} --help`.", Status.BAD_INPUT)
     except InputError as error:
         _fail(name, _with_notes(error), Status.BAD_INPUT)

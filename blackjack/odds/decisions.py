@@ -102,7 +102,9 @@ class Habit(Struct, frozen=True):
         else:
             share = f"{round(percent, min(3, 1 - floor(log10(percent)))):g}"
         points = "point" if share == "1" else "points"
-        return f"{self.action}: {counted(self.times, 'time')}, {share} {points} of edge"
+        text = f"{self.action}: {counted(self.times, 'time')}, {share} {points} of edge"
+        is_obvious = {self.move, self.best} == {HIT, STAND}
+        return text if is_obvious else f"{text}; better to {self.best.name.lower()}"
 
 
 def played_chart(decisions: Decisions, rules: RuleSet) -> dict[Hand, list[Square]]:

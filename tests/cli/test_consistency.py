@@ -77,3 +77,9 @@ def test_a_count_may_be_typed_as_it_is_shown(typed):
 def test_what_is_no_count(typed):
     with pytest.raises(BadParameter, match="is not a whole number"):
         whole_number(typed)
+
+
+@pytest.mark.parametrize(("program", "offered"), [("bj-tourney", "grade"), ("bj-lab", "run")])
+def test_a_guess_at_a_command_gets_the_real_ones(program, offered):
+    done = run(program, "player4.c")
+    assert done.returncode == 2 and offered in done.stderr.partition("The commands are")[2]

@@ -8,7 +8,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from blackjack.game.rules import Game
-from blackjack.game.table import HIT, STAND
+from blackjack.game.table import DOUBLE, HIT, STAND
 from blackjack.odds.decisions import CELLS, Decisions, Habit, habits
 from blackjack.odds.luck import ScoredGame
 from blackjack.odds.states import Hand
@@ -84,3 +84,8 @@ def test_adding_up_needs_no_numpy():
     modules = "blackjack.odds.summary, blackjack.odds.decisions, blackjack.odds.values"
     code = f"import sys, {modules}; sys.exit('numpy' in sys.modules)"
     assert subprocess.run([sys.executable, "-c", code]).returncode == 0
+
+
+def test_a_habit_names_the_better_move_where_there_are_more_than_two():
+    habit = Habit(Hand(11, False), 5, HIT, DOUBLE, 3, 0.01)
+    assert str(habit) == "hits hard 11 against a 6: 3 times, 1 point of edge; better to double"

@@ -85,9 +85,7 @@ class BenchBoard(Board):
         if not self._bench.finished:
             return Line(f"Not finished: {self.count()}.", STRONG)
         if not (winners := self._bench.winners()):
-            return Line(
-                "Nobody is ranked: each faulted, or played too little to have an edge.", STRONG
-            )
+            return Line("Nobody wins: each faulted, or played too little to have an edge.", STRONG)
         edge = self.state.skills[winners[0]].edge
         assert edge
         names = Line(", ").join(_name(name, look) for name in winners)
