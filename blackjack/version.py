@@ -1,13 +1,9 @@
-"""Which release this is."""
+"""Which release this is. The package's metadata is made from this, and is slow to read back."""
 
-
-def version() -> str:
-    from importlib import metadata
-
-    return metadata.version("bj-tourney")
+VERSION = "0.1.0"
 
 
 def version_line(program: str) -> str:
     """What `--version` prints."""
     package = "" if program == "bj-tourney" else " (bj-tourney)"
-    return f"{program}{package} {version()}\n"
+    return f"{program}{package} {VERSION}\n"

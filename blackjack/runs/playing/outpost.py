@@ -31,7 +31,7 @@ from blackjack.runs.storage.fingerprints import hash_files, named_files
 from blackjack.runs.views import TableView
 from blackjack.text import quoted
 from blackjack.transport.executable import interpreter_from_path
-from blackjack.version import version
+from blackjack.version import VERSION
 
 LEASE = 10.0
 """Seconds without a call for news, after which the run is taken for dead and its players end."""
@@ -53,7 +53,7 @@ def release() -> str:
     digest = hashlib.sha256()
     for path in sorted(Path(__file__).parents[2].rglob("*.py")):
         digest.update(path.read_bytes())
-    return f"{version()} (code {digest.hexdigest()[:8]})"
+    return f"{VERSION} (code {digest.hexdigest()[:8]})"
 
 
 def survey(entrants: Sequence[Entrant]) -> dict[str, str]:

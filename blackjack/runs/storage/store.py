@@ -13,7 +13,7 @@ from blackjack.errors import HostError, InputError
 from blackjack.runs.jobs import Record
 from blackjack.runs.settings import Settings
 from blackjack.runs.storage.fingerprints import FileHashes
-from blackjack.version import version
+from blackjack.version import VERSION
 
 FILE_NAME = "run.db"
 FORMAT = 1
@@ -65,7 +65,7 @@ class Store:
             with closing(_connect(draft)) as db:
                 db.executescript(f"PRAGMA journal_mode = MEMORY; BEGIN; {_SCHEMA}")
                 row = (_json(settings), _json(hashes), reuses and _stored_path(reuses))
-                db.execute("INSERT INTO run VALUES (?, ?, ?, ?)", (*row, version()))
+                db.execute("INSERT INTO run VALUES (?, ?, ?, ?)", (*row, VERSION))
                 db.commit()
             draft.rename(folder / FILE_NAME)
         return cls(folder)
