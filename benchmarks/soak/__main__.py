@@ -2,7 +2,7 @@
 
 The broken run must end with the results and the records of the unbroken one. Both must have no
 false fault, leave nothing behind, and keep memory and descriptors flat. All that is done again
-under `confine`, at a quarter of the size, with the other kinds of fault forgiven.
+under `confine`, with the other kinds of fault forgiven.
 """
 
 import argparse
@@ -76,7 +76,7 @@ def main() -> int:
         parser.error("the soak ends all of its children, so start it in a process that has none")
     fields = {
         "open": Field(seed, matches, ("exited", "timeout", "no_start"), confine=False),
-        "confined": Field(seed, max(matches // 4, 100), ("malformed", "illegal"), confine=True),
+        "confined": Field(seed, matches, ("malformed", "illegal"), confine=True),
     }
     strays.adopt_orphans()
     signal.signal(signal.SIGTERM, signal.default_int_handler)

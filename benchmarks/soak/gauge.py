@@ -17,6 +17,7 @@ from benchmarks.soak.checks import Miss
 from benchmarks.soak.family import children
 
 LONG_STRETCH = 1000  # matches
+WARM_UP = {"main": 0, "worker": 2500}  # matches, in which two workers' heaps grow by 3.5 MB each
 SLACK = 1_500_000  # bytes: Python takes memory a mebibyte at a time
 BYTES_A_MATCH = {"main": 1500, "worker": 0}  # the standings are computed from every outcome
 
@@ -30,12 +31,13 @@ class Sample(NamedTuple):
 class Growth(NamedTuple):
     role: str
     matches: int
-    memory: int
+    memory: int | None  # None if it was still warming up
     held: int
 
     def __str__(self) -> str:
+        memory = "memory not judged" if self.memory is None else f"{self.memory / 1e6:+.1f} MB"
         return (
-            f"{self.role} over {self.matches:,} matches: {self.memory / 1e6:+.1f} MB, "
+            f"{self.role} over {self.matches:,} matches: {memory}, "
             f"{self.held:+} descriptors or children"
         )
 
@@ -74,7 +76,9 @@ class Gauge:
         )
         if growth.held > 0:
             raise Miss(f"a leak in {growth}, such as {sorted(after.held - before.held)[:5]}")
-        if growth.memory > SLACK + BYTES_A_MATCH[self._role] * growth.matches:
+        if before.matches - first < WARM_UP[self._role]:
+            return growth._replace(memory=None)
+        if after.memory - before.memory > SLACK + BYTES_A_MATCH[self._role] * growth.matches:
             raise Miss(f"a leak of memory in {growth}")
         return growth
 
