@@ -72,22 +72,23 @@ class _Dealer:
         if self._stopped:
             return
         turn_ends = monotonic() + _ROUND_OF_TURNS / len(_in_play)
+        step, seats = self._steps.send, self._seats
         try:
             while True:
-                event, index = self._steps.send(answer)
-                seat = self._seats[index]
+                event, index = step(answer)
                 if event is MOVE:
-                    reply = seat.move()
+                    reply = seats[index].move()
                 elif event is BET:
-                    reply = seat.bet()
+                    reply = seats[index].bet()
                 else:
+                    seat = seats[index]
                     if event is SETTLED:
                         seat.settle()
                     if not seat.place.playing:
                         self._released[index].set()
                     if monotonic() > turn_ends:
                         break
-                    reply = None
+                    continue
                 if reply is LATER:
                     return
                 answer = reply
