@@ -16,7 +16,7 @@ from blackjack.reports.terminal.screen import Screen, picture_of, suspend
 from blackjack.runs.progress import Progress
 from blackjack.runs.views import GLANCE_INTERVAL
 
-_DRAWING_SHARE, _SAMPLING_SHARE = 0.03, 0.015  # of one core
+_DRAWING_SHARE, _SAMPLING_SHARE = 0.025, 0.012  # of one core
 
 
 class Budget:
