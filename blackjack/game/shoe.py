@@ -3,13 +3,23 @@
 import struct
 from collections.abc import Callable
 from hashlib import shake_128
+from typing import TypeAlias
 
 from blackjack.game.cards import DECK
 
 _LONGEST_HAND = 22
 
 
-def shuffled(cards: bytes, seed: int, number: int) -> bytes:
+KeySorter: TypeAlias = Callable[[bytearray], bytes]
+"""Sorts unsigned little-endian numbers of 64 bits."""
+
+
+def sort_keys(keys: bytearray) -> bytes:
+    layout = f"<{len(keys) // 8}Q"
+    return struct.pack(layout, *sorted(struct.unpack(layout, keys)))
+
+
+def shuffled(cards: bytes, seed: int, number: int, sort: KeySorter = sort_keys) -> bytes:
     """The `number`th shuffle that `seed` makes of `cards`.
 
     Each card is sorted by 56 bits of SHAKE-128. Unlike `random.shuffle`, that is the same on every
@@ -17,8 +27,7 @@ def shuffled(cards: bytes, seed: int, number: int) -> bytes:
     """
     keys = bytearray(shake_128(b"shoe %d %d" % (seed, number)).digest(8 * len(cards)))
     keys[::8] = cards  # each key carries its card in its lowest byte
-    layout = f"<{len(cards)}Q"
-    return struct.pack(layout, *sorted(struct.unpack(layout, keys)))[::8]
+    return sort(keys)[::8]
 
 
 class Pile:
@@ -39,7 +48,8 @@ class Pile:
 class Shoe:
     """Shuffled once and dealt down. `piles` is its history, which `forget` trims."""
 
-    def __init__(self, decks: int, seed: int) -> None:
+    def __init__(self, decks: int, seed: int, sort: KeySorter = sort_keys) -> None:
+        self._sort = sort
         self._all_cards = DECK * decks
         self._seed = seed
         self._shuffles = 0
@@ -71,7 +81,7 @@ class Shoe:
         del self.piles[:-1]
 
     def _arrange(self, cards: bytes) -> bytes:
-        return shuffled(cards, self._seed, self._shuffles)
+        return shuffled(cards, self._seed, self._shuffles, self._sort)
 
     def _start_pile(self, cards: bytes, is_whole_shoe: bool) -> None:
         pile = Pile(self._arrange(cards), is_whole_shoe)

@@ -10,7 +10,7 @@ from msgspec import Struct
 
 from blackjack.dealer.timeouts import Timeouts
 from blackjack.game.rules import Game
-from blackjack.game.shoe import Shoe
+from blackjack.game.shoe import KeySorter, Shoe, sort_keys
 from blackjack.game.table import Table
 from blackjack.odds.decisions import Decisions
 from blackjack.odds.summary import Skill
@@ -92,9 +92,9 @@ def _unpack(packed: bytes) -> list[int]:
     return msgspec.json.decode(zlib.decompress(packed), type=list[int])
 
 
-def table_for(pairing: Pairing, game: Game) -> Table:
+def table_for(pairing: Pairing, game: Game, sort: KeySorter = sort_keys) -> Table:
     """The match's table before its first round, for play and for replay alike."""
-    shoe = Shoe(game.decks, derive_seed(pairing.seed, "cards"))
+    shoe = Shoe(game.decks, derive_seed(pairing.seed, "cards"), sort)
     return Table(game, len(pairing.players), shoe, stop_at_fault=True)
 
 

@@ -6,6 +6,7 @@ from hypothesis import strategies as st
 
 from blackjack.game.cards import DECK, parse_cards
 from blackjack.game.shoe import Shoe, shuffled
+from blackjack.runs.playing.match import sort_with_numpy
 from tests.stacked import StackedShoe
 
 
@@ -70,3 +71,9 @@ def test_a_stacked_shoe_is_a_true_shoe_and_is_stacked_only_once():
     assert Counter(cards) == Counter(DECK * 2)
     shoe.shuffle()
     assert draw(shoe, 4) != top
+
+
+@given(st.integers(0, 2**256), st.integers(0, 10**6), st.integers(0, 416))
+def test_a_worker_shuffles_as_a_replay_does(seed, number, size):
+    cards = (DECK * 8)[:size]
+    assert shuffled(cards, seed, number, sort_with_numpy) == shuffled(cards, seed, number)

@@ -3,6 +3,8 @@
 from functools import reduce
 from operator import or_
 
+import numpy as np
+
 from blackjack.bots.filler import Filler
 from blackjack.dealer.bot_seat import BotSeat
 from blackjack.dealer.dealer import deal
@@ -22,12 +24,17 @@ _PATIENCE = 3
 """A restarted player that has had to be killed this often in a row is no longer waited for."""
 
 
+def sort_with_numpy(keys: bytearray) -> bytes:
+    """It halves the cost of a shuffle, in a process that loads numpy anyway, for scoring."""
+    return np.sort(np.frombuffer(keys, "<u8")).tobytes()
+
+
 class Match:
     def __init__(self, job: Job, listeners: Listeners = Listeners()) -> None:  # noqa: B008
         self._job = job
         self._listeners = listeners
         self._linger = LINGER
-        self._table = table_for(job.pairing, job.game)
+        self._table = table_for(job.pairing, job.game, sort_with_numpy)
         self._is_dealt = False
 
     async def play(self) -> Record:
@@ -36,7 +43,7 @@ class Match:
     async def _play_once(self) -> tuple[Record, Doubt]:
         """A fault in a crowd is let go if it stands beside a sure one, the culprit's."""
         if self._is_dealt:
-            self._table = table_for(self._job.pairing, self._job.game)
+            self._table = table_for(self._job.pairing, self._job.game, sort_with_numpy)
         self._is_dealt = True
         job, table = self._job, self._table
         spent, restarts, outstayed = [Spent()] * len(job.entrants), 0, 0
