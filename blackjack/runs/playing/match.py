@@ -25,7 +25,7 @@ _PATIENCE = 3
 
 
 def sort_with_numpy(keys: bytearray) -> bytes:
-    """It halves the cost of a shuffle, in a process that loads numpy anyway, for scoring."""
+    """A shuffle takes a fifth of the time, in a process that loads numpy anyway, for scoring."""
     return np.sort(np.frombuffer(keys, "<u8")).tobytes()
 
 

@@ -11,6 +11,7 @@ import anyio
 from blackjack.errors import HostError
 from blackjack.runs.inputs.commands import PACKAGE_PARENT
 from blackjack.transport import marks
+from blackjack.transport.limits import MIB
 from blackjack.transport.remains import clear_up_after
 
 _TIME_TO_CLEAN_UP = 15.0
@@ -30,6 +31,9 @@ async def start_subprocess(
         **marks.handed_down(),
         "PYTHONPATH": os.pathsep.join(search_path),
         "OPENBLAS_NUM_THREADS": "1",  # numpy would start a thread for each core
+        # Or glibc gives scoring's arrays back after each match, and faults them in for the next.
+        "MALLOC_MMAP_THRESHOLD_": str(4 * MIB),
+        "MALLOC_TRIM_THRESHOLD_": str(16 * MIB),
     }
     try:
         ours, theirs = socket.socketpair()
