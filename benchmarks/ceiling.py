@@ -1,4 +1,4 @@
-"""What no dealer in Python can pass: the real table and lines in a bare loop, on one core.
+"""The most that a dealer in Python could gain: the real table in a bare loop, on one core.
 
 The loop blocks, and has no clock, limits, records or scoring. Start-up is not timed. With several
 tables it writes to each before it reads from any, and the players run as SCHED_BATCH so that a
