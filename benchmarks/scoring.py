@@ -15,7 +15,8 @@ from benchmarks import harness
 from blackjack.dealer.dealer import deal
 from blackjack.dealer.pipe_seat import PipeSeat
 from blackjack.runs.inputs.players_file import load_settings
-from blackjack.runs.jobs import Job, table_for
+from blackjack.runs.jobs import Job
+from blackjack.runs.playing.match import table_to_play
 from blackjack.runs.playing.pool import TABLES_PER_WORKER
 from blackjack.runs.playing.scoring import record_of
 from blackjack.runs.state import RunState
@@ -39,7 +40,7 @@ async def _time_matches(jobs: list[Job]) -> tuple[float, float]:
     async def keep_a_table_busy() -> None:
         nonlocal scoring
         for job in waiting:
-            table = table_for(job.pairing, job.game)
+            table = table_to_play(job)
             seats = [PipeSeat(entrant.program, job.timeouts) for entrant in job.entrants]
             faults = await deal(table, seats)
             assert not any(faults), faults

@@ -11,6 +11,7 @@ from blackjack.dealer.dealer import deal
 from blackjack.dealer.pipe_seat import Listeners, PipeSeat
 from blackjack.dealer.seat import Seat
 from blackjack.dealer.strategy_seat import StrategySeat
+from blackjack.game.table import Table
 from blackjack.runs.jobs import Job, Record, restart_if_broke, table_for
 from blackjack.runs.playing.scoring import record_of
 from blackjack.runs.settings import Entrant
@@ -29,12 +30,16 @@ def sort_with_numpy(keys: bytearray) -> bytes:
     return np.sort(np.frombuffer(keys, "<u8")).tobytes()
 
 
+def table_to_play(job: Job) -> Table:
+    return table_for(job.pairing, job.game, sort_with_numpy)
+
+
 class Match:
     def __init__(self, job: Job, listeners: Listeners = Listeners()) -> None:  # noqa: B008
         self._job = job
         self._listeners = listeners
         self._linger = LINGER
-        self._table = table_for(job.pairing, job.game, sort_with_numpy)
+        self._table = table_to_play(job)
         self._is_dealt = False
 
     async def play(self) -> Record:
@@ -43,7 +48,7 @@ class Match:
     async def _play_once(self) -> tuple[Record, Doubt]:
         """A fault in a crowd is let go if it stands beside a sure one, the culprit's."""
         if self._is_dealt:
-            self._table = table_for(self._job.pairing, self._job.game, sort_with_numpy)
+            self._table = table_to_play(self._job)
         self._is_dealt = True
         job, table = self._job, self._table
         spent, restarts, outstayed = [Spent()] * len(job.entrants), 0, 0
