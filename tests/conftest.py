@@ -4,6 +4,8 @@ import socket
 import pytest
 from hypothesis import HealthCheck, Phase, settings
 
+from blackjack.transport import strays
+
 # The same examples on every run, and no verdict that depends on the machine's speed.
 settings.register_profile(
     "seeded",
@@ -27,6 +29,16 @@ def pytest_collection():
 def pytest_collection_finish():
     gc.freeze()
     gc.enable()
+
+
+@pytest.fixture(autouse=True)
+def no_orphans_adopted():
+    """A process that adopts for good would kill later tests' children as strays."""
+    yield
+    adopting = strays._adopting
+    if adopting:
+        strays._set_adopting(False)
+    assert not adopting, "call run_as_parent only in a process of its own"
 
 
 @pytest.fixture

@@ -4,15 +4,13 @@ import json
 import re
 import shutil
 import sqlite3
+import subprocess
+import sys
 from contextlib import closing
 
 import pytest
-import typer
 
 import blackjack
-from blackjack.cli import grading
-from blackjack.cli.options import ExecutionOptions, NewRunOptions
-from blackjack.errors import HostError
 from blackjack.runs.run import resumed_run
 from tests.field import results_of
 from tests.support import ROOT, compile_c, linux_only, run
@@ -47,24 +45,39 @@ def test_a_confined_player_that_crashes_on_its_log_is_marked_for_review(tmp_path
     assert [student["review"] for student in students] == [[reason], [reason], []]
 
 
+# Grading changes its process for good, so it gets one of its own.
+FAILING_GRADER = """
+from pathlib import Path
+import pytest, typer
+from blackjack.cli import grading
+from blackjack.cli.options import ExecutionOptions, NewRunOptions
+from blackjack.errors import HostError
+
+error = {error}
+
+async def fail(*_):
+    raise error
+
+pytest.MonkeyPatch().setattr(grading, "_play", fail)
+new, file = NewRunOptions(out=Path("run")), Path("results.json")
+with pytest.raises(type(error)):
+    grading.grade_for_gradescope("one.toml", new, ExecutionOptions(), False, file, None)
+"""
+
+
 @pytest.mark.parametrize(
     ("error", "words", "score"),
     [
-        (HostError("a worker died"), "The grader failed.*Submit again.*a worker died", 0),
-        (KeyError("secret"), "The grader failed.*happens again.$", 0),
-        (typer.Exit(143), "stopped before it measured the edge.*Submit again", 1),
+        ("HostError('a worker died')", "The grader failed.*Submit again.*a worker died", 0),
+        ("KeyError('secret')", "The grader failed.*happens again.$", 0),
+        ("typer.Exit(143)", "stopped before it measured the edge.*Submit again", 1),
     ],
 )
-def test_gradescope_is_told_when_the_grader_fails(tmp_path, monkeypatch, error, words, score):
-    async def fail(*_):
-        raise error
-
-    monkeypatch.setattr(grading, "_play", fail)
+def test_gradescope_is_told_when_the_grader_fails(tmp_path, error, words, score):
     players, file = tmp_path / "one.toml", tmp_path / "results.json"
     players.write_text(QUITS)
-    new = NewRunOptions(out=tmp_path / "run")
-    with pytest.raises(type(error)):
-        grading.grade_for_gradescope(str(players), new, ExecutionOptions(), False, file, None)
+    grader = [sys.executable, "-c", FAILING_GRADER.format(error=error)]
+    subprocess.run(grader, cwd=tmp_path, check=True, timeout=60)
     results = json.loads(file.read_text())
     assert re.search(words, results["output"], re.DOTALL) and results["score"] == score
 
