@@ -116,5 +116,5 @@ def test_bad_arguments(arguments, words):
 
 
 def test_the_manual_lists_every_check():
-    manual = (ROOT / "docs" / "check.md").read_text()
+    manual = (ROOT / "docs" / "check-dealer.md").read_text()
     assert [check for check in CHECKS if f"| `{check}` |" not in manual] == []
