@@ -1,6 +1,6 @@
 """Which release this is. The package's metadata is made from this, and is slow to read back."""
 
-VERSION = "0.1.0"
+VERSION = "0.2.0.dev0"
 
 
 def version_line(program: str) -> str:

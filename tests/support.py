@@ -16,13 +16,14 @@ BIN = Path(sys.executable).parent
 ACTIVATED = os.environ | {"PATH": f"{BIN}{os.pathsep}{os.environ['PATH']}"}
 
 
+def missing(reason):
+    """Skip a test that lacks something, or fail it under CI=true."""
+    (pytest.fail if os.environ.get("CI") == "true" else pytest.skip)(reason)
+
+
 def require(program):
-    """The path of `program`. Without it a test skips, or fails under CI=true."""
-    path = shutil.which(program)
-    if path is None:
-        stop = pytest.fail if os.environ.get("CI") == "true" else pytest.skip
-        stop(f"{program} is not installed")
-    return path
+    """The path of `program`, which the test cannot do without."""
+    return shutil.which(program) or missing(f"{program} is not installed")
 
 
 def run(command, *arguments, timeout=120, **options):

@@ -23,12 +23,26 @@ def build(folder):
     subprocess.run([*hatchling, "wheel"], cwd=str(sdist).removesuffix(".tar.gz"), check=True)
 
 
+def build_commit(commit, folder):
+    """Return the wheel of an earlier commit."""
+    folder.mkdir()
+    source = subprocess.run(["git", "archive", commit], cwd=ROOT, capture_output=True, check=True)
+    subprocess.run(["tar", "x"], input=source.stdout, cwd=folder, check=True)
+    subprocess.run([sys.executable, "-m", "hatchling", "build", "-t", "wheel"], cwd=folder, check=True)
+    return next(folder.glob("dist/*.whl"))
+
+
+def upgrade(wheel, folder):
+    """Put this wheel in the venv, in place of any other release."""
+    pip = [sys.executable, "-m", "pip", "--python", folder / "bin" / "python", "--quiet"]
+    subprocess.run([*pip, "install", "--no-index", "--no-deps", "--upgrade", wheel], check=True)
+
+
 def install(wheel, folder, *extras):
     """A new venv. What the wheel declares, and no more, is linked in from the tests' own."""
     venv.create(folder, symlinks=True)
     python = folder / "bin" / "python"
-    pip = [sys.executable, "-m", "pip", "--python", python, "--quiet"]
-    subprocess.run([*pip, "install", "--no-index", "--no-deps", wheel], check=True)
+    upgrade(wheel, folder)
     (packages,) = folder.glob("lib/*/site-packages")
     (ours,) = metadata.distributions(path=[str(packages)])
     for needed in _needs(ours, extras):
