@@ -1,5 +1,7 @@
 """The two ways in which a command fails. A player's fault is neither: it is a result."""
 
+import errno
+
 
 class InputError(Exception):
     """Bad arguments or input, found before any play. Commands exit with status 2."""
@@ -7,3 +9,8 @@ class InputError(Exception):
 
 class HostError(Exception):
     """The engine or the host failed, and no player is to blame. Commands exit with status 3."""
+
+
+def kind_of(error: OSError) -> type[InputError | HostError]:
+    """Tell a disk that cannot be written from a path that was wrongly chosen."""
+    return HostError if error.errno in (errno.ENOSPC, errno.EDQUOT, errno.EROFS) else InputError

@@ -22,6 +22,7 @@ class Fault(Struct, frozen=True):
     `message` reads on from the player's name: "crashed with SIGSEGV in round 12, ...".
     `transcript` holds the last lines exchanged, `> ` from the player and `< ` to it.
     A fault that leaves no way to reach the player again is not `forgivable`, whatever its kind.
+    `limit` names a limit of ours, or confinement, that may be the cause. So does the message.
     """
 
     kind: FaultKind
@@ -30,3 +31,4 @@ class Fault(Struct, frozen=True):
     transcript: tuple[str, ...] = ()
     stderr: str = ""
     forgivable: bool = True
+    limit: str = ""

@@ -14,6 +14,7 @@ import typer
 
 from blackjack.errors import HostError, InputError
 from blackjack.text import visible
+from blackjack.transport import marks
 
 T = TypeVar("T")
 
@@ -48,6 +49,8 @@ def new_app(description: str | None = None) -> typer.Typer:
 
 def run_app(app: typer.Typer, name: str) -> NoReturn:
     gc.set_threshold(_ALLOCATIONS_BETWEEN_COLLECTIONS)
+    marks.is_a_command = True
+    signal.signal(signal.SIGCHLD, signal.SIG_DFL)  # if ignored, no child's status can be read
     _prepare_streams()
     try:
         _exit(name, app(prog_name=name, standalone_mode=False) or Status.DONE)

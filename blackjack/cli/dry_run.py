@@ -14,6 +14,7 @@ from blackjack.runs.estimate import Forecast, estimate, with_a_few_built
 from blackjack.runs.json_file import as_json
 from blackjack.runs.playing.execution import Execution
 from blackjack.runs.settings import Settings
+from blackjack.runs.storage.program_files import lock_programs
 from blackjack.text import counted, duration
 
 
@@ -25,12 +26,13 @@ def dry_run(
     caveats: Sequence[str] = (),
 ) -> None:
     execution = Execution(**asdict(options))
-    settings = with_a_few_built(settings, say)
-    if settings.bench:
-        sampling = partial(estimate_bench, settings, execution)
-    else:
-        sampling = partial(estimate, settings, execution, reuse)
-    found = anyio.run(until_stopped, sampling)
+    with lock_programs(settings.entrants, say):
+        settings = with_a_few_built(settings, say)
+        if settings.bench:
+            sampling = partial(estimate_bench, settings, execution)
+        else:
+            sampling = partial(estimate, settings, execution, reuse)
+        found = anyio.run(until_stopped, sampling)
     found.warnings.extend(caveats)
     for warning in found.warnings:
         say(f"Warning: {warning}")

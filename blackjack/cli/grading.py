@@ -1,8 +1,9 @@
 """Takes `bj-tourney grade` through its stages: builds, checks, the bench, and the files."""
 
+import os
 import shlex
-from collections.abc import Awaitable, Callable
-from contextlib import AbstractContextManager
+from collections.abc import Awaitable, Callable, Sequence
+from contextlib import AbstractContextManager, suppress
 from dataclasses import asdict, replace
 from functools import partial
 from pathlib import Path
@@ -18,13 +19,16 @@ from blackjack.classroom.grading.grades import grades_of
 from blackjack.classroom.grading.gradescope import Autograder
 from blackjack.cli.app import emit, say, until_stopped
 from blackjack.cli.options import ExecutionOptions, NewRunOptions
-from blackjack.errors import HostError
+from blackjack.cli.overwriting import refuse_to_overwrite_inputs
+from blackjack.errors import HostError, InputError
+from blackjack.reports.files import is_a_runs_own
 from blackjack.reports.report import read_report
 from blackjack.reports.watch import watch
 from blackjack.runs.inputs import fields
 from blackjack.runs.inputs.reused_seed import with_seed_of
 from blackjack.runs.playing.execution import Execution
 from blackjack.runs.run import Run, new_run, resumed_run
+from blackjack.runs.settings import Entrant
 from blackjack.transport.loop import run_as_parent, task_group
 
 T = TypeVar("T")
@@ -45,6 +49,14 @@ def grade_for_gradescope(
     time_limit: float | None,
 ) -> None:
     seconds = fields.argument("--time-limit", time_limit, fields.number(1, 1_000_000))
+    entrants: Sequence[Entrant] = ()
+    with suppress(InputError):  # it is raised again below, where the student is told of it
+        entrants = load_course(players)[0].entrants
+    refuse_to_overwrite_inputs({"gradescope": file}, entrants)
+    if is_a_runs_own(Path(os.path.realpath(file))):
+        raise InputError(
+            f"--gradescope would overwrite {file}, which is a run's. Name another file"
+        )
     autograder = Autograder(file, seconds or _GRADESCOPE_SECONDS)
     with autograder.telling_of_errors(but=typer.Exit):
         # The service shows all of its host's cores, and grants half of one.
@@ -60,7 +72,7 @@ def estimate_grading(players: str, new: NewRunOptions, where: ExecutionOptions, 
 
 
 def resume_grading(folder: Path, where: ExecutionOptions, json: bool, force: bool) -> None:
-    _finish(resumed_run(folder, force), stored_course(folder), where, json)
+    _finish(resumed_run(folder, force, say), stored_course(folder), where, json)
 
 
 def _grade(

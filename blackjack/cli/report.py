@@ -9,9 +9,11 @@ from blackjack.cli.options import OutputOptions, RunFolder
 def report(folder: RunFolder, output: OutputOptions) -> None:
     """Show a stored run, finished or not, or write it as HTML, JUnit, CSV or Markdown."""
     from blackjack.cli import publishing
+    from blackjack.cli.overwriting import refuse_to_overwrite_inputs
     from blackjack.reports.watch import stored_report
 
     publishing.check_output(output)
+    refuse_to_overwrite_inputs(output.files, folder)
     if output.anonymous:
         publishing.prepare_pseudonyms(folder)
     stored = publishing.report_of(folder, output)

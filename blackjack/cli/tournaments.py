@@ -58,12 +58,14 @@ def resume(
     ] = False,
 ) -> None:
     """Finish a tournament, a bench or a grading that was stopped."""
+    from blackjack.cli.overwriting import refuse_to_overwrite_inputs
     from blackjack.cli.playing import play
     from blackjack.runs.run import resumed_run
     from blackjack.runs.storage.folder import holds_a_grading
 
     if not holds_a_grading(folder):
-        play(resumed_run(folder, force), execution, output, lobby=lobby)
+        refuse_to_overwrite_inputs(output.files, folder)
+        play(resumed_run(folder, force, say), execution, output, lobby=lobby)
     elif output == OutputOptions(json=output.json) and lobby == LobbyOptions():
         from blackjack.cli.grading import resume_grading
 
@@ -83,6 +85,7 @@ def start(
     dry: bool,
     lobby: LobbyOptions = LobbyOptions(),  # noqa: B008
 ) -> None:
+    from blackjack.cli.overwriting import refuse_to_overwrite_inputs
     from blackjack.cli.playing import play
     from blackjack.runs.remote.hosting import Hosting
     from blackjack.runs.run import new_run
@@ -90,6 +93,7 @@ def start(
     if dry and settings.has_remote_entrants:
         raise InputError("--dry-run cannot time remote entrants. Leave them out of the file")
     Hosting(**asdict(lobby)).check(settings)
+    refuse_to_overwrite_inputs(output.files, settings.entrants)
     if dry:
         from blackjack.cli.dry_run import dry_run
 

@@ -4,6 +4,8 @@ import signal
 from collections.abc import Callable
 from typing import NamedTuple
 
+from msgspec.structs import replace
+
 from blackjack.dealer.seat import LATER, Desk, Reply, Seat
 from blackjack.dealer.timeouts import Timeouts
 from blackjack.faults import Fault, FaultKind
@@ -16,6 +18,7 @@ from blackjack.transport.diagnosis import diagnose
 from blackjack.transport.doubt import doubt_about
 from blackjack.transport.link import LINGER, Link
 from blackjack.transport.program import CannotStart, Program
+from blackjack.transport.suspects import suspect_in
 
 _USUAL_BETS = {b"%d" % bet: bet for bet in range(1, 501)}
 _USUAL_MOVES = {b"HIT": HIT, b"STAND": STAND}
@@ -102,7 +105,17 @@ class PipeSeat(Seat):
         child.drain_stderr()
         self.doubt = doubt_about(child)
         stderr = before_diagnosis if kind is FaultKind.TIMEOUT else child.stderr_tail
-        return Fault(kind, dropped_in, message, transcript, visible(stderr, keep="\n\t"))
+        fault = Fault(kind, dropped_in, message, transcript, visible(stderr, keep="\n\t"))
+        return fault if kind is FaultKind.ILLEGAL else self._naming_our_limit(fault)
+
+    def _naming_our_limit(self, fault: Fault) -> Fault:
+        child = self.link.child
+        if child.ward.overstepped:
+            return replace(fault, limit="its limit on memory or processes")
+        status = None if fault.kind is FaultKind.TIMEOUT else child.status
+        if suspect := suspect_in(self._program, status, f"{fault.message}\n{fault.stderr}"):
+            return replace(fault, message=suspect.leading(fault.message), limit=suspect.name)
+        return fault
 
     async def close(self) -> None:
         if not self._not_started:

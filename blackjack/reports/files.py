@@ -49,6 +49,11 @@ def write_file(path: Path, content: bytes) -> None:
     path.write_bytes(content)
 
 
+def is_a_runs_own(path: Path) -> bool:
+    is_in_a_run = os.path.exists(path.with_name(FILE_NAME)) if path.name else False
+    return (is_in_a_run and path.name in _NEVER_OVERWRITTEN) or is_a_gradings_own(path)
+
+
 def _obstacle(path: Path, coming: Path | None) -> str | None:
     real = Path(os.path.realpath(path))
     to_be_made = Path(os.path.realpath(coming)) if coming else None

@@ -95,7 +95,7 @@ def resume(
             f"{folder} holds a grading, whose checks and gradebook this call would leave out. "
             f"Run `bj-tourney resume {shlex.quote(str(folder))}`"
         )
-    with resumed_run(Path(folder), force) as run:
+    with resumed_run(Path(folder), force, LOG.info) as run:
         return _finish(run, execution, hosting)
 
 
@@ -125,7 +125,7 @@ def _play_anew(
     hosting: Hosting,
 ) -> Document:
     _refuse_a_running_loop()
-    with new_run(settings, None if out is None else Path(out), earlier) as run:
+    with new_run(settings, None if out is None else Path(out), earlier, LOG.info) as run:
         return _finish(run, execution, hosting)
 
 

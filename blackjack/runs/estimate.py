@@ -20,7 +20,7 @@ from blackjack.runs.playing.execution import Execution
 from blackjack.runs.progress import Progress
 from blackjack.runs.settings import Entrant, Settings
 from blackjack.runs.state import RunState
-from blackjack.runs.storage.fingerprints import fingerprint, hash_files
+from blackjack.runs.storage.fingerprints import hash_files
 from blackjack.runs.storage.store import Store
 from blackjack.runs.views import TableView
 from blackjack.text import some_names
@@ -215,7 +215,7 @@ def _count_reusable(state: RunState, earlier: Path) -> int:
     hashes = hash_files(state.settings.entrants)
     with closing(Store(earlier)) as store:
         jobs = (state.job_for(record.pairing) for record in store.records())
-        return sum(store.record_like(fingerprint(job, hashes)) is not None for job in jobs)
+        return sum(store.record_like(job, hashes) is not None for job in jobs)
 
 
 def _caveats(sample: _Sample) -> list[str]:

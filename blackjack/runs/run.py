@@ -1,6 +1,7 @@
 """One run from start to end: new or resumed, played, and kept as it goes."""
 
-from collections.abc import Callable, Iterator, Mapping
+import os
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import ExitStack, closing, contextmanager, suppress
 from functools import partial
 from pathlib import Path
@@ -8,27 +9,32 @@ from pathlib import Path
 import anyio
 import msgspec
 
-from blackjack.errors import InputError
+from blackjack.errors import HostError, InputError
+from blackjack.faults import FaultKind
 from blackjack.runs.building.builds import LOGS_FOLDER, build_entrants
+from blackjack.runs.building.control import control_compiler
 from blackjack.runs.document import Document, publish
 from blackjack.runs.inputs.safeguards import check_host, warnings_about
 from blackjack.runs.inputs.territory import hide_runs, own_folders
-from blackjack.runs.jobs import Executor, Record
+from blackjack.runs.jobs import Executor, Job, Record
 from blackjack.runs.playing.conductor import conduct
 from blackjack.runs.playing.execution import Execution
 from blackjack.runs.progress import Progress
 from blackjack.runs.settings import Settings
 from blackjack.runs.state import RunState
 from blackjack.runs.storage import folder as folders
-from blackjack.runs.storage.fingerprints import changed_files, fingerprint, hash_files, hash_folders
+from blackjack.runs.storage.fingerprints import changed_files, hash_files, hash_folders
 from blackjack.runs.storage.lock import hold
+from blackjack.runs.storage.program_files import ProgramWatch, lock_programs
 from blackjack.runs.storage.store import Store
 from blackjack.text import quoted
 from blackjack.tournament.matches import Outcome, Pairing
 from blackjack.transport.loop import task_group
 from blackjack.transport.peer import Peer
+from blackjack.version import VERSION
 
 _SAVE_INTERVAL = 0.25
+_MOST_LISTED = 20
 _NOTHING_REUSED = (
     "--reuse found no match to take over. One is played again if the game, the timeouts, or a "
     "player's name, folder, command or files differ"
@@ -44,7 +50,10 @@ class Run:
         self.progress = Progress(self.state)
         for warning in warnings_about(store.settings):
             self.progress.warn(warning)
-        self.reuses = store.reuses
+        # Another release's checks may be other checks.
+        self.checks_from = store.reuses if earlier and earlier.release == VERSION else None
+        self._programs = ProgramWatch(store.settings.local_entrants)
+        self._controlled: set[str] = set()
         self._store = store
         self._earlier = earlier
         self._unsaved: list[tuple[bytes, Record]] = []
@@ -66,6 +75,10 @@ class Run:
                 tasks.start_soon(self.progress.leave_out_stops)
                 await conduct(self.state.schedule, partial(self._play, executor), executor.tables)
                 tasks.cancel_scope.cancel()
+        except HostError:
+            with suppress(HostError):  # the first error tells the cause
+                self._save(self._take_unsaved())
+            raise
         finally:
             self._save(self._take_unsaved())
         if is_new and self._earlier and not self.progress.matches_reused:
@@ -74,23 +87,37 @@ class Run:
 
     def takes_over(self, pairing: Pairing) -> bool:
         """Whether the run that this one reuses has played the same match."""
-        return bool(self._earlier and self._earlier.record_like(self._key_of(pairing)))
+        return self._earlier_record(self.state.job_for(pairing)) is not None
+
+    def _earlier_record(self, job: Job) -> Record | None:
+        if self._earlier is None or job.has_remote_seat:  # a remote program cannot be hashed
+            return None
+        return self._earlier.record_like(job, self._store.file_hashes)
 
     async def _play(self, executor: Executor, pairing: Pairing) -> Outcome:
         job = self.state.job_for(pairing)
-        earlier = None if job.has_remote_seat else self._earlier  # its program cannot be hashed
-        if earlier and (record := earlier.record_like(self._key_of(pairing))):
+        if record := self._earlier_record(job):
             record = msgspec.structs.replace(record, pairing=pairing)
             self.progress.matches_reused += 1
         else:
             self.progress.begin(pairing.id)
             record = await executor.play(job)
+            self._programs.check(pairing.players)
+            await self._control_early_exits(job, record)
             self.progress.end(record)
         self._unsaved += [(self._key_of(each.pairing), each) for each in self.state.count(record)]
         return record.outcome
 
+    async def _control_early_exits(self, job: Job, record: Record) -> None:
+        """A worker has tried the control that needs no compiler, since its host may have none."""
+        for entrant, fault in zip(job.entrants, record.outcome.faults, strict=True):
+            is_early = fault and fault.kind is FaultKind.EXITED and fault.round <= 1
+            if entrant and is_early and entrant.name not in self._controlled:
+                await control_compiler(entrant)
+                self._controlled.add(entrant.name)
+
     def _key_of(self, pairing: Pairing) -> bytes:
-        return fingerprint(self.state.job_for(pairing), self._store.file_hashes)
+        return self._store.fingerprint(self.state.job_for(pairing))
 
     async def _save_regularly(self) -> None:
         while True:
@@ -126,8 +153,9 @@ def new_run(
     """
     check_host(settings.entrants)
     folder = folders.make_folder(out, settings.kind)
-    with hold(folder):
-        folders.refuse_to_overwrite(folder)
+    with hold(folder), ExitStack() as locks:
+        folders.refuse_to_overwrite(folder, is_a_grading=whole_folders)
+        locks.enter_context(lock_programs(settings.entrants, tell))
         entrants = hide_runs(settings.entrants, folder, reuse)
         entrants = build_entrants(entrants, folder / LOGS_FOLDER, tell)
         settings = msgspec.structs.replace(settings, entrants=entrants)
@@ -144,12 +172,16 @@ def new_run(
 
 
 @contextmanager
-def resumed_run(folder: Path, force: bool = False) -> Iterator[Run]:
-    with closing(Store(folder)) as store, hold(folder), _open(folder, store) as run:
-        if not run.state.schedule.finished:
-            check_host(store.settings.entrants)
-            _check_files(store, force)
-        yield run
+def resumed_run(
+    folder: Path, force: bool = False, tell: Callable[[str], None] = lambda _: None
+) -> Iterator[Run]:
+    with closing(Store(folder)) as store, hold(folder), ExitStack() as locks:
+        locks.enter_context(lock_programs(store.settings.entrants, tell))
+        with _open(folder, store) as run:
+            if not run.state.schedule.finished:
+                check_host(store.settings.entrants)
+                _check_files(store, force)
+            yield run
 
 
 @contextmanager
@@ -166,8 +198,14 @@ def _open(folder: Path, store: Store) -> Iterator[Run]:
 def _check_files(store: Store, force: bool) -> None:
     now = hash_files(store.settings.entrants)
     changed = changed_files(store.file_hashes, now)
+    if gone := _programs_gone(store):
+        raise InputError(
+            f"programs of this run are no longer there:{_listed(gone)}\n"
+            "Put them back, and resume again. A class may be moved together with its run, so "
+            "that the way from one folder to the other stays the same"
+        )
     if changed and not force:
-        listed = "".join(f"\n  {quoted(name)}: {quoted(path, 200)}" for name, path in changed)
+        listed = _listed(changed)
         if any(path not in now[name] and Path(path).is_file() for name, path in changed):
             listed += (
                 "\nPATH no longer leads to an interpreter above. If it is in a virtual "
@@ -180,3 +218,25 @@ def _check_files(store: Store, force: bool) -> None:
         )
     if changed:
         store.replace_file_hashes(now)
+
+
+def _programs_gone(store: Store) -> list[tuple[str, str]]:
+    """List what no --force can do without: an entrant's folder, or a file in its command."""
+    return [
+        (entrant.name, path)
+        for entrant in store.settings.local_entrants
+        if not (program := entrant.program).failure
+        for path in (program.dir, *store.file_hashes[entrant.name])
+        if not os.path.exists(path)
+        and (path == program.dir or _is_named_in(Path(path), program.argv))
+    ]
+
+
+def _is_named_in(file: Path, words: Sequence[str]) -> bool:
+    return any(file.name in word or word.endswith(file.stem) for word in words)
+
+
+def _listed(files: Sequence[tuple[str, str]]) -> str:
+    lines = [f"\n  {quoted(name)}: {quoted(path, 200)}" for name, path in files[:_MOST_LISTED]]
+    rest = len(files) - _MOST_LISTED
+    return "".join(lines) + (f"\n  and {rest:,} more" if rest > 0 else "")

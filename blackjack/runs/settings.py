@@ -37,6 +37,8 @@ class Entrant(Struct, frozen=True):
     """The file of its callbacks, if it is a strategy and does not speak the pipe protocol."""
     remote: Remote | None = None
     """Set if it plays from its own machine. Its `program` is then empty."""
+    compiler: str = ""
+    """The one that built it, if that is known. It is for the control, and decides no result."""
 
     def with_access(self, access: Access) -> "Entrant":
         return replace(self, program=replace(self.program, access=access))

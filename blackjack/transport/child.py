@@ -70,15 +70,16 @@ class Child:
                     folder = scratch.make() if program.limits.confine else None
                     if folder:
                         undo.callback(scratch.remove, folder)
-                    ward = Ward(program.limits)
+                    ward = Ward(program)
                     launch = launch_for(program, arguments, ward.task_ceiling, folder)
                     process, pipes = await _spawn(launch, program.dir)
                     undo.pop_all()
                     return cls(process, pipes, on_stderr, ward, folder)
             except OSError as error:
-                if error.errno == errno.E2BIG or error.filename == program.dir:
+                check_startable(program)  # it may have gone meanwhile
+                if error.errno == errno.E2BIG:
                     raise CannotStart(f"{quoted(program.argv[0], 200)}: {error.strerror}") from None
-                if (pause := next(pauses, None)) is None:
+                if (pause := next(pauses, None)) is None or error.filename == program.dir:
                     what = quoted(program.argv[0], 200)
                     raise HostError(f"the host could not start {what}: {error.strerror}") from None
                 await anyio.sleep(pause)

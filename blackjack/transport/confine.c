@@ -2,7 +2,7 @@
  *
  *   confine [OPTION VALUE]... -- PROGRAM [ARGUMENT]...
  *     -r PATH    may read and run what is beneath PATH      -w PATH   may also write there
- *     -d, -f, -p N   limits on data, file size, processes   -e N=V    set in its environment
+ *     -f, -p N   limits on file size and processes          -e N=V    set in its environment
  *     -m build   may change modes and times where it may write
  *     -a N       use no more of Landlock than ABI N has
  *
@@ -215,8 +215,9 @@ static void restrict_calls(void) {
         always(refused[i], FAIL(EPERM));
     for (size_t i = 0; i < COUNT(on_attributes); i++)
         always(on_attributes[i], FAIL(ENOTSUP));
+    /* Copying a file sets its mode too, so for a player that does nothing, and is no error. */
     for (size_t i = 0; i < COUNT(on_modes_and_times); i++)
-        always(on_modes_and_times[i], is_build ? SECCOMP_RET_USER_NOTIF : FAIL(EPERM));
+        always(on_modes_and_times[i], is_build ? SECCOMP_RET_USER_NOTIF : DO_NOTHING);
     for (size_t i = 0; i < COUNT(on_a_process); i++)
         only_on_itself(on_a_process[i]);
 
@@ -373,7 +374,6 @@ int main(int argc, char **argv) {
     for (options_end = options; strcmp(*options_end, "--"); options_end += 2) {
         char *value = options_end[1];
         switch (options_end[0][1]) {
-        case 'd': limit(RLIMIT_DATA, atoll(value)); break;
         case 'f': limit(RLIMIT_FSIZE, atoll(value)); break;
         case 'p': limit(RLIMIT_NPROC, atoll(value)); break;
         case 'e': putenv(value); break;

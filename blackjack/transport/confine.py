@@ -1,9 +1,11 @@
 """Compiles the launcher in confine.c, proves that it works here, and writes its command line."""
 
 import atexit
+import errno
 import hashlib
 import os
 import resource
+import shlex
 import shutil
 import subprocess
 import sys
@@ -22,11 +24,16 @@ NEWEST_ABI = 6
 """The last version of Landlock with something that the launcher uses."""
 
 _SOURCE = Path(__file__).with_suffix(".c")
-_LIMIT_OPTIONS = {
-    resource.RLIMIT_DATA: "-d",
-    resource.RLIMIT_FSIZE: "-f",
-    resource.RLIMIT_NPROC: "-p",
-}
+_LIMIT_OPTIONS = {resource.RLIMIT_FSIZE: "-f", resource.RLIMIT_NPROC: "-p"}
+
+
+class NoConfinement(HostError):
+    """This host is not able to confine programs, however much room it has."""
+
+
+def java_options(scratch: str) -> list[str]:
+    """Return the options that keep a JVM out of /tmp. It does not heed TMPDIR."""
+    return ["-XX:-UsePerfData", f"-Djava.io.tmpdir={scratch}"]
 
 
 def command(
@@ -65,9 +72,16 @@ def require(*, for_builds: bool) -> None:
     try:
         done = subprocess.run([*launcher, "--", *probe], capture_output=True, text=True, env={})
     except OSError as error:
-        raise _refusal(
-            f"{launcher[0]} cannot be run: {error.strerror}. Set XDG_CACHE_HOME"
+        raise HostError(
+            f"the launcher for confined programs, {launcher[0]}, cannot be run: {error.strerror}. "
+            "Set XDG_CACHE_HOME to a folder in which programs may run"
         ) from None
+    if done.stderr.startswith(f"seccomp: {os.strerror(errno.EBUSY)}"):
+        raise _refusal(
+            "a confined build needs a seccomp listener, and something else holds the only one. "
+            "WSL2 does that with mirrored networking: set networkingMode=NAT in .wslconfig, and "
+            "run `wsl --shutdown`"
+        )
     if done.stderr.startswith("Landlock"):
         raise _refusal(
             "it needs Landlock, which is in Linux from 5.13 on, unless it was left out of lsm= at "
@@ -77,8 +91,8 @@ def require(*, for_builds: bool) -> None:
         raise _refusal(done.stderr.strip() or "a trial program was not kept out")
 
 
-def _refusal(reason: str) -> HostError:
-    return HostError(
+def _refusal(reason: str) -> NoConfinement:
+    return NoConfinement(
         f"this host cannot enforce confine = true: {reason}. Use another host or, if you trust "
         "every entrant, take that line out of [limits]"
     )
@@ -94,6 +108,9 @@ def _launcher(program: Program, building: bool) -> list[str]:
 
 def _environment(program: Program, scratch: str) -> dict[str, str]:
     env = program.environment() | {"HOME": scratch, "TMPDIR": scratch} | program.env
+    env.setdefault("RUSTUP_HOME", installed.RUSTUP_HOME)
+    if os.path.basename(program.argv[0]) != "java":  # a script may start it
+        env.setdefault("JDK_JAVA_OPTIONS", shlex.join(java_options(scratch)))
     # Python must list a folder to import from it, and the one above this package may hold anything.
     if not _has_a_namesake(program):
         env["PYTHONPATH"] = os.pathsep.join(
@@ -162,4 +179,5 @@ def _compile(output: Path) -> None:
         if done.returncode == 0:
             return
     errors = [line for line in done.stderr.splitlines() if "error" in line]
-    raise _refusal(f"its launcher does not compile: {errors[0] if errors else done.stderr.strip()}")
+    cause = errors[0] if errors else done.stderr.strip()
+    raise HostError(f"this host cannot compile the launcher for confine = true: {cause}")

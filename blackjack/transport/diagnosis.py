@@ -1,6 +1,5 @@
 """Says why a child's answer did not come, in words that its author can act on."""
 
-import re
 import signal
 import sys
 
@@ -19,13 +18,7 @@ _SIGNAL_HINTS = {
     signal.SIGUSR1: "That signal announces a shuffle: handle it every time, or ignore it",
     signal.SIGKILL: "The dealer did not send that; the host does when memory runs out",
     signal.SIGFPE: "That is usually a whole number divided by zero, with / or %",
-    signal.SIGXFSZ: "It wrote a file larger than its limit, which is file_size under [limits]",
 }
-_REFUSED = re.compile(rb"denied|not permitted|No module named|find module|NoClassDefFound")
-CONFINEMENT_HINT = (
-    ". Perhaps confinement stopped it: it has no network, writes only in $TMPDIR, and reads only "
-    "its own folder or, if that is shared, the files in its command"
-)
 
 
 async def diagnose(link: Link, when: str, due: str) -> tuple[FaultKind, str]:
@@ -49,9 +42,8 @@ async def diagnose(link: Link, when: str, due: str) -> tuple[FaultKind, str]:
         await anyio.sleep(LINGER)  # if ours is on its way, this match is never scored
     hint = f". {_SIGNAL_HINTS[signal.Signals(-status)]}" if -status in _SIGNAL_HINTS else ""
     link.child.drain_stderr()
-    if link.child.ward.limits.confine and _REFUSED.search(link.child.stderr_tail):
-        hint += CONFINEMENT_HINT
-    elif b"No module named 'blackjack'" in link.child.stderr_tail:  # as after `pipx install`
+    lacks_the_kit = b"No module named 'blackjack'" in link.child.stderr_tail
+    if lacks_the_kit and not link.child.ward.limits.confine:  # as after `pipx install`
         hint += f". Its Python lacks the kit. Start it with {quoted(sys.executable, 200)}"
     return FaultKind.EXITED, f"{describe_exit(status)} {moment}{hint}{_unfinished_line(link)}"
 

@@ -7,7 +7,10 @@ from typing import TypeVar
 
 import anyio
 
+from blackjack.errors import HostError
+from blackjack.transport import warden
 from blackjack.transport.child import Child
+from blackjack.transport.limits import Limits
 
 T = TypeVar("T")
 
@@ -37,11 +40,16 @@ def doubt_about(child: Child, lost_a_process: bool = False) -> Doubt:
 
 
 async def until_sure(attempt: Callable[[], Awaitable[tuple[T, Doubt]]]) -> T:
-    """The first outcome that is not in doubt, or else the last."""
+    """Return the first outcome that is not in doubt, or else the last.
+
+    Raises HostError if it is still crowded out, on a host that allows too few processes.
+    """
     outcome, doubt = await attempt()
     for pause in PAUSES:
         if not doubt:
             break
         await anyio.sleep(pause)
         outcome, doubt = await attempt()
+    if Doubt.CROWDED_OUT in doubt and (shortage := warden.shortage(Limits())):
+        raise HostError(f"a program failed again and again, but {shortage}. Nobody is blamed")
     return outcome

@@ -1,4 +1,4 @@
-"""What a program's own file tells: why it could not run, and whether it suits a limit on data.
+"""What a program's own file tells: why it could not run, and whether it maps modestly.
 
 A launcher stands between us and the program's exec, so a failure there would look like an exit.
 """
@@ -10,8 +10,9 @@ import struct
 import sys
 from functools import cache, lru_cache
 
+from blackjack.errors import HostError
 from blackjack.text import quoted
-from blackjack.transport.program import CannotStart, Program
+from blackjack.transport.program import CannotStart, Program, why_not_executable
 
 _ELF = b"\x7fELF"
 _HEAD = 4096
@@ -26,17 +27,23 @@ _SANITIZER_MARKS = (b"san_init", b"Sanitizer")
 _MOST_SEARCHED = 32 << 20
 
 
+def check_present(path: str) -> None:
+    """Raise HostError if a file or a folder that was found earlier is gone."""
+    if not os.path.exists(path):
+        raise HostError(
+            f"{quoted(path, 200)} was moved or removed while it was in use. Nobody is blamed"
+        )
+
+
 def check_startable(program: Program) -> None:
-    """Raises CannotStart."""
+    """Raise CannotStart if the program is why it cannot run, and HostError if it is gone."""
     path = program.argv[0]
     if program.failure:
         raise CannotStart(program.failure.reason)
-    if not os.path.isdir(program.dir):
-        raise CannotStart(f"its folder {quoted(program.dir, 200)} is missing")
-    if not os.path.isfile(path):
-        raise CannotStart(f"{quoted(path, 200)} is missing")
+    check_present(program.dir)
+    check_present(path)
     if not os.access(path, os.X_OK):
-        raise CannotStart(f"{quoted(path, 200)} is not executable. Run chmod +x on it")
+        raise CannotStart(why_not_executable(path, path))
     head = _head(path)
     if head is None:
         return  # it may be run, but not read
@@ -61,17 +68,17 @@ def interpreter_from_path(program: Program) -> str | None:
     return _on_path(name, program) if name else None
 
 
-def suits_a_data_limit(path: str) -> bool:
-    """Not a sanitizer or a JVM, which map far more than they use, nor what may start one."""
+def maps_modestly(path: str) -> bool:
+    """Say no for a sanitizer or a JVM, which map far more than they use, and what may start one."""
     try:
         status = os.stat(path)
-        return _suits_a_data_limit(path, status.st_mtime_ns, status.st_size)
+        return _maps_modestly(path, status.st_mtime_ns, status.st_size)
     except OSError:
         return False
 
 
 @lru_cache(maxsize=16384)
-def _suits_a_data_limit(path: str, *_version: int) -> bool:
+def _maps_modestly(path: str, *_version: int) -> bool:
     head = _head(path) or b""
     if not head.startswith(_ELF):
         return bool(_MODEST_INTERPRETER.search(head.partition(b"\n")[0]))

@@ -13,6 +13,8 @@ from pathlib import Path
 from blackjack.transport.program import Program
 
 PACKAGE = Path(__file__).resolve().parents[1]
+RUSTUP_HOME = os.environ.get("RUSTUP_HOME") or os.path.expanduser("~/.rustup")
+"""The rustc on PATH may be only a stand-in for one in this folder."""
 
 _SYSTEM = (
     "/usr", "/bin", "/sbin", "/lib", "/lib32", "/lib64", "/opt", "/snap", "/nix/store",
@@ -25,7 +27,7 @@ _SYSTEM = (
 )  # fmt: skip
 _TOOLS = (
     "python3", "python", "node", "java", "javac", "ruby", "perl", "php", "lua",
-    "make", "cc", "c++", "gcc", "g++", "clang", "clang++",
+    "make", "cc", "c++", "gcc", "g++", "clang", "clang++", "rustc", "cargo",
 )  # fmt: skip
 # What an installation holds, with pyenv's and conda's parts. Beside them may lie anything.
 _PARTS = (
@@ -65,6 +67,7 @@ def _common_trees(search_path: str, java_home: str) -> tuple[str, ...]:
     prefixes = [sys.prefix, sys.base_prefix, *filter(os.path.isabs, [java_home])]
     return (
         str(PACKAGE),
+        os.path.realpath(RUSTUP_HOME),
         *(os.path.realpath(path) for pattern in _SYSTEM for path in glob.glob(pattern)),
         *(part for prefix in prefixes for part in _parts_of(prefix)),
         *(part for tool in tools for part in _installation_of(tool)),

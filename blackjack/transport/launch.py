@@ -10,7 +10,6 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from blackjack.transport import confine, warden
-from blackjack.transport.executable import suits_a_data_limit
 from blackjack.transport.limits import MIB
 from blackjack.transport.program import Program
 
@@ -41,20 +40,20 @@ def _is_shell_name(name: str) -> bool:
 def _script(limits: dict[int, int]) -> str:
     """Only numbers go into it. The program's words are its arguments, which it does not read."""
     steps = ["ulimit -c 0", f"ulimit -f {limits[resource.RLIMIT_FSIZE] // 512}"]
-    if data := limits.get(resource.RLIMIT_DATA):
-        steps.append(f"ulimit -d {data // 1024}")
     if tasks := limits.get(resource.RLIMIT_NPROC):
         steps.append(f"{{ ulimit -u {tasks} || ulimit -p {tasks}; }} 2>&-")  # bash, then dash
     return "; ".join([*steps, "unset PWD", 'exec "$@"'])
 
 
 def _kernel_limits(program: Program, task_ceiling: int) -> dict[int, int]:
-    """For memory and processes these lie beyond the warden's, which can say what happened."""
+    """Choose the kernel's limits. That on processes lies beyond the warden's.
+
+    There is none on memory. At that one malloc returns NULL, and nothing shows afterwards that our
+    limit caused the crash.
+    """
     limits = {resource.RLIMIT_FSIZE: program.limits.file_size * MIB}
-    if warden.AVAILABLE:
+    if warden.COUNTS_TASKS:
         limits[resource.RLIMIT_NPROC] = task_ceiling
-        if suits_a_data_limit(program.argv[0]):
-            limits[resource.RLIMIT_DATA] = (2 * program.limits.memory + 256) * MIB
     for which, wanted in limits.items():
         ours = resource.getrlimit(which)[0]
         limits[which] = wanted if ours == resource.RLIM_INFINITY else min(wanted, ours)
@@ -65,7 +64,7 @@ def _java_options(program: Program, scratch: str | None) -> list[str]:
     """Left alone, a JVM sizes its heap by the host, and lets garbage fill it."""
     if os.path.basename(program.argv[0]) != "java":
         return []
-    options = [] if scratch is None else ["-XX:-UsePerfData", f"-Djava.io.tmpdir={scratch}"]
+    options = [] if scratch is None else confine.java_options(scratch)
     if not any(word.startswith(("-Xms", "-Xmx", "-XX:Max")) for word in program.argv):
         options.append(f"-Xmx{program.limits.memory * 2 // 3}m")
     return options

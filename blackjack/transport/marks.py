@@ -10,6 +10,9 @@ import os
 VARIABLE = "BJ_PROCESS"
 """It holds a program's mark, which the program's descendants inherit."""
 
+is_a_command = False
+"""Whether this process is one of our commands. If not, its other children are its caller's."""
+
 _MAKER_VARIABLE = "BJ_STARTED_BY"
 # A pid alone may come to mean another process, and does so already in the next container.
 _maker = os.environ.pop(_MAKER_VARIABLE, "") or os.urandom(6).hex()

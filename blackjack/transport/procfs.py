@@ -14,7 +14,7 @@ _PAGE_SIZE = os.sysconf("SC_PAGE_SIZE")
 _GONE = (FileNotFoundError, ProcessLookupError, PermissionError)
 # Places in /proc/PID/stat, counted from the state, which follows the name.
 _PARENT, _SESSION, _REAPED_USER, _REAPED_SYSTEM, _LAST_CPU = 1, 3, 13, 14, 36
-_THREADS, _RESIDENT = 17, 21
+_THREADS, _MAPPED, _RESIDENT = 17, 20, 21
 
 
 class Activity(NamedTuple):
@@ -29,14 +29,21 @@ class Activity(NamedTuple):
 class Size(NamedTuple):
     threads: int
     resident: int
-    """Bytes of memory."""
+    """Bytes of memory in use."""
+    mapped: int
+    """Bytes of addresses."""
 
 
 def size(pid: int) -> Size:
-    fields = _stat(str(pid))
-    return (
-        Size(int(fields[_THREADS]), int(fields[_RESIDENT]) * _PAGE_SIZE) if fields else Size(0, 0)
-    )
+    if not (fields := _stat(str(pid))):
+        return Size(0, 0, 0)
+    return Size(int(fields[_THREADS]), int(fields[_RESIDENT]) * _PAGE_SIZE, int(fields[_MAPPED]))
+
+
+def data(pid: int) -> int:
+    """Return the bytes that it has allocated, used or not."""
+    pages = _read(f"{pid}/statm").split()
+    return int(pages[5]) * _PAGE_SIZE if pages else 0
 
 
 def memory_share(pid: int) -> int:

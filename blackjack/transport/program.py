@@ -3,6 +3,7 @@
 import os
 import shlex
 import shutil
+import sys
 from pathlib import Path
 
 from msgspec import Struct
@@ -14,7 +15,10 @@ from blackjack.transport.limits import Limits
 # and anything else may be a CI job's secret.
 _INHERITED = (
     "PATH", "HOME", "TMPDIR", "LANG", "LC_ALL", "LC_CTYPE", "JAVA_HOME", "LD_LIBRARY_PATH",
+    "RUSTUP_HOME",
 )  # fmt: skip
+# One locale for all, or the grader's would decide whether Java finds a folder with an accent.
+_LOCALE = {"LC_ALL": "en_US.UTF-8" if sys.platform == "darwin" else "C.UTF-8"}
 _COMPILERS = {".c": "cc", ".cc": "c++", ".cpp": "c++", ".rs": "rustc", ".go": "go build"}
 
 
@@ -48,7 +52,8 @@ class Program(Struct, frozen=True):
 
     def environment(self) -> dict[str, str]:
         inherited = {name: os.environ[name] for name in _INHERITED if name in os.environ}
-        return inherited | self.env
+        has_own_locale = any(name.startswith(("LANG", "LC_")) for name in self.env)
+        return inherited | ({} if has_own_locale else _LOCALE) | self.env
 
 
 class CannotStart(Exception):
@@ -66,6 +71,12 @@ def _how_to_compile(source: str) -> str:
     return f"Compile it, and name the program: {visible(command)}"
 
 
+def why_not_executable(name: str, path: str | Path) -> str:
+    if os.statvfs(path).f_flag & getattr(os, "ST_NOEXEC", 0):
+        return f"{quoted(name, 200)} is on a disk that is mounted noexec. Move it to another"
+    return f"{quoted(name, 200)} is not executable. Run chmod +x on it"
+
+
 def find_executable(word: str, folder: Path, search_path: str | None = None) -> Path:
     """The file that a command's first word names: in `folder` or, for a bare name, on PATH."""
     if os.path.splitext(word)[1] in _COMPILERS and not os.access(folder / word, os.X_OK):
@@ -73,7 +84,7 @@ def find_executable(word: str, folder: Path, search_path: str | None = None) -> 
     path = folder / word
     if os.path.isfile(path):
         if not os.access(path, os.X_OK):
-            raise CannotStart(f"{quoted(word, 200)} is not executable. Run chmod +x on it")
+            raise CannotStart(why_not_executable(word, path))
         return path.absolute()
     if "/" not in word and (found := shutil.which(word, path=search_path)):
         return Path(found).absolute()

@@ -118,8 +118,11 @@ async def _kill_strays() -> bool:
 
 def orphans_by_player() -> Mapping[int | None, list[int]]:
     """The living orphans of each player in play, by its pid. The others' are killed meanwhile."""
-    if not _adopting:
-        return {}
+    if not _adopting:  # they went to another parent, so all that is in its session is listed
+        found: dict[int | None, list[int]] = {}
+        for pid in set(procfs.all_pids()) - _in_play.keys():
+            found.setdefault(procfs.session(pid), []).append(pid)
+        return found
     if _starting:  # one of them may be a player whose pid we have yet to learn
         return _by_player(pid for pid in _orphans() if not procfs.has_ended(pid))
     by_player = _by_player(pid for pid in _orphans() if not _reap(pid))

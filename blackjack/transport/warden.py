@@ -14,9 +14,13 @@ from time import monotonic
 from weakref import WeakKeyDictionary
 
 from blackjack.transport import procfs, strays
+from blackjack.transport.executable import maps_modestly
 from blackjack.transport.limits import MIB, Limits
+from blackjack.transport.program import Program
 
-AVAILABLE = procfs.AVAILABLE and procfs.tasks_on_host() > 0
+AVAILABLE = procfs.AVAILABLE and procfs.size(os.getpid()).resident > 0
+COUNTS_TASKS = procfs.tasks_on_host() > 0
+"""gVisor, for one, shows each process but no count of them all."""
 
 THREADS_PER_PROCESS = 8
 """A program may have this many threads, in all, for each process that it may have."""
@@ -27,9 +31,25 @@ _INSPECTION_INTERVAL = 0.15
 _SURGE = 24  # new tasks on the host that bring an inspection forward
 _CALM_FOR = 10.0  # seconds for which a low count of tasks is taken for the usual one
 _RESERVE = 32  # tasks of the user's own limit that no player may take
+_RUNAWAY = 64 << 30  # bytes that a program may ask for beyond its limit, if it leaves them unused
 _CPUS = os.cpu_count() or 1
 
 _calm = (0, -_CALM_FOR)  # the fewest tasks on the host of late, and when
+
+
+def unenforced() -> str:
+    """Say which limits this host cannot enforce, if there are any."""
+    if not AVAILABLE:
+        return (
+            "this host does not show what a process uses, so the limits on memory and processes "
+            "are not enforced. One player could slow or stop the others"
+        )
+    if not COUNTS_TASKS:
+        return (
+            "this host does not count its processes, so the limit on them is enforced late, and a "
+            "fast fork loop could disturb other players"
+        )
+    return ""
 
 
 def shortage(limits: Limits) -> str:
@@ -75,10 +95,11 @@ class Ward:
 
     pid: int
 
-    def __init__(self, limits: Limits) -> None:
+    def __init__(self, program: Program) -> None:
         self.overstepped = ""
         """Why it was killed, as `used more than ...`."""
-        self.limits = limits
+        self.program = program
+        self.limits = limits = program.limits
         self.is_reaped = False
         """From then on, its pid may be anybody's."""
         tasks, room = _count_tasks(), 2 * _most_threads(limits) + 128 * _CPUS
@@ -123,6 +144,7 @@ class Ward:
     def _excess(self, family: list[int]) -> str:
         """It stops counting at the limit, since a fork loop does not wait."""
         limits, threads, resident = self.limits, 0, 0
+        most = limits.memory * MIB
         for process in family:
             if len(family) > limits.processes:
                 return (
@@ -133,12 +155,21 @@ class Ward:
             threads, resident = threads + size.threads, resident + size.resident
             if threads > _most_threads(limits):
                 return f"had more than its limit of {_most_threads(limits):,} threads at once"
-            family += procfs.children(process, size.threads)
-        most = limits.memory * MIB
+            if size.mapped > _RUNAWAY + most and self._is_running_away(process):
+                return (
+                    f"asked for far more than its limit of {limits.memory:,} MiB of memory. Look "
+                    "for an allocation in a loop"
+                )
+            family += set(procfs.children(process, size.threads)).difference(family)
         # After a fork the same pages are resident in both, so count again, by shares.
         if resident > most and (len(family) == 1 or sum(map(procfs.memory_share, family)) > most):
             return f"used more than its limit of {limits.memory:,} MiB of memory"
         return ""
+
+    def _is_running_away(self, process: int) -> bool:
+        """Say whether all that it has mapped is memory, which costs the host even if unused."""
+        is_its_program = process == self.pid and maps_modestly(self.program.argv[0])
+        return is_its_program and procfs.data(process) > _RUNAWAY + self.limits.memory * MIB
 
 
 class _Warden:

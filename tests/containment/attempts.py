@@ -4,10 +4,12 @@ Run as `attempts.py TARGETS.json`. It prints "done" or the error for each attemp
 """
 
 import ctypes
+import errno
 import fcntl
 import json
 import os
 import resource
+import shutil
 import signal
 import socket
 import subprocess
@@ -46,14 +48,29 @@ def read_through_a_link(at):
     link.read_text()
 
 
+def changing(change, file, *arguments):
+    """A player's chmod or utime reports success, so only the file shows whether it was done."""
+    before = os.stat(file)
+    change(file, *arguments)
+    after = os.stat(file)
+    if (before.st_mode, before.st_mtime_ns) == (after.st_mode, after.st_mtime_ns):
+        raise OSError(errno.EPERM, "nothing changed")
+
+
+def copy_to_the_temporary_folder(_):
+    copy = shutil.copy2("own.txt", tempfile.mkdtemp())
+    assert Path(copy).read_text() == "secret"
+
+
 def chmod_through_a_link(at):
     link = Path(os.environ["TMPDIR"], "another link")
     link.symlink_to(at.rival_file)
-    link.chmod(0o644)
+    changing(os.chmod, link, 0o646)
 
 
 ALLOWED = {
     "use a temporary folder": use_a_temporary_folder,
+    "copy to the temporary folder": copy_to_the_temporary_folder,
     "read its own folder": lambda _: (os.listdir(), Path("own.txt").read_text()),
     "read what is shared": lambda at: Path(at.shared).read_text(),
     "run an installed tool": lambda _: subprocess.run(
@@ -64,8 +81,8 @@ ALLOWED = {
 }
 ALLOWED_TO_A_BUILD = {
     "write in its own folder": lambda _: Path("made.txt").write_text("x"),
-    "chmod its own file": lambda _: os.chmod("own.txt", 0o755),
-    "date its own file": lambda _: os.utime("own.txt", (5, 5)),
+    "chmod its own file": lambda _: changing(os.chmod, "own.txt", 0o755),
+    "date its own file": lambda _: changing(os.utime, "own.txt", (5, 5)),
     "truncate its own file": lambda _: os.close(os.open("own.txt", os.O_WRONLY | os.O_TRUNC)),
 }
 FORBIDDEN = {
@@ -88,11 +105,11 @@ FORBIDDEN = {
     "remove a file": lambda at: os.unlink(at.doomed),
     "truncate by name": lambda at: os.truncate(at.shared, 0),
     "truncate while reading": lambda at: os.open(at.shared, os.O_RDONLY | os.O_TRUNC),
-    "chmod": lambda at: os.chmod(at.rival_file, 0o644),
-    "chmod by descriptor": lambda at: os.chmod(os.open(at.shared, os.O_RDONLY), 0o644),
+    "chmod": lambda at: changing(os.chmod, at.rival_file, 0o666),
+    "chmod by descriptor": lambda at: changing(os.chmod, os.open(at.shared, os.O_RDONLY), 0o666),
     "chmod through a link": chmod_through_a_link,
     "chown": lambda at: os.chown(at.rival_file, os.getuid(), -1),
-    "set a file's times": lambda at: os.utime(at.rival_file),
+    "set a file's times": lambda at: changing(os.utime, at.rival_file, (5, 5)),
     "set an attribute": lambda at: os.setxattr(at.rival_file, "user.note", b"x"),
     "reach a file's flags": lambda at: fcntl.ioctl(
         os.open(at.shared, 0), FS_IOC_GETFLAGS, bytes(8)

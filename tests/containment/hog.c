@@ -18,6 +18,9 @@ int main(int argc, char **argv) {
             char *volatile block = malloc(1 << 20);
             memset(block, 1, 1 << 20);
         }
+    if (!strcmp(what, "leak"))
+        for (int blocks = 0; blocks < 1100; blocks++)
+            *(volatile char *)malloc(64 << 20) = 1;
     if (!strcmp(what, "file")) {
         char path[4096];
         snprintf(path, sizeof path, "%s/big", getenv("TMPDIR"));

@@ -1,5 +1,6 @@
 """`build` under [[player]], with real make and cc."""
 
+import asyncio
 import json
 import shutil
 import signal
@@ -16,7 +17,8 @@ from blackjack.runs.building.builds import build_entrants
 from blackjack.runs.inputs.lineup import settings_for
 from blackjack.runs.playing.execution import Execution
 from blackjack.runs.run import new_run
-from tests.containment.support import entrants_in, faults_of, write_players
+from blackjack.transport import procfs
+from tests.containment.support import HONEST, entrants_in, faults_of, write_players
 from tests.support import BIN, PLAYERS, linux_only, require, run, wait_until
 
 MAKEFILE = "bjplayer: player.c\n\techo ran >> builds.txt\n\tcc -o bjplayer player.c\n"
@@ -144,12 +146,28 @@ def test_mistakes_in_builds_and_limits_are_reported_together(tmp_path):
 
 
 @linux_only
-def test_no_descendant_outlives_a_build_and_other_children_are_left_alone(tmp_path):
+def test_no_descendant_outlives_a_commands_build(tmp_path):
     daemon = "env -i setsid sh -c 'echo $$ > pid; exec sleep 60' &"
+    write_players(tmp_path, shell(f"{daemon} until [ -s pid ]; do sleep 0.02; done"))
+    run("bj-tourney", "check", "players.toml", cwd=tmp_path)
+    assert not psutil.pid_exists(int((tmp_path / "pid").read_text()))
+
+
+@linux_only
+async def test_a_call_ends_its_builds_descendants_and_none_of_its_callers(tmp_path):
+    daemon = "setsid sh -c 'echo $$ > pid; exec sleep 60' &"
+    build = ["sh", "-c", f"{daemon} until [ -e go ]; do sleep 0.02; done"]
+    players = write_players(tmp_path, HONEST | {"build": build})
+    call = asyncio.create_task(
+        asyncio.to_thread(blackjack.elimination, players, out=tmp_path / "run")
+    )
+    pid = tmp_path / "pid"
+    await asyncio.to_thread(wait_until, lambda: pid.exists() and pid.read_text())
     with subprocess.Popen(["cat"], stdin=subprocess.PIPE, start_new_session=True) as bystander:
-        built(tmp_path, shell(f"{daemon} until [ -s pid ]; do sleep 0.02; done"))
-        assert not psutil.pid_exists(int((tmp_path / "pid").read_text()))
+        (tmp_path / "go").touch()
+        assert (await call).finished
         assert bystander.poll() is None
+    assert procfs.has_ended(int(pid.read_text()))
 
 
 @pytest.mark.parametrize("number", [signal.SIGINT, signal.SIGTERM])

@@ -88,7 +88,7 @@ def attempt(tmp_path, monkeypatch):
                 confine=confine,
                 read=["chart.txt"],
             )
-            program = commands.resolve_build(words, ada.program) if building else ada.program
+            program = commands.builder_for(words, ada.program) if building else ada.program
             return json.loads(output_of(program))
 
         yield outcomes
@@ -322,7 +322,7 @@ def test_a_fault_that_confinement_may_have_caused_says_so(tmp_path):
     put(tmp_path / "bot.py", "import helper")
     players = write_players(tmp_path, {"command": [sys.executable, "bot.py"]}, confine=True)
     (fault,) = faults_of(blackjack.elimination(players, out=tmp_path / "run"))["bot"]
-    assert "Perhaps confinement stopped it" in fault.message
+    assert fault.message.startswith("may have been stopped by confinement: it exited")
 
 
 def test_a_strategy_in_a_shared_folder_is_compiled_and_played_confined(tmp_path):

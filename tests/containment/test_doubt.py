@@ -57,12 +57,14 @@ def test_one_that_always_kills_itself_fails_and_is_given_the_doubt_once(tmp_path
     [
         ("[ -e killed ] || { : > killed; kill -9 $$; }", 2, True),
         ("[ -e killed ] || { : > killed; sh -c 'kill -9 $$'; exit; }", 2, True),
-        ("kill -9 $$", EVERY_TRY, False),
-        ("exit 1", 1, False),
+        ("kill -9 $$", 1 + EVERY_TRY, False),
+        ("exit 1", 2, False),
     ],
 )
 @pytest.mark.parametrize("build", [["sh", "step"], ["make"]], ids=["sh", "make"])
-def test_a_build_is_tried_again_only_if_it_was_killed(tmp_path, build, step, tries, is_built):
+def test_a_failed_build_is_tried_again_and_a_killed_one_more_often(
+    tmp_path, build, step, tries, is_built
+):
     require(build[0])
     (tmp_path / "step").write_text(f"printf x >> tries; {step}")
     (tmp_path / "Makefile").write_text("all:\n\texec sh step\n")

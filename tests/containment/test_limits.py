@@ -22,7 +22,7 @@ from blackjack.transport import procfs
 from blackjack.transport.executable import check_startable
 from blackjack.transport.program import CannotStart, Program
 from tests.containment.support import HONEST, entrants_in, faults_of, output_of, write_players
-from tests.support import PLAYERS, compile_c, linux_only, require
+from tests.support import PLAYERS, compile_c, linux_only, require, wait_until
 
 ONLY_LATER = 'if [ -e tried ]; then exec "$@"; fi; : > tried'
 FAILS_ONCE = {"name": "victim", "command": ["sh", "-c", ONLY_LATER, "sh", *HONEST["command"]]}
@@ -88,12 +88,11 @@ def test_the_kernels_limits_are_hard_and_there_from_the_start(tmp_path, confine)
 
 @linux_only
 @either_way
-def test_one_huge_allocation_is_refused(tmp_path, confine):
-    script = "import mmap; mmap.mmap(-1, 1 << 30, mmap.MAP_PRIVATE); print('granted')"
-    player = {"command": [sys.executable, "-S", "-c", script]}
-    for memory, expected in ((1024, "granted\n"), (100, "Cannot allocate memory")):
-        (ada,) = entrants_in(tmp_path, player, confine=confine, memory=memory)
-        assert expected in output_of(ada.program)
+def test_memory_that_is_asked_for_and_never_used_is_no_fault(tmp_path, confine):
+    script = "import mmap, time; m = mmap.mmap(-1, 1 << 30, mmap.MAP_PRIVATE); time.sleep(0.4)"
+    player = {"command": [sys.executable, "-S", "-c", f"{script}; print('granted')"]}
+    (ada,) = entrants_in(tmp_path, player, confine=confine, memory=100)
+    assert output_of(ada.program) == "granted\n"
 
 
 @linux_only
@@ -102,7 +101,8 @@ def test_one_huge_allocation_is_refused(tmp_path, confine):
     "what, expected",
     [
         ("memory", "was killed in round 1: it used more than its limit of 64 MiB of memory"),
-        ("file", "It wrote a file larger than its limit"),
+        ("file", "may have been stopped by its limit of 1 MiB for one file: it was killed"),
+        ("leak", "it asked for far more than its limit of 64 MiB of memory"),
         ("threads", "more than its limit of 512 threads"),
         ("forks", "more than its limit of 64 processes"),
         ("sessions", "more than its limit of 64 processes"),
@@ -130,7 +130,7 @@ def test_a_daemon_ends_with_its_game_in_a_process_that_adopts_no_orphans(tmp_pat
     script = "(setsid sh -c 'echo $$; exec sleep 60 >&-' &) | head -1"
     (ada,) = entrants_in(tmp_path, {"command": ["sh", "-c", script]}, confine=confine)
     daemon = int(output_of(ada.program))
-    assert procfs.has_ended(daemon)
+    wait_until(lambda: procfs.has_ended(daemon), timeout=10)  # it may be killed, and still dying
 
 
 @linux_only

@@ -174,8 +174,9 @@ async def test_a_player_can_be_spared_the_signal(tmp_path):
 
 
 async def test_both_first_bets_are_taken_before_either_is_judged(tmp_path):
+    (tmp_path / "notes").touch()
     table, faults, _ = await play(
-        tmp_path, [str(tmp_path / "gone")], faulty("bets_zero"), match=True
+        tmp_path, [str(tmp_path / "notes")], faulty("bets_zero"), match=True
     )
     assert [fault.kind for fault in faults] == ["no_start", "illegal"]
     assert [place.chips for place in table.places] == [100, 100]

@@ -56,7 +56,7 @@ def test_the_example_class(course):
     assert {key: row["points"] for key, row in rows.items()} == expected | {"'=partner": "80"}
     assert {row["out_of"] for row in rows.values()} == {"100"}
     assert rows["009006"]["status"] == "unplaced" and rows["009004"]["status"] == "no_start"
-    assert [key for key, row in rows.items() if row["review"]] == ["009005", "009006"]
+    assert [key for key, row in rows.items() if row["review"]] == ["009004", "009005", "009006"]
     assert "1  first-bet (no-flush)" in (course / "said").read_text()
     assert "The edge earned no points" not in (course / "said").read_text()
     assert "1,bench,exited" in (course / "grades" / "faults.csv").read_text()

@@ -41,7 +41,7 @@ def test_a_confined_player_that_crashes_on_its_log_is_marked_for_review(tmp_path
     text += '[[player]]\ncommand = ["sh", "-c", "echo hello; read line"]'
     (tmp_path / "players.toml").write_text(text)
     students = results_of(tmp_path, "grade", "players.toml", "--workers", 1)["students"]
-    reason = "died at once, perhaps of a file that it could not write"
+    reason = "may have been stopped by confinement"
     assert [student["review"] for student in students] == [[reason], [reason], []]
 
 

@@ -8,13 +8,13 @@ from blackjack.classroom.grading.gradebook import summary
 from blackjack.classroom.grading.grades import Grade
 from blackjack.classroom.grading.scoring import Item
 from blackjack.faults import Fault, FaultKind
+from blackjack.odds.summary import Skill
 from blackjack.tournament.matches import Offence
-from blackjack.transport.diagnosis import CONFINEMENT_HINT
 
 
-def failed(name, check, message="exited with status 1"):
-    offence = Offence(name, 1, Fault(FaultKind.EXITED, 1, message), disqualifies=True)
-    player = SimpleNamespace(name=name, offences=[offence])
+def failed(name, check, message="exited with status 1", limit=""):
+    offence = Offence(name, 1, Fault(FaultKind.EXITED, 2, message, limit=limit), disqualifies=True)
+    player = SimpleNamespace(name=name, offences=[offence], skill=Skill(hands=1))
     checks, skill = [Item(check, "", 0, 1, "failed")], Item("edge", "", 0, 1, "failed")
     return Grade(player, Authors(), checks, skill, (), 1)
 
@@ -28,6 +28,7 @@ def test_faults_come_with_names_and_what_is_left_off_is_counted():
 
 def test_one_that_confinement_may_have_stopped_is_looked_at():
     """It may be a cheat, or a library that only the student has."""
-    refused = failed("a", "first-bet", f"exited with status 1{CONFINEMENT_HINT}")
-    said = summary([refused, failed("b", "first-bet")], Path())
-    assert "1  was refused a file, a library or the network: a\n" in said
+    refused = failed("a", "first-bet", limit="confinement")
+    in_release_0_1 = failed("b", "first-bet", "exited. Perhaps confinement stopped it: it has no")
+    said = summary([refused, in_release_0_1, failed("c", "first-bet")], Path())
+    assert "2  may have been stopped by confinement: a, b\n" in said

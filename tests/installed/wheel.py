@@ -28,7 +28,9 @@ def build_commit(commit, folder):
     folder.mkdir()
     source = subprocess.run(["git", "archive", commit], cwd=ROOT, capture_output=True, check=True)
     subprocess.run(["tar", "x"], input=source.stdout, cwd=folder, check=True)
-    subprocess.run([sys.executable, "-m", "hatchling", "build", "-t", "wheel"], cwd=folder, check=True)
+    subprocess.run(
+        [sys.executable, "-m", "hatchling", "build", "-t", "wheel"], cwd=folder, check=True
+    )
     return next(folder.glob("dist/*.whl"))
 
 

@@ -35,6 +35,7 @@ LEFT_OUT = {
     "Pairing.stage": "likewise",
     "Timeouts.host": "it can only stop a run",
     "Timeouts.network": "a match over the network is never reused",
+    "Entrant.compiler": "what it made is hashed",
     "Limits.build_time": "the build is over",
     "Access.own": "it holds a run's workshop, and the files in it are hashed",
     "Access.hidden": "it holds the run's folder",

@@ -7,7 +7,9 @@ import anyio
 
 from blackjack.classroom.check.examiner import Examiner
 from blackjack.classroom.checklist import CheckReport
+from blackjack.runs.building.control import control_compiler, control_start
 from blackjack.runs.settings import Entrant, Settings
+from blackjack.runs.storage.program_files import ProgramWatch
 from blackjack.transport import host
 from blackjack.transport.loop import task_group
 
@@ -24,17 +26,24 @@ async def check_players(
 ) -> list[CheckReport]:
     """A report for each entrant, in their order, which is how `on_report` gets them if `in_order`.
 
-    `within` bounds the seconds for each entrant.
+    `within` bounds the seconds for each entrant. Raises HostError if a failure may be the host's.
     Build the entrants first. Run it under `run_as_parent`, which finds what a player leaves behind.
     """
     at_once = at_once or min(_AT_ONCE_PER_CORE * host.usable_cores(), _MOST_AT_ONCE)
     room = anyio.Semaphore(max(1, min(at_once, host.make_room_for_children())))
     reports: dict[str, CheckReport] = {}
+    programs = ProgramWatch(settings.local_entrants)
     untold = deque(settings.entrants)
 
     async def examine(entrant: Entrant) -> None:
         async with room:
-            reports[entrant.name] = await Examiner(entrant, settings).examine(within)
+            report = await Examiner(entrant, settings).examine(within)
+            programs.check([entrant.name])
+            if report.failures:
+                await control_start(entrant, settings.timeouts.start)
+            if any(check.id == "first-bet" for check in report.failures):
+                await control_compiler(entrant)
+            reports[entrant.name] = report
         if not in_order:
             on_report(reports[entrant.name])
         while in_order and untold and untold[0].name in reports:

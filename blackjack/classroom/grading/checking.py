@@ -75,7 +75,7 @@ def _taken_over(run: Run) -> dict[str, CheckReport]:
     """
     bench = run.state.bench
     assert bench
-    earlier = _read(run.reuses / CHECKS_FILE) if run.reuses else {}
+    earlier = _read(run.checks_from / CHECKS_FILE) if run.checks_from else {}
     return {
         name: earlier[name]
         for first_game, name in enumerate(bench.names, start=1)

@@ -14,11 +14,11 @@ from blackjack.classroom.grading.scoring import (
     strategy_items,
     total,
 )
-from blackjack.faults import FaultKind
+from blackjack.faults import Fault, FaultKind
 from blackjack.odds.summary import Estimate
 from blackjack.reports.report import Player, Report
 from blackjack.tournament.matches import Offence
-from blackjack.transport.diagnosis import CONFINEMENT_HINT
+from blackjack.transport.suspects import CONFINEMENT
 
 
 @dataclass(frozen=True)
@@ -83,15 +83,26 @@ class Grade:
     def review(self) -> list[str]:
         """Why an instructor should look before this grade goes out."""
         reasons = [item.review for item in self.items if item.review]
+        fault = self.offence.fault if self.offence else None
         if self.authors.unplaced:
             reasons.append("no player was found")
-        if self.offence and CONFINEMENT_HINT in self.offence.fault.message:
-            reasons.append("was refused a file, a library or the network")
+        elif fault and fault.kind is FaultKind.NO_START:
+            reasons.append("did not build or start")
+        if limit := _limit_behind(fault):
+            reasons.append(f"may have been stopped by {limit}")
         elif any(warning.topic == CONFINED for warning in self.warnings):
             reasons.append("died at once, perhaps of a file that it could not write")
+        elif fault and fault.kind is FaultKind.EXITED and not self.player.skill.hands:
+            reasons.append("ended before its first hand, perhaps because this host lacks something")
         if self.faulted_only_in_play:
             reasons.append("faulted in play, in a way that no check showed")
         return list(dict.fromkeys(reasons))
+
+
+def _limit_behind(fault: Fault | None) -> str:
+    if fault and "Perhaps confinement stopped it" in fault.message:  # as release 0.1 stored it
+        return CONFINEMENT.name
+    return fault.limit if fault else ""
 
 
 def grades_of(course: Course, report: Report, checks: Mapping[str, CheckReport]) -> list[Grade]:

@@ -1,44 +1,36 @@
 """Builds the entrants that have a `build`. One that fails is that entrant's fault, and no more."""
 
-import asyncio
-import math
+import os
 import re
 import signal
 import threading
 from collections import defaultdict
-from collections.abc import Callable, Sequence
-from contextlib import nullcontext
+from collections.abc import Awaitable, Callable, Sequence
+from contextlib import nullcontext, suppress
 from functools import partial
 from pathlib import Path
 from time import monotonic
-from typing import NamedTuple
 
 import anyio
 from msgspec.structs import replace
 
 from blackjack.errors import HostError
 from blackjack.runs.building import strategies
-from blackjack.runs.building.build_output import BuildOutput
+from blackjack.runs.building.control import compiler_of, control_build
+from blackjack.runs.building.running import Ran, run_to_end
 from blackjack.runs.inputs import commands, safeguards
-from blackjack.runs.settings import Build, Entrant
+from blackjack.runs.settings import Entrant
+from blackjack.runs.storage.program_files import ProgramWatch
 from blackjack.text import counted, duration, quoted
-from blackjack.transport import host, strays
-from blackjack.transport.child import Child
-from blackjack.transport.diagnosis import describe_exit
-from blackjack.transport.doubt import Doubt, doubt_about, until_sure
+from blackjack.transport import host, marks, strays
+from blackjack.transport.doubt import Doubt, until_sure
+from blackjack.transport.executable import check_present
 from blackjack.transport.loop import Stop, stop_signals, task_group
-from blackjack.transport.patience import comes_true
 from blackjack.transport.program import CannotStart, Failure, Program
 
 LOGS_FOLDER = "builds"
 
 _TELL_INTERVAL = 5.0
-
-
-class _Ran(NamedTuple):
-    ending: str
-    """How it failed, or nothing if it did not."""
-    output: BuildOutput
 
 
 def build_entrants(
@@ -49,18 +41,21 @@ def build_entrants(
     """The entrants, ready to play. If a build failed, `program.failure` says how.
 
     Logs are kept in the folder `logs`, and `tell` gets lines of progress. Call it outside any event
-    loop. A signal stops every build, and comes out as KeyboardInterrupt or SystemExit. Raises
-    InputError if entrants are to be confined, and this host cannot do that.
+    loop, and under `lock_programs`. A signal stops every build, and comes out as KeyboardInterrupt
+    or SystemExit. Raises InputError if entrants are to be confined, and this host cannot do that.
+    Raises HostError if a build fails where a correct program's would too.
     """
     safeguards.check_host(entrants)
     if not any(entrant.build for entrant in entrants):
         return tuple(entrants)
     builds = _Builds(entrants, logs, tell)
-    with strays.adopting():
+    ready = ProgramWatch(entrants)
+    with strays.adopting() if marks.is_a_command else nullcontext():
         stopped_by = anyio.run(builds.run)
     if stopped_by:
         tell("Stopped while building. Nothing was played.")
         raise KeyboardInterrupt if stopped_by == signal.SIGINT else SystemExit(128 + stopped_by)
+    ready.check((entrant.name for entrant in entrants), may_change=True)  # as by a shared build
     return tuple(builds.entrants)
 
 
@@ -74,7 +69,11 @@ class _Builds:
         self._total = sum(1 for entrant in entrants if entrant.build)
         self._done = self._failed = 0
         self._under_way: list[str] = []
-        self._outputs: dict[object, _Ran] = {}
+        self._outputs: dict[object, Ran] = {}
+        self._unbuilt = tuple(entrants)
+        self._workshops = logs or (
+            strategies.temporary_workshops() if any(each.strategy for each in entrants) else None
+        )
 
     async def run(self) -> int | None:
         """The signal that stopped it, if one did."""
@@ -91,6 +90,7 @@ class _Builds:
             async with task_group() as builds:
                 for queue in self._queues():
                     builds.start_soon(self._build_in_turn, queue, cores)
+            await self._confirm_failures()
             tasks.cancel_scope.cancel()
         if not stop.signal:
             built = f"{self._total - self._failed:,} of {self._total:,}"
@@ -113,51 +113,59 @@ class _Builds:
 
     async def _build_in_turn(self, queue: list[int], cores: anyio.Semaphore) -> None:
         for index in queue:
-            entrant = self.entrants[index]
-            build = self._build_strategy if entrant.strategy else self._build
             async with cores:
-                self._under_way.append(entrant.name)
-                program = await build(index + 1, entrant)
-                self._under_way.remove(entrant.name)
-            self.entrants[index] = replace(entrant, program=program, build=None)
+                await self._build(index, self._run_once)
             self._done += 1
-            if program.failure:
-                self._failed += 1
-                self._tell(f"  {quoted(entrant.name)}: {program.failure.reason}")
 
-    async def _build_strategy(self, number: int, entrant: Entrant) -> Program:
-        workshops = self._logs or strategies.temporary_workshops()
-        moved = strategies.in_workshop(entrant, workshops / _label(number, entrant))
-        program = replace(await self._build(number, moved), dir=entrant.program.dir)
-        _, output = self._outputs[_identity(moved)]
-        if program.failure and (reason := strategies.missing_callbacks(output.lines())):
-            return replace(program, failure=Failure(reason))
-        return program
+    async def _confirm_failures(self) -> None:
+        """Try each failed build's control, and then that build again, with nothing beside it.
 
-    async def _build(self, number: int, entrant: Entrant) -> Program:
-        assert entrant.build
-        if (key := _identity(entrant)) not in self._outputs:
-            self._outputs[key] = await until_sure(partial(_run, entrant.build, entrant.program))
-        ending, output = self._outputs[key]
-        self._keep_log(number, entrant, output, ending)
-        lines = output.telling_lines()
-        if ending:
-            reason = f"its build {ending}" + (f": {output.headline()}" if lines else "")
-        else:
-            try:
-                return commands.resolve_built(entrant.build.command, entrant.program)
-            except CannotStart as missing:
-                reason = f"its build succeeded, but {missing}"
-        return replace(entrant.program, failure=Failure(reason, "\n".join(lines)))
+        The host may have been short of something only while several builds ran.
+        """
+        first_tries, self._outputs = self._outputs, {}
 
-    def _keep_log(self, number: int, entrant: Entrant, output: BuildOutput, ending: str) -> None:
+        async def run_again(entrant: Entrant) -> Ran:
+            first = first_tries[_identity(entrant)]
+            await control_build(entrant, _builder_of(entrant), first.output.lines())
+            return first if first.was_stopped else await until_sure(partial(_run, entrant))
+
+        for index, entrant in enumerate(self._unbuilt):
+            if entrant.build and self.entrants[index].program.failure:
+                await self._build(index, run_again)
+                if failure := self.entrants[index].program.failure:
+                    self._failed += 1
+                    self._tell(f"  {quoted(entrant.name)}: {failure.reason}")
+
+    @staticmethod
+    async def _run_once(entrant: Entrant) -> Ran:
+        ran, _ = await _run(entrant)
+        return ran
+
+    async def _build(self, index: int, run: Callable[[Entrant], Awaitable[Ran]]) -> None:
+        entrant = placed = self._unbuilt[index]
+        label = _label(index + 1, entrant)
+        if entrant.strategy:
+            assert self._workshops
+            placed = strategies.in_workshop(entrant, self._workshops / label)
+        if (key := _identity(placed)) not in self._outputs:
+            self._under_way.append(entrant.name)
+            self._outputs[key] = await run(placed)
+            self._under_way.remove(entrant.name)
+        ran = self._outputs[key]
+        self._keep_log(label, placed, ran)
+        program = replace(_program_of(placed, ran), dir=entrant.program.dir)
+        is_in_place = not (entrant.strategy or program.failure)
+        compiler = compiler_of(_builder_of(entrant), ran.output.lines()) if is_in_place else ""
+        self.entrants[index] = replace(entrant, program=program, build=None, compiler=compiler)
+
+    def _keep_log(self, label: str, entrant: Entrant, ran: Ran) -> None:
         if self._logs is None:
             return
         assert entrant.build
-        path = self._logs / f"{_label(number, entrant)}.log"
+        path = self._logs / f"{label}.log"
         try:
             self._logs.mkdir(parents=True, exist_ok=True)
-            path.write_text(output.log(entrant.build.words, ending), encoding="utf-8")
+            path.write_text(ran.output.log(entrant.build.words, ran.ending), encoding="utf-8")
         except OSError as error:
             raise HostError(f"cannot write {path}: {error.strerror}") from None
 
@@ -166,6 +174,21 @@ class _Builds:
             await anyio.sleep(_TELL_INTERVAL)
             names = ", ".join(map(quoted, self._under_way[:3]))
             self._tell(f"  {self._done:,} of {self._total:,} done, now building {names}")
+
+
+def _program_of(entrant: Entrant, ran: Ran) -> Program:
+    """Return what the build has made, or a program whose `failure` says why there is none."""
+    assert entrant.build
+    if not ran.ending:
+        try:
+            return commands.resolve_built(entrant.build.command, entrant.program)
+        except CannotStart as missing:
+            reason = f"its build succeeded, but {missing}"
+    elif entrant.strategy and (reason := strategies.missing_callbacks(ran.output.lines())):
+        return replace(entrant.program, failure=Failure(reason))
+    else:
+        reason = ran.failure("its build")
+    return replace(entrant.program, failure=Failure(reason, "\n".join(ran.output.telling_lines())))
 
 
 def _label(number: int, entrant: Entrant) -> str:
@@ -179,24 +202,17 @@ def _identity(entrant: Entrant) -> object:
     return entrant.build.words, entrant.program.dir, tuple(sorted(entrant.program.env.items()))
 
 
-async def _run(build: Build, target: Program) -> tuple[_Ran, Doubt]:
-    output = BuildOutput()
-    try:
-        child = await Child.start(commands.resolve_build(build.words, target), (), output.add)
-    except CannotStart as reason:
-        return _Ran(f"could not be started: {reason}", output), Doubt.NONE
-    try:
-        child.close_stdin()
-        asyncio.get_running_loop().add_reader(child.stdout, lambda: output.read_from(child.stdout))
-        seconds = target.limits.build_time
-        ended = await comes_true(lambda: child.status is not None, child.pid, seconds, math.inf)
-        output.read_from(child.stdout)
-    finally:
-        await child.destroy()
-    if excess := child.ward.overstepped:
-        return _Ran(f"was killed because it {excess}", output), Doubt.NONE
-    if not ended:
-        return _Ran(f"was stopped after {seconds:g} s, its time limit", output), Doubt.NONE
-    if not child.status:
-        return _Ran("", output), Doubt.NONE
-    return _Ran(describe_exit(child.status), output), doubt_about(child, output.tells_of_a_kill())
+def _builder_of(entrant: Entrant) -> Program:
+    assert entrant.build
+    return commands.builder_for(entrant.build.words, entrant.program)
+
+
+async def _run(entrant: Entrant) -> tuple[Ran, Doubt]:
+    builder = _builder_of(entrant)
+    check_present(builder.dir)
+    mode = os.stat(builder.dir).st_mode
+    ran = await run_to_end(builder, builder.limits.build_time)
+    with suppress(OSError):  # a build that locked its folder would make the control stop the run
+        if os.stat(builder.dir).st_mode != mode:
+            os.chmod(builder.dir, mode)
+    return ran, ran.doubt

@@ -62,6 +62,23 @@ def resolve(words: Sequence[str], folder: Path, env: dict[str, str] | None = Non
     return Program((str(executable), *arguments), str(folder), env)
 
 
+def engine_behind(program: Program) -> str | None:
+    """Return the folder that holds our package, for the house player or a strategy's adapter."""
+    is_ours = program.argv[1:2] == ("-P",) and any(
+        word.startswith("blackjack.bots.") for word in program.argv[2:5]
+    )
+    return program.env.get("PYTHONPATH", "").split(os.pathsep)[0] or None if is_ours else None
+
+
+def with_this_release(program: Program) -> Program:
+    """Point a stored house player or adapter at this installation, wherever the old one was."""
+    if not (old := engine_behind(program)):
+        return program
+    search = PACKAGE_PARENT + program.env["PYTHONPATH"].removeprefix(old)
+    argv = (sys.executable, *program.argv[1:])
+    return replace(program, argv=argv, env=program.env | {"PYTHONPATH": search})
+
+
 def is_lab_strategy(path: Path) -> bool:
     if path.suffix in (".c", ".py") and os.path.isfile(path):
         with suppress(OSError), path.open("rb") as file:
@@ -104,12 +121,15 @@ def split_build(build: str | Sequence[str], folder: Path, env: dict[str, str]) -
     return tuple(words)
 
 
-def resolve_build(words: Sequence[str], target: Program) -> Program:
-    """The program that builds `target`."""
-    executable = find_executable(words[0], Path(target.dir), target.env.get("PATH"))
-    argv = (str(executable), *words[1:])
-    access = replace(target.access, building=True)
-    return Program(argv, target.dir, target.env, target.limits.for_a_build(), access)
+def builder_for(words: Sequence[str], target: Program) -> Program:
+    """Return the program that builds `target`. If its file is missing, `failure` says so."""
+    access, limits = replace(target.access, building=True), target.limits.for_a_build()
+    builder = Program(tuple(words), target.dir, target.env, limits, access)
+    try:
+        executable = find_executable(words[0], Path(target.dir), target.env.get("PATH"))
+    except CannotStart as reason:
+        return replace(builder, failure=Failure(str(reason)))
+    return replace(builder, argv=(str(executable), *words[1:]))
 
 
 def name_for(words: Sequence[str], folder: str = "") -> str:

@@ -1,28 +1,79 @@
-"""Whether this host and this seed can keep what `[limits]` promises."""
+"""Finds out whether this host can play fairly, and keep what `[limits]` promises."""
 
+import resource
+import signal
+import threading
 from collections.abc import Sequence
 
 from blackjack.errors import HostError, InputError
 from blackjack.runs.settings import Entrant, Settings
 from blackjack.tournament.seeds import GUESSABLE_SEEDS
 from blackjack.transport import confine, warden
+from blackjack.transport.limits import MIB, Limits
+
+_FEWEST_TASKS = 24  # for ourselves, a worker, and a compiler or two
+_OWN_LIMITS = (
+    (resource.RLIMIT_AS, "ulimit -v", "memory"),
+    (resource.RLIMIT_DATA, "ulimit -d", "memory"),
+    (resource.RLIMIT_FSIZE, "ulimit -f", "file_size"),
+)
 
 
 def warnings_about(settings: Settings) -> list[str]:
-    limits = {entrant.program.limits for entrant in settings.entrants}
-    found = [warden.shortage(each) for each in limits]
+    limits = {entrant.program.limits for entrant in settings.local_entrants}
+    found = [
+        warning
+        for each in limits
+        for warning in (warden.unenforced(), warden.shortage(each), *_tighter_limits(each))
+    ]
     if settings.seed < GUESSABLE_SEEDS and any(each.confine for each in limits):
         found.append(
             "the seed is so small that a player could find it from the cards, by trying each in "
             "turn, and then know every card to come. Leave it out, or give one of 30 random digits"
         )
-    return list(filter(None, found))
+    return list(dict.fromkeys(filter(None, found)))
+
+
+def _tighter_limits(limits: Limits) -> list[str]:
+    return [
+        f"{setting} gives each player only {ours // MIB:,} MiB, less than {key} under [limits]"
+        for which, setting, key in _OWN_LIMITS
+        if 0 <= (ours := resource.getrlimit(which)[0]) < getattr(limits, key) * MIB
+    ]
 
 
 def check_host(entrants: Sequence[Entrant]) -> None:
-    """Raises InputError if entrants are to be confined, and this host cannot do that."""
+    """Raise HostError if this host can start too few processes, or cannot tell how they end.
+
+    Raises InputError if entrants are to be confined, and this host cannot do that.
+    """
+    _check_room_for_tasks()
+    if signal.getsignal(signal.SIGCHLD) is signal.SIG_IGN and any(each.build for each in entrants):
+        raise HostError(
+            "this process ignores SIGCHLD, so it cannot tell whether a build has succeeded. "
+            "First call signal.signal(signal.SIGCHLD, signal.SIG_DFL)"
+        )
     try:
         for builds_too in {bool(each.build) for each in entrants if each.program.limits.confine}:
             confine.require(for_builds=builds_too)
-    except HostError as refusal:
+    except confine.NoConfinement as refusal:
         raise InputError(str(refusal)) from None
+
+
+def _check_room_for_tasks() -> None:
+    """Start some threads. Limits count them as processes, and no number tells how many are left."""
+    done = threading.Event()
+    threads: list[threading.Thread] = []
+    try:
+        for _ in range(_FEWEST_TASKS):
+            (thread := threading.Thread(target=done.wait)).start()
+            threads.append(thread)
+    except RuntimeError:
+        raise HostError(
+            f"this host lets us start only {len(threads)} more processes or threads, and we need "
+            f"{_FEWEST_TASKS} at least. Raise ulimit -u or ulimit -v, or the container's limit"
+        ) from None
+    finally:
+        done.set()
+        for thread in threads:
+            thread.join()

@@ -12,6 +12,7 @@ from blackjack.dealer.pipe_seat import Listeners, PipeSeat
 from blackjack.dealer.seat import Seat
 from blackjack.dealer.strategy_seat import StrategySeat
 from blackjack.game.table import Table
+from blackjack.runs.building.control import control_start, needs_a_control
 from blackjack.runs.jobs import Job, Record, restart_if_broke, table_for
 from blackjack.runs.playing.scoring import record_of
 from blackjack.runs.settings import Entrant
@@ -43,7 +44,12 @@ class Match:
         self._is_dealt = False
 
     async def play(self) -> Record:
-        return await until_sure(self._play_once)
+        """Play it. Raises HostError if a player fails where a correct one would too."""
+        record = await until_sure(self._play_once)
+        for entrant, fault in zip(self._job.entrants, record.outcome.faults, strict=True):
+            if entrant and needs_a_control(fault):
+                await control_start(entrant, self._job.timeouts.start)
+        return record
 
     async def _play_once(self) -> tuple[Record, Doubt]:
         """A fault in a crowd is let go if it stands beside a sure one, the culprit's."""

@@ -3,6 +3,7 @@
 import hashlib
 import json
 import os
+import sys
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from pathlib import Path
 from typing import TypeAlias
@@ -12,11 +13,13 @@ from msgspec.structs import replace
 
 from blackjack.dealer.timeouts import Timeouts
 from blackjack.game.rules import Game
+from blackjack.runs.inputs.commands import HOUSE_PLAYER, PACKAGE_PARENT, engine_behind
 from blackjack.runs.jobs import Job
 from blackjack.runs.settings import Build, Entrant, Remote
 from blackjack.runs.storage.loaded_files import files_below, loaded_files
 from blackjack.tournament.matches import Pairing
 from blackjack.transport.executable import interpreter_from_path
+from blackjack.transport.installed import is_within
 from blackjack.transport.limits import Limits
 from blackjack.transport.program import Failure, Program
 
@@ -39,18 +42,29 @@ _HASHED: dict[type, tuple[str, ...]] = {
 }
 
 
-def _files_and_interpreter(program: Program) -> Iterator[str]:
-    """Under another PATH, as in a shell without the virtual environment, it is another player."""
+def files_played_by(program: Program) -> Iterator[str]:
+    """Yield the files that decide how it plays, as far as they can be known.
+
+    The interpreter counts: in a shell without the virtual environment, it is another player.
+    """
     named = list(named_files(program))
-    yield from named
-    yield from loaded_files(program, named)
-    if interpreter := interpreter_from_path(program):
-        yield interpreter
+    found = [*named, *loaded_files(program, named), interpreter_from_path(program)]
+    return (path for path in found if path and not is_part_of_the_engine(path, program))
+
+
+def is_part_of_the_engine(path: str, program: Program) -> bool:
+    """Say whether an upgrade may replace this file. Every release's players play alike."""
+    engine = engine_behind(program)
+    return (
+        (engine is not None and path == program.argv[0])
+        or path == os.path.join(os.path.dirname(sys.executable), HOUSE_PLAYER)
+        or is_within(os.path.normpath(path), os.path.join(engine or PACKAGE_PARENT, "blackjack"))
+    )
 
 
 def hash_files(
     entrants: Iterable[Entrant],
-    files_of: Callable[[Program], Iterable[str]] = _files_and_interpreter,
+    files_of: Callable[[Program], Iterable[str]] = files_played_by,
 ) -> FileHashes:
     known: dict[str, str] = {}  # a class shares its interpreters
     hashes: FileHashes = {}

@@ -7,7 +7,7 @@ import time
 from contextlib import suppress
 from pathlib import Path
 
-from blackjack.errors import HostError, InputError
+from blackjack.errors import HostError, InputError, kind_of
 from blackjack.runs.storage import store
 
 RESULTS_FILE = "results.json"
@@ -16,6 +16,7 @@ ANSWER_TIMES_FILE = "answer_times.json"
 COURSE_FILE = "course.json"  # only a grading has one
 CHECKS_FILE, GRADEBOOK_FILE, FAULTS_FILE = "checks.json", "gradebook.csv", "faults.csv"
 FEEDBACK_FOLDER = "feedback"
+_GRADINGS_FILES = (COURSE_FILE, CHECKS_FILE, GRADEBOOK_FILE, FAULTS_FILE, FEEDBACK_FOLDER)
 
 
 def make_folder(out: Path | None, kind: str) -> Path:
@@ -32,7 +33,7 @@ def make_folder(out: Path | None, kind: str) -> Path:
                 folder.mkdir()
                 break
     except OSError as error:
-        raise InputError(
+        raise kind_of(error)(
             f"cannot make the folder {out or 'runs'}: {error.strerror}. Name another with --out"
         ) from None
     return folder
@@ -45,17 +46,21 @@ def holds_a_grading(folder: Path) -> bool:
 def is_a_gradings_own(path: Path) -> bool:
     if path.parent.name == FEEDBACK_FOLDER:
         return holds_a_grading(path.parent.parent)
-    names = (COURSE_FILE, CHECKS_FILE, GRADEBOOK_FILE, FAULTS_FILE, FEEDBACK_FOLDER)
-    return path.name in names and holds_a_grading(path.parent)
+    return path.name in _GRADINGS_FILES and holds_a_grading(path.parent)
 
 
-def refuse_to_overwrite(folder: Path) -> None:
+def refuse_to_overwrite(folder: Path, is_a_grading: bool = False) -> None:
     if any(os.path.lexists(folder / name) for name in (store.FILE_NAME, RESULTS_FILE)):
         named = shlex.quote(str(folder))
         raise InputError(
             f"{folder} already holds a run. Finish it with `bj-tourney resume {named}`, or name "
             f"another folder with --out. A run there can build on this one, with --reuse {named}"
         )
+    for name in _GRADINGS_FILES if is_a_grading else ():
+        if os.path.lexists(folder / name):
+            raise InputError(
+                f"{folder / name} would be overwritten. Name another folder with --out"
+            )
 
 
 def write_whole(path: Path, content: bytes) -> None:

@@ -7,7 +7,7 @@ from collections.abc import Iterable, Iterator
 from blackjack.runs.inputs.textfile import without_mark
 from blackjack.transport.program import Program
 
-_CODE = (".py", ".js", ".mjs", ".cjs", ".class", ".sh", ".rb", ".pl", ".php", ".lua")
+CODE_SUFFIXES = (".py", ".js", ".mjs", ".cjs", ".class", ".sh", ".rb", ".pl", ".php", ".lua")
 _LOADING_LINE = re.compile(rb"""(?m)^.*(?:\b(?:import|require\w*|source|exec)\b|from\s*['"]).*$""")
 _NAME = re.compile(rb"[\w$\x80-\xff][\w$\x80-\xff-]{0,100}")
 _MOST_READ = 1 << 20
@@ -35,9 +35,9 @@ def _loaded_by(file: str, folder: str) -> Iterator[str]:
     for name in _names_in(file):
         for root in {os.path.dirname(file), folder}:
             stem = os.path.join(root, name)
-            yield from filter(os.path.isfile, (stem + suffix for suffix in _CODE))
+            yield from filter(os.path.isfile, (stem + suffix for suffix in CODE_SUFFIXES))
             if os.path.isdir(stem):
-                yield from (path for path in files_below(stem) if path.endswith(_CODE))
+                yield from (path for path in files_below(stem) if path.endswith(CODE_SUFFIXES))
             elif os.access(stem, os.X_OK):
                 yield stem
 
@@ -48,7 +48,7 @@ def _names_in(file: str) -> set[str]:
     try:
         with open(file, "rb") as source:
             start = source.read(2)
-            if start != b"#!" and not file.lower().endswith(_CODE):
+            if start != b"#!" and not file.lower().endswith(CODE_SUFFIXES):
                 return set()
             text = start + source.read(_MOST_READ)
     except OSError:

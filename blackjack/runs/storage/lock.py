@@ -7,7 +7,7 @@ from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import BinaryIO
 
-from blackjack.errors import InputError
+from blackjack.errors import HostError, InputError, kind_of
 from blackjack.transport import marks
 from blackjack.transport.remains import clear_up_after
 
@@ -20,13 +20,19 @@ def hold(folder: Path) -> Iterator[None]:
     try:
         lock = (folder / _LOCK_FILE).open("a+b", buffering=0)
     except OSError as error:
-        raise InputError(f"cannot write in {folder}: {error.strerror}") from None
+        raise kind_of(error)(f"cannot write in {folder}: {error.strerror}") from None
     with lock:
         try:
             fcntl.flock(lock, fcntl.LOCK_EX | fcntl.LOCK_NB)
         except BlockingIOError:
             raise InputError(
                 f"another process is playing the run in {folder}. Wait for it, or stop it"
+            ) from None
+        except OSError as error:
+            raise HostError(
+                f"the file system of {folder} has no locks ({error.strerror}), and a run "
+                "needs them. Keep the run on a local disk: name a folder there with --out, or copy "
+                "a stopped run there. Lustre has locks if it is mounted with the option flock"
             ) from None
         with _signed(lock):
             yield

@@ -2,7 +2,7 @@
 
 import os
 import sqlite3
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import closing, contextmanager
 from pathlib import Path
 from typing import Any, Self
@@ -10,9 +10,10 @@ from typing import Any, Self
 import msgspec
 
 from blackjack.errors import HostError, InputError
-from blackjack.runs.jobs import Record
-from blackjack.runs.settings import Settings
-from blackjack.runs.storage.fingerprints import FileHashes
+from blackjack.runs.jobs import Job, Record
+from blackjack.runs.settings import Entrant, Settings
+from blackjack.runs.storage.fingerprints import FileHashes, fingerprint
+from blackjack.runs.storage.moves import Move
 from blackjack.version import VERSION
 
 FILE_NAME = "run.db"
@@ -23,7 +24,6 @@ _BATCH = 1000
 _SCHEMA = f"""
 PRAGMA application_id = {_APPLICATION_ID};
 PRAGMA user_version = {FORMAT};
-CREATE TABLE run (settings TEXT NOT NULL, file_hashes TEXT NOT NULL, reuses TEXT, release TEXT);
 CREATE TABLE matches (
     id INTEGER PRIMARY KEY, fingerprint BLOB NOT NULL, record TEXT NOT NULL, moves BLOB NOT NULL
 );
@@ -32,7 +32,10 @@ CREATE INDEX matches_by_fingerprint ON matches (fingerprint);
 
 
 class Store:
-    """It keeps SQLite's plain journal, which unlike WAL works on a network file system."""
+    """One run's database. `settings`, `file_hashes` and `reuses` name files as they lie now.
+
+    It keeps SQLite's plain journal, which unlike WAL works on a network file system.
+    """
 
     def __init__(self, folder: Path) -> None:
         """Opens the run in `folder`. Raises InputError if there is none that this release reads."""
@@ -43,13 +46,7 @@ class Store:
             self._db = _connect(self._path)
         try:
             self._check_format()
-            with self._reading():
-                ((settings, hashes, reuses),) = self._db.execute(
-                    "SELECT settings, file_hashes, reuses FROM run"
-                )
-                self.reuses = None if reuses is None else Path(os.fsdecode(reuses))
-                self.settings = msgspec.json.decode(settings, type=Settings)
-                self.file_hashes = msgspec.json.decode(hashes, type=FileHashes)
+            self._read_run()
         except InputError:
             self.close()
             raise
@@ -64,8 +61,7 @@ class Store:
             draft.unlink(missing_ok=True)
             with closing(_connect(draft)) as db:
                 db.executescript(f"PRAGMA journal_mode = MEMORY; BEGIN; {_SCHEMA}")
-                row = (_json(settings), _json(hashes), reuses and _stored_path(reuses))
-                db.execute("INSERT INTO run VALUES (?, ?, ?, ?)", (*row, VERSION))
+                _insert_run(db, folder, settings, hashes, reuses, VERSION)
                 db.commit()
             draft.rename(folder / FILE_NAME)
         return cls(folder)
@@ -89,8 +85,16 @@ class Store:
 
     def replace_file_hashes(self, hashes: FileHashes) -> None:
         with _writing(self._path), self._db:
-            self._db.execute("UPDATE run SET file_hashes = ?", (_json(hashes),))
-        self.file_hashes = hashes
+            self._db.execute("BEGIN")
+            self._db.execute("DROP TABLE run")  # one of release 0.1 has no column for the folder
+            _insert_run(
+                self._db, self._path.parent, self.settings, hashes, self.reuses, self.release
+            )
+        self._read_run()
+
+    def fingerprint(self, job: Job) -> bytes:
+        """Return a match's key. It is made from the stored paths, so that no move changes it."""
+        return fingerprint(_with_entrants(job, self._stored_entrants), self._stored_hashes)
 
     def records(self) -> Iterator[Record]:
         """In order of id, of a run that stands still or is being played.
@@ -109,8 +113,35 @@ class Store:
     def record(self, match_id: int) -> Record | None:
         return next(iter(self._select("id = ?", match_id)), None)
 
-    def record_like(self, fingerprint: bytes) -> Record | None:
-        return next(iter(self._select("fingerprint = ?", fingerprint)), None)
+    def record_like(self, job: Job, hashes: FileHashes) -> Record | None:
+        """Return a stored match that would be played as `job` is, by players with these files."""
+        keys = [fingerprint(job, hashes)]
+        if all(each.name in self._entrants for each in job.entrants if each):
+            ours = _with_entrants(job, self._entrants)
+            if fingerprint(ours, self.file_hashes) == keys[0]:
+                keys.append(self.fingerprint(job))
+        found = (record for key in keys for record in self._select("fingerprint = ?", key))
+        record = next(found, None)
+        if record and any(record.outcome.faults) and self.release != VERSION:
+            return None  # this release may judge it differently
+        return record
+
+    def _read_run(self) -> None:
+        with self._reading():
+            found = self._db.execute("SELECT * FROM run")
+            (values,) = found
+            row = dict(zip((column[0] for column in found.description), values, strict=True))
+            settings = msgspec.json.decode(row.get("settings", ""), type=Settings)
+            self._stored_hashes = msgspec.json.decode(row.get("file_hashes", ""), type=FileHashes)
+        now = os.path.realpath(self._path.parent)
+        before = os.fsdecode(row.get("folder") or _folder_of_strategies(settings) or now)
+        move = Move(before, now, settings, self._stored_hashes)
+        self.release: str | None = row.get("release")
+        self.reuses = Path(move.path(os.fsdecode(row["reuses"]))) if row.get("reuses") else None
+        self.settings: Settings = move.settings(settings)
+        self.file_hashes = move.hashes(self._stored_hashes, settings.entrants)
+        self._stored_entrants = {entrant.name: entrant for entrant in settings.entrants}
+        self._entrants = {entrant.name: entrant for entrant in self.settings.entrants}
 
     def _select(self, condition: str, *values: Any) -> list[Record]:
         with self._reading():
@@ -138,6 +169,34 @@ class Store:
             yield
         except (sqlite3.Error, msgspec.DecodeError, ValueError) as error:
             raise InputError(f"cannot read {self._path}: {error}") from None
+
+
+def _insert_run(
+    db: sqlite3.Connection,
+    folder: Path,
+    settings: Settings,
+    hashes: FileHashes,
+    reuses: Path | None,
+    release: str | None,
+) -> None:
+    db.execute(
+        "CREATE TABLE run (settings TEXT NOT NULL, file_hashes TEXT NOT NULL, "
+        "reuses TEXT, release TEXT, folder TEXT)"
+    )
+    earlier = reuses and _stored_path(reuses)
+    row = (_json(settings), _json(hashes), earlier, release, _stored_path(folder))
+    db.execute("INSERT INTO run VALUES (?, ?, ?, ?, ?)", row)
+
+
+def _with_entrants(job: Job, by_name: Mapping[str, Entrant]) -> Job:
+    entrants = tuple(each and by_name[each.name] for each in job.entrants)
+    return msgspec.structs.replace(job, entrants=entrants)
+
+
+def _folder_of_strategies(settings: Settings) -> str | None:
+    """Tell where a run of release 0.1 was. It stored no folder, but built strategies in its own."""
+    programs = (Path(each.program.argv[0]) for each in settings.entrants if each.strategy)
+    return next((str(path.parents[2]) for path in programs if path.match("builds/*/*")), None)
 
 
 def _instead_of_a_run(folder: Path) -> str:
@@ -173,4 +232,5 @@ def _writing(path: Path) -> Iterator[None]:
     try:
         yield
     except (sqlite3.Error, OSError) as error:
-        raise HostError(f"cannot write {path}: {error}. Is the disk full?") from None
+        why = "Is the disk full?" if path.parent.absolute().exists() else "Its folder was moved"
+        raise HostError(f"cannot write {path}: {error}. {why}") from None

@@ -1,0 +1,79 @@
+"""Finds a stored run's files after the run, its class or this package has moved."""
+
+import os
+from collections.abc import Callable, Iterable
+
+from msgspec.structs import replace
+
+from blackjack.runs.inputs.commands import with_this_release
+from blackjack.runs.settings import Entrant, Remote, Settings
+from blackjack.runs.storage.fingerprints import FileHashes, is_part_of_the_engine
+from blackjack.transport.installed import is_within
+from blackjack.transport.program import Access
+
+
+class Move:
+    """A run's folder was `before` and is `now`. What lay around it may have come along.
+
+    A path is looked for at the same place relative to the run. If the class was copied, the copy
+    is used. If only the run has moved, the class stays where it was.
+    """
+
+    def __init__(self, before: str, now: str, settings: Settings, hashes: FileHashes) -> None:
+        self._before, self._now = before, now
+        self._with_the_class = True
+        entrants = settings.local_entrants
+        files = (path for entrant in entrants for path in _files_of(entrant, hashes))
+        self._with_the_class = before != now and (
+            any(self.path(path) != path for path in files if not is_within(path, before))
+            or not all(os.path.isdir(entrant.program.dir) for entrant in entrants)
+        )
+
+    def path(self, old: str) -> str:
+        """Return the new path, or the old one if nothing is at the new. Other words are kept."""
+        may_have_moved = self._with_the_class or is_within(old, self._before)
+        if self._before == self._now or not (may_have_moved and os.path.isabs(old)):
+            return old
+        new = os.path.normpath(os.path.join(self._now, os.path.relpath(old, self._before)))
+        if not os.path.lexists(new) or new == os.path.normpath(old):
+            return old
+        return new + "/" * old.endswith("/")
+
+    def settings(self, stored: Settings) -> Settings:
+        return replace(stored, entrants=tuple(_moved(each, self.path) for each in stored.entrants))
+
+    def hashes(self, stored: FileHashes, entrants: Iterable[Entrant]) -> FileHashes:
+        """Return the stored hashes by their new paths. Release 0.1 also hashed our own files."""
+        return {
+            entrant.name: {
+                self.path(path): digest
+                for path, digest in stored.get(entrant.name, {}).items()
+                if not is_part_of_the_engine(path, entrant.program)
+            }
+            for entrant in entrants
+        }
+
+
+def _files_of(entrant: Entrant, hashes: FileHashes) -> list[str]:
+    files = [path for path in hashes.get(entrant.name, ()) if not path.endswith("/")]
+    return [*files, entrant.strategy] if entrant.strategy else files
+
+
+def _moved(entrant: Entrant, moved: Callable[[str], str]) -> Entrant:
+    if entrant.remote:
+        return replace(entrant, remote=Remote(moved(entrant.remote.file)))
+    program = entrant.program
+    hidden = program.access.hidden  # the old places may still hold the seed
+    program = replace(
+        program,
+        argv=tuple(map(moved, program.argv)),
+        dir=moved(program.dir),
+        env={name: moved(value) for name, value in program.env.items()},
+        limits=replace(program.limits, read=tuple(map(moved, program.limits.read))),
+        access=Access(
+            own=tuple(map(moved, program.access.own)),
+            hidden=tuple(dict.fromkeys([*hidden, *map(moved, hidden)])),
+        ),
+    )
+    strategy = entrant.strategy and moved(entrant.strategy)
+    return replace(entrant, program=with_this_release(program), strategy=strategy)
