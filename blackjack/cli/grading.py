@@ -54,9 +54,7 @@ def grade_for_gradescope(
         entrants = load_course(players)[0].entrants
     refuse_to_overwrite_inputs({"gradescope": file}, entrants)
     if is_a_runs_own(Path(os.path.realpath(file))):
-        raise InputError(
-            f"--gradescope would overwrite {file}, which is a run's. Name another file"
-        )
+        raise InputError(f"--gradescope would overwrite a run's own {file}. Name another file")
     autograder = Autograder(file, seconds or _GRADESCOPE_SECONDS)
     with autograder.telling_of_errors(but=typer.Exit):
         # The service shows all of its host's cores, and grants half of one.

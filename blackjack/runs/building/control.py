@@ -32,7 +32,7 @@ from blackjack.transport.program import Program
 _ROOM = 16 * MIB  # the control is small, and could fit on a disk where an entrant's files do not
 _MOST_FILES = 2000
 _SCRIPT_START = 1 << 14
-_FIRST_WORD = re.compile(r"(?m)(?:^#!(?:\S*env )?|^make\S*: |^|[;&|]|\bexec )[ \t]*([^\s:]+)")
+_FIRST_WORD = re.compile(r"(?m)(?:^#!(?:\S*env )?|^make\S*: |^|[;&|])[ \t]*(?:exec )?([^\s:]+)")
 
 
 class _Language(NamedTuple):
