@@ -31,7 +31,7 @@ def refuse_to_overwrite_inputs(
             source = stored.settings.entrants
     for option, path in existing.items():
         assert not isinstance(source, Path)
-        for what in _uses_of(Path(os.path.realpath(path)), source):
+        if what := next(_uses_of(Path(os.path.realpath(path)), source), None):
             raise InputError(
                 f"--{option} would overwrite {path}, which is {what}. Name another file"
             )

@@ -62,9 +62,7 @@ def test_one_that_always_kills_itself_fails_and_is_given_the_doubt_once(tmp_path
     ],
 )
 @pytest.mark.parametrize("build", [["sh", "step"], ["make"]], ids=["sh", "make"])
-def test_a_failed_build_is_tried_again_and_a_killed_one_more_often(
-    tmp_path, build, step, tries, is_built
-):
+def test_a_killed_build_is_tried_most_often(tmp_path, build, step, tries, is_built):
     require(build[0])
     (tmp_path / "step").write_text(f"printf x >> tries; {step}")
     (tmp_path / "Makefile").write_text("all:\n\texec sh step\n")

@@ -127,9 +127,8 @@ def test_a_broken_interpreter_stops_a_run_that_then_resumes(tmp_path, command):
 
 def test_a_build_that_failed_only_for_a_while_costs_nothing(tmp_path):
     write_class(tmp_path / "class", ["ada"])
-    script = (
-        f'[ -e ../tried ] || [ -e ../../tried ] && exec {require("cc")} "$@"; : > ../tried; exit 1'
-    )
+    tried = tmp_path / "tried"
+    script = f'[ -e {tried} ] && exec {require("cc")} "$@"; : > {tried}; exit 1'
     assert_full_marks(grade(tmp_path, env=with_tool(tmp_path, "cc", script)))
 
 
@@ -151,10 +150,8 @@ def test_a_parent_that_ignores_sigchld(tmp_path):
 def test_java_in_a_folder_with_an_accent_plays_under_any_locale(tmp_path, locale):
     write_class(tmp_path, ["zoë"], IN_JAVA)
     env = {"PATH": os.environ["PATH"], **locale}
-    (player,) = results_of(tmp_path, "bench", "players.toml", "--max-rounds", 20, env=env)[
-        "players"
-    ]
-    assert player["hands"] == 20 and not player["faults"]
+    results = results_of(tmp_path, "bench", "players.toml", "--max-rounds", 20, env=env)
+    assert results["standings"][0]["hands"] == 20 and faults_in(results) == {}
 
 
 def test_a_students_own_failure_is_graded_and_reviewed_and_cannot_stop_the_class(tmp_path):
