@@ -6,6 +6,7 @@ from enum import Enum
 from typing import Final, NamedTuple, TypeAlias
 
 from blackjack.faults import Fault, FaultKind
+from blackjack.game.corrections import Corrections
 from blackjack.game.table import Place, Table
 from blackjack.transport.doubt import Doubt
 from blackjack.transport.spent import Spent
@@ -37,6 +38,8 @@ class Seat(ABC):
     desk: Desk
     spent = Spent()
     """The time that it took, once it has left, if it was timed."""
+    corrections = Corrections()
+    """How many of its answers were replaced by legal ones. Only a strategy's ever are."""
     outstayed = False
     """Whether it was still running when its time to end by itself was over."""
     doubt = Doubt.NONE

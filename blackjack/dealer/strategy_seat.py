@@ -16,13 +16,13 @@ from blackjack.game.callbacks import (
     Briefing,
     callbacks_in,
 )
+from blackjack.game.corrections import Corrections
 from blackjack.game.protocol import parse_bet
 from blackjack.game.table import STAND, Place, Table
 from blackjack.text import quoted, visible
 from blackjack.transport.diagnosis import diagnose
 from blackjack.transport.link import Trouble
 
-_LONGEST_NUMBER = 20
 _POLL, _POLLS = 0.01, 200  # for a late strategy to say where it is
 
 
@@ -65,18 +65,27 @@ class StrategySeat(PipeSeat):
         self.desk.answer(None if line is None else self._read(line))
 
     def _read(self, line: bytes) -> int | None:
-        if not self._bet_is_due:
-            return MOVES.get(line)
+        """Return the bet or move, corrected as the course's dealer does; None for no number."""
+        return self._read_bet(line) if self._bet_is_due else self._read_move(line)
+
+    def _read_bet(self, line: bytes) -> int | None:
         number, _, name = line.partition(b" ")
         if self.on_name and name.strip():
             self.on_name(name.strip())
-        return parse_bet(number)
+        bet, chips = parse_bet(number), self.place.chips
+        if bet is None or 1 <= bet <= chips:
+            return bet
+        self.corrections += Corrections(low_bets=1) if bet < 1 else Corrections(high_bets=1)
+        return 1 if bet < 1 else chips
+
+    def _read_move(self, line: bytes) -> int | None:
+        if (move := MOVES.get(line)) or parse_bet(line) is None:
+            return move
+        self.corrections += Corrections(unknown_moves=1)
+        return STAND
 
     async def _explain(self, when: str) -> tuple[FaultKind, str]:
         asked = BET_INIT if self._bet_is_due else HIT_OR_STAND
-        if self.place.foul:
-            mend = f"{asked} must return a bet from 1 to its credit"
-            return FaultKind.ILLEGAL, f"{self.place.foul}: {mend}"
         if not self.link.trouble:
             return self._explain_line(asked, self.link.exchanged[-1], when)
         if self.link.trouble is Trouble.LONG_LINE:
@@ -91,14 +100,9 @@ class StrategySeat(PipeSeat):
         )
 
     def _explain_line(self, asked: str, line: bytes, when: str) -> tuple[FaultKind, str]:
-        if self._bet_is_due or len(line) > _LONGEST_NUMBER or parse_bet(line) is None:
-            return FaultKind.MALFORMED, (
-                f"sent the dealer {quoted(line)} {when}, in place of what {asked} returned. "
-                "It may have written outside an array, or to a file that is not its own"
-            )
         return FaultKind.MALFORMED, (
-            f"returned {int(line)} from {asked} {when}. It must return 0 (stand), 1 (hit), "
-            "2 (double) or 3 (surrender), whichever way it goes through the function"
+            f"sent the dealer {quoted(line)} {when}, in place of what {asked} returned. "
+            "It may have written outside an array, or to a file that is not its own"
         )
 
     async def _last_words(self) -> tuple[str, str]:

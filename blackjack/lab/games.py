@@ -50,7 +50,10 @@ async def play_strategy(
         seats: list[Seat] = [*session.company, student]
         if not stage.is_over:
             seats = [PacedSeat(seat, narrator, stage, tasks) for seat in seats]
-        await session.play(seats)
+        try:
+            await session.play(seats)
+        finally:  # also when a key or a signal stops the game
+            session.corrections = student.corrections
         if not stage.is_over and not session.fault:
             await narrator.before_bet()
         tasks.cancel_scope.cancel()

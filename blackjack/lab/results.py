@@ -2,6 +2,7 @@
 
 from msgspec import Struct
 
+from blackjack.game.corrections import Corrections
 from blackjack.lab.session import STUDENT, Session
 from blackjack.odds.decisions import habits
 from blackjack.odds.luck import ScoredGame
@@ -17,6 +18,7 @@ _CURVE_POINTS = 400
 class LabStanding(StandingResult, frozen=True, kw_only=True):
     chips: int
     habits: list[HabitResult]
+    corrections: Corrections
 
 
 class LabResults(Results, frozen=True, kw_only=True):
@@ -63,6 +65,7 @@ def score(session: Session) -> Scored:
             faults=[fault_result(offence) for offence in offences],
             chips=table.places[seat].chips,
             habits=[HabitResult.of(habit) for habit in costliest],
+            corrections=session.corrections if seat == STUDENT else Corrections(),
         )
 
     student = standing(STUDENT)

@@ -8,6 +8,7 @@ from blackjack.dealer.bot_seat import BotSeat
 from blackjack.dealer.dealer import deal
 from blackjack.dealer.seat import Seat
 from blackjack.faults import Fault
+from blackjack.game.corrections import Corrections
 from blackjack.game.rules import Game
 from blackjack.game.shoe import Shoe
 from blackjack.game.table import Table
@@ -30,6 +31,7 @@ class Session:
         self.names = [*bots, name]
         self.company: list[Seat] = [_Companion(bot) for bot in bots.values()]
         self.fault: Fault | None = None
+        self.corrections = Corrections()  # of the student's answers
         self.finished = False
 
     def answers_given(self) -> int:

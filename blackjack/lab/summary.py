@@ -7,7 +7,7 @@ from blackjack.lab.results import Scored
 from blackjack.odds.decisions import COUNTER_NOTE
 from blackjack.odds.figures import chips_parts, edge_parts, percent
 from blackjack.odds.summary import Estimate
-from blackjack.reports.terminal.lines import BAD, FAINT, GOOD, STRONG, Line, heading
+from blackjack.reports.terminal.lines import BAD, CAUTION, FAINT, GOOD, STRONG, Line, heading
 from blackjack.reports.terminal.look import Look
 from blackjack.text import counted
 
@@ -20,6 +20,9 @@ def summary(scored: Scored, look: Look, printed: Sequence[str] = ()) -> list[Lin
     """`printed` holds the strategy's last lines, if they are no longer on the screen."""
     width = min(look.width, _WIDEST)
     lines = list(_figures(scored, look, width)) if scored.student.hands else []
+    if notes := scored.student.corrections.notes():
+        lines += [Line(), heading("Answers that the dealer corrected", width)]
+        lines += [Line(note, CAUTION) for note in notes]
     if printed:
         lines += [Line(), heading("The last lines that it printed", width)]
         lines += [Line(look.text(line)) for line in printed]

@@ -9,6 +9,7 @@ import msgspec
 from msgspec import Struct
 
 from blackjack.dealer.timeouts import Timeouts
+from blackjack.game.corrections import Corrections
 from blackjack.game.rules import Game
 from blackjack.game.shoe import KeySorter, Shoe, sort_keys
 from blackjack.game.table import Table
@@ -46,6 +47,7 @@ class SeatRecord(Struct, frozen=True, gc=False):
     decisions: Decisions
     packed_curve: bytes
     spent: Spent
+    corrections: Corrections = Corrections()
 
     def curve(self) -> tuple[tuple[int, int], ...]:
         """Its chips as the game went on, as (round, chips)."""

@@ -5,6 +5,7 @@ These are too bulky to keep for every match of a run, so a report adds them up f
 
 from msgspec import Struct
 
+from blackjack.game.corrections import Corrections
 from blackjack.game.rules import RuleSet
 from blackjack.odds.decisions import Decisions, Habit, Square, habits, played_chart
 from blackjack.odds.states import Hand
@@ -42,6 +43,7 @@ class Profile:
         self.skill = Skill()
         self.games = 0
         self.restarts = 0
+        self.corrections = Corrections()
         self.curves: list[ChipsCurve] = []
         self._rules = rules
         self._curves_wanted = curves
@@ -53,6 +55,7 @@ class Profile:
         self.skill += played.skill
         self.games += 1
         self.restarts += record.restarts
+        self.corrections += played.corrections
         self._spent += played.spent
         self._decisions.append(played.decisions)
         if len(self._decisions) > _DECISIONS_AT_ONCE:

@@ -10,6 +10,7 @@ from blackjack.dealer.pipe_seat import Listeners
 from blackjack.dealer.strategy_seat import StrategySeat
 from blackjack.dealer.timeouts import Timeouts
 from blackjack.faults import Fault
+from blackjack.game.corrections import Corrections
 from blackjack.game.rules import LAB_GAME
 from blackjack.game.shoe import Shoe
 from blackjack.game.table import Table
@@ -50,6 +51,7 @@ class Played(NamedTuple):
     fault: Fault | None
     printed: str
     name: bytes
+    corrections: Corrections
 
 
 def play(source, *, shoe=None, env=None, move_timeout=30, **game):
@@ -62,4 +64,4 @@ def play(source, *, shoe=None, env=None, move_timeout=30, **game):
     seat = StrategySeat(entrant.program, Timeouts(move=move_timeout), listeners=listeners)
     seat.on_name = names.append
     (fault,) = anyio.run(deal, table, [seat])
-    return Played(table, fault, printed.decode(), b"".join(names))
+    return Played(table, fault, printed.decode(), b"".join(names), seat.corrections)

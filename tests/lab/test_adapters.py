@@ -127,10 +127,6 @@ def test_a_python_strategy_may_take_cs_four_parameters_and_import_its_neighbours
 
 SECOND = "static int calls; if (++calls == 2)"
 C_FAULTS = [
-    ({"bet": "return 0;"}, "illegal", "bet 0 in round 1, but the least bet is 1: play4_bet_init"),
-    ({"bet": "return credit + 1;"}, "illegal", "had only 5,000 chips: play4_bet_init must"),
-    ({"move": "return 4;"}, "malformed", "returned 4 from play4_hit_or_stand in round 1"),
-    ({"move": "return -1;"}, "malformed", "returned -1 from play4_hit_or_stand"),
     ({"bet": "return *(int *)0;"}, "exited", "crashed with SIGSEGV in play4_bet_init in round 1"),
     ({"top": "#include <signal.h>", "bet": "raise(SIGFPE);"}, "exited", "divided by zero"),
     ({"move": "exit(3);"}, "exited", "exited with status 3 in play4_hit_or_stand"),
@@ -143,9 +139,8 @@ C_FAULTS = [
     ({"bet": f"{SECOND} sleep(99); return 1;"}, "timeout", "in play4_bet_init in round 2"),
 ]
 PYTHON_FAULTS = [
-    ({"move": "pass"}, "malformed", "returned None from play4_hit_or_stand in round 1"),
+    ({"bet": "pass"}, "malformed", "returned None from play4_bet_init in round 1"),
     ({"bet": "return credit / 100"}, "malformed", "returned 50.0 from play4_bet_init in round 1"),
-    ({"bet": "return 10**5000"}, "illegal", "had only 5,000 chips: play4_bet_init must"),
     ({"card": "1 / 0"}, "exited", "ZeroDivisionError at line 10 in play4_deal_one_card in round 1"),
     ({"move": "input()"}, "exited", "raised EOFError at line 6 in play4_hit_or_stand"),
     ({"shuffle": "raise ValueError('é' * 5000)"}, "exited", "in play4_shuffle in round 1: éé"),

@@ -92,7 +92,7 @@ def test_in_bench_a_broke_counter_starts_again_and_its_count_is_still_true(tmp_p
         top="int left;",
         shuffle="left = 52 * Ndeck;",
         card="left--;",
-        bet="return left < 20 ? 0 : left == 52 * Ndeck ? 1 : credit;",
+        bet="if (left < 20) abort(); return left == 52 * Ndeck ? 1 : credit;",
         move="return 1;",
     )
     path = players_file(tmp_path, counter, game='rules = "lab"\nrounds = 60\nchips = 2')
@@ -116,7 +116,7 @@ def test_under_confine_neither_a_build_nor_a_game_can_read_a_classmates_file(tmp
         'strategy = "player4.c"',
         'strategy = "strategy.py"',
         'strategy = "copies/player4.c"',
-        student(tmp_path, "peeks", bet='return !fopen("player4.c", "r");'),
+        student(tmp_path, "peeks", bet='if (fopen("player4.c", "r")) abort(); return 1;'),
     )
 
     def faulted(confined):
@@ -125,5 +125,5 @@ def test_under_confine_neither_a_build_nor_a_game_can_read_a_classmates_file(tmp
         results = blackjack.bench(path, max_rounds=10, out=tmp_path / confined, workers=1)
         return {row.name: row.faults[0].kind for row in results.standings if row.faults}
 
-    assert faulted("false") == {"peeks": "illegal"}
+    assert faulted("false") == {"peeks": "exited"}
     assert faulted("true") == {"copies": "no_start"}

@@ -81,8 +81,8 @@ def test_a_fault_in_play_is_told_with_what_was_played_and_status_1(tmp_path):
 @pytest.mark.parametrize(
     ("mistake", "question"),
     [
-        ({"bet": "return 0"}, r"for a bet, with a credit of 5,000\."),
-        ({"move": "return 7"}, r"for a move, holding \w\w,\w\w against the dealer's \w\w\."),
+        ({"bet": "return 0.5"}, r"for a bet, with a credit of 5,000\."),
+        ({"move": "1 / 0"}, r"for a move, holding \w\w,\w\w against the dealer's \w\w\."),
     ],
 )
 def test_a_fault_says_in_words_what_was_last_asked(tmp_path, mistake, question):

@@ -18,6 +18,7 @@
 #define WEAK __attribute__((weak))
 #define NAME_SIZE 7
 #define MOST_CARDS 64 /* to a line */
+#define UNSET INT_MIN
 
 int play4_bet_init(int);
 int play4_hit_or_stand(const struct CARD[], int, const struct CARD[], int);
@@ -25,7 +26,11 @@ void play4_shuffle(void);
 void play4_deal_one_card(const struct CARD);
 
 WEAK char play4_name[NAME_SIZE] = "";
-WEAK int step_display = 0, Nhand = 0; /* strategies write to these, and nothing reads them */
+
+/* The course's dealer defines these. Its name for the game's length changed from year to year.
+ * A strategy may write to them, which changes nothing in the game.
+ */
+WEAK int step_display = 0, Nhand = UNSET, Nhands = UNSET, Nplays = UNSET;
 
 /* These call no other weak function, since a strategy may have its own with another meaning. */
 static int points(struct CARD card) {
@@ -156,10 +161,19 @@ static void obey(const char *line) {
     running = "";
 }
 
-int main(void) {
+/* A variable that the strategy defines itself is left alone: it may be const, or no int. */
+static void set_game_length(int rounds) {
+    if (Nhand == UNSET) Nhand = rounds;
+    if (Nhands == UNSET) Nhands = rounds;
+    if (Nplays == UNSET) Nplays = rounds;
+}
+
+/* The arguments are num_players, num_rounds, num_decks and chips. */
+int main(int argc, char **argv) {
     char input[4096];
     size_t held = 0;
     if (!take_channel()) return 1;
+    set_game_length(argc > 2 ? (int)strtoll(argv[2], NULL, 10) : 0);
     watch_callbacks();
     for (;;) {
         struct iovec room = {input + held, sizeof input - held};

@@ -35,6 +35,7 @@ _LONGEST_FINDING = 900  # bytes; the dealer takes 1,024 to a line
 _LONGEST_NAME = 40
 _STAR_ARGS = 0x04  # inspect.CO_VARARGS, but that module is slow to import
 _HUGE = 10**18  # more than any seat's chips
+_NO_MOVE = -1  # for a missing return, which the dealer counts and takes as a stand, as it does in C
 
 
 class _Adapter:
@@ -92,7 +93,8 @@ class _Adapter:
                 elif word == b"move":
                     self._running = "play4_hit_or_stand"
                     hands = ([_CARDS[text] for text in h.split(b",")] for h in rest.split(b"|"))
-                    self._answer(hit_or_stand(*hands))
+                    move = hit_or_stand(*hands)
+                    self._answer(_NO_MOVE if move is None else move)
                 elif word == b"bet":
                     self._running = "play4_bet_init"
                     self._answer(strategy.play4_bet_init(int(rest)))

@@ -65,7 +65,7 @@ class BenchBoard(Board):
         rows = bench_results_of(self.state).standings
         lines = self._table(self._rows, look, look.width)
         lines += skill_legend(list(self.state.skills.values()), look)
-        notes = [*_too_close(rows, look), *self._caveats(rows)]
+        notes = [*_too_close(rows, look), *self._caveats(rows, look)]
         if notes:
             lines += [Line(), *(line for note in notes for line in note.wrap(look.width, 2))]
         if played := [row for row in rows if row.edge]:
@@ -122,9 +122,12 @@ class BenchBoard(Board):
         ]
         return grid(columns, width)
 
-    def _caveats(self, rows: Sequence[BenchStanding]) -> Iterator[Line]:
+    def _caveats(self, rows: Sequence[BenchStanding], look: Look) -> Iterator[Line]:
         if any(row.faults and row.edge and not row.disqualified for row in rows):
             yield Line("A player that faulted is ranked by the low end of its interval.", CAUTION)
+        for row in rows:
+            for note in self._bench.lanes[row.name].profile.corrections.notes():
+                yield _name(row.name, look) + Line(f": {note}", CAUTION)
         if short := sum(row.stopped_by is StoppedBy.MAX_ROUNDS for row in rows):
             limit = counted(self._bench.plan.max_rounds, "round")
             yield Line(

@@ -6,7 +6,7 @@ from blackjack.odds.decisions import COUNTER_NOTE
 from blackjack.odds.figures import edge_parts, percent
 from blackjack.reports.terminal.faults import fault_report
 from blackjack.reports.terminal.grid import Column, grid
-from blackjack.reports.terminal.lines import BAD, FAINT, GOOD, Line, heading, shortened
+from blackjack.reports.terminal.lines import BAD, CAUTION, FAINT, GOOD, Line, heading, shortened
 from blackjack.reports.terminal.look import Look
 from blackjack.runs.history import History
 from blackjack.runs.jobs import Record
@@ -86,6 +86,7 @@ def _own_first(by_seat: Sequence[str], name: str, record: Record) -> Line:
 
 
 def _skill(history: History, look: Look) -> Iterator[Line]:
+    yield from (Line(note, CAUTION) for note in history.profile.corrections.notes())
     skill = history.profile.skill
     if skill.edge is None:
         return

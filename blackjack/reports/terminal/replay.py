@@ -141,6 +141,8 @@ def _ending(match: StoredMatch, names: Sequence[str], look: Look) -> Iterator[Li
         played = "" if edge is None else f", at an edge of {percent(edge)}"
         hands = counted(seat.skill.hands, "hand")
         yield Line(f"{name} ends with {counted(chips, 'chip')} after {hands}{played}.")
+        for note in seat.corrections.notes():
+            yield from Line(f"  {note}").wrap(look.width, indent=4)
     if record.restarts:
         yield Line(f"It went broke and was started again {counted(record.restarts, 'time')}.")
     if verdict.winner and verdict.decided_by:
