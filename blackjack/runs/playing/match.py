@@ -11,6 +11,7 @@ from blackjack.dealer.dealer import deal
 from blackjack.dealer.pipe_seat import Listeners, PipeSeat
 from blackjack.dealer.seat import Seat
 from blackjack.dealer.strategy_seat import StrategySeat
+from blackjack.game.corrections import Corrections
 from blackjack.game.table import Table
 from blackjack.runs.building.control import control_start, needs_a_control
 from blackjack.runs.jobs import Job, Record, restart_if_broke, table_for
@@ -58,11 +59,13 @@ class Match:
         self._is_dealt = True
         job, table = self._job, self._table
         spent, restarts, outstayed = [Spent()] * len(job.entrants), 0, 0
+        corrected = [Corrections()] * len(job.entrants)
         while True:
             self._linger = LINGER if outstayed < _PATIENCE else 0
             seats = [self._seat_for(entrant) for entrant in job.entrants]
             faults = await deal(table, seats)
             spent = [before + seat.spent for before, seat in zip(spent, seats, strict=True)]
+            corrected = [n + seat.corrections for n, seat in zip(corrected, seats, strict=True)]
             if not restart_if_broke(job, table):
                 sure = [
                     None if Doubt.CROWDED_OUT in seat.doubt else fault
@@ -71,7 +74,7 @@ class Match:
                 doubt = reduce(or_, (seat.doubt for seat in seats))
                 if any(sure):
                     faults, doubt = sure, doubt & ~Doubt.CROWDED_OUT
-                return record_of(job, table, faults, spent, restarts), doubt
+                return record_of(job, table, faults, spent, restarts, corrected), doubt
             restarts += 1
             outstayed = outstayed + 1 if seats[0].outstayed else 0
 

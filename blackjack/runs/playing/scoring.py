@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 
 from blackjack.faults import Fault
+from blackjack.game.corrections import Corrections
 from blackjack.game.table import Table
 from blackjack.odds.luck import ScoredGame
 from blackjack.odds.summary import Skill
@@ -16,12 +17,18 @@ _EDGE_DIGITS = 7  # as edges are reported; a smaller lead is the arithmetic's, n
 
 
 def record_of(
-    job: Job, table: Table, faults: Sequence[Fault | None], spent: Sequence[Spent], restarts: int
+    job: Job,
+    table: Table,
+    faults: Sequence[Fault | None],
+    spent: Sequence[Spent],
+    restarts: int,
+    corrections: Sequence[Corrections] = (),
 ) -> Record:
     scored = ScoredGame(table)
     skills = scored.skills()
     curves = [pack_curve(scored.chips_curve(place.seat, _CURVE_POINTS)) for place in table.places]
-    seats = tuple(map(SeatRecord, skills, scored.decisions(), curves, spent))
+    corrections = corrections or [Corrections()] * len(skills)
+    seats = tuple(map(SeatRecord, skills, scored.decisions(), curves, spent, corrections))
     outcome = decide(job, table, faults, skills)
     return Record(job.pairing, outcome, seats, pack_numbers(table.log.answers), restarts)
 
