@@ -159,8 +159,10 @@ def _as_count(text: str) -> int | str:
 
 def _as_number(text: str) -> float | str:
     """`.5` is one too."""
+    from blackjack.runs.inputs.fields import parse_decimal
+
     try:
-        return float(text)
+        return parse_decimal(text)
     except ValueError:
         return text
 

@@ -17,7 +17,8 @@ _MOST_SHOWN = 500
 _MAX_ITEMS = 100
 _MAX_PATH = 4096
 _DEEPEST_TABLE = 3
-_NUMBER = re.compile(r"-?[0-9]{1,100}(\.(?!000$)[0-9]{1,20})?")
+_NUMBER = re.compile(r"-?[0-9]{1,100}(\.[0-9]{1,20})?")
+_MAYBE_THOUSANDS = re.compile(r"[-+]?[1-9][0-9]{0,2}\.[0-9]{3}")
 
 
 class Mistake(Exception):
@@ -210,8 +211,21 @@ def list_of(check_item: Check) -> Check:
     return check
 
 
+def parse_decimal(typed: str) -> float | str:
+    """Read a decimal number, but keep one like `1.000` as text, which a number's check refuses."""
+    return typed if _MAYBE_THOUSANDS.fullmatch(typed.strip()) else float(typed)
+
+
 def _unquoted(value: object) -> object:
-    """A number in quotes can mean only one thing, but for "1.000", which may be a thousand."""
-    if isinstance(value, str) and _NUMBER.fullmatch(value.strip()):
-        return float(value) if "." in value else int(value)
+    """Read a number that is given as text. Raises Mistake if its point may separate thousands."""
+    if not isinstance(value, str):
+        return value
+    if _MAYBE_THOUSANDS.fullmatch(typed := value.strip()):
+        decimal = f"{typed}0" if typed[-1] != "0" else typed.rstrip("0").rstrip(".")
+        raise Mistake(
+            f"must have one meaning, but is {quoted(typed)}, where the point may separate "
+            f"thousands. Write {typed.replace('.', '')} or {decimal}"
+        )
+    if _NUMBER.fullmatch(typed):
+        return float(typed) if "." in typed else int(typed)
     return value

@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import Any
 
 from blackjack.errors import InputError
+from blackjack.runs.inputs.fields import parse_decimal
 from blackjack.text import visible
 
 _MAX_VALUES = 500_000
@@ -39,7 +40,7 @@ _HINTS = (
 def parse_toml(text: str, path: Path) -> dict[str, Any]:
     _check_size(text, path)
     try:
-        return tomllib.loads(text)
+        return tomllib.loads(text, parse_float=parse_decimal)
     except tomllib.TOMLDecodeError as error:
         raise InputError(f"{path} is not valid TOML: {_explain(str(error), text)}") from None
     except RecursionError:
