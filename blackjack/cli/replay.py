@@ -20,12 +20,16 @@ _LINES_AT_ONCE = 1000
 def replay(
     folder: RunFolder,
     wanted: Annotated[
-        list[str],
+        list[str] | None,
         Argument(
-            metavar="MATCH | NAME [NAME]",
-            help="A match's number, or its two players. One name lists that entrant's matches.",
+            metavar="MATCH | ID | NAME [NAME]",
+            help="A match's number, or its two players. One name, or a student's id in a grading, "
+            "lists that entrant's matches.",
         ),
-    ],
+    ] = None,
+    match: Annotated[
+        int | None, whole_option(help="Show this match, even if a student's id is the same number.")
+    ] = None,
     only_round: Annotated[
         int | None,
         whole_option("--round", help="Show this round only. With --stdin, stop after it."),
@@ -39,17 +43,41 @@ def replay(
     from blackjack.reports.terminal.look import Look
     from blackjack.runs.history import look_up
 
-    found = look_up(folder, wanted, _as_number(wanted))
-    if isinstance(found, int):
-        _show_match(folder, found, only_round, stdin)
+    if match is not None and not wanted:
+        _show_match(folder, match, only_round, stdin)
         return
-    if stdin is not None or only_round is not None:
-        raise InputError(
-            f"--round and --stdin take one match, by its number or its two players. "
-            f"Without them, this lists the matches of {quoted(found.name, 200)}"
-        )
-    look, command = Look.of(sys.stdout), shlex.join(["bj-tourney", "replay", str(folder)])
-    emit(look.render(list(history_lines(found, command, look))))
+    if match is not None or not wanted:
+        raise InputError("give either a match's number, a name or an id, or else --match N")
+    ids, one_match = _names_by_id(folder), stdin is not None or only_round is not None
+    found, notes = look_up(folder, wanted, _as_number(wanted), ids, one_match)
+    try:
+        if isinstance(found, int):
+            _show_match(folder, found, only_round, stdin)
+        elif one_match:
+            raise InputError(
+                f"--round and --stdin take one match, by its number or its two players. "
+                f"Without them, this lists the matches of {quoted(found.name, 200)}"
+            )
+        else:
+            command = ["bj-tourney", "replay", str(folder)]
+            command += ["--match"] if any(map(str.isdigit, ids)) else []
+            look = Look.of(sys.stdout)
+            emit(look.render(list(history_lines(found, shlex.join(command), look))))
+    finally:
+        for note in notes:  # last, where a long match leaves the eye
+            say(note)
+
+
+def _names_by_id(folder: Path) -> dict[str, str]:
+    """Map each id of the gradebook to its entrant. Only a grading has any."""
+    from blackjack.runs.storage.folder import holds_a_grading
+
+    if not holds_a_grading(folder):
+        return {}
+    from blackjack.classroom.grading.course import stored_course
+
+    authors = stored_course(folder).authors
+    return {each: name for name in authors for each in authors[name].ids or (name,)}
 
 
 def _as_number(words: list[str]) -> int | None:

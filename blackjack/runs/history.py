@@ -1,12 +1,13 @@
-"""From entrants' names to their matches in a stored run."""
+"""From entrants' names and students' ids to their matches in a stored run."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from contextlib import closing
 from dataclasses import dataclass
 from pathlib import Path
+from typing import NamedTuple
 
 from blackjack.errors import InputError
-from blackjack.runs.inputs.typed_names import one_or_two_meant
+from blackjack.runs.inputs.typed_names import name_with_id, one_or_two_meant
 from blackjack.runs.jobs import Record
 from blackjack.runs.profiles import Profile
 from blackjack.runs.state import RunState
@@ -26,22 +27,48 @@ class History:
     profile: Profile
 
 
-def look_up(folder: Path, typed: Sequence[str], number: int | None) -> int | History:
-    """The match that a number or two names stand for, or all of one name's. Raises InputError.
+class Found(NamedTuple):
+    """A match's number or an entrant's matches, and what else the same words could have meant."""
 
-    `number` is what was typed, if it reads as one. A class may be named by its students' numbers.
+    meant: int | History
+    notes: Sequence[str] = ()
+
+
+def look_up(
+    folder: Path,
+    typed: Sequence[str],
+    number: int | None,
+    names_by_id: Mapping[str, str],
+    one_match: bool = False,
+) -> Found:
+    """Find the match or the entrant that the typed words stand for. Raises InputError.
+
+    `number` is what was typed, if it reads as one. One word may be a student's id, a match's number
+    and an entrant's name, which count in that order. With `one_match` the number comes first.
     """
+    word = " ".join(typed)
+    student = name_with_id(word, names_by_id)
     with closing(Store(folder)) as store:
-        if number is not None and all(each.name != typed[0] for each in store.settings.entrants):
-            return number
+        is_name = any(each.name == word for each in store.settings.entrants)
+        if number is not None and not (student or is_name):
+            return Found(number)
         state = RunState.restore(store)
         schedule = state.schedule
-        if typed[0] == str(number) and any(each.id == number for each in schedule.verdicts()):
-            return int(typed[0])
-        name, *opponent = one_or_two_meant(typed, {*schedule.names, *schedule.fillers})
+        is_match = word == str(number) and any(each.id == number for each in schedule.verdicts())
+        notes = []
+        if is_name and student != word and (student or is_match):
+            notes.append(f"{quoted(word, 200)} is also an entrant's name. For that, give it twice")
+        if is_match and (one_match or not student):
+            if student:
+                notes.append(f"This is match {word}. {word} is also the id of {quoted(student)}")
+            return Found(int(word), notes)
+        if is_match:
+            notes.append(f"{word} was read as a student's id. For the match, give --match {word}")
+        everyone = {*schedule.names, *schedule.fillers}
+        name, *opponent = [student] if student else one_or_two_meant(typed, everyone)
         verdicts = [each for each in schedule.verdicts() if name in each.players]
         if opponent:
-            return _meeting(name, opponent[0], verdicts)
+            return Found(_meeting(name, opponent[0], verdicts))
         records = {
             each.id: record
             for each in verdicts
@@ -50,7 +77,7 @@ def look_up(folder: Path, typed: Sequence[str], number: int | None) -> int | His
     profile = Profile(state.settings.game.rules)
     for record in records.values():
         profile.add(record, record.pairing.players.index(name))
-    return History(name, state, verdicts, records, profile)
+    return Found(History(name, state, verdicts, records, profile), notes)
 
 
 def _meeting(name: str, opponent: str, verdicts: Sequence[Verdict]) -> int:

@@ -11,6 +11,7 @@ from blackjack.runs.history import look_up
 from blackjack.runs.inputs.typed_names import one_or_two_meant
 from blackjack.runs.replay import NotPlayed, load_match
 from tests.field import faulty, honest, results_of, variant, write_field
+from tests.lab.strategies import in_python
 from tests.support import BIN, run
 from tests.terminal import Terminal
 
@@ -150,7 +151,7 @@ def test_a_name_lists_its_matches_as_the_results_have_them(faulty_field):
 
 def test_two_names_stand_for_their_match(faulty_field):
     folder, matches = faulty_field
-    assert look_up(folder / "run", ["BOB", "ada"], None) == matches["chips"]["id"]
+    assert look_up(folder / "run", ["BOB", "ada"], None, {}).meant == matches["chips"]["id"]
 
 
 def test_a_class_that_is_named_by_numbers(tmp_path):
@@ -158,12 +159,67 @@ def test_a_class_that_is_named_by_numbers(tmp_path):
     arguments = ("bench", "players.toml", "--max-rounds", 2, "--tables", 1, "--out", "run")
     results_of(tmp_path, *arguments)
     folder = tmp_path / "run"
-    assert look_up(folder, ["1"], 1) == 1
-    assert look_up(folder, ["1", "1"], None).name == "1"
-    assert list(look_up(folder, ["002"], 2).records) == [2]
+    done = replay(tmp_path, 1)
+    assert "Round 1" in done.stdout and '"1" is also an entrant\'s name' in done.stderr
+    assert look_up(folder, ["1", "1"], None, {}).meant.name == "1"
+    assert list(look_up(folder, ["002"], 2, {}).meant.records) == [2]
     assert re.search(r"^ +3 +2 +[\d,]+ +\S+%$", replay(tmp_path, 4711).stdout, re.M)
     with pytest.raises(InputError, match="have no match together"):
-        look_up(folder, ["1", "4711"], None)
+        look_up(folder, ["1", "4711"], None, {})
+
+
+@pytest.fixture(scope="module")
+def graded(tmp_path_factory):
+    """The game of the nth student is match n."""
+    folder = tmp_path_factory.mktemp("graded")
+    in_python(folder)
+    ids = {"ada": '"2"', "bob": '"0003"', "team": '["4711", "ada", "08"]', "eve": '"008"'}
+    (folder / "players.toml").write_text(
+        '[game]\nrules = "lab"\n[grading]\nmax_rounds = 2\n'
+        + "".join(
+            f'[[player]]\nname = "{name}"\nid = {id_}\nstrategy = "strategy.py"\n'
+            for name, id_ in ids.items()
+        )
+    )
+    arguments = "players.toml", "--seed", 1, "--workers", 1, "--out", "run"
+    assert run("bj-tourney", "grade", *arguments, cwd=folder).returncode == 0
+    return folder
+
+
+@pytest.mark.parametrize(
+    ("typed", "name", "note"),
+    [
+        ("2", "ada", "2 was read as a student's id. For the match, give --match 2\n"),
+        ("0003", "bob", ""),
+        ("3", "bob", "3 was read as a student's id. For the match, give --match 3\n"),
+        ("4711", "team", ""),
+        ("ada", "team", '"ada" is also an entrant\'s name. For that, give it twice\n'),
+        ("ada ada", "ada", ""),
+    ],
+)
+def test_an_id_of_the_gradebook_lists_that_students_games(graded, typed, name, note):
+    done = replay(graded, *typed.split())
+    assert (done.stdout.split()[0], done.stderr) == (name, note)
+    number = ["ada", "bob", "team"].index(name) + 1
+    assert done.stdout.endswith(f"bj-tourney replay run --match {number}\n")
+
+
+@pytest.mark.parametrize(
+    ("arguments", "name", "note"),
+    [
+        ([1], "ada", ""),
+        (["--match", 2], "bob", ""),
+        ([2, "--round", 1], "bob", 'This is match 2. 2 is also the id of "ada"\n'),
+    ],
+)
+def test_a_match_is_still_reached_by_its_number(graded, arguments, name, note):
+    done = replay(graded, *arguments)
+    assert re.search(f"^Round 1\n +{name} ", done.stdout, re.M) and done.stderr == note
+
+
+def test_an_id_that_fits_two_students_is_refused(graded):
+    done = replay(graded, 8)
+    assert done.returncode == 2 and 'could be the id "008", "08"' in done.stderr
 
 
 CLASS = ["Ada Lovelace", "Adam Smith", "Jo Smith", "José Núñez", "al", "bo", "al-bo", "Bo", "♠"]
@@ -215,6 +271,8 @@ def test_a_forfeit_is_explained(faulty_field):
         ([1, "--round", 91], "--round must be from 1 to 90"),
         ([1, "--stdin", "Adam"], 'Did you mean "ada"?'),
         (["ada", "--round", 1], "take one match"),
+        (["ada", "--match", 1], "give either"),
+        ([], "give either"),
     ],
 )
 def test_what_is_not_there_is_refused(duel, arguments, message):

@@ -2,7 +2,7 @@
 
 import re
 import unicodedata
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Mapping, Sequence
 
 from blackjack.errors import InputError
 from blackjack.runs.inputs.names import normal_name
@@ -17,6 +17,20 @@ def names_meant(typed: str, names: Collection[str]) -> list[str]:
         return []
     alike = [name for name in names if _words(name) == words]
     return alike or [name for name in names if set(words) <= set(_words(name))]
+
+
+def name_with_id(typed: str, names_by_id: Mapping[str, str]) -> str | None:
+    """Return the entrant that has this id, if any. A spreadsheet may have dropped leading zeros."""
+
+    def loosely(text: str) -> str:
+        return text.casefold().lstrip("0")
+
+    if (exact := normal_name(typed)) in names_by_id:
+        return names_by_id[exact]
+    alike = [each for each in names_by_id if loosely(each) == loosely(exact)]
+    if len(alike) > 1:
+        raise InputError(f"{quoted(typed, 200)} could be the id {_listed(alike)}. Give it exactly")
+    return names_by_id[alike[0]] if alike else None
 
 
 def one_or_two_meant(typed: Sequence[str], names: Collection[str]) -> list[str]:
