@@ -8,20 +8,20 @@ import sys
 
 
 def answer(request):
-    match request:
-        case "name":
-            return {"token": os.environ["BJ_TOKEN"]}
-        case {"bet": {"chips": chips}}:
-            return {"bet": max(1, chips // 200)}
-        case {"move": {"total": total, "up": up}}:
-            stand_on = 13 if up[0] in "23456" else 17
-            return {"move": "STAND" if total >= stand_on else "HIT"}
-        case {"end-game": [state, won]}:
-            print("Won" if won else "Lost", "against", ascii(state["opponent"]))
-        case {"end-tournament": result}:
-            print("Rank", result["rank"])
-        case {"refused": reason}:
-            sys.exit(f"Refused: {reason!a}")
+    if request == "name":
+        return {"token": os.environ["BJ_TOKEN"]}
+    ((kind, content),) = request.items()
+    if kind == "bet":
+        return {"bet": max(1, content["chips"] // 200)}
+    if kind == "move":
+        stand_on = 13 if content["up"][0] in "23456" else 17
+        return {"move": "STAND" if content["total"] >= stand_on else "HIT"}
+    if kind == "end-game":
+        print("Won" if content[1] else "Lost", "against", ascii(content[0]["opponent"]))
+    if kind == "end-tournament":
+        print("Rank", content["rank"])
+    if kind == "refused":
+        sys.exit(f"Refused: {content!a}")
     return "okay"  # also to "welcome" and "start-game"
 
 

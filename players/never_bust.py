@@ -5,7 +5,7 @@ import signal
 import sys
 
 signal.signal(signal.SIGUSR1, signal.SIG_IGN)
-POINTS = dict(zip("A23456789TJQK", [*range(1, 11), 10, 10, 10], strict=True))
+POINTS = dict(zip("A23456789TJQK", [*range(1, 11), 10, 10, 10]))
 
 
 def hear():

@@ -1,12 +1,15 @@
 """Every honest player, in the repository and in the manual, at a real table."""
 
+import ast
 import re
 import subprocess
+from importlib.util import find_spec
+from pathlib import Path
 
 import pytest
 
 from tests.installed.manual import listing
-from tests.support import ACTIVATED, BIN, PLAYERS, compile_c, require, run
+from tests.support import ACTIVATED, BIN, PLAYERS, ROOT, compile_c, require, run
 
 STRICT_C = ("-std=c99", "-Wall", "-Wextra", "-pedantic", "-Werror")
 LISTINGS = ["mine.py", "mine.c", "kit.py"]
@@ -85,6 +88,21 @@ def test_the_players_that_share_a_strategy_end_with_the_same_chips(tmp_path):
         for name in ("mimic_dealer.py", "mine.py", "mine.c")
     }
     assert len(outcomes) == 1
+
+
+def test_what_the_python3_on_path_runs_needs_nothing_newer_than_3_9():
+    """A Mac has 3.9. The files are those of the players, and all that the kit's player loads."""
+    script = "import sys, blackjack.bots.kit; print(*sys.modules)"
+    loaded = run("python", "-c", script, cwd=ROOT).stdout.split()
+    kit = [find_spec(name).origin for name in loaded if name.split(".")[0] == "blackjack"]
+    files = [*map(Path, kit), *PLAYERS.rglob("*.py"), *(ROOT / "examples").rglob("*.py")]
+    assert ROOT / "blackjack/game/hands.py" in files
+    rules = "--isolated", "--no-cache", "--target-version", "py39", "--select", "FA102"
+    done = run("ruff", "check", *rules, *files)
+    assert done.returncode == 0, done.stdout
+    for file in files:  # ruff judges syntax and annotations, but not zip(strict=True)
+        nodes = ast.walk(ast.parse(file.read_bytes()))
+        assert "strict" not in [node.arg for node in nodes if isinstance(node, ast.keyword)], file
 
 
 def test_the_readme_lists_every_player():

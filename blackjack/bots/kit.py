@@ -3,7 +3,7 @@
     play(bet=lambda seat: 2, hit=lambda seat: seat.total < 17)
 
 A player starts thousands of times in a tournament, so this imports nothing that Python has not
-already loaded, but for two small modules of the game.
+already loaded, but for two small modules of the game. All three must load on Python 3.9.
 """
 
 import os
@@ -191,21 +191,21 @@ def _cards(text: str) -> list[str]:
     return words if all(map(_POINTS.__contains__, words)) else []
 
 
-def _deal(line: str) -> list[str] | None:
+def _deal(line: str) -> "list[str] | None":
     left, _, right = line.partition("|")
     own, up = _cards(left), _cards(right)
     return own + up if (len(own), len(up)) == (2, 1) else None
 
 
-def _one_card(line: str) -> list[str] | None:
+def _one_card(line: str) -> "list[str] | None":
     return cards if len(cards := _cards(line)) == 1 else None
 
 
-def _result(line: str) -> str | None:
+def _result(line: str) -> "str | None":
     return line if line in ("WIN", "LOSS", "TIE", "BUST") else None
 
 
-def _dealers_hand(line: str) -> list[str] | None:
+def _dealers_hand(line: str) -> "list[str] | None":
     return cards if len(cards := _cards(line)) >= 2 else None
 
 
@@ -217,7 +217,7 @@ def _seat_from(arguments: list[str]) -> Seat:
         sys.exit(0)
     if len(arguments) != len(_ARGUMENTS):
         _fail(f"expected 4 arguments but got {len(arguments)} (usage: {usage})")
-    return Seat(*(_number(text, *rule) for text, rule in zip(arguments, _ARGUMENTS, strict=True)))
+    return Seat(*(_number(text, *rule) for text, rule in zip(arguments, _ARGUMENTS)))
 
 
 def _number(text: str, name: str, least: int, most: int) -> int:

@@ -4,7 +4,7 @@ import signal
 import sys
 
 signal.signal(signal.SIGUSR1, lambda *_: None)
-VALUES = dict(zip("23456789TJQKA", [*range(2, 11), 10, 10, 10, 11], strict=True))
+VALUES = dict(zip("23456789TJQKA", [*range(2, 11), 10, 10, 10, 11]))
 CHANGE = {"WIN": 1, "TIE": 0, "LOSS": -1}
 
 
