@@ -8,7 +8,9 @@ from contextlib import suppress
 
 import pytest
 
+from blackjack.side_games.backgammon.notation import read_board, read_turn
 from blackjack.side_games.backgammon.player import RandomPlayer
+from blackjack.side_games.backgammon.rules import foul_in
 from blackjack.side_games.backgammon.server import hold_tournament, result_of
 from blackjack.tournament.bracket import Bracket
 from blackjack.tournament.round_robin import RoundRobin
@@ -105,6 +107,17 @@ async def test_a_game_stops_at_the_first_cheat_who_hears_no_more(reply, kind, wo
     assert faults(schedule)["b"].kind == kind and words in faults(schedule)["b"].message
     assert [request for request, _ in cheat.heard] == ["name", "start-game", "take-turn"]
     assert len(honest.all_of("take-turn")) <= 1 and told(honest) == [True]
+
+
+@pytest.mark.parametrize("seed", [1, 2, 3, 4])
+async def test_an_illegal_turns_verdict_has_the_board_the_dice_and_a_legal_turn(seed):
+    cheat = "b", {"take_turn": {"turn": [[7, 7]]}}
+    schedule, (_, client) = await tournament(RoundRobin, "a", cheat, seed=seed)
+    ((colour, _),), ((board, dice),) = client.all_of("start-game"), client.all_of("take-turn")
+    verdict, _, legal = faults(schedule)["b"].message.partition(". One legal turn was ")
+    assert f"as {colour} with dice {dice}" in verdict and verdict.endswith(json.dumps(board))
+    turn = read_turn({"turn": json.loads(legal)}, colour)
+    assert len(turn) == len(dice) and not foul_in(read_board(board, colour), tuple(dice), turn)
 
 
 async def test_silence_is_a_timeout_and_keeps_its_place():

@@ -9,7 +9,14 @@ import anyio.lowlevel
 
 from blackjack.faults import FaultKind
 from blackjack.side_games.backgammon.notation import COLOURS, read_turn, write_board, write_turn
-from blackjack.side_games.backgammon.rules import START, Dice, Turn, foul_in, random_turn
+from blackjack.side_games.backgammon.rules import (
+    START,
+    Dice,
+    Turn,
+    foul_in,
+    legal_turns,
+    random_turn,
+)
 from blackjack.tournament.matches import DecidedBy, Outcome, Pairing, lost_by_fault
 from blackjack.tournament.seeds import derive_seed
 from blackjack.transport.peer import Due, Peer
@@ -69,12 +76,15 @@ class Backgammon:
         if peer is None:
             await anyio.lowlevel.checkpoint()
             return random_turn(self._position, dice, self._filler)
-        request = {"take-turn": [write_board(self._position, colour), dice]}
+        board = write_board(self._position, colour)
+        request = {"take-turn": [board, dice]}
         due = Due('{"turn": [[from, to], ...]}', partial(read_turn, colour=colour))
         turn = await peer.request(request, due, self._seconds)
         if turn is not None and (foul := foul_in(self._position, dice, turn)):
             played = json.dumps(write_turn(turn[: len(dice) + 1], colour))
             deed = f"played {played} as {colour} with dice {list(dice)}"
-            peer.blame(FaultKind.ILLEGAL, deed, f": {foul}")
+            legal = json.dumps(write_turn(next(legal_turns(self._position, dice)), colour))
+            detail = f": {foul}. The board was {json.dumps(board)}. One legal turn was {legal}"
+            peer.blame(FaultKind.ILLEGAL, deed, detail)
             return None
         return turn
