@@ -23,11 +23,11 @@ jobs:
     runs-on: ubuntu-latest
     timeout-minutes: 15
     steps:
-      - uses: actions/checkout@v5
+      - uses: actions/checkout@v7
         with:
           persist-credentials: false
 
-      - uses: actions/setup-python@v6
+      - uses: actions/setup-python@v7
         with:
           python-version: "3.12"
 
@@ -35,7 +35,7 @@ jobs:
         run: python -m pip install "${BJ_TOURNEY_SOURCE:?set it to a git URL in this workflow}"
 
       - name: Build the player
-        if: hashFiles('Makefile') != ''
+        if: hashFiles('GNUmakefile', 'makefile', 'Makefile') != ''
         run: make
 
       - name: Bench the player
@@ -45,7 +45,7 @@ jobs:
 
       - name: Keep the run and its reports
         if: ${{ !cancelled() }}
-        uses: actions/upload-artifact@v4
+        uses: actions/upload-artifact@v7
         with:
           name: bench
           path: bench
