@@ -17,7 +17,7 @@ _MOST_SHOWN = 500
 _MAX_ITEMS = 100
 _MAX_PATH = 4096
 _DEEPEST_TABLE = 3
-_NUMBER = re.compile(r"-?[0-9]{1,100}(\.[0-9]{1,20})?")
+_NUMBER = re.compile(r"[-+]?[0-9]{1,100}(\.[0-9]{1,20})?")
 _MAYBE_THOUSANDS = re.compile(r"[-+]?[1-9][0-9]{0,2}\.[0-9]{3}")
 
 
@@ -216,16 +216,19 @@ def parse_decimal(typed: str) -> float | str:
     return typed if _MAYBE_THOUSANDS.fullmatch(typed.strip()) else float(typed)
 
 
-def _unquoted(value: object) -> object:
-    """Read a number that is given as text. Raises Mistake if its point may separate thousands."""
-    if not isinstance(value, str):
-        return value
-    if _MAYBE_THOUSANDS.fullmatch(typed := value.strip()):
+def refuse_thousands(typed: str) -> None:
+    """Raise Mistake if the point in this number may separate thousands."""
+    if _MAYBE_THOUSANDS.fullmatch(typed := typed.strip()):
         decimal = f"{typed}0" if typed[-1] != "0" else typed.rstrip("0").rstrip(".")
         raise Mistake(
             f"must have one meaning, but is {quoted(typed)}, where the point may separate "
             f"thousands. Write {typed.replace('.', '')} or {decimal}"
         )
-    if _NUMBER.fullmatch(typed):
-        return float(typed) if "." in typed else int(typed)
+
+
+def _unquoted(value: object) -> object:
+    """Read a number that is given as text, and return any other value as it is."""
+    if isinstance(value, str) and _NUMBER.fullmatch(value.strip()):
+        refuse_thousands(value)
+        return float(value) if "." in value else int(value)
     return value
