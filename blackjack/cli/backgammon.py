@@ -105,7 +105,7 @@ def _read_settings(checks: Mapping[str, fields.Check], example: Mapping[str, obj
         raise InputError(f"stdin holds {what}: {quoted(incoming.taken)}. {wanted}") from None
     if not isinstance(value, dict):
         raise InputError(f"stdin holds {quoted(incoming.taken)}, which is no object. {wanted}")
-    value = fields.with_lower_keys(value)
+    value = fields.with_lower_keys(json.loads(incoming.taken, parse_float=fields.parse_decimal))
     mistakes = fields.Mistakes("stdin")
     given = mistakes.check_table("settings", value, checks)
     for key in example:

@@ -159,10 +159,8 @@ def _as_count(text: str) -> int | str:
 
 def _as_number(text: str) -> float | str:
     """`.5` is one too."""
-    from blackjack.runs.inputs.fields import parse_decimal
-
     try:
-        return parse_decimal(text)
+        return float(text)
     except ValueError:
         return text
 

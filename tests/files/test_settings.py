@@ -104,10 +104,8 @@ def test_players_and_rubric(load, save):
         "no-break-space": (retyped("rounds =", "rounds\xa0="), "no-break space"),
         "fence": (lambda text: f"```toml\n{text}```".encode(), "Delete this line"),
         "decimal-comma": (retyped("0.5", "0,5"), "digits only"),
-        "thousands": (retyped("2000", "2.000"), r'rounds: .*"2.000".* Write 2000 or 2$'),
+        "thousands": (retyped("2000", "2.000"), r"rounds: is 2.000.* Write 2000 or 2$"),
         "thousands-of-chips": (retyped("rounds = 2000", "chips = 10.000"), "Write 10000 or 10$"),
-        "thousands-of-seconds": (retyped("0.5", "1.200"), "Write 1200 or 1.2$"),
-        "thousands-of-points": (retyped("points = 20", "points = 3.333"), "3333 or 3.3330$"),
         "leading-zero": (retyped('"12"', "0012"), "An id goes in quotes"),
         "drive": (retyped("'students/", "'C:\\students\\"), "Windows drive"),
         "two-spellings": (retyped("move =", "Move = 2\nmove ="), "two spellings"),
@@ -116,6 +114,11 @@ def test_players_and_rubric(load, save):
 def test_players_that_cannot_be_read(load, save, cause):
     with pytest.raises(InputError, match=cause):
         load(save)
+
+
+def test_three_decimals_are_a_fraction_where_one_is_expected(load):
+    settings, course = load(retyped("0.5", "1.000", "points = 20", "points = 3.333"))
+    assert settings.timeouts.move == 1 and course.rubric.bands[0].points == 3.333
 
 
 def baseline(load, folder, save):
@@ -158,6 +161,7 @@ def test_a_token_file(tmp_path, save):
     {
         "powershell": (EVERY["powershell"], "port: must be"),
         "keys": (retyped("port", "Port"), "port: must be"),
+        "thousands": (retyped("-1", '-1, "seed": 1.000'), "Write 1000 or 1"),
         "curly-quotes": (retyped('"port"', "“port”"), "straight quotes"),
     }
 )

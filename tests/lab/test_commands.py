@@ -151,7 +151,6 @@ def test_a_compile_error_is_the_compilers_own_and_a_warning_stops_nothing(tmp_pa
         (["run", "player4.c", "N=0"], {}, "N= must be a whole number from 1"),
         (["run", "player4.c", "N=2,000,000"], {}, "to 1,000,000, but is 2000000"),
         (["run", "player4.c", "T=nan"], {}, "T= must be a number of seconds"),
-        (["run", "player4.c", "T=1.000"], {}, "may separate thousands. Write 1000 or 1"),
         (["run", "player4.c", "N=5", "--hands", "6"], {}, "Give it once"),
         (["run", "player4.c", "100"], {}, "run takes one file"),
         (["demo", "player4.c"], {}, "use `bj-lab run`"),

@@ -95,4 +95,6 @@ def test_an_old_file_gets_full_marks_is_told_and_replays(tmp_path):
     ):
         assert told.count(f"In {high} hands, play4_bet_init returned more than its credit") == 1
         assert told.count(f"In {stands} hands, play4_hit_or_stand did not return") == 1
+    (row,) = json.loads((tmp_path / "run/results.json").read_text())["standings"]
+    assert row["corrections"] == {"low_bets": 0, "high_bets": high, "unknown_moves": stands}
     assert "more than its credit" in run("bj-tourney", "replay", "run", 1, cwd=tmp_path).stdout

@@ -133,6 +133,7 @@ def _test(item: Item, grade: Grade) -> dict[str, object]:
         lines += [*grade.offence.fault.transcript, grade.offence.fault.stderr]
     elif item is grade.skill:
         lines += [f"Habit: {habit}" for habit in grade.player.profile.habits()]
+        lines += grade.player.profile.corrections.notes()
     return {
         "name": f"{item.id}: {item.title}",
         "score": total([item.points]),

@@ -4,6 +4,7 @@ from itertools import pairwise
 
 from msgspec import Struct
 
+from blackjack.game.corrections import Corrections
 from blackjack.odds.decisions import Habit
 from blackjack.odds.summary import Estimate, distinguishable
 from blackjack.odds.values import best_edge
@@ -41,6 +42,7 @@ class BenchStanding(Struct, frozen=True, kw_only=True):
     games: int
     shoes: int
     restarts: int
+    corrections: Corrections = Corrections()
     stopped_by: StoppedBy | None
     habits: list[HabitResult]
     gate: Gate | None
@@ -99,6 +101,7 @@ def _standing(schedule: BenchSchedule, row: Standing, too_close_to_next: bool) -
         games=profile.games,
         shoes=skill.shoes,
         restarts=profile.restarts,
+        corrections=profile.corrections,
         stopped_by=lane.stopped_by,
         habits=[HabitResult.of(habit) for habit in profile.habits()],
         gate=judge(schedule.plan, row.name, skill.edge, row.offences) if lane.stopped_by else None,

@@ -17,8 +17,8 @@ _MOST_SHOWN = 500
 _MAX_ITEMS = 100
 _MAX_PATH = 4096
 _DEEPEST_TABLE = 3
-_NUMBER = re.compile(r"[-+]?[0-9]{1,100}(\.[0-9]{1,20})?")
-_MAYBE_THOUSANDS = re.compile(r"[-+]?[1-9][0-9]{0,2}\.[0-9]{3}")
+_NUMBER = re.compile(r"-?[0-9]{1,100}(\.(?!000$)[0-9]{1,20})?")
+_MAYBE_THOUSANDS = re.compile(r"[-+]?[1-9][0-9]{0,2}\.000")
 
 
 class Mistake(Exception):
@@ -115,6 +115,11 @@ def describe(value: object) -> str:
 def whole(least: int, most: int, what: str = "a whole number") -> Check:
     def check(value: object) -> int:
         number = _unquoted(value)
+        if isinstance(number, _MaybeThousands):
+            raise Mistake(
+                f"is {number:.3f}, where the point may separate thousands. "
+                f"Write {number * 1000:.0f} or {number:.0f}"
+            )
         if isinstance(number, float) and number.is_integer() and abs(number) < 2**53:
             number = int(number)
         if type(number) is not int or not least <= number <= most:
@@ -211,24 +216,16 @@ def list_of(check_item: Check) -> Check:
     return check
 
 
-def parse_decimal(typed: str) -> float | str:
-    """Read a decimal number, but keep one like `1.000` as text, which a number's check refuses."""
-    return typed if _MAYBE_THOUSANDS.fullmatch(typed.strip()) else float(typed)
+class _MaybeThousands(float):
+    """A number that was written like `1.000`. As a count, it was probably meant as a thousand."""
 
 
-def refuse_thousands(typed: str) -> None:
-    """Raise Mistake if the point in this number may separate thousands."""
-    if _MAYBE_THOUSANDS.fullmatch(typed := typed.strip()):
-        decimal = f"{typed}0" if typed[-1] != "0" else typed.rstrip("0").rstrip(".")
-        raise Mistake(
-            f"must have one meaning, but is {quoted(typed)}, where the point may separate "
-            f"thousands. Write {typed.replace('.', '')} or {decimal}"
-        )
+def parse_decimal(typed: str) -> float:
+    return (_MaybeThousands if _MAYBE_THOUSANDS.fullmatch(typed) else float)(typed)
 
 
 def _unquoted(value: object) -> object:
-    """Read a number that is given as text, and return any other value as it is."""
+    """Read a number in quotes, but not "1.000", which may be a thousand. Keep any other value."""
     if isinstance(value, str) and _NUMBER.fullmatch(value.strip()):
-        refuse_thousands(value)
         return float(value) if "." in value else int(value)
     return value
