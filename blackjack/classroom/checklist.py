@@ -72,6 +72,8 @@ class CheckReport(Struct, frozen=True):
 class Check(NamedTuple):
     title: str
     expected: str
+    strictly: str = ""
+    """What `--strict` expects besides."""
 
 
 class Finding(NamedTuple):
@@ -83,13 +85,16 @@ class Finding(NamedTuple):
     cause: str = ""
     transcript: tuple[str, ...] = ()
     stderr: str = ""
+    strict_only: bool = False
+    """The assignment allows it. It is a failure in a strict checklist, and else a warning."""
 
 
 class Checklist:
     """A report in the making. A check keeps its first failure, whatever else is said of it."""
 
-    def __init__(self, catalogue: Mapping[str, Check]) -> None:
+    def __init__(self, catalogue: Mapping[str, Check], strict: bool = False) -> None:
         self._catalogue = catalogue
+        self.strict = strict
         self._results: dict[str, CheckResult] = {}
         self._warnings: dict[str, Caveat] = {}
         self.failed: list[str] = []
@@ -118,8 +123,14 @@ class Checklist:
     def fails(self, finding: Finding) -> None:
         if finding.check in self.failed:
             return
+        if finding.strict_only and not self.strict:
+            text = f"the assignment allows this, but --strict does not: it {finding.message}"
+            self.warns(f"strict:{finding.check}", text)
+            return
         self.failed.append(finding.check)
-        title, expected = self._catalogue[finding.check]
+        title, expected, strictly = self._catalogue[finding.check]
+        if self.strict and strictly:
+            expected += f". With --strict, also {strictly}"
         self._results[finding.check] = CheckResult(
             finding.check,
             title,

@@ -82,7 +82,7 @@ def check(
 
 def check_dealer(
     dealer: Annotated[
-        str, Argument(metavar="DEALER", help="A program that should do what bjdealer does.")
+        str, Argument(metavar="DEALER", help="A program that deals, as bjdealer does.")
     ],
     output: CheckOutput,
     timeout: Annotated[
@@ -92,6 +92,9 @@ def check_dealer(
         list[str] | None,
         Option(metavar="ID", help="After the first game, play only for this check. Repeatable."),
     ] = None,
+    strict: Annotated[
+        bool, Option("--strict", help="Demand all that bjdealer does, not only the assignment.")
+    ] = False,
 ) -> None:
     """Check a dealer against the rules and the protocol."""
     from blackjack.classroom.check_output import as_text
@@ -104,16 +107,15 @@ def check_dealer(
     from blackjack.runs.inputs.commands import is_lab_strategy
     from blackjack.runs.inputs.lineup import is_players_file, settings_for
 
-    for name in only or ():
-        fields.argument("--only", name, fields.one_of(*CHECKS))
+    asked = [fields.argument("--only", name, fields.one_of(*CHECKS)) for name in only or CHECKS]
     patience = fields.argument("--timeout", timeout, fields.seconds)
     if is_players_file(dealer) or is_lab_strategy(Path(dealer)):
         raise InputError(f"{dealer} is no program. Name the dealer itself")
     (entrant,) = settings_for([dealer], "check").entrants
     warn_of_stale([dealer])
     _check_output(output)
-    waiting = Waiting("Checking, in about thirty games")
-    report = _as_parent(waiting, lambda: examiner.check_dealer(entrant, patience, only or CHECKS))
+    waiting = Waiting("Checking, in twenty to forty games")
+    report = _as_parent(waiting, lambda: examiner.check_dealer(entrant, patience, asked, strict))
     if output.has_text:
         emit(as_text(report, Look.of(sys.stdout), every_check=True))
     _finish("check-dealer", [report], output)

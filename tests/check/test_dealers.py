@@ -1,6 +1,7 @@
 """Fair readings of the rules pass, and each planted bug fails its own check and no other."""
 
 import json
+from pathlib import Path
 from xml.etree import ElementTree
 
 import pytest
@@ -10,7 +11,7 @@ from blackjack.classroom.dealer_check.catalogue import CHECKS
 from blackjack.runs.settings import Entrant
 from blackjack.transport.program import Program
 from tests.check.checking import failures, not_reached
-from tests.support import BIN, ROOT, linux_only, run
+from tests.support import BIN, ROOT, compile_c, linux_only, require, run
 
 LEGAL = [
     "+house-first +signal-after-bets +announces-first +two-writes +kills-at-once +status-1",
@@ -21,16 +22,13 @@ PLANTED = {
     "swaps-arguments": ("arguments", '"3 2 250 30000" for "3 250 2 30000"'),
     "writes-10": ("protocol", '"8C,10S|9H"'),
     "no-flush": ("protocol", "hung in round 1"),
-    "hole-first": ("protocol", "does not start with its up card"),
     "skips-21": ("protocol", "did not wait for a move at 21"),
     "one-round-short": ("rounds", "only 249 of 250 rounds"),
-    "exits-1": ("ends", "status 1"),
     "leaks-pipes": ("ends", "close those before exec"),
     "natural-is-21": ("results", "A natural beats a drawn 21"),
     "ties-lose": ("results", "is TIE"),
     "hits-soft-17": ("dealer-draws", "soft 17"),
     "rests-when-all-bust": ("dealer-draws", "stood on"),
-    "wrong-heading": ("report", '"Results:'),
     "natural-even": ("payouts", "a natural is paid 1:1"),
     "rounds-up": ("payouts", "rounded up"),
     "endless-shoe": ("shoe", "times in rounds"),
@@ -42,31 +40,121 @@ PLANTED = {
     "signals-at-spawn": ("shuffle-signal", "before they can set a handler"),
     "four-seats": ("full-table", "0 of its 8 players"),
     "ignores-seed": ("seed", "different cards in two games"),
-    "fixed-default": ("seed", "in each game without -s"),
-    "small-seeds": ("seed", "status 2"),
     "no-seed-option": ("seed", "does not understand"),
-    "never-broke": ("broke-player", "is broke!"),
     "stops-at-broke": ("broke-player", "went broke"),
     "sigpipe": ("dying-player", "Ignore SIGPIPE"),
     "quits-at-a-death": ("dying-player", "status 1"),
+    "never-waits": ("leftovers", "Call wait()"),
+    "allows-one-deck": ("bad-arguments", "1 deck"),
+}
+STRICT_ONLY = {
+    "hole-first": ("protocol", "does not start with its up card"),
+    "exits-1": ("ends", "status 1"),
+    "wrong-heading": ("report", '"Results:'),
+    "fixed-default": ("seed", "in each game without -s"),
+    "small-seeds": ("seed", "status 2"),
+    "never-broke": ("broke-player", "is broke!"),
     "dropped-loses-all": ("dying-player", "0 chips"),
     "allows-overbets": ("bad-answer", "bet more than it had"),
-    "never-waits": ("leftovers", "while player 1 still ran"),
     "never-kills": ("leftovers", "SIGKILL"),
-    "allows-one-deck": ("bad-arguments", "1 deck"),
     "refuses-silently": ("bad-arguments", "nothing to stderr"),
 }
 HANGS = ("no-flush", "leaks-pipes", "never-kills")
 
+STUDENTS = Path(__file__).with_name("dealers")
+STDIO, RAW, PYTHON, NODE = (
+    "stdio_getopt.c",
+    "raw_sigchld.c",
+    "with_subprocess.py",
+    "with_promises.js",
+)
+# A student's dealer, the check that is to fail, its diagnosis, and the edit that makes the bug.
+EDITS = [
+    (STDIO, "payouts", "wrong-chips", "p->bet * 3 / 2", "(p->bet * 3 + 1) / 2"),
+    (STDIO, "bad-arguments", "not-refused", "game[2], 1,", "game[2], 0,"),
+    (STDIO, "dying-player", "sigpipe", "signal(SIGPIPE, SIG_IGN);", ""),
+    (STDIO, "bad-answer", "broken-off", "if (p->bet < 1) p->bet = 1;", "if (!p->bet) raise(11);"),
+    (RAW, "payouts", "wrong-chips", "bet[i] + bet[i] / 2", "bet[i]"),
+    (RAW, "seed", "not-repeated", "srandom(atoi(argv[2]))", "srandom(getpid())"),
+    (RAW, "shuffle-signal", "missing-signal", "if (low) kill", "if (low && i) kill"),
+    (RAW, "broke-player", "not-broke", "== 0) drop(i)", "== 0) drop(i), chips[i]--"),
+    (PYTHON, "payouts", "wrong-chips", '"BUST", -self.bet', '"BUST", 0'),
+    (PYTHON, "dealer-draws", "draws-too-long", "total(house) < 17", "total(house) <= 17"),
+    (NODE, "dealer-draws", "draws-too-long", "< 17)", '< 17 || total([...house, "T"]) == 17)'),
+    (NODE, "report", "wrong-order", "players.forEach", "players.reverse().forEach"),
+]  # fmt: skip
 
-@pytest.mark.parametrize("bug", PLANTED)
-async def test_a_planted_bug_is_caught_by_its_own_check(programs, monkeypatch, bug):
+
+async def examine(monkeypatch, folder, *argv, only=CHECKS, strict=False, patience=30):
     monkeypatch.setattr(examiner, "_LONG_GAME", examiner._LONG_GAME._replace(rounds=250))
-    check, words = PLANTED[bug]
-    dealer = Entrant(bug, Program((str(programs / "dealer"), f"+{bug}"), str(programs)))
-    report = await examiner.check_dealer(dealer, 1 if bug in HANGS else 30, only=[check])
+    dealer = Entrant("dealer", Program(tuple(map(str, argv)), str(folder)))
+    return await examiner.check_dealer(dealer, patience, only, strict)
+
+
+def students_dealer(folder, name, old="", new=""):
+    """Return the command of a student's dealer, built with `new` in place of `old`."""
+    text = (STUDENTS / name).read_text()
+    assert not old or text.count(old) == 1
+    (source := folder / name).write_text(text.replace(old, new))
+    if source.suffix == ".c":
+        return [compile_c(source, folder / "dealer", "-w", "-O0")]
+    return [require("node") if source.suffix == ".js" else BIN / "python", source]
+
+
+@pytest.mark.parametrize("bug", PLANTED | STRICT_ONLY)
+async def test_a_planted_bug_is_caught_by_its_own_check(programs, monkeypatch, bug):
+    check, words = (PLANTED | STRICT_ONLY)[bug]
+    options = {"only": [check], "strict": bug in STRICT_ONLY, "patience": 1 if bug in HANGS else 30}
+    report = await examine(monkeypatch, programs, programs / "dealer", f"+{bug}", **options)
     assert [failure.id for failure in report.failures] == [check]
     assert words in f"{report.failures[0].message} {report.failures[0].cause}"
+
+
+async def test_what_the_assignment_allows_is_at_most_a_warning(programs, monkeypatch):
+    switches = [f"+{bug}" for bug in STRICT_ONLY]
+    report = await examine(monkeypatch, programs, programs / "dealer", *switches)
+    assert {check.state for check in report.checks} == {"passed"}
+    topics = {f"strict:{check}" for check in ("protocol", "ends", "report", "bad-arguments")}
+    assert {warning.topic for warning in report.warnings} == topics
+
+
+@pytest.mark.parametrize("name", ["honest_dealer.c", STDIO, RAW, PYTHON, NODE])
+async def test_a_students_correct_dealer_passes_every_check(tmp_path, monkeypatch, name):
+    report = await examine(monkeypatch, tmp_path, *students_dealer(tmp_path, name))
+    assert [(check.id, check.message) for check in report.checks if check.state != "passed"] == []
+
+
+@pytest.mark.parametrize("edit", EDITS, ids=lambda edit: f"{edit[0]}-{edit[1]}")
+async def test_a_bug_in_a_students_dealer_is_caught_by_its_own_check(tmp_path, monkeypatch, edit):
+    name, check, diagnosis, old, new = edit
+    command = students_dealer(tmp_path, name, old, new)
+    report = await examine(monkeypatch, tmp_path, *command, only=[check])
+    assert [(failure.id, failure.diagnosis) for failure in report.failures] == [(check, diagnosis)]
+
+
+async def test_a_dealer_that_does_not_wait_fails_only_for_that(tmp_path, monkeypatch):
+    dealer = compile_c(STUDENTS / "honest_dealer.c", tmp_path / "dealer", "-DNO_WAIT")
+    report = await examine(monkeypatch, tmp_path, dealer)
+    assert [check.id for check in report.checks if check.state != "passed"] == ["leftovers"]
+    assert not report.passed
+
+
+@linux_only
+async def test_a_dealer_must_wait_for_a_player_that_died_too(tmp_path, monkeypatch):
+    living = "for (int i = 0; i < count; i++) if (players[i].alive) waitpid(players[i].pid, 0, 0);"
+    command = students_dealer(tmp_path, STDIO, "while (wait(NULL) > 0) {}", living)
+    (failure,) = (await examine(monkeypatch, tmp_path, *command, only=["leftovers"])).failures
+    assert "left a zombie. In that game player 1 died" in failure.message
+
+
+async def test_a_report_that_cannot_be_read_is_neither_passed_nor_failed(tmp_path, monkeypatch):
+    command = students_dealer(
+        tmp_path, STDIO, "hands, players[i].chips", "hands, players[i].chips - chips"
+    )
+    report = await examine(monkeypatch, tmp_path, *command, only=[])
+    unread = [check.id for check in report.checks if "could be read" in check.message]
+    assert (unread, report.failures) == (["report", "payouts"], [])
+    assert "unread-report" in [warning.topic for warning in report.warnings]
 
 
 def check_dealer(dealer, *options):
@@ -75,13 +163,13 @@ def check_dealer(dealer, *options):
 
 
 def test_our_own_dealer_passes():
-    status, report = check_dealer(BIN / "bjdealer")
+    status, report = check_dealer(BIN / "bjdealer", "--strict")
     assert (status, failures(report), not_reached(report), report["warnings"]) == (0, [], {}, [])
 
 
 @pytest.mark.parametrize("switches", LEGAL)
 def test_a_fair_reading_passes(programs, switches):
-    status, report = check_dealer(f"{programs / 'dealer'} {switches}")
+    status, report = check_dealer(f"{programs / 'dealer'} {switches}", "--strict")
     assert (status, failures(report), not_reached(report)) == (0, [], {})
     assert bool(report["warnings"]) == ("+status-1" in switches)
 
@@ -93,6 +181,13 @@ def test_a_process_that_is_no_player_counts_as_left_over(programs, tmp_path):
     assert (status, failures(report)) == (1, [("leftovers", "process-left")])
     suites = ElementTree.parse(tmp_path / "junit.xml").getroot()
     assert (suites.get("tests"), suites.get("failures")) == (str(len(CHECKS)), "1")
+
+
+def test_only_takes_a_check_in_any_case_and_strict_demands_more(programs):
+    status, report = check_dealer(
+        f"{programs / 'dealer'} +small-seeds", "--only", "SEED", "--strict"
+    )
+    assert (status, failures(report)) == (1, [("seed", "not-started")])
 
 
 def test_a_program_that_is_no_dealer_fails_once():

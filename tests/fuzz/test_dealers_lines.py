@@ -9,15 +9,22 @@ from pathlib import Path
 from hypothesis import given
 from hypothesis import strategies as st
 
-from blackjack.classroom.dealer_check import audit, probe
-from blackjack.classroom.dealer_check.diary import read_diary
+from blackjack.classroom.dealer_check import audit, probe, report_audit
+from blackjack.classroom.dealer_check.diary import Diary, Hand, read_diary
 from blackjack.classroom.dealer_check.session import Plan, Seat, Session
 from blackjack.game.cards import CARD_TEXT, DECK, parse_cards
+from blackjack.game.hands import total
+from blackjack.game.table import TIE
 from tests.fuzz.inputs import costly, damaged, made_of
 from tests.support import BIN, ROOT
 
 GAME = b"TC,9D|6H\nWIN\n6H,TD,KS\nKC,2D|AS\nQH\nBUST\nAS,9C\nAH,KH|5C\nWIN\n5C,5D,7S\n"
 NOISE = made_of(*b"A K 2 10 S h , | WIN TIE BUST \0 \xff \\".split(), b" ", b"\r", b"\n", most=2)
+MIXED = [
+    Hand(2, 1, b"", parse_cards("2C")[0], TIE, parse_cards(line), ())
+    for line in ("TC,9C,2C", "2C,9C,TC")
+]
+"""Right hands, which show that a dealer's lines are in no order of drawing."""
 CARD = "[2-9TJQKA][CDHS]"
 ROUND = re.compile(
     rf"({CARD},{CARD})\|{CARD}\n((?:{CARD}\n)*)(WIN|LOSS|TIE|BUST)\n({CARD}(?:,{CARD})*)\n"
@@ -40,7 +47,7 @@ def test_the_house_player_answers_or_names_the_line_that_it_cannot_read(lines):
 
 
 def session_of(plan, stdout="", diaries=()):
-    return Session(plan, 0, False, stdout, "", list(diaries), 0)
+    return Session(plan, 0, False, stdout, "", list(diaries))
 
 
 @costly
@@ -59,7 +66,7 @@ def test_a_probes_diary_holds_what_was_dealt_and_no_broken_game_passes(lines):
         rest = rest[dealt.end() :]
     session = session_of(Plan([Seat()], 3), diaries=[diary])
     found = [audit.protocol(session, [diary]), audit.rounds(session, [diary])]
-    found += [audit.results(session), audit.dealer_draws(session)]
+    found += [audit.results(session), audit.dealer_draws(session), audit.card_order(session)]
     assert any(found) or len(diary.hands) == 3
     assert all(finding.message.isprintable() for finding in found if finding)
 
@@ -70,13 +77,29 @@ def test_a_report_is_read_back_and_only_a_right_one_passes(chips, data):
         ends = [f"finished the game with {left} chips" if left else "is broke!" for left in chips]
         return "Game outcome:\n" + "".join(f"Player {n} {end}\n" for n, end in enumerate(ends, 1))
 
-    plan = Plan([Seat()] * len(chips), 3)
-    assert audit.reported_chips(session_of(plan, written(chips))) == chips
-    text = data.draw(damaged(written(chips), made_of(*"19-, \n\r٥²x", "broke", "Player", most=2)))
-    read = audit.reported_chips(session := session_of(plan, text))
-    assert (audit.report(session) is None) == (read is not None and text == written(read))
+    def read(text):
+        diaries = [Diary(seat + 1) for seat in range(len(chips))]
+        session = session_of(Plan([Seat()] * len(chips), 3), text, diaries)
+        report = report_audit.read_report(session)
+        found = [report_audit.missing_report(session, report), report_audit.not_broke(session)]
+        found += [report_audit.payouts(session, diaries), report_audit.wording(session)]
+        assert all(finding.message.isprintable() for finding in found if finding)
+        return [amount for line in report.by_seat for amount in line.amounts], found[-1]
+
+    assert read(written(chips)) == (chips, None)
+    text = data.draw(damaged(written(chips), made_of(*"19-,. \n\r٥²x", "broke", "Player", most=2)))
+    amounts, wrong_wording = read(text)
+    is_exact = len(amounts) == len(chips) and text == written([*map(int, amounts)])
+    assert (wrong_wording is None) == is_exact
 
 
-def test_an_endless_line_is_searched_for_a_report_only_at_its_start():
-    """To search all of it takes time that grows with the square of its length."""
-    assert audit.reported_chips(session_of(Plan([Seat()], 3), "player" * 1000 + "1 broke")) is None
+@given(st.lists(st.sampled_from(DECK), min_size=17, max_size=17), st.data())
+def test_a_hand_that_is_drawn_to_17_passes_in_any_order_and_one_card_less_fails(shoe, data):
+    def finding(cards):
+        shown = bytes(data.draw(st.permutations(cards)))
+        hands = [Hand(1, 1, b"", cards[0], TIE, shown, ()), *MIXED]
+        return audit.dealer_draws(session_of(Plan([Seat()], 3), diaries=[Diary(1, hands=hands)]))
+
+    size = next(n for n in range(2, 18) if total(bytes(shoe[:n])) >= 17)
+    assert finding(shoe[:size]) is None
+    assert size == 2 or finding(shoe[: size - 1])

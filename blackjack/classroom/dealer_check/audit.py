@@ -1,8 +1,7 @@
 """Holds one session's diaries against the rules. Each function returns the first thing wrong."""
 
-import re
 import signal
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 
 from blackjack.classroom.checklist import Finding
 from blackjack.classroom.dealer_check import probe
@@ -11,10 +10,8 @@ from blackjack.classroom.dealer_check.session import Session
 from blackjack.game.cards import CARD_TEXT
 from blackjack.game.hands import is_natural, is_soft, total
 from blackjack.game.table import BUST, LOSS, TIE, WIN, Result
-from blackjack.text import counted, quoted, visible
+from blackjack.text import counted, quoted
 from blackjack.transport.diagnosis import describe_exit
-
-_REPORT_LINE = re.compile(r"player\D*(\d+)\D*?(?:(broke)|(-?\d[\d,]*))", re.IGNORECASE)
 
 
 def finding(
@@ -63,14 +60,30 @@ def protocol(session: Session, diaries: Sequence[Diary]) -> Finding | None:
             return finding(session, "protocol", "wrong-line", message, "", diary.last_lines)
     for diary in diaries:
         for hand, first in zip(diary.hands, diaries[0].hands, strict=False):
-            if hand.dealer[0] != hand.up or len(hand.dealer) < 2:
-                what = f"that does not start with its up card, {CARD_TEXT[hand.up]}, and go on"
-            elif hand.dealer != first.dealer:
+            if hand.up not in hand.dealer or len(hand.dealer) < 2:
+                what = f"that does not hold its up card, {CARD_TEXT[hand.up]}, and a hidden card"
+            elif sorted(hand.dealer) != sorted(first.dealer):
                 what = f"that is not the {_text(first.dealer)} which player {diaries[0].seat} saw"
             else:
                 continue
             message = f"showed player {diary.seat} a hand in round {hand.round} {what}"
             return finding(session, "protocol", "wrong-hand", message, "", hand.lines)
+    return None
+
+
+def card_order(session: Session) -> Finding | None:
+    """Find a final line that is not in the order of drawing, with the up card first."""
+    draws_rightly = not dealer_draws(session)
+    for diary, hand in _hands(session):
+        if hand.dealer[0] != hand.up:
+            what = f"that does not start with its up card, {CARD_TEXT[hand.up]}"
+        elif draws_rightly and _drew_to(hand.dealer, 17):
+            what = "whose cards are not in the order in which they were drawn"
+        else:
+            continue
+        message = f"showed player {diary.seat} a hand in round {hand.round} {what}"
+        found = finding(session, "protocol", "wrong-hand", message, "", hand.lines)
+        return found._replace(strict_only=True)
     return None
 
 
@@ -100,7 +113,7 @@ def rounds(session: Session, diaries: Sequence[Diary]) -> Finding | None:
 def was_killed_in_last_round(session: Session, diary: Diary) -> bool:
     """A dealer may kill a player whose game is over, before it has read its last lines."""
     is_last = len(diary.hands) == session.plan.rounds - 1
-    return is_last and session.status == 0 and probe.LEFT not in diary.notes
+    return is_last and session.ended_itself and probe.LEFT not in diary.notes
 
 
 def _broken_off(session: Session, diary: Diary) -> Finding:
@@ -132,9 +145,9 @@ def ends(session: Session) -> Finding | None:
     elif session.status == -signal.SIGPIPE:
         cause = "It wrote to a player that was gone. Ignore SIGPIPE, and test each write"
     message = f"{how_it_ended(session)} after the last round"
-    return finding(
-        session, "ends", "hang" if session.status is None else "bad-exit", message, cause
-    )
+    diagnosis = "hang" if session.status is None else "bad-exit"
+    found = finding(session, "ends", diagnosis, message, cause)
+    return found._replace(strict_only=session.ended_itself)
 
 
 def results(session: Session) -> Finding | None:
@@ -149,85 +162,62 @@ def results(session: Session) -> Finding | None:
 
 
 def dealer_draws(session: Session) -> Finding | None:
-    for _, hand in _hands(session):
-        cards = hand.dealer
-        stands = next((n for n in range(2, len(cards)) if total(cards[:n]) >= 17), None)
-        if stands is None and total(cards) >= 17:
+    """Find a hand that was not drawn to 17 and no further. Its cards may be in any order.
+
+    A hit on soft 17 seldom shows without the order. So lines are read forwards or backwards, if
+    the whole game then has no draw to 18 or more, which a mixed order would soon show.
+    """
+    hands = [hand for _, hand in _hands(session)]
+    steps = (s for s in (1, -1) if not any(_drew_to(hand.dealer[::s], 18) for hand in hands))
+    step = next(steps, None)
+    for hand in hands:
+        cards, when = hand.dealer, f"in round {hand.round}"
+        diagnosis = "draws-too-long"
+        if step and (held := _drew_to(cards[::step], 17)):
+            message = f"drew to {_text(held)} {when}, which is {_points(held)}"
+        elif not _has_an_order(bytes([hand.up]), cards.replace(bytes([hand.up]), b"", 1)):
+            message = f"drew to 17 or more {when}, in whichever order it got {_text(cards)}"
+        elif total(cards) < 17:
+            diagnosis = "stands-early"
+            message = f"stood on {_text(cards)} {when}, which is {_points(cards)}"
+        else:
             continue
-        held = cards[:stands]
-        points = f"{'soft ' * is_soft(held)}{total(held)}"
-        did, diagnosis = ("drew to", "draws-too-long") if stands else ("stood on", "stands-early")
-        message = f"{did} {_text(held)} in round {hand.round}, which is {points}"
         return finding(session, "dealer-draws", diagnosis, message, "", hand.lines)
     return None
 
 
-def reported_chips(session: Session) -> list[int] | None:
-    """Each seat's chips, if they can be made out of stdout, however it is worded."""
-    found = filter(None, (_REPORT_LINE.search(line[:200]) for line in session.stdout.splitlines()))
-    chips = {int(m[1][:9]): 0 if m[2] else int(m[3].replace(",", "")[:30]) for m in found}
-    return [chips[n] for n in sorted(chips)] if len(chips) == len(session.plan.seats) else None
+def _drew_to(cards: bytes, points: int) -> bytes:
+    """Return the first cards that made `points` or more and were still followed by another."""
+    return next((cards[:n] for n in range(2, len(cards)) if total(cards[:n]) >= points), b"")
 
 
-def report(session: Session) -> Finding | None:
-    chips = reported_chips(session)
-    lines = session.stdout.splitlines(keepends=True)
-    shown = ["stdout:", *(visible(line.removesuffix("\n")[:200]) for line in lines[-12:])]
-    if chips is None:
-        message = "printed no line for each of its players" if lines else "printed no report"
-        return finding(session, "report", "no-report", message, "", shown)
-    due = ["Game outcome:\n"] + [
-        f"Player {n} finished the game with {left} chips\n" if left else f"Player {n} is broke!\n"
-        for n, left in enumerate(chips, start=1)
-    ]
-    for line, wanted in zip([*lines, ""], [*due, ""], strict=False):
-        if line != wanted:
-            place = f"where {quoted(wanted)} belongs" if wanted else "after its report"
-            message = f"printed {quoted(line)} {place}"
-            return finding(session, "report", "wrong-report", message, "", shown)
-    return None
+def _has_an_order(held: bytes, rest: bytes) -> bool:
+    """Tell whether all of `rest` can be drawn, in some order, with no draw to 17 or more."""
+    if not rest or total(held) >= 17:
+        return not rest
+    by_points = {total(rest[n : n + 1]): n for n in range(len(rest))}
+    return any(
+        _has_an_order(held + rest[n : n + 1], rest[:n] + rest[n + 1 :]) for n in by_points.values()
+    )
 
 
-def _is_won_natural(hand: Hand) -> bool:
-    return hand.result is WIN and is_natural(hand.cards)
+def _points(cards: bytes) -> str:
+    return f"{'soft ' * is_soft(cards)}{total(cards)}"
 
 
-_MISPAYMENTS: dict[str, Callable[[Hand], int]] = {
-    "a natural is paid 1:1": lambda h: h.bet if _is_won_natural(h) else h.gain,
-    "a natural is paid 2:1": lambda h: 2 * h.bet if _is_won_natural(h) else h.gain,
-    "a natural's 3:2 is rounded up": lambda h: h.gain + h.bet % 2 * _is_won_natural(h),
-    "the bet is halved before it is tripled": lambda h: h.gain - h.bet % 2 * _is_won_natural(h),
-    "any winning 21 is paid 3:2": lambda h: (
-        h.bet * 3 // 2 if h.result is WIN and total(h.cards) == 21 else h.gain
-    ),
-    "a tie loses the bet": lambda h: -h.bet if h.result is TIE else h.gain,
-    "a tie wins": lambda h: h.bet if h.result is TIE else h.gain,
-    "a bust costs nothing": lambda h: 0 if h.result is BUST else h.gain,
-    "a bust costs the bet twice": lambda h: h.gain - h.bet * (h.result is BUST),
-    "a win pays the bet twice": lambda h: h.gain + h.bet * (h.result is WIN),
-}
-
-
-def payouts(session: Session, chips: Sequence[int]) -> Finding | None:
-    def misfits(gain: Callable[[Hand], int]) -> list[tuple[Diary, int]]:
-        return [
-            (diary, reported)
-            for diary, reported in zip(session.diaries, chips, strict=True)
-            if abs(session.plan.chips + sum(map(gain, diary.hands)) - reported)
-            > was_killed_in_last_round(session, diary) * probe.GREATEST_GAIN
-        ]
-
-    if not (wrong := misfits(lambda hand: hand.gain)):
+def unwaited(session: Session) -> Finding | None:
+    """Find a process that the dealer started and did not wait for."""
+    if session.running:
+        message = f"exited while player {session.running[0]} still ran"
+    elif session.zombies:
+        message = f"exited without waiting for player {session.zombies[0]}, and left a zombie"
+    elif session.other_leftovers:
+        message = "exited while a process that it had started still ran"
+        return finding(session, "leftovers", "process-left", message)
+    else:
         return None
-    diary, reported = wrong[0]
-    due = session.plan.chips + diary.gain
-    message = f"left player {diary.seat} {reported:,} chips, where its results come to {due:,}"
-    if sorted(chips) == sorted(session.plan.chips + each.gain for each in session.diaries):
-        cause = "The sums are right, but stand beside the wrong players"
-        return finding(session, "report", "wrong-order", message, cause)
-    fitting = (why for why, gain in _MISPAYMENTS.items() if not misfits(gain))
-    cause = next((f"Every seat's chips come out as reported if {why}" for why in fitting), "")
-    return finding(session, "payouts", "wrong-chips", message, cause)
+    cause = "Call wait() for every child before you exit, also for one that died or was killed"
+    return finding(session, "leftovers", "player-left", message, cause)
 
 
 def _hands(session: Session) -> Iterator[tuple[Diary, Hand]]:

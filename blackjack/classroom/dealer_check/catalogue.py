@@ -11,10 +11,11 @@ CHECKS = {
     ),
     "protocol": Check(
         "Each line is the one that is due",
-        "the deal, a card for each HIT, the result, and the dealer's hand with the up card first",
+        "the deal, a card for each HIT, the result, and the dealer's whole hand",
+        "that hand in the order of drawing, with the up card first",
     ),
     "rounds": Check("It plays the rounds that were asked for", "num_rounds rounds for each seat"),
-    "ends": Check("It ends normally", "exit status 0 after the last round"),
+    "ends": Check("It ends normally", "an exit after the last round, with no crash", "status 0"),
     "results": Check("Results follow the rules", "the result that the two hands call for"),
     "dealer-draws": Check(
         "The dealer draws to 17, and stands on every 17",
@@ -22,6 +23,7 @@ CHECKS = {
     ),
     "report": Check(
         "The final report",
+        "each player's chips, in any wording",
         'on stdout only "Game outcome:", and then for each seat '
         '"Player 1 finished the game with 2 chips" or "Player 1 is broke!"',
     ),
@@ -45,25 +47,32 @@ CHECKS = {
     ),
     "seed": Check(
         "-s repeats a game",
-        "the same cards for the same seed from 0 to 2^64-1, and other cards for another or none",
+        "the same cards for the same seed, other cards for another, and a game without -s too",
+        "seeds from 0 to 2^64-1, and new cards in each game without -s",
     ),
     "broke-player": Check(
-        "A player that goes broke", "that it is listed as broke, and that any others play on"
+        "A player that goes broke",
+        "that it is reported with no chips, and that any others play on",
+        'the words "is broke!"',
     ),
     "dying-player": Check(
         "A player that dies",
-        "that it loses a stake on the table and keeps its other chips, and that the others play on",
+        "that the others play on",
+        "that it loses a stake on the table and keeps its other chips",
     ),
     "bad-answer": Check(
         "A player that answers against the rules",
-        "that it is dropped with the chips that it has not staked, and that the others play on",
+        "that the dealer does not crash or hang",
+        "that the player is dropped with the chips that it has not staked, and the others play on",
     ),
     "leftovers": Check(
         "No process outlives the dealer",
-        "that it waits for each player to exit, and kills one that stays",
+        "that it waits for each of its children",
+        "that it kills a player that stays",
     ),
     "bad-arguments": Check(
         "Bad arguments are refused",
-        "a message on stderr and exit status 2, before any player starts",
+        "no game, and an exit status that is not 0",
+        "a message on stderr, before any player starts",
     ),
 }

@@ -1,13 +1,14 @@
 """Takes a dealer through its games. A long plain one is first, and each later one adds a thing."""
 
 import shlex
-from collections.abc import Awaitable, Callable, Collection, Sequence
+import signal
+from collections.abc import Awaitable, Callable, Collection, Mapping, Sequence
 from functools import partial
 
 import anyio
 
 from blackjack.classroom.checklist import Checklist, CheckReport, Finding
-from blackjack.classroom.dealer_check import audit, probe
+from blackjack.classroom.dealer_check import audit, probe, report_audit
 from blackjack.classroom.dealer_check.catalogue import CHECKS
 from blackjack.classroom.dealer_check.diary import Diary
 from blackjack.classroom.dealer_check.session import (
@@ -32,66 +33,91 @@ _BAD_ARGUMENTS = {
     "no arguments": "",
     "no player": "5 2 100",
     "0 rounds": f"0 2 100 {_ONE}",
-    "a word for the rounds": f"five 2 100 {_ONE}",
     "1 deck": f"5 1 100 {_ONE}",
     "9 decks": f"5 9 100 {_ONE}",
     "0 chips": f"5 2 0 {_ONE}",
-    "a word for the seed": f"-s abc 5 2 100 {_ONE}",
+    "-5 chips": f"5 2 -5 {_ONE}",
     "9 players": "5 2 100" + f" {_ONE}" * (MAX_SEATS + 1),
+}
+_STRICTLY_BAD_ARGUMENTS = {
+    "a word for the rounds": f"five 2 100 {_ONE}",
+    "a word for the seed": f"-s abc 5 2 100 {_ONE}",
     "a player that does not exist": "5 2 100 ./missing",
     "a player that is not executable": f"5 2 100 {PLAIN_FILE}",
 }
 _KEEPS_ALL, _LOSES_STAKE, _EITHER = (0,), (1,), (0, 1)
-_MISHAPS: dict[str, dict[str, tuple[str, Sequence[int]]]] = {
-    "dying-player": {
-        "dies-in-hand": ("died with its cards in hand", _LOSES_STAKE),
-        "dies-before-bet": ("died before it bet", _KEEPS_ALL),
-        "dies-after-bet": ("died just after it bet", _EITHER),
-    },
-    "bad-answer": {
-        "overbets": ("bet more than it had", _KEEPS_ALL),
-        "bets-zero": ("bet 0", _KEEPS_ALL),
-        "babbles": ("answered MAYBE", _LOSES_STAKE),
-    },
+_DEATHS = {
+    "dies-in-hand": ("died with its cards in hand", _LOSES_STAKE),
+    "dies-before-bet": ("died before it bet", _KEEPS_ALL),
+    "dies-after-bet": ("died just after it bet", _EITHER),
 }
+_BAD_ANSWERS = {
+    "overbets": ("bet more than it had", _KEEPS_ALL),
+    "bets-zero": ("bet 0", _KEEPS_ALL),
+    "babbles": ("answered MAYBE", _LOSES_STAKE),
+}
+_RECKLESS = Seat(21, "all-in")
+_UNREAD = "no total of chips for each player could be read from the report"
+
+_Trial = Callable[[], Awaitable[Sequence[Finding | None]]]
+"""Plays one game or a few, and returns all that was wrong, the gravest first."""
 
 
 async def check_dealer(
-    dealer: Entrant, patience: float, only: Collection[str] = CHECKS
+    dealer: Entrant, patience: float, only: Collection[str] = CHECKS, strict: bool = False
 ) -> CheckReport:
-    """Run it under `run_as_parent`. The dealer may be silent for `patience` seconds at a time.
+    """Check a dealer, under `run_as_parent`. It may be silent for `patience` seconds at a time.
 
-    The long game is always played, and the later ones if their check is in `only`.
+    The long game is always played, and the later ones if their check is in `only`. Without
+    `strict`, the dealer fails only for what the assignment demands.
     """
-    return await _Examiner(dealer, patience).examine(only)
+    return await _Examiner(dealer, patience, strict).examine(only)
 
 
 class _Examiner:
-    def __init__(self, dealer: Entrant, patience: float) -> None:
+    def __init__(self, dealer: Entrant, patience: float, strict: bool) -> None:
         self._dealer = dealer
         self._patience = patience
-        self._list = Checklist(CHECKS)
+        self._list = Checklist(CHECKS, strict)
         self._takes_a_seed = True
         self._spares_players = False
+        self._usual_status: int | None = 0
+        self._has_our_wording = False
 
     async def examine(self, only: Collection[str]) -> CheckReport:
         stopped_by = await self._long_game()
-        later: dict[str, Callable[[], Awaitable[None]]] = {
-            "full-table": self._full_table,
-            "seed": self._seed,
-            "broke-player": self._broke_player,
-            **{check: partial(self._mishaps, check) for check in _MISHAPS},
-            "leftovers": self._leftovers,
-            "bad-arguments": self._bad_arguments,
-        }
-        for check, play in later.items():
+        for check, trials in self._trials().items():
             if check not in only:
                 self._list.misses(check, "it was not asked for")
+            elif check == "bad-answer" and "dying-player" in self._list.failed:
+                self._list.blocks(check, "dying-player")
             elif not stopped_by or (check == "bad-arguments" and stopped_by != "starts"):
-                await play()
+                for trial in trials:
+                    if check not in self._list.failed:
+                        for found in filter(None, await trial()):
+                            self._list.fails(found._replace(check=check))
+                self._list.passes(check)
         if stopped_by:
             self._list.blocks_the_rest(stopped_by)
         return self._list.report(self._dealer.name)
+
+    def _trials(self) -> dict[str, list[_Trial]]:
+        """List the later games of each check. Those that only `--strict` can fail come last."""
+        trials: dict[str, list[_Trial]] = {
+            "full-table": [self._full_table],
+            "seed": [partial(self._seeds, 1, 12345), self._no_seed],
+            "broke-player": [partial(self._broke_player, others) for others in (1, 0)],
+            "dying-player": [partial(self._mishap, quirk, *how) for quirk, how in _DEATHS.items()],
+            "bad-answer": [self._bad_answers],
+            "leftovers": [self._slow_player, self._dead_player],
+            "bad-arguments": [partial(self._refusals, _BAD_ARGUMENTS)],
+        }
+        if self._list.strict:
+            trials["seed"] += [partial(self._seeds, 0, 2**64 - 1), self._variety]
+            trials["bad-answer"] += [partial(self._mishap, q, *h) for q, h in _BAD_ANSWERS.items()]
+            trials["leftovers"] += [self._staying_player]
+            trials["bad-arguments"] += [partial(self._refusals, _STRICTLY_BAD_ARGUMENTS)]
+        return trials
 
     async def _long_game(self) -> str | None:
         """Returns the failed check, if it is one without which no other game can be judged."""
@@ -112,21 +138,35 @@ class _Examiner:
             self._list.fails(found)
             if found.check == "protocol":
                 return found.check
-        self._list.passes("protocol", "rounds")
+        self._list.passes("rounds")
+        self._record("protocol", audit.card_order(session))
         self._record("results", audit.results(session))
         self._record("dealer-draws", audit.dealer_draws(session))
         self._shoe(session)
         self._record("ends", audit.ends(session))
         if session.status is None:
             return "ends"
-        self._record("report", audit.report(session))
-        if (chips := audit.reported_chips(session)) is None:
+        self._usual_status = session.status
+        self._final_report(session)
+        return next((check for check in ("rounds", "ends") if check in self._list.failed), None)
+
+    def _final_report(self, session: Session) -> None:
+        report = report_audit.read_report(session)
+        missing = report_audit.missing_report(session, report)
+        wording = report_audit.wording(session)
+        self._record("report", missing or wording)
+        self._has_our_wording = not wording
+        if missing:
             self._list.blocks("payouts", "report")
         elif not self._list.has_passed("rounds"):
             self._list.blocks("payouts", "rounds")
+        elif report_audit.can_be_read(session, report):
+            self._record("payouts", report_audit.payouts(session, session.diaries))
         else:
-            self._record("payouts", audit.payouts(session, chips))
-        return next((check for check in ("rounds", "ends") if check in self._list.failed), None)
+            self._list.misses("report", _UNREAD)
+            self._list.misses("payouts", _UNREAD)
+            advice = 'Print each total in digits, as in "Player 1 finished the game with 20 chips"'
+            self._list.warns("unread-report", f"{_UNREAD}, so payouts are not checked. {advice}")
 
     async def _find_why_none_start(self, found: Finding) -> Session | None:
         """A session in which they do start, if one change brings that about."""
@@ -157,70 +197,67 @@ class _Examiner:
             else:
                 self._record(check, found if found and found.check == check else None)
 
-    async def _full_table(self) -> None:
+    async def _full_table(self) -> list[Finding | None]:
         session = await self._run(Plan([Seat()] * MAX_SEATS, 80, MAX_DECKS, one_path=True))
-        found = audit.starts(session) or self._whole_game(session, session.diaries)
-        self._record("full-table", found and found._replace(check="full-table"))
-        if not found:
-            self._record(None, audit.arguments(session))
-        if not found and all(map(self._list.has_passed, _SHOE_CHECKS)):
+        if found := self._broken_game(session):
+            return [found]
+        self._record(None, audit.arguments(session))
+        if all(map(self._list.has_passed, _SHOE_CHECKS)):
             self._shoe(session)
+        return [self._ending(session)]
 
-    async def _seed(self) -> None:
-        if self._takes_a_seed:
-            self._record("seed", await self._seed_finding())
+    async def _seeds(self, one: int, other: int) -> list[Finding | None]:
+        """Play `other` between two games of `one`. A seed from the clock cannot pass both tests."""
+        sessions = []
+        for seed in (one, other, one, other):
+            sessions.append(session := await self._short_game(seed))
+            if found := self._broken_game(session):
+                return [found]
+        findings = [self._ending(session) for session in sessions]
+        for first, again in zip(sessions[:2], sessions[2:], strict=True):
+            if _cards(first) != _cards(again):
+                message = f"dealt different cards in two games with the seed {again.plan.seed}"
+                findings.append(audit.finding(again, "", "not-repeated", message))
+        if _cards(sessions[0]) == _cards(sessions[1]):
+            message = f"dealt the same cards for the seeds {one} and {other}"
+            findings.append(audit.finding(sessions[1], "", "seed-ignored", message))
+        return findings
 
-    async def _seed_finding(self) -> Finding | None:
-        async def game(seed: int | None) -> tuple[Session, list[tuple[str, ...]]]:
-            session = await self._run(Plan([Seat()], 12, seed=seed))
-            return session, [hand.lines for diary in session.diaries for hand in diary.hands[:10]]
+    async def _no_seed(self) -> list[Finding | None]:
+        session = await self._short_game(None)
+        return [self._broken_game(session) or self._ending(session)]
 
-        games = {}
-        for seed in (0, 2**64 - 1, None):
-            session, games[seed] = await game(seed)
-            if found := audit.starts(session) or self._whole_game(session, session.diaries):
-                return found._replace(check="seed")
-        if games[0] == games[2**64 - 1]:
-            message = "dealt the same cards for the seeds 0 and 2^64-1"
-            return audit.finding(session, "seed", "seed-ignored", message)
-        session, again = await game(None)
-        if again == games[None]:
-            await anyio.sleep(1.1)  # a seed from the clock may change only once a second
-            if (await game(None))[1] == again:
-                message = "dealt the same cards in each game without -s"
-                return audit.finding(session, "seed", "always-the-same", message)
-        for seed in (0, 2**64 - 1):
-            session, again = await game(seed)
-            if again != games[seed]:
-                message = f"dealt different cards in two games with the seed {seed}"
-                return audit.finding(session, "seed", "not-repeated", message)
-        return None
+    async def _variety(self) -> list[Finding | None]:
+        first = await self._short_game(None)
+        for pause in (0, 1.1):  # a seed from the clock may change only once a second
+            await anyio.sleep(pause)
+            if _cards(await self._short_game(None)) != _cards(first):
+                return []
+        message = "dealt the same cards in each game without -s"
+        return [audit.finding(first, "", "always-the-same", message)]
 
-    async def _broke_player(self) -> None:
-        reckless = Seat(21, "all-in")
-        for seats in ([reckless, Seat()], [reckless]):
-            session = await self._run(Plan(seats, 30, chips=500))
-            found = audit.starts(session) or self._whole_game(session, session.diaries[1:])
-            if not found and self._list.has_passed("report"):
-                found = audit.report(session)
-            if not found and self._can_read_chips() and (chips := audit.reported_chips(session)):
-                diary = session.diaries[0]
-                if chips[0] and diary.gain == -session.plan.chips:
-                    message = f"left player 1 {chips[0]:,} chips after it had lost them all"
-                    found = audit.finding(session, "", "not-broke", message, "", diary.last_lines)
-            if found:
-                self._fail_as("broke-player", found, "went broke")
-                return
-        self._list.passes("broke-player")
+    async def _short_game(self, seed: int | None) -> Session:
+        return await self._run(Plan([Seat()], 12, seed=seed))
 
-    async def _mishaps(self, check: str) -> None:
-        for quirk, (what, stakes_lost) in _MISHAPS[check].items():
-            session = await self._run(Plan([Seat(17, quirk), Seat()], 8))
-            found = audit.starts(session) or self._whole_game(session, session.diaries[1:])
-            if found := found or self._dropped_seat(session, stakes_lost):
-                self._fail_as(check, found, what)
-                return
-        self._list.passes(check)
+    async def _broke_player(self, others: int) -> list[Finding | None]:
+        session = await self._run(Plan([_RECKLESS, *[Seat()] * others], 30))
+        if found := self._broken_game(session, leavers=1):
+            return _where("went broke", found)
+        findings = [self._others_chips(session), self._ending(session)]
+        if self._list.has_passed("payouts"):
+            findings.append(report_audit.not_broke(session))
+            if self._has_our_wording and session.diaries[0].gain == -session.plan.chips:
+                findings.append(report_audit.first_players_chips(session, [0]))
+        return _where("went broke", *findings)
+
+    async def _mishap(
+        self, quirk: str, what: str, stakes_lost: Sequence[int]
+    ) -> list[Finding | None]:
+        session = await self._run(Plan([Seat(17, quirk), Seat()], 8))
+        if found := self._broken_game(session, leavers=1):
+            return _where(what, found)
+        dropped = self._dropped_seat(session, stakes_lost)
+        return _where(what, self._others_chips(session), self._ending(session), dropped)
 
     def _dropped_seat(self, session: Session, stakes_lost: Sequence[int]) -> Finding | None:
         diary = session.diaries[0]
@@ -229,65 +266,84 @@ class _Examiner:
         ):
             lines = diary.hands[probe.QUIRK_ROUND - 1].lines
             return audit.finding(session, "", "not-dropped", "dealt on to player 1", "", lines)
-        if not self._can_read_chips():
+        if not (self._has_our_wording and self._list.has_passed("payouts")):
             return None
-        if (chips := audit.reported_chips(session)) is None:
-            return audit.report(session)
         had = session.plan.chips + sum(hand.gain for hand in diary.hands[: probe.QUIRK_ROUND - 1])
         due = [had - lost * probe.bet_in(probe.QUIRK_ROUND) for lost in stakes_lost]
-        if chips[0] in due:
-            return None
-        message = f"left player 1 {chips[0]:,} chips, and not {due[-1]:,}"
-        return audit.finding(session, "", "wrong-chips", message, "", diary.last_lines)
+        return report_audit.first_players_chips(session, due)
 
-    async def _leftovers(self) -> None:
-        for quirk, what in (
-            ("slow-to-leave", "took 0.3 s to exit"),
-            ("stays", "ignored end of file and SIGTERM"),
-        ):
-            session = await self._run(Plan([Seat(17, quirk), Seat()], 3))
-            found = audit.starts(session) or audit.ends(session)
-            if session.status is None:
-                cause = "Give a player half a second to exit, and then send it SIGKILL"
-                found = found and found._replace(diagnosis="waits-for-ever", cause=cause)
-            elif any(probe.OUTLIVED in diary.notes for diary in session.diaries):
-                found = audit.finding(session, "", "player-left", "exited while player 1 still ran")
-            elif session.other_leftovers:
-                message = "exited while a process that it had started still ran"
-                self._list.fails(audit.finding(session, "leftovers", "process-left", message))
-            if found:
-                self._fail_as("leftovers", found, what)
-                return
-        self._list.passes("leftovers")
+    async def _bad_answers(self) -> list[Finding | None]:
+        """Give each bad answer and exit, so that a dealer that asks again is not kept waiting."""
+        seats = [Seat(17, quirk + probe.AND_DIES) for quirk in _BAD_ANSWERS]
+        session = await self._run(Plan([*seats, Seat()], 8))
+        if not (found := self._broken_game(session, leavers=len(seats))):
+            return []
+        message = f"{found.message}. In that game players 1 to 3 each gave a bad answer and exited"
+        return [found._replace(message=message, strict_only=_has_chosen_to_stop(session))]
 
-    async def _bad_arguments(self) -> None:
+    async def _slow_player(self) -> list[Finding | None]:
+        session = await self._run(Plan([Seat(17, "slow-to-leave"), Seat()], 3))
+        found = audit.starts(session) or self._ending(session)
+        return _where("took 0.3 s to exit", found, audit.unwaited(session))
+
+    async def _dead_player(self) -> list[Finding | None]:
+        session = await self._run(Plan([Seat(17, "dies-before-bet"), Seat()], 5))
+        if self._broken_game(session, leavers=1):
+            return []  # that is the failure of dying-player
+        return _where("died before it bet", audit.unwaited(session))
+
+    async def _staying_player(self) -> list[Finding | None]:
+        session = await self._run(Plan([Seat(17, "stays"), Seat()], 3))
+        found = audit.starts(session) or self._ending(session)
+        if found and session.status is None:
+            cause = "Give a player half a second to exit, and then send it SIGKILL"
+            found = found._replace(diagnosis="waits-for-ever", cause=cause)
+        return _where("ignored end of file and SIGTERM", found, audit.unwaited(session))
+
+    async def _refusals(self, lines: Mapping[str, str]) -> list[Finding | None]:
         wrong: list[Finding] = []
-        for what, line in _BAD_ARGUMENTS.items():
-            words = shlex.split(line)
-            session = await self._run(Plan([Seat()], 5, chips=100, words=words))
+        for what, line in lines.items():
+            session = await self._run(Plan([Seat()], 5, chips=100, words=shlex.split(line)))
             if did := _instead_of_refusing(session):
-                message = f"{did} when it was given {what}"
-                wrong.append(audit.finding(session, "bad-arguments", "not-refused", message))
+                found = audit.finding(session, "", "not-refused", f"{did} when it was given {what}")
+                wrong.append(found._replace(strict_only=self._has_refused(session)))
             elif session.status != 2:
                 text = f"it refuses bad arguments with status {session.status}; bjdealer's is 2"
                 self._list.warns("status", text)
             if session.status is None:
                 break
-        message = ". It ".join(found.message for found in wrong)
-        self._record("bad-arguments", wrong[0]._replace(message=message) if wrong else None)
+        if grave := [found for found in wrong if not found.strict_only]:
+            return [grave[0]._replace(message=". It ".join(found.message for found in grave))]
+        return [*wrong]
+
+    def _has_refused(self, session: Session) -> bool:
+        """Tell whether it stopped with a failing status, in whatever way, and played no game."""
+        if not session.diaries:
+            return session.status != 0 and _has_chosen_to_stop(session)
+        has_played = any(diary.hands for diary in session.diaries)
+        return (
+            session.ended_itself
+            and session.status not in (0, self._usual_status)
+            and not has_played
+        )
 
     def _conversation(self, session: Session, diaries: Sequence[Diary]) -> Finding | None:
         return audit.protocol(session, diaries) or audit.rounds(session, diaries)
 
-    def _whole_game(self, session: Session, diaries: Sequence[Diary]) -> Finding | None:
-        return self._conversation(session, diaries) or audit.ends(session)
+    def _broken_game(self, session: Session, leavers: int = 0) -> Finding | None:
+        """Find why the seats after the first `leavers` did not get a whole game."""
+        found = audit.starts(session) or self._conversation(session, session.diaries[leavers:])
+        return found or (None if session.ended_itself else audit.ends(session))
 
-    def _can_read_chips(self) -> bool:
-        return self._list.has_passed("report") and self._list.has_passed("payouts")
+    def _ending(self, session: Session) -> Finding | None:
+        """Find a bad exit, unless `ends` has told of the same one."""
+        is_usual = session.ended_itself and session.status == self._usual_status
+        return None if is_usual else audit.ends(session)
 
-    def _fail_as(self, check: str, found: Finding, what: str) -> None:
-        message = f"{found.message}. In that game player 1 {what}"
-        self._list.fails(found._replace(check=check, message=message))
+    def _others_chips(self, session: Session) -> Finding | None:
+        if not self._list.has_passed("payouts"):
+            return None
+        return report_audit.payouts(session, session.diaries[1:])
 
     def _record(self, check: str | None, found: Finding | None) -> None:
         if found:
@@ -303,11 +359,28 @@ class _Examiner:
         return await run_dealer(self._dealer.program, plan, self._patience)
 
 
+def _where(what: str, *findings: Finding | None) -> list[Finding | None]:
+    """Add to each finding what player 1 did in that game."""
+    return [
+        found._replace(message=f"{found.message}. In that game player 1 {what}")
+        for found in filter(None, findings)
+    ]
+
+
+def _cards(session: Session) -> list[tuple[str, ...]]:
+    return [hand.lines for diary in session.diaries for hand in diary.hands[:10]]
+
+
+def _has_chosen_to_stop(session: Session) -> bool:
+    """Tell whether it stopped as a program can on purpose: by exit, exception or assertion."""
+    return session.status is not None and (session.status >= 0 or session.status == -signal.SIGABRT)
+
+
 def _instead_of_refusing(session: Session) -> str:
     if session.diaries:
         return "started a player"
     if session.status is None or session.status <= 0:
         return audit.how_it_ended(session)
-    if "Traceback (most recent" in session.stderr or "Exception in thread" in session.stderr:
+    if session.has_stack_trace:
         return "ended in a stack trace"
     return "" if session.stderr.strip() else "wrote nothing to stderr"

@@ -18,11 +18,13 @@ from blackjack.game.cards import parse_cards
 from blackjack.game.hands import is_natural, natural_payout, total
 
 ARGUMENT, HEARD, SAID, HAND, SIGNAL, WANTED, NOTE = "A<>=S?#"
-END_OF_FILE, PARTIAL, NOT_ASKED, OTHERS_PIPES, OUTLIVED, LEFT = (
-    "end of file", "no newline", "not asked", "inherited pipes", "outlived", "left",
+END_OF_FILE, PARTIAL, NOT_ASKED, OTHERS_PIPES, LEFT = (
+    "end of file", "no newline", "not asked", "inherited pipes", "left",
 )  # fmt: skip
 STATUS_FILE, SETUP_FILE = "status", "setup"
 QUIRK_ROUND = 3
+AND_DIES = "-and-dies"
+"""After the name of a bad answer: the player does not wait to see what that answer gets."""
 
 _CARD = "[2-9TJQKA][CDHS]"
 _LINES = {
@@ -71,6 +73,7 @@ class _Probe:
 
     def _round(self, quirk: str, number: int, chips: int) -> int:
         bet = chips if self._quirk == "all-in" else min(bet_in(number), chips)
+        quirk, then_dies, _ = quirk.partition(AND_DIES)
         if quirk == "dies-before-bet":
             self._die()
         if quirk == "dies-after-bet":
@@ -78,6 +81,8 @@ class _Probe:
             self._say(str(bet))
             self._die()
         self._say({"overbets": str(chips + 1), "bets-zero": "0"}.get(quirk, str(bet)))
+        if then_dies and quirk != "babbles":
+            self._die()
         own, up = self._hear("its cards").split("|")
         if quirk == "dies-in-hand":
             self._die()
@@ -90,6 +95,8 @@ class _Probe:
             self._see_whether_it_is_asked()
         if total(cards) <= 21:
             self._say("MAYBE" if quirk == "babbles" else "STAND")
+        if then_dies:
+            self._die()
         result = self._hear("the result")
         dealer = self._hear("the dealer's hand")
         self._write(HAND, f"{bet} {own} {up} {result} {dealer}")
@@ -138,8 +145,7 @@ class _Probe:
         until = time.monotonic() + seconds
         while time.monotonic() < until and os.path.isdir(self._folder):
             if os.path.exists(f"{self._folder}/{STATUS_FILE}"):
-                time.sleep(0.1)  # a signal that the dealer sent as it left has struck by now
-                self._write(NOTE, OUTLIVED)
+                time.sleep(0.1)  # long enough to be seen running after the dealer
                 return
             time.sleep(0.01)
 

@@ -4,7 +4,6 @@ import asyncio
 import fcntl
 import os
 import shlex
-import signal
 import sys
 import tempfile
 from collections.abc import Sequence
@@ -15,9 +14,10 @@ from typing import NamedTuple
 
 from msgspec.structs import replace
 
-from blackjack.classroom.dealer_check import probe
+from blackjack.classroom.dealer_check import probe, reaper
 from blackjack.classroom.dealer_check.diary import Diary, read_diary
 from blackjack.dealer.timeouts import Timeouts
+from blackjack.errors import HostError
 from blackjack.runs.inputs.commands import PACKAGE_PARENT
 from blackjack.text import visible
 from blackjack.transport import procfs
@@ -28,13 +28,8 @@ from blackjack.transport.program import Program
 PLAYER, PLAIN_FILE = "./player", "./plain-file"
 """In a command line, these stand for files that the session makes."""
 
-_MOST_OUTPUT = 1 << 16
+_FIRST_OUTPUT, _MOST_OUTPUT = 1 << 10, 1 << 16
 _HOST = Timeouts().host
-# The shell outlives the dealer. Else its group would be killed with it, and the evidence lost.
-_SHELL = (
-    'trap : USR1 TERM; out=$1; shift; "$@" </dev/null; '
-    'echo $? >"$out.new"; mv "$out.new" "$out"; read _'
-)
 
 
 class Seat(NamedTuple):
@@ -71,9 +66,23 @@ class Session:
     """Negative for a signal, and None if the dealer hung."""
     was_idle: bool
     stdout: str
+    """Without its middle, if it is long."""
     stderr: str
     diaries: list[Diary]
-    other_leftovers: int
+    running: Sequence[int] = ()
+    """The seats whose players still ran when the dealer had ended."""
+    zombies: Sequence[int] = ()
+    """The seats whose players had ended then, and had not been waited for."""
+    other_leftovers: int = 0
+
+    @property
+    def has_stack_trace(self) -> bool:
+        return "Traceback (most recent" in self.stderr or "Exception in thread" in self.stderr
+
+    @property
+    def ended_itself(self) -> bool:
+        """Whether it exited, with any status, and neither hung nor crashed."""
+        return self.status == 0 or ((self.status or 0) > 0 and not self.has_stack_trace)
 
 
 async def run_dealer(dealer: Program, plan: Plan, patience: float) -> Session:
@@ -82,24 +91,25 @@ async def run_dealer(dealer: Program, plan: Plan, patience: float) -> Session:
         folder = Path(scratch)
         _lay_out(folder, plan)
         status_file = folder / probe.STATUS_FILE
-        script = _SHELL.replace("trap :", "trap ''") if plan.spares_players else _SHELL
-        shell = replace(dealer, argv=("/bin/sh", "-c", script, "sh", str(status_file)))
+        sigusr1 = reaper.INHERIT_IGNORED if plan.spares_players else reaper.DEFAULT
+        argv = (sys.executable, "-I", "-S", reaper.__file__, str(status_file), sigusr1)
         words = [str(folder / w) if w.startswith("./") else w for w in plan.arguments()]
-        child = await Child.start(shell, [*dealer.argv, *words])
+        child = await Child.start(replace(dealer, argv=argv), [*dealer.argv, *words])
         stdout = bytearray()
 
         def read_stdout() -> None:
             with suppress(BlockingIOError):
                 if not (data := os.read(child.stdout, _MOST_OUTPUT)):
                     asyncio.get_running_loop().remove_reader(child.stdout)
-                stdout.extend(data[: _MOST_OUTPUT - len(stdout)])
+                stdout.extend(data)
+                del stdout[_FIRST_OUTPUT:-_MOST_OUTPUT]
 
         try:
             asyncio.get_running_loop().add_reader(child.stdout, read_stdout)
             await _await_its_end(child, folder, patience)
             was_idle = procfs.AVAILABLE and procfs.activity(child.pid).asleep
             status = _status(status_file, child)
-            others = 0 if status is None else await _await_the_rest(child, folder)
+            left = ([], [], 0) if status is None else await _leftovers(child, folder)
             read_stdout()
             diaries = [
                 read_diary(int(path.name.partition(".")[0]), path.read_text(errors="replace"))
@@ -108,7 +118,8 @@ async def run_dealer(dealer: Program, plan: Plan, patience: float) -> Session:
         finally:
             await child.destroy()
     stderr = visible(child.stderr_tail, keep="\n\t").replace(scratch, ".")
-    return Session(plan, status, was_idle, stdout.decode(errors="replace"), stderr, diaries, others)
+    printed = stdout.decode(errors="replace").replace(scratch, ".")
+    return Session(plan, status, was_idle, printed, stderr, diaries, *left)
 
 
 def _lay_out(folder: Path, plan: Plan) -> None:
@@ -141,20 +152,20 @@ async def _await_its_end(child: Child, folder: Path, patience: float) -> None:
         await child.ends_within(0.01)
 
 
-async def _await_the_rest(child: Child, folder: Path) -> int:
-    """Let the players finish their diaries. Returns how many other processes are left."""
-    for path in folder.glob("*.diary"):
-        pid = int(path.name.split(".")[1])
+async def _leftovers(parent: Child, folder: Path) -> tuple[list[int], list[int], int]:
+    """Return the seats that run, those that are zombies, and how many other processes are left.
+
+    The players are given time to finish their diaries.
+    """
+    players = {path: [*map(int, path.name.split(".")[:2])] for path in folder.glob("*.diary")}
+    running = sorted(seat for path, (seat, _) in players.items() if _is_locked(path))
+    orphans = procfs.children(parent.pid)
+    zombies = sorted({seat for seat, pid in players.values() if pid in orphans} - {*running})
+    for path, (_, pid) in players.items():
         await comes_true(lambda: not _is_locked(path), pid, 2.0, _HOST)  # noqa: B023
-
-    def others() -> list[int]:
-        orphans = procfs.children(os.getpid())
-        mine = [pid for pid in orphans if pid != child.pid and procfs.session(pid) == child.pid]
-        return [pid for pid in mine if not procfs.has_ended(pid)]
-
-    for pid in others():
+    for pid in orphans:
         await comes_true(lambda: procfs.has_ended(pid), pid, 0.3, _HOST)  # noqa: B023
-    return len(others())
+    return running, zombies, sum(not procfs.has_ended(pid) for pid in orphans)
 
 
 def _is_locked(path: Path) -> bool:
@@ -166,8 +177,11 @@ def _is_locked(path: Path) -> bool:
     return False
 
 
-def _status(file: Path, shell: Child) -> int | None:
-    if not file.exists():
-        return shell.status  # a dealer that kills its whole group takes the shell along
-    status = int(file.read_text())
-    return 128 - status if 128 < status < 128 + signal.NSIG else status
+def _status(file: Path, parent: Child) -> int | None:
+    if file.exists():
+        return int(file.read_text())
+    if parent.status is not None and parent.status > 0:
+        parent.drain_stderr()
+        why = visible(parent.stderr_tail.strip().rpartition(b"\n")[2])
+        raise HostError(f"the host could not run the dealer: {why}")
+    return parent.status  # a dealer that kills its whole group takes its parent along
