@@ -104,6 +104,7 @@ def test_stderr_is_read_only_if_stdout_has_no_report():
         ("Player 1: 0 chips", False),
         ("Player 1 is broke!", False),
         ("Player 1 lost all 30000 chips in round 2", False),
+        ("Player 1: 30000 chips" + "\nPlayer 2: 30002 chips" * 20, False),
         ("Player 1: 30000 chips", True),
         ("Player 1: -5 chips", True),
     ],

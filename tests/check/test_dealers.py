@@ -13,10 +13,13 @@ from blackjack.transport.program import Program
 from tests.check.checking import failures, not_reached
 from tests.support import BIN, ROOT, compile_c, linux_only, require, run
 
-LEGAL = [
-    "+house-first +signal-after-bets +announces-first +two-writes +kills-at-once +status-1",
-    "+signal-after-results +terminates +clock-seed",
-]
+# Choices that even --strict allows, and the later checks that they bear on.
+LEGAL = {
+    "+house-first +signal-after-bets +announces-first +two-writes +kills-at-once +status-1": (
+        "full-table", "dying-player", "leftovers", "bad-arguments",
+    ),
+    "+signal-after-results +terminates +clock-seed": ("seed", "broke-player", "leftovers"),
+}  # fmt: skip
 
 PLANTED = {
     "swaps-arguments": ("arguments", '"3 2 250 30000" for "3 250 2 30000"'),
@@ -168,10 +171,12 @@ def test_our_own_dealer_passes():
 
 
 @pytest.mark.parametrize("switches", LEGAL)
-def test_a_fair_reading_passes(programs, switches):
-    status, report = check_dealer(f"{programs / 'dealer'} {switches}", "--strict")
-    assert (status, failures(report), not_reached(report)) == (0, [], {})
-    assert bool(report["warnings"]) == ("+status-1" in switches)
+async def test_a_fair_reading_passes(programs, monkeypatch, switches):
+    argv = [programs / "dealer", *switches.split()]
+    report = await examine(monkeypatch, programs, *argv, only=LEGAL[switches], strict=True)
+    unpassed = {check.message for check in report.checks if check.state != "passed"}
+    assert unpassed == {"it was not asked for"}
+    assert bool(report.warnings) == ("+status-1" in switches)
 
 
 @linux_only

@@ -181,7 +181,7 @@ def payouts(session: Session, diaries: Sequence[Diary]) -> Finding | None:
         message = (
             f"did not report the {due:,} chips that the results of player {diary.seat} come to"
         )
-        if len(own) == 1:
+        if len(own) == 1 and (own[0] in report.totals or not report.totals):
             message = f"left player {diary.seat} {_number(own[0])} chips, where its results "
             message += f"come to {due:,}"
         if not _shows(session, report.totals, diary):
@@ -208,11 +208,12 @@ def not_broke(session: Session) -> Finding | None:
 
     A line that is worded in another way than player 2's is taken to say that player 1 is broke.
     """
-    lines = read_report(session).by_seat
-    if session.diaries[0].gain > -session.plan.chips or len({line.wording for line in lines}) != 1:
+    report, start = read_report(session), session.plan.chips
+    lines = [line for line in report.by_seat if line in report.lines[-2 * _LINES_PER_SEAT :]]
+    if session.diaries[0].gain > -start or len(lines) != 2 or lines[0].wording != lines[1].wording:
         return None
-    pairs = zip(lines[0].amounts, lines[-1].amounts, strict=False)
-    left = [own for own, other in pairs if _shows(session, [other], session.diaries[-1])]
+    pairs = zip(lines[0].amounts, lines[1].amounts, strict=False)
+    left = [own for own, n in pairs if n != start and _shows(session, [n], session.diaries[1])]
     if not left or 0 in left:
         return None
     message = f"left player 1 {_number(left[0])} chips after it had lost them all"
