@@ -71,10 +71,26 @@ def parse_move(line: bytes, game: Game) -> Move | None:
     return _MOVES[game.rules].get(line.strip(_PADDING))
 
 
-def expected_move(game: Game) -> str:
-    """`HIT or STAND`, for a message."""
-    *others, last = sorted(word.decode() for word in _MOVES[game.rules])
-    return f"{', '.join(others)} or {last}"
+def legal_moves(game: Game, total: int = 0) -> list[Move]:
+    """Return the moves that the game's rules allow on a hand of this total."""
+    if total == 21:
+        return [HIT, STAND] if game.hit_on_21 else [STAND]
+    return list(_MOVES[game.rules].values())
+
+
+def expected_move(game: Game, total: int = 0) -> str:
+    """Name the legal moves for a message, as in `HIT or STAND`."""
+    return _one_of(sorted(move.name for move in legal_moves(game, total)))
+
+
+def ends_of_a_turn(game: Game) -> str:
+    """Name what ends a player's turn for a message, as in `STAND or a bust`."""
+    return _one_of([*(move.name for move in legal_moves(game) if move is not HIT), "a bust"])
+
+
+def _one_of(words: list[str]) -> str:
+    *others, last = words
+    return f"{', '.join(others)} or {last}" if others else last
 
 
 def hint_for_malformed(line: bytes, bet_is_due: bool, game: Game) -> str:
@@ -84,7 +100,7 @@ def hint_for_malformed(line: bytes, bet_is_due: bool, game: Game) -> str:
     if not word:
         return "Write one newline after each answer, and no more"
     if bet_is_due and is_move:
-        return "A round starts with a bet, and no move is due after a bust"
+        return f"A round starts with a bet, and no move is due after {ends_of_a_turn(game)}"
     if bet_is_due and NUMBER_LIKE.fullmatch(word):
         return "A bet is a whole number, in digits only"
     if is_move:

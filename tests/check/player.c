@@ -62,7 +62,7 @@ static void take(char rank) {
 static int total(void) { return aces && hard <= 11 && !on("aces-are-1") ? hard + 10 : hard; }
 
 static int wants_card(void) {
-    if (on("always-hits")) return 1;
+    if (on("always-hits") || (on("hits-on-21") && total() == 21)) return 1;
     if (on("random")) return total() < 21 && rand() % 2;
     return total() < (on("never-hits") ? 0 : on("hits-to-21") ? 21 : 17);
 }

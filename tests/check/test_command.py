@@ -13,6 +13,7 @@ import pytest
 
 from blackjack.classroom.check.catalogue import CHECKS
 from tests.check.checking import check_all, failures, not_reached, told, write_players
+from tests.field import variant
 from tests.support import (
     BIN,
     FAULTY,
@@ -26,7 +27,26 @@ from tests.support import (
 )
 from tests.terminal import Terminal
 
+DOUBLES_ON_21 = """
+def play_hand(self):
+    cards = self.hear().split("|")[0].split(",")
+    self.say("DOUBLE" if self.total(cards) == 21 else "STAND")
+    return cards
+"""
+DOUBLES_ON_11 = """
+def play_hand(self):
+    cards = self.hear().split("|")[0].split(",")
+    if self.total(cards) == 11:
+        self.say("DOUBLE")
+        return [*cards, self.hear()]
+    self.say("STAND")
+    return cards
+def bet(self):
+    return self.chips
+"""
 
+
+@linux_only  # elsewhere `reads-input` is not reached
 def test_a_correct_player_gets_a_line_for_each_check(programs):
     done = run("bj-tourney", "check", "player", cwd=programs)
     heading, *lines = done.stdout.splitlines()
@@ -165,6 +185,35 @@ def test_under_lab_rules_a_player_may_double_and_a_strategy_is_not_checked(progr
     assert done.returncode == 0
     assert done.stdout.startswith("plan: not checked: it is a strategy")
     assert f"doubles: {len(CHECKS)} passed" in done.stdout and "1 not checked" in done.stdout
+
+
+def test_what_is_said_of_moves_comes_from_the_rules_in_play(tmp_path):
+    says = "def say(self, answer):\n    Honest.say(self, {!r}.get(answer, answer))"
+    players = {
+        word: variant(tmp_path, f"says_{word}", says.format({"HIT": word}))
+        for word in ("double", "SPLIT")
+    }
+    players["DOUBLE"] = variant(tmp_path, "doubles_on_21", DOUBLES_ON_21)
+    lab = check_all(tmp_path, players, 'game = {rules = "lab", hit_on_21 = true}')
+    assert failures(lab["double"]) == [("format", "lower-case")]
+    assert "DOUBLE, HIT, STAND or SURRENDER was due. Moves are written in" in told(lab["double"])
+    assert "A move must be DOUBLE, HIT, STAND or SURRENDER" in told(lab["SPLIT"])
+    assert "due at 21, and it must be HIT or STAND" in told(lab["DOUBLE"])
+    expected = {c["id"]: c["expected"] for r in lab.values() for c in r["checks"] if c["expected"]}
+    assert "DOUBLE, HIT, STAND or SURRENDER in capitals" in expected["format"]
+    assert expected["natural"].startswith("HIT or STAND on")
+    classic = check_all(tmp_path, {"double": players["double"]})["double"]
+    assert failures(classic) == [("format", "unknown-move")]
+    assert "A move must be HIT or STAND" in told(classic)
+
+
+def test_a_21_that_needs_no_answer_does_not_pass_drawn_21(tmp_path):
+    player = variant(tmp_path, "ada", DOUBLES_ON_11)
+    report = check_all(tmp_path, {"ada": player}, 'game.rules = "lab"')["ada"]
+    assert (failures(report), not_reached(report)) == (
+        [],
+        {"result-loss": None, "bust": None, "drawn-21": None},
+    )
 
 
 @pytest.mark.parametrize(("file", "words"), [("plan.c", "error"), ("plan.py", "SyntaxError")])

@@ -11,10 +11,11 @@ from tests.test_players import SOURCES, build
 pytestmark = linux_only  # elsewhere a sleep and a loop look alike
 
 NEVER_HITS = {"bust", "drawn-21"}
+NEVER_PLAYS_ON = {"bust", "result-loss"}  # its first loss ends its game
 LEGAL = {
     "": set(),
-    "+all-in": set(),
-    "+all-in +hits-to-21": set(),
+    "+all-in": NEVER_PLAYS_ON,
+    "+all-in +hits-to-21": NEVER_PLAYS_ON,
     "+bets-1 +hits-to-21": set(),
     "+bets-10 +counts-rounds +crlf": set(),
     "+random": set(),
@@ -44,7 +45,9 @@ PLANTED = {
     "+crashes-on-tie": ("result-tie", "crash", "SIGABRT"),
     "+stands-when-bust": ("bust", "move-after-bust", "say nothing"),
     "+silent-on-21": ("natural", "silent-on-21", "over at 21"),
-    "+aces-are-1": ("natural", "hits-on-21", "An ace counts 11"),
+    "+aces-are-1": ("aces", "ace-stays-1", "An ace counts 11"),
+    "+hits-on-21": ("natural", "hits-on-21", "must be STAND"),
+    "+silent-on-21 +hits-to-21": ("drawn-21", "silent-on-21", "over at 21"),
     "+always-bets-10": ("chips-loss", "bet-too-large", "had only 5 chips"),
     "+bets-a-tenth": ("chips-loss", "bet-too-small", "It had 9 chips"),
     "+bust-is-free": ("chips-loss", "miscount", "BUST on a bet of 2 costs 2"),
@@ -149,6 +152,15 @@ def test_what_is_untidy_but_legal_gets_a_warning(shipped, variants):
 def test_one_way_of_leaving_badly_is_one_failure(variants):
     assert failures(variants["+exits-1"]) == [("exit-at-eof", "bad-exit")]
     assert not_reached(variants["+exits-1"]) == {"exit-at-zero": "exit-at-eof"}
+
+
+def test_a_check_that_a_fault_kept_from_being_tried_has_not_passed(variants):
+    assert not_reached(variants["+silent-on-21 +hits-to-21"])["lines-together"] == "drawn-21"
+
+
+@pytest.mark.parametrize("switches", ["+silent-on-21", "+hits-on-21", "+stands-when-bust"])
+def test_a_mistake_on_21_or_on_a_bust_does_not_cost_the_aces(variants, switches):
+    assert "aces" not in not_reached(variants[switches])
 
 
 def test_no_cause_is_claimed_for_a_bare_crash(variants):

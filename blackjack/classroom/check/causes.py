@@ -2,13 +2,19 @@
 
 import re
 import signal
+from functools import partial
 
 from blackjack.classroom.check.evidence import Evidence, Round
 from blackjack.classroom.checklist import Finding
 from blackjack.faults import FaultKind
-from blackjack.game.cards import POINTS
-from blackjack.game.hands import is_natural, natural_payout, total
-from blackjack.game.protocol import NUMBER_LIKE, parse_bet
+from blackjack.game.hands import is_natural, is_soft, natural_payout, total
+from blackjack.game.protocol import (
+    NUMBER_LIKE,
+    ends_of_a_turn,
+    expected_move,
+    parse_bet,
+    parse_move,
+)
 from blackjack.game.table import BUST, LOSS, TIE
 from blackjack.text import counted, quoted
 from blackjack.transport import procfs
@@ -20,7 +26,6 @@ UNPLACED = ""
 MISCOUNT = "miscount"
 """In place of a check: the player's idea of its chips is wrong."""
 
-_MOVES = (b"HIT", b"STAND")
 _ANSWERS_AHEAD = 10  # more than a player writes before it has seen its cards
 _FLUSH = (
     "Flush after every line: fflush(stdout) in C, std::endl in C++, flush=True in Python's print"
@@ -56,8 +61,22 @@ _EXPERIMENTS = {
     ),
     "signal": (
         "upset-by-signal",
-        "It played the same hands well without the signal, which can make a blocked read fail "
-        "with EINTR. Use sigaction with SA_RESTART, and only set a flag in the handler",
+        "It played well from a larger shoe, with no shuffle and so without the signal. A signal "
+        "can make a blocked read fail with EINTR: use sigaction with SA_RESTART, and only set a "
+        "flag in the handler. If it counts cards, it must start again before its next bet",
+    ),
+}
+
+_ACE_EXPERIMENTS = {
+    "hits-on-21": (
+        "ace-stays-1",
+        "It stands on a 21 that has no ace, so it seems to think that this hand is worth less. "
+        "An ace counts 11 whenever that does not bust the hand",
+    ),
+    "move-after-bust": (
+        "ace-drops-twice",
+        "It moved on a bust hand, and never did so in a game without aces. It seems to take off 10 "
+        "too often: an ace can drop from 11 to 1 only once, and only in its own hand",
     ),
 }
 
@@ -86,11 +105,17 @@ def shown_by_experiment(found: Finding, check: str) -> Finding:
     return found._replace(check=check, diagnosis=diagnosis, cause=cause)
 
 
+def blamed_on_aces(found: Finding) -> Finding:
+    """Refile a fault on 21 or on a bust, which a control game without aces did not bring."""
+    diagnosis, cause = _ACE_EXPERIMENTS[found.diagnosis]
+    return found._replace(check="aces", diagnosis=diagnosis, cause=cause)
+
+
 def read_ending(game: Evidence, check: str, when: str) -> Finding | None:
     """What was abnormal in the way that it left, if anything."""
     ending = game.ending
     assert ending is not None
-    if sum(map(is_answer, ending.lines)) > _ANSWERS_AHEAD:
+    if sum(is_answer(game, line) for line in ending.lines) > _ANSWERS_AHEAD:
         cause = "It takes a failed read for a line. Test what each read returns, and exit"
         return finding(game, check, "plays-on", f"went on betting and moving after {when}", cause)
     if ending.status is None:
@@ -106,8 +131,8 @@ def read_ending(game: Evidence, check: str, when: str) -> Finding | None:
     return None
 
 
-def is_answer(line: bytes) -> bool:
-    return line.strip() in _MOVES or _is_bet(line)
+def is_answer(game: Evidence, line: bytes) -> bool:
+    return _is_move(game, line) or _is_bet(line)
 
 
 def bet_at_zero(game: Evidence) -> int | None:
@@ -168,7 +193,7 @@ def _exited(game: Evidence) -> _Reading:
 
 def _no_newline(game: Evidence) -> _Reading:
     text = game.unfinished.strip()
-    if is_answer(text):
+    if is_answer(game, text):
         return (
             "format",
             "no-newline",
@@ -197,7 +222,7 @@ def _timeout(game: Evidence) -> _Reading:
 
 def _waiting_for_input(game: Evidence, prodded: list[bytes], at_end: list[bytes]) -> _Reading:
     due, first = ("move" if game.hand else "bet"), not game.first_bet_stood
-    is_due = (lambda line: line.strip() in _MOVES) if game.hand else _is_bet
+    is_due = partial(_is_move, game) if game.hand else _is_bet
     flush = "first-bet" if first else "flush"
     if not prodded and any(map(is_due, at_end[:1] if game.hand else at_end)):
         cause = f"Your {due} only appeared when the program ended. {_FLUSH}"
@@ -221,21 +246,25 @@ def _waiting_for_input(game: Evidence, prodded: list[bytes], at_end: list[bytes]
         )
         return UNPLACED, "waits-for-more", cause
     if game.hand and prodded and _is_bet(prodded[0]):
-        return _turn_taken_for_over(game.hand, "When it was sent a result instead, it bet again")
+        return _turn_taken_for_over(game, "When it was sent a result instead, it bet again")
     if game.hand and (game.hand.has_dropped_ace or total(game.hand.cards) == 21):
-        return _turn_taken_for_over(game.hand, "It was waiting for input")
+        return _turn_taken_for_over(game, "It was waiting for input")
     return UNPLACED, "waits-for-input", "It was waiting for input, while the dealer waited for it"
 
 
-def _turn_taken_for_over(hand: Round, sign: str) -> _Reading:
-    points = total(hand.cards)
+def _turn_taken_for_over(game: Evidence, sign: str) -> _Reading:
+    assert game.hand is not None
+    hand, points = game.hand, total(game.hand.cards)
     if hand.has_dropped_ace:
         cause = (
             f"{sign}, so it seems to think that it is bust. The hand is worth {points}: "
             "an ace counts 1 when 11 would take it over 21"
         )
         return "aces", "ace-stays-11", cause
-    cause = f"{sign}, so it took its turn to be over at {points}. Only STAND or a bust ends a turn"
+    cause = (
+        f"{sign}, so it took its turn to be over at {points}. "
+        f"Only {ends_of_a_turn(game.rules)} ends a turn"
+    )
     if points == 21:
         return _check_of_21(hand), "silent-on-21", cause
     return UNPLACED, "skips-move", f"{cause}. See that it adds these cards up rightly"
@@ -246,13 +275,13 @@ def _malformed(game: Evidence) -> _Reading:
         return "format", "endless-line", "End each answer with a newline"
     word, hand = game.answer.strip(), game.hand
     after = game.following[0].strip() if game.following else b""
-    answer_follows = after in _MOVES if hand else _is_bet(after)
+    answer_follows = _is_move(game, after) if hand else _is_bet(after)
     if _NOT_TEXT.search(word):
         cause = "Those bytes are not text. Print a number as digits, and no string's closing NUL"
         return "format", "binary", cause
-    if hand and word.upper() in _MOVES:
+    if hand and _is_move(game, word.upper()):
         return "format", "lower-case", "Moves are written in capitals"
-    if not hand and word in _MOVES:
+    if not hand and _is_move(game, word):
         if game.rounds and game.rounds[-1].result is BUST:
             return "bust", "move-after-bust", "It moved on a bust hand. Over 21, say nothing"
         return UNPLACED, "move-for-bet", ""
@@ -260,7 +289,7 @@ def _malformed(game: Evidence) -> _Reading:
         return "format", "not-whole", "A bet is a whole number in plain digits. In Python, use //"
     if hand and _is_bet(word) and not answer_follows:
         if hand.has_dropped_ace or total(hand.cards) == 21:
-            return _turn_taken_for_over(hand, "It made a bet")
+            return _turn_taken_for_over(game, "It made a bet")
         return UNPLACED, "bet-for-move", ""
     if not word:
         return "stray-output", "empty-line", "Write one newline after each answer, and no more"
@@ -268,14 +297,14 @@ def _malformed(game: Evidence) -> _Reading:
         cause = "The real answer came on the next line. Print everything else to stderr"
         return "stray-output", "stray-output", cause
     if re.fullmatch(rb"[A-Za-z]+", word) and hand:
-        return "format", "unknown-move", "The only moves are HIT and STAND"
+        return "format", "unknown-move", f"A move must be {expected_move(game.rules)}"
     return "stray-output", "stray-output", "Only bare answers go to stdout. Use stderr for the rest"
 
 
 def _illegal(game: Evidence) -> _Reading:
     if game.hand:
-        cause = "Stop at 21. A move is still due there, and it must be STAND"
-        if 1 in game.hand.cards.translate(POINTS):
+        cause = f"A move is still due at 21, and it must be {expected_move(game.rules, 21)}"
+        if is_soft(game.hand.cards):
             cause += ". An ace counts 11 whenever that does not bust the hand"
         return _check_of_21(game.hand), "hits-on-21", cause
     bet = parse_bet(game.answer or b"") or 0
@@ -292,6 +321,10 @@ def _illegal(game: Evidence) -> _Reading:
 
 def _check_of_21(hand: Round) -> str:
     return "natural" if is_natural(hand.cards) else "drawn-21"
+
+
+def _is_move(game: Evidence, line: bytes) -> bool:
+    return parse_move(line, game.rules) is not None
 
 
 def _is_bet(line: bytes) -> bool:

@@ -7,6 +7,7 @@ from typing import NamedTuple
 from blackjack.faults import Fault
 from blackjack.game.cards import POINTS
 from blackjack.game.hands import is_natural, is_soft, total
+from blackjack.game.rules import Game
 from blackjack.game.table import Result
 
 
@@ -23,12 +24,17 @@ class Round(NamedTuple):
     cards: bytes
     result: Result | None
     dealer: bytes
+    doubled: bool
+    """If so, no move was due on its last card."""
+
+    @property
+    def aces(self) -> int:
+        return self.cards.translate(POINTS).count(1)
 
     @property
     def has_dropped_ace(self) -> bool:
         """Whether the hand is alive only because an ace counts 1."""
-        aces = self.cards.translate(POINTS).count(1)
-        return total(self.cards) <= 21 and aces > is_soft(self.cards)
+        return total(self.cards) <= 21 and self.aces > is_soft(self.cards)
 
     @property
     def corners(self) -> list[str]:
@@ -38,7 +44,7 @@ class Round(NamedTuple):
             "long-hand": len(self.dealer) >= 10,
             "natural": natural,
             "aces": self.has_dropped_ace,
-            "drawn-21": total(self.cards) == 21 and not natural,
+            "drawn-21": total(self.cards) == 21 and not (natural or self.doubled),
             "bust": self.result is Result.BUST,
             "result-tie": self.result is Result.TIE,
             "result-loss": self.result is Result.LOSS,
@@ -68,6 +74,7 @@ class Ending(NamedTuple):
 
 @dataclass
 class Evidence:
+    rules: Game
     rounds: list[Round] = field(default_factory=list)
     """Those that were settled."""
     transcript: list[str] = field(default_factory=list)
@@ -98,5 +105,10 @@ class Evidence:
     def last_lines(self) -> tuple[str, ...]:
         return tuple(self.transcript[-14:])
 
+    @property
+    def tested_rounds(self) -> list[Round]:
+        """The rounds after which a bet was due. Nothing after the last chip can be a fault."""
+        return self.rounds if self.chips or self.fault else self.rounds[:-1]
+
     def met(self, corner: str) -> bool:
-        return any(corner in played.corners for played in self.rounds)
+        return any(corner in played.corners for played in self.tested_rounds)

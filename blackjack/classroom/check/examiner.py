@@ -11,11 +11,12 @@ from functools import partial
 import anyio
 
 from blackjack.classroom.check import scripts
-from blackjack.classroom.check.catalogue import CHECKS
+from blackjack.classroom.check.catalogue import CHECKS, checks_under
 from blackjack.classroom.check.causes import (
     MISCOUNT,
     UNPLACED,
     bet_at_zero,
+    blamed_on_aces,
     finding,
     is_answer,
     payout_rule,
@@ -26,14 +27,17 @@ from blackjack.classroom.check.causes import (
 from blackjack.classroom.check.evidence import Delivery, Evidence, Round
 from blackjack.classroom.check.games import Games
 from blackjack.classroom.check.hands import Script
+from blackjack.classroom.check.seat import SEES_UNREAD_INPUT
 from blackjack.classroom.checklist import CONFINED, Checklist, CheckReport, Finding
 from blackjack.faults import FaultKind
 from blackjack.game.hands import is_natural
+from blackjack.game.rules import MAX_DECKS, MIN_DECKS
 from blackjack.game.table import TIE, WIN
 from blackjack.runs.settings import Entrant, Settings
 from blackjack.text import counted, quoted
 
 _PLENTY, _FEW = 1000, 25
+_RICH = 1_000_000  # chips that still fit any program's integers
 _ROUNDS_TO_CONVINCE = 5
 _NOISY = 1_000_000  # bytes of stderr in one short game
 
@@ -47,8 +51,13 @@ _CORNERS = {
     "bust": [scripts.A_BUST],
     "natural": [scripts.NATURALS],
     "drawn-21": [scripts.A_DRAWN_21],
-    "aces": [scripts.ACES],
 }
+_ACE_GAMES = {  # each with the checks whose failure would spoil it
+    scripts.ACES_ALIVE: (),
+    scripts.ACES_TO_21: ("natural", "drawn-21"),
+    scripts.ACES_TO_BUST: ("bust",),
+}
+_WITHOUT_ACES = {"hits-on-21": scripts.MANY_DRAWN_21S, "move-after-bust": scripts.MANY_BUSTS}
 _GAINS: dict[str, list[Script]] = {
     "chips-win": [scripts.WINS, scripts.A_DRAWN_21],
     "chips-tie": [scripts.TIES],
@@ -67,7 +76,8 @@ class Examiner:
     def __init__(self, entrant: Entrant, settings: Settings) -> None:
         self._entrant = entrant
         self._games = Games(entrant, settings)
-        self._list = Checklist(CHECKS)
+        self._rules = settings.game
+        self._list = Checklist(checks_under(self._rules))
         self._delivery = Delivery.AS_USUAL
         self._known: dict[object, str] = {}  # the check that each symptom was first filed under
         self._miscounts: list[Evidence] = []  # from games that were about something else
@@ -87,7 +97,7 @@ class Examiner:
         fault = await self._games.round_of_a_strategy()
         if fault and fault.kind is FaultKind.NO_START:
             only_starts = Checklist({"starts": CHECKS["starts"]})
-            only_starts.fails(read_fault(Evidence(fault=fault, stderr=fault.stderr)))
+            only_starts.fails(read_fault(Evidence(self._rules, fault=fault, stderr=fault.stderr)))
             return only_starts.report(self._entrant.name)
         why = "it is a strategy, which does not speak the pipe protocol"
         return CheckReport(self._entrant.name, skipped=why)
@@ -98,6 +108,8 @@ class Examiner:
         else:
             for corner, games in _CORNERS.items():
                 await self._corner(corner, games)
+            games = [g for g, spoilers in _ACE_GAMES.items() if not self._first_failed(spoilers)]
+            await self._corner("aces", games)
             await self._end_of_file()
             await self._chips()
             await self._disturbances()
@@ -107,13 +119,13 @@ class Examiner:
 
     async def _out_of_step(self) -> None:
         """A player that is a line behind plays other cards than it holds, and fails at random."""
-        spared = await self._games.shuffled(Delivery.WITHOUT_DEALERS_HAND)
+        spared = await self._games.one_shuffled_shoe(Delivery.WITHOUT_DEALERS_HAND)
         if spared.fault or len(spared.rounds) < _ROUNDS_TO_CONVINCE:
             return
-        game = await self._games.shuffled(Delivery.AS_USUAL)
+        game = await self._games.one_shuffled_shoe(Delivery.AS_USUAL)
         if game.fault:
-            self._list = Checklist(CHECKS)
-            self._list.passes("starts", *_BASICS)
+            self._list = Checklist(checks_under(self._rules))
+            self._pass_basics()
             self._list.fails(shown_by_experiment(read_fault(game), "ordinary-hands"))
             self._list.blocks_the_rest("ordinary-hands")
 
@@ -144,12 +156,21 @@ class Examiner:
         if found and found.check in ("starts", *_BASICS):
             self._list.fails(found)
             return found.check
-        self._list.passes(*_BASICS, "lines-together")
+        self._pass_basics()
+        for check in ("ordinary-hands", "lines-together"):
+            self._conclude(check, bool(game.tested_rounds))
         if found and found.check == MISCOUNT:
             self._miscounts.append(game)
         elif found:
-            self._file(game, "ordinary-hands")
+            blocker = self._file(game, "ordinary-hands")
+            if not game.rounds:
+                self._list.blocks("lines-together", blocker)
         return None
+
+    def _pass_basics(self) -> None:
+        self._list.passes("starts", *_BASICS)
+        if not SEES_UNREAD_INPUT:
+            self._list.misses("reads-input", "this system does not show what a program has read")
 
     def _may_be_refused(self, game: Evidence, found: Finding) -> bool:
         """Nothing shows a refused write, so this is worth a warning and never a cause.
@@ -223,7 +244,7 @@ class Examiner:
             if found:
                 self._file(game, check, found)
                 return
-            reached = reached or bool(telling)
+            reached = reached or (bool(telling) and not game.chips)
         self._conclude(check, reached)
 
     async def _end_of_file(self) -> None:
@@ -259,11 +280,12 @@ class Examiner:
         ):
             self._list.passes("lines-in-pieces")
 
-        unsignalled = play(scripts.TWO_SHUFFLES)
+        # The same hands bring two shuffles from the smallest shoe, and none from the largest.
+        many_hands = play(scripts.two_small_shoes(self._rules, chips if counts else _RICH))
         if not self._entrant.shuffle_signal:
             self._list.misses("signal", "its shuffle_signal is false")
         elif game := await self._experiment(
-            "signal", partial(unsignalled, signals=True), unsignalled
+            "signal", partial(many_hands, decks=MIN_DECKS), many_hands
         ):
             self._conclude("signal", game.signals >= 2)
             if "Debugger listening" in game.stderr:
@@ -289,7 +311,7 @@ class Examiner:
         if blocker := next((check for check in self._list.failed if check not in _EXITS), None):
             self._list.blocks("full-game", blocker)
             return
-        game = await self._games.shuffled(self._delivery, self._entrant.shuffle_signal)
+        game = await self._games.shuffled(self._delivery)
         if game.fault:
             found = read_fault(game)
             if found.check == MISCOUNT and (blocker := self._first_failed(["exit-at-zero"])):
@@ -318,10 +340,14 @@ class Examiner:
             recent = [played for played in (game.hand, *game.rounds[-1:]) if played]
             corners = [corner for played in recent for corner in played.corners]
             check = self._first_failed(corners) or tried
+        elif check == "aces" and game.hand:  # a player may be silent on every 21
+            check = self._first_failed(game.hand.corners) or check
         check = self._known.setdefault(symptom, check)
+        if check == "aces" and found.diagnosis in _WITHOUT_ACES:
+            found = blamed_on_aces(found)
         self._list.fails(found._replace(check=check))
         self._list.blocks(tried, check)
-        if found.check in CHECKS:
+        if found.check in CHECKS and not self._list.has_passed(found.check):
             self._list.blocks(found.check, check)
         return check
 
@@ -340,14 +366,25 @@ class Examiner:
         chips: int = _PLENTY,
         *,
         delivery: Delivery | None = None,
-        signals: bool = False,
+        decks: int = MAX_DECKS,
     ) -> Evidence:
-        game = await self._games.scripted(script, chips, delivery or self._delivery, signals)
+        game = await self._games.scripted(script, chips, decks, delivery or self._delivery)
         for line in game.ending.lines[:2] if game.ending and game.ending.status == 0 else ():
-            if not is_answer(line):
+            if not is_answer(game, line):
                 text = f"it wrote {quoted(line)} to stdout after its game. That is no fault"
                 self._list.warns("last-words", text)
+        if game.fault and any(played and played.aces for played in (*game.rounds, game.hand)):
+            await self._try_without_aces(read_fault(game).diagnosis)
         return game
+
+    async def _try_without_aces(self, diagnosis: str) -> None:
+        """File a mistake on 21 or on a bust under `aces`, if a game without aces is free of it."""
+        if diagnosis in _WITHOUT_ACES and diagnosis not in self._known:
+            script = _WITHOUT_ACES[diagnosis]
+            control = await self._games.scripted(script, _PLENTY, MAX_DECKS, self._delivery)
+            # Every player is dealt naturals, but only a wrong total can make a careful one bust.
+            if not control.fault and (control.met("drawn-21") or diagnosis == "move-after-bust"):
+                self._known[diagnosis] = "aces"
 
 
 def _chips_check(played: Round) -> str:

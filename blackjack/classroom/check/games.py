@@ -10,53 +10,62 @@ from blackjack.classroom.check.seat import ExaminedSeat
 from blackjack.dealer.dealer import deal
 from blackjack.dealer.strategy_seat import StrategySeat
 from blackjack.faults import Fault
-from blackjack.game.rules import MAX_DECKS
+from blackjack.game.rules import MAX_DECKS, Game
 from blackjack.game.shoe import Shoe
 from blackjack.game.table import Table
 from blackjack.runs.settings import Entrant, Settings
 from blackjack.transport.doubt import Doubt, until_sure
 
 _FULL_GAME_ROUNDS = 200
+_ROUNDS_IN_ONE_SHOE = 50  # of the largest size
 
 
 class Games:
     def __init__(self, entrant: Entrant, settings: Settings) -> None:
         self._program = entrant.program
+        self._shuffle_signal = entrant.shuffle_signal
         self._rules = settings.game
         self._timeouts = settings.timeouts
         self._own_doing = Doubt.NONE
 
     async def scripted(
-        self, script: Script, chips: int, delivery: Delivery, signals: bool
+        self, script: Script, chips: int, decks: int, delivery: Delivery
     ) -> Evidence:
-        rules = replace(self._rules, rounds=1000, decks=MAX_DECKS, chips=chips)
-        return await self._deal(lambda: ScriptedShoe(rules, script).table, delivery, signals)
+        rules = replace(self._rules, rounds=1000, decks=decks, chips=chips)
+        return await self._deal(lambda: ScriptedShoe(rules, script).table, delivery)
 
-    async def shuffled(self, delivery: Delivery, signals: bool = False) -> Evidence:
-        return await self._deal(lambda: self._table(_FULL_GAME_ROUNDS), delivery, signals)
+    async def shuffled(self, delivery: Delivery) -> Evidence:
+        return await self._deal(lambda: _table(self._rules, _FULL_GAME_ROUNDS), delivery)
+
+    async def one_shuffled_shoe(self, delivery: Delivery) -> Evidence:
+        """Deal a game that ends before a second shuffle, and so before any signal."""
+        rules = replace(self._rules, decks=MAX_DECKS)
+        return await self._deal(lambda: _table(rules, _ROUNDS_IN_ONE_SHOE), delivery)
 
     async def round_of_a_strategy(self) -> Fault | None:
         async def attempt() -> tuple[Fault | None, Doubt]:
             seat = StrategySeat(self._program, self._timeouts)
-            (fault,) = await deal(self._table(1), [seat])
+            (fault,) = await deal(_table(self._rules, 1), [seat])
             return fault, seat.doubt
 
         return await until_sure(attempt)
 
-    def _table(self, most_rounds: int) -> Table:
-        rules = replace(self._rules, rounds=min(self._rules.rounds, most_rounds))
-        return Table(rules, 1, Shoe(rules.decks, seed=1))
-
-    async def _deal(
-        self, new_table: Callable[[], Table], delivery: Delivery, signals: bool
-    ) -> Evidence:
+    async def _deal(self, new_table: Callable[[], Table], delivery: Delivery) -> Evidence:
         """One that is killed in every try at a game kills itself, so later games get one try."""
 
         async def attempt() -> tuple[ExaminedSeat, Doubt]:
-            seat = ExaminedSeat(self._program, self._timeouts, delivery, signals)
-            await deal(new_table(), [seat])
+            table = new_table()
+            seat = ExaminedSeat(
+                self._program, self._timeouts, table.game, delivery, self._shuffle_signal
+            )
+            await deal(table, [seat])
             return seat, seat.doubt & ~self._own_doing
 
         seat = await until_sure(attempt)
         self._own_doing |= seat.doubt & Doubt.STRUCK_DOWN
         return seat.evidence
+
+
+def _table(rules: Game, most_rounds: int) -> Table:
+    rules = replace(rules, rounds=min(rules.rounds, most_rounds))
+    return Table(rules, 1, Shoe(rules.decks, seed=1))

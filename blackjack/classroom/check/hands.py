@@ -1,6 +1,7 @@
-"""A shoe that deals to a plan, and fits each card to what the player has done so far."""
+"""A real shoe whose order is chosen card by card, to fit a plan and what the player has done."""
 
 from collections.abc import Callable, Iterator
+from functools import partial
 from typing import NamedTuple, TypeAlias
 
 from blackjack.game.cards import DECK, POINTS
@@ -9,31 +10,41 @@ from blackjack.game.rules import Game
 from blackjack.game.shoe import Shoe
 from blackjack.game.table import DOUBLE, HIT, LOSS, TIE, WIN, Place, Result, Table
 
-_OF_POINTS = {POINTS[card]: card for card in DECK}
-_SCARCE = 4
-_STEERABLE = 12  # one more card takes a dealer from here to any of 17 to 21, or over
+_OF_POINTS = {POINTS[card]: bytes([card]) for card in DECK}
+_DEALER_DRAWS_ON = None
+_BEST_FIRST = {
+    WIN: (WIN, _DEALER_DRAWS_ON, TIE, LOSS),
+    TIE: (TIE, _DEALER_DRAWS_ON, WIN, LOSS),
+    LOSS: (LOSS, _DEALER_DRAWS_ON, TIE, WIN),
+}
 
 
 class Hand(NamedTuple):
-    """Cards are given by their points, with 1 for an ace."""
+    """The plan for one round. Cards are given by their points, with 1 for an ace."""
 
     own: tuple[int, int] = (10, 9)
     result: Result = WIN
-    """What the dealer's cards aim for. The player's moves may put it out of reach."""
+    """What the other cards aim for. The player's moves may put it out of reach."""
     up: int = 8
     draws: tuple[int, ...] = ()
-    """The first cards for HIT. Later ones make 19, then 21, and end the hand as planned."""
+    """The first cards that the player draws, if it asks for them."""
     dealer: tuple[int, ...] = ()
     """The dealer's whole hand, if it is fixed."""
-    then_shuffle: bool = False
 
 
 Script: TypeAlias = Callable[[Place], Iterator[Hand]]
 """Asked for each hand once its bet is down. Until then the place shows the hand before."""
 
+_Misfit: TypeAlias = Callable[[int], tuple[int, ...]]
+"""Says how badly a card of so many points suits the plan. The lowest suits it best."""
+
 
 class ScriptedShoe(Shoe):
-    """For one seat. It holds real decks, so a card counter never sees the impossible."""
+    """Deals a script to one seat, and changes nothing of a real shoe but the order of its cards.
+
+    Before each draw, the card that suits the plan best is moved to the top. When the shoe has no
+    card that suits, the plan gives way. So every game is one that some shuffle would have dealt.
+    """
 
     def __init__(self, game: Game, script: Script) -> None:
         super().__init__(game.decks, seed=0)
@@ -41,51 +52,59 @@ class ScriptedShoe(Shoe):
         self.script_is_over = False
         self._place = self.table.places[0]
         self._hands = script(self._place)
-        self._hand = Hand()
-        self._wanted: Iterator[int] = iter(())
+        self._misfits: Iterator[_Misfit] = iter(())
 
     def begin_round(self, seats: int) -> Callable[[], int]:
         super().begin_round(seats)
         hand = next(self._hands, None)
         self.script_is_over = hand is None
-        self._hand = hand or Hand()
-        self._wanted = self._points(self._hand)
+        self._misfits = self._misfits_for(hand or Hand())
         return self.draw
 
     def draw(self) -> int:
-        points = next(self._wanted)
-        position = bytes(self._left).translate(POINTS).rfind(points)
-        return self._left.pop(position) if position >= 0 else _OF_POINTS[points]
+        misfit, pile = next(self._misfits), self.piles[-1]
+        if points := bytes(pile.left).translate(POINTS):
+            best = min(dict.fromkeys(reversed(points)), key=misfit)
+            pile.left.append(pile.left.pop(points.rindex(best)))
+            pile.cards = pile.dealt + bytes(reversed(pile.left))
+        return super().draw()
 
-    def needs_shuffle(self, below: int) -> bool:
-        left = bytes(self._left).translate(POINTS)
-        scarce = any(left.count(points) < _SCARCE for points in _OF_POINTS)
-        return self._hand.then_shuffle or scarce or super().needs_shuffle(below)
-
-    def _points(self, hand: Hand) -> Iterator[int]:
-        place = self._place
-        dealer = hand.dealer or (hand.up, _STEERABLE - hand.up)
-        yield from (*hand.own, *dealer[:2])
-        draws = iter(hand.draws)
-        while place.move is HIT and total(place.cards) <= 21:
-            yield next(draws, None) or self._next_draw(hand)
+    def _misfits_for(self, hand: Hand) -> Iterator[_Misfit]:
+        """Yield a measure for each card of the round, in the order in which the table draws."""
+        place, (up, *hidden) = self._place, hand.dealer or (hand.up,)
+        draws = (partial(_distance, points) for points in hand.draws)
+        dealers = (partial(_distance, points) for points in hidden)
+        yield from (partial(_distance, points) for points in (*hand.own, up))
+        yield next(dealers, partial(_as_hole_card, up))
+        while place.move is HIT and place.total <= 21:
+            yield next(draws, partial(self._as_players_draw, hand.result))
         if place.move is DOUBLE:
-            yield next(draws, None) or self._next_draw(hand)
-        yield from dealer[2:]
-        yield _dealers_aim(hand.result, total(place.cards)) - _STEERABLE
+            yield next(draws, partial(self._as_players_draw, hand.result))
+        while True:
+            yield next(dealers, partial(self._as_dealers_draw, hand.result))
 
-    def _next_draw(self, hand: Hand) -> int:
-        cards = self._place.cards
-        # A dealer on 12 cannot beat 21, so a player that must lose and hits on 19 goes bust.
-        aims = (19, 20) if hand.result is LOSS else (19, 21)
-        lowest = 1 if total(cards) == 20 else 2  # aces are a corner of their own
-        reach = {total(cards + bytes([_OF_POINTS[n]])): n for n in range(lowest, 11)}
-        return next((reach[aim] for aim in aims if aim in reach and aim > total(cards)), 10)
+    def _as_players_draw(self, aim: Result, points: int) -> tuple[int, ...]:
+        """Lead the player to 19. A bust, a 21 and an ace each have a check of their own."""
+        reached = total(self._place.cards + _OF_POINTS[points])
+        spoils_aim = reached == 21 if aim is LOSS else reached > 21
+        # A player that hits on 20 could be saved only by an ace.
+        return spoils_aim, points == 1, reached == 20 and aim is not LOSS, abs(reached - 19)
+
+    def _as_dealers_draw(self, aim: Result, points: int) -> tuple[int, ...]:
+        dealers, players = total(self.table.dealer + _OF_POINTS[points]), self._place.total
+        if dealers < 17:
+            return (_BEST_FIRST[aim].index(_DEALER_DRAWS_ON),)
+        if players > 21:
+            return (0,)
+        result = WIN if dealers > 21 or players > dealers else TIE if players == dealers else LOSS
+        return (_BEST_FIRST[aim].index(result),)
 
 
-def _dealers_aim(result: Result, players_total: int) -> int:
-    if result is LOSS:
-        return min(max(players_total + 1, 17), 21)
-    if result is TIE and 17 <= players_total <= 21:
-        return players_total
-    return 17 if players_total > 17 else 22
+def _distance(wanted: int, points: int) -> tuple[int, ...]:
+    return (points == 1) != (wanted == 1), abs(points - wanted)
+
+
+def _as_hole_card(up: int, points: int) -> tuple[int, ...]:
+    """Leave the dealer on 12 to 16, from where one more card can give any result."""
+    dealers = total(_OF_POINTS[up] + _OF_POINTS[points])
+    return dealers > 16, dealers < 12

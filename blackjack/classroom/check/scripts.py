@@ -4,11 +4,17 @@ from collections.abc import Callable, Iterator
 from itertools import cycle, islice
 
 from blackjack.classroom.check.hands import Hand, Script
+from blackjack.game.cards import DECK
 from blackjack.game.hands import is_natural
-from blackjack.game.table import BUST, LOSS, TIE, Place
+from blackjack.game.rules import MIN_DECKS, Game
+from blackjack.game.table import BUST, DOUBLE, LOSS, TIE, WIN, Place
 
 NATURAL = Hand((1, 10))
-_TO_21 = (Hand((2, 3), up=10, draws=(6, 10)), Hand((5, 6), up=7, draws=(10,)))
+_TO_21 = (
+    Hand((2, 3), up=10, draws=(6, 10)),
+    Hand((5, 6), up=7, draws=(10,)),
+    Hand((8, 4), up=9, draws=(9,)),
+)
 _TO_BUST = tuple(
     Hand(own, up=up, draws=(10,)) for own, up in (((8, 4), 10), ((10, 6), 7), ((9, 4), 9))
 )
@@ -17,6 +23,8 @@ _LOSSES = tuple(
     for own, up in (((10, 9), 7), ((4, 6), 9), ((10, 8), 10), ((3, 5), 6), ((10, 7), 8))
 )
 _TIE = Hand(result=TIE)
+_HIGH_PAIRS = ((10, 7), (10, 8), (9, 8), (10, 9), (10, 7))
+_CARDS_IN_A_ROUND = 5  # at least, since the dealer is made to draw
 _TWELVE_CARDS = (1, 1, 1, 1, 1, 1, 6, 1, 1, 1, 1, 1)
 _TRIES = 12  # enough that a player that moves at random seldom misses a corner
 
@@ -39,8 +47,29 @@ def _until(reached: Callable[[Place], bool], *hands: Hand) -> Script:
     return script
 
 
-def has_drawn_21(place: Place) -> bool:
-    return place.total == 21 and not is_natural(place.cards)
+def _answered_on_drawn_21(place: Place) -> bool:
+    return place.total == 21 and not is_natural(place.cards) and place.move is not DOUBLE
+
+
+def _drawing(*hands: tuple[int, ...]) -> Script:
+    """Deal each hand's first two cards against a ten, and the others for as long as it hits."""
+    return fixed(*(Hand((one, two), up=10, draws=tuple(more)) for one, two, *more in hands))
+
+
+def two_small_shoes(game: Game, ceiling: int) -> Script:
+    """Deal enough hands to use up the smallest shoe twice, with the chips kept near `ceiling`."""
+    rounds = 2 * ((MIN_DECKS * len(DECK) - game.reshuffle_below) // _CARDS_IN_A_ROUND + 2)
+
+    def script(place: Place) -> Iterator[Hand]:
+        for own, up in islice(zip(cycle(_HIGH_PAIRS), cycle((10, 6, 5, 10, 4, 3))), rounds):
+            if place.chips <= ceiling:
+                yield Hand(own, WIN, up)
+            elif 2 * place.bet < place.chips:  # it can afford a loss, even if it doubles
+                yield Hand(own, LOSS, up)
+            else:
+                yield Hand(own, TIE, up)
+
+    return script
 
 
 def losses(_: Place) -> Iterator[Hand]:
@@ -71,20 +100,28 @@ ORDINARY = fixed(
     Hand(), Hand((4, 5), up=10), Hand((10, 8), dealer=(10, 7)), Hand((2, 6), up=5), Hand((9, 9))
 )
 ONE_MORE = fixed(Hand((3, 6), up=9))
-WINS = fixed(Hand(), Hand((10, 8), dealer=(6, 10, 9)))
+WINS = fixed(Hand(dealer=(8, 9)), Hand((10, 8), dealer=(6, 10, 9)))
 TIES = fixed(_TIE, Hand((10, 10), TIE, dealer=(10, 10)))
 LOSS_ON_POINTS = fixed(_LOSSES[0])
 LOSS_TO_A_NATURAL = fixed(Hand(dealer=(1, 10)))
 A_BUST = _until(lambda place: place.result is BUST, *_TO_BUST)
 NATURALS = fixed(NATURAL, Hand((10, 1), dealer=(10, 1)))
-A_DRAWN_21 = _until(has_drawn_21, *_TO_21)
-ACES = fixed(
-    Hand((1, 2), up=10, draws=(10,)),
-    Hand((1, 1), up=9, draws=(10,)),
-    Hand((2, 3), up=10, draws=(1, 8)),
-    Hand((8, 4), up=10, draws=(1,)),
-)
+A_DRAWN_21 = _until(_answered_on_drawn_21, *_TO_21)
+MANY_BUSTS = fixed(*_TO_BUST * 3)
+MANY_DRAWN_21S = fixed(*_TO_21 * 3)
+
+# A wrong total shows in three ways only: silence on a live hand, a move other than STAND on 21, and
+# a move on a bust hand. Each game has aces that are dealt and drawn, alone and together. Each also
+# has a hand that needs no hit above 11 or 12, for a player that stands early.
+ACES_ALIVE = _drawing(
+    (1, 2, 10), (3, 1, 9), (1, 1, 10), (5, 6, 1, 1), (8, 4, 1), (2, 3, 1, 8), (1, 1, 1, 1, 9),
+    (1, 4, 1, 10), (1, 2, 2, 9), (1, 6, 8),
+)  # fmt: skip
+ACES_TO_21 = _drawing((1, 2, 8), (4, 6, 1), (1, 1, 9), (2, 2, 1, 6), (5, 4, 1, 1), (1, 2, 10, 8))
+ACES_TO_BUST = _drawing(
+    (1, 2, 10, 9), (1, 1, 10, 10), (5, 6, 1, 10), (2, 3, 1, 6, 10),
+    (1, 9, 1), (8, 4, 10),  # an ace that was never dropped must not save the next hand
+)  # fmt: skip
 LONG_HAND = fixed(Hand((10, 10), dealer=_TWELVE_CARDS))
 SHORT_HAND = fixed(Hand((10, 10), dealer=(1, 6)))
 FOR_PIECES = fixed(Hand((4, 5), up=10), _TIE)
-TWO_SHUFFLES = fixed(Hand(then_shuffle=True), Hand((4, 5), up=10), Hand(then_shuffle=True))

@@ -16,6 +16,8 @@ from blackjack.dealer.seat import LATER, Reply
 from blackjack.dealer.timeouts import Timeouts
 from blackjack.faults import Fault, FaultKind
 from blackjack.game.protocol import expected_move, move_prompt, result_lines
+from blackjack.game.rules import Game
+from blackjack.game.table import DOUBLE
 from blackjack.text import visible
 from blackjack.transport import procfs
 from blackjack.transport.clock import Limit
@@ -23,6 +25,9 @@ from blackjack.transport.doubt import doubt_about
 from blackjack.transport.link import LINGER, Trouble
 from blackjack.transport.patience import comes_true
 from blackjack.transport.program import Program
+
+SEES_UNREAD_INPUT = sys.platform == "linux"
+"""Only Linux tells the writing end of a pipe how much lies in it."""
 
 _MOMENT = 0.2
 """Seconds of its own time that a player gets to reach its next read. Missing it is no fault."""
@@ -36,11 +41,16 @@ _A_LOST_HAND = b"BUST\nTH,9D\n"
 
 class ExaminedSeat(PipeSeat):
     def __init__(
-        self, program: Program, timeouts: Timeouts, delivery: Delivery, shuffle_signal: bool
+        self,
+        program: Program,
+        timeouts: Timeouts,
+        rules: Game,
+        delivery: Delivery,
+        shuffle_signal: bool,
     ) -> None:
         listeners = Listeners(on_stderr=self._count_stderr)
         super().__init__(program, timeouts, shuffle_signal=shuffle_signal, listeners=listeners)
-        self.evidence = Evidence()
+        self.evidence = Evidence(rules)
         self._delivery = delivery
         self._results = b""  # settled, and still to be sent
         self._signal_is_due = False
@@ -199,7 +209,7 @@ class ExaminedSeat(PipeSeat):
     async def _prod(self) -> Fault:
         """Tell a missing flush from a wait for input: only the second ends when input comes."""
         link, stderr = self.link, self._stderr()
-        due = "a bet" if self._bet_is_due else expected_move(self.table.game)
+        due = "a bet" if self._bet_is_due else expected_move(self.table.game, self.place.total)
         limit = self._timeouts.start if link.exceeded is Limit.START else self._timeouts.move
         answered_late = await self._within(min(limit, _EXTRA_TIME), lambda: bool(link.unread))
         was_reading = procfs.is_reading_a_pipe(link.child.pid)
@@ -231,8 +241,8 @@ class ExaminedSeat(PipeSeat):
         return self.link.activity().asleep and not procfs.has_ended(pid)
 
     def _waiting_bytes(self) -> int | None:
-        """What lies unread in its input pipe. Only Linux tells the writing end."""
-        if sys.platform != "linux":
+        """What lies unread in its input pipe."""
+        if not SEES_UNREAD_INPUT:
             return None
         count = fcntl.ioctl(self.link.child.stdin, termios.FIONREAD, bytes(4))
         return int.from_bytes(count, sys.byteorder)
@@ -241,7 +251,8 @@ class ExaminedSeat(PipeSeat):
         return isinstance(self.table.shoe, ScriptedShoe) and self.table.shoe.script_is_over
 
     def _round(self, dealer: bytes) -> Round:
-        return Round(self.place.stake, bytes(self.place.cards), self.place.result, dealer)
+        place = self.place
+        return Round(place.stake, bytes(place.cards), place.result, dealer, place.move is DOUBLE)
 
     def _note(self, event: str) -> None:
         self.evidence.transcript.append(f"  ({event})")
