@@ -39,6 +39,8 @@ class CheckResult(Struct, frozen=True):
     transcript: tuple[str, ...] = ()
     stderr: str = ""
     blocked_by: str | None = None
+    limit: str = ""
+    """The limit of ours, or the confinement, that may have caused the failure."""
 
 
 class Caveat(Struct, frozen=True):
@@ -85,6 +87,7 @@ class Finding(NamedTuple):
     cause: str = ""
     transcript: tuple[str, ...] = ()
     stderr: str = ""
+    limit: str = ""
     strict_only: bool = False
     """The assignment allows it. It is a failure in a strict checklist, and else a warning."""
 
@@ -141,6 +144,7 @@ class Checklist:
             finding.cause,
             finding.transcript,
             finding.stderr,
+            limit=finding.limit,
         )
 
     def warns(self, topic: str, text: str) -> None:

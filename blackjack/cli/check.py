@@ -16,6 +16,7 @@ from blackjack.errors import HostError, InputError
 if TYPE_CHECKING:
     from blackjack.classroom.checklist import CheckReport
     from blackjack.cli.waiting import Waiting
+    from blackjack.runs.settings import Settings
 
 T = TypeVar("T")
 
@@ -59,13 +60,14 @@ def check(
     from blackjack.runs.building.builds import build_entrants
     from blackjack.runs.inputs import fields
     from blackjack.runs.inputs.lineup import settings_for
+    from blackjack.runs.inputs.safeguards import warnings_about_limits
     from blackjack.runs.inputs.territory import hide_runs
+    from blackjack.runs.storage.program_files import lock_programs
 
     at_once = fields.argument("--tables", tables, fields.whole(1, 10_000))
     settings = settings_for(players, "check")
     warn_of_stale(players)
-    _check_output(output)
-    settings = replace(settings, entrants=build_entrants(hide_runs(settings.entrants), tell=say))
+    _check_output(output, settings)
     alone = len(settings.entrants) == 1
     look, waiting = Look.of(sys.stdout), Waiting("Checking. A silent player gets its full time")
 
@@ -74,7 +76,11 @@ def check(
             waiting.print_above("")
             emit(as_text(report, look, every_check=alone))
 
-    reports = _as_parent(waiting, lambda: check_players(settings, at_once=at_once, on_report=show))
+    with lock_programs(settings.entrants, say):
+        built = replace(settings, entrants=build_entrants(hide_runs(settings.entrants), tell=say))
+        for warning in warnings_about_limits(settings.local_entrants):
+            say(f"Warning: {warning}")
+        reports = _as_parent(waiting, lambda: check_players(built, at_once=at_once, on_report=show))
     if not alone and output.has_text:
         emit(f"\n{summary(reports, look)}")
     _finish("check", reports, output)
@@ -103,19 +109,30 @@ def check_dealer(
     from blackjack.cli.stale import warn_of_stale
     from blackjack.cli.waiting import Waiting
     from blackjack.reports.terminal.look import Look
+    from blackjack.runs.building.control import control_start
     from blackjack.runs.inputs import fields
     from blackjack.runs.inputs.commands import is_lab_strategy
     from blackjack.runs.inputs.lineup import is_players_file, settings_for
+    from blackjack.runs.inputs.safeguards import check_host
 
     asked = [fields.argument("--only", name, fields.one_of(*CHECKS)) for name in only or CHECKS]
     patience = fields.argument("--timeout", timeout, fields.seconds)
     if is_players_file(dealer) or is_lab_strategy(Path(dealer)):
         raise InputError(f"{dealer} is no program. Name the dealer itself")
-    (entrant,) = settings_for([dealer], "check").entrants
+    settings = settings_for([dealer], "check")
+    (entrant,) = settings.entrants
     warn_of_stale([dealer])
-    _check_output(output)
+    _check_output(output, settings)
+    check_host([entrant])
+
+    async def examine() -> "CheckReport":
+        report = await examiner.check_dealer(entrant, patience, asked, strict)
+        if report.failures:
+            await control_start(entrant, settings.timeouts.start)
+        return report
+
     waiting = Waiting("Checking, in twenty to forty games")
-    report = _as_parent(waiting, lambda: examiner.check_dealer(entrant, patience, asked, strict))
+    report = _as_parent(waiting, examine)
     if output.has_text:
         emit(as_text(report, Look.of(sys.stdout), every_check=True))
     _finish("check-dealer", [report], output)
@@ -127,11 +144,13 @@ def _as_parent(waiting: "Waiting", work: Callable[[], Awaitable[T]]) -> T:
     return run_as_parent(lambda: until_stopped(lambda: waiting.during(work)))
 
 
-def _check_output(output: CheckOutput) -> None:
+def _check_output(output: CheckOutput, settings: "Settings") -> None:
     if output.junit:
+        from blackjack.cli.overwriting import refuse_to_overwrite_inputs
         from blackjack.cli.publishing import check_output
 
         check_output(OutputOptions(json=output.json, junit=output.junit))
+        refuse_to_overwrite_inputs({"junit": output.junit}, settings.entrants)
 
 
 def _finish(kind: str, reports: Sequence["CheckReport"], output: CheckOutput) -> None:

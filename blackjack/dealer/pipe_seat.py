@@ -137,7 +137,8 @@ class PipeSeat(Seat):
     async def _explain(self, when: str) -> tuple[FaultKind, str]:
         if self.place.foul:
             return FaultKind.ILLEGAL, self.place.foul
-        due = "a bet" if self._bet_is_due else protocol.expected_move(self.table.game)
+        moves = protocol.expected_move(self.table.game, self.place.total)
+        due = "a bet" if self._bet_is_due else moves
         if self.link.trouble:
             return await diagnose(self.link, when, due)
         line = self.link.exchanged[-1]

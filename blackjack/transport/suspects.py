@@ -5,6 +5,7 @@ import signal
 from contextlib import suppress
 from typing import NamedTuple
 
+from blackjack.transport.installed import is_within
 from blackjack.transport.program import Program
 
 _REFUSED = re.compile(r"denied|not permitted|No module named|find module|NoClassDefFound")
@@ -59,17 +60,17 @@ def suspect_in(program: Program, status: int | None, output: str) -> Suspect | N
         return Suspect("this host's limit on CPU time", "That limit is set with ulimit -t")
     if not limits.confine:
         return None
-    # C says nothing when it is refused a file. It crashes on the NULL that it gets, or gives up.
-    gave_up = status is not None and (status > 0 or status in _AS_AFTER_A_NULL)
-    is_silent_suspect = gave_up and not program.access.building and _opens_files(program)
-    return CONFINEMENT if is_silent_suspect or _REFUSED.search(output) else None
+    is_refused = _REFUSED.search(output) or _may_be_refused_in_silence(program, status)
+    return CONFINEMENT if is_refused else None
 
 
-def _opens_files(program: Program) -> bool:
-    """Say whether it is a compiled program of its author's that calls a function to open one."""
-    path = program.argv[0]
+def _may_be_refused_in_silence(program: Program, status: int | None) -> bool:
+    """Look for the way of C, which says nothing of a refused file, and crashes or gives up."""
+    if status is None or program.access.building:
+        return False
+    path, start = program.argv[0], b""
     with suppress(OSError), open(path, "rb") as file:
         start = file.read(_MOST_SEARCHED)
-        is_its_own = any(path.startswith(own) for own in program.access.own)
-        return is_its_own and start.startswith(b"\x7fELF") and bool(_OPENS_FILES.search(start))
-    return False
+    if start.startswith(b"\x7fELF") and any(is_within(path, own) for own in program.access.own):
+        return (status > 0 or status in _AS_AFTER_A_NULL) and bool(_OPENS_FILES.search(start))
+    return status == -signal.SIGSEGV  # a script has started a program that we cannot look into

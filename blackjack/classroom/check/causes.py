@@ -90,6 +90,9 @@ def read_fault(game: Evidence) -> Finding:
         check = "first-bet"
     # The table's own guess at a cause follows the first sentence. Here there is better evidence.
     message = game.fault.message
+    if limit := game.fault.limit:  # its message opens with that, and no guess may outweigh it
+        cause = "" if diagnosis == "crash" else cause
+        return finding(game, check, diagnosis, message, cause)._replace(limit=limit)
     if game.fault.kind is not FaultKind.NO_START and cause:
         message = re.sub(r"(was due[^.:]*(\.\d+ s)?)[.:] .*", r"\1", message)
     return finding(game, check, diagnosis, message, cause)
@@ -127,7 +130,10 @@ def read_ending(game: Evidence, check: str, when: str) -> Finding | None:
         if "EOFError" in game.stderr:
             cause = "Python's input() raises EOFError at end of file. Catch it, and exit"
         message = f"{describe_exit(ending.status)} at {when}"
-        return finding(game, check, "bad-exit", message, cause)
+        found = finding(game, check, "bad-exit", message, cause)
+        if suspect := ending.suspect:
+            return found._replace(message=suspect.leading(message), limit=suspect.name)
+        return found
     return None
 
 

@@ -25,6 +25,7 @@ from blackjack.transport.doubt import doubt_about
 from blackjack.transport.link import LINGER, Trouble
 from blackjack.transport.patience import comes_true
 from blackjack.transport.program import Program
+from blackjack.transport.suspects import suspect_in
 
 SEES_UNREAD_INPUT = sys.platform == "linux"
 """Only Linux tells the writing end of a pipe how much lies in it."""
@@ -183,7 +184,9 @@ class ExaminedSeat(PipeSeat):
         seconds = max(self._timeouts.move, 2 * LINGER)
         await self._within(seconds, lambda: self.link.child.status is not None)
         await self.link.hang_up(linger=0)  # for its last words
-        return Ending(self.link.child.status, seconds, self.link.unread.splitlines())
+        status = self.link.child.status
+        suspect = suspect_in(self._program, status, self._stderr()) if status else None
+        return Ending(status, seconds, self.link.unread.splitlines(), suspect)
 
     async def _investigate(self) -> Fault:
         evidence, link = self.evidence, self.link
@@ -224,7 +227,8 @@ class ExaminedSeat(PipeSeat):
         at_end = ending.lines[len(prodded) :]
         self.evidence.silence = Silence(answered_late, was_reading, prodded, at_end)
         message = f"timed out in round {self.table.round}, when {due} was due within {limit:g} s"
-        return Fault(FaultKind.TIMEOUT, self.table.round, message, stderr=stderr)
+        fault = Fault(FaultKind.TIMEOUT, self.table.round, message, stderr=stderr)
+        return self._naming_our_limit(fault)
 
     async def _soon(self, condition: Callable[[], bool]) -> None:
         if procfs.AVAILABLE:

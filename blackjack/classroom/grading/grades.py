@@ -88,8 +88,9 @@ class Grade:
             reasons.append("no player was found")
         elif fault and fault.kind is FaultKind.NO_START:
             reasons.append("did not build or start")
-        if limit := _limit_behind(fault):
-            reasons.append(f"may have been stopped by {limit}")
+        checks = (item.check.limit for item in self.checks if item.check)
+        if limits := list(filter(None, [_limit_behind(fault), *checks])):
+            reasons += [f"may have been stopped by {limit}" for limit in limits]
         elif any(warning.topic == CONFINED for warning in self.warnings):
             reasons.append("died at once, perhaps of a file that it could not write")
         elif fault and fault.kind is FaultKind.EXITED and not self.player.skill.hands:

@@ -20,17 +20,23 @@ _OWN_LIMITS = (
 
 
 def warnings_about(settings: Settings) -> list[str]:
-    limits = {entrant.program.limits for entrant in settings.local_entrants}
-    found = [
-        warning
-        for each in limits
-        for warning in (warden.unenforced(), warden.shortage(each), *_tighter_limits(each))
-    ]
-    if settings.seed < GUESSABLE_SEEDS and any(each.confine for each in limits):
+    found = warnings_about_limits(settings.local_entrants)
+    is_confined = any(entrant.program.limits.confine for entrant in settings.entrants)
+    if settings.seed < GUESSABLE_SEEDS and is_confined:
         found.append(
             "the seed is so small that a player could find it from the cards, by trying each in "
             "turn, and then know every card to come. Leave it out, or give one of 30 random digits"
         )
+    return found
+
+
+def warnings_about_limits(entrants: Sequence[Entrant]) -> list[str]:
+    """Say, once for each, which limits this host cannot enforce or makes tighter."""
+    found = [
+        warning
+        for limits in {entrant.program.limits for entrant in entrants}
+        for warning in (warden.unenforced(), warden.shortage(limits), *_tighter_limits(limits))
+    ]
     return list(dict.fromkeys(filter(None, found)))
 
 
