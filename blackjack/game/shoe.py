@@ -77,7 +77,7 @@ class Shoe:
         return len(self._left) < below or self._ran_dry
 
     def forget(self) -> None:
-        """Drop the piles that are done with, for a game that keeps no log."""
+        """Drop the piles that are done with, as the table empties its log."""
         del self.piles[:-1]
 
     def _arrange(self, cards: bytes) -> bytes:

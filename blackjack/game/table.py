@@ -14,6 +14,7 @@ card, each seat's draws, the dealer's draws.
 
 from collections.abc import Callable, Generator
 from enum import Enum, IntEnum, StrEnum
+from math import inf
 from typing import TypeAlias
 
 from blackjack.game.cards import POINTS
@@ -133,8 +134,17 @@ class Table:
         self.reshuffled = False  # whether the shoe was shuffled as the latest round ended
         self.log = GameLog()
         self._stop_at_fault = stop_at_fault
-        self._keep_log = keep_log
         self._reshuffle_below = game.reshuffle_below
+        self._longest_log = inf if keep_log else 0
+        self._log_reader: Callable[[Table], None] | None = None
+
+    def drain_log(self, reader: "Callable[[Table], None] | None" = None, hands: int = 0) -> None:
+        """Empty the log and the shoe's history between two shoes, once they hold this many hands.
+
+        `reader` is shown the table just before, so it meets the game in runs of whole shoes.
+        """
+        self._log_reader = reader
+        self._longest_log = hands * len(GameLog.HAND_FIELDS)
 
     def cards_shown(self) -> bytes:
         """The latest round's cards that lie face up, in the order in which they were shown."""
@@ -268,8 +278,11 @@ class Table:
     def _reshuffle(self) -> bool:
         if self.round == self.game.rounds:
             return False
+        log_is_full = len(self.log.hands) >= self._longest_log
+        if log_is_full and self._log_reader:
+            self._log_reader(self)
         self.shoe.shuffle()
-        if not self._keep_log:
+        if log_is_full:
             self.shoe.forget()
             self.log.clear()
         return True

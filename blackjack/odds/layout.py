@@ -42,7 +42,6 @@ class Hands(NamedTuple):
     Positions count cards through all of the shoe's piles, laid end to end with their undealt cards.
     """
 
-    round: Ints  # from 0
     shoe: Ints
     seat: Ints
     bet: Floats
@@ -57,9 +56,9 @@ class Hands(NamedTuple):
 
 
 class Layout:
-    """A table's log, from its shoe's first card."""
+    """A table's log, from the first card of a shoe. `rounds_before` were drained from it."""
 
-    def __init__(self, table: Table) -> None:
+    def __init__(self, table: Table, rounds_before: int = 0) -> None:
         piles = table.shoe.piles
         self._ranks = np.frombuffer(
             b"".join([pile.cards for pile in piles]).translate(RANK_OF), np.uint8
@@ -84,7 +83,7 @@ class Layout:
         first_hand = hands_before[:-1]
         drawn_by_round = draws_before[hands_before]
         dealt_before = 2 * hands_before + drawn_by_round + running(dealer_cards)
-        _check_whole(table, len(seated), sum(dealt) - int(dealt_before[-1]))
+        _check_whole(table, rounds_before + len(seated), sum(dealt) - int(dealt_before[-1]))
 
         # A pile that ends inside a round has no undealt cards, so a round's cards lie together.
         pile = dealt_ends.searchsorted(dealt_before[:-1], "right")
@@ -95,7 +94,6 @@ class Layout:
         self._pile_starts = pile_starts
         self.shoes = int(shoes[-1])
         self.hands = Hands(
-            round=round_,
             shoe=shoes[self._pile_of_hand] - 1,
             seat=seat,
             bet=bet,

@@ -1,6 +1,8 @@
 """Scores a logged game with its luck taken out, in bulk. docs/skill.md gives the method."""
 
+import zlib
 from functools import cache
+from itertools import chain
 
 import numpy as np
 from numpy.typing import NDArray
@@ -66,33 +68,68 @@ class _Worth:
 _worth = cache(_Worth)
 
 
-class ScoredGame:
-    """A game's settled hands, scored."""
+class _Gains:
+    """The chips that one seat won in each round. All but the latest part are kept compressed.
 
-    def __init__(self, table: Table) -> None:
-        layout = Layout(table)
+    None can be dropped, since the points of a curve depend on the round in which the game ends.
+    """
+
+    def __init__(self) -> None:
+        self.rounds = 0
+        self._earlier: list[bytes] = []
+        self._latest: Floats = np.empty(0)
+
+    def add(self, gains: Floats) -> None:
+        if len(self._latest):
+            self._earlier.append(zlib.compress(self._latest.tobytes(), 3))
+        self._latest = gains
+        self.rounds += len(gains)
+
+    def totals_after(self, rounds: Ints) -> Floats:
+        totals, first, total = np.zeros(len(rounds)), 0, 0.0
+        earlier = (np.frombuffer(zlib.decompress(part)) for part in self._earlier)
+        for gains in chain(earlier, [self._latest]):
+            running = np.append(total, gains).cumsum()
+            here = (first < rounds) & (rounds <= first + len(gains))
+            totals[here] = running[rounds[here] - first]
+            first, total = first + len(gains), running[-1]
+        return totals
+
+
+class ScoredGame:
+    """A game's settled hands, scored: the table's log, or `in_parts`, what `add_log` is given.
+
+    The figures are the same to the last bit, however the log is divided.
+    """
+
+    def __init__(self, table: Table, *, in_parts: bool = False) -> None:
         self._game = table.game
         self._seats = len(table.places)
-        self._shoes = layout.shoes
-        self._hands = layout.hands
-        self._settled = layout.hands.last_move != NO_ANSWER
-        self._won = np.empty((4, len(self._settled)))  # in the order of Skill's sums
+        self._rounds = 0
+        self._shoes = np.zeros(self._seats, np.int64)
+        self._sums = np.zeros((3, 5, self._seats))  # Sums' fields, of the hands and Skill's sums
         self._counts = np.zeros(self._seats * CELLS, np.int64)
+        self._gains = [_Gains() for _ in table.places]
+        if not in_parts:
+            self.add_log(table)
+
+    def add_log(self, table: Table) -> None:
+        """Score the table's log, which must follow on from the one that was added last."""
+        layout = Layout(table, self._rounds)
+        self._rounds = table.rounds_settled
+        settled = layout.hands.last_move != NO_ANSWER
+        won = np.empty((4, len(settled)))  # in the order of Skill's sums
         for part, hands, cards in layout.batches():
-            self._score(hands, cards, self._settled[part], self._won[:, part])
+            self._score(hands, cards, settled[part], won[:, part])
+        self._add_by_shoe(layout, settled, won)
+        chips = np.where(settled, won[3], -layout.hands.stake)
+        for seat, gains in enumerate(self._gains):
+            gains.add(chips[layout.hands.seat == seat])
 
     def skills(self) -> list[Skill]:
         """One for each seat."""
-        bins = self._seats * self._shoes
-        group = self._hands.seat * self._shoes + self._hands.shoe
-        group[~self._settled] = bins
-        by_shoe = np.array([np.bincount(group, x, bins + 1) for x in (None, *self._won)], float)
-        by_shoe = by_shoe[:, :bins].reshape(-1, self._seats, self._shoes)
-        n = by_shoe[0]
-        # cumsum adds in order, where the last bits of sum depend on the processor.
-        sums = np.array([by_shoe, by_shoe * by_shoe, by_shoe * n]).cumsum(axis=3)[..., -1]
         skills = []
-        for shoes, (hands, *won) in zip((n > 0).sum(axis=1).tolist(), sums.T.tolist(), strict=True):
+        for shoes, (hands, *won) in zip(self._shoes.tolist(), self._sums.T.tolist(), strict=True):
             # Ten digits are ample, and halve a stored record.
             short = [Sums(*[float(f"{number:.10g}") for number in three]) for three in won]
             skills.append(Skill(int(hands[0]), shoes, int(hands[1]), *short))
@@ -108,14 +145,25 @@ class ScoredGame:
 
         Fresh chips for a broke player are not counted, so the curve may go below zero.
         """
-        mine = self._hands.seat == seat
-        won = np.where(self._settled, self._won[3], -self._hands.stake)[mine]
-        rounds = np.append(0, self._hands.round[mine] + 1)
-        gains = np.append(0, won.cumsum())
-        picks = np.linspace(0, len(won), min(points, len(gains))).round().astype(np.int64)
+        gains = self._gains[seat]
+        rounds = np.linspace(0, gains.rounds, min(points, gains.rounds + 1))
+        picks = rounds.round().astype(np.int64)
         start = min(self._game.chips, LARGEST_BET)
-        pairs = zip(rounds[picks].tolist(), gains[picks].tolist(), strict=True)
+        pairs = zip(picks.tolist(), gains.totals_after(picks).tolist(), strict=True)
         return [(round_, start + int(gain)) for round_, gain in pairs]
+
+    def _add_by_shoe(self, layout: Layout, settled: NDArray[np.bool_], won: Floats) -> None:
+        bins = self._seats * layout.shoes
+        group = layout.hands.seat * layout.shoes + layout.hands.shoe
+        group[~settled] = bins
+        by_shoe = np.array([np.bincount(group, x, bins + 1) for x in (None, *won)], float)
+        by_shoe = by_shoe[:, :bins].reshape(-1, self._seats, layout.shoes)
+        n = by_shoe[0]
+        terms = np.array([by_shoe, by_shoe * by_shoe, by_shoe * n])
+        terms[..., 0] += self._sums
+        # cumsum adds in order, where the last bits of sum depend on the processor.
+        self._sums = terms.cumsum(axis=3)[..., -1]
+        self._shoes += (n > 0).sum(axis=1)
 
     def _score(self, hands: Hands, cards: Cards, settled: NDArray[np.bool_], won: Floats) -> None:
         worth, before = _worth(self._game.rules), cards.weight_before

@@ -6,24 +6,47 @@ from blackjack.faults import Fault
 from blackjack.game.table import Table
 from blackjack.odds.luck import ScoredGame
 from blackjack.odds.summary import Skill
-from blackjack.runs.jobs import Job, Record, SeatRecord, pack_curve, pack_numbers
+from blackjack.runs.jobs import Job, Record, SeatRecord, pack_curve
+from blackjack.runs.packing import Packer
 from blackjack.tournament.matches import DecidedBy, Outcome, lost_by_fault
 from blackjack.tournament.seeds import coin
 from blackjack.transport.spent import Spent
 
 _CURVE_POINTS = 41
+_HANDS_AT_ONCE = 4000  # enough for numpy to be quick, in a megabyte or two
 _EDGE_DIGITS = 7  # as edges are reported; a smaller lead is the arithmetic's, not a player's
 
 
+class Recording:
+    """Scores and packs a table's log whenever it has grown long, so that memory stays flat."""
+
+    def __init__(self, table: Table) -> None:
+        self.scored = ScoredGame(table, in_parts=True)
+        self.moves = Packer()
+        table.drain_log(self.add_log, _HANDS_AT_ONCE)
+
+    def add_log(self, table: Table) -> None:
+        self.scored.add_log(table)
+        self.moves.add(table.log.answers)
+
+
 def record_of(
-    job: Job, table: Table, faults: Sequence[Fault | None], spent: Sequence[Spent], restarts: int
+    job: Job,
+    table: Table,
+    faults: Sequence[Fault | None],
+    spent: Sequence[Spent],
+    restarts: int,
+    recording: Recording | None = None,
 ) -> Record:
-    scored = ScoredGame(table)
+    """Make the record of a finished game, from its whole log or from its `recording`."""
+    recording = recording or Recording(table)
+    recording.add_log(table)
+    scored = recording.scored
     skills = scored.skills()
     curves = [pack_curve(scored.chips_curve(place.seat, _CURVE_POINTS)) for place in table.places]
     seats = tuple(map(SeatRecord, skills, scored.decisions(), curves, spent))
     outcome = decide(job, table, faults, skills)
-    return Record(job.pairing, outcome, seats, pack_numbers(table.log.answers), restarts)
+    return Record(job.pairing, outcome, seats, recording.moves.finish(), restarts)
 
 
 def decide(
