@@ -14,6 +14,7 @@ from blackjack.game.shoe import KeySorter, Shoe, sort_keys
 from blackjack.game.table import Table
 from blackjack.odds.decisions import Decisions
 from blackjack.odds.summary import Skill
+from blackjack.runs.packing import unpack_numbers
 from blackjack.runs.settings import DecideBy, Entrant
 from blackjack.tournament.matches import Outcome, Pairing
 from blackjack.tournament.seeds import derive_seed
@@ -49,7 +50,7 @@ class SeatRecord(Struct, frozen=True, gc=False):
 
     def curve(self) -> tuple[tuple[int, int], ...]:
         """Its chips as the game went on, as (round, chips)."""
-        numbers = _unpack(self.packed_curve)
+        numbers = list(unpack_numbers(self.packed_curve))
         return tuple(zip(numbers[::2], numbers[1::2], strict=True))
 
 
@@ -67,7 +68,7 @@ class Record(Struct, frozen=True):
         return sum(seat.skill.hands for seat in self.seats)
 
     def answers(self) -> list[int]:
-        return _unpack(self.moves)
+        return list(unpack_numbers(self.moves))
 
 
 class Executor(Protocol):
@@ -80,16 +81,8 @@ class Executor(Protocol):
     async def play(self, job: Job) -> Record: ...
 
 
-def pack_numbers(numbers: list[int]) -> bytes:
-    return zlib.compress(msgspec.json.encode(numbers), 1)
-
-
 def pack_curve(points: Iterable[tuple[int, int]]) -> bytes:
-    return pack_numbers(list(chain.from_iterable(points)))
-
-
-def _unpack(packed: bytes) -> list[int]:
-    return msgspec.json.decode(zlib.decompress(packed), type=list[int])
+    return zlib.compress(msgspec.json.encode(list(chain.from_iterable(points))), 1)
 
 
 def table_for(pairing: Pairing, game: Game, sort: KeySorter = sort_keys) -> Table:
