@@ -13,7 +13,7 @@ from blackjack.dealer.seat import Seat
 from blackjack.dealer.strategy_seat import StrategySeat
 from blackjack.game.table import Table
 from blackjack.runs.jobs import Job, Record, restart_if_broke, table_for
-from blackjack.runs.playing.scoring import record_of
+from blackjack.runs.playing.scoring import Recording, record_of
 from blackjack.runs.settings import Entrant
 from blackjack.runs.views import TableView, view_of
 from blackjack.tournament.seeds import derive_seed
@@ -51,6 +51,7 @@ class Match:
             self._table = table_to_play(self._job)
         self._is_dealt = True
         job, table = self._job, self._table
+        recording = Recording(table)
         spent, restarts, outstayed = [Spent()] * len(job.entrants), 0, 0
         while True:
             self._linger = LINGER if outstayed < _PATIENCE else 0
@@ -65,7 +66,7 @@ class Match:
                 doubt = reduce(or_, (seat.doubt for seat in seats))
                 if any(sure):
                     faults, doubt = sure, doubt & ~Doubt.CROWDED_OUT
-                return record_of(job, table, faults, spent, restarts), doubt
+                return record_of(job, table, faults, spent, restarts, recording), doubt
             restarts += 1
             outstayed = outstayed + 1 if seats[0].outstayed else 0
 
