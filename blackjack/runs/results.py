@@ -81,7 +81,7 @@ def results_of(state: RunState) -> Results:
             verdict.winner,
             verdict.decided_by,
         )
-        for verdict in schedule.verdicts()
+        for verdict in schedule.decided()
         if verdict.decided_by is not None
     ]
     return Results(

@@ -46,7 +46,6 @@ class Bracket(Schedule):
         self.first_stage = list(drawn)
         self.fillers = frozenset(itertools.chain(*drawn)).difference(names)
         self._decided: dict[int, Verdict] = {}
-        self._open: dict[int, Pairing] = {}
         for match_id, players in enumerate(drawn, start=1):
             self._fill(match_id, players)
 
@@ -102,11 +101,10 @@ class Bracket(Schedule):
             winner = pairing.players[coin(pairing.seed, "winner")]
             self._decide(Verdict(match_id, stage, pairing.players, winner, DecidedBy.FILLERS))
         else:
-            self._open[match_id] = pairing
             self._offer(pairing)
 
     def _move_on(self, pairing: Pairing, outcome: Outcome) -> None:
-        del self._open[pairing.id]
+        self._close(pairing)
         winner = None if outcome.winner is None else pairing.players[outcome.winner]
         self._decide(
             Verdict(pairing.id, pairing.stage, pairing.players, winner, outcome.decided_by, outcome)

@@ -34,11 +34,15 @@ class Circle:
         ahead = 0 if entrant == self.stages else (entrant - stage) % self.stages
         return stage * self._per_stage + min(ahead, self.stages - ahead) + self._has_middle
 
-    def matches(self) -> Iterator[tuple[int, int]]:
-        """One entrant of each match, and its stage, in order of id."""
+    def match(self, match_id: int) -> tuple[int, int]:
+        """Return one entrant of this match, and its stage."""
+        stage, distance = divmod(match_id - 1, self._per_stage)
+        return (stage + distance + (not self._has_middle)) % self.stages, stage
+
+    def match_ids(self, entrant: int) -> Iterator[int]:
         for stage in range(self.stages):
-            for distance in range(not self._has_middle, self.stages // 2 + 1):
-                yield (stage + distance) % self.stages, stage
+            if self.opponent(entrant, stage) is not None:
+                yield self.match_id(entrant, stage)
 
 
 class RoundRobin(Schedule):
@@ -62,17 +66,17 @@ class RoundRobin(Schedule):
         return remaining * (remaining - 1) // 2 - self._played_among_remaining
 
     def verdicts(self) -> Iterator[Verdict]:
-        for entrant, stage in self._circle.matches():
-            if played := self.played.get(self._circle.match_id(entrant, stage)):
-                pairing, outcome = played
-                credit = self._credit(pairing, outcome)
-                yield Verdict(pairing.id, pairing.stage, pairing.players, *credit, outcome)
-                continue
-            pairing = self._pairing(entrant, stage)
-            remaining = [name for name in pairing.players if name not in self.disqualified]
-            winner = remaining[0] if len(remaining) == 1 else None
-            decided_by = None if len(remaining) == 2 else DecidedBy.FORFEIT
-            yield Verdict(pairing.id, pairing.stage, pairing.players, winner, decided_by)
+        return map(self._verdict, range(1, self.total + 1))
+
+    def verdict(self, match_id: int) -> Verdict | None:
+        return self._verdict(match_id) if 1 <= match_id <= self.total else None
+
+    def verdicts_of(self, name: str) -> Iterator[Verdict]:
+        return map(self._verdict, self._circle.match_ids(self._index[name]))
+
+    def decided(self) -> Iterator[Verdict]:
+        forfeits = (self._circle.match_ids(self._index[name]) for name in self.disqualified)
+        return map(self._verdict, sorted(set(self.played).union(*forfeits)))
 
     def standings(self) -> list[Standing]:
         out = self.disqualified
@@ -100,6 +104,17 @@ class RoundRobin(Schedule):
             return []
         return [row.name for row in self.standings() if row.rank == 1 and not row.disqualified]
 
+    def _verdict(self, match_id: int) -> Verdict:
+        if played := self.played.get(match_id):
+            pairing, outcome = played
+            credit = self._credit(pairing, outcome)
+            return Verdict(pairing.id, pairing.stage, pairing.players, *credit, outcome)
+        pairing = self._pairing(*self._circle.match(match_id))
+        remaining = [name for name in pairing.players if name not in self.disqualified]
+        winner = remaining[0] if len(remaining) == 1 else None
+        decided_by = None if len(remaining) == 2 else DecidedBy.FORFEIT
+        return Verdict(pairing.id, pairing.stage, pairing.players, winner, decided_by)
+
     def _credit(self, pairing: Pairing, outcome: Outcome) -> tuple[str | None, DecidedBy]:
         if outcome.winner is None:
             return None, outcome.decided_by
@@ -117,6 +132,7 @@ class RoundRobin(Schedule):
         return pair(self.seed, self.kind, self._circle.match_id(entrant, stage), stage + 1, names)
 
     def _move_on(self, pairing: Pairing, outcome: Outcome) -> None:
+        self._close(pairing)
         self._played_among_remaining += 1
         entrants = [self._index[name] for name in pairing.players]
         for entrant in entrants:

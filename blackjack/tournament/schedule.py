@@ -5,6 +5,7 @@ from abc import ABC, abstractmethod
 from collections.abc import Collection, Iterator, Sequence
 from typing import ClassVar
 
+from blackjack.errors import InputError
 from blackjack.faults import FaultKind
 from blackjack.tournament.matches import Offence, Outcome, Pairing, Verdict, offences_in
 from blackjack.tournament.standings import Standing
@@ -35,6 +36,7 @@ class Schedule(ABC):
         self.disqualified: set[str] = set()
         self._forgive = frozenset(forgive)
         self._ready: list[tuple[int, Pairing]] = []
+        self._open: dict[int, Pairing] = {}  # offered, and not yet recorded
 
     def take_ready(self) -> Pairing | None:
         """The earliest match that can start now. Each is handed out once."""
@@ -68,7 +70,19 @@ class Schedule(ABC):
 
     @abstractmethod
     def verdicts(self) -> Iterator[Verdict]:
-        """Every match, in schedule order."""
+        """Every match, in schedule order. A round robin may have millions: prefer those below."""
+
+    def verdict(self, match_id: int) -> Verdict | None:
+        """Return the match of this number, if there is one."""
+        return next((each for each in self.verdicts() if each.id == match_id), None)
+
+    def verdicts_of(self, name: str) -> Iterator[Verdict]:
+        """Yield one player's matches, in schedule order."""
+        return (each for each in self.verdicts() if name in each.players)
+
+    def decided(self) -> Iterator[Verdict]:
+        """Yield the matches that were played or were decided without play, in schedule order."""
+        return (each for each in self.verdicts() if each.decided_by is not None)
 
     @abstractmethod
     def standings(self) -> list[Standing]: ...
@@ -82,4 +96,17 @@ class Schedule(ABC):
         """Offer the matches that waited for this one."""
 
     def _offer(self, pairing: Pairing) -> None:
+        self._open[pairing.id] = pairing
         heapq.heappush(self._ready, (pairing.id, pairing))
+
+    def _close(self, pairing: Pairing) -> None:
+        """Take a match off offer. Only a damaged run has one that was never on offer.
+
+        An anonymous report withholds a match's seed, as 0, and changes its seats.
+        """
+        offered = self._open.pop(pairing.id, None)
+        if offered is None or (pairing.seed and pairing != offered):
+            raise InputError(
+                f"the stored run is damaged: match {pairing.id} does not follow from its settings "
+                "and its earlier matches"
+            )

@@ -192,6 +192,36 @@ def test_a_large_class_is_light_and_can_be_searched(show, tmp_path):
     assert texts(page, ".player[open] summary bdi") == ["student-299"]
 
 
+def test_the_map_and_its_lookup_tell_of_matches_that_were_not_played(show, tmp_path):
+    options = {"repeats": True, "matches": 50, "faulty": CLASS[3:6]}
+    report = read_report(stored_run(tmp_path / "run", "round-robin", CLASS[:33], **options))
+    names = [player.name for player in report.players]
+    cells = [[names.index(name) for name in verdict.players] for verdict in report.verdicts]
+    shown = show(html_report(report)).evaluate(
+        """(cells) => cells.map(([row, column]) => {
+            const [first, second] = document.querySelectorAll(".lookup select");
+            [first.selectedIndex, second.selectedIndex] = [row, column];
+            first.dispatchEvent(new Event("change", {bubbles: true}));
+            const marks = [...document.querySelectorAll(".map path:not(.marker)")].filter(
+                (path) => path.isPointInStroke({x: column + 0.5, y: row}));
+            return [document.querySelector("output").textContent,
+                    marks.map((path) => path.getAttribute("class")).join()];
+        })""",
+        cells,
+    )
+    assert {None, "forfeit", "chips"} <= {verdict.decided_by for verdict in report.verdicts}
+    for verdict, (sentence, mark) in zip(report.verdicts, shown, strict=True):
+        if verdict.winner:
+            (loser,) = set(verdict.players) - {verdict.winner}
+            assert sentence.startswith(f"{verdict.winner} beat {loser} {verdict.decided_by.phrase}")
+            won = "w" if verdict.decided_by in ("fault", "forfeit", "awarded") else "W"
+            assert mark == (won if verdict.winner == verdict.players[0] else "")
+        elif verdict.decided_by:
+            assert "both lose" in sentence and not mark
+        else:
+            assert "have not met yet" in sentence and mark == "open"
+
+
 @pytest.mark.parametrize(("entrants", "matches"), [(1, None), (6, 2), (70, None)])
 def test_a_bracket_shows_every_match_once(show, tmp_path, entrants, matches):
     run = stored_run(

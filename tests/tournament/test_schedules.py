@@ -43,6 +43,7 @@ def play_out(schedule, plan, tables=1, timing=0):
             active.append(pairing)
             started.append(pairing)
         assert schedule.undecided == sum(v.decided_by is None for v in schedule.verdicts())
+        assert list(schedule.decided()) == [v for v in schedule.verdicts() if v.decided_by]
         if not active:
             assert schedule.finished
             return started
@@ -102,6 +103,9 @@ def test_every_pair_meets_once_and_nobody_twice_in_a_stage(count):
     )
     assert [v.id for v in verdicts] == list(range(1, len(verdicts) + 1))
     assert [v.stage for v in verdicts] == sorted(v.stage for v in verdicts)
+    assert list(map(schedule.verdict, range(len(verdicts) + 2))) == [None, *verdicts, None]
+    for name in names:
+        assert list(schedule.verdicts_of(name)) == [v for v in verdicts if name in v.players]
     appearances = [(v.stage, name) for v in verdicts for name in v.players]
     assert len(appearances) == len(set(appearances))
     if count > 1:

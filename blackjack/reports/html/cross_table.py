@@ -1,12 +1,19 @@
 """Who beat whom in a round robin, with the players in order of rank."""
 
-from collections.abc import Sequence
-from itertools import groupby
+from collections.abc import Iterator, Sequence
+from itertools import groupby, pairwise
 from typing import NamedTuple
 
 from blackjack.tournament.matches import DecidedBy, Verdict
+from blackjack.tournament.schedule import Schedule
 
 _BY_A_FAULT = {DecidedBy.FAULT, DecidedBy.FORFEIT, DecidedBy.AWARDED}
+_NOBODY_WON = "{a} and {b} both lose this match, because of faults."
+_UNPLAYED_ENDINGS = (  # by how many of the two are disqualified
+    "{a} and {b} have not met yet.",
+    f"{{a}} beat {{b}} {DecidedBy.FORFEIT.phrase}.",
+    _NOBODY_WON,
+)
 
 
 class Cell(NamedTuple):
@@ -17,32 +24,43 @@ class Cell(NamedTuple):
 
 
 class CrossTable:
-    def __init__(self, names: Sequence[str], verdicts: Sequence[Verdict], numbered: bool) -> None:
+    """It holds only the matches that were played, since the others may number millions.
+
+    The disqualified rank last, so a cell without a match follows from its row and its column.
+    """
+
+    def __init__(self, names: Sequence[str], schedule: Schedule, numbered: bool) -> None:
         self._names = names
         self._numbered = numbered
+        self._remaining = len(names) - len(schedule.disqualified)
         index: dict[str | None, int] = {name: place for place, name in enumerate(names)}
-        self._grid: list[list[Verdict | None]] = [[None] * len(names) for _ in names]
-        for verdict in verdicts:
+        self._played: list[dict[int, Verdict]] = [{} for _ in names]  # by row, then by column
+        for verdict in filter(None, map(schedule.verdict, schedule.played)):
             one, other = (index[name] for name in verdict.players)
-            self._grid[one][other] = self._grid[other][one] = verdict
-        self.rows = [
-            [_cell(name, verdict) for verdict in row]
-            for name, row in zip(names, self._grid, strict=True)
-        ]
+            self._played[one][other] = self._played[other][one] = verdict
+
+    @property
+    def rows(self) -> list[list[Cell]]:
+        """Every cell, for a table that is small enough to show them."""
+        places = range(len(self._names))
+        return [[self._cell(row, column) for column in places] for row in places]
 
     def path(self, style: str) -> str:
         """The cells of one style as an SVG path, far lighter than an element for each."""
         strokes = []
-        for y, row in enumerate(self.rows):
-            strokes.append(f"M0 {y}")
-            for wanted, run in groupby(cell.style == style for cell in row):
-                length = len(list(run))
+        for row in range(len(self._names)):
+            strokes.append(f"M0 {row}")
+            for wanted, runs in groupby(self._runs(row), lambda run: run[0] == style):
+                length = sum(cells for _, cells in runs)
                 strokes.append(f"h{length}" if wanted else f"m{length} 0")
         return "".join(strokes)
 
-    def for_script(self) -> dict[str, list[str]]:
-        """Each player's matches with those below it, as `ending,id,score,score;...`."""
-        endings: dict[str, int] = {}
+    def for_script(self) -> dict[str, object]:
+        """Each player's played matches with those below it, as `skip,ending,id,score,score;...`.
+
+        `skip` is how many opponents lie between this one and the last, and is empty for none.
+        """
+        endings = {ending: number for number, ending in enumerate(_UNPLAYED_ENDINGS)}
 
         def entry(name: str, verdict: Verdict) -> str:
             ending = endings.setdefault(_ending(name, verdict), len(endings))
@@ -52,28 +70,40 @@ class CrossTable:
             return f"{ending},{verdict.id if self._numbered else ''},{x},{y}"
 
         matches = [
-            ";".join(entry(name, verdict) for verdict in row[place:] if verdict)
-            for place, (name, row) in enumerate(zip(self._names, self._grid, strict=True))
+            ";".join(
+                f"{column - last - 1 or ''},{entry(name, played[column])}"
+                for last, column in pairwise([row, *sorted(c for c in played if c > row)])
+            )
+            for row, (name, played) in enumerate(zip(self._names, self._played, strict=True))
         ]
-        return {"endings": list(endings), "matches": matches}
+        return {"endings": list(endings), "matches": matches, "remaining": self._remaining}
 
+    def _runs(self, row: int) -> Iterator[tuple[str, int]]:
+        """Yield a row as stretches of like cells: the style, and how many."""
+        single = [row, *self._played[row]]
+        edges = {0, self._remaining, len(self._names), *single, *(at + 1 for at in single)}
+        for start, end in pairwise(sorted(edges)):
+            yield self._cell(row, start).style, end - start
 
-def _cell(name: str, verdict: Verdict | None) -> Cell:
-    if verdict is None or verdict.decided_by is None:
-        return Cell("open" if verdict else "self")
-    style = "W" if verdict.winner == name else "L"
-    if verdict.decided_by in _BY_A_FAULT:
-        return Cell(style.lower())
-    scores = verdict.outcome and verdict.outcome.scores
-    return Cell(style, scores[verdict.players.index(name)] if scores else None)
+    def _cell(self, row: int, column: int) -> Cell:
+        if row == column:
+            return Cell("self")
+        if (verdict := self._played[row].get(column)) is None:
+            if row >= self._remaining:
+                return Cell("l")
+            return Cell("open" if column < self._remaining else "w")
+        name = self._names[row]
+        style = "W" if verdict.winner == name else "L"
+        if verdict.decided_by in _BY_A_FAULT:
+            return Cell(style.lower())
+        scores = verdict.outcome and verdict.outcome.scores
+        return Cell(style, scores[verdict.players.index(name)] if scores else None)
 
 
 def _ending(name: str, verdict: Verdict) -> str:
     """A sentence for the script to fill in, where `{a}` is `name`."""
-    if verdict.decided_by is None:
-        return "{a} and {b} have not met yet."
-    if verdict.winner is None:
-        return "{a} and {b} both lose this match, because of faults."
+    if verdict.winner is None or verdict.decided_by is None:
+        return _NOBODY_WON
     who = "{a} beat {b}" if verdict.winner == name else "{b} beat {a}"
-    was_played_out = verdict.decided_by not in (DecidedBy.FAULT, DecidedBy.FORFEIT)
+    was_played_out = verdict.decided_by is not DecidedBy.FAULT
     return f"{who} {verdict.decided_by.phrase}." + " Chips: {a} {x}, {b} {y}." * was_played_out

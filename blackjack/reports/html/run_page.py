@@ -42,7 +42,7 @@ def html_report(report: Report) -> bytes:
             for (_, above), (player, edge) in pairwise(measured)
             if not distinguishable(above, edge)
         },
-        cross=is_round_robin and CrossTable(names, report.verdicts, report.seed is not None),
+        cross=is_round_robin and CrossTable(names, report.state.schedule, report.seed is not None),
         drawings=is_bracket and _drawings(columns_of(report.verdicts)),
         stage_name=stage_name,
     )

@@ -42,13 +42,23 @@ function makeSearchable(box) {
 }
 
 function makeLookup(form) {
-  const { endings, matches } = JSON.parse(document.getElementById("match-data").textContent);
+  const data = document.getElementById("match-data").textContent;
+  const { endings, matches, remaining } = JSON.parse(data);
   const [first, second] = all("select", form);
   const marker = document.querySelector(".marker");
+  function find(upper, lower) {
+    let opponent = upper;
+    for (const match of matches[upper].split(";").filter(Boolean)) {
+      const [skip, ...rest] = match.split(",");
+      opponent += Number(skip) + 1;
+      if (opponent === lower) return rest;
+    }
+    return [(upper >= remaining) + (lower >= remaining)]; // not played: how many are disqualified
+  }
   function describe(row, column) {
     if (row === column) return "";
     const [upper, lower] = [Math.min(row, column), Math.max(row, column)];
-    const [ending, id, ...scores] = matches[upper].split(";")[lower - upper - 1].split(",");
+    const [ending, id, ...scores] = find(upper, lower);
     const words = { a: names[upper], b: names[lower] };
     [words.x, words.y] = scores.map((score) => Number(score).toLocaleString("en"));
     const sentence = endings[ending].replace(/\{(\w)\}/g, (_, key) => words[key]);
