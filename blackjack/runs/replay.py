@@ -1,9 +1,13 @@
 """A stored match, dealt again from its seed and its answers. No player is run."""
 
+from collections import deque
 from collections.abc import Iterator
-from contextlib import closing
+from contextlib import closing, suppress
 from dataclasses import dataclass, field
+from itertools import islice
 from pathlib import Path
+
+from msgspec import DecodeError
 
 from blackjack.errors import InputError
 from blackjack.game import protocol
@@ -12,11 +16,14 @@ from blackjack.game.replay import replay
 from blackjack.game.table import BET, MOVE, SETTLED, Event, Move, Place, Result, Table
 from blackjack.runs.inputs.typed_names import names_meant
 from blackjack.runs.jobs import Job, Record, restart_if_broke, table_for
+from blackjack.runs.packing import unpack_numbers
 from blackjack.runs.settings import Entrant
 from blackjack.runs.state import RunState
 from blackjack.runs.storage.store import Store
 from blackjack.text import did_you_mean, quoted
 from blackjack.tournament.matches import DecidedBy, Verdict
+
+_EVENTS_CHECKED_FIRST = 200_000  # about 30,000 rounds, in under a second
 
 
 class NotPlayed(InputError):
@@ -141,11 +148,27 @@ class StoredMatch:
         feed.stdin += briefing.take_news() if entrant.strategy else b""
         return feed
 
+    def check(self) -> None:
+        """Raise InputError now, before any hand is shown, if the match does not replay.
+
+        The end of a very long game is checked only when it is reached.
+        """
+        events = self._events(table_for(self.job.pairing, self.job.game))
+        deque(islice(events, _EVENTS_CHECKED_FIRST), maxlen=0)
+
     def _events(self, table: Table) -> Iterator[tuple[Event, int]]:
-        answers = iter(self.record.answers())
-        yield from replay(table, answers)
-        while restart_if_broke(self.job, table):
+        table.drain_log()
+        answers = unpack_numbers(self.record.moves)
+        with suppress(ValueError, DecodeError):
             yield from replay(table, answers)
+            while restart_if_broke(self.job, table):
+                yield from replay(table, answers)
+            chips = tuple(place.chips for place in table.places)
+            if next(answers, None) is None and self.record.outcome.scores in (None, chips):
+                return
+        raise InputError(
+            f"the stored match {self.verdict.id} is damaged: its moves do not lead to its result"
+        )
 
 
 def _to_a_strategy(briefing: Briefing, event: Event, place: Place) -> bytes:
@@ -180,7 +203,7 @@ def load_match(folder: Path, match_id: int) -> StoredMatch:
     """Raises NotPlayed, or InputError if the run has no such match, or not yet."""
     with closing(Store(folder)) as store:
         state = RunState.restore(store)
-        verdict = next((each for each in state.schedule.verdicts() if each.id == match_id), None)
+        verdict = state.schedule.verdict(match_id)
         if verdict is None:
             raise InputError(f"{folder} has no match {match_id}. {_what_there_is(state, match_id)}")
         if verdict.decided_by is None:
@@ -189,7 +212,9 @@ def load_match(folder: Path, match_id: int) -> StoredMatch:
             )
         if verdict.outcome is None or (record := store.record(match_id)) is None:
             raise NotPlayed(f"Match {match_id} was not played: {_why_not(state, verdict)}.")
-    return StoredMatch(state.job_for(record.pairing), record, verdict)
+    match = StoredMatch(state.job_for(record.pairing), record, verdict)
+    match.check()
+    return match
 
 
 def _what_there_is(state: RunState, match_id: int) -> str:
