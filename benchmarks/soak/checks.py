@@ -75,10 +75,11 @@ class Database:
         self._digests, self._count = digests, len(digests)
 
     def records(self) -> dict[int, tuple]:
-        """By id, without the players' times, which vary."""
+        """By id, without the players' times, which vary, and the checksum that covers them."""
         records = {}
         for match, fingerprint, text, moves in self._rows():
             record = json.loads(text)
+            del record["checksum"]
             for seat in record["seats"]:
                 del seat["spent"]
             records[match] = (record, fingerprint, moves)

@@ -1,0 +1,63 @@
+"""Turns a record into a row of a run's database and back, and tells when a row is damaged.
+
+A row's JSON ends in a checksum of itself and the moves. Rows from before there was one are
+checked as far as their own contents allow.
+"""
+
+import zlib
+from collections import deque
+
+import msgspec
+from msgspec.structs import replace
+
+from blackjack.runs.jobs import Record
+from blackjack.runs.packing import decompressed
+from blackjack.runs.settings import Settings
+from blackjack.tournament.matches import DecidedBy
+
+_CHECKSUM = ',"checksum":'  # a string's own quotes are escaped, so none can hold this
+
+
+def text_of(record: Record) -> str:
+    """Return the JSON for the `record` column. The moves go beside it."""
+    fields = msgspec.json.encode(replace(record, moves=b"")).decode().removesuffix("}")
+    return fields + _CHECKSUM + _ending(fields, record.moves)
+
+
+def record_in(settings: Settings, match_id: int, text: bytes, moves: bytes) -> Record | None:
+    """Return a row's record, or None if the row is damaged."""
+    try:
+        record = replace(msgspec.json.decode(text, type=Record), moves=moves)
+        fields, has_checksum, ending = text.decode().rpartition(_CHECKSUM)
+        is_whole = ending == _ending(fields, moves) if has_checksum else _is_consistent(record)
+    except (msgspec.DecodeError, ValueError, TypeError, zlib.error):
+        return None
+    return record if is_whole and _has_its_place(record, match_id, settings) else None
+
+
+def _ending(fields: str, moves: bytes) -> str:
+    return f"{zlib.crc32(moves, zlib.crc32(fields.encode()))}}}"
+
+
+def _is_consistent(record: Record) -> bool:
+    """Unpack all that is packed, which raises at damage, and compare the outcome with itself."""
+    deque(decompressed(record.moves), maxlen=0)
+    for seat in record.seats:
+        zlib.decompress(seat.packed_curve)
+        seat.decisions.counts()
+    outcome, seats = record.outcome, range(len(record.pairing.players))
+    scores = outcome.scores or seats
+    if outcome.decided_by is DecidedBy.CHIPS and outcome.winner != scores.index(max(scores)):
+        return False
+    sizes = {len(seats), len(record.seats), len(outcome.faults), len(scores)}
+    return len(sizes) == 1 and outcome.winner in (None, *seats)
+
+
+def _has_its_place(record: Record, match_id: int, settings: Settings) -> bool:
+    """Check a match's number. A tournament's schedule checks the rest, but a bench's does not."""
+    pairing = record.pairing
+    if settings.bench:
+        games_before, index = divmod(match_id - 1, len(settings.entrants))
+        if (pairing.stage, pairing.players) != (games_before + 1, (settings.entrants[index].name,)):
+            return False
+    return pairing.id == match_id
