@@ -2,6 +2,7 @@
 
 import os
 import sqlite3
+import sys
 from collections.abc import Iterator, Sequence
 from contextlib import closing, contextmanager
 from pathlib import Path
@@ -13,13 +14,14 @@ from blackjack.errors import HostError, InputError
 from blackjack.runs.jobs import Record
 from blackjack.runs.settings import Settings
 from blackjack.runs.storage.fingerprints import FileHashes
+from blackjack.runs.storage.rows import record_in, text_of
 from blackjack.version import VERSION
 
 FILE_NAME = "run.db"
 FORMAT = 1
 
 _APPLICATION_ID = int.from_bytes(b"BJ21")
-_BATCH = 1000
+_BATCH_BYTES = 1 << 21
 _SCHEMA = f"""
 PRAGMA application_id = {_APPLICATION_ID};
 PRAGMA user_version = {FORMAT};
@@ -75,15 +77,7 @@ class Store:
 
     def add(self, finished: Sequence[tuple[bytes, Record]]) -> None:
         """Commit these records, each with its fingerprint: all of them or none."""
-        rows = [
-            (
-                record.pairing.id,
-                key,
-                _json(msgspec.structs.replace(record, moves=b"")),
-                record.moves,
-            )
-            for key, record in finished
-        ]
+        rows = [(record.pairing.id, key, text_of(record), record.moves) for key, record in finished]
         with _writing(self._path), self._db:
             self._db.executemany("INSERT INTO matches VALUES (?, ?, ?, ?)", rows)
 
@@ -100,25 +94,35 @@ class Store:
         """
         with self._reading():
             ids = [row[0] for row in self._db.execute("SELECT id FROM matches ORDER BY id")]
-        for start in range(0, len(ids), _BATCH):
-            batch = ids[start : start + _BATCH]
-            wanted = set(batch)
-            found = self._select("id BETWEEN ? AND ? ORDER BY id", batch[0], batch[-1])
-            yield from (record for record in found if record.pairing.id in wanted)
+        wanted, last = set(ids), min(ids, default=0) - 1
+        while ids and last < ids[-1] and (batch := self._select("id > ? ORDER BY id", last)):
+            yield from (self._undamaged(*row) for row in batch if row[0] in wanted)
+            last = max([last + 1, *(match_id for match_id, _ in batch)])
 
     def record(self, match_id: int) -> Record | None:
-        return next(iter(self._select("id = ?", match_id)), None)
+        return next((self._undamaged(*row) for row in self._select("id = ?", match_id)), None)
 
     def record_like(self, fingerprint: bytes) -> Record | None:
-        return next(iter(self._select("fingerprint = ?", fingerprint)), None)
+        """A damaged one counts as none, so that its match is played again."""
+        return next((record for _, record in self._select("fingerprint = ?", fingerprint)), None)
 
-    def _select(self, condition: str, *values: Any) -> list[Record]:
-        with self._reading():
-            rows = self._db.execute(f"SELECT record, moves FROM matches WHERE {condition}", values)
-            return [
-                msgspec.structs.replace(msgspec.json.decode(record, type=Record), moves=moves)
-                for record, moves in rows
-            ]
+    def _select(self, condition: str, *values: Any) -> list[tuple[int, Record | None]]:
+        """Return one batch of ids, each with its record, or with None if that is damaged."""
+        query = f"SELECT id, CAST(record AS BLOB), moves FROM matches WHERE {condition}"
+        rows, size = [], 0
+        with self._reading(), closing(self._db.execute(query, values)) as cursor:
+            while size < _BATCH_BYTES and (row := cursor.fetchone()):
+                rows.append(row)
+                size += sum(map(sys.getsizeof, row))
+        return [(row[0], record_in(self.settings, *row)) for row in rows]
+
+    def _undamaged(self, match_id: int, record: Record | None) -> Record:
+        if record is None:
+            raise InputError(
+                f"match {match_id} in {self._path} is damaged. Use a copy of the run, or start "
+                "it again with --reuse, which plays only the damaged matches anew"
+            )
+        return record
 
     def _check_format(self) -> None:
         with self._reading():
