@@ -20,12 +20,17 @@ from typing import IO, Any, cast
 from blackjack.classroom.intake.rationed import OverRation, Rationed
 from blackjack.transport.limits import MIB
 
+try:
+    from compression.zstd import ZstdError  # type: ignore[import-not-found, unused-ignore]
+except ImportError:  # before Python 3.14, tarfile does not read Zstandard
+    ZstdError = OSError
+
 MAX_MEMBERS = 500_000
 MAX_TOTAL_MIB = 4096
 ARCHIVE = re.compile(r"(?i)\.(zip|tar|tgz|tbz2|txz|tar\.(gz|bz2|xz))$")
 DAMAGE = (
     zipfile.BadZipFile, tarfile.TarError, zlib.error, lzma.LZMAError, EOFError, OSError,
-    ValueError, NotImplementedError, RecursionError, IndexError,
+    ValueError, NotImplementedError, RecursionError, IndexError, ZstdError,
     MemoryError,  # an xz header may ask for gigabytes
 )  # fmt: skip
 """What reading a broken archive can raise."""
