@@ -11,17 +11,19 @@ from contextlib import ExitStack, contextmanager, suppress
 import anyio
 import psutil
 import pytest
+from dask import config
 from distributed import Client
 
 import blackjack
 from blackjack.runs.inputs.lineup import settings_for
 from blackjack.runs.playing import cluster as cluster_module
+from blackjack.runs.playing import silence
 from blackjack.runs.playing.execution import Execution
 from blackjack.runs.run import new_run
 from tests.field import faults_in, honest
 from tests.network import Client as RemoteClient
 from tests.remote.hosting import ending_of, hosting_command, player, write_places
-from tests.support import BIN, ROOT, compile_c, run, wait_until
+from tests.support import BIN, ROOT, compile_c, require, run, wait_until
 
 # Holds its first bet back while the file `hold` exists, so that a test can act mid-run.
 GATED = """#!/bin/sh
@@ -33,8 +35,8 @@ exec ./player "$@"
 
 
 class Dask:
-    def __init__(self, folder, stack):
-        self._folder, self._stack = folder, stack
+    def __init__(self, folder, stack, *options):
+        self._folder, self._stack, self._options = folder, stack, options
         self._workers = []
         file = folder / "scheduler.json"
         self.scheduler = self._start("scheduler", "--port", "0", "--scheduler-file", file)
@@ -59,7 +61,7 @@ class Dask:
 
     def _start(self, *arguments, **env):
         loopback = ["--host", "127.0.0.1", "--no-dashboard", "--dashboard-address", "127.0.0.1:0"]
-        argv = [BIN / "dask", *arguments, *loopback]
+        argv = [BIN / "dask", *arguments, *loopback, *self._options]
         env = os.environ | {"DASK_TEMPORARY_DIRECTORY": str(self._folder)} | env
         process = subprocess.Popen(argv, cwd=self._folder, env=env, stderr=subprocess.DEVNULL)
         self._stack.callback(process.wait)
@@ -143,6 +145,101 @@ def test_a_killed_worker_leaves_no_player_and_changes_no_result(dask, players):
     assert process.returncode == 0, stderr
     assert json.loads(stdout) == expected
     wait_until(lambda: not dask.ask(lambda client: client.who_has()))
+
+
+async def until(condition):
+    with anyio.fail_after(90):
+        while not condition():
+            await anyio.sleep(0.05)
+
+
+def test_a_frozen_worker_is_left_out_and_the_last_one_stops_the_run(dask, players, monkeypatch):
+    folder, expected = players.parent, local_results(players)
+    players.write_text(players.read_text().replace("move = 30", "move = 30\nhost = 4"))
+    first, second = dask.add_worker(), dask.add_worker()
+    dask.ask(lambda client: client.wait_for_workers(2, timeout=90))
+    (folder / "hold").touch()
+    (folder / "pids").write_text("")
+
+    def players_of(worker):
+        family = {child.pid for child in psutil.Process(worker.pid).children(recursive=True)}
+        return family.intersection(alive(started(folder)))
+
+    async def freeze_in_turn(warnings):
+        await until(lambda: players_of(first) or players_of(second))
+        frozen, other = (first, second) if players_of(first) else (second, first)
+        await until(lambda: len(started(folder)) >= 6)
+        monkeypatch.setattr(silence, "_LEAST_LIMIT", 0)
+        frozen.send_signal(signal.SIGSTOP)
+        await until(lambda: len(players_of(other)) == 6)
+        assert sum("is left out: it has not answered for 4 s" in each for each in warnings) == 1
+        frozen.send_signal(signal.SIGCONT)
+        other.send_signal(signal.SIGSTOP)
+
+    async def play(run):
+        async with anyio.create_task_group() as tasks:
+            tasks.start_soon(freeze_in_turn, run.progress.warnings)
+            with pytest.raises(blackjack.HostError, match=r"no Dask worker can play.*not answered"):
+                await run.play(Execution(cluster=dask.address))
+
+    with new_run(settings_for(players, "round-robin"), folder / "run") as opened:
+        anyio.run(play, opened)
+    for worker in (first, second):
+        worker.send_signal(signal.SIGCONT)
+    monkeypatch.undo()
+    wait_until(lambda: not alive(started(folder)))
+    (folder / "hold").unlink()
+    assert json.loads(blackjack.resume(folder / "run", cluster=dask.address).to_json()) == expected
+
+
+def tls_settings(authority, certificate, key):
+    files = {"ca-file": authority, "client.cert": certificate, "client.key": key}
+    return config.set({f"distributed.comm.tls.{name}": str(file) for name, file in files.items()})
+
+
+@pytest.fixture
+def certificates(tmp_path):
+    """Two certificates that are each their own authority, with their keys."""
+    options = "-x509 -newkey ec -pkeyopt ec_paramgen_curve:prime256v1 -nodes -subj /CN=dask"
+    pairs = [(tmp_path / f"{name}.pem", tmp_path / f"{name}.key") for name in ("ours", "other")]
+    for certificate, key in pairs:
+        argv = [require("openssl"), "req", *options.split(), "-out", certificate, "-keyout", key]
+        subprocess.run(argv, check=True, capture_output=True)
+    return pairs
+
+
+def test_a_tls_cluster_takes_its_certificates_from_dasks_settings(
+    certificates, players, monkeypatch
+):
+    (ours, key), (other, other_key) = certificates
+    monkeypatch.chdir(players.parent)
+    with ExitStack() as stack:
+        options = ["--protocol", "tls", "--tls-ca-file", ours, "--tls-cert", ours, "--tls-key", key]
+        dask = Dask(players.parent, stack, *options)
+        dask.add_worker()
+        # As dask-jobqueue holds them under `security=True`: the text, and no file.
+        with tls_settings(ours.read_text(), ours.read_text(), key.read_text()):
+            results = blackjack.round_robin(players, cluster=dask.address)
+        assert json.loads(results.to_json()) == local_results(players)
+        monkeypatch.setattr(cluster_module, "_TIME_TO_CONNECT", 0.5)
+        for wrong in ((other, ours, key), (ours, other, other_key)):
+            with (
+                tls_settings(*wrong),
+                pytest.raises(blackjack.HostError, match="this cluster's certificates"),
+            ):
+                blackjack.round_robin(players, cluster=dask.address)
+
+
+def test_missing_or_unusable_certificates_are_named_before_any_play(certificates, address):
+    (ours, key), (_, other_key) = certificates
+    with pytest.raises(blackjack.InputError, match=r"needs certificates.*tls\.ca-file"):
+        Execution(cluster=f"tls://{address}")
+    for wrong in ((ours, ours, other_key), (ours, "gone.pem", key), (key, ours, key)):
+        with (
+            tls_settings(*wrong),
+            pytest.raises(blackjack.InputError, match="cannot load the certificates"),
+        ):
+            Execution(cluster=f"tls://{address}")
 
 
 def test_ctrl_c_ends_remote_players_and_the_run_resumes_on_the_cluster(dask, players):

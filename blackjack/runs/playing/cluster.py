@@ -7,21 +7,25 @@ So it is we who play a lost match again, and Dask's own limit on retries ends no
 import concurrent.futures
 import itertools
 import logging
+import os
 import uuid
+from collections import defaultdict
 from collections.abc import AsyncIterator, Callable, Iterator
 from contextlib import asynccontextmanager, contextmanager, suppress
 from typing import Any
 
 import anyio
+import dask
 import msgspec
 from anyio.abc import TaskGroup
-from distributed import Client, KilledWorker
+from distributed import Client, KilledWorker, Security
 from distributed.comm.addressing import get_address_host, get_address_host_port, parse_address
 
 from blackjack.errors import HostError, InputError
 from blackjack.runs.jobs import Job, Record
 from blackjack.runs.playing import outpost
 from blackjack.runs.playing.pool import TABLES_PER_WORKER
+from blackjack.runs.playing.silence import TICK, Silence
 from blackjack.runs.progress import Progress
 from blackjack.text import quoted
 from blackjack.transport.loop import task_group
@@ -29,8 +33,11 @@ from blackjack.transport.loop import task_group
 _TIME_TO_CONNECT = 10
 _TIME_TO_ANSWER = 120
 _TIME_TO_CLOSE = 5
-_POLL_INTERVAL = 0.4
 _ATTEMPTS = 20  # at one match, each ended by the loss of a worker
+_TLS_SETTINGS = (
+    "Dask's settings distributed.comm.tls.ca-file, distributed.comm.tls.client.cert and "
+    "distributed.comm.tls.client.key"
+)
 
 
 def check_address(address: str) -> None:
@@ -41,6 +48,29 @@ def check_address(address: str) -> None:
     raise InputError(
         f"--cluster needs a Dask scheduler's address, as in tcp://HOST:8786, not {quoted(address)}"
     )
+
+
+def check_certificates(address: str) -> None:
+    """Raise InputError unless Dask's own settings give what a `tls://` address needs."""
+    if not _uses_tls(address) or dask.config.get("distributed.client.security-loader"):
+        return
+    security: Any = Security  # it is untyped
+    try:
+        context = security().get_connection_args("client")["ssl_context"]
+    except (OSError, ValueError, TypeError) as error:
+        raise InputError(
+            f"cannot load the certificates for {address}. {_TLS_SETTINGS} must name readable PEM "
+            f"files, and the key must belong to the certificate. The error was: {error}"
+        ) from None
+    if context is None:
+        raise InputError(
+            f"{address} needs certificates. Name their files in {_TLS_SETTINGS}, or in "
+            "variables such as DASK_DISTRIBUTED__COMM__TLS__CA_FILE"
+        )
+
+
+def _uses_tls(address: str) -> bool:
+    return parse_address(address)[0] == "tls"
 
 
 @asynccontextmanager
@@ -88,6 +118,7 @@ class Cluster:
         self._address = address
         self._progress = progress
         self._nodes: dict[str, _Node] = {}
+        self._silences: dict[str, Silence] = defaultdict(Silence)  # they outlast a new try
         self._vacancy = anyio.Condition()
 
     async def play(self, job: Job) -> Record:
@@ -114,6 +145,9 @@ class Cluster:
                 raise self._scheduler_lost() from None
             for address in self._nodes.keys() - threads.keys():
                 self._drop(self._nodes[address])
+            for address in self._silences.keys() - threads.keys():
+                del self._silences[address]
+            self._leave_out_frozen()
             if newcomers := sorted(threads.keys() - self._nodes.keys()):
                 entrants = self._progress.state.settings.local_entrants
                 demanded = await anyio.to_thread.run_sync(outpost.demands, entrants)
@@ -126,12 +160,12 @@ class Cluster:
             elif all(node.unfit for node in self._nodes.values()):
                 node = next(iter(self._nodes.values()))
                 raise HostError(f"no Dask worker can play. Take {node.address}: {node.unfit}")
-            await anyio.sleep(_POLL_INTERVAL)
+            await anyio.sleep(TICK)
 
     async def watch_scheduler(self) -> None:
         """Dask would try to reconnect, but a scheduler that comes back knows none of our tasks."""
         while self._client.status == "running":
-            await anyio.sleep(_POLL_INTERVAL)
+            await anyio.sleep(TICK)
         raise self._scheduler_lost()
 
     async def close_outposts(self) -> None:
@@ -170,7 +204,10 @@ class Cluster:
             workers=[node.address],
         )
         try:
-            answer = await task
+            if failure := await task.exception():
+                raise failure
+            # Dask would fetch answers in batches, where one frozen worker holds up all the others.
+            answer = task.status == "finished" and await self._fetch(node, task.key)
         except (KilledWorker, concurrent.futures.CancelledError):
             return None
         except Exception as error:
@@ -183,25 +220,37 @@ class Cluster:
             task.release()  # or the scheduler would keep every match of the run
         return msgspec.json.decode(answer, type=Record) if answer else None
 
+    async def _fetch(self, node: _Node, task: str) -> Any:
+        with suppress(OSError):
+            return await self._call(node, outpost.answer_of, task)
+
     async def _attend(self, node: _Node, demanded: dict[str, str]) -> None:
         """Check a new worker, and then pass on its news until it goes."""
         with node.attendance:
             try:
-                await self._establish(node, demanded)
+                async with task_group() as checking:
+                    checking.start_soon(self._ping, node)
+                    await self._establish(node, demanded)
+                    checking.cancel_scope.cancel()
                 node.ready = True
                 await self._offer_tables(len(node.cores) * TABLES_PER_WORKER)
                 while encoded := await self._call(node, outpost.news, node.key):
                     self._pass_on(node, msgspec.json.decode(encoded, type=outpost.News))
-                    await anyio.sleep(_POLL_INTERVAL)
+                    await anyio.sleep(TICK)
             except OSError:
                 pass  # if the scheduler still lists it, it is tried afresh
             except Exception as error:
                 if node.ready:
                     raise HostError(f"the Dask worker {node.address} failed: {error}") from None
-                node.unfit = str(error)
-                self._progress.warn(f"the Dask worker {node.address} is left out: {error}")
+                self._leave_out(node, str(error))
                 return
             self._drop(node)
+
+    async def _ping(self, node: _Node) -> None:
+        """Keep hearing from a worker while it reads the players' files, which may take long."""
+        while True:
+            await anyio.sleep(TICK)
+            await self._call(node, os.getpid)
 
     async def _establish(self, node: _Node, demanded: dict[str, str]) -> None:
         ours = outpost.release()
@@ -221,6 +270,7 @@ class Cluster:
         if self._client.status != "running":
             raise ConnectionError
         answers = await self._client.run(function, *arguments, workers=[node.address])
+        self._silences[node.address].end()
         return answers[node.address]
 
     def _pass_on(self, node: _Node, news: outpost.News) -> None:
@@ -229,14 +279,31 @@ class Cluster:
         for warning in news.warnings:
             self._progress.warn(f"on {get_address_host(node.address)}, {warning}")
 
+    def _leave_out_frozen(self) -> None:
+        """Call it after each answer of the scheduler, whose own silence is no worker's fault."""
+        limit = self._progress.state.settings.timeouts.host
+        for node in self._nodes.values():
+            silence = self._silences[node.address]
+            if not node.unfit and silence.tick(limit):
+                self._leave_out(node, f"it {silence}")
+
+    def _leave_out(self, node: _Node, reason: str) -> None:
+        """Use a worker no more. Should it wake, its lease runs out and its players end."""
+        node.unfit, node.ready = reason, False
+        self._progress.warn(f"the Dask worker {node.address} is left out: {reason}")
+        self._take_matches_from(node)
+
     def _drop(self, node: _Node) -> None:
         if self._nodes.get(node.address) is node:
             del self._nodes[node.address]
-            node.attendance.cancel()
-            for match in node.matches:
-                match.cancel()
-            if node.matches:
-                self._progress.warn("a Dask worker was lost; its matches are played again")
+            self._take_matches_from(node)
+
+    def _take_matches_from(self, node: _Node) -> None:
+        node.attendance.cancel()
+        for match in node.matches:
+            match.cancel()
+        if node.matches:
+            self._progress.warn("a Dask worker was lost; its matches are played again")
 
     def _free_cores(self, address: str, count: int) -> list[int]:
         """The lowest numbers that no other worker on its machine has."""
@@ -262,9 +329,10 @@ async def _connect(address: str) -> AsyncIterator[Any]:
                 await client
         except Exception as error:
             cause = str(error.__cause__ or error) or "no answer"
+            tls = f" Do {_TLS_SETTINGS} name this cluster's certificates?" * _uses_tls(address)
             raise HostError(
                 f"cannot reach a Dask scheduler at {address}. Is it running, and is that the "
-                f"address that it printed? Dask says: {cause}"
+                f"address that it printed?{tls} Dask says: {cause}"
             ) from None
         yield client
     finally:

@@ -45,6 +45,7 @@ def _check_cluster(address: str, workers: int | None) -> None:
         raise InputError("--cluster uses all of the cluster's workers. Leave out --workers")
     if find_spec("distributed") is None:
         raise InputError("--cluster needs Dask. Install it with: pip install 'bj-tourney[cluster]'")
-    from blackjack.runs.playing.cluster import check_address
+    from blackjack.runs.playing.cluster import check_address, check_certificates
 
     check_address(address)
+    check_certificates(address)

@@ -16,6 +16,7 @@ from contextlib import suppress
 from functools import cache
 from pathlib import Path
 from time import monotonic
+from typing import Any
 
 import anyio
 import msgspec
@@ -117,6 +118,12 @@ def play(key: str, job: bytes) -> bytes | None:
     with suppress(concurrent.futures.CancelledError):
         return msgspec.json.encode(playing.result())
     return None
+
+
+def answer_of(task: str, dask_worker: Any) -> bytes | None:
+    """Return what a finished `play` returned. Dask passes its worker to a parameter so named."""
+    answer: bytes | None = dask_worker.data.get(task)
+    return answer
 
 
 def news(key: str) -> bytes | None:

@@ -1,8 +1,8 @@
-"""Plays matches in worker processes on this machine, and replaces a worker that dies."""
+"""Plays matches in worker processes on this machine, and replaces one that dies or freezes."""
 
 import asyncio
 from collections.abc import AsyncIterator
-from contextlib import asynccontextmanager
+from contextlib import asynccontextmanager, suppress
 from typing import Protocol
 
 import anyio
@@ -10,6 +10,7 @@ from anyio.abc import TaskGroup
 
 from blackjack.errors import HostError
 from blackjack.runs.jobs import Job, Record
+from blackjack.runs.playing.silence import TICK, Silence
 from blackjack.runs.playing.subprocesses import start_subprocess, stop_subprocess
 from blackjack.runs.playing.wire import Failed, Finished, Glance, Report, Wire
 from blackjack.runs.views import TableView
@@ -55,7 +56,7 @@ class Pool:
 
     async def play(self, job: Job) -> Record:
         for _ in range(_ATTEMPTS):
-            worker = self._least_busy()
+            worker = self._least_busy(job.timeouts.host)
             if record := await worker.play(job):
                 return record
         players = " and ".join(job.pairing.players)
@@ -64,7 +65,7 @@ class Pool:
             f"The last {worker.cause_of_death}"
         )
 
-    def _least_busy(self) -> "_Worker":
+    def _least_busy(self, longest_silence: float) -> "_Worker":
         def load(slot: int) -> float:
             worker = self._slots[slot]
             return len(worker.pending) if worker and not worker.cause_of_death else 0.5
@@ -74,7 +75,7 @@ class Pool:
         if worker is None or worker.cause_of_death:
             worker = self._slots[slot] = _Worker(self._observer)
             cpu = self._cpus[slot % len(self._cpus)] if self._cpus else None
-            self._tasks.start_soon(worker.run, cpu)
+            self._tasks.start_soon(worker.run, cpu, longest_silence)
         return worker
 
 
@@ -86,6 +87,8 @@ class _Worker:
         self.cause_of_death = ""
         self._observer = observer
         self._started = anyio.Event()
+        self._silence = Silence()
+        self._froze = ""
 
     async def play(self, job: Job) -> Record | None:
         """None if the worker died first."""
@@ -100,24 +103,36 @@ class _Worker:
             raise HostError(f"match {report.match} could not be played: {report.reason}")
         return report.record if report else None
 
-    async def run(self, cpu: int | None) -> None:
+    async def run(self, cpu: int | None, longest_silence: float) -> None:
         with anyio.CancelScope(shield=True):
             arguments = [] if cpu is None else [str(cpu)]
             process, ours = await start_subprocess("blackjack.runs.playing.worker", *arguments)
             self._wire = await Wire.over(ours)
         self._started.set()
         try:
-            async for report in self._wire.messages(Report):
-                self._take(report)
+            async with task_group() as watch:
+                watch.start_soon(self._kill_if_frozen, process, longest_silence)
+                async for report in self._wire.messages(Report):
+                    self._silence.end()
+                    self._take(report)
+                watch.cancel_scope.cancel()
         finally:
             with anyio.CancelScope(shield=True):
                 self._wire.close()
                 last_words = await stop_subprocess(process)
-        how = describe_exit(process.returncode or 0)
+        how = self._froze or describe_exit(process.returncode or 0)
         self.cause_of_death = f"{how}\n{last_words}".strip()
         self._observer.warn(f"a worker {how}; its matches are played again")
         for match in self.pending:
             self._end(match, None)
+
+    async def _kill_if_frozen(self, process: asyncio.subprocess.Process, limit: float) -> None:
+        """Its socket then closes, as after any other death. An idle worker has nothing to say."""
+        while not (self.pending and self._silence.tick(limit)):
+            await anyio.sleep(TICK)
+        self._froze = f"{self._silence}, and was killed"
+        with suppress(ProcessLookupError):
+            process.kill()
 
     def _take(self, report: Report) -> None:
         if isinstance(report, Finished):
