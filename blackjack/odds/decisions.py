@@ -3,6 +3,8 @@
 import struct
 import zlib
 from collections.abc import Iterable
+from functools import cache
+from itertools import compress, product
 from math import floor, log10
 
 from msgspec import Struct
@@ -58,12 +60,23 @@ class Decisions(Struct, frozen=True, array_like=True, gc=False):
     def counts(self) -> tuple[int, ...]:
         return struct.unpack(f"<{CELLS}I", self._unpack())
 
+    def are_legal(self, rules: RuleSet) -> bool:
+        """Whether the rules allow each counted move in its position."""
+        return not any(compress(self.counts(), _illegal_cells(rules)))
+
     def _unpack(self) -> bytearray:
         planes = zlib.decompress(self.packed, wbits=-9) if self.packed else b""
         counts = bytearray(CELLS * _WIDTH)
         for byte in range(len(planes) // CELLS):
             counts[byte::_WIDTH] = planes[byte * CELLS : (byte + 1) * CELLS]
         return counts
+
+
+@cache
+def _illegal_cells(rules: RuleSet) -> list[bool]:
+    legal = best_values(rules).moves
+    cells = product(MOVES, range(len(HANDS)), RANKS)
+    return [move not in legal[up][state] for move, state, up in cells]
 
 
 class Square(Struct, frozen=True):

@@ -56,6 +56,12 @@ class Skill(Struct, frozen=True, array_like=True, gc=False):
         )
 
     @property
+    def is_possible(self) -> bool:
+        """Whether that many hands can be divided over that many shoes, with those squares."""
+        most = (self.hands - self.shoes + 1) ** 2 + self.shoes - 1
+        return 0 <= self.shoes <= self.hands <= self.hands_squared <= most
+
+    @property
     def edge(self) -> Estimate | None:
         """The luck-adjusted return of a flat one-chip bet; None below two shoes."""
         return self.estimate(self.edge_sums)

@@ -20,7 +20,7 @@ def test_a_damaged_tar_is_refused_in_words(method, tmp_path):
             tar.addfile(info, io.BytesIO(bytes(rng.choices(b"int x;\n", k=info.size))))
     whole, reasons = packed.getvalue(), []
     for at in range(0, len(whole), len(whole) // 8):
-        (tmp_path / "work").write_bytes(whole[:at] + b"\xff" * 99 + whole[at + 150 :])
+        (tmp_path / "work").write_bytes(whole[:at] + b"\xff" * (len(whole) - at))
         try:
             with members_of(tmp_path / "work") as members:
                 Unpacker(10).unpack(members, tmp_path / str(at))

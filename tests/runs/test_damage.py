@@ -3,12 +3,14 @@
 import random
 import shutil
 import sqlite3
+from base64 import b64encode
 from contextlib import closing, suppress
 from pathlib import Path
 
 import pytest
 
 from blackjack.errors import InputError
+from blackjack.odds.decisions import CELLS, Decisions
 from blackjack.reports.files import rendered
 from blackjack.reports.report import read_report
 from blackjack.runs.replay import load_match
@@ -85,6 +87,22 @@ def test_damage_to_a_record_without_a_checksum_shows_no_other_game(kind, tmp_pat
             assert list(load_match(folder, 1).rounds()) == game
         with suppress(InputError):
             rendered(read_report(folder), "csv")
+
+
+@pytest.mark.parametrize(
+    ("path", "value"),
+    [
+        ("outcome.scores", None),
+        ("seats[0].skill[2]", 0),
+        ("seats[0].decisions[0]", b64encode(Decisions.pack(b"\1\0\0\0" * CELLS).packed).decode()),
+    ],
+    ids=["no chips", "impossible sums", "illegal moves"],
+)
+def test_a_record_without_a_checksum_must_be_possible(path, value, tmp_path):
+    folder = released("round-robin", tmp_path)
+    sql(folder, "UPDATE matches SET record = json_set(record, ?, ?)", f"$.{path}", value)
+    with pytest.raises(InputError, match=r"run\.db is damaged"):
+        read_report(folder)
 
 
 @pytest.mark.parametrize(

@@ -1,10 +1,16 @@
 """A worker process that stands still is replaced, and one that only waits is not."""
 
+import os
+import signal
+import time
+
+import psutil
 import pytest
 
 import blackjack
 from blackjack.runs.playing import silence
-from tests.field import honest, variant, write_field
+from tests.field import honest, started, variant, write_field
+from tests.support import wait_until
 
 
 @pytest.fixture
@@ -39,3 +45,23 @@ def test_a_worker_that_waits_for_a_slow_player_is_left_alone(field, tmp_path, mo
     results = blackjack.round_robin(field("time.sleep(5)"), out=tmp_path / "run")
     assert "a worker" not in caplog.text
     assert results.matches[0].rounds == 9
+
+
+def test_time_in_which_the_whole_run_is_suspended_is_no_silence(field, tmp_path):
+    players = field("time.sleep(0.5); os.killpg(os.getpgid(os.getppid()), signal.SIGSTOP)")
+    code = f"""if True:
+        import blackjack, logging
+        from blackjack.runs.playing import silence
+        silence._LEAST_LIMIT = 4
+        logging.basicConfig()
+        print(blackjack.round_robin({str(players)!r}).matches[0].rounds)"""
+    with started(tmp_path, "-c", code, command="python") as process:
+        try:
+            wait_until(lambda: psutil.Process(process.pid).status() == psutil.STATUS_STOPPED)
+            time.sleep(4.5)
+            process.send_signal(signal.SIGCONT)
+            time.sleep(0.5)  # it looks at its worker, which has not woken yet
+        finally:
+            os.killpg(process.pid, signal.SIGCONT)
+        stdout, stderr = process.communicate(timeout=60)
+    assert stdout == "9\n" and "a worker" not in stderr

@@ -10,6 +10,7 @@ from collections import deque
 import msgspec
 from msgspec.structs import replace
 
+from blackjack.game.rules import RuleSet
 from blackjack.runs.jobs import Record
 from blackjack.runs.packing import decompressed
 from blackjack.runs.settings import Settings
@@ -29,7 +30,10 @@ def record_in(settings: Settings, match_id: int, text: bytes, moves: bytes) -> R
     try:
         record = replace(msgspec.json.decode(text, type=Record), moves=moves)
         fields, has_checksum, ending = text.decode().rpartition(_CHECKSUM)
-        is_whole = ending == _ending(fields, moves) if has_checksum else _is_consistent(record)
+        if has_checksum:
+            is_whole = ending == _ending(fields, moves)
+        else:
+            is_whole = _is_consistent(record, settings.game.rules)
     except (msgspec.DecodeError, ValueError, TypeError, zlib.error):
         return None
     return record if is_whole and _has_its_place(record, match_id, settings) else None
@@ -39,14 +43,15 @@ def _ending(fields: str, moves: bytes) -> str:
     return f"{zlib.crc32(moves, zlib.crc32(fields.encode()))}}}"
 
 
-def _is_consistent(record: Record) -> bool:
-    """Unpack all that is packed, which raises at damage, and compare the outcome with itself."""
+def _is_consistent(record: Record, rules: RuleSet) -> bool:
+    """Unpack all that is packed, which raises at damage, and compare the figures."""
     deque(decompressed(record.moves), maxlen=0)
     for seat in record.seats:
         zlib.decompress(seat.packed_curve)
-        seat.decisions.counts()
+        if not (seat.decisions.are_legal(rules) and seat.skill.is_possible):
+            return False
     outcome, seats = record.outcome, range(len(record.pairing.players))
-    scores = outcome.scores or seats
+    scores = outcome.scores or ()
     if outcome.decided_by is DecidedBy.CHIPS and outcome.winner != scores.index(max(scores)):
         return False
     sizes = {len(seats), len(record.seats), len(outcome.faults), len(scores)}
