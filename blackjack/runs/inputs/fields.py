@@ -18,6 +18,7 @@ _MAX_ITEMS = 100
 _MAX_PATH = 4096
 _DEEPEST_TABLE = 3
 _NUMBER = re.compile(r"-?[0-9]{1,100}(\.(?!000$)[0-9]{1,20})?")
+_MAYBE_THOUSANDS = re.compile(r"[-+]?[1-9][0-9]{0,2}\.000")
 
 
 class Mistake(Exception):
@@ -114,6 +115,11 @@ def describe(value: object) -> str:
 def whole(least: int, most: int, what: str = "a whole number") -> Check:
     def check(value: object) -> int:
         number = _unquoted(value)
+        if isinstance(number, _MaybeThousands):
+            raise Mistake(
+                f"is {number:.3f}, where the point may separate thousands. "
+                f"Write {number * 1000:.0f} or {number:.0f}"
+            )
         if isinstance(number, float) and number.is_integer() and abs(number) < 2**53:
             number = int(number)
         if type(number) is not int or not least <= number <= most:
@@ -210,8 +216,16 @@ def list_of(check_item: Check) -> Check:
     return check
 
 
+class _MaybeThousands(float):
+    """A number that was written like `1.000`. As a count, it was probably meant as a thousand."""
+
+
+def parse_decimal(typed: str) -> float:
+    return (_MaybeThousands if _MAYBE_THOUSANDS.fullmatch(typed) else float)(typed)
+
+
 def _unquoted(value: object) -> object:
-    """A number in quotes can mean only one thing, but for "1.000", which may be a thousand."""
+    """Read a number in quotes, but not "1.000", which may be a thousand. Keep any other value."""
     if isinstance(value, str) and _NUMBER.fullmatch(value.strip()):
         return float(value) if "." in value else int(value)
     return value

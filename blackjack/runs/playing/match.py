@@ -11,7 +11,9 @@ from blackjack.dealer.dealer import deal
 from blackjack.dealer.pipe_seat import Listeners, PipeSeat
 from blackjack.dealer.seat import Seat
 from blackjack.dealer.strategy_seat import StrategySeat
+from blackjack.game.corrections import Corrections
 from blackjack.game.table import Table
+from blackjack.runs.building.control import control_start, needs_a_control
 from blackjack.runs.jobs import Job, Record, restart_if_broke, table_for
 from blackjack.runs.playing.scoring import Recording, record_of
 from blackjack.runs.settings import Entrant
@@ -43,7 +45,12 @@ class Match:
         self._is_dealt = False
 
     async def play(self) -> Record:
-        return await until_sure(self._play_once)
+        """Play it. Raises HostError if a player fails where a correct one would too."""
+        record = await until_sure(self._play_once)
+        for entrant, fault in zip(self._job.entrants, record.outcome.faults, strict=True):
+            if entrant and needs_a_control(fault):
+                await control_start(entrant, self._job.timeouts.start)
+        return record
 
     async def _play_once(self) -> tuple[Record, Doubt]:
         """A fault in a crowd is let go if it stands beside a sure one, the culprit's."""
@@ -53,11 +60,13 @@ class Match:
         job, table = self._job, self._table
         recording = Recording(table)
         spent, restarts, outstayed = [Spent()] * len(job.entrants), 0, 0
+        corrected = [Corrections()] * len(job.entrants)
         while True:
             self._linger = LINGER if outstayed < _PATIENCE else 0
             seats = [self._seat_for(entrant) for entrant in job.entrants]
             faults = await deal(table, seats)
             spent = [before + seat.spent for before, seat in zip(spent, seats, strict=True)]
+            corrected = [n + seat.corrections for n, seat in zip(corrected, seats, strict=True)]
             if not restart_if_broke(job, table):
                 sure = [
                     None if Doubt.CROWDED_OUT in seat.doubt else fault
@@ -66,7 +75,7 @@ class Match:
                 doubt = reduce(or_, (seat.doubt for seat in seats))
                 if any(sure):
                     faults, doubt = sure, doubt & ~Doubt.CROWDED_OUT
-                return record_of(job, table, faults, spent, restarts, recording), doubt
+                return record_of(job, table, faults, spent, restarts, corrected, recording), doubt
             restarts += 1
             outstayed = outstayed + 1 if seats[0].outstayed else 0
 

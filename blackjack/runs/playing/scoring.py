@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 
 from blackjack.faults import Fault
+from blackjack.game.corrections import Corrections
 from blackjack.game.table import Table
 from blackjack.odds.luck import ScoredGame
 from blackjack.odds.summary import Skill
@@ -36,6 +37,7 @@ def record_of(
     faults: Sequence[Fault | None],
     spent: Sequence[Spent],
     restarts: int,
+    corrections: Sequence[Corrections] = (),
     recording: Recording | None = None,
 ) -> Record:
     """Make the record of a finished game, from its whole log or from its `recording`."""
@@ -44,7 +46,8 @@ def record_of(
     scored = recording.scored
     skills = scored.skills()
     curves = [pack_curve(scored.chips_curve(place.seat, _CURVE_POINTS)) for place in table.places]
-    seats = tuple(map(SeatRecord, skills, scored.decisions(), curves, spent))
+    corrections = corrections or [Corrections()] * len(skills)
+    seats = tuple(map(SeatRecord, skills, scored.decisions(), curves, spent, corrections))
     outcome = decide(job, table, faults, skills)
     return Record(job.pairing, outcome, seats, recording.moves.finish(), restarts)
 
