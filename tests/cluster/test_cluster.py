@@ -351,7 +351,7 @@ def test_other_files_on_a_worker_are_no_fault_of_a_player(dask, players, monkeyp
         (tmp_path / "hold").unlink()
         _, stderr = process.communicate(timeout=120)
     assert process.returncode == 3
-    assert "it cannot use" in stderr
+    assert 'gated" was moved or removed' in stderr
 
 
 def test_an_unreachable_scheduler_is_the_hosts_failure(address, players, monkeypatch):
