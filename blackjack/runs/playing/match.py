@@ -15,7 +15,7 @@ from blackjack.game.corrections import Corrections
 from blackjack.game.table import Table
 from blackjack.runs.building.control import control_start, needs_a_control
 from blackjack.runs.jobs import Job, Record, restart_if_broke, table_for
-from blackjack.runs.playing.scoring import record_of
+from blackjack.runs.playing.scoring import Recording, record_of
 from blackjack.runs.settings import Entrant
 from blackjack.runs.views import TableView, view_of
 from blackjack.tournament.seeds import derive_seed
@@ -58,6 +58,7 @@ class Match:
             self._table = table_to_play(self._job)
         self._is_dealt = True
         job, table = self._job, self._table
+        recording = Recording(table)
         spent, restarts, outstayed = [Spent()] * len(job.entrants), 0, 0
         corrected = [Corrections()] * len(job.entrants)
         while True:
@@ -74,7 +75,7 @@ class Match:
                 doubt = reduce(or_, (seat.doubt for seat in seats))
                 if any(sure):
                     faults, doubt = sure, doubt & ~Doubt.CROWDED_OUT
-                return record_of(job, table, faults, spent, restarts, corrected), doubt
+                return record_of(job, table, faults, spent, restarts, corrected, recording), doubt
             restarts += 1
             outstayed = outstayed + 1 if seats[0].outstayed else 0
 
