@@ -12,9 +12,7 @@ from blackjack.cli.options import whole_option
 def intake(
     source: Annotated[
         Path,
-        Argument(
-            metavar="SOURCE", help="A folder for each student, or a Gradescope or Canvas export."
-        ),
+        Argument(metavar="SOURCE", help="A folder for each student, or a course service's export."),
     ],
     add: Annotated[
         bool, Option("--add", help="Append the students that an existing players.toml lacks.")

@@ -11,9 +11,9 @@ import yaml
 from hypothesis import example, given
 from hypothesis import strategies as st
 
-from blackjack.classroom.intake.canvas import read_canvas
 from blackjack.classroom.intake.makefile import programs_of
 from blackjack.classroom.intake.members import Kind, Member
+from blackjack.classroom.intake.uploads import read_uploads
 from blackjack.errors import InputError
 from tests.fuzz.inputs import costly, damaged, made_of
 from tests.intake.test_intake import MAIN, MAKE, Course, tarred, zipped
@@ -87,9 +87,9 @@ def test_a_damaged_archive_harms_only_its_owner(archive):
 )
 def test_a_canvas_name_is_read_back(student, late, ids, file):
     name = f"{student}{'_LATE' * late}_{ids[0]}_{ids[1]}_{file}"
-    (read,) = read_canvas([Member((name,), Kind.FILE)]).submissions
+    (read,) = read_uploads([Member((name,), Kind.FILE)]).submissions
     assert (read.name, read.late, read.ids) == (student, late, [str(ids[0])])
-    assert [member.path for member in read.members] == [file]
+    assert [member.path for member in read.attempts[0].members] == [file]
 
 
 def gradescope(metadata):

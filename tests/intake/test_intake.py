@@ -85,11 +85,6 @@ class Course:
         return settings_from(self.file | {"limits": {}}, "bench", None, self.home)
 
 
-@pytest.fixture
-def course(tmp_path):
-    return Course(tmp_path)
-
-
 @pytest.mark.parametrize(
     ("files", "expected"),
     [

@@ -15,23 +15,24 @@ from blackjack.errors import InputError
 from blackjack.runs.bench.schedule import BenchSchedule
 from blackjack.runs.bench.setup import as_bench
 from blackjack.runs.inputs import fields
-from blackjack.runs.inputs.entrants import student_ids
+from blackjack.runs.inputs.entrants import PLAYER_KEYS, student_ids
 from blackjack.runs.inputs.fields import Mistake, Mistakes
 from blackjack.runs.inputs.lineup import is_players_file, settings_for
 from blackjack.runs.inputs.players_file import load_settings
 from blackjack.runs.json_file import as_json
 from blackjack.runs.settings import Settings
 from blackjack.runs.storage.folder import COURSE_FILE, write_whole
-from blackjack.text import quoted
+from blackjack.text import quoted, visible
 
 
 @dataclass(frozen=True)
 class Authors:
-    """Without `ids`, an entrant is known by its name."""
+    """Without `ids`, an entrant is known by its name. `guessed` is what intake had to decide."""
 
     ids: tuple[str, ...] = ()
     late: bool = False
     unplaced: bool = False
+    guessed: tuple[str, ...] = ()
 
 
 @dataclass(frozen=True)
@@ -66,18 +67,21 @@ class _Reader:
             if not isinstance(player, dict):
                 continue
             ids: tuple[str, ...] = ()
+            guessed: tuple[str, ...] = ()
             late = False
             with suppress(Mistake, KeyError):  # a mistake is told with the entrant's others
                 ids = tuple(dict.fromkeys(student_ids(player["id"])))
             with suppress(Mistake, KeyError):
                 late = fields.flag(player["late"])
+            with suppress(Mistake, KeyError):
+                guessed = tuple(map(visible, PLAYER_KEYS["guessed"](player["guessed"])))
             for each in ids:
                 if (first := first_with.setdefault(each, number)) != number:
                     mistakes.add(
                         f"[[player]] {number}, id",
                         f"entrant {first} has {quoted(each)} already. A student gets one grade",
                     )
-            self.authors.append(Authors(ids, late, "unplaced" in player))
+            self.authors.append(Authors(ids, late, "unplaced" in player, guessed))
 
 
 def load_course(

@@ -9,7 +9,7 @@ import yaml
 
 from blackjack.classroom.intake.members import DAMAGE, Member
 from blackjack.classroom.intake.rationed import OverRation, Rationed
-from blackjack.classroom.intake.submission import Export, Submission, by_top_name, inside
+from blackjack.classroom.intake.submission import Attempt, Export, Submission, by_top_name, inside
 from blackjack.classroom.intake.yaml_file import Value, read_yaml
 from blackjack.errors import InputError
 from blackjack.runs.inputs.names import normal_name
@@ -47,10 +47,10 @@ def read_gradescope(members: Sequence[Member]) -> Export | None:
         )
     submitters = {folder: _submitters(entries.get(folder)) for folder in numbers}
     shared = _shared_sids(person for people in submitters.values() for person in people)
-    submissions = []
+    submissions: dict[str, Submission] = {}
     newest: dict[str, str] = {}
     for folder in sorted(numbers, key=numbers.__getitem__, reverse=True):  # ids rise with time
-        submission = Submission(folder, [], inside(groups.pop(folder, [])))
+        submission = Submission(folder, [], [Attempt(inside(groups.pop(folder, [])))])
         people = submitters[folder]
         names = []
         for person in people:
@@ -68,12 +68,13 @@ def read_gradescope(members: Sequence[Member]) -> Export | None:
                 names.append(name)
             else:
                 submission.notes.append(f"{quoted(name)} is graded on the later {newest[student]}")
+                submissions[newest[student]].guesses.append(f"took it over the earlier {folder}")
         if not people:
-            submission.notes.append(f"{METADATA} does not say whose it is. Mend its id")
+            submission.guesses.append(f"{METADATA} does not say whose it is. Fix its id")
         submission.name = " & ".join(names) or folder
         submission.ids = submission.ids or [folder]
-        submissions.append(submission)
-    return Export("a Gradescope export", submissions[::-1], list(groups))
+        submissions[folder] = submission
+    return Export("a Gradescope export", [*submissions.values()][::-1], list(groups))
 
 
 def _parsed(member: Member) -> Value:

@@ -7,6 +7,10 @@ from typing import NamedTuple
 
 _WORD = re.compile(r"\w+")
 _TOKEN = re.compile(r"""^[ \t]*#(?:\\\n|.)*|"(?:\\.|[^"\n])*"?|'(?:\\.|[^'\n])*'?|\w+|\S""", re.M)
+_PROTOTYPE = re.compile(r"^(?!return)\w[\w \t*]*\([^(){};]*\)\s*;", re.M)
+_LIKE_A_DEFINITION = re.compile(
+    r"\b(?!if\b|while\b|switch\b)(\w+)\s*\([^(){};]*\)\s*\{|^\w[\w \t*]*\b(\w+) ?[\[=;]", re.M
+)
 _FUNCTION = ["(", "{"]
 
 
@@ -25,7 +29,8 @@ def leftovers(
     `texts` have no comments, and `included` are the headers'. A file that cannot be followed stays.
     """
     units = {name: _unit(texts[name]) for name in (main, *others)}
-    wanted = {word for text in included for word in _WORD.findall(text)}
+    # A header that the dealer shares declares its functions too, and that alone needs no file.
+    wanted = {word for text in included for word in _WORD.findall(_PROTOTYPE.sub("", text))}
     defined: set[str] = set()
     rest = sorted(others, key=len)  # cards.c before cards_old.c
     taking = [main, *(name for name in rest if not units[name].exports)]
@@ -48,8 +53,8 @@ def _unit(text: str) -> _Unit:
         is_definition = "extern" not in tokens or "=" in tokens or tokens[-2:] == _FUNCTION
         if is_definition and "typedef" not in tokens:
             (own if "static" in tokens else exports).update(_names(tokens))
-    if text.count("{") != text.count("}"):
-        return _Unit(set(), words)
+    if text.count("{") != text.count("}"):  # half-written, or with #if around a brace
+        return _Unit(exports | {a or b for a, b in _LIKE_A_DEFINITION.findall(text)}, words)
     return _Unit(exports, words - own - exports)
 
 

@@ -18,6 +18,7 @@ from pathlib import Path
 from typing import IO, Any, cast
 
 from blackjack.classroom.intake.rationed import OverRation, Rationed
+from blackjack.runs.inputs.textfile import without_mark
 from blackjack.transport.limits import MIB
 
 try:
@@ -27,6 +28,8 @@ except ImportError:  # before Python 3.14, tarfile does not read Zstandard
 
 MAX_MEMBERS = 500_000
 MAX_TOTAL_MIB = 4096
+MOST_READ = 1 << 18
+"""How much of a file is searched for what it is."""
 ARCHIVE = re.compile(r"(?i)\.(zip|tar|tgz|tbz2|txz|tar\.(gz|bz2|xz))$")
 DAMAGE = (
     zipfile.BadZipFile, tarfile.TarError, zlib.error, lzma.LZMAError, EOFError, OSError,
@@ -74,6 +77,15 @@ class Member:
 
     def renamed(self, *parts: str) -> "Member":
         return replace(self, parts=parts)
+
+
+def start_of(member: Member) -> str:
+    """Return the start of a file's text. Damage gives none, and is told when the file is copied."""
+    with suppress(*DAMAGE):
+        if member.kind is Kind.FILE and (file := member.open()):
+            with file:
+                return without_mark(file.read(MOST_READ)).decode(errors="replace")
+    return ""
 
 
 @contextmanager

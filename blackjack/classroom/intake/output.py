@@ -30,6 +30,10 @@ def _lines(intake: Intake) -> Iterator[str]:
         for note in entry.submission.notes[:_MOST_NOTES]
     ]
     yield from _section("Notes (your originals are unchanged):", notes)
+    yield from _section(
+        "Guesses. These grades are marked for review until you delete their `guessed`:",
+        [f"{e.submission.name}: {guess}" for e in entries for guess in e.submission.guesses],
+    )
     more = len(export.left_out) - _MOST_LEFT_OUT
     yield from _section(
         "Left out, as no student's:",

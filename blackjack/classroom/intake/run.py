@@ -10,14 +10,16 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from time import monotonic
 
-from blackjack.classroom.intake import writing
+from blackjack.classroom.intake import attempts, mixups, writing
+from blackjack.classroom.intake.candidates import Placement
+from blackjack.classroom.intake.file_kinds import files_in
 from blackjack.classroom.intake.members import Unreadable, members_of
-from blackjack.classroom.intake.recognise import Placement, Unplaced, files_in, recognise
+from blackjack.classroom.intake.recognise import Unplaced, recognise
 from blackjack.classroom.intake.sources import divide
-from blackjack.classroom.intake.submission import Export, Submission
-from blackjack.classroom.intake.unpack import Unpacker
+from blackjack.classroom.intake.submission import SET_ASIDE, Export, Submission
+from blackjack.classroom.intake.unpack import BAD_NAME, Unpacker
 from blackjack.classroom.names import FileNames
-from blackjack.errors import InputError
+from blackjack.errors import HostError, InputError
 from blackjack.runs.inputs.names import MAX_NAME_LENGTH, normal_name
 from blackjack.runs.inputs.players_file import MAX_ENTRANTS, read_players_file
 from blackjack.runs.inputs.typed_paths import path_as_meant
@@ -27,6 +29,7 @@ PLAYERS_FILE = "players.toml"
 COPIES = "entrants"
 
 _TELL_INTERVAL = 5.0
+_MOST_GUESSES = 10
 
 
 @dataclass
@@ -120,7 +123,7 @@ def _check_count(export: Export, source: Path) -> None:
     if not export.submissions:
         raise InputError(
             f"{source} holds no submission. It should have a folder for each student, or be an "
-            "export of Gradescope or Canvas"
+            "export of Blackboard, Brightspace, Canvas, Gradescope or Moodle"
         )
     if (count := len(export.submissions)) > MAX_ENTRANTS:
         raise InputError(f"{source} has {count:,} submissions, and the limit is {MAX_ENTRANTS:,}")
@@ -151,6 +154,8 @@ def _place_all(
             tell(f"  {done:,} of {len(export.submissions):,} submissions read")
             told = monotonic()
         entry = _place(submission, staging / folders.new(submission.name), unpacker)
+        if export.is_plain:
+            mixups.check_is_no_export(submission.name, entry.folder)
         submission.ids = list(map(_as_id, submission.ids))
         old = [dirs[each] for each in submission.ids if each in dirs]
         submission.ids = [each for each in submission.ids if each not in dirs]
@@ -164,6 +169,12 @@ def _place_all(
         for entry in intake.strategies:
             entry.placement = None
             entry.problem = f'is a lab strategy, and {PLAYERS_FILE} lacks rules = "lab"'
+    if intake.strategies and not earlier:
+        for entry in intake.entries:
+            if entry.placement and "strategy" not in entry.placement.keys:
+                entry.submission.guesses.append(
+                    "plays by the lab's rules, as others are strategies"
+                )
     intake.entries.sort(key=lambda entry: entry.submission.name.casefold())
     return intake
 
@@ -178,17 +189,40 @@ def _as_id(given: str) -> str:
 
 def _place(submission: Submission, folder: Path, unpacker: Unpacker) -> Entry:
     entry = Entry(submission, folder)
+    damage = ""
     try:
-        submission.notes += unpacker.unpack(submission.members, folder)
-        entry.placement = recognise(folder)
-        submission.notes += entry.placement.notes
+        damage = _unpack_attempts(submission, folder, unpacker)
+        placement = recognise(folder)
+        submission.notes += [placement.prepare()] if placement.prepare else []
     except Unplaced as reason:
-        entry.problem = str(reason)
-    except Unreadable as reason:
-        entry.problem = str(reason)
-        shutil.rmtree(folder)
-        folder.mkdir()
+        entry.problem = damage or str(reason)
+    except OSError as error:
+        if error.errno not in BAD_NAME:
+            raise HostError(f"cannot write in {folder}: {error.strerror}") from None
+        entry.problem = f"has files whose names get in each other's way: {error.strerror}"
+    else:
+        entry.placement = placement
+        submission.guesses += [f"the latest attempt {damage}"] * bool(damage) + placement.guesses
     return entry
+
+
+def _unpack_attempts(submission: Submission, folder: Path, unpacker: Unpacker) -> str:
+    """Copy the latest attempt, and the others aside. Return why the latest is unreadable, if so."""
+    damage, copies = "", []
+    for age, attempt in enumerate(submission.attempts):
+        copy = folder / SET_ASIDE / f"attempt-{len(submission.attempts) - age}" if age else folder
+        try:
+            notes, guesses = unpacker.unpack(attempt.members, copy)
+        except Unreadable as reason:
+            notes, guesses, damage = [], [], damage if age else str(reason)
+            shutil.rmtree(copy)
+            copy.mkdir()
+        if not age:
+            submission.notes += notes
+            submission.guesses += guesses
+        copies.append((attempt.when, copy))
+    submission.guesses += attempts.combine(folder, copies[0][0], copies[1:])
+    return damage
 
 
 def _is_unchanged(entry: Entry, old: Path) -> bool:
@@ -212,6 +246,9 @@ def _publish(intake: Intake, staging: Path, home: Path, earlier: _Earlier | None
             "dir": f"{COPIES}/{folder}",
             **(placement.keys if placement else {"unplaced": f"the submission {entry.problem}"}),
         }
+        submission.guesses = list(dict.fromkeys(submission.guesses))[:_MOST_GUESSES]
+        if submission.guesses:
+            keys["guessed"] = submission.guesses
         text += writing.entry(keys, submission.notes)
     try:
         (home / COPIES).mkdir(exist_ok=True)

@@ -5,15 +5,23 @@ from collections import Counter
 from collections.abc import Collection, Sequence
 from pathlib import PurePath
 
-from blackjack.classroom.intake.canvas import read_canvas
+from blackjack.classroom.intake import mixups
+from blackjack.classroom.intake.file_kinds import MAKEFILE, is_handed_in, is_source
 from blackjack.classroom.intake.gradescope import read_gradescope
 from blackjack.classroom.intake.members import ARCHIVE, Kind, Member
-from blackjack.classroom.intake.recognise import MAKEFILE, is_source
-from blackjack.classroom.intake.submission import Export, Submission, by_top_name, inside
+from blackjack.classroom.intake.services import read_name
+from blackjack.classroom.intake.submission import (
+    Attempt,
+    Export,
+    Submission,
+    by_top_name,
+    inside,
+    is_folder,
+)
+from blackjack.classroom.intake.uploads import read_uploads
 from blackjack.errors import InputError
 from blackjack.text import quoted
 
-_OTHER_ARCHIVE = re.compile(r"(?i)\.(rar|7z)$")
 _SHARE_WITH_PREFIX = 0.75
 _LONGEST_PREFIX = 200
 
@@ -23,31 +31,38 @@ def divide(members: Sequence[Member], source_name: str, prefix: str | None) -> E
     escaping = [member.path for member in members if member.kind is Kind.ESCAPING]
     level = [member for member in members if member.kind is not Kind.ESCAPING]
     students, wrapper = level, source_name
-    while not (export := read_gradescope(level) or read_canvas(level)):
-        groups = {name: group for name, group in by_top_name(level).items() if _is_folder(group)}
-        if len(groups) != 1 or any(_is_handed_in(m.path) for m in level if len(m.parts) == 1):
+    while not (export := read_gradescope(level) or read_uploads(level)):
+        groups = {name: group for name, group in by_top_name(level).items() if is_folder(group)}
+        if len(groups) != 1 or any(is_handed_in(m.path) for m in level if len(m.parts) == 1):
             export = _by_folder(students, wrapper, prefix)
             break
         ((name, group),) = groups.items()
         level = inside(group)
         if _is_a_class(level):
             students, wrapper = level, name
+    if not export.is_plain:
+        _check_left_out(export, level)
     export.left_out += [f"{path} (its path has ..)" for path in escaping]
     return export
 
 
-def _is_folder(group: Sequence[Member]) -> bool:
-    return any(member.kind is Kind.FOLDER or len(member.parts) > 1 for member in group)
-
-
-def _is_handed_in(name: str) -> bool:
-    return bool(is_source(name) or ARCHIVE.search(name) or _OTHER_ARCHIVE.search(name))
+def _check_left_out(export: Export, level: Sequence[Member]) -> None:
+    """Refuse an export beside which lies work that would get no grade."""
+    left_out = {name for name in export.left_out if not name.startswith(".")}
+    for member in level:
+        name = member.parts[-1]
+        if member.parts[0] in left_out and (is_handed_in(name) or read_name(name, False)):
+            raise InputError(
+                f"this is {export.kind}, but {quoted(member.parts[0], 200)} is not named like the "
+                "rest, so it is not clear whose it is. Move it away. If it is a student's work, "
+                "take it in afterwards with --add"
+            )
 
 
 def _is_a_class(level: Sequence[Member]) -> bool:
     """Whether a lone folder wraps the whole class, and is not the one student's."""
     groups = by_top_name(level)
-    loose = [name for name, group in groups.items() if not _is_folder(group)]
+    loose = [name for name, group in groups.items() if not is_folder(group)]
     students = len(groups) - len(loose) + sum(bool(ARCHIVE.search(name)) for name in loose)
     code = sum(bool(is_source(name) or MAKEFILE.fullmatch(name)) for name in loose)
     return students > max(1, 2 * code)
@@ -66,20 +81,22 @@ def _by_folder(members: Sequence[Member], wrapper: str, prefix: str | None) -> E
     for name, group in groups.items():
         if name.startswith("."):
             continue
-        if _is_folder(group):
+        if is_folder(group):
             found.setdefault(name, []).extend(inside(group))
-        elif _is_handed_in(name):
+        elif is_handed_in(name):
             stem = ARCHIVE.sub("", name) if ARCHIVE.search(name) else PurePath(name).stem
             found.setdefault(stem, []).extend(group)
         else:
             left_out.append(name)
+    mixups.check_loose_files([m for m in members if len(m.parts) == 1 and m.kind is Kind.FILE])
+    mixups.check_students(found)
     prefix = _shared_prefix(found, wrapper) if prefix is None else prefix
     submissions = []
     for name, files in found.items():
         short = name.removeprefix(prefix)
         student = name if not short.strip() or short in found else short
-        submissions.append(Submission(student, [student], files))
-    return Export("a folder for each student", submissions, left_out, prefix)
+        submissions.append(Submission(student, [student], [Attempt(files)]))
+    return Export("a folder for each student", submissions, left_out, prefix, is_plain=True)
 
 
 def _shared_prefix(names: Collection[str], wrapper: str) -> str:

@@ -65,6 +65,7 @@ PLAYER_KEYS: dict[str, Check] = {
     "id": student_ids,
     "late": fields.flag,
     "unplaced": fields.text,
+    "guessed": fields.list_of(fields.text),
 }
 
 
