@@ -8,7 +8,7 @@ import pytest
 from blackjack.classroom.grading.course import load_course
 from blackjack.errors import InputError
 from blackjack.runs.building.builds import build_entrants
-from tests.intake.test_intake import CALLBACK, JAVA, MAIN, MAKE, zipped
+from tests.intake.test_intake import CALLBACK, MAIN, MAKE, zipped
 from tests.support import ROOT, require, run
 
 CLASS = ROOT / "examples" / "class" / "submissions"
@@ -38,6 +38,9 @@ def entrant(course, files):
         ({"my_test.py": f"import cards\n{READS}", "cards.py": ""}, "my_test.py", "not named like"),
         ({"sim.py": "import player", "player.py": GUARDED}, "sim.py", 'and not "player.py"'),
         ({"player.py": READS, "player_v2.py": READS, "bjplayer.py": READS}, "bjplayer.py", "not"),
+        ({"sim.py": "import bot", "bot.py": GUARDED}, "sim.py", 'and not "bot.py"'),
+        ({"mimic_dealer.py": READS, "plot.py": ""}, "mimic_dealer.py", "not named like"),
+        ({"p.py": READS, "env/lib/site-packages/pip/player.py": READS}, "p.py", ""),
         ({"p.py": READS, "old/p.py": READS}, "p.py", 'and not "old/p.py"'),
         ({"p.py": "", "final.zip": zipped({"p.py": "1"})}, "p.py", '"final.zip" for a backup'),
         ({"dealer.py": "", "work.zip": zipped({"p.py": ""})}, "p.py", ""),
@@ -100,6 +103,16 @@ STARTING = {
     "dealer needed": made(f"all: bjdealer\n\t{PLAYER}\nbjdealer:\n\t{DEALER}\n"),
     "no Makefile": {"p.c": USES_CARDS, "dealer.c": BROKEN, "shoe.c": "void shuffle() {", **CARDS},
     "dealer without main": {"p.c": MAIN, "bjdealer.c": "void deal(void) { if ("},
+    "dealer includes a source": {
+        "p.c": USES_CARDS,
+        "dealer.c": f'#include "cards.c"\n{BROKEN} read(',
+        **CARDS,
+    },
+    "self-test": {
+        "p.c": USES_CARDS,
+        **CARDS,
+        "cards.c": f"{CARDS['cards.c']}\n#ifdef UNIT_TEST\n{MAIN}#endif\n",
+    },
     "src and include": {
         "src/p.c": USES_CARDS,
         "include/cards.h": CARDS["cards.h"],
@@ -112,13 +125,22 @@ STARTING = {
     },
     "package": {"bot/__main__.py": "from .cards import x", "bot/cards.py": "x = 1"},
     "package at the top": {"__main__.py": "from . import cards", "cards.py": ""},
-    "package by its name": {"bot/__main__.py": "from bot import cards", "bot/cards.py": ""},
+    "package by its name": {
+        "bot/__main__.py": "from bot import cards",
+        "bot/cards.py": "",
+        "bot/bot.py": "",
+    },
+    "package or script": {
+        "p.py": "import more\ntry:\n from . import cards\nexcept ImportError:\n import cards",
+        "cards.py": "",
+        "more.py": "",
+    },
+    "Python beside its library": {"src/player.py": "from lib import cards", "lib/cards.py": ""},
     "subpackage": {"v1.0/ai/play.py": "from ..cards import x", "v1.0/cards.py": "x = 1"},
     "Python from Windows": {"p.py": "# é\nassert 'é' == '\\xe9'".encode("cp1252")},
-    "Java, renamed": {"Bot (1).java": JAVA},
     "Java and its dealer": {
-        "Bot.java": "package p;\nclass Bot { public static void main(String[] a) { new Card(); } }",
-        "Helpers.java": "package p;\nclass Card { int año; }",
+        "Bot (1).java": "package p;\n" + JAVA.replace("{}", "{ C c; }"),
+        "Helpers.java": "package p;\nclass C { int año; }",
         "Dealer.java": "package p;\nclass Dealer {",
     },
 }

@@ -4,7 +4,7 @@ import os
 import re
 import sys
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import partial
 from pathlib import Path
 
@@ -26,7 +26,11 @@ MAIN = re.compile(r"\bmain\s*\(")
 _NAMES_THAT_MAKE_FINDS = ("GNUmakefile", "makefile", "Makefile")  # in its order
 _C_CALLBACK = re.compile(r"\bplay4_\w+\s*\([^(){};]*\)\s*\{")
 _PYTHON_CALLBACK = re.compile(r"^def play4_\w+", re.MULTILINE)
-_RELATIVE_IMPORT = re.compile(r"^[ \t]*from[ \t]+(\.+)", re.MULTILINE)
+_RELATIVE_IMPORT = re.compile(r"^[ \t]*from[ \t]+(\.+)[\w.]*[ \t]+import\b", re.MULTILINE)
+_MAY_BE_A_SCRIPT = re.compile(
+    r"except.{0,30}(?:Import|ModuleNotFound)Error.*\s+(?:from|import) |__package__"
+)
+_USES_PARENT = re.compile(r"-I *\.\.|\.\./[\w/-]{1,200}\.[cho]\b|^\w+ *:?= *\.\./", re.MULTILINE)
 _READS_INPUT = re.compile(r"stdin|input|\bread|open\(0|blackjack\.bots|System\.in|scanf|\bcin\b")
 _PACKAGE = "player_package"
 
@@ -44,6 +48,7 @@ class Placement:
     entry: Path
     keys: dict[str, str | list[str]]
     is_part: bool = False
+    is_imported: bool = False
     guesses: list[str] = field(default_factory=list)
     prepare: Callable[[], str] | None = None
 
@@ -74,7 +79,11 @@ def _made(top: Path, folder: Path, code: Code) -> Iterator[Placement]:
     file = folder / (usual or names)[0]
     text = read_start(file)
     # A confined build sees only its own folder, which must therefore hold any ../common.
-    climbs = "../" in code.texts[file] and folder != top and re.fullmatch(r"\w[\w.-]*", folder.name)
+    climbs = (
+        _USES_PARENT.search(code.texts[file])
+        and folder != top
+        and re.fullmatch(r"\w[\w.-]*", folder.name)
+    )
     root = folder.parent if climbs else folder
     make = ["make", *["-C", folder.name] * bool(climbs), *["-f", file.name] * (not usual)]
     has_c = any(each.is_relative_to(folder) for each in code.with_suffix(*C, *CPP))
@@ -102,7 +111,6 @@ def _tolerate(file: Path, program: str) -> str:
 
 def _compiled(code: Code) -> Iterator[Placement]:
     sources = code.with_suffix(*C, *CPP)
-    included = {other for file in sources for other in code.loads[file]}
     units = _unloaded(code, sources)
     mains = [file for file in units if MAIN.search(code.whole_text(file))]
     strategies = [file for file in sources if _is_strategy(code, file)]
@@ -114,9 +122,9 @@ def _compiled(code: Code) -> Iterator[Placement]:
     has_player = any(not is_support(main.name) for main in mains)
     starts = [file for file in mains if file not in strategies]
     starts += [] if has_player else sorted(mainless, key=lambda f: is_support(f.name))[:1]
-    others = [file for file in parts if file not in included]
+    others = [f for f in sources if f not in strategies and not MAIN.search(code.whole_text(f))]
     linked = {main: linked_with(main, others, code) for main in starts}
-    used = {file for files in linked.values() for file in files}
+    used = {file for files in linked.values() for file in code.reach(files)}
     for main, files in linked.items():
         everything = code.reach(files)
         root = _common_folder(everything)
@@ -153,7 +161,7 @@ def _is_strategy(code: Code, file: Path) -> bool:
 
 def linked_with(main: Path, others: Sequence[Path], code: Code) -> list[Path]:
     """Return `main`, and those of `others`, which have no main, that it needs."""
-    others = [file for file in others if file != main]
+    others = sorted(set(others) - set(code.reach([main])))
     files = [main]
     while True:  # a header brings in the file of the same name, wherever that lies
         stems = {file.stem for file in code.reach(files)} - {file.stem for file in files}
@@ -171,7 +179,7 @@ def linked_with(main: Path, others: Sequence[Path], code: Code) -> list[Path]:
         included = [code.texts[file] for file in code.reach(files)[len(files) :]]
         spare = leftovers(str(main), list(texts)[1:], texts, included)
         files = [file for file in (*files, *beside) if str(file) not in spare]
-    return [main, *sorted(files[1:])]
+    return [main, *sorted(set(files[1:]) - {f for file in files for f in code.loads[file]})]
 
 
 def _java(top: Path, code: Code) -> Iterator[Placement]:
@@ -191,8 +199,10 @@ def _java(top: Path, code: Code) -> Iterator[Placement]:
             root = _common_folder(needed := code.reach([file]))
         build = ["javac", "-encoding", "UTF-8", "-d", "classes", "-sourcepath", "."]
         build += [_argument(source, root) for source in needed]
-        before_main = re.findall(r"(?m)^(?:\w+ +)*class +(\w+)", MAIN.split(text)[0])
-        main = ".".join([*packages, *(before_main[-1:] or [file.stem])])
+        classes = re.findall(r"\bclass\s+(\w+)", MAIN.split(text)[0])
+        main = ".".join(
+            [*packages, file.stem if file.stem in classes else [*classes, file.stem][0]]
+        )
         command = ["java", "-XX:+UseSerialGC", "-cp", "classes", main]
         yield Placement("Java", root, file, {"build": build, "command": command}, not mains)
 
@@ -202,33 +212,48 @@ def _python(top: Path, code: Code) -> Iterator[Placement]:
     unloaded = set(_unloaded(code, sources))
     for file in sources:
         text = code.texts[file]
-        is_program = "__main__" in text and "player" in file.name.lower()
+        is_program = "__main__" in text and re.search(r"stdin|input\(|blackjack\.bots", text)
         if _PYTHON_CALLBACK.search(text):
             yield Placement("a lab strategy", file.parent, file, {"strategy": file.name})
-        elif file in unloaded or (is_program and file.stem == "bjplayer"):
-            yield _python_program(top, code, file, not _reads_input(code, file))
-        elif is_program:  # imported, so not taken, but the instructor should hear of it
-            yield _python_program(top, code, file, is_part=True)
+        elif file in unloaded or is_program:
+            yield replace(
+                _python_program(top, code, file),
+                is_part=not _reads_input(code, file),
+                is_imported=file not in unloaded and file.stem != "bjplayer",
+            )
 
 
-def _python_program(top: Path, code: Code, file: Path, is_part: bool) -> Placement:
+def _python_program(top: Path, code: Code, file: Path) -> Placement:
     # Only our own interpreter is sure to have the kit.
     python = sys.executable if "blackjack.bots" in code.whole_text(file) else "python3"
-    place = partial(Placement, "Python", entry=file, is_part=is_part)
-    if not (dots := _RELATIVE_IMPORT.findall(code.texts[file])):
-        searched = [at for at in code.loads[file].values() if at in file.parents]
-        root = max(top, min([file.parent, *searched]))
+    text = code.texts[file]
+    searched = {
+        folder
+        for other, folder in code.loads[file].items()
+        if other.stem not in sys.stdlib_module_names
+        and (folder in file.parents[1:] or "sys.path" in text)
+    }
+    dots = [] if _MAY_BE_A_SCRIPT.search(text) else _RELATIVE_IMPORT.findall(text)
+    if dots:
+        package = max(top, file.parents[min(len(max(dots)), len(file.parents)) - 1])
+    elif file.stem == "__main__" and file.parent.parent in searched:
+        package = file.parent
+    else:
+        root = max(top, Path(os.path.commonpath([file.parent, *searched])))
         keys: dict[str, str | list[str]] = {"command": [python, _argument(file, root)]}
-        return place(root, keys=keys | ({} if root == file.parent else {"env.PYTHONPATH": "."}))
-    package = max(top, file.parents[min(len(max(dots)), len(file.parents)) - 1])
+        if root != file.parent:
+            keys["env.PYTHONPATH"] = ":".join(os.path.relpath(at, root) for at in sorted(searched))
+        return Placement("Python", root, file, keys)
     while package != top and (package.parent / "__init__.py").exists():
         package = package.parent
     has_name = package != top and not re.search(r"^-|\.", package.name)
     inner = file.relative_to(package).with_suffix("").parts
     module = ".".join([package.name if has_name else _PACKAGE, *inner]).removesuffix(".__main__")
-    return place(
+    return Placement(
+        "Python",
         package.parent if has_name else package,
-        keys={"command": [python, "-m", module]},
+        file,
+        {"command": [python, "-m", module]},
         prepare=None if has_name else partial(_wrap, package),
     )
 

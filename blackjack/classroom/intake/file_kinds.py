@@ -9,6 +9,7 @@ C, CPP, HEADERS = (".c",), (".cc", ".cpp", ".cxx"), (".h", ".hpp", ".hh")
 JAVASCRIPT = (".js", ".mjs", ".cjs")
 MAKEFILE = re.compile(r"(?i)(gnu)?makefile(\.txt)?")
 
+_PACKAGES = ("node_modules", "site-packages")
 _OTHER_ARCHIVE = re.compile(r"(?i)\.(rar|7z)$")
 _WORD = re.compile(r"[A-Z]+(?![a-z])|[A-Z]?[^\W\d_A-Z]+|\d+")
 _TEST = re.compile(r"(unit|py|conf|my|run|(bj)?player)?test(s|er|ing)?((bj)?player)?")
@@ -47,5 +48,5 @@ def files_in(folder: Path) -> list[Path]:
         path
         for path in folder.rglob("*")
         if path.is_file()
-        and not any(p[0] == "." or p == "node_modules" for p in path.relative_to(folder).parts)
+        and not any(p[0] == "." or p in _PACKAGES for p in path.relative_to(folder).parts)
     )

@@ -9,7 +9,10 @@ from blackjack.classroom.intake.file_kinds import CPP, HEADERS, JAVASCRIPT, C, i
 from blackjack.classroom.intake.members import MOST_READ
 
 _STRING_OR_COMMENT = re.compile(
-    r"""("(?:\\.|[^"\\\n])*"|'(?:\\.|[^'\\\n])')|/\*[\s\S]*?(?:\*/|\Z)|//[^\n]*"""
+    r"""("(?:\\.|[^"\\\n])*"?|'(?:\\.|[^'\\\n])')|/\*[\s\S]*?(?:\*/|\Z)|//[^\n]*"""
+)
+_SWITCHED_OFF = re.compile(
+    r"^#[ \t]*if(?: 0|def \w*TEST\w*)\b.*?(?:^#[ \t]*(?:else|endif)|\Z)", re.M | re.DOTALL
 )
 _INCLUDE = re.compile(r'#[ \t]*include[ \t]*"([^"\n]+)"')
 _REQUIRE = re.compile(r"""['"](\.\.?/[^'"\n]+)['"]""")
@@ -17,6 +20,7 @@ _IMPORT = re.compile(
     r"(?:^|[;:])[ \t]*(?:from[ \t]+([\w.]+)[ \t]+)?import\b[ \t]*(\([^()]*\)|[^\n;#]*)", re.M
 )
 _JAVA_TYPE = re.compile(r"\b(?:class|interface|enum|record)\s+([A-Z]\w*)")
+_OUTER_JAVA_TYPE = re.compile(rf"^(?:public |final |abstract )*{_JAVA_TYPE.pattern}", re.M)
 
 
 def read_start(file: Path) -> str:
@@ -27,7 +31,7 @@ def read_start(file: Path) -> str:
 def without_comments(name: str, text: str) -> str:
     suffix = PurePath(name).suffix.lower()
     if suffix in (*C, *CPP, *HEADERS, *JAVASCRIPT, ".java"):
-        return _STRING_OR_COMMENT.sub(lambda found: found[1] or " ", text)
+        return _SWITCHED_OFF.sub("", _STRING_OR_COMMENT.sub(lambda found: found[1] or " ", text))
     return re.sub(r"(?m)^[ \t]*#.*", "", text)
 
 
@@ -63,7 +67,7 @@ class Code:
         self.texts = {f: without_comments(f.name, read_start(f)) for f in files if is_code(f.name)}
         self._named: defaultdict[str, list[Path]] = defaultdict(list)
         for file, text in self.texts.items():
-            types = _JAVA_TYPE.findall(text) if file.suffix == ".java" else []
+            types = _OUTER_JAVA_TYPE.findall(text) if file.suffix == ".java" else []
             for name in {file.name, *(f"{each}.java" for each in types)}:
                 self._named[name].append(file)
         self.loads = {file: dict(self._found_from(file)) for file in self.texts}

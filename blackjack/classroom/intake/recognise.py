@@ -54,8 +54,9 @@ def _doubt(top: Path, placement: Placement) -> tuple[int, ...]:
     stem = _stem(placement, top)
     by_make, is_strategy = "Makefile" in placement.kind, "strategy" in placement.keys
     return (
+        placement.is_part and "player" not in stem,
         is_support(path.name),
-        placement.is_part,
+        placement.is_part or placement.is_imported,
         any(map(is_support, path.parent.parts)),
         not (by_make and stem == "bjplayer"),
         not is_strategy,
