@@ -8,7 +8,7 @@ import pytest
 from blackjack.classroom.grading.course import load_course
 from blackjack.errors import InputError
 from blackjack.runs.building.builds import build_entrants
-from tests.intake.test_intake import CALLBACK, MAIN, MAKE, zipped
+from tests.intake.test_intake import CALLBACK, JAVA, MAIN, MAKE, zipped
 from tests.support import ROOT, require, run
 
 CLASS = ROOT / "examples" / "class" / "submissions"

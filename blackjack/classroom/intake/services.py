@@ -128,8 +128,8 @@ def _settle_blackboard(uploads: list[Upload]) -> list[Upload]:
     """Divide `title_user`, where both may hold `_`, by a receipt's `Name: Full Name (user)`."""
     receipts = {}
     for upload in uploads:
-        line = "" if upload.file else start_of(upload.members[0]).partition("\n")[0][:500]
-        said = re.fullmatch(r"[^:]*:(.*)\((.+)\)\s*", line)
+        text = "" if upload.file else start_of(upload.members[0])[:_LONGEST_NAME]
+        said = re.match(r"[^:]*:([^\r\n]*)\(([^\r\n]+)\)", text)
         if said and upload.id.endswith(f"_{said[2]}"):
             receipts[upload.id] = said[1].strip(), said[2]
     titles = {both.removesuffix(f"_{user}") for both, (_, user) in receipts.items()}
