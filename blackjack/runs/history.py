@@ -6,6 +6,8 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import NamedTuple
 
+from msgspec.structs import replace
+
 from blackjack.errors import InputError
 from blackjack.runs.inputs.typed_names import name_with_id, one_or_two_meant
 from blackjack.runs.jobs import Record
@@ -54,7 +56,7 @@ def look_up(
             return Found(number)
         state = RunState.restore(store)
         schedule = state.schedule
-        is_match = word == str(number) and any(each.id == number for each in schedule.verdicts())
+        is_match = word == str(number) and schedule.verdict(int(word)) is not None
         notes = []
         if is_name and student != word and (student or is_match):
             notes.append(f"{quoted(word, 200)} is also an entrant's name. For that, give it twice")
@@ -66,11 +68,11 @@ def look_up(
             notes.append(f"{word} was read as a student's id. For the match, give --match {word}")
         everyone = {*schedule.names, *schedule.fillers}
         name, *opponent = [student] if student else one_or_two_meant(typed, everyone)
-        verdicts = [each for each in schedule.verdicts() if name in each.players]
+        verdicts = list(schedule.verdicts_of(name))
         if opponent:
             return Found(_meeting(name, opponent[0], verdicts))
         records = {
-            each.id: record
+            each.id: replace(record, moves=b"")
             for each in verdicts
             if each.outcome and (record := store.record(each.id))
         }

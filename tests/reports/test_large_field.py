@@ -8,6 +8,7 @@ from blackjack.reports.files import rendered
 from blackjack.reports.report import read_report
 from blackjack.reports.terminal.final import stored_lines
 from blackjack.reports.terminal.look import Look
+from blackjack.runs.history import look_up
 from blackjack.runs.replay import load_match
 from blackjack.tournament import round_robin
 from tests.reports.runs import stored_run
@@ -42,3 +43,7 @@ def test_no_format_walks_the_unplayed_matches(folder, read):
 def test_replay_finds_the_last_match_at_once(folder):
     with pytest.raises(InputError, match="has not been played yet"):
         load_match(folder, ENTRANTS * (ENTRANTS - 1) // 2)
+
+
+def test_replay_of_a_name_walks_only_that_entrants_matches(folder):
+    assert len(look_up(folder, ["student-7"], None, {}).meant.verdicts) == ENTRANTS - 1

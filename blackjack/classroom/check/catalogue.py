@@ -62,7 +62,10 @@ _WORDING = {
 def checks_under(game: Game) -> dict[str, Check]:
     """Return the checks, each of which names the moves that this game's rules allow."""
     moves = {"moves": expected_move(game), "on_21": expected_move(game, 21)}
-    return {key: Check(title, text.format(**moves)) for key, (title, text) in _WORDING.items()}
+    return {
+        key: check._replace(expected=check.expected.format(**moves))
+        for key, check in _WORDING.items()
+    }
 
 
 CHECKS = checks_under(Game())

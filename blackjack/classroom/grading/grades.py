@@ -95,6 +95,7 @@ class Grade:
             reasons.append("died at once, perhaps of a file that it could not write")
         elif fault and fault.kind is FaultKind.EXITED and not self.player.skill.hands:
             reasons.append("ended before its first hand, perhaps because this host lacks something")
+        reasons += [f"intake guessed: {guess}" for guess in self.authors.guessed]
         if self.faulted_only_in_play:
             reasons.append("faulted in play, in a way that no check showed")
         return list(dict.fromkeys(reasons))

@@ -178,11 +178,9 @@ def _tokens_of_awaited(state: RunState) -> dict[str, str | None]:
     if not state.settings.has_remote_entrants or state.schedule.finished:
         return {}
     tokens = given_tokens(state.settings)
-    out = state.schedule.disqualified
-    unseen = tokens.keys() - out
-    for verdict in state.schedule.verdicts():
-        if not unseen:
-            break
-        if verdict.decided_by is None:
-            unseen.difference_update(verdict.players)
-    return {name: token for name, token in tokens.items() if not (name in unseen or name in out)}
+    return {
+        name: token
+        for name, token in tokens.items()
+        if name not in state.schedule.disqualified
+        and any(verdict.decided_by is None for verdict in state.schedule.verdicts_of(name))
+    }
