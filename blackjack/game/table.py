@@ -304,7 +304,8 @@ class Table:
         if move is not HIT and self.game.rules == "classic":
             return f"{said}, but classic rules allow only HIT and STAND"
         if place.total == 21 and not (move is HIT and self.game.hit_on_21):
-            return f"{said} with a total of 21, where the only legal answer is STAND"
+            legal = "answers are HIT and STAND" if self.game.hit_on_21 else "answer is STAND"
+            return f"{said} with a total of 21, where the only legal {legal}"
         return ""
 
     def _drop(self, place: Place, foul: str) -> tuple[Event, int]:

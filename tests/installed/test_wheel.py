@@ -62,6 +62,7 @@ def test_only_the_cluster_needs_more_than_is_declared(user, wheel, address):
     script = (
         "import sys, importlib.util as u; print(*(m for m in sys.argv[1:] if not u.find_spec(m)))"
     )
+    imported.discard("compression")  # of the standard library from Python 3.14, and optional
     assert set(user("python", "-c", script, *imported).split()) <= {"dask", "distributed"}
     user("bj-tourney", "init")
     arguments = ("round-robin", "players.toml", "--cluster", f"tcp://{address}")

@@ -6,6 +6,7 @@ import os
 import signal
 
 import pytest
+from msgspec.structs import replace
 
 from blackjack.dealer.bridge import Bridge
 from blackjack.errors import HostError
@@ -71,7 +72,15 @@ def stored(folder):
         table = table_for(record.pairing, store.settings.game)
         list(replay(table, record.answers()))
         assert tuple(place.chips for place in table.places) == record.outcome.scores
-    return [(r.pairing, r.outcome, r.answers(), [s.skill for s in r.seats]) for r in records]
+    return [
+        (r.pairing, as_sent(r.outcome), r.answers(), [s.skill for s in r.seats]) for r in records
+    ]
+
+
+def as_sent(outcome):
+    """The wire has no key for a fault's `limit`, which its message names too."""
+    faults = tuple(fault and replace(fault, limit="") for fault in outcome.faults)
+    return replace(outcome, faults=faults)
 
 
 async def both_ways(folder, local, remote, kind="round-robin", game="", more=""):

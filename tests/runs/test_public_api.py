@@ -59,7 +59,8 @@ ATTRIBUTES = {
     },
     "BenchResults": {
         "": "precision max_rounds min_edge best_edge passed",
-        "standings.": "too_close_to_next games shoes restarts stopped_by habits gate",
+        "standings.": "too_close_to_next games shoes restarts corrections stopped_by habits gate",
+        "standings.corrections.": "low_bets high_bets unknown_moves",
         "standings.habits.": "action times cost text",
         "standings.gate.": "passed reason",
     },
