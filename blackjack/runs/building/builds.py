@@ -129,12 +129,18 @@ class _Builds:
             await control_build(entrant, _builder_of(entrant), first.output.lines())
             return first if first.was_stopped else await until_sure(partial(_run, entrant))
 
-        for index, entrant in enumerate(self._unbuilt):
-            if entrant.build and self.entrants[index].program.failure:
-                await self._build(index, run_again)
-                if failure := self.entrants[index].program.failure:
-                    self._failed += 1
-                    self._tell(f"  {quoted(entrant.name)}: {failure.reason}")
+        failed = [
+            index
+            for index, entrant in enumerate(self.entrants)
+            if self._unbuilt[index].build and entrant.program.failure
+        ]
+        self._done -= len(failed)
+        for index in failed:
+            await self._build(index, run_again)
+            self._done += 1
+            if failure := self.entrants[index].program.failure:
+                self._failed += 1
+                self._tell(f"  {quoted(self.entrants[index].name)}: {failure.reason}")
 
     @staticmethod
     async def _run_once(entrant: Entrant) -> Ran:

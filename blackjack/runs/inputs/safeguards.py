@@ -68,6 +68,9 @@ def check_host(entrants: Sequence[Entrant]) -> None:
 
 def _check_room_for_tasks() -> None:
     """Start some threads. Limits count them as processes, and no number tells how many are left."""
+    has_ulimit_v = resource.getrlimit(resource.RLIMIT_AS)[0] != resource.RLIM_INFINITY
+    if has_ulimit_v and not warden.shortage(Limits()):
+        return  # threads keep a gigabyte of addresses, which ulimit -v may not have to spare
     done = threading.Event()
     threads: list[threading.Thread] = []
     try:
@@ -77,7 +80,7 @@ def _check_room_for_tasks() -> None:
     except RuntimeError:
         raise HostError(
             f"this host lets us start only {len(threads)} more processes or threads, and we need "
-            f"{_FEWEST_TASKS} at least. Raise ulimit -u or ulimit -v, or the container's limit"
+            f"{_FEWEST_TASKS} at least. Raise ulimit -u, or the container's limit"
         ) from None
     finally:
         done.set()
