@@ -15,7 +15,20 @@ from blackjack.runs.storage.loaded_files import CODE_SUFFIXES
 from blackjack.text import quoted
 
 # Nothing tells which of these a build will read.
-_SOURCES = (*CODE_SUFFIXES, ".c", ".h", ".cc", ".cpp", ".hpp", ".java", ".rs", ".go", ".toml")
+_SOURCES = (
+    *CODE_SUFFIXES,
+    ".c",
+    ".h",
+    ".cc",
+    ".cpp",
+    ".cxx",
+    ".hh",
+    ".hpp",
+    ".java",
+    ".rs",
+    ".go",
+    ".toml",
+)
 
 
 def refuse_to_overwrite_inputs(
@@ -51,8 +64,10 @@ def _uses_of(file: Path, entrants: Sequence[Entrant]) -> Iterator[str]:
             (Path(program.dir, word) for word in entrant.build.words) if entrant.build else ()
         )
         inputs = [*files_played_by(program), *program.limits.read, *built_from]
-        is_in_its_folder = any(map(file.is_relative_to, folders[entrant.name]))
-        if is_in_its_folder or any(_is_same(file, path) for path in inputs):
+        home = os.path.realpath(program.dir)
+        is_in_its_folder = home in folders[entrant.name] and file.is_relative_to(home)
+        may_be_its_data = is_in_its_folder and file.suffix not in (".html", ".xml")
+        if may_be_its_data or any(_is_same(file, path) for path in inputs):
             yield f"a file of {quoted(entrant.name)}"
 
 

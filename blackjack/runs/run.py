@@ -52,6 +52,7 @@ class Run:
             self.progress.warn(warning)
         # Another release's checks may be other checks.
         self.checks_from = store.reuses if earlier and earlier.release == VERSION else None
+        self.is_of_this_release = store.release == VERSION
         self._programs = ProgramWatch(store.settings.local_entrants)
         self._controlled: set[str] = set()
         self._store = store

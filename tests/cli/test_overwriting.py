@@ -50,10 +50,11 @@ def test_an_input_is_refused_as_an_output(folder, command):
     assert target.read_bytes() == before
 
 
-def test_an_earlier_report_is_replaced(folder):
-    (folder / "standings.csv").write_text("old")
-    results_of(folder, "report", "run", "--csv", "standings.csv")
-    assert "bob" in (folder / "standings.csv").read_text()
+@pytest.mark.parametrize(("option", "name"), [("--csv", "standings.csv"), ("--html", "ada/r.html")])
+def test_an_earlier_report_is_replaced(folder, option, name):
+    (folder / name).write_text("old")
+    results_of(folder, "report", "run", option, name)
+    assert "bob" in (folder / name).read_text()
 
 
 def test_a_grading_leaves_a_gradebook_that_is_in_its_way(tmp_path):

@@ -171,6 +171,23 @@ def test_a_students_own_failure_is_graded_and_reviewed_and_cannot_stop_the_class
     assert quits["review"][0].startswith("ended before its first hand")
 
 
+def test_nothing_of_a_students_is_taken_for_a_tool_or_for_a_change(tmp_path):
+    unknown = "int main(void) {\ngo = 1;\n}"
+    field = {"go": hand_in(tmp_path / "go", source=unknown) | {"build": "make -s bjplayer"}}
+    (tmp_path / "players").mkdir()
+    shutil.copy(require("false"), tmp_path / "players/node")
+    hand_in(tmp_path / "compiles")
+    launcher = tmp_path / "compiles/start.sh"
+    launcher.write_text('cc -o new$$ bjplayer.c && mv new$$ bot\nexec ./bot "$@"\n')
+    shutil.copy(require("false"), tmp_path / "compiles/bot")
+    field |= {"node": "players/node", "compiles": {"dir": "compiles", "command": "sh start.sh"}}
+    write_field(tmp_path, field, SETTINGS)
+    with_tool(tmp_path, "go", "exit 1")
+    env = with_tool(tmp_path, "node", "exit 1")
+    results = results_of(tmp_path, "round-robin", "players.toml", env=env)
+    assert set(faults_in(results)) == {"go", "node"}
+
+
 def test_a_file_system_without_locks(tmp_path, monkeypatch):
     def flock(*_):
         raise OSError(errno.ENOSYS, os.strerror(errno.ENOSYS))

@@ -8,6 +8,7 @@ from contextlib import closing, contextmanager
 
 import pytest
 
+from blackjack.runs.storage.store import Store
 from tests.field import results_of, started, stored_matches, variant, write_field
 from tests.grading.classes import (
     SETTINGS,
@@ -90,7 +91,8 @@ def stopped(request, tmp_path):
     ):
         (folder / name).mkdir()
         shutil.copy(source, folder / name)
-    field |= {"bob": "bob/bold.py", "eve": {"dir": "eve", "strategy": "chart.c"}}
+    bob = {"dir": "bob", "command": "./bold.py", "env.PYTHONPATH": f"/none:{folder}/bob"}
+    field |= {"bob": bob, "eve": {"dir": "eve", "strategy": "chart.c"}}
     confine = json.dumps(request.param)
     write_field(folder, field, f'limits.confine = {confine}\ngame = {{rounds = 20, rules = "lab"}}')
     results = results_of(folder, *START, "--out", "runs/1")
@@ -112,6 +114,8 @@ def test_a_stopped_run_resumes_wherever_it_is_moved_or_copied(tmp_path, stopped)
 
     shutil.rmtree(tmp_path / "class")
     moved = (tmp_path / "deeper/copy").rename(tmp_path / "moved")
+    with closing(Store(moved / "runs/1")) as store:
+        assert store.settings.entrants[2].program.env == {"PYTHONPATH": f"/none:{moved}/bob"}
     done = run("bj-tourney", *START, "--reuse", "runs/1", "--json", cwd=moved)
     assert json.loads(done.stdout) == stopped and "found no match" not in done.stderr
     with closing(sqlite3.connect(moved / "runs/1/run.db")) as db, db:

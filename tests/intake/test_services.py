@@ -210,6 +210,7 @@ CANVAS = export("student{n}_10{n}_90{n}{k}_{file}")
         ({"a/p.py": "", "a (1)/p.py": "", "b/p.py": ""}, "two versions"),
         (export("a_2026-10-0{n}/{file}"), "two versions"),
         (export("section {n}/{x}{k}/p.py"), "seems to hold several students"),
+        (dict.fromkeys(["s1/ada/p.py", "s1/bob/p.py", "s2/cy/p.py"], ""), '"s1" seems to hold'),
         ({"a/p.py": "", "export.zip": zipped(CANVAS)}, '"export" is no student'),
         (export("{x}/" + MOODLE + "/{file}") | export("a/" + MOODLE + "/{file}"), "no student"),
     ],

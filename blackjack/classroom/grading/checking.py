@@ -31,8 +31,10 @@ async def check_the_rest(
 ) -> dict[str, CheckReport]:
     """Every report by name, strategies apart. However this ends, the finished ones are saved."""
     settings, path = run.state.settings, run.folder / CHECKS_FILE
-    reports = _taken_over(run) | _read(path)
     programs = [entrant for entrant in settings.entrants if not entrant.strategy]
+    reports = _taken_over(run) | _read(path)
+    if len(reports) < len(programs) and not run.is_of_this_release:
+        reports = {}  # or one half of the class would meet other checks than the rest
     rest = tuple(entrant for entrant in programs if entrant.name not in reports)
 
     def save() -> None:

@@ -88,7 +88,10 @@ def _made(top: Path, folder: Path, code: Code) -> Iterator[Placement]:
     make = ["make", *["-C", folder.name] * bool(climbs), *["-f", file.name] * (not usual)]
     has_c = any(each.is_relative_to(folder) for each in code.with_suffix(*C, *CPP))
     rules = makefile.Rules(text)
-    for program, is_target in makefile.programs_of(text).items():
+    programs = makefile.programs_of(text)
+    if "bjplayer" in rules.prerequisites and folder / "bjplayer.c" in code.texts:
+        programs.setdefault("bjplayer", True)  # by a pattern rule, or by one of make's own
+    for program, is_target in programs.items():
         if has_c or Path(program).name == "bjplayer":
             goal = [program] if is_target else rules.goal_for(program)
             yield Placement(

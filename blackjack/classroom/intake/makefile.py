@@ -30,6 +30,7 @@ class Rules:
         rules = [(targets.split(), rest) for targets, rest in _RULE.findall(self.text)]
         self._rules = [(targets, rest) for targets, rest in rules if targets]
         self.targets = dict.fromkeys(name for targets, _ in rules for name in targets)
+        self.prerequisites = {name for _, rest in rules for name in rest.partition("\n")[0].split()}
         self._writers = {
             name: number
             for number, (_, rest) in reversed(list(enumerate(self._rules)))

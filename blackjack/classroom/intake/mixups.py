@@ -91,10 +91,11 @@ def check_students(students: Mapping[str, Sequence[Member]]) -> None:
             )
     inner = [_inner_submissions(members) for members in students.values()]
     counts = Counter(name for names in inner for name in names)
-    if len(inner) > 1 and all(len(names) > 1 for names in inner) and max(counts.values()) == 1:
-        one, other, *_ = sorted(inner[0])
+    if 1 < len(inner) < len(counts) and all(inner) and max(counts.values()) == 1:
+        folder, names = max(zip(students, inner, strict=True), key=lambda each: len(each[1]))
+        one, other, *_ = sorted(names)
         raise InputError(
-            f"{quoted(next(iter(students)), 200)} seems to hold several students, such as "
+            f"{quoted(folder, 200)} seems to hold several students, such as "
             f"{quoted(one)} and {quoted(other)}. Take in one such folder at a time, the second "
             "with --add"
         )
@@ -110,12 +111,12 @@ def _inner_submissions(members: Iterable[Member]) -> set[str]:
 
 def check_is_no_export(student: str, folder: Path) -> None:
     """Refuse a folder or archive, unpacked in `folder`, that is the export of a whole class."""
-    ids = set()
+    ids = {}  # by name, since sim_100_6.py and sim_1000_6.py only look like two students
     for path in folder.rglob("*"):
         read = read_name(path.name, path.is_dir())
         if read and len(read[1]["id"]) > 2 and (path.is_dir() or is_handed_in(path.name)):
-            ids.add(read[1]["id"])
-        if len(ids) > 1 or path.name == METADATA:
+            ids[read[1].get("name") or read[1]["id"]] = read[1]["id"]
+        if len(set(ids.values())) > 1 or path.name == METADATA:
             raise InputError(
                 f"{quoted(student, 200)} is no student: it holds an export, with "
                 f"{quoted(path.name, 200)}. Name that export, and any second one with --add"

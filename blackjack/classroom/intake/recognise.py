@@ -5,10 +5,11 @@ from functools import partial
 from pathlib import Path
 
 from blackjack.classroom.intake.candidates import Placement, candidates
-from blackjack.classroom.intake.file_kinds import MAKEFILE, files_in, is_support
+from blackjack.classroom.intake.file_kinds import MAKEFILE, files_in, is_support, words_in
 from blackjack.text import quoted
 
 _ASSIGNED_NAMES = ("bjplayer", "player4")
+_EARLIER = frozenset({"old", "backup", "bak", "draft"})
 
 
 class Unplaced(Exception):
@@ -58,6 +59,7 @@ def _doubt(top: Path, placement: Placement) -> tuple[int, ...]:
         is_support(path.name),
         placement.is_part or placement.is_imported,
         any(map(is_support, path.parent.parts)),
+        not _EARLIER.isdisjoint(words_in(str(path))),
         not (by_make and stem == "bjplayer"),
         not is_strategy,
         not by_make,
@@ -83,12 +85,12 @@ def _is_rival(top: Path, other: Placement, best: Placement) -> bool:
         return False
     if "Makefile" in best.kind and "Makefile" not in other.kind:
         is_its_source = other.kind in ("C", "C++") or best.kind == "a Makefile"
-        if is_its_source and other.entry.is_relative_to(best.folder):
+        is_better_named = "player" in _stem(other, top) and "player" not in _stem(best, top)
+        if is_its_source and not is_better_named and other.entry.is_relative_to(best.folder):
             return False
     if "strategy" in best.keys:  # the rest is the lab's own dealer and players
         return "strategy" in other.keys or _stem(other, top) == "bjplayer"
-    if other.is_part > best.is_part or (
-        _stem(best, top) == "bjplayer" and "strategy" not in other.keys
-    ):
+    is_the_assigned = _stem(best, top) == "bjplayer" and best.entry.parent in other.entry.parents
+    if other.is_part > best.is_part or (is_the_assigned and "strategy" not in other.keys):
         return "player" in _stem(other, top)
     return True

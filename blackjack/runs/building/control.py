@@ -185,16 +185,18 @@ def _check_room(entrant: Entrant, program: Program, *folders: str) -> None:
 def _named_in(texts: Iterable[str], languages: Sequence[_Language]) -> _Language | None:
     """Find the language whose tool is the first to be run by these commands or scripts."""
     for text in texts:
-        for command in [text] if os.path.isabs(text) else _FIRST_WORD.findall(text):
+        for command in [text] if os.path.isfile(text) else _FIRST_WORD.findall(text):
             if found := next((each for each in languages if _is_tool(command, each)), None):
                 return found
     return None
 
 
-def _is_tool(path: str, language: _Language) -> bool:
-    return re.sub(r"[-\d.]*$", "", os.path.basename(path)) in {
-        tool.rstrip("3") for tool in language.tools
-    }
+def _is_tool(command: str, language: _Language) -> bool:
+    """Say whether it is installed software of this language. A student may be called Ruby."""
+    folder, name = os.path.split(command)
+    is_installed = folder in ("", *os.get_exec_path()) or folder.endswith(("/bin", "/shims"))
+    stems = {tool.rstrip("3") for tool in language.tools}
+    return is_installed and re.sub(r"[-\d.]*$", "", name) in stems
 
 
 def _commands_in(program: Program) -> list[str]:
@@ -204,11 +206,12 @@ def _commands_in(program: Program) -> list[str]:
 
 def _compiled_by(builder: Program, said: Sequence[str]) -> _Language | None:
     """Tell a build's language from its command, from those that make has run, or from its files."""
-    if language := _named_in([*_commands_in(builder), *said], _COMPILED):
+    if language := _named_in(_commands_in(builder), _COMPILED):
         return language
     files = islice(files_below(_place_of(builder)), _MOST_FILES)
     suffixes = {os.path.splitext(path)[1] for path in files}
-    return next((each for each in _COMPILED if suffixes.intersection(each.suffixes)), None)
+    present = [each for each in _COMPILED if suffixes.intersection(each.suffixes)]
+    return _named_in(said, present) or next(iter(present), None)
 
 
 def _place_of(builder: Program) -> str:
@@ -219,10 +222,9 @@ def _place_of(builder: Program) -> str:
 
 
 def _tool_of(language: _Language, program: Program) -> str:
-    """Choose the very tool that the program runs, unless it brought that itself."""
+    """Choose the very tool that the program runs, or else the usual one."""
     first = program.argv[0]
-    is_installed = os.path.dirname(first) != program.dir and os.path.isabs(first)
-    if is_installed and _is_tool(first, language) and os.path.basename(first) != "cargo":
+    if _is_tool(first, language) and os.path.basename(first) != "cargo":
         return first
     found = (_on_path(tool, program) for tool in language.tools if tool != "cargo")
     return next(filter(os.path.isabs, found), language.tools[0])

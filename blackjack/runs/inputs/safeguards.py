@@ -1,9 +1,11 @@
 """Finds out whether this host can play fairly, and keep what `[limits]` promises."""
 
+import os
 import resource
 import signal
-import threading
 from collections.abc import Sequence
+from contextlib import suppress
+from functools import cache
 
 from blackjack.errors import HostError, InputError
 from blackjack.runs.settings import Entrant, Settings
@@ -66,23 +68,19 @@ def check_host(entrants: Sequence[Entrant]) -> None:
         raise InputError(str(refusal)) from None
 
 
+@cache
 def _check_room_for_tasks() -> None:
-    """Start some threads. Limits count them as processes, and no number tells how many are left."""
-    has_ulimit_v = resource.getrlimit(resource.RLIMIT_AS)[0] != resource.RLIM_INFINITY
-    if has_ulimit_v and not warden.shortage(Limits()):
-        return  # threads keep a gigabyte of addresses, which ulimit -v may not have to spare
-    done = threading.Event()
-    threads: list[threading.Thread] = []
+    """Start some processes, since no number tells how many more the host and its limits allow."""
+    started: list[int] = []
     try:
-        for _ in range(_FEWEST_TASKS):
-            (thread := threading.Thread(target=done.wait)).start()
-            threads.append(thread)
-    except RuntimeError:
+        for _ in range(_FEWEST_TASKS):  # each counts until it is waited for
+            started.append(os.posix_spawn("/bin/sh", ["sh", "-c", ":"], {}))
+    except BlockingIOError:
         raise HostError(
-            f"this host lets us start only {len(threads)} more processes or threads, and we need "
+            f"this host lets us start only {len(started)} more processes, and we need "
             f"{_FEWEST_TASKS} at least. Raise ulimit -u, or the container's limit"
         ) from None
     finally:
-        done.set()
-        for thread in threads:
-            thread.join()
+        for pid in started:
+            with suppress(ChildProcessError):
+                os.waitpid(pid, 0)

@@ -1,6 +1,7 @@
 """Finds a stored run's files after the run, its class or this package has moved."""
 
 import os
+import re
 from collections.abc import Callable, Iterable
 
 from msgspec.structs import replace
@@ -10,6 +11,8 @@ from blackjack.runs.settings import Entrant, Remote, Settings
 from blackjack.runs.storage.fingerprints import FileHashes, is_part_of_the_engine
 from blackjack.transport.installed import is_within
 from blackjack.transport.program import Access
+
+_PATH_IN_A_WORD = re.compile(r"(?<![^:=])/[^:]*")
 
 
 class Move:
@@ -39,8 +42,13 @@ class Move:
             return old
         return new + "/" * old.endswith("/")
 
+    def word(self, old: str) -> str:
+        """Move each path in a word such as `/a:/b` or `--chart=/a`."""
+        new = self.path(old)
+        return new if new != old else _PATH_IN_A_WORD.sub(lambda found: self.path(found[0]), old)
+
     def settings(self, stored: Settings) -> Settings:
-        return replace(stored, entrants=tuple(_moved(each, self.path) for each in stored.entrants))
+        return replace(stored, entrants=tuple(_moved(each, self.word) for each in stored.entrants))
 
     def hashes(self, stored: FileHashes, entrants: Iterable[Entrant]) -> FileHashes:
         """Return the stored hashes by their new paths. Release 0.1 also hashed our own files."""

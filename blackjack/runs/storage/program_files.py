@@ -7,7 +7,7 @@ from contextlib import ExitStack, contextmanager
 
 from blackjack.errors import HostError
 from blackjack.runs.settings import Entrant
-from blackjack.runs.storage.fingerprints import files_played_by
+from blackjack.runs.storage.fingerprints import files_played_by, named_files
 from blackjack.runs.storage.loaded_files import CODE_SUFFIXES
 from blackjack.text import quoted
 from blackjack.transport import host
@@ -72,8 +72,8 @@ class ProgramWatch:
     def __init__(self, entrants: Iterable[Entrant]) -> None:
         self._files = {
             entrant.name: [
-                (path, stamp, _must_stay_the_same(path, entrant.program))
-                for path in set(files_played_by(entrant.program))
+                (path, stamp, is_fixed)
+                for path, is_fixed in _files_to_watch(entrant.program).items()
                 if (stamp := _stamp(path))
             ]
             for entrant in entrants
@@ -92,11 +92,19 @@ class ProgramWatch:
                     )
 
 
-def _must_stay_the_same(path: str, program: Program) -> bool:
-    """Say whether it must. Unconfined, a player may write to a file that is not code."""
-    suffix = os.path.splitext(path)[1].lower()
-    is_code = suffix in (*CODE_SUFFIXES, ".jar") or (not suffix and os.access(path, os.X_OK))
-    return program.limits.confine or is_code or path == program.argv[0]
+def _files_to_watch(program: Program) -> dict[str, bool]:
+    """List the files that must stay, each with whether it must also stay the same.
+
+    Unconfined, a player may write to its data files, and a script may compile what it starts.
+    """
+    named, watched = set(named_files(program)), {}
+    for path in files_played_by(program):
+        is_source = path.endswith(CODE_SUFFIXES) and not path.endswith(".class")
+        if program.limits.confine or is_source or path == program.argv[0]:
+            watched[path] = True
+        elif path in named:
+            watched[path] = path.endswith((".class", ".jar"))
+    return watched
 
 
 def _stamp(path: str) -> tuple[int, int, int] | None:
