@@ -58,7 +58,7 @@ def _obstacle(path: Path, coming: Path | None) -> str | None:
     real = Path(os.path.realpath(path))
     to_be_made = Path(os.path.realpath(coming)) if coming else None
     if real.name in _NEVER_OVERWRITTEN or real.suffix == ".toml":
-        return "a run's own files are named so. Choose another name"
+        return "settings and a run's own files have such names. Choose another name"
     if is_a_gradings_own(real):
         return "a grading keeps its own files there. Choose another name"
     if os.path.isdir(path) or (to_be_made and to_be_made.is_relative_to(real)):

@@ -5,10 +5,13 @@ import signal
 from contextlib import suppress
 from typing import NamedTuple
 
+from blackjack.transport import warden
 from blackjack.transport.installed import is_within
 from blackjack.transport.program import Program
 
-_REFUSED = re.compile(r"denied|not permitted|No module named|find module|NoClassDefFound")
+_REFUSED = re.compile(r"denied|not permitted")
+_OWN_COMPLAINT = re.compile(r"(?i)(error|fail|not|n't|unable).{0,20}\b(open|writ|creat)")
+_NO_LIBRARY = re.compile(r"No module named|find module|NoClassDefFound")
 _NO_MEMORY = re.compile(
     r"(?i)MemoryError|bad_alloc|out of memory|cannot allocate|could not (allocate|reserve)"
     r"|memory exhausted"
@@ -51,6 +54,8 @@ def suspect_in(program: Program, status: int | None, output: str) -> Suspect | N
         limit = f"its limit of {limits.file_size:,} MiB for one file"
         return Suspect(limit, "Write less, or raise file_size under [limits]")
     if _NO_PROCESS.search(output):
+        if warden.shortage(limits):
+            return Suspect("this host's limit on processes", "That limit is set with ulimit -u")
         limit = f"its limit of {limits.processes:,} processes"
         return Suspect(limit, "Start fewer of them, or raise processes under [limits]")
     if _NO_MEMORY.search(output):
@@ -60,13 +65,19 @@ def suspect_in(program: Program, status: int | None, output: str) -> Suspect | N
         return Suspect("this host's limit on CPU time", "That limit is set with ulimit -t")
     if not limits.confine:
         return None
-    is_refused = _REFUSED.search(output) or _may_be_refused_in_silence(program, status)
+    if _NO_LIBRARY.search(output):
+        advice = "A confined program finds only its own files, and libraries that are installed"
+        return CONFINEMENT._replace(advice=f"{advice} for all users")
+    complains = _OWN_COMPLAINT.search(output) and "No such file" not in output
+    is_refused = _REFUSED.search(output) or (
+        not program.access.building and (complains or _may_be_refused_in_silence(program, status))
+    )
     return CONFINEMENT if is_refused else None
 
 
 def _may_be_refused_in_silence(program: Program, status: int | None) -> bool:
     """Look for the way of C, which says nothing of a refused file, and crashes or gives up."""
-    if status is None or program.access.building:
+    if status is None:
         return False
     path, start = program.argv[0], b""
     with suppress(OSError), open(path, "rb") as file:

@@ -13,6 +13,7 @@ import sys
 import pytest
 
 import blackjack
+from blackjack.runs.building.builds import build_entrants
 from blackjack.runs.inputs.players_file import load_settings
 from blackjack.runs.inputs.safeguards import warnings_about
 from blackjack.runs.storage.program_files import lock_programs
@@ -168,7 +169,7 @@ def test_a_students_own_failure_is_graded_and_reviewed_and_cannot_stop_the_class
     typo, locks, quits = json.loads(done.stdout)["students"]
     assert (typo["points"], typo["review"]) == (0, ["did not build or start"])
     assert locks["review"] == typo["review"] and (folder / "locks").stat().st_mode & 0o200
-    assert quits["review"][0].startswith("ended before its first hand")
+    assert quits["review"][0].startswith("ended before its first bet")
 
 
 def test_nothing_of_a_students_is_taken_for_a_tool_or_for_a_change(tmp_path):
@@ -186,6 +187,24 @@ def test_nothing_of_a_students_is_taken_for_a_tool_or_for_a_change(tmp_path):
     env = with_tool(tmp_path, "node", "exit 1")
     results = results_of(tmp_path, "round-robin", "players.toml", env=env)
     assert set(faults_in(results)) == {"go", "node"}
+
+
+def test_a_source_file_that_the_grader_may_not_read(tmp_path, monkeypatch):
+    """Root reads all files and a user cannot give one away, so the answers are simulated."""
+    players = write_class(tmp_path, ["ada"])
+    (tmp_path / "ada/bjplayer.c").write_text("not C")
+    access = os.access
+    monkeypatch.setattr(os, "access", lambda p, m: str(p)[-2:] != ".c" and access(p, m))
+    monkeypatch.setattr(os, "geteuid", lambda: os.getuid() + 1)
+    with pytest.raises(blackjack.HostError, match=r"you may not read .*bjplayer.c"):
+        blackjack.bench(players, out=tmp_path / "run")
+
+
+def test_a_build_does_not_depend_on_the_time(tmp_path):
+    source = "#include <stdio.h>\nint main(void) { puts(__DATE__); }"
+    players = write_field(tmp_path, {"ada": hand_in(tmp_path / "ada", source=source)})
+    (ada,) = build_entrants(load_settings(players, "bench").entrants)
+    assert subprocess.check_output(ada.program.argv) == b"Jan  1 2000\n"
 
 
 def test_a_file_system_without_locks(tmp_path, monkeypatch):

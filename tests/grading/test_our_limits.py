@@ -19,6 +19,7 @@ BEFORE, AFTER = "__attribute__((constructor))", "__attribute__((destructor))"
 SOURCES = {
     "tmpfile": f'{BEFORE} void f(void) {{ fputs("x", tmpfile()); }}',
     "at-exit": f'{AFTER} void f(void) {{ fputs("x", fopen("totals", "w")); }}',
+    "complains": f'{BEFORE} void f(void) {{ if (!fopen("log", "w")) puts("Error opening it"); }}',
     "leak": f"{BEFORE} void f(void) {{ for (;;) *(volatile char *)malloc(64 << 20) = 1; }}",
     "own-bug": f"{BEFORE} void f(void) {{ *(volatile char *)0 = 1; }}",
 }
@@ -33,8 +34,8 @@ def test_the_feedback_opens_with_the_limit_and_the_grade_is_marked(tmp_path):
     reviews = {each["name"]: each["review"] for each in json.loads(done.stdout)["students"]}
     pages = {name: (tmp_path / f"run/feedback/{name}.html").read_text() for name in field}
     first = {name: re.search("Happened<dd>(.*)", page)[1] for name, page in pages.items()}
-    for name in ("tmpfile", "at-exit"):
-        assert first[name].startswith("It may have been stopped by confinement: it crashed")
+    for name in ("tmpfile", "at-exit", "complains"):
+        assert first[name].startswith("It may have been stopped by confinement: it ")
         assert reviews[name] == ["may have been stopped by confinement"]
     assert "far more than its limit of 1,024 MiB of memory" in first["leak"] and reviews["leak"]
     assert "its build may have been stopped by its limit of 256 MiB for one file" in first["big"]

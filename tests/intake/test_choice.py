@@ -1,10 +1,13 @@
 """Where another program could be the player, intake takes the likelier one and says so."""
 
+import subprocess
+
 import pytest
 
 from blackjack.classroom.intake.mixups import check_is_no_export
-from blackjack.classroom.intake.recognise import recognise
+from blackjack.classroom.intake.recognise import Unplaced, recognise
 from blackjack.errors import InputError
+from tests.support import require
 
 MAIN = "int main(void) { return 0; }\n"
 PATTERN = "all: bjplayer bjdealer\n%: %.c\n\tcc -o $@ $<\nshuffle: shuffle.c\n\tcc -o $@ $<\n"
@@ -41,3 +44,38 @@ def test_numbered_experiments_are_no_export(tmp_path):
     write(tmp_path, "bob_200_7_bot.py")
     with pytest.raises(InputError, match="holds an export"):
         check_is_no_export("ada", tmp_path)
+
+
+JAVA = """public class Player { public static void main(String[] words) throws Exception {
+    new java.io.FileReader("data/chart.csv"); Player.class.getResourceAsStream("notes").read(); } }
+"""
+
+
+@pytest.mark.parametrize(
+    "files",
+    [
+        {"src/player.py": "open('data/chart.csv')"},
+        {"src/p.c": '#include <stdio.h>\nint main() { return !fopen("data/chart.csv", "r"); }'},
+        {"src/Player.java": JAVA, "src/notes": ""},
+        {"p.cpp": '#include <string>\nint main() { return std::string().starts_with("a"); }'},
+        {"p.C": "int main() { delete new volatile int; }"},
+        {"p.c": MAIN, "Makefile": "CC = gcc-99\nbjplayer: p.c\n\t$(CC) -o $@ p.c\n"},
+        {"p.c": MAIN, "build/Makefile": "# CMAKE generated file\nbot:\n\tx -o $@", "build/a.c": ""},
+    ],
+    ids=["python", "c", "java", "c++20", "capital C", "compiler", "cmake"],
+)
+def test_it_builds_and_runs_as_on_its_authors_machine(tmp_path, files):
+    for name, text in (files | {"data/chart.csv": ""}).items():
+        (tmp_path / name).parent.mkdir(exist_ok=True)
+        (tmp_path / name).write_text(text)
+    found = recognise(tmp_path)
+    for words in filter(None, (found.keys.get("build"), found.keys["command"])):
+        words = words.split() if isinstance(words, str) else words
+        assert "/" in words[0] or require(words[0])
+        subprocess.run(words, cwd=found.folder, check=True)
+
+
+def test_a_lone_test_script_is_no_player(tmp_path):
+    (tmp_path / "test_player.rb").write_text("#!/usr/bin/env ruby\n")
+    with pytest.raises(Unplaced):
+        recognise(tmp_path)

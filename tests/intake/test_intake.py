@@ -116,7 +116,10 @@ class Course:
             {"build": ["cc", "-O2", "-o", "bjplayer", "a.c", "f.c", "-lm"]},
         ),
         ({"Bot.java": "class Bot {}"}, {"unplaced": None}),
-        ({"-x.cpp": MAIN}, {"build": ["c++", "-O2", "-o", "bjplayer", "./-x.cpp", "-lm"]}),
+        (
+            {"-x.cpp": MAIN},
+            {"build": ["c++", "-std=gnu++2a", "-O2", "-o", "bjplayer", "./-x.cpp", "-lm"]},
+        ),
         (
             {"go.py": "import cards", "cards.py": "", "test_go.py": "import go"},
             {"command": ["python3", "go.py"]},
@@ -127,7 +130,7 @@ class Course:
             {"src/edu/x/Bot.java": f"package edu.x;\n{JAVA}"},
             {
                 "dir": "entrants/s/src",
-                "command": ["java", "-XX:+UseSerialGC", "-cp", "classes", "edu.x.Bot"],
+                "command": ["java", "-XX:+UseSerialGC", "-cp", "classes:.", "edu.x.Bot"],
             },
         ),
         ({"bjplayer": "#!/bin/sh\n"}, {"command": ["./bjplayer"]}),

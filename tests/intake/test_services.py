@@ -45,6 +45,8 @@ def export(form, work=WORK, students=(1, 2)):
         ("HW_3_2026000{n}_" + STAMP + "_{file}", "2026000{n}", "2026000{n}"),
         (BRIGHTSPACE + "/{file}", "Student {n}", "5010{n}"),
         (BRIGHTSPACE + " - {file}", "Student {n}", "5010{n}"),
+        ("team_1_{n}_4100{n}_88090{n}{k}_{file}", "team_1_{n}", "4100{n}"),
+        ("lab_2026_7_{n}_LATE_4100{n}_88090{n}{k}_{file}", "lab_2026_7_{n}", "4100{n}"),
         ("510{n}-88 - Group - {n} - 1 oct. 2026 2359 - {file}", "Group - {n}", "510{n}"),
     ],
 )

@@ -179,7 +179,8 @@ class Examiner:
         """
         most_rounds = {"left-early": 0, "crash": 1}.get(found.diagnosis, -1)
         is_early = len(game.rounds) <= most_rounds and game.status != -signal.SIGKILL
-        return self._entrant.program.limits.confine and is_early
+        shows_another_cause = bool(game.stderr) and not found.limit
+        return self._entrant.program.limits.confine and is_early and not shows_another_cause
 
     async def _corner(self, corner: str, games: Sequence[Script]) -> None:
         reached = False

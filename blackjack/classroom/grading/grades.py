@@ -93,8 +93,14 @@ class Grade:
             reasons += [f"may have been stopped by {limit}" for limit in limits]
         elif any(warning.topic == CONFINED for warning in self.warnings):
             reasons.append("died at once, perhaps of a file that it could not write")
-        elif fault and fault.kind is FaultKind.EXITED and not self.player.skill.hands:
-            reasons.append("ended before its first hand, perhaps because this host lacks something")
+        elif (
+            fault
+            and fault.kind is FaultKind.EXITED
+            and not (self.player.skill.hands or fault.transcript)
+        ):
+            reasons.append(
+                "ended before its first bet: see whether this host lacks a library or version"
+            )
         reasons += [f"intake guessed: {guess}" for guess in self.authors.guessed]
         if self.faulted_only_in_play:
             reasons.append("faulted in play, in a way that no check showed")

@@ -32,6 +32,7 @@ _MAY_BE_A_SCRIPT = re.compile(
 )
 _USES_PARENT = re.compile(r"-I *\.\.|\.\./[\w/-]{1,200}\.[cho]\b|^\w+ *:?= *\.\./", re.MULTILINE)
 _READS_INPUT = re.compile(r"stdin|input|\bread|open\(0|blackjack\.bots|System\.in|scanf|\bcin\b")
+_FILE_NAME = re.compile(r"""["']((?:\./)?\w[\w /-]{0,200}\.(?:txt|csv|tsv|json|dat|cfg|ini))["']""")
 _PACKAGE = "player_package"
 
 
@@ -59,16 +60,16 @@ def candidates(top: Path, files: Sequence[Path]) -> Iterator[Placement]:
     for folder in sorted({file.parent for file in files if MAKEFILE.fullmatch(file.name)}):
         if folder in with_source:
             yield from _made(top, folder, code)
-    yield from _compiled(code)
+    yield from _compiled(top, code)
     yield from _java(top, code)
     yield from _python(top, code)
     scripts = code.with_suffix(*JAVASCRIPT)
     for file in _unloaded(code, scripts):
-        root = _common_folder(code.reach([file]))
+        root = _working_folder(top, _common_folder(code.reach([file])), code, file)
         keys: dict[str, str | list[str]] = {"command": ["node", _argument(file, root)]}
         yield Placement("JavaScript", root, file, keys, not _reads_input(code, file))
     for file in files:
-        is_alone = file.parent not in with_source
+        is_alone = file.parent not in with_source and not is_support(file.name)
         if is_alone and "player" in file.name.lower() and read_start(file).startswith("#!"):
             yield Placement("a script", file.parent, file, {"command": [f"./{file.name}"]})
 
@@ -88,7 +89,8 @@ def _made(top: Path, folder: Path, code: Code) -> Iterator[Placement]:
     make = ["make", *["-C", folder.name] * bool(climbs), *["-f", file.name] * (not usual)]
     has_c = any(each.is_relative_to(folder) for each in code.with_suffix(*C, *CPP))
     rules = makefile.Rules(text)
-    programs = makefile.programs_of(text)
+    others = [f"{key}={tool}" for key, tool in rules.missing_compilers().items()]
+    programs = {} if text.startswith("# CMAKE generated") else makefile.programs_of(text)
     if "bjplayer" in rules.prerequisites and folder / "bjplayer.c" in code.texts:
         programs.setdefault("bjplayer", True)  # by a pattern rule, or by one of make's own
     for program, is_target in programs.items():
@@ -99,9 +101,10 @@ def _made(top: Path, folder: Path, code: Code) -> Iterator[Placement]:
                 root,
                 folder / program,
                 {
-                    "build": " ".join([*make, *goal]),
+                    "build": " ".join([*make, *others, *goal]),
                     "command": f"./{(folder / program).relative_to(root)}",
                 },
+                guesses=[f"set {each}, since its own compiler is not installed" for each in others],
                 prepare=partial(_tolerate, file, program) if rules.makes_more(program) else None,
             )
 
@@ -112,7 +115,7 @@ def _tolerate(file: Path, program: str) -> str:
     return f"changed {quoted(file.name)}, so that only an error in {quoted(program)} stops it"
 
 
-def _compiled(code: Code) -> Iterator[Placement]:
+def _compiled(top: Path, code: Code) -> Iterator[Placement]:
     sources = code.with_suffix(*C, *CPP)
     units = _unloaded(code, sources)
     mains = [file for file in units if MAIN.search(code.whole_text(file))]
@@ -130,10 +133,11 @@ def _compiled(code: Code) -> Iterator[Placement]:
     used = {file for files in linked.values() for file in code.reach(files)}
     for main, files in linked.items():
         everything = code.reach(files)
-        root = _common_folder(everything)
+        root = _working_folder(top, _common_folder(everything), code, main)
         searched = {at for f in everything for at in code.loads[f].values() if at != f.parent}
         is_cpp = any(file.suffix.lower() in CPP for file in files)
-        build = ["c++" if is_cpp else "cc", "-O2", "-o", "bjplayer"]
+        is_cpp |= main.suffix == ".C"  # as compilers take it
+        build = [*(["c++", "-std=gnu++2a"] if is_cpp else ["cc"]), "-O2", "-o", "bjplayer"]
         build += [f"-I{os.path.relpath(folder, root)}" for folder in sorted(searched)]
         build += [*(_argument(file, root) for file in files), "-lm"]
         spare = [f for f in others if f.parent == main.parent and f not in used]
@@ -200,13 +204,15 @@ def _java(top: Path, code: Code) -> Iterator[Placement]:
         needed = [other for other in code.reach([file]) if other.parent == file.parent]
         if packages and not is_nested:
             root = _common_folder(needed := code.reach([file]))
-        build = ["javac", "-encoding", "UTF-8", "-d", "classes", "-sourcepath", "."]
+        source_folder, root = root, _working_folder(top, root, code, file)
+        beside = os.path.relpath(source_folder, root)  # where getResource looks, too
+        build = ["javac", "-encoding", "UTF-8", "-d", "classes", "-sourcepath", beside]
         build += [_argument(source, root) for source in needed]
         classes = re.findall(r"\bclass\s+(\w+)", MAIN.split(text)[0])
         main = ".".join(
             [*packages, file.stem if file.stem in classes else [*classes, file.stem][0]]
         )
-        command = ["java", "-XX:+UseSerialGC", "-cp", "classes", main]
+        command = ["java", "-XX:+UseSerialGC", "-cp", f"classes:{beside}", main]
         yield Placement("Java", root, file, {"build": build, "command": command}, not mains)
 
 
@@ -243,8 +249,9 @@ def _python_program(top: Path, code: Code, file: Path) -> Placement:
         package = file.parent
     else:
         root = max(top, Path(os.path.commonpath([file.parent, *searched])))
+        root = _working_folder(top, root, code, file)
         keys: dict[str, str | list[str]] = {"command": [python, _argument(file, root)]}
-        if root != file.parent:
+        if root != file.parent and searched:
             keys["env.PYTHONPATH"] = ":".join(os.path.relpath(at, root) for at in sorted(searched))
         return Placement("Python", root, file, keys)
     while package != top and (package.parent / "__init__.py").exists():
@@ -285,6 +292,13 @@ def _unloaded(code: Code, files: Sequence[Path]) -> list[Path]:
 
 def _reads_input(code: Code, file: Path) -> bool:
     return any(_READS_INPUT.search(code.texts[each]) for each in code.reach([file]))
+
+
+def _working_folder(top: Path, root: Path, code: Code, file: Path) -> Path:
+    """Return `root`, or the folder above it from which the program finds a file that it names."""
+    names = set(_FILE_NAME.findall(code.whole_text(file)))
+    above = (folder for folder in (root, *root.parents) if folder.is_relative_to(top))
+    return next((at for at in above if any(os.path.isfile(at / name) for name in names)), root)
 
 
 def _common_folder(files: Iterable[Path]) -> Path:

@@ -1,6 +1,7 @@
 """Reads from a Makefile, without running it, which programs it makes and how."""
 
 import re
+import shutil
 from pathlib import PurePath
 
 from blackjack.classroom.intake.file_kinds import is_support
@@ -17,6 +18,7 @@ _CHORES = re.compile(
     r"|install|help|zip|tar|dist|submit|format|lint|style|valgrind|docs?|obj|bin"
     r"|(?!.*player).*dealer.*"
 )
+_COMPILER = re.compile(r"[\w/.-]*(cc|clang|\+\+)[\d.-]*")
 _MOST_TEXT = 1 << 20
 
 
@@ -42,6 +44,16 @@ class Rules:
             if len(text) + 2000 * len(_USE.findall(text)) < _MOST_TEXT:
                 text = _USE.sub(lambda use: self._values.get(use[1], use[0]), text)
         return text
+
+    def missing_compilers(self) -> dict[str, str]:
+        """Map CC or CXX to the usual compiler, where it names one that this host lacks."""
+        usual = {"CC": "cc", "CXX": "c++"}
+        named = {key: "".join(self._values.get(key, "").split()[:1]) for key in usual}
+        return {
+            key: "c++" if "++" in tool else usual[key]
+            for key, tool in named.items()
+            if _COMPILER.fullmatch(tool) and not shutil.which(tool)
+        }
 
     def goal_for(self, program: str) -> list[str]:
         """Return the target whose commands write `program`, unless make takes that unasked."""

@@ -40,7 +40,7 @@ DAMAGE = (
 
 _CLUTTER = re.compile(
     r"(?i)__MACOSX|\._.*|\.DS_Store|Thumbs\.db|desktop\.ini|\.git|\.svn|\.hg|\.idea|\.vs|\.vscode"
-    r"|__pycache__|\.?venv|.*\.dSYM|\.ipynb_checkpoints"
+    r"|__pycache__|\.?venv|.*\.dSYM|\.ipynb_checkpoints|CMakeFiles|cmake-build-.*"
 )
 _MAX_INDEX_MIB = 64
 _LONGEST_PATH = 4096

@@ -9,7 +9,7 @@ from blackjack.classroom.intake.file_kinds import MAKEFILE, files_in, is_support
 from blackjack.text import quoted
 
 _ASSIGNED_NAMES = ("bjplayer", "player4")
-_EARLIER = frozenset({"old", "backup", "bak", "draft"})
+_NOT_THE_WORK = frozenset({"old", "backup", "bak", "draft", "starter", "skeleton"})
 
 
 class Unplaced(Exception):
@@ -59,7 +59,7 @@ def _doubt(top: Path, placement: Placement) -> tuple[int, ...]:
         is_support(path.name),
         placement.is_part or placement.is_imported,
         any(map(is_support, path.parent.parts)),
-        not _EARLIER.isdisjoint(words_in(str(path))),
+        not _NOT_THE_WORK.isdisjoint(words_in(str(path))),
         not (by_make and stem == "bjplayer"),
         not is_strategy,
         not by_make,

@@ -115,9 +115,9 @@ def _canvas_readings(upload: Upload) -> Iterator[Upload]:
     yield upload
     is_plain = upload.top_name.startswith(f"{upload.name}_{upload.id}_{upload.serial}_")
     if is_plain and (more := re.fullmatch(r"([0-9]{1,30})_(?!\.\.?$)(.+)", upload.file)):
-        # Canvas takes `_1_` out of a name, so that only the name's last word can be a number.
         name = f"{upload.name}_{upload.id}"
-        yield replace(upload, name=name, id=upload.serial, serial=more[1], file=more[2])
+        later = replace(upload, name=name, id=upload.serial, serial=more[1], file=more[2])
+        yield from _canvas_readings(later)
     elif is_plain and upload.file in ("text.html", "link.html"):
         yield replace(
             upload, name=f"{upload.name}_{upload.id}", id=upload.serial, serial="", file=""
@@ -186,6 +186,7 @@ SERVICES = (
         (
             rf"[_-]*(?P<name>[\w-]*?)(?P<id>[0-9]+)_question_[0-9]+_{_CANVAS_FILE}",
             rf"(?P<late>LATE_)?anon_(?P<id>[A-Za-z0-9]+)_{_CANVAS_FILE}",
+            rf"(?P<name>.*?)(?P<late>_LATE)_(?P<id>[0-9]+)_{_CANVAS_FILE}",
             rf"(?P<name>.*?)(?P<late>_(?i:late))?_(?P<id>[0-9]+)_{_CANVAS_FILE}",
         ),
         _settle_canvas,

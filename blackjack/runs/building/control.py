@@ -23,6 +23,7 @@ from blackjack.faults import Fault, FaultKind
 from blackjack.runs.building.running import run_to_end
 from blackjack.runs.inputs.commands import builder_for
 from blackjack.runs.settings import Entrant
+from blackjack.runs.storage.fingerprints import files_played_by
 from blackjack.runs.storage.loaded_files import files_below
 from blackjack.text import quoted
 from blackjack.transport import scratch
@@ -87,6 +88,7 @@ async def control_start(entrant: Entrant, seconds: float) -> None:
     """Start a correct program in the entrant's place. It has `seconds` of its own time."""
     if not (entrant.remote or entrant.program.failure):  # a failed build has had its control
         _check_room(entrant, entrant.program)
+        _check_readable(entrant, files_played_by(entrant.program))
         await _start(entrant, entrant.program, seconds)
 
 
@@ -96,6 +98,7 @@ async def control_build(entrant: Entrant, builder: Program, said: Sequence[str])
     `builder` is the entrant's own build, and `said` is what that wrote.
     """
     _check_room(entrant, builder, _place_of(builder))
+    _check_readable(entrant, islice(files_below(_place_of(builder)), _MOST_FILES))
     language = _compiled_by(builder, said)
     if language is None:
         await _start(entrant, builder, builder.limits.build_time)
@@ -164,8 +167,9 @@ async def _try(
 def _give_up(entrant: Entrant, what: str, cause: str, said: Sequence[str] = ()) -> NoReturn:
     lines = "".join(f"\n    {line}" for line in said) if len(said) > 1 else ""
     raise HostError(
-        f"this host cannot {what} in the place of {quoted(entrant.name)}, though that program is "
-        f"correct. So nobody is blamed.\n  Folder: {quoted(entrant.program.dir, 200)}\n"
+        f"{quoted(entrant.name)} has failed, but so has a correct program that we tried in its "
+        f"place: this host cannot {what}. So nobody is blamed.\n"
+        f"  Folder: {quoted(entrant.program.dir, 200)}\n"
         f"  Cause: {cause}{lines}\nFix the host or [limits], or take that entrant out"
     ) from None
 
@@ -179,6 +183,17 @@ def _check_room(entrant: Entrant, program: Program, *folders: str) -> None:
                 raise HostError(
                     f"{quoted(entrant.name)} failed while the disk of {quoted(folder, 200)} had "
                     f"less than {_ROOM // MIB} MiB free. So nobody is blamed. Make room there"
+                )
+
+
+def _check_readable(entrant: Entrant, files: Iterable[str]) -> None:
+    """Look for another user's private file. No build can make one, so it is the host's doing."""
+    for path in files:
+        with suppress(OSError):
+            if not os.access(path, os.R_OK) and os.stat(path).st_uid != os.geteuid():
+                raise HostError(
+                    f"{quoted(entrant.name)} failed, and you may not read {quoted(path, 200)}, "
+                    "which is another user's. So nobody is blamed. Make that file readable"
                 )
 
 

@@ -23,6 +23,7 @@ HOUSE_PLAYER = "bjplayer"
 PACKAGE_PARENT = str(Path(__file__).absolute().parents[3])
 
 _SCRIPT = re.compile(r"[^-].*\.(py|js|mjs|cjs|jar|java|sh|rb|pl|php|lua)")
+_BUILD_DATE = "946684800"  # for __DATE__ and __TIME__, or a second build would change the program
 _MOST_SOURCE = 1 << 20
 _SHELL_OPERATORS = frozenset({"&&", "||", "|", ";", ">", ">>", "<", "2>&1", "cd"})
 _TELLS_NOTHING = frozenset({"bjplayer", "player", "main", "a", "player4", "strategy"})
@@ -124,7 +125,8 @@ def split_build(build: str | Sequence[str], folder: Path, env: dict[str, str]) -
 def builder_for(words: Sequence[str], target: Program) -> Program:
     """Return the program that builds `target`. If its file is missing, `failure` says so."""
     access, limits = replace(target.access, building=True), target.limits.for_a_build()
-    builder = Program(tuple(words), target.dir, target.env, limits, access)
+    env = {"SOURCE_DATE_EPOCH": _BUILD_DATE} | target.env
+    builder = Program(tuple(words), target.dir, env, limits, access)
     try:
         executable = find_executable(words[0], Path(target.dir), target.env.get("PATH"))
     except CannotStart as reason:

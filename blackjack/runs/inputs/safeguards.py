@@ -44,7 +44,7 @@ def warnings_about_limits(entrants: Sequence[Entrant]) -> list[str]:
 
 def _tighter_limits(limits: Limits) -> list[str]:
     return [
-        f"{setting} gives each player only {ours // MIB:,} MiB, less than {key} under [limits]"
+        f"{setting} gives each player only {ours / MIB:,.1f} MiB, less than {key} under [limits]"
         for which, setting, key in _OWN_LIMITS
         if 0 <= (ours := resource.getrlimit(which)[0]) < getattr(limits, key) * MIB
     ]

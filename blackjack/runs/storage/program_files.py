@@ -88,7 +88,7 @@ class ProgramWatch:
                 if is_fixed and not may_change and _stamp(path) != before:
                     raise HostError(
                         f"{quoted(path, 200)}, a file of {quoted(name)}, was changed while it was "
-                        "in use. Nobody is blamed"
+                        "in use. Nobody is blamed. If the player did that, set confine = true"
                     )
 
 
