@@ -58,11 +58,12 @@ JAVA = """public class Player { public static void main(String[] words) throws E
         {"src/p.c": '#include <stdio.h>\nint main() { return !fopen("data/chart.csv", "r"); }'},
         {"src/Player.java": JAVA, "src/notes": ""},
         {"p.cpp": '#include <string>\nint main() { return std::string().starts_with("a"); }'},
+        {"p.c": "int f(), n; int main() { return f(); }", "f.c": "int n; int f() { return n; }"},
         {"p.C": "int main() { delete new volatile int; }"},
         {"p.c": MAIN, "Makefile": "CC = gcc-99\nbjplayer: p.c\n\t$(CC) -o $@ p.c\n"},
         {"p.c": MAIN, "build/Makefile": "# CMAKE generated file\nbot:\n\tx -o $@", "build/a.c": ""},
     ],
-    ids=["python", "c", "java", "c++20", "capital C", "compiler", "cmake"],
+    ids=["python", "c", "java", "c++20", "common", "capital C", "compiler", "cmake"],
 )
 def test_it_builds_and_runs_as_on_its_authors_machine(tmp_path, files):
     for name, text in (files | {"data/chart.csv": ""}).items():

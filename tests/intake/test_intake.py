@@ -105,7 +105,7 @@ class Course:
         ),
         (
             {"bjdealer.c": MAIN, "my player.c": MAIN, "cards.c": "/* no main() */"},
-            {"build": ["cc", "-O2", "-o", "bjplayer", "my player.c", "cards.c", "-lm"]},
+            {"build": ["cc", "-fcommon", "-O2", "-o", "bjplayer", "my player.c", "cards.c", "-lm"]},
         ),
         (
             {"Makefile": "bjplayer: a.o\ntest_a:\n\tcc -o test_a t.c\n", "a.c": MAIN},
@@ -113,7 +113,7 @@ class Course:
         ),
         (
             {"a.c": "int main() { f(); }", "f.c": "int f() {}", "draft.c": "int g() { oops }"},
-            {"build": ["cc", "-O2", "-o", "bjplayer", "a.c", "f.c", "-lm"]},
+            {"build": ["cc", "-fcommon", "-O2", "-o", "bjplayer", "a.c", "f.c", "-lm"]},
         ),
         ({"Bot.java": "class Bot {}"}, {"unplaced": None}),
         (

@@ -137,7 +137,8 @@ def _compiled(top: Path, code: Code) -> Iterator[Placement]:
         searched = {at for f in everything for at in code.loads[f].values() if at != f.parent}
         is_cpp = any(file.suffix.lower() in CPP for file in files)
         is_cpp |= main.suffix == ".C"  # as compilers take it
-        build = [*(["c++", "-std=gnu++2a"] if is_cpp else ["cc"]), "-O2", "-o", "bjplayer"]
+        build = [*(["c++", "-std=gnu++2a"] if is_cpp else ["cc", "-fcommon"])]
+        build += ["-O2", "-o", "bjplayer"]
         build += [f"-I{os.path.relpath(folder, root)}" for folder in sorted(searched)]
         build += [*(_argument(file, root) for file in files), "-lm"]
         spare = [f for f in others if f.parent == main.parent and f not in used]
