@@ -19,7 +19,7 @@ import pytest
 from tests.mutants.bugs import listed_bugs, why_stale
 from tests.support import ROOT
 
-COPIED = ("blackjack", "docs", "examples", "players", "tests")
+COPIED = ("benchmarks", "blackjack", "docs", "examples", "players", "tests")
 
 
 def copy_tree(tree):
