@@ -65,7 +65,7 @@ def interpreter_from_path(program: Program) -> str | None:
     """What a script that begins `#!/usr/bin/env NAME` would be run by now."""
     head = _head(program.argv[0]) if program.argv and os.path.isfile(program.argv[0]) else None
     name = _sought_by_env((head or b"").partition(b"\n")[0])
-    return _on_path(name, program) if name else None
+    return find_on_path(name, program) if name else None
 
 
 def maps_modestly(path: str) -> bool:
@@ -104,7 +104,7 @@ def _check_first_line(line: bytes, program: Program) -> None:
         raise CannotStart(
             f"the interpreter in its first line, {quoted(line.strip())}, is not installed"
         )
-    if (name := _sought_by_env(line)) and "PATH" in os.environ and not _on_path(name, program):
+    if (name := _sought_by_env(line)) and "PATH" in os.environ and not find_on_path(name, program):
         raise CannotStart(f"the interpreter in its first line, {quoted(name)}, is not on PATH")
 
 
@@ -124,7 +124,8 @@ def _sought_by_env(line: bytes) -> str | None:
     return os.fsdecode(match[1]) if match else None
 
 
-def _on_path(name: str, program: Program) -> str | None:
+def find_on_path(name: str, program: Program) -> str | None:
+    """Find `name` as the program itself would: on its own PATH, from its own folder."""
     folders = os.get_exec_path(program.environment())
     search = os.pathsep.join(os.path.join(program.dir, folder) for folder in folders)
     return shutil.which(name, path=search)

@@ -27,6 +27,7 @@ from blackjack.runs.storage.fingerprints import files_played_by
 from blackjack.runs.storage.loaded_files import files_below
 from blackjack.text import quoted
 from blackjack.transport import scratch
+from blackjack.transport.executable import find_on_path
 from blackjack.transport.limits import MIB
 from blackjack.transport.program import Program
 
@@ -97,15 +98,16 @@ async def control_build(entrant: Entrant, builder: Program, said: Sequence[str])
 
     `builder` is the entrant's own build, and `said` is what that wrote.
     """
-    _check_room(entrant, builder, _place_of(builder))
-    _check_readable(entrant, islice(files_below(_place_of(builder)), _MOST_FILES))
+    place = _place_of(builder)
+    _check_room(entrant, builder, place)
+    _check_readable(entrant, islice(files_below(place), _MOST_FILES))
     language = _compiled_by(builder, said)
     if language is None:
         await _start(entrant, builder, builder.limits.build_time)
     what = f"build and start a {language.name} program" if language else "build a program"
     try:
         with ExitStack() as undo:
-            folder = tempfile.mkdtemp(prefix=".bj-control-", dir=_place_of(builder))
+            folder = tempfile.mkdtemp(prefix=".bj-control-", dir=place)
             undo.callback(scratch.remove, folder)
             if language:
                 await _build_and_start(entrant, what, language, replace(builder, dir=folder))
@@ -144,7 +146,7 @@ async def _build_and_start(
     if os.path.basename(builder.argv[0]) == "make" and os.path.isabs(words[0]):
         command = shlex.join(words).replace("$", "$$")
         Path(builder.dir, "Makefile").write_text(f"all:\n\t@{command}\n", encoding="utf-8")
-        words = [_on_path("make", builder)]
+        words = [find_on_path("make", builder) or "make"]
     seconds = builder.limits.build_time
     await _try(entrant, what, words, builder, seconds)
     words = [os.path.join(builder.dir, "control")]
@@ -241,13 +243,8 @@ def _tool_of(language: _Language, program: Program) -> str:
     first = program.argv[0]
     if _is_tool(first, language) and os.path.basename(first) != "cargo":
         return first
-    found = (_on_path(tool, program) for tool in language.tools if tool != "cargo")
-    return next(filter(os.path.isabs, found), language.tools[0])
-
-
-def _on_path(tool: str, program: Program) -> str:
-    """Return its path, or the bare name if it is not installed."""
-    return shutil.which(tool, path=program.environment().get("PATH")) or tool
+    found = (find_on_path(tool, program) for tool in language.tools if tool != "cargo")
+    return next(filter(None, found), language.tools[0])
 
 
 def _script_in(path: Path) -> str:
