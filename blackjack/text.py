@@ -2,7 +2,7 @@
 
 import difflib
 import unicodedata
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 
 # Controls, surrogates, line separators and unassigned code points, of which XML forbids some.
 _UNSAFE_CATEGORIES = frozenset({"Cc", "Cs", "Cn", "Zl", "Zp"})
@@ -40,6 +40,11 @@ def some_names(names: set[str], most: int = 8) -> str:
     """`ada, bob and 5 more`."""
     rest = f" and {len(names) - most:,} more" if len(names) > most else ""
     return ", ".join(sorted(names)[:most]) + rest
+
+
+def first_few(names: Sequence[str]) -> str:
+    """Quote the first three: `"a.c", "b.c", "c.c", ...`."""
+    return ", ".join(map(quoted, names[:3])) + ", ..." * (len(names) > 3)
 
 
 def duration(seconds: float) -> str:

@@ -49,10 +49,11 @@ def grade_for_gradescope(
     time_limit: float | None,
 ) -> None:
     seconds = fields.argument("--time-limit", time_limit, fields.number(1, 1_000_000))
-    entrants: Sequence[Entrant] = ()
-    with suppress(InputError):  # it is raised again below, where the student is told of it
-        entrants = load_course(players)[0].entrants
-    refuse_to_overwrite_inputs({"gradescope": file}, entrants)
+    if os.path.isfile(file):
+        entrants: Sequence[Entrant] = ()
+        with suppress(InputError):  # it is raised again below, where the student is told of it
+            entrants = load_course(players)[0].entrants
+        refuse_to_overwrite_inputs({"gradescope": file}, entrants)
     if is_a_runs_own(Path(os.path.realpath(file))):
         raise InputError(f"--gradescope would overwrite a run's own {file}. Name another file")
     autograder = Autograder(file, seconds or _GRADESCOPE_SECONDS)

@@ -39,11 +39,12 @@ def refuse_to_overwrite_inputs(
     `source` is the entrants, or the folder of the run that holds them.
     """
     existing = {option: path for option, path in targets.items() if os.path.isfile(path)}
-    if existing and isinstance(source, Path):
+    if not existing:
+        return
+    if isinstance(source, Path):
         with closing(store.Store(source)) as stored:
             source = stored.settings.entrants
     for option, path in existing.items():
-        assert not isinstance(source, Path)
         if what := next(_uses_of(Path(os.path.realpath(path)), source), None):
             raise InputError(
                 f"--{option} would overwrite {path}, which is {what}. Name another file"

@@ -31,7 +31,6 @@ from blackjack.text import quoted
 from blackjack.tournament.matches import Outcome, Pairing
 from blackjack.transport.loop import task_group
 from blackjack.transport.peer import Peer
-from blackjack.version import VERSION
 
 _SAVE_INTERVAL = 0.25
 _MOST_LISTED = 20
@@ -51,8 +50,8 @@ class Run:
         for warning in warnings_about(store.settings):
             self.progress.warn(warning)
         # Another release's checks may be other checks.
-        self.checks_from = store.reuses if earlier and earlier.release == VERSION else None
-        self.is_of_this_release = store.release == VERSION
+        self.checks_from = store.reuses if earlier and earlier.is_of_this_release else None
+        self.is_of_this_release = store.is_of_this_release
         self._programs = ProgramWatch(store.settings.local_entrants)
         self._controlled: set[str] = set()
         self._store = store
@@ -176,13 +175,16 @@ def new_run(
 def resumed_run(
     folder: Path, force: bool = False, tell: Callable[[str], None] = lambda _: None
 ) -> Iterator[Run]:
-    with closing(Store(folder)) as store, hold(folder), ExitStack() as locks:
-        locks.enter_context(lock_programs(store.settings.entrants, tell))
-        with _open(folder, store) as run:
-            if not run.state.schedule.finished:
-                check_host(store.settings.entrants)
-                _check_files(store, force)
-            yield run
+    with (
+        closing(Store(folder)) as store,
+        hold(folder),
+        lock_programs(store.settings.entrants, tell),
+        _open(folder, store) as run,
+    ):
+        if not run.state.schedule.finished:
+            check_host(store.settings.entrants)
+            _check_files(store, force)
+        yield run
 
 
 @contextmanager

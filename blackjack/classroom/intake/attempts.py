@@ -10,7 +10,7 @@ from blackjack.classroom.intake.candidates import MAIN, linked_with
 from blackjack.classroom.intake.file_kinds import CPP, C, files_in, is_code, is_source, is_support
 from blackjack.classroom.intake.imports import Code, paths_loaded
 from blackjack.classroom.intake.recognise import programs_in
-from blackjack.text import quoted
+from blackjack.text import first_few
 
 
 def combine(folder: Path, when: str, earlier: Sequence[tuple[str, Path]]) -> list[str]:
@@ -30,10 +30,12 @@ def combine(folder: Path, when: str, earlier: Sequence[tuple[str, Path]]) -> lis
             fixes = _lay_over(old, folder)
             decided.append(
                 f"took the attempt of {then}, since no later one holds a whole player"
-                + (f", with the later {_listed(fixes)}" if fixes else "")
+                + (f", with the later {first_few(fixes)}" if fixes else "")
             )
         elif added := _add_needed(old, folder):
-            decided.append(f"took the attempt of {when}, with {_listed(added)} from that of {then}")
+            decided.append(
+                f"took the attempt of {when}, with {first_few(added)} from that of {then}"
+            )
     return decided or [f"took the attempt of {when}, and not an earlier one"] * has_other_code
 
 
@@ -104,7 +106,3 @@ def _needed(old: Path, folder: Path) -> dict[Path, Path]:
 def _copy(file: Path, place: Path) -> None:
     place.parent.mkdir(parents=True, exist_ok=True)
     shutil.copy(file, place)
-
-
-def _listed(names: Sequence[str]) -> str:
-    return ", ".join(map(quoted, names[:3])) + ", ..." * (len(names) > 3)

@@ -6,7 +6,7 @@ from pathlib import Path
 
 from blackjack.classroom.intake.candidates import Placement, candidates
 from blackjack.classroom.intake.file_kinds import MAKEFILE, files_in, is_support, words_in
-from blackjack.text import quoted
+from blackjack.text import first_few, quoted
 
 _ASSIGNED_NAMES = ("bjplayer", "player4")
 _NOT_THE_WORK = frozenset({"old", "backup", "bak", "draft", "starter", "skeleton"})
@@ -25,7 +25,7 @@ def recognise(folder: Path) -> Placement:
     """Return the likeliest player. Raises Unplaced if there is none, or two are as likely."""
     files, found = files_in(folder), programs_in(folder)
     if not found:
-        held = ", ".join(quoted(file.name) for file in files[:3]) + ", ..." * (len(files) > 3)
+        held = first_few([file.name for file in files])
         raise Unplaced(
             "has no source code in C, C++, Python, JavaScript or Java"
             + (f", only {held}" if files else "")

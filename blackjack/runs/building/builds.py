@@ -7,7 +7,6 @@ import threading
 from collections import defaultdict
 from collections.abc import Awaitable, Callable, Sequence
 from contextlib import nullcontext, suppress
-from functools import partial
 from pathlib import Path
 from time import monotonic
 
@@ -114,7 +113,7 @@ class _Builds:
     async def _build_in_turn(self, queue: list[int], cores: anyio.Semaphore) -> None:
         for index in queue:
             async with cores:
-                await self._build(index, self._run_once)
+                await self._build(index, _run)
             self._done += 1
 
     async def _confirm_failures(self) -> None:
@@ -127,7 +126,7 @@ class _Builds:
         async def run_again(entrant: Entrant) -> Ran:
             first = first_tries[_identity(entrant)]
             await control_build(entrant, _builder_of(entrant), first.output.lines())
-            return first if first.was_stopped else await until_sure(partial(_run, entrant))
+            return first if first.was_stopped else await _run_until_sure(entrant)
 
         failed = [
             index
@@ -141,11 +140,6 @@ class _Builds:
             if failure := self.entrants[index].program.failure:
                 self._failed += 1
                 self._tell(f"  {quoted(self.entrants[index].name)}: {failure.reason}")
-
-    @staticmethod
-    async def _run_once(entrant: Entrant) -> Ran:
-        ran, _ = await _run(entrant)
-        return ran
 
     async def _build(self, index: int, run: Callable[[Entrant], Awaitable[Ran]]) -> None:
         entrant = placed = self._unbuilt[index]
@@ -213,7 +207,15 @@ def _builder_of(entrant: Entrant) -> Program:
     return commands.builder_for(entrant.build.words, entrant.program)
 
 
-async def _run(entrant: Entrant) -> tuple[Ran, Doubt]:
+async def _run_until_sure(entrant: Entrant) -> Ran:
+    async def attempt() -> tuple[Ran, Doubt]:
+        ran = await _run(entrant)
+        return ran, ran.doubt
+
+    return await until_sure(attempt)
+
+
+async def _run(entrant: Entrant) -> Ran:
     builder = _builder_of(entrant)
     check_present(builder.dir)
     mode = os.stat(builder.dir).st_mode
@@ -221,4 +223,4 @@ async def _run(entrant: Entrant) -> tuple[Ran, Doubt]:
     with suppress(OSError):  # a build that locked its folder would make the control stop the run
         if os.stat(builder.dir).st_mode != mode:
             os.chmod(builder.dir, mode)
-    return ran, ran.doubt
+    return ran

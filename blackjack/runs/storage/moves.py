@@ -24,18 +24,21 @@ class Move:
 
     def __init__(self, before: str, now: str, settings: Settings, hashes: FileHashes) -> None:
         self._before, self._now = before, now
-        self._with_the_class = True
         entrants = settings.local_entrants
         files = (path for entrant in entrants for path in _files_of(entrant, hashes))
         self._with_the_class = before != now and (
-            any(self.path(path) != path for path in files if not is_within(path, before))
+            any(self._relative(path) != path for path in files if not is_within(path, before))
             or not all(os.path.isdir(entrant.program.dir) for entrant in entrants)
         )
 
     def path(self, old: str) -> str:
-        """Return the new path, or the old one if nothing is at the new. Other words are kept."""
+        """Return the new path, or the old one if it has not moved. Other words are kept."""
         may_have_moved = self._with_the_class or is_within(old, self._before)
-        if self._before == self._now or not (may_have_moved and os.path.isabs(old)):
+        return self._relative(old) if may_have_moved else old
+
+    def _relative(self, old: str) -> str:
+        """Return the path at the same place relative to the run, if anything is there."""
+        if self._before == self._now or not os.path.isabs(old):
             return old
         new = os.path.normpath(os.path.join(self._now, os.path.relpath(old, self._before)))
         if not os.path.lexists(new) or new == os.path.normpath(old):
@@ -48,7 +51,11 @@ class Move:
         return new if new != old else _PATH_IN_A_WORD.sub(lambda found: self.path(found[0]), old)
 
     def settings(self, stored: Settings) -> Settings:
-        return replace(stored, entrants=tuple(_moved(each, self.word) for each in stored.entrants))
+        entrants = stored.entrants
+        if self._before != self._now:
+            entrants = tuple(_moved(each, self.word) for each in entrants)
+        upgraded = (replace(each, program=with_this_release(each.program)) for each in entrants)
+        return replace(stored, entrants=tuple(upgraded))
 
     def hashes(self, stored: FileHashes, entrants: Iterable[Entrant]) -> FileHashes:
         """Return the stored hashes by their new paths. Release 0.1 also hashed our own files."""
@@ -84,4 +91,4 @@ def _moved(entrant: Entrant, moved: Callable[[str], str]) -> Entrant:
         ),
     )
     strategy = entrant.strategy and moved(entrant.strategy)
-    return replace(entrant, program=with_this_release(program), strategy=strategy)
+    return replace(entrant, program=program, strategy=strategy)

@@ -68,6 +68,10 @@ class Store:
             draft.rename(folder / FILE_NAME)
         return cls(folder)
 
+    @property
+    def is_of_this_release(self) -> bool:
+        return self._release == VERSION
+
     def close(self) -> None:
         self._db.close()
 
@@ -82,7 +86,7 @@ class Store:
             self._db.execute("BEGIN")
             self._db.execute("DROP TABLE run")  # one of release 0.1 has no column for the folder
             _insert_run(
-                self._db, self._path.parent, self.settings, hashes, self.reuses, self.release
+                self._db, self._path.parent, self.settings, hashes, self.reuses, self._release
             )
         self._read_run()
 
@@ -115,7 +119,7 @@ class Store:
                 keys.append(self.fingerprint(job))
         found = (record for key in keys for _, record in self._select("fingerprint = ?", key))
         record = next(found, None)  # a damaged one is None too, and is played again
-        if record and any(record.outcome.faults) and self.release != VERSION:
+        if record and any(record.outcome.faults) and not self.is_of_this_release:
             return None  # this release may judge it differently
         return record
 
@@ -129,7 +133,7 @@ class Store:
         now = os.path.realpath(self._path.parent)
         before = os.fsdecode(row.get("folder") or _folder_of_strategies(settings) or now)
         move = Move(before, now, settings, self._stored_hashes)
-        self.release: str | None = row.get("release")
+        self._release: str | None = row.get("release")
         self.reuses = Path(move.path(os.fsdecode(row["reuses"]))) if row.get("reuses") else None
         self.settings: Settings = move.settings(settings)
         self.file_hashes = move.hashes(self._stored_hashes, settings.entrants)
