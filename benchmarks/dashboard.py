@@ -15,14 +15,14 @@ from typing import TextIO
 import anyio
 
 from benchmarks.harness import report, workshop, write_players
+from blackjack.config.players_file import load_settings
+from blackjack.execution.table_view import SeatView, TableView
 from blackjack.game.cards import parse_cards
 from blackjack.reports.terminal.kinds import board_for
 from blackjack.reports.terminal.live import show_dashboard
 from blackjack.reports.terminal.plain import Log
-from blackjack.runs.inputs.players_file import load_settings
 from blackjack.runs.progress import Progress
 from blackjack.runs.state import RunState
-from blackjack.runs.views import SeatView, TableView
 from blackjack.tournament.matches import DecidedBy, Outcome
 
 TARGET = 0.05

@@ -12,16 +12,16 @@ from concurrent.futures import ProcessPoolExecutor
 from multiprocessing import get_context
 
 from benchmarks import harness
+from blackjack.config.players_file import load_settings
 from blackjack.dealer.dealer import deal
 from blackjack.dealer.pipe_seat import PipeSeat
-from blackjack.runs.inputs.players_file import load_settings
-from blackjack.runs.jobs import Job
-from blackjack.runs.playing.match import table_to_play
-from blackjack.runs.playing.pool import TABLES_PER_WORKER
-from blackjack.runs.playing.scoring import record_of
+from blackjack.execution.jobs import Job
+from blackjack.execution.match import table_to_play
+from blackjack.execution.pool import TABLES_PER_WORKER
+from blackjack.execution.scoring import record_of
+from blackjack.process.event_loop import run_as_parent, task_group
 from blackjack.runs.state import RunState
 from blackjack.tournament.matches import pair
-from blackjack.transport.loop import run_as_parent, task_group
 
 MATCHES = 24
 TARGET = 0.10

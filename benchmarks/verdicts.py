@@ -13,13 +13,13 @@ import anyio
 from msgspec.structs import replace
 
 from benchmarks import harness
-from blackjack.runs.inputs.players_file import settings_from
-from blackjack.runs.playing.execution import Execution
+from blackjack.config.players_file import settings_from
+from blackjack.config.settings import Settings
+from blackjack.execution.executor import Execution
+from blackjack.process.event_loop import task_group
 from blackjack.runs.progress import Progress
-from blackjack.runs.settings import Settings
 from blackjack.runs.state import RunState
 from blackjack.tournament.matches import pair
-from blackjack.transport.loop import task_group
 
 PLAYERS = harness.HERE.parent / "players"
 TARGET = 0.95

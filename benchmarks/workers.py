@@ -4,7 +4,7 @@ Whole commands are timed, start-up included, and the best of several interleaved
 """
 
 from benchmarks import harness
-from blackjack.transport.host import usable_cores
+from blackjack.process.host import usable_cores
 
 ENTRANTS = 30
 TARGET = 1.7

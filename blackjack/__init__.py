@@ -5,24 +5,24 @@ Players import this package as they start, so its names are loaded only when the
 
 TYPE_CHECKING = False  # importing `typing` would take as long as a player's whole start-up
 if TYPE_CHECKING:
+    from blackjack.api import bench as bench
+    from blackjack.api import elimination as elimination
+    from blackjack.api import resume as resume
+    from blackjack.api import round_robin as round_robin
     from blackjack.errors import HostError as HostError
     from blackjack.errors import InputError as InputError
-    from blackjack.runs.api import bench as bench
-    from blackjack.runs.api import elimination as elimination
-    from blackjack.runs.api import resume as resume
-    from blackjack.runs.api import round_robin as round_robin
-    from blackjack.runs.bench.results import BenchResults as BenchResults
+    from blackjack.runs.results import BenchResults as BenchResults
     from blackjack.runs.results import Results as Results
 
 _MODULE_OF = {
-    "BenchResults": "runs.bench.results",
+    "BenchResults": "runs.results",
     "HostError": "errors",
     "InputError": "errors",
     "Results": "runs.results",
-    "bench": "runs.api",
-    "elimination": "runs.api",
-    "resume": "runs.api",
-    "round_robin": "runs.api",
+    "bench": "api",
+    "elimination": "api",
+    "resume": "api",
+    "round_robin": "api",
 }
 __all__ = list(_MODULE_OF)
 

@@ -9,8 +9,8 @@ from itertools import groupby
 from tempfile import TemporaryDirectory
 from xml.sax.saxutils import escape
 
+from tests.pseudo_terminal import Terminal
 from tests.support import ROOT
-from tests.terminal import Terminal
 
 SIZE = (120, 32)
 CELL_WIDTH, CELL_HEIGHT, MARGIN = 9, 19, 18

@@ -4,7 +4,7 @@ import socket
 import pytest
 from hypothesis import HealthCheck, Phase, settings
 
-from blackjack.transport import strays
+from blackjack.process import orphans
 
 # The same examples on every run, and no verdict that depends on the machine's speed.
 settings.register_profile(
@@ -35,9 +35,9 @@ def pytest_collection_finish():
 def no_orphans_adopted():
     """A process that adopts for good would kill later tests' children as strays."""
     yield
-    adopting = strays._adopting
+    adopting = orphans._adopting
     if adopting:
-        strays._set_adopting(False)
+        orphans._set_adopting(False)
     assert not adopting, "call run_as_parent only in a process of its own"
 
 

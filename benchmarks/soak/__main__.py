@@ -20,7 +20,7 @@ from benchmarks.soak.field import Field
 from benchmarks.soak.gauge import LONG_STRETCH
 from benchmarks.soak.strikes import Striker
 from benchmarks.soak.subject import Subject
-from blackjack.transport import strays
+from blackjack.process import orphans
 
 
 def soak(field: Field, workshop: Path) -> None:
@@ -78,7 +78,7 @@ def main() -> int:
         "open": Field(seed, matches, ("exited", "timeout", "no_start"), confine=False),
         "confined": Field(seed, matches, ("malformed", "illegal"), confine=True),
     }
-    strays.adopt_orphans()
+    orphans.adopt_orphans()
     signal.signal(signal.SIGTERM, signal.default_int_handler)
     folder, began = Path(tempfile.mkdtemp(prefix="bj-soak-")), time.monotonic()
     for name in [options.only] if options.only else fields:

@@ -4,7 +4,7 @@ from contextlib import suppress
 
 import psutil
 
-from blackjack.transport import procfs
+from blackjack.process import procfs
 
 
 def children(pid: int) -> list[psutil.Process]:

@@ -8,10 +8,10 @@ import sys
 from pathlib import Path
 from typing import NamedTuple
 
+from blackjack.execution.jobs import table_for
 from blackjack.game.protocol import move_prompt
 from blackjack.game.rules import Game
 from blackjack.game.table import BET
-from blackjack.runs.jobs import table_for
 from blackjack.tournament.matches import pair
 from blackjack.tournament.round_robin import RoundRobin
 

@@ -9,9 +9,9 @@ import msgspec
 
 from blackjack.classroom.checklist import CheckReport, CheckResult, State
 from blackjack.reports.junit import Case, Suite, junit_xml
-from blackjack.reports.terminal.lines import BAD, CAUTION, FAINT, GOOD, STRONG, Line
-from blackjack.reports.terminal.look import Look
-from blackjack.runs.json_file import as_json
+from blackjack.runs.results import as_json
+from blackjack.terminal.lines import BAD, CAUTION, FAINT, GOOD, STRONG, Line
+from blackjack.terminal.look import Look
 from blackjack.text import counted
 
 _MARKS = {

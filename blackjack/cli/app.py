@@ -12,9 +12,9 @@ from typing import NoReturn, TextIO, TypeVar
 
 import typer
 
+from blackjack import process
 from blackjack.errors import HostError, InputError
 from blackjack.text import visible
-from blackjack.transport import marks
 
 T = TypeVar("T")
 
@@ -49,7 +49,7 @@ def new_app(description: str | None = None) -> typer.Typer:
 
 def run_app(app: typer.Typer, name: str) -> NoReturn:
     gc.set_threshold(_ALLOCATIONS_BETWEEN_COLLECTIONS)
-    marks.is_a_command = True
+    process.is_a_command = True
     signal.signal(signal.SIGCHLD, signal.SIG_DFL)  # if ignored, no child's status can be read
     _prepare_streams()
     try:
@@ -108,7 +108,7 @@ def exit_by_signal(number: int) -> NoReturn:
 
 async def until_stopped(work: Callable[[], Awaitable[T]]) -> T:
     """The outcome of `work`. A stop signal cancels it, and ends the command."""
-    from blackjack.transport.loop import stop_signals
+    from blackjack.process.event_loop import stop_signals
 
     async with stop_signals(*STOP_SIGNALS) as stop:
         outcome = await work()

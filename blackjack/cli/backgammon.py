@@ -10,8 +10,8 @@ import typer
 
 from blackjack.cli.app import emit, new_app, run_app, say, until_stopped
 from blackjack.cli.options import Version
+from blackjack.config import fields
 from blackjack.errors import HostError, InputError
-from blackjack.runs.inputs import fields
 from blackjack.text import quoted
 from blackjack.tournament.seeds import SEED_BITS
 
@@ -32,13 +32,13 @@ app = new_app(
 def serve(context: typer.Context, version: Version = False) -> None:
     if context.invoked_subcommand is not None:
         return
+    from blackjack.net.sockets import LOOPBACK, Address, listen
     from blackjack.side_games.backgammon.server import (
         DEFAULT_WAIT,
         FORMATS,
         hold_tournament,
         result_of,
     )
-    from blackjack.transport.sockets import LOOPBACK, Address, listen
 
     checks = {
         "players": fields.whole(1, _MAX_PLAYERS),
@@ -65,9 +65,9 @@ def player() -> None:
 
     Reads {"host": "localhost", "port": 8106} on stdin, with a "name" if you like.
     """
+    from blackjack.net.client import answer_requests
+    from blackjack.net.sockets import Address, connect
     from blackjack.side_games.backgammon.player import RandomPlayer
-    from blackjack.transport.client import answer_requests
-    from blackjack.transport.sockets import Address, connect
 
     checks = {"host": fields.text, "port": fields.whole(1, 65535), "name": fields.text}
     given = _read_settings(checks | {"seed": fields.seed}, _PLAYER_EXAMPLE)
@@ -84,8 +84,8 @@ def player() -> None:
 
 def _read_settings(checks: Mapping[str, fields.Check], example: Mapping[str, object]) -> Any:
     """The first value on stdin, which may stay open. The example's keys are required."""
-    from blackjack.runs.inputs.textfile import decoded_pieces
-    from blackjack.transport.json_stream import INCOMPLETE, BadMessage, JsonStream
+    from blackjack.config.text_file import decoded_pieces
+    from blackjack.net.json_stream import INCOMPLETE, BadMessage, JsonStream
 
     wanted = f"Give it settings such as {json.dumps(example)}"
     if os.isatty(0):

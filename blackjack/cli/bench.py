@@ -53,7 +53,7 @@ def bench(
 ) -> None:
     """Measure each player's skill, with the luck taken out. Each plays alone."""
     from blackjack.cli.stale import warn_of_stale
-    from blackjack.runs.bench.setup import bench_settings
+    from blackjack.runs.run_settings import bench_settings
 
     warn_of_stale(players)
     settings = bench_settings(

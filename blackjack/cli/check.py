@@ -15,8 +15,8 @@ from blackjack.errors import HostError, InputError
 
 if TYPE_CHECKING:
     from blackjack.classroom.checklist import CheckReport
-    from blackjack.cli.waiting import Waiting
-    from blackjack.runs.settings import Settings
+    from blackjack.config.settings import Settings
+    from blackjack.terminal.status_line import Waiting
 
 T = TypeVar("T")
 
@@ -52,17 +52,17 @@ def check(
     """Check players against the protocol, and say what is wrong."""
     from msgspec.structs import replace
 
+    from blackjack.builds.build import build_entrants
+    from blackjack.builds.host_checks import warnings_about_limits
+    from blackjack.builds.program_locks import lock_programs
     from blackjack.classroom.check.run import check_players
     from blackjack.classroom.check_output import as_text, summary
     from blackjack.cli.stale import warn_of_stale
-    from blackjack.cli.waiting import Waiting
-    from blackjack.reports.terminal.look import Look
-    from blackjack.runs.building.builds import build_entrants
-    from blackjack.runs.inputs import fields
-    from blackjack.runs.inputs.lineup import settings_for
-    from blackjack.runs.inputs.safeguards import warnings_about_limits
-    from blackjack.runs.inputs.territory import hide_runs
-    from blackjack.runs.storage.program_files import lock_programs
+    from blackjack.config import fields
+    from blackjack.config.arguments import settings_for
+    from blackjack.config.file_access import hide_runs
+    from blackjack.terminal.look import Look
+    from blackjack.terminal.status_line import Waiting
 
     at_once = fields.argument("--tables", tables, fields.whole(1, 10_000))
     settings = settings_for(players, "check")
@@ -103,17 +103,17 @@ def check_dealer(
     ] = False,
 ) -> None:
     """Check a dealer against the rules and the protocol."""
+    from blackjack.builds.control import control_start
+    from blackjack.builds.host_checks import check_host
     from blackjack.classroom.check_output import as_text
     from blackjack.classroom.dealer_check import examiner
     from blackjack.classroom.dealer_check.catalogue import CHECKS
     from blackjack.cli.stale import warn_of_stale
-    from blackjack.cli.waiting import Waiting
-    from blackjack.reports.terminal.look import Look
-    from blackjack.runs.building.control import control_start
-    from blackjack.runs.inputs import fields
-    from blackjack.runs.inputs.commands import is_lab_strategy
-    from blackjack.runs.inputs.lineup import is_players_file, settings_for
-    from blackjack.runs.inputs.safeguards import check_host
+    from blackjack.config import fields
+    from blackjack.config.arguments import is_players_file, settings_for
+    from blackjack.config.commands import is_lab_strategy
+    from blackjack.terminal.look import Look
+    from blackjack.terminal.status_line import Waiting
 
     asked = [fields.argument("--only", name, fields.one_of(*CHECKS)) for name in only or CHECKS]
     patience = fields.argument("--timeout", timeout, fields.seconds)
@@ -139,7 +139,7 @@ def check_dealer(
 
 
 def _as_parent(waiting: "Waiting", work: Callable[[], Awaitable[T]]) -> T:
-    from blackjack.transport.loop import run_as_parent
+    from blackjack.process.event_loop import run_as_parent
 
     return run_as_parent(lambda: until_stopped(lambda: waiting.during(work)))
 

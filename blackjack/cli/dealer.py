@@ -13,6 +13,8 @@ from typer import Argument, Option
 from blackjack.cli.app import CONTEXT_SETTINGS, emit, new_app, run_app, say, until_stopped
 from blackjack.cli.options import Seed, Version, seconds_option
 from blackjack.cli.stale import warn_of_stale
+from blackjack.config import fields
+from blackjack.config.commands import HOUSE_PLAYER, resolve, split_command
 from blackjack.dealer.dealer import deal
 from blackjack.dealer.pipe_seat import Listeners, PipeSeat
 from blackjack.dealer.timeouts import Timeouts
@@ -20,11 +22,9 @@ from blackjack.errors import InputError
 from blackjack.game.rules import MAX_DECKS, MAX_SEATS, MIN_DECKS, Game
 from blackjack.game.shoe import Shoe
 from blackjack.game.table import Table
-from blackjack.runs.inputs import fields
-from blackjack.runs.inputs.commands import HOUSE_PLAYER, resolve, split_command
+from blackjack.process.event_loop import run_as_parent
+from blackjack.process.program import CannotStart, Program, find_executable
 from blackjack.text import quoted
-from blackjack.transport.loop import run_as_parent
-from blackjack.transport.program import CannotStart, Program, find_executable
 
 app = new_app()
 

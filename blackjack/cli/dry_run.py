@@ -7,14 +7,13 @@ from pathlib import Path
 
 import anyio
 
+from blackjack.builds.program_locks import lock_programs
 from blackjack.cli.app import emit, say, until_stopped
 from blackjack.cli.options import ExecutionOptions
-from blackjack.runs.bench.estimate import estimate_bench
-from blackjack.runs.estimate import Forecast, estimate, with_a_few_built
-from blackjack.runs.json_file import as_json
-from blackjack.runs.playing.execution import Execution
-from blackjack.runs.settings import Settings
-from blackjack.runs.storage.program_files import lock_programs
+from blackjack.config.settings import Settings
+from blackjack.execution.executor import Execution
+from blackjack.runs.forecast import Forecast, forecast_bench, forecast_tournament, with_a_few_built
+from blackjack.runs.results import as_json
 from blackjack.text import counted, duration
 
 
@@ -29,9 +28,9 @@ def dry_run(
     with lock_programs(settings.entrants, say):
         settings = with_a_few_built(settings, say)
         if settings.bench:
-            sampling = partial(estimate_bench, settings, execution)
+            sampling = partial(forecast_bench, settings, execution)
         else:
-            sampling = partial(estimate, settings, execution, reuse)
+            sampling = partial(forecast_tournament, settings, execution, reuse)
         found = anyio.run(until_stopped, sampling)
     found.warnings.extend(caveats)
     for warning in found.warnings:

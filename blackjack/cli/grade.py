@@ -33,16 +33,16 @@ def grade(
     dry: DryRun = False,
 ) -> None:
     """Check and bench a class, and write a gradebook and a feedback page for each student."""
-    from blackjack.cli import grading
+    from blackjack.cli import grading as pipeline
 
     shared = players, new, execution, options.json
     if options.gradescope and dry:
         raise InputError("--dry-run writes no file for --gradescope. Leave out one of them")
     if options.gradescope:
-        grading.grade_for_gradescope(*shared, options.gradescope, options.time_limit)
+        pipeline.grade_for_gradescope(*shared, options.gradescope, options.time_limit)
     elif options.time_limit is not None:
         raise InputError("--time-limit goes with --gradescope. A class is given all it needs")
     elif dry:
-        grading.estimate_grading(*shared)
+        pipeline.estimate_grading(*shared)
     else:
-        grading.grade_class(*shared)
+        pipeline.grade_class(*shared)

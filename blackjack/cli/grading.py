@@ -20,16 +20,16 @@ from blackjack.classroom.grading.gradescope import Autograder
 from blackjack.cli.app import emit, say, until_stopped
 from blackjack.cli.options import ExecutionOptions, NewRunOptions
 from blackjack.cli.overwriting import refuse_to_overwrite_inputs
+from blackjack.config import fields
+from blackjack.config.settings import Entrant
 from blackjack.errors import HostError, InputError
+from blackjack.execution.executor import Execution
+from blackjack.process.event_loop import run_as_parent, task_group
 from blackjack.reports.files import is_a_runs_own
 from blackjack.reports.report import read_report
 from blackjack.reports.watch import watch
-from blackjack.runs.inputs import fields
-from blackjack.runs.inputs.reused_seed import with_seed_of
-from blackjack.runs.playing.execution import Execution
 from blackjack.runs.run import Run, new_run, resumed_run
-from blackjack.runs.settings import Entrant
-from blackjack.transport.loop import run_as_parent, task_group
+from blackjack.runs.run_settings import with_seed_of
 
 T = TypeVar("T")
 

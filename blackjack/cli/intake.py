@@ -29,7 +29,7 @@ def intake(
     """Copy a class's submissions into the current folder, and write a players.toml for them."""
     from blackjack.classroom.intake.output import summary
     from blackjack.classroom.intake.run import take_in
-    from blackjack.runs.inputs import fields
+    from blackjack.config import fields
 
     max_mib = fields.argument("--max-size", max_size, fields.whole(1, 4096))
     emit(summary(take_in(source, Path(), add=add, prefix=prefix, max_mib=max_mib, tell=say)))

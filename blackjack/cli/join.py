@@ -36,11 +36,11 @@ def join(
 ) -> None:
     """Play your program in a tournament that someone else hosts."""
     from blackjack.cli.joining import play_as_guest
-    from blackjack.runs.inputs import commands
-    from blackjack.transport.certificates import client_tls
-    from blackjack.transport.executable import check_startable
-    from blackjack.transport.program import CannotStart
-    from blackjack.transport.sockets import Address
+    from blackjack.config import commands
+    from blackjack.net.sockets import Address
+    from blackjack.net.tls import client_tls
+    from blackjack.process.executable import check_startable
+    from blackjack.process.program import CannotStart
 
     where = Address.parse(address)
     secret = _token_from(token, token_file)
@@ -55,9 +55,8 @@ def join(
 
 
 def _token_from(given: str | None, file: Path | None) -> str:
-    from blackjack.runs.inputs import fields
-    from blackjack.runs.inputs.textfile import read_text
-    from blackjack.runs.remote import places
+    from blackjack.config import entrants, fields
+    from blackjack.config.text_file import read_text
 
     if given is not None and file is not None:
         raise InputError("give either --token or --token-file")
@@ -69,4 +68,4 @@ def _token_from(given: str | None, file: Path | None) -> str:
             f"the token that the host gave you is needed: as --token, in ${TOKEN_VARIABLE}, or in "
             "a --token-file"
         )
-    return str(fields.argument("the token", token.strip(), places.token))
+    return str(fields.argument("the token", token.strip(), entrants.check_token))

@@ -4,15 +4,15 @@ import ssl
 import sys
 
 from blackjack.cli.app import emit, say, until_stopped
-from blackjack.dealer.bridge import Bridge
-from blackjack.dealer.messages import Closing, Farewell, Opening
 from blackjack.dealer.pipe_seat import Listeners
 from blackjack.faults import TRANSCRIPT_TITLE, Fault
-from blackjack.runs.remote.guest import visit
+from blackjack.net.sockets import Address, connect
+from blackjack.process.event_loop import run_as_parent
+from blackjack.process.program import Program
+from blackjack.remote.bridge import Bridge
+from blackjack.remote.guest import visit
+from blackjack.remote.messages import Closing, Farewell, Opening
 from blackjack.text import counted, visible
-from blackjack.transport.loop import run_as_parent
-from blackjack.transport.program import Program
-from blackjack.transport.sockets import Address, connect
 
 
 def play_as_guest(

@@ -53,9 +53,8 @@ def compare(
     """Rank strategies by their edge, with intervals. Each plays alone, on the same cards."""
     from blackjack.cli.tournaments import start
     from blackjack.lab.entry import lab_settings
-    from blackjack.runs.bench.schedule import BenchSchedule
-    from blackjack.runs.bench.setup import as_bench
-    from blackjack.runs.inputs.reused_seed import with_seed_of
+    from blackjack.runs.bench_schedule import BenchSchedule
+    from blackjack.runs.run_settings import as_bench, with_seed_of
 
     settings = lab_settings(strategies, BenchSchedule.kind, seed=new.seed, rounds=new.rounds)
     settings = with_seed_of(new.reuse, settings, new.seed is not None)
@@ -75,10 +74,10 @@ def chart(
     ] = None,
 ) -> None:
     """Compute and print the best play for a rule set."""
+    from blackjack.config import fields
+    from blackjack.config.players_file import TABLES, game_from
     from blackjack.lab.chart import chart_lines
-    from blackjack.reports.terminal.look import Look
-    from blackjack.runs.inputs import fields
-    from blackjack.runs.inputs.players_file import TABLES, game_from
+    from blackjack.terminal.look import Look
 
     given = {"rules": rules, "decks": decks}
     values = {

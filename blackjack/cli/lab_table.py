@@ -58,7 +58,7 @@ def run(
     from blackjack.lab.games import play_strategy
     from blackjack.lab.printed import Printed
     from blackjack.lab.session import Session
-    from blackjack.transport import host
+    from blackjack.process import host
 
     plan = _plan(words, options)
     if len(plan.other_words) != 1:
@@ -118,7 +118,7 @@ def demo(
 
 
 def _plan(words: Sequence[str], options: TableOptions) -> _Plan:
-    from blackjack.runs.inputs import fields
+    from blackjack.config import fields
 
     # Nobody is watching a script that asks for JSON.
     usual_delay = 0 if options.json and not sys.stderr.isatty() else 1
@@ -173,7 +173,7 @@ def _outlet(stream: TextIO) -> "Outlet":
 
 def _play(game: Callable[[], Awaitable[None]]) -> int | None:
     """The signal that stopped it, if one did."""
-    from blackjack.transport.loop import run_as_parent, stop_signals
+    from blackjack.process.event_loop import run_as_parent, stop_signals
 
     async def until_stopped() -> int | None:
         async with stop_signals(*STOP_SIGNALS) as stop:
@@ -188,7 +188,7 @@ def _finish(
 ) -> None:
     from blackjack.lab.results import score
     from blackjack.lab.summary import summary
-    from blackjack.reports.terminal.look import Look
+    from blackjack.terminal.look import Look
 
     scored = score(session)
     if options.json:

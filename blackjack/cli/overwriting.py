@@ -6,12 +6,11 @@ from collections.abc import Iterator, Mapping, Sequence
 from contextlib import closing, suppress
 from pathlib import Path
 
+from blackjack.config.file_access import own_folders
+from blackjack.config.program_files import CODE_SUFFIXES, files_played_by
+from blackjack.config.settings import Entrant
 from blackjack.errors import InputError
-from blackjack.runs.inputs.territory import own_folders
-from blackjack.runs.settings import Entrant
 from blackjack.runs.storage import store
-from blackjack.runs.storage.fingerprints import files_played_by
-from blackjack.runs.storage.loaded_files import CODE_SUFFIXES
 from blackjack.text import quoted
 
 # Nothing tells which of these a build will read.

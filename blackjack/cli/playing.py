@@ -13,18 +13,18 @@ from blackjack.cli import publishing
 from blackjack.cli.app import STOP_SIGNALS, emit, exit_by_signal, say
 from blackjack.cli.options import ExecutionOptions, LobbyOptions, OutputOptions
 from blackjack.errors import HostError
+from blackjack.execution.executor import Execution
+from blackjack.process.event_loop import stop_signals, task_group
+from blackjack.remote.hosting import Hosting
+from blackjack.remote.lobby import remote_entrants
 from blackjack.reports.files import STDOUT
 from blackjack.reports.report import Report
 from blackjack.reports.terminal.lobby import show_lobby
 from blackjack.reports.watch import final_report, stored_report, watch, watch_without_names
-from blackjack.runs.document import Document, failed_gates
-from blackjack.runs.playing.execution import Execution
-from blackjack.runs.remote.hosting import Hosting
-from blackjack.runs.remote.lobby import remote_entrants
+from blackjack.runs.results import Document, failed_gates
 from blackjack.runs.run import Run
 from blackjack.runs.storage.folder import RESULTS_FILE
 from blackjack.text import counted
-from blackjack.transport.loop import stop_signals, task_group
 
 
 def play(
@@ -83,7 +83,12 @@ async def _play_until_stopped(
     results = None
     async with (
         stop_signals(*STOP_SIGNALS) as stop,
-        remote_entrants(run.state, hosting, partial(show_lobby, anonymous=anonymous)) as peers,
+        remote_entrants(
+            run.state.settings,
+            run.state.schedule,
+            hosting,
+            partial(show_lobby, anonymous=anonymous),
+        ) as peers,
         task_group() as tasks,
     ):
         if anonymous:

@@ -4,7 +4,7 @@ import secrets
 
 from blackjack.cli.app import emit, new_app, run_app
 from blackjack.cli.options import Seed, Version
-from blackjack.runs.inputs import fields
+from blackjack.config import fields
 from blackjack.side_games.poker import game_lines
 from blackjack.tournament.seeds import SEED_BITS
 

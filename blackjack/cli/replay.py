@@ -40,8 +40,8 @@ def replay(
 ) -> None:
     """Show a stored match hand by hand, or list an entrant's. No player is run."""
     from blackjack.reports.terminal.history import history_lines
-    from blackjack.reports.terminal.look import Look
     from blackjack.runs.history import look_up
+    from blackjack.terminal.look import Look
 
     if match is not None and not wanted:
         _show_match(folder, match, only_round, stdin)
@@ -87,9 +87,9 @@ def _as_number(words: list[str]) -> int | None:
 
 
 def _show_match(folder: Path, match: int, only_round: int | None, stdin: str | None) -> None:
-    from blackjack.reports.terminal.look import Look
     from blackjack.reports.terminal.replay import feed_advice, replay_lines
     from blackjack.runs.replay import NotPlayed, load_match
+    from blackjack.terminal.look import Look
 
     look = Look.of(sys.stdout)
     try:

@@ -5,8 +5,8 @@ from collections.abc import Iterable
 from pathlib import Path
 
 from blackjack.cli.app import say
+from blackjack.process.program import source_of
 from blackjack.text import quoted
-from blackjack.transport.program import source_of
 
 _COPIED_TOGETHER = 2.0  # seconds: a checkout or a copy writes both, in any order
 

@@ -19,7 +19,7 @@ from blackjack.cli.options import (
 from blackjack.errors import InputError
 
 if TYPE_CHECKING:
-    from blackjack.runs.settings import Settings
+    from blackjack.config.settings import Settings
 
 
 def _tournament(kind: str, summary: str) -> Callable[..., None]:
@@ -32,10 +32,12 @@ def _tournament(kind: str, summary: str) -> Callable[..., None]:
         dry: DryRun = False,
     ) -> None:
         from blackjack.cli.stale import warn_of_stale
-        from blackjack.runs.inputs.lineup import settings_for
+        from blackjack.config.arguments import settings_for
+        from blackjack.runs.run_settings import with_seed_of
 
         warn_of_stale(players)
-        settings = settings_for(players, kind, seed=new.seed, rounds=new.rounds, reuse=new.reuse)
+        settings = settings_for(players, kind, seed=new.seed, rounds=new.rounds)
+        settings = with_seed_of(new.reuse, settings, new.seed is not None)
         start(settings, new, execution, output, dry, lobby)
 
     command.__name__, command.__doc__ = kind.replace("-", "_"), summary
@@ -87,7 +89,7 @@ def start(
 ) -> None:
     from blackjack.cli.overwriting import refuse_to_overwrite_inputs
     from blackjack.cli.playing import play
-    from blackjack.runs.remote.hosting import Hosting
+    from blackjack.remote.hosting import Hosting
     from blackjack.runs.run import new_run
 
     if dry and settings.has_remote_entrants:

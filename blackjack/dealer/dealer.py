@@ -9,7 +9,7 @@ import anyio
 from blackjack.dealer.seat import LATER, Desk, Seat
 from blackjack.faults import Fault
 from blackjack.game.table import BET, MOVE, SETTLED, Table
-from blackjack.transport.loop import task_group
+from blackjack.process.event_loop import task_group
 
 _ROUND_OF_TURNS = 0.025
 """Seconds in which every table has its turn, and the event loop too. A table whose seats are prompt

@@ -12,13 +12,13 @@ from blackjack.faults import Fault, FaultKind
 from blackjack.game import protocol
 from blackjack.game.protocol import move_prompt, parse_bet, parse_move, result_lines
 from blackjack.game.table import HIT, STAND, Place, Table
+from blackjack.process.child import Child
+from blackjack.process.diagnosis import diagnose
+from blackjack.process.link import LINGER, Link
+from blackjack.process.program import CannotStart, Program
+from blackjack.process.retry import doubt_about
+from blackjack.process.suspected_limits import suspected_limit
 from blackjack.text import quoted, visible
-from blackjack.transport.child import Child
-from blackjack.transport.diagnosis import diagnose
-from blackjack.transport.doubt import doubt_about
-from blackjack.transport.link import LINGER, Link
-from blackjack.transport.program import CannotStart, Program
-from blackjack.transport.suspects import suspect_in
 
 _USUAL_BETS = {b"%d" % bet: bet for bet in range(1, 501)}
 _USUAL_MOVES = {b"HIT": HIT, b"STAND": STAND}
@@ -110,10 +110,10 @@ class PipeSeat(Seat):
 
     def _naming_our_limit(self, fault: Fault) -> Fault:
         child = self.link.child
-        if child.ward.overstepped:
+        if child.monitor.overstepped:
             return replace(fault, limit="its limit on memory or processes")
         status = None if fault.kind is FaultKind.TIMEOUT else child.status
-        if suspect := suspect_in(self._program, status, f"{fault.message}\n{fault.stderr}"):
+        if suspect := suspected_limit(self._program, status, f"{fault.message}\n{fault.stderr}"):
             return replace(fault, message=suspect.leading(fault.message), limit=suspect.name)
         return fault
 

@@ -1,15 +1,18 @@
-"""What the dealer needs of whoever sits at a place, be it a process, a socket or a function."""
+"""What the dealer needs of whoever sits at a place, be it a process, a socket or a function.
+
+A seat for a player that is an object in this process.
+"""
 
 from abc import ABC, abstractmethod
 from collections.abc import Callable
 from enum import Enum
-from typing import Final, NamedTuple, TypeAlias
+from typing import Final, NamedTuple, Protocol, TypeAlias
 
 from blackjack.faults import Fault, FaultKind
 from blackjack.game.corrections import Corrections
-from blackjack.game.table import Place, Table
-from blackjack.transport.doubt import Doubt
-from blackjack.transport.spent import Spent
+from blackjack.game.table import Move, Place, Table
+from blackjack.process.clock import TimeUsed
+from blackjack.process.retry import Doubt
 
 
 class Later(Enum):
@@ -36,7 +39,7 @@ class Seat(ABC):
     table: Table
     place: Place
     desk: Desk
-    spent = Spent()
+    spent = TimeUsed()
     """The time that it took, once it has left, if it was timed."""
     corrections = Corrections()
     """How many of its answers were replaced by legal ones. Only a strategy's ever are."""
@@ -65,3 +68,22 @@ class Seat(ABC):
 
     async def close(self) -> None:  # noqa: B027
         """Free everything at once. Called after `leave`, or in its place when a game is cut off."""
+
+
+class Bot(Protocol):
+    """Our own code, so it is trusted with the table and is not timed."""
+
+    def bet(self, table: Table, place: Place) -> int: ...
+
+    def move(self, table: Table, place: Place) -> Move: ...
+
+
+class BotSeat(Seat):
+    def __init__(self, bot: Bot) -> None:
+        self._bot = bot
+
+    def bet(self) -> Reply:
+        return self._bot.bet(self.table, self.place)
+
+    def move(self) -> Reply:
+        return self._bot.move(self.table, self.place)

@@ -19,9 +19,9 @@ from blackjack.game.callbacks import (
 from blackjack.game.corrections import Corrections
 from blackjack.game.protocol import parse_bet
 from blackjack.game.table import STAND, Place, Table
+from blackjack.process.diagnosis import diagnose
+from blackjack.process.link import NoAnswer
 from blackjack.text import quoted, visible
-from blackjack.transport.diagnosis import diagnose
-from blackjack.transport.link import Trouble
 
 _POLL, _POLLS = 0.01, 200  # for a late strategy to say where it is
 
@@ -88,7 +88,7 @@ class StrategySeat(PipeSeat):
         asked = BET_INIT if self._bet_is_due else HIT_OR_STAND
         if not self.link.trouble:
             return self._explain_line(asked, self.link.exchanged[-1], when)
-        if self.link.trouble is Trouble.LONG_LINE:
+        if self.link.trouble is NoAnswer.LONG_LINE:
             return self._explain_line(asked, self.link.unread[: self.link.max_line], when)
         where, finding = await self._last_words()
         if finding:
@@ -108,7 +108,7 @@ class StrategySeat(PipeSeat):
     async def _last_words(self) -> tuple[str, str]:
         """Where it stopped, and any fault that its adapter found. Failing that, where it may be."""
         link = self.link
-        if link.trouble is Trouble.TIME_UP and link.child.status is None:
+        if link.trouble is NoAnswer.TIME_UP and link.child.status is None:
             link.child.send_signal(signal.SIGUSR1)
             for _ in range(_POLLS):
                 if link.unread or link.child.status is not None:

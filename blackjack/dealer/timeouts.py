@@ -5,7 +5,7 @@ import math
 from msgspec import Struct
 
 from blackjack.game.rules import Game
-from blackjack.transport.clock import Allowance
+from blackjack.process.clock import Allowance
 
 _NETWORK_SHARE_OF_A_ROUND = 0.2
 

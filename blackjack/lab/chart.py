@@ -7,8 +7,8 @@ from blackjack.game.table import DOUBLE, HIT, STAND, SURRENDER, Move
 from blackjack.odds.decisions import LETTERS
 from blackjack.odds.figures import percent
 from blackjack.odds.values import Chart, best_chart, best_edge
-from blackjack.reports.terminal.lines import FAINT, STRONG, Line, heading, side_by_side
-from blackjack.reports.terminal.look import Look
+from blackjack.terminal.lines import FAINT, STRONG, Line, heading, side_by_side
+from blackjack.terminal.look import Look
 
 _STYLES = {
     HIT: "grey0 on pale_green3",

@@ -6,13 +6,13 @@ from collections.abc import Sequence
 from contextlib import suppress
 from pathlib import Path
 
+from blackjack.builds import workshop
+from blackjack.builds.build import build_entrants
+from blackjack.config.players_file import settings_from
+from blackjack.config.settings import Entrant, Settings
 from blackjack.errors import InputError
-from blackjack.runs.building import strategies
-from blackjack.runs.building.builds import build_entrants
-from blackjack.runs.inputs.players_file import settings_from
-from blackjack.runs.settings import Entrant, Settings
+from blackjack.process.limits import MIB
 from blackjack.text import did_you_mean, quoted
-from blackjack.transport.limits import MIB
 
 SHIPPED = Path(__file__).with_name("strategies")
 EXAMPLES = ("plain", "chart", "hilo")
@@ -42,7 +42,7 @@ def built(entrant: Entrant) -> tuple[Entrant, str]:
     """The entrant, ready to play, and its compiler's warnings. Raises InputError at an error."""
     if not entrant.build:
         return entrant, ""
-    logs = strategies.temporary_workshops()
+    logs = workshop.temporary_workshops()
     (entrant,) = build_entrants([entrant], logs)
     (log,) = logs.glob("*.log")
     _command, *said, _ending = log.read_text(encoding="utf-8").splitlines()

@@ -13,10 +13,10 @@ from blackjack.lab.progress import ProgressBar
 from blackjack.lab.scene import panel_height, table_width
 from blackjack.lab.session import Session
 from blackjack.lab.stage import Stage
-from blackjack.reports.terminal.lines import Line, heading
-from blackjack.reports.terminal.look import Look
-from blackjack.transport.loop import task_group
-from blackjack.transport.program import Program
+from blackjack.process.event_loop import task_group
+from blackjack.process.program import Program
+from blackjack.terminal.lines import Line, heading
+from blackjack.terminal.look import Look
 
 
 class Outlet(NamedTuple):

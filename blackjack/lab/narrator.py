@@ -11,9 +11,9 @@ from blackjack.game.table import DOUBLE, HIT, STAND, SURRENDER, Place, Table
 from blackjack.lab.scene import LOST, NOTED, WON, Scene, SeatScene
 from blackjack.lab.session import STUDENT, Session
 from blackjack.lab.stage import Stage
-from blackjack.reports.terminal.cards import card_row, hand_value
-from blackjack.reports.terminal.lines import BAD, GOOD, STRONG, Line
-from blackjack.reports.terminal.look import Look
+from blackjack.terminal.cards import card_row, hand_value
+from blackjack.terminal.lines import BAD, GOOD, STRONG, Line
+from blackjack.terminal.look import Look
 from blackjack.text import counted
 
 YOU = "You"

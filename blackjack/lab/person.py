@@ -13,8 +13,8 @@ from blackjack.lab.narrator import Narrator
 from blackjack.lab.scene import table_width
 from blackjack.lab.stage import Stage
 from blackjack.odds.advice import advise, draw_chances, unseen_cards
-from blackjack.reports.terminal.lines import BAD, FAINT, GOOD, STRONG, Line, heading
-from blackjack.reports.terminal.look import Look
+from blackjack.terminal.lines import BAD, FAINT, GOOD, STRONG, Line, heading
+from blackjack.terminal.look import Look
 from blackjack.text import counted
 
 _MOVES = {"h": HIT, "s": STAND, "d": DOUBLE, "r": SURRENDER}

@@ -3,8 +3,8 @@
 from collections.abc import Sequence
 from itertools import pairwise
 
-from blackjack.reports.terminal.lines import BAD, FAINT, GOOD, Line, ends
-from blackjack.reports.terminal.look import Look
+from blackjack.terminal.lines import BAD, FAINT, GOOD, Line, ends
+from blackjack.terminal.look import Look
 
 _BRAILLE = 0x2800
 _DOTS = ((0x01, 0x08), (0x02, 0x10), (0x04, 0x20), (0x40, 0x80))  # a cell's, by row and column

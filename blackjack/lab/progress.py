@@ -4,8 +4,8 @@ from collections.abc import Callable
 from typing import TextIO
 
 from blackjack.lab.session import STUDENT, Session
-from blackjack.reports.terminal.lines import FAINT, Line, bar
-from blackjack.reports.terminal.status_line import StatusLine
+from blackjack.terminal.lines import FAINT, Line, bar
+from blackjack.terminal.status_line import StatusLine
 
 _WIDEST_BAR = 40
 

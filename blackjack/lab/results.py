@@ -7,8 +7,7 @@ from blackjack.lab.session import STUDENT, Session
 from blackjack.odds.decisions import habits
 from blackjack.odds.luck import ScoredGame
 from blackjack.odds.values import best_edge
-from blackjack.runs.bench.results import HabitResult
-from blackjack.runs.results import MatchResult, Results, StandingResult, fault_result
+from blackjack.runs.results import HabitResult, MatchResult, Results, StandingResult, fault_result
 from blackjack.tournament.matches import DecidedBy, Offence
 from blackjack.tournament.standings import shared_ranks
 

@@ -3,9 +3,9 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 
-from blackjack.reports.terminal.cards import card_faces, card_row, hand_value
-from blackjack.reports.terminal.lines import Line, heading, shortened, side_by_side
-from blackjack.reports.terminal.look import Look
+from blackjack.terminal.cards import card_faces, card_row, hand_value
+from blackjack.terminal.lines import Line, heading, shortened, side_by_side
+from blackjack.terminal.look import Look
 
 WON, LOST, NOTED = "bold green1", "bold light_salmon1", "bold gold1"
 """Styles that can be read on the felt."""

@@ -4,15 +4,14 @@ from collections.abc import Sequence
 
 from msgspec.structs import replace
 
-from blackjack.dealer.bot_seat import BotSeat
 from blackjack.dealer.dealer import deal
-from blackjack.dealer.seat import Seat
+from blackjack.dealer.seat import BotSeat, Seat
 from blackjack.faults import Fault
 from blackjack.game.corrections import Corrections
 from blackjack.game.rules import Game
 from blackjack.game.shoe import Shoe
 from blackjack.game.table import Table
-from blackjack.lab.company import computer_players
+from blackjack.lab.opponents import computer_players
 from blackjack.tournament.seeds import derive_seed
 
 STUDENT = 3

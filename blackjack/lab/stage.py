@@ -10,9 +10,9 @@ import anyio
 
 from blackjack.lab.keyboard import Keyboard
 from blackjack.lab.scene import Scene, picture
-from blackjack.reports.terminal.lines import FAINT, STRONG, Line
-from blackjack.reports.terminal.look import Look, is_screen
-from blackjack.reports.terminal.screen import Screen, picture_of, suspend
+from blackjack.terminal.lines import FAINT, STRONG, Line
+from blackjack.terminal.look import Look, is_screen
+from blackjack.terminal.screen import Screen, picture_of, suspend
 
 Panel: TypeAlias = Callable[[Look], Sequence[Line]]
 

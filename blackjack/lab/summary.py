@@ -7,8 +7,8 @@ from blackjack.lab.results import Scored
 from blackjack.odds.decisions import COUNTER_NOTE
 from blackjack.odds.figures import chips_parts, edge_parts, percent
 from blackjack.odds.summary import Estimate
-from blackjack.reports.terminal.lines import BAD, CAUTION, FAINT, GOOD, STRONG, Line, heading
-from blackjack.reports.terminal.look import Look
+from blackjack.terminal.lines import BAD, CAUTION, FAINT, GOOD, STRONG, Line, heading
+from blackjack.terminal.look import Look
 from blackjack.text import counted
 
 _PLOT_HEIGHT = 7

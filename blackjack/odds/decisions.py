@@ -11,7 +11,7 @@ from msgspec import Struct
 
 from blackjack.game.rules import RuleSet
 from blackjack.game.table import DOUBLE, HIT, STAND, SURRENDER, Move
-from blackjack.odds.states import HANDS, RANKS, Hand
+from blackjack.odds.states import HANDS, RANKS, HandState
 from blackjack.odds.values import best_values
 from blackjack.text import counted
 
@@ -82,7 +82,7 @@ def _illegal_cells(rules: RuleSet) -> list[bool]:
 class Square(Struct, frozen=True):
     """One position of a player's strategy chart."""
 
-    hand: Hand
+    hand: HandState
     up: int  # the up card's rank: 0 is the ace, 9 a ten
     best: Move
     made: dict[Move, int]  # how often, for the moves that were made
@@ -97,7 +97,7 @@ class Square(Struct, frozen=True):
 class Habit(Struct, frozen=True):
     """A departure from the best chart. `str()` puts it in words."""
 
-    hand: Hand
+    hand: HandState
     up: int
     move: Move
     best: Move
@@ -120,7 +120,7 @@ class Habit(Struct, frozen=True):
         return text if is_obvious else f"{text}; better to {self.best.name.lower()}"
 
 
-def played_chart(decisions: Decisions, rules: RuleSet) -> dict[Hand, list[Square]]:
+def played_chart(decisions: Decisions, rules: RuleSet) -> dict[HandState, list[Square]]:
     """The rows and columns of `best_chart`, with what the player did in each square."""
     values, counts = best_values(rules), decisions.counts()
 

@@ -13,7 +13,7 @@ RANK_OF = bytes(max(points - 1, 0) for points in POINTS)
 PER_DECK = (4,) * 9 + (16,)
 
 
-class Hand(NamedTuple):
+class HandState(NamedTuple):
     """All that matters about a hand of two or more cards."""
 
     total: int
@@ -25,9 +25,9 @@ class Hand(NamedTuple):
 
 
 HANDS = (
-    *(Hand(total) for total in range(4, 22)),
-    *(Hand(total, soft=True) for total in range(12, 22)),
-    Hand(21, soft=True, natural=True),
+    *(HandState(total) for total in range(4, 22)),
+    *(HandState(total, soft=True) for total in range(12, 22)),
+    HandState(21, soft=True, natural=True),
 )
 """The hands that a player decides on. Each one's index is its state."""
 
@@ -46,7 +46,7 @@ def state_with(cards: int, hard: int, has_ace: bool) -> int:
         return EMPTY + min(hard, len(RANKS))
     soft = has_ace and hard < 12
     total = hard + 10 * soft
-    return _STATE_OF_HAND.get(Hand(total, soft, total == 21 and cards == 2), BUSTED)
+    return _STATE_OF_HAND.get(HandState(total, soft, total == 21 and cards == 2), BUSTED)
 
 
 def _after(state: int, rank: int) -> int:

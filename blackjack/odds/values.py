@@ -16,14 +16,14 @@ from blackjack.odds.states import (
     PER_DECK,
     RANKS,
     STATES,
-    Hand,
+    HandState,
     dealer_draws,
     may_draw,
     showdown,
     strength,
 )
 
-Chart: TypeAlias = dict[Hand, tuple[Move, ...]]
+Chart: TypeAlias = dict[HandState, tuple[Move, ...]]
 """For each hand, the move against each up card: the ace first, the ten last."""
 
 FAIR_CHANCES = tuple(count / 52 for count in PER_DECK)

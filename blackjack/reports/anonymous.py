@@ -12,17 +12,16 @@ from pathlib import Path
 
 from msgspec.structs import replace
 
+from blackjack.config.settings import Entrant, Settings
+from blackjack.execution.jobs import Record
 from blackjack.faults import Fault, FaultKind
+from blackjack.process.program import Program
 from blackjack.reports.pseudonyms import key_for, pseudonyms
 from blackjack.reports.report import Report, profiles_of
-from blackjack.runs.document import Document, document_of
-from blackjack.runs.jobs import Record
-from blackjack.runs.results import Results
-from blackjack.runs.settings import Entrant, Settings
+from blackjack.runs.results import Document, Results, document_of
 from blackjack.runs.state import RunState
 from blackjack.runs.storage.store import Store
 from blackjack.tournament.bracket import Bracket
-from blackjack.transport.program import Program
 
 _WHAT_HAPPENED = {
     FaultKind.NO_START: "could not be started",

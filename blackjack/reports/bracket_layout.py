@@ -8,7 +8,7 @@ from blackjack.tournament.matches import Verdict
 
 
 @dataclass(frozen=True)
-class Place:
+class BracketLine:
     """A line of the bracket.
 
     `name` is None while `pending`, or if nobody advanced to it. `match` is the one that is played
@@ -38,14 +38,16 @@ class Place:
         return match.outcome.faults[match.players.index(self.name)] is not None
 
 
-def columns_of(verdicts: Iterable[Verdict]) -> list[list[Place]]:
+def columns_of(verdicts: Iterable[Verdict]) -> list[list[BracketLine]]:
     """A column for each stage, and one for the champion. Places 2k and 2k+1 lead to place k."""
     stages = [list(matches) for _, matches in groupby(verdicts, lambda verdict: verdict.stage)]
-    columns = [[Place(name, match) for match in stages[0] for name in match.players]]
+    columns = [[BracketLine(name, match) for match in stages[0] for name in match.players]]
     for stage, following in zip(stages, [*stages[1:], None], strict=True):
         columns.append(
             [
-                Place(match.winner, following[k // 2] if following else None, not match.decided_by)
+                BracketLine(
+                    match.winner, following[k // 2] if following else None, not match.decided_by
+                )
                 for k, match in enumerate(stage)
             ]
         )
@@ -53,8 +55,8 @@ def columns_of(verdicts: Iterable[Verdict]) -> list[list[Place]]:
 
 
 def section(
-    columns: Sequence[Sequence[Place]], first: int, stages: int, index: int
-) -> list[Sequence[Place]]:
+    columns: Sequence[Sequence[BracketLine]], first: int, stages: int, index: int
+) -> list[Sequence[BracketLine]]:
     """The `stages` stages from column `first` on that lead to one place, the `index`th."""
     sizes = [1 << left for left in range(stages, -1, -1)]
     return [columns[first + k][index * size : (index + 1) * size] for k, size in enumerate(sizes)]

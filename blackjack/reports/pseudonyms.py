@@ -13,9 +13,9 @@ from collections.abc import Callable, Sequence
 from contextlib import suppress
 from pathlib import Path
 
+from blackjack.config.text_file import read_text
 from blackjack.errors import InputError
 from blackjack.reports.spreadsheet import csv_bytes
-from blackjack.runs.inputs.textfile import read_text
 
 KEY_FILE = "pseudonyms.key"
 LIST_FILE = "pseudonyms.csv"

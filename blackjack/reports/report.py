@@ -7,10 +7,10 @@ from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
 
+from blackjack.execution.jobs import Record
 from blackjack.odds.summary import Estimate, Skill
-from blackjack.runs.document import Document, document_of, failed_gates
-from blackjack.runs.jobs import Record
 from blackjack.runs.profiles import Profile
+from blackjack.runs.results import Document, document_of, failed_gates
 from blackjack.runs.state import RunState
 from blackjack.runs.storage.store import Store
 from blackjack.tournament.matches import Offence, Verdict

@@ -6,10 +6,10 @@ from typing import TextIO
 
 from blackjack.reports.terminal.final import final_lines, stored_lines
 from blackjack.reports.terminal.kinds import board_for
-from blackjack.reports.terminal.look import Look, is_screen
 from blackjack.reports.terminal.plain import Log, NamelessLog
 from blackjack.runs.progress import Progress
 from blackjack.runs.state import RunState
+from blackjack.terminal.look import Look, is_screen
 
 
 async def watch(progress: Progress, folder: Path) -> None:

@@ -8,9 +8,9 @@ from typing import NamedTuple
 
 from msgspec.structs import replace
 
+from blackjack.config.names import name_with_id, one_or_two_meant
 from blackjack.errors import InputError
-from blackjack.runs.inputs.typed_names import name_with_id, one_or_two_meant
-from blackjack.runs.jobs import Record
+from blackjack.execution.jobs import Record
 from blackjack.runs.profiles import Profile
 from blackjack.runs.state import RunState
 from blackjack.runs.storage.store import Store

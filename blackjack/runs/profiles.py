@@ -5,13 +5,13 @@ These are too bulky to keep for every match of a run, so a report adds them up f
 
 from msgspec import Struct
 
+from blackjack.execution.jobs import Record
 from blackjack.game.corrections import Corrections
 from blackjack.game.rules import RuleSet
 from blackjack.odds.decisions import Decisions, Habit, Square, habits, played_chart
-from blackjack.odds.states import Hand
+from blackjack.odds.states import HandState
 from blackjack.odds.summary import Skill
-from blackjack.runs.jobs import Record
-from blackjack.transport.spent import Spent
+from blackjack.process.clock import TimeUsed
 
 _DECISIONS_AT_ONCE = 64  # they add up faster in bulk
 
@@ -48,7 +48,7 @@ class Profile:
         self._rules = rules
         self._curves_wanted = curves
         self._decisions: list[Decisions] = []
-        self._spent = Spent()
+        self._spent = TimeUsed()
 
     def add(self, record: Record, seat: int) -> None:
         played = record.seats[seat]
@@ -69,7 +69,7 @@ class Profile:
     def decisions(self) -> Decisions:
         return Decisions.total(self._decisions)
 
-    def chart(self) -> dict[Hand, list[Square]]:
+    def chart(self) -> dict[HandState, list[Square]]:
         """What it did in each position, beside the best move."""
         return played_chart(self.decisions, self._rules)
 

@@ -5,9 +5,9 @@ from time import monotonic
 
 import anyio
 
-from blackjack.runs.jobs import Record
+from blackjack.execution.jobs import Record
+from blackjack.execution.table_view import TableView
 from blackjack.runs.state import RunState
-from blackjack.runs.views import TableView
 
 _BEAT, _SHORTEST_STOP = 0.5, 2.0
 

@@ -9,15 +9,14 @@ from pathlib import Path
 
 from msgspec import DecodeError
 
+from blackjack.config.names import names_meant
+from blackjack.config.settings import Entrant
 from blackjack.errors import InputError
+from blackjack.execution.jobs import Job, Record, restart_if_broke, table_for, unpack_numbers
 from blackjack.game import protocol
 from blackjack.game.callbacks import Briefing
 from blackjack.game.replay import replay
 from blackjack.game.table import BET, MOVE, SETTLED, Event, Move, Place, Result, Table
-from blackjack.runs.inputs.typed_names import names_meant
-from blackjack.runs.jobs import Job, Record, restart_if_broke, table_for
-from blackjack.runs.packing import unpack_numbers
-from blackjack.runs.settings import Entrant
 from blackjack.runs.state import RunState
 from blackjack.runs.storage.store import Store
 from blackjack.text import did_you_mean, quoted

@@ -9,28 +9,28 @@ from pathlib import Path
 import anyio
 import msgspec
 
+from blackjack.builds.build import LOGS_FOLDER, build_entrants
+from blackjack.builds.control import control_compiler
+from blackjack.builds.host_checks import check_host, warnings_about
+from blackjack.builds.program_locks import ProgramWatch, lock_programs
+from blackjack.config.file_access import hide_runs, own_folders
+from blackjack.config.program_files import changed_files, hash_files, hash_folders
+from blackjack.config.settings import Settings
 from blackjack.errors import HostError, InputError
+from blackjack.execution.conductor import conduct
+from blackjack.execution.executor import Execution
+from blackjack.execution.jobs import Executor, Job, Record
 from blackjack.faults import FaultKind
-from blackjack.runs.building.builds import LOGS_FOLDER, build_entrants
-from blackjack.runs.building.control import control_compiler
-from blackjack.runs.document import Document, publish
-from blackjack.runs.inputs.safeguards import check_host, warnings_about
-from blackjack.runs.inputs.territory import hide_runs, own_folders
-from blackjack.runs.jobs import Executor, Job, Record
-from blackjack.runs.playing.conductor import conduct
-from blackjack.runs.playing.execution import Execution
+from blackjack.net.peer import Peer
+from blackjack.process.event_loop import task_group
 from blackjack.runs.progress import Progress
-from blackjack.runs.settings import Settings
+from blackjack.runs.results import Document, publish
 from blackjack.runs.state import RunState
 from blackjack.runs.storage import folder as folders
-from blackjack.runs.storage.fingerprints import changed_files, hash_files, hash_folders
-from blackjack.runs.storage.lock import hold
-from blackjack.runs.storage.program_files import ProgramWatch, lock_programs
+from blackjack.runs.storage.folder import lock_run
 from blackjack.runs.storage.store import Store
 from blackjack.text import quoted
 from blackjack.tournament.matches import Outcome, Pairing
-from blackjack.transport.loop import task_group
-from blackjack.transport.peer import Peer
 
 _SAVE_INTERVAL = 0.25
 _MOST_LISTED = 20
@@ -65,9 +65,14 @@ class Run:
         """
         is_new = not self.state.schedule.played
         try:
-            async with execution.open(self.progress) as executor, task_group() as tasks:
+            async with (
+                execution.open(
+                    self.progress, self.state.settings, self.state.schedule.most_at_once
+                ) as executor,
+                task_group() as tasks,
+            ):
                 if peers:
-                    from blackjack.runs.remote.tables import RemoteTables  # it loads numpy
+                    from blackjack.remote.tables import RemoteTables
 
                     executor = RemoteTables(executor, peers, self.progress, execution.tables)
                     self.progress.restart_clock()
@@ -153,7 +158,7 @@ def new_run(
     """
     check_host(settings.entrants)
     folder = folders.make_folder(out, settings.kind)
-    with hold(folder), ExitStack() as locks:
+    with lock_run(folder), ExitStack() as locks:
         folders.refuse_to_overwrite(folder, is_a_grading=whole_folders)
         locks.enter_context(lock_programs(settings.entrants, tell))
         entrants = hide_runs(settings.entrants, folder, reuse)
@@ -177,7 +182,7 @@ def resumed_run(
 ) -> Iterator[Run]:
     with (
         closing(Store(folder)) as store,
-        hold(folder),
+        lock_run(folder),
         lock_programs(store.settings.entrants, tell),
         _open(folder, store) as run,
     ):

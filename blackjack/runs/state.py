@@ -5,17 +5,13 @@ from typing import Self
 
 from msgspec.structs import replace
 
+from blackjack.config.settings import Settings
+from blackjack.execution.jobs import Job, Record
 from blackjack.odds.summary import Skill
-from blackjack.runs.bench.schedule import BenchSchedule
-from blackjack.runs.jobs import Job, Record
-from blackjack.runs.settings import Settings
+from blackjack.runs.bench_schedule import BenchSchedule
 from blackjack.runs.storage.store import Store
-from blackjack.tournament.bracket import Bracket
 from blackjack.tournament.matches import Pairing
-from blackjack.tournament.round_robin import RoundRobin
 from blackjack.tournament.schedule import Schedule
-
-_SCHEDULES: dict[str, type[Schedule]] = {each.kind: each for each in (RoundRobin, Bracket)}
 
 
 class RunState:
@@ -23,7 +19,7 @@ class RunState:
         self.settings = settings
         self._entrants = {entrant.name: entrant for entrant in settings.entrants}
         self.bench = BenchSchedule(settings, settings.bench) if settings.bench else None
-        self.schedule: Schedule = self.bench or _SCHEDULES[settings.kind](
+        self.schedule: Schedule = self.bench or settings.format.schedule_class()(
             list(self._entrants), settings.seed, settings.forgive
         )
         self.hands = 0

@@ -4,7 +4,7 @@ from blackjack.dealer.timeouts import Timeouts
 from blackjack.game.cards import parse_cards
 from blackjack.game.rules import Game
 from blackjack.game.table import Table
-from blackjack.transport.program import Program
+from blackjack.process.program import Program
 from tests.stacked import StackedShoe
 
 PATIENT = Timeouts(start=30, move=30)

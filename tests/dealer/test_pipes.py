@@ -2,8 +2,8 @@
 
 import pytest
 
-from blackjack.dealer.bot_seat import BotSeat
 from blackjack.dealer.dealer import deal
+from blackjack.dealer.seat import BotSeat
 from blackjack.game.rules import Game
 from blackjack.game.shoe import Shoe
 from blackjack.game.table import Table

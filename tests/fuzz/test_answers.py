@@ -10,10 +10,10 @@ from hypothesis import strategies as st
 from blackjack.dealer.timeouts import Timeouts
 from blackjack.game.protocol import MAX_LINE, hint_for_malformed, parse_bet, parse_move
 from blackjack.game.rules import LAB_GAME, Game
+from blackjack.process.child import Child
+from blackjack.process.link import Link, NoAnswer
+from blackjack.process.program import Program
 from blackjack.text import quoted
-from blackjack.transport.child import Child
-from blackjack.transport.link import Link, Trouble
-from blackjack.transport.program import Program
 from tests.fuzz.inputs import costly, made_of
 from tests.support import require
 
@@ -72,5 +72,7 @@ def test_lines_are_the_same_however_their_bytes_arrive(data, cuts):
     ends = sorted({0, len(data), *(cut for cut in cuts if cut < len(data))})
     written = data.split(b"\n")
     too_long = [number for number, line in enumerate(written) if len(line) > MAX_LINE]
-    due = (written[: too_long[0]], Trouble.LONG_LINE) if too_long else (written[:-1], Trouble.ENDED)
+    due = (
+        (written[: too_long[0]], NoAnswer.LONG_LINE) if too_long else (written[:-1], NoAnswer.ENDED)
+    )
     assert asyncio.run(lines_taken([data[start:end] for start, end in pairwise(ends)])) == due

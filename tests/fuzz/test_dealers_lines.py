@@ -10,8 +10,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from blackjack.classroom.dealer_check import audit, probe, report_audit
-from blackjack.classroom.dealer_check.diary import Diary, Hand, read_diary
-from blackjack.classroom.dealer_check.session import Plan, Seat, Session
+from blackjack.classroom.dealer_check.diary import Diary, SeenHand, read_diary
+from blackjack.classroom.dealer_check.session import DealerGame, Plan, ProbePlan
 from blackjack.game.cards import CARD_TEXT, DECK, parse_cards
 from blackjack.game.hands import total
 from blackjack.game.table import TIE
@@ -21,7 +21,7 @@ from tests.support import BIN, ROOT
 GAME = b"TC,9D|6H\nWIN\n6H,TD,KS\nKC,2D|AS\nQH\nBUST\nAS,9C\nAH,KH|5C\nWIN\n5C,5D,7S\n"
 NOISE = made_of(*b"A K 2 10 S h , | WIN TIE BUST \0 \xff \\".split(), b" ", b"\r", b"\n", most=2)
 MIXED = [
-    Hand(2, 1, b"", parse_cards("2C")[0], TIE, parse_cards(line), ())
+    SeenHand(2, 1, b"", parse_cards("2C")[0], TIE, parse_cards(line), ())
     for line in ("TC,9C,2C", "2C,9C,TC")
 ]
 """Right hands, which show that a dealer's lines are in no order of drawing."""
@@ -47,7 +47,7 @@ def test_the_house_player_answers_or_names_the_line_that_it_cannot_read(lines):
 
 
 def session_of(plan, stdout="", diaries=()):
-    return Session(plan, 0, False, stdout, "", list(diaries))
+    return DealerGame(plan, 0, False, stdout, "", list(diaries))
 
 
 @costly
@@ -64,7 +64,7 @@ def test_a_probes_diary_holds_what_was_dealt_and_no_broken_game_passes(lines):
         assert (hand.cards, hand.result) == (parse_cards(f"{own} {drawn}"), result)
         assert hand.dealer == parse_cards(dealer)
         rest = rest[dealt.end() :]
-    session = session_of(Plan([Seat()], 3), diaries=[diary])
+    session = session_of(Plan([ProbePlan()], 3), diaries=[diary])
     found = [audit.protocol(session, [diary]), audit.rounds(session, [diary])]
     found += [audit.results(session), audit.dealer_draws(session), audit.card_order(session)]
     assert any(found) or len(diary.hands) == 3
@@ -79,7 +79,7 @@ def test_a_report_is_read_back_and_only_a_right_one_passes(chips, data):
 
     def read(text):
         diaries = [Diary(seat + 1) for seat in range(len(chips))]
-        session = session_of(Plan([Seat()] * len(chips), 3), text, diaries)
+        session = session_of(Plan([ProbePlan()] * len(chips), 3), text, diaries)
         report = report_audit.read_report(session)
         found = [report_audit.missing_report(session, report), report_audit.not_broke(session)]
         found += [report_audit.payouts(session, diaries), report_audit.wording(session)]
@@ -97,8 +97,10 @@ def test_a_report_is_read_back_and_only_a_right_one_passes(chips, data):
 def test_a_hand_that_is_drawn_to_17_passes_in_any_order_and_one_card_less_fails(shoe, data):
     def finding(cards):
         shown = bytes(data.draw(st.permutations(cards)))
-        hands = [Hand(1, 1, b"", cards[0], TIE, shown, ()), *MIXED]
-        return audit.dealer_draws(session_of(Plan([Seat()], 3), diaries=[Diary(1, hands=hands)]))
+        hands = [SeenHand(1, 1, b"", cards[0], TIE, shown, ()), *MIXED]
+        return audit.dealer_draws(
+            session_of(Plan([ProbePlan()], 3), diaries=[Diary(1, hands=hands)])
+        )
 
     size = next(n for n in range(2, 18) if total(bytes(shoe[:n])) >= 17)
     assert finding(shoe[:size]) is None

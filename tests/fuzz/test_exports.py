@@ -15,8 +15,8 @@ from blackjack.classroom.intake.makefile import programs_of
 from blackjack.classroom.intake.members import Kind, Member
 from blackjack.classroom.intake.uploads import read_uploads
 from blackjack.errors import InputError
+from tests.classroom.intake.test_intake import MAIN, MAKE, Course, tarred, zipped
 from tests.fuzz.inputs import costly, damaged, made_of
-from tests.intake.test_intake import MAIN, MAKE, Course, tarred, zipped
 from tests.support import linux_only, run
 
 NAMES = made_of(

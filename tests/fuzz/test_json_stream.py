@@ -5,13 +5,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from blackjack.transport.json_stream import (
-    INCOMPLETE,
-    MAX_DEPTH,
-    MAX_MESSAGE,
-    BadMessage,
-    JsonStream,
-)
+from blackjack.net.json_stream import INCOMPLETE, MAX_DEPTH, MAX_MESSAGE, BadMessage, JsonStream
 
 texts = st.text('a "\\[]{}\n\x00é😀')
 scalars = st.none() | st.booleans() | st.integers() | st.floats(-1e30, 1e30) | texts

@@ -10,20 +10,20 @@ from unittest.mock import Mock
 from hypothesis import example, given
 from hypothesis import strategies as st
 
-from blackjack.dealer.bridge import Bridge
-from blackjack.dealer.messages import BET_DUE, OwnFault, move_due
 from blackjack.errors import HostError, InputError
 from blackjack.game.rules import Game
 from blackjack.game.table import HIT, STAND
-from blackjack.runs.remote.guest import visit
-from blackjack.runs.remote.hosting import Hosting
-from blackjack.runs.remote.lobby import Lobby
+from blackjack.net.client import StrangeRequest
+from blackjack.net.server import open_server
+from blackjack.net.sockets import Address, connect
+from blackjack.process.program import Program
+from blackjack.remote.bridge import Bridge
+from blackjack.remote.guest import visit
+from blackjack.remote.hosting import Hosting
+from blackjack.remote.lobby import Lobby
+from blackjack.remote.messages import BET_DUE, OwnFault, move_due
 from blackjack.side_games.backgammon import notation, rules
 from blackjack.side_games.backgammon.player import RandomPlayer
-from blackjack.transport.client import StrangeRequest
-from blackjack.transport.door import open_door
-from blackjack.transport.program import Program
-from blackjack.transport.sockets import Address, connect
 from tests.fuzz.inputs import altered, costly, damaged, made_of
 from tests.network import LOOPBACK, Client
 
@@ -47,7 +47,7 @@ def test_a_reply_is_a_bet_a_move_or_a_fault_that_is_safe_to_show(reply):
 async def is_welcomed(hello):
     with socket.create_server((LOOPBACK, 0)) as listening:
         lobby = Lobby({"ada": "sesame"}, Address.of(listening), Hosting(), ())
-        async with open_door(listening, lobby.greet):
+        async with open_server(listening, lobby.greet):
             reader, writer = await asyncio.open_connection(*listening.getsockname())
             await reader.readline()
             writer.write(hello)

@@ -4,9 +4,9 @@ from hashlib import sha256
 from hypothesis import example, given
 from hypothesis import strategies as st
 
+from blackjack.execution.match import sort_with_numpy
 from blackjack.game.cards import DECK, parse_cards
 from blackjack.game.shoe import Shoe, shuffled
-from blackjack.runs.playing.match import sort_with_numpy
 from tests.stacked import StackedShoe
 
 

@@ -9,12 +9,12 @@ import tomllib
 import pytest
 
 from blackjack.classroom.grading.rubric import read_rubric
-from blackjack.runs.inputs.players_file import load_settings
+from blackjack.config.players_file import load_settings
 from tests.installed.manual import OUR_COMMAND, PAGES, Example, examples_of
 from tests.installed.shell import Shell
 from tests.installed.wheel import users_environment
+from tests.pseudo_terminal import Terminal
 from tests.support import ROOT, linux_only, require
-from tests.terminal import Terminal
 
 pytestmark = linux_only  # some examples confine their players
 

@@ -9,7 +9,7 @@ from contextlib import closing
 
 from tests.field import stored_matches, write_field
 from tests.installed.wheel import build_commit, install, upgrade, users_environment
-from tests.runs.test_stored_formats import without_new_keys
+from tests.runs.storage.test_stored_formats import without_new_keys
 from tests.support import ROOT, missing, require, wait_until
 
 RELEASED = "55921af"

@@ -5,6 +5,8 @@ from typing import NamedTuple
 import anyio
 from msgspec.structs import replace
 
+from blackjack.builds.build import build_entrants
+from blackjack.config.strategies import strategy_entrant
 from blackjack.dealer.dealer import deal
 from blackjack.dealer.pipe_seat import Listeners
 from blackjack.dealer.strategy_seat import StrategySeat
@@ -14,8 +16,6 @@ from blackjack.game.corrections import Corrections
 from blackjack.game.rules import LAB_GAME
 from blackjack.game.shoe import Shoe
 from blackjack.game.table import Table
-from blackjack.runs.building.builds import build_entrants
-from blackjack.runs.building.strategies import entrant_for
 from tests.support import require
 
 
@@ -57,7 +57,9 @@ class Played(NamedTuple):
 def play(source, *, shoe=None, env=None, move_timeout=30, **game):
     """Alone at a table, for 20 rounds unless `game` says otherwise."""
     game = replace(LAB_GAME, **{"rounds": 20} | game)
-    (entrant,) = build_entrants([entrant_for(source.name, source.parent, env or {}, game.decks)])
+    (entrant,) = build_entrants(
+        [strategy_entrant(source.name, source.parent, env or {}, game.decks)]
+    )
     table = Table(game, 1, shoe or Shoe(game.decks, 1))
     printed, names = bytearray(), []
     listeners = Listeners(on_stderr=printed.extend)

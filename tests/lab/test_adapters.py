@@ -7,6 +7,8 @@ from pathlib import Path
 
 import pytest
 
+from blackjack.builds.build import build_entrants
+from blackjack.config.strategies import strategy_entrant
 from blackjack.game.callbacks import MOVES
 from blackjack.game.cards import DECK, parse_cards, suit_of, value_of
 from blackjack.game.hands import is_natural, total
@@ -14,8 +16,6 @@ from blackjack.game.table import DOUBLE, HIT, STAND, SURRENDER
 from blackjack.lab.entry import SHIPPED
 from blackjack.odds.states import HANDS, state_of
 from blackjack.odds.values import best_chart
-from blackjack.runs.building.builds import build_entrants
-from blackjack.runs.building.strategies import entrant_for
 from tests.lab.strategies import in_c, in_python, play
 from tests.odds.games import score
 from tests.stacked import StackedShoe
@@ -188,7 +188,7 @@ def test_a_missing_callback_is_named(tmp_path, make):
 @pytest.mark.parametrize("name", ["chart.c", "hilo.c"])
 def test_the_shipped_strategies_play_the_computed_chart_on_any_two_or_three_cards(name):
     require("cc")
-    (entrant,) = build_entrants([entrant_for(name, SHIPPED, {}, 4)])
+    (entrant,) = build_entrants([strategy_entrant(name, SHIPPED, {}, 4)])
     ranks = [f"{rank}S" for rank in "A23456789T"]
     hands = [",".join(h) for size in (2, 3) for h in combinations_with_replacement(ranks, size)]
     hands = [hand for hand in hands if total(parse_cards(hand)) < 21]

@@ -5,11 +5,11 @@ import subprocess
 import pytest
 
 import blackjack
+from blackjack.config.players_file import load_settings
 from blackjack.errors import HostError, InputError
 from blackjack.game.rules import LAB_GAME, Game
-from blackjack.runs.inputs.players_file import load_settings
+from blackjack.process.sandbox import confine
 from blackjack.runs.replay import load_match
-from blackjack.transport import confine
 from tests.lab.strategies import in_c, in_python
 from tests.support import run
 

@@ -11,11 +11,11 @@ from blackjack.game.cards import DECK, parse_cards, value_of
 from blackjack.game.table import HIT, STAND
 from blackjack.lab.scene import Scene, SeatScene, panel_height, picture
 from blackjack.odds.advice import move_returns
-from blackjack.reports.terminal.lines import Line
-from blackjack.reports.terminal.look import Look
+from blackjack.terminal.lines import Line
+from blackjack.terminal.look import Look
 from tests.lab.strategies import in_python
+from tests.pseudo_terminal import CTRL_C, Terminal
 from tests.support import run
-from tests.terminal import CTRL_C, Terminal
 
 LEFT_ARROW = "\x1b[D"
 # With seed 2 the person holds 2S JC against the 4C, and has seen these by its first move.

@@ -11,7 +11,7 @@ from blackjack.dealer.timeouts import Timeouts
 from blackjack.game.cards import parse_cards
 from blackjack.game.rules import LAB_GAME
 from blackjack.game.table import Table
-from blackjack.transport.program import Program
+from blackjack.process.program import Program
 from tests.stacked import StackedShoe
 
 # Follows a transcript: prints its own lines, and fails unless it reads the dealer's.

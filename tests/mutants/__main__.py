@@ -1,6 +1,7 @@
 """Plants each bug of bugs.toml in a copy of the tree, and fails unless a test then fails.
 
 `python -m tests.mutants WORD ...` plants only those whose file or rule has one of the words.
+It stops at once if any of them no longer applies to the source.
 """
 
 import compileall
@@ -9,17 +10,46 @@ import os
 import shutil
 import sys
 import tempfile
+import tomllib
 from functools import cache
 from pathlib import Path
 from py_compile import PycInvalidationMode
+from typing import NamedTuple
 
 import hypothesis.strategies  # noqa: F401  (loaded once, for every fork)
 import pytest
 
-from tests.mutants.bugs import listed_bugs, why_stale
 from tests.support import ROOT
 
 COPIED = ("benchmarks", "blackjack", "docs", "examples", "players", "tests")
+
+
+class Bug(NamedTuple):
+    file: str
+    tests: str
+    rule: str
+    old: str
+    new: str
+    keyword: str
+
+
+def listed_bugs():
+    for file, groups in tomllib.loads(Path(__file__).with_name("bugs.toml").read_text()).items():
+        for group in groups:
+            tests = group.pop("tests")
+            keyword = group.pop("keyword", "")
+            for rule, (old, new, *own_keyword) in group.items():
+                yield Bug(file, tests, rule, old, new, *own_keyword or [keyword])
+
+
+def why_stale(bug):
+    """Say why a bug cannot be planted any more, or return "" if it can."""
+    source = ROOT / "blackjack" / bug.file
+    for path in (source, *(ROOT / "tests" / each for each in bug.tests.split())):
+        if not path.exists():
+            return f"there is no {path.relative_to(ROOT)}"
+    count = source.read_text().count(bug.old)
+    return "" if count == 1 else f"{bug.old!r} is there {count} times"
 
 
 def copy_tree(tree):
@@ -55,9 +85,7 @@ status_without_bugs = cache(status_of)
 
 
 def problem_with(bug, tree):
-    """Nothing if the bug is caught."""
-    if why := why_stale(bug, tree):
-        return f"no longer applies: {why}"
+    """Plant one bug and run its tests. Return what went wrong, or "" if they catch it."""
     if status_without_bugs(tree, bug.tests, bug.keyword) != pytest.ExitCode.OK:
         return "its tests are gone, or fail without it"
     path = tree / "blackjack" / bug.file
@@ -72,6 +100,9 @@ def problem_with(bug, tree):
 
 def main(words):
     bugs = [b for b in listed_bugs() if not words or any(w in f"{b.file}: {b.rule}" for w in words)]
+    if stale := [f"{bug.file}: {bug.rule}: {why}" for bug in bugs if (why := why_stale(bug))]:
+        print("These bugs no longer apply. Update them in bugs.toml:", *stale, sep="\n  ")
+        return 1
     caught = 0
     with tempfile.TemporaryDirectory() as folder:
         copy_tree(tree := Path(folder))

@@ -11,7 +11,7 @@ from blackjack.game.rules import Game
 from blackjack.game.table import DOUBLE, HIT, STAND
 from blackjack.odds.decisions import CELLS, Decisions, Habit, habits
 from blackjack.odds.luck import ScoredGame
-from blackjack.odds.states import Hand
+from blackjack.odds.states import HandState
 from blackjack.odds.summary import (
     Estimate,
     Skill,
@@ -64,7 +64,7 @@ def test_habits_account_for_the_edge_that_is_lost():
     (best, mimic), decisions = scored.skills(), scored.decisions()
     assert habits(decisions[0], best.hands, "classic") == []
     found = habits(decisions[1], mimic.hands, "classic", limit=None)
-    assert (found[0].hand, found[0].move, found[0].best) == (Hand(16), HIT, STAND)
+    assert (found[0].hand, found[0].move, found[0].best) == (HandState(16), HIT, STAND)
     lost = best.edge.value - mimic.edge.value
     assert sum(habit.cost for habit in found) == pytest.approx(lost, abs=0.003)
     stored = msgspec.json.encode((mimic, decisions[1]))
@@ -76,7 +76,7 @@ def test_habits_account_for_the_edge_that_is_lost():
     ("cost", "share"), [(0.002, "0.2"), (0.01234, "1.2"), (0.2, "20"), (1e-7, "under 0.001")]
 )
 def test_a_habit_in_words(cost, share):
-    habit = Habit(Hand(16), 9, STAND, HIT, 412, cost)
+    habit = Habit(HandState(16), 9, STAND, HIT, 412, cost)
     assert str(habit) == f"stands on hard 16 against a ten: 412 times, {share} points of edge"
 
 
@@ -87,5 +87,5 @@ def test_adding_up_needs_no_numpy():
 
 
 def test_a_habit_names_the_better_move_where_there_are_more_than_two():
-    habit = Habit(Hand(11, False), 5, HIT, DOUBLE, 3, 0.01)
+    habit = Habit(HandState(11, False), 5, HIT, DOUBLE, 3, 0.01)
     assert str(habit) == "hits hard 11 against a 6: 3 times, 1 point of edge; better to double"

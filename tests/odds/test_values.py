@@ -4,7 +4,7 @@ import pytest
 
 from blackjack.game.rules import Game
 from blackjack.game.table import DOUBLE, HIT, STAND, SURRENDER
-from blackjack.odds.states import HANDS, ONE_CARD, Hand
+from blackjack.odds.states import HANDS, ONE_CARD, HandState
 from blackjack.odds.values import best_chart, best_edge, best_values, chart_edge
 
 
@@ -31,9 +31,9 @@ def test_classic_chart_is_the_usual_one():
 
 def test_lab_chart_knows_that_the_dealer_does_not_peek():
     chart = best_chart("lab")
-    assert chart[Hand(11)] == (HIT, *[DOUBLE] * 8, HIT)
-    assert chart[Hand(16)] == (SURRENDER, *[STAND] * 5, HIT, HIT, SURRENDER, SURRENDER)
-    assert set(chart[Hand(21, soft=True)]) == {STAND}
+    assert chart[HandState(11)] == (HIT, *[DOUBLE] * 8, HIT)
+    assert chart[HandState(16)] == (SURRENDER, *[STAND] * 5, HIT, HIT, SURRENDER, SURRENDER)
+    assert set(chart[HandState(21, soft=True)]) == {STAND}
 
 
 def test_finite_shoe_correction_meets_farmers_exact_figure():

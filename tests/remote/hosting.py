@@ -5,10 +5,10 @@ import json
 import re
 from contextlib import asynccontextmanager, contextmanager
 
-from blackjack.runs.inputs.lineup import settings_for
-from blackjack.runs.playing.execution import Execution
-from blackjack.runs.remote.hosting import Hosting
-from blackjack.runs.remote.lobby import remote_entrants
+from blackjack.config.arguments import settings_for
+from blackjack.execution.executor import Execution
+from blackjack.remote.hosting import Hosting
+from blackjack.remote.lobby import remote_entrants
 from blackjack.runs.run import new_run
 from tests.field import started, write_field
 from tests.network import Client
@@ -61,7 +61,9 @@ async def hosted(file, kind="round-robin", out="run", reuse=None, **options):
     async def hold():
         with new_run(settings_for(file, kind, seed=3), file.parent / out, reuse) as run:
             host.run = run
-            async with remote_entrants(run.state, Hosting(**options), show) as peers:
+            async with remote_entrants(
+                run.state.settings, run.state.schedule, Hosting(**options), show
+            ) as peers:
                 document = await run.play(Execution(workers=1), peers)
         return json.loads(document.to_json())
 

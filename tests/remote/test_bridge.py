@@ -8,17 +8,17 @@ import signal
 import pytest
 from msgspec.structs import replace
 
-from blackjack.dealer.bridge import Bridge
+from blackjack.config.arguments import settings_for
 from blackjack.errors import HostError
+from blackjack.execution.executor import Execution
+from blackjack.execution.jobs import table_for
 from blackjack.game.replay import replay
-from blackjack.runs.inputs.lineup import settings_for
-from blackjack.runs.jobs import table_for
-from blackjack.runs.playing.execution import Execution
-from blackjack.runs.remote.guest import visit
+from blackjack.net.sockets import Address, connect
+from blackjack.process.program import Program
+from blackjack.remote.bridge import Bridge
+from blackjack.remote.guest import visit
 from blackjack.runs.run import new_run
 from blackjack.runs.storage.store import Store
-from blackjack.transport.program import Program
-from blackjack.transport.sockets import Address, connect
 from tests.field import (
     faults_in,
     faulty,

@@ -10,8 +10,8 @@ from itertools import cycle
 import pytest
 
 from blackjack.errors import HostError
-from blackjack.transport import doubt
-from blackjack.transport.peer import Peer
+from blackjack.net.peer import Peer
+from blackjack.process import retry
 from tests.field import faults_in, script, started
 from tests.network import LOOPBACK
 from tests.remote.hosting import hosted, token_of, write_places
@@ -30,7 +30,7 @@ def bet(seat):
     return 2
 play(bet, lambda seat: seat.total < {limit})
 """
-EVERY_TRY = range(1, len(doubt.PAUSES) + 2)
+EVERY_TRY = range(1, len(retry.PAUSES) + 2)
 
 
 async def against_a_victim(folder, killed, limit="17"):

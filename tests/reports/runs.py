@@ -5,16 +5,16 @@ from functools import cache
 
 from msgspec.structs import replace
 
+from blackjack.config.settings import Entrant, Settings
+from blackjack.execution.jobs import Record
+from blackjack.execution.scoring import record_of
 from blackjack.faults import Fault, FaultKind
 from blackjack.game.rules import Game
-from blackjack.runs.jobs import Record
-from blackjack.runs.playing.scoring import record_of
-from blackjack.runs.settings import Entrant, Settings
+from blackjack.process.clock import TimeUsed
+from blackjack.process.program import Program
 from blackjack.runs.state import RunState
 from blackjack.runs.storage.store import Store
 from blackjack.tournament.matches import lost_by_fault
-from blackjack.transport.program import Program
-from blackjack.transport.spent import Spent
 from tests.odds.games import by_chart, counting, hits_below, play
 
 AWKWARD_NAMES = [
@@ -52,7 +52,7 @@ def stored_run(folder, kind, names, *, faulty=(), matches=None, repeats=False, *
     def game_of(styles, seed):
         table = play(job.game, [movers[style] for style in styles], bettor=counting, seed=seed)
         seats = len(styles)
-        return record_of(job, table, [None] * seats, [Spent(1, 0.02, 0.01)] * seats, 0)
+        return record_of(job, table, [None] * seats, [TimeUsed(1, 0.02, 0.01)] * seats, 0)
 
     records: list[Record] = []
     while len(records) != matches and (pairing := state.schedule.take_ready()):

@@ -5,6 +5,7 @@ from collections import Counter
 
 import pytest
 
+from blackjack.config.settings import BenchPlan
 from blackjack.errors import InputError
 from blackjack.odds.summary import Estimate
 from blackjack.reports import pseudonyms as module
@@ -13,7 +14,6 @@ from blackjack.reports.files import rendered
 from blackjack.reports.pseudonyms import KEY_FILE, key_for, pseudonyms
 from blackjack.reports.report import read_report
 from blackjack.reports.watch import stored_report
-from blackjack.runs.settings import BenchPlan
 from tests.reports.runs import stored_run
 
 NAMES = ["Lovelace", *(f"Student{letter}" for letter in "ABCDEFGHIJ")]

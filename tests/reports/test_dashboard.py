@@ -11,8 +11,8 @@ import sys
 import psutil
 import pytest
 
+from tests.pseudo_terminal import CTRL_C, CTRL_Z, Terminal
 from tests.support import BIN, FAULTY, ROOT, require, run
-from tests.terminal import CTRL_C, CTRL_Z, Terminal
 
 A_CARD = re.compile("[♥♦♣♠]")
 CRASH = "crashed with SIGSEGV in round 3"

@@ -8,13 +8,13 @@ from hypothesis import given
 from hypothesis import strategies as st
 from markdown_it import MarkdownIt
 
+from blackjack.config.settings import BenchPlan
 from blackjack.faults import FaultKind
 from blackjack.game.rules import Game
 from blackjack.reports.exports import csv_report, junit_report
 from blackjack.reports.files import rendered
 from blackjack.reports.markdown import as_text, markdown_report
 from blackjack.reports.report import read_report
-from blackjack.runs.settings import BenchPlan
 from blackjack.text import visible
 from tests.reports.runs import AWKWARD_NAMES, CRASH, stored_run
 

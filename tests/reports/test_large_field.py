@@ -7,9 +7,9 @@ from blackjack.reports.anonymous import read_anonymous_report
 from blackjack.reports.files import rendered
 from blackjack.reports.report import read_report
 from blackjack.reports.terminal.final import stored_lines
-from blackjack.reports.terminal.look import Look
 from blackjack.runs.history import look_up
 from blackjack.runs.replay import load_match
+from blackjack.terminal.look import Look
 from blackjack.tournament import round_robin
 from tests.reports.runs import stored_run
 

@@ -5,12 +5,12 @@ import os
 import pytest
 from playwright.sync_api import sync_playwright
 
+from blackjack.config.settings import BenchPlan
 from blackjack.game.rules import LAB_GAME, Game
 from blackjack.odds.values import best_edge
 from blackjack.reports.html.page import environment
 from blackjack.reports.html.run_page import html_report
 from blackjack.reports.report import read_report
-from blackjack.runs.settings import BenchPlan
 from blackjack.text import visible
 from tests.reports.runs import AWKWARD_NAMES, CRASH, stored_run
 from tests.support import require

@@ -9,20 +9,20 @@ from hypothesis import given
 from hypothesis import strategies as st
 from rich.cells import cell_len
 
+from blackjack.config.settings import Entrant, Settings
+from blackjack.execution.table_view import SeatView, TableView
 from blackjack.faults import Fault, FaultKind
 from blackjack.game.cards import parse_cards
-from blackjack.reports.terminal.cards import card_faces
 from blackjack.reports.terminal.final import final_lines
 from blackjack.reports.terminal.frame import Frame
 from blackjack.reports.terminal.kinds import board_for
-from blackjack.reports.terminal.lines import Line, shortened
 from blackjack.reports.terminal.live import Budget
-from blackjack.reports.terminal.look import Look
 from blackjack.reports.terminal.plain import Log
 from blackjack.runs.progress import Progress
-from blackjack.runs.settings import Entrant, Settings
 from blackjack.runs.state import RunState
-from blackjack.runs.views import SeatView, TableView
+from blackjack.terminal.cards import card_faces
+from blackjack.terminal.lines import Line, shortened
+from blackjack.terminal.look import Look
 from blackjack.tournament.matches import DecidedBy, Outcome, lost_by_fault
 
 KINDS = ["round-robin", "elimination"]

@@ -6,14 +6,14 @@ import subprocess
 
 import pytest
 
+from blackjack.config.names import one_or_two_meant
 from blackjack.errors import InputError
 from blackjack.runs.history import look_up
-from blackjack.runs.inputs.typed_names import one_or_two_meant
 from blackjack.runs.replay import NotPlayed, load_match
 from tests.field import faulty, honest, results_of, variant, write_field
 from tests.lab.strategies import in_python
+from tests.pseudo_terminal import Terminal
 from tests.support import BIN, run
-from tests.terminal import Terminal
 
 SETTINGS = "[game]\nrounds = 90\ndecks = 2\n[timeouts]\nstart = 600\nmove = 60\n"
 

@@ -10,8 +10,8 @@ from contextlib import closing
 
 import pytest
 
-from blackjack.runs.storage.fingerprints import named_files
-from blackjack.transport.program import Program
+from blackjack.config.program_files import named_files
+from blackjack.process.program import Program
 from tests.field import (
     faulty,
     honest,

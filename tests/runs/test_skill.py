@@ -5,14 +5,14 @@ from msgspec.structs import replace
 
 import blackjack
 from blackjack.dealer.timeouts import Timeouts
+from blackjack.execution.jobs import Job
+from blackjack.execution.scoring import decide
 from blackjack.faults import Fault, FaultKind
 from blackjack.game.rules import Game
 from blackjack.game.shoe import Shoe
 from blackjack.game.table import Table
 from blackjack.odds.summary import Skill, Sums
 from blackjack.reports.report import read_report
-from blackjack.runs.jobs import Job
-from blackjack.runs.playing.scoring import decide
 from blackjack.tournament.matches import pair
 from tests.field import faulty, honest, write_field
 

@@ -8,8 +8,8 @@ import psutil
 import pytest
 
 import blackjack
+from blackjack.execution.jobs import table_for
 from blackjack.game.replay import replay
-from blackjack.runs.jobs import table_for
 from blackjack.runs.storage.store import Store
 from tests.field import (
     faults_in,

@@ -16,9 +16,9 @@ from blackjack.game.protocol import (
     parse_move,
 )
 from blackjack.game.table import BUST, LOSS, TIE
+from blackjack.process import procfs
+from blackjack.process.diagnosis import describe_exit
 from blackjack.text import counted, quoted
-from blackjack.transport import procfs
-from blackjack.transport.diagnosis import describe_exit
 
 UNPLACED = ""
 """In place of a check: the fault itself does not say which one it belongs to."""

@@ -9,7 +9,7 @@ from blackjack.game.cards import POINTS
 from blackjack.game.hands import is_natural, is_soft, total
 from blackjack.game.rules import Game
 from blackjack.game.table import Result
-from blackjack.transport.suspects import Suspect
+from blackjack.process.suspected_limits import SuspectedLimit
 
 
 class Delivery(Enum):
@@ -71,7 +71,7 @@ class Ending(NamedTuple):
     """None if it was still running after `seconds` of its own time."""
     seconds: float
     lines: list[bytes]
-    suspect: Suspect | None = None
+    suspect: SuspectedLimit | None = None
 
 
 @dataclass

@@ -29,11 +29,11 @@ from blackjack.classroom.check.games import Games
 from blackjack.classroom.check.hands import Script
 from blackjack.classroom.check.seat import SEES_UNREAD_INPUT
 from blackjack.classroom.checklist import CONFINED, Checklist, CheckReport, Finding
+from blackjack.config.settings import Entrant, Settings
 from blackjack.faults import FaultKind
 from blackjack.game.hands import is_natural
 from blackjack.game.rules import MAX_DECKS, MIN_DECKS
 from blackjack.game.table import TIE, WIN
-from blackjack.runs.settings import Entrant, Settings
 from blackjack.text import counted, quoted
 
 _PLENTY, _FEW = 1000, 25

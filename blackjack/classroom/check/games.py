@@ -7,14 +7,14 @@ from msgspec.structs import replace
 from blackjack.classroom.check.evidence import Delivery, Evidence
 from blackjack.classroom.check.hands import Script, ScriptedShoe
 from blackjack.classroom.check.seat import ExaminedSeat
+from blackjack.config.settings import Entrant, Settings
 from blackjack.dealer.dealer import deal
 from blackjack.dealer.strategy_seat import StrategySeat
 from blackjack.faults import Fault
 from blackjack.game.rules import MAX_DECKS, Game
 from blackjack.game.shoe import Shoe
 from blackjack.game.table import Table
-from blackjack.runs.settings import Entrant, Settings
-from blackjack.transport.doubt import Doubt, until_sure
+from blackjack.process.retry import Doubt, retry_while_in_doubt
 
 _FULL_GAME_ROUNDS = 200
 _ROUNDS_IN_ONE_SHOE = 50  # of the largest size
@@ -48,7 +48,7 @@ class Games:
             (fault,) = await deal(_table(self._rules, 1), [seat])
             return fault, seat.doubt
 
-        return await until_sure(attempt)
+        return await retry_while_in_doubt(attempt)
 
     async def _deal(self, new_table: Callable[[], Table], delivery: Delivery) -> Evidence:
         """One that is killed in every try at a game kills itself, so later games get one try."""
@@ -61,7 +61,7 @@ class Games:
             await deal(table, [seat])
             return seat, seat.doubt & ~self._own_doing
 
-        seat = await until_sure(attempt)
+        seat = await retry_while_in_doubt(attempt)
         self._own_doing |= seat.doubt & Doubt.STRUCK_DOWN
         return seat.evidence
 

@@ -19,7 +19,7 @@ _BEST_FIRST = {
 }
 
 
-class Hand(NamedTuple):
+class PlannedHand(NamedTuple):
     """The plan for one round. Cards are given by their points, with 1 for an ace."""
 
     own: tuple[int, int] = (10, 9)
@@ -32,7 +32,7 @@ class Hand(NamedTuple):
     """The dealer's whole hand, if it is fixed."""
 
 
-Script: TypeAlias = Callable[[Place], Iterator[Hand]]
+Script: TypeAlias = Callable[[Place], Iterator[PlannedHand]]
 """Asked for each hand once its bet is down. Until then the place shows the hand before."""
 
 _Misfit: TypeAlias = Callable[[int], tuple[int, ...]]
@@ -58,7 +58,7 @@ class ScriptedShoe(Shoe):
         super().begin_round(seats)
         hand = next(self._hands, None)
         self.script_is_over = hand is None
-        self._misfits = self._misfits_for(hand or Hand())
+        self._misfits = self._misfits_for(hand or PlannedHand())
         return self.draw
 
     def draw(self) -> int:
@@ -69,7 +69,7 @@ class ScriptedShoe(Shoe):
             pile.cards = pile.dealt + bytes(reversed(pile.left))
         return super().draw()
 
-    def _misfits_for(self, hand: Hand) -> Iterator[_Misfit]:
+    def _misfits_for(self, hand: PlannedHand) -> Iterator[_Misfit]:
         """Yield a measure for each card of the round, in the order in which the table draws."""
         place, (up, *hidden) = self._place, hand.dealer or (hand.up,)
         draws = (partial(_distance, points) for points in hand.draws)

@@ -5,13 +5,13 @@ from collections.abc import Callable
 
 import anyio
 
+from blackjack.builds.control import control_compiler, control_start
+from blackjack.builds.program_locks import ProgramWatch
 from blackjack.classroom.check.examiner import Examiner
 from blackjack.classroom.checklist import CheckReport
-from blackjack.runs.building.control import control_compiler, control_start
-from blackjack.runs.settings import Entrant, Settings
-from blackjack.runs.storage.program_files import ProgramWatch
-from blackjack.transport import host
-from blackjack.transport.loop import task_group
+from blackjack.config.settings import Entrant, Settings
+from blackjack.process import host
+from blackjack.process.event_loop import task_group
 
 _AT_ONCE_PER_CORE, _MOST_AT_ONCE = 8, 32
 

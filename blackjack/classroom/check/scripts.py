@@ -3,33 +3,33 @@
 from collections.abc import Callable, Iterator
 from itertools import cycle, islice
 
-from blackjack.classroom.check.hands import Hand, Script
+from blackjack.classroom.check.hands import PlannedHand, Script
 from blackjack.game.cards import DECK
 from blackjack.game.hands import is_natural
 from blackjack.game.rules import MIN_DECKS, Game
 from blackjack.game.table import BUST, DOUBLE, LOSS, TIE, WIN, Place
 
-NATURAL = Hand((1, 10))
+NATURAL = PlannedHand((1, 10))
 _TO_21 = (
-    Hand((2, 3), up=10, draws=(6, 10)),
-    Hand((5, 6), up=7, draws=(10,)),
-    Hand((8, 4), up=9, draws=(9,)),
+    PlannedHand((2, 3), up=10, draws=(6, 10)),
+    PlannedHand((5, 6), up=7, draws=(10,)),
+    PlannedHand((8, 4), up=9, draws=(9,)),
 )
 _TO_BUST = tuple(
-    Hand(own, up=up, draws=(10,)) for own, up in (((8, 4), 10), ((10, 6), 7), ((9, 4), 9))
+    PlannedHand(own, up=up, draws=(10,)) for own, up in (((8, 4), 10), ((10, 6), 7), ((9, 4), 9))
 )
 _LOSSES = tuple(
-    Hand(own, LOSS, up)
+    PlannedHand(own, LOSS, up)
     for own, up in (((10, 9), 7), ((4, 6), 9), ((10, 8), 10), ((3, 5), 6), ((10, 7), 8))
 )
-_TIE = Hand(result=TIE)
+_TIE = PlannedHand(result=TIE)
 _HIGH_PAIRS = ((10, 7), (10, 8), (9, 8), (10, 9), (10, 7))
 _CARDS_IN_A_ROUND = 5  # at least, since the dealer is made to draw
 _TWELVE_CARDS = (1, 1, 1, 1, 1, 1, 6, 1, 1, 1, 1, 1)
 _TRIES = 12  # enough that a player that moves at random seldom misses a corner
 
 
-def fixed(*hands: Hand) -> Script:
+def fixed(*hands: PlannedHand) -> Script:
     return lambda _: iter(hands)
 
 
@@ -37,8 +37,8 @@ def joined(*scripts: Script) -> Script:
     return lambda place: (hand for script in scripts for hand in script(place))
 
 
-def _until(reached: Callable[[Place], bool], *hands: Hand) -> Script:
-    def script(place: Place) -> Iterator[Hand]:
+def _until(reached: Callable[[Place], bool], *hands: PlannedHand) -> Script:
+    def script(place: Place) -> Iterator[PlannedHand]:
         for hand in islice(cycle(hands), _TRIES):
             yield hand
             if reached(place):
@@ -53,30 +53,30 @@ def _answered_on_drawn_21(place: Place) -> bool:
 
 def _drawing(*hands: tuple[int, ...]) -> Script:
     """Deal each hand's first two cards against a ten, and the others for as long as it hits."""
-    return fixed(*(Hand((one, two), up=10, draws=tuple(more)) for one, two, *more in hands))
+    return fixed(*(PlannedHand((one, two), up=10, draws=tuple(more)) for one, two, *more in hands))
 
 
 def two_small_shoes(game: Game, ceiling: int) -> Script:
     """Deal enough hands to use up the smallest shoe twice, with the chips kept near `ceiling`."""
     rounds = 2 * ((MIN_DECKS * len(DECK) - game.reshuffle_below) // _CARDS_IN_A_ROUND + 2)
 
-    def script(place: Place) -> Iterator[Hand]:
+    def script(place: Place) -> Iterator[PlannedHand]:
         for own, up in islice(zip(cycle(_HIGH_PAIRS), cycle((10, 6, 5, 10, 4, 3))), rounds):
             if place.chips <= ceiling:
-                yield Hand(own, WIN, up)
+                yield PlannedHand(own, WIN, up)
             elif 2 * place.bet < place.chips:  # it can afford a loss, even if it doubles
-                yield Hand(own, LOSS, up)
+                yield PlannedHand(own, LOSS, up)
             else:
-                yield Hand(own, TIE, up)
+                yield PlannedHand(own, TIE, up)
 
     return script
 
 
-def losses(_: Place) -> Iterator[Hand]:
+def losses(_: Place) -> Iterator[PlannedHand]:
     return cycle(_LOSSES)
 
 
-def natural_on_a_bet_above_1(place: Place) -> Iterator[Hand]:
+def natural_on_a_bet_above_1(place: Place) -> Iterator[PlannedHand]:
     """On a bet of 1, even money and 3:2 pay the same."""
     for hand in cycle(_LOSSES):
         if place.bet > 1 or place.bet == place.chips:
@@ -85,7 +85,7 @@ def natural_on_a_bet_above_1(place: Place) -> Iterator[Hand]:
         yield hand
 
 
-def naturals_on_odd_bets(place: Place) -> Iterator[Hand]:
+def naturals_on_odd_bets(place: Place) -> Iterator[PlannedHand]:
     """From an odd number of chips, no player can go broke without making an odd bet."""
     paid: set[int] = set()
     for hand in cycle(_LOSSES):
@@ -97,15 +97,19 @@ def naturals_on_odd_bets(place: Place) -> Iterator[Hand]:
 
 
 ORDINARY = fixed(
-    Hand(), Hand((4, 5), up=10), Hand((10, 8), dealer=(10, 7)), Hand((2, 6), up=5), Hand((9, 9))
+    PlannedHand(),
+    PlannedHand((4, 5), up=10),
+    PlannedHand((10, 8), dealer=(10, 7)),
+    PlannedHand((2, 6), up=5),
+    PlannedHand((9, 9)),
 )
-ONE_MORE = fixed(Hand((3, 6), up=9))
-WINS = fixed(Hand(dealer=(8, 9)), Hand((10, 8), dealer=(6, 10, 9)))
-TIES = fixed(_TIE, Hand((10, 10), TIE, dealer=(10, 10)))
+ONE_MORE = fixed(PlannedHand((3, 6), up=9))
+WINS = fixed(PlannedHand(dealer=(8, 9)), PlannedHand((10, 8), dealer=(6, 10, 9)))
+TIES = fixed(_TIE, PlannedHand((10, 10), TIE, dealer=(10, 10)))
 LOSS_ON_POINTS = fixed(_LOSSES[0])
-LOSS_TO_A_NATURAL = fixed(Hand(dealer=(1, 10)))
+LOSS_TO_A_NATURAL = fixed(PlannedHand(dealer=(1, 10)))
 A_BUST = _until(lambda place: place.result is BUST, *_TO_BUST)
-NATURALS = fixed(NATURAL, Hand((10, 1), dealer=(10, 1)))
+NATURALS = fixed(NATURAL, PlannedHand((10, 1), dealer=(10, 1)))
 A_DRAWN_21 = _until(_answered_on_drawn_21, *_TO_21)
 MANY_BUSTS = fixed(*_TO_BUST * 3)
 MANY_DRAWN_21S = fixed(*_TO_21 * 3)
@@ -122,6 +126,6 @@ ACES_TO_BUST = _drawing(
     (1, 2, 10, 9), (1, 1, 10, 10), (5, 6, 1, 10), (2, 3, 1, 6, 10),
     (1, 9, 1), (8, 4, 10),  # an ace that was never dropped must not save the next hand
 )  # fmt: skip
-LONG_HAND = fixed(Hand((10, 10), dealer=_TWELVE_CARDS))
-SHORT_HAND = fixed(Hand((10, 10), dealer=(1, 6)))
-FOR_PIECES = fixed(Hand((4, 5), up=10), _TIE)
+LONG_HAND = fixed(PlannedHand((10, 10), dealer=_TWELVE_CARDS))
+SHORT_HAND = fixed(PlannedHand((10, 10), dealer=(1, 6)))
+FOR_PIECES = fixed(PlannedHand((4, 5), up=10), _TIE)

@@ -18,14 +18,13 @@ from blackjack.faults import Fault, FaultKind
 from blackjack.game.protocol import expected_move, move_prompt, result_lines
 from blackjack.game.rules import Game
 from blackjack.game.table import DOUBLE
+from blackjack.process import procfs
+from blackjack.process.clock import Limit, wait_until
+from blackjack.process.link import LINGER, NoAnswer
+from blackjack.process.program import Program
+from blackjack.process.retry import doubt_about
+from blackjack.process.suspected_limits import suspected_limit
 from blackjack.text import visible
-from blackjack.transport import procfs
-from blackjack.transport.clock import Limit
-from blackjack.transport.doubt import doubt_about
-from blackjack.transport.link import LINGER, Trouble
-from blackjack.transport.patience import comes_true
-from blackjack.transport.program import Program
-from blackjack.transport.suspects import suspect_in
 
 SEES_UNREAD_INPUT = sys.platform == "linux"
 """Only Linux tells the writing end of a pipe how much lies in it."""
@@ -185,13 +184,13 @@ class ExaminedSeat(PipeSeat):
         await self._within(seconds, lambda: self.link.child.status is not None)
         await self.link.hang_up(linger=0)  # for its last words
         status = self.link.child.status
-        suspect = suspect_in(self._program, status, self._stderr()) if status else None
+        suspect = suspected_limit(self._program, status, self._stderr()) if status else None
         return Ending(status, seconds, self.link.unread.splitlines(), suspect)
 
     async def _investigate(self) -> Fault:
         evidence, link = self.evidence, self.link
         evidence.hand = None if self._bet_is_due else self._round(b"")
-        if link.trouble is Trouble.TIME_UP:
+        if link.trouble is NoAnswer.TIME_UP:
             evidence.computing = link.clock.computed >= link.clock.charged / 2
             evidence.out_of_game_time = link.exceeded is Limit.GAME
             if not (evidence.computing or evidence.out_of_game_time or link.unread):
@@ -201,12 +200,12 @@ class ExaminedSeat(PipeSeat):
         else:
             await self._soon(lambda: b"\n" in link.unread or self._is_idle())
             evidence.following = link.unread.splitlines()
-        if link.trouble is Trouble.ENDED:
+        if link.trouble is NoAnswer.ENDED:
             await self._within(LINGER, lambda: link.child.status is not None)
         fault = await super().leave()
         assert fault is not None
         if fault.kind is FaultKind.EXITED and link.child.status is None:
-            evidence.closed = "output" if link.trouble is Trouble.ENDED else "input"
+            evidence.closed = "output" if link.trouble is NoAnswer.ENDED else "input"
         return fault
 
     async def _prod(self) -> Fault:
@@ -237,7 +236,7 @@ class ExaminedSeat(PipeSeat):
             await anyio.sleep(_BLIND_PAUSE)
 
     async def _within(self, seconds: float, condition: Callable[[], bool]) -> bool:
-        return await comes_true(condition, self.link.child.pid, seconds, self._timeouts.host)
+        return await wait_until(condition, self.link.child.pid, seconds, self._timeouts.host)
 
     def _is_idle(self) -> bool:
         """Asleep. A process that has ended is not, for its status is still to come."""

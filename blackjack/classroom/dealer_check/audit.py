@@ -5,17 +5,17 @@ from collections.abc import Iterator, Sequence
 
 from blackjack.classroom.checklist import Finding
 from blackjack.classroom.dealer_check import probe
-from blackjack.classroom.dealer_check.diary import Diary, Hand
-from blackjack.classroom.dealer_check.session import Session
+from blackjack.classroom.dealer_check.diary import Diary, SeenHand
+from blackjack.classroom.dealer_check.session import DealerGame
 from blackjack.game.cards import CARD_TEXT
 from blackjack.game.hands import is_natural, is_soft, total
 from blackjack.game.table import BUST, LOSS, TIE, WIN, Result
+from blackjack.process.diagnosis import describe_exit
 from blackjack.text import counted, quoted
-from blackjack.transport.diagnosis import describe_exit
 
 
 def finding(
-    session: Session,
+    session: DealerGame,
     check: str,
     diagnosis: str,
     message: str,
@@ -26,11 +26,11 @@ def finding(
     return Finding(check, diagnosis, message, cause, (command, *lines), session.stderr)
 
 
-def how_it_ended(session: Session) -> str:
+def how_it_ended(session: DealerGame) -> str:
     return "hung" if session.status is None else describe_exit(session.status)
 
 
-def starts(session: Session) -> Finding | None:
+def starts(session: DealerGame) -> Finding | None:
     started, seats = len(session.diaries), len(session.plan.seats)
     if started == seats:
         return None
@@ -38,7 +38,7 @@ def starts(session: Session) -> Finding | None:
     return finding(session, "starts", "not-started", message)
 
 
-def arguments(session: Session) -> Finding | None:
+def arguments(session: DealerGame) -> Finding | None:
     plan = session.plan
     due = [str(number) for number in (len(plan.seats), plan.rounds, plan.decks, plan.chips)]
     for diary in session.diaries:
@@ -53,7 +53,7 @@ def arguments(session: Session) -> Finding | None:
     return None
 
 
-def protocol(session: Session, diaries: Sequence[Diary]) -> Finding | None:
+def protocol(session: DealerGame, diaries: Sequence[Diary]) -> Finding | None:
     for diary in sorted(diaries, key=lambda diary: len(diary.hands)):
         if (line := diary.bad_line) is not None:
             message = f"sent {quoted(line)} {_moment(diary)}"
@@ -71,7 +71,7 @@ def protocol(session: Session, diaries: Sequence[Diary]) -> Finding | None:
     return None
 
 
-def card_order(session: Session) -> Finding | None:
+def card_order(session: DealerGame) -> Finding | None:
     """Find a final line that is not in the order of drawing, with the up card first."""
     draws_rightly = not dealer_draws(session)
     for diary, hand in _hands(session):
@@ -87,7 +87,7 @@ def card_order(session: Session) -> Finding | None:
     return None
 
 
-def rounds(session: Session, diaries: Sequence[Diary]) -> Finding | None:
+def rounds(session: DealerGame, diaries: Sequence[Diary]) -> Finding | None:
     """For seats that had no reason to leave."""
     due = session.plan.rounds
     # The seat that has got least far is the one that the others were waiting for.
@@ -110,13 +110,13 @@ def rounds(session: Session, diaries: Sequence[Diary]) -> Finding | None:
     return None
 
 
-def was_killed_in_last_round(session: Session, diary: Diary) -> bool:
+def was_killed_in_last_round(session: DealerGame, diary: Diary) -> bool:
     """A dealer may kill a player whose game is over, before it has read its last lines."""
     is_last = len(diary.hands) == session.plan.rounds - 1
     return is_last and session.ended_itself and probe.LEFT not in diary.notes
 
 
-def _broken_off(session: Session, diary: Diary) -> Finding:
+def _broken_off(session: DealerGame, diary: Diary) -> Finding:
     message = f"{how_it_ended(session)} {_moment(diary)}"
     diagnosis, cause = "broken-off", ""
     last_note = diary.notes[-1] if diary.notes else ""
@@ -133,7 +133,7 @@ def _broken_off(session: Session, diary: Diary) -> Finding:
     return finding(session, "protocol", diagnosis, message, cause, diary.last_lines)
 
 
-def ends(session: Session) -> Finding | None:
+def ends(session: DealerGame) -> Finding | None:
     if session.status == 0:
         return None
     waiting = [diary for diary in session.diaries if probe.LEFT not in diary.notes and diary.wanted]
@@ -150,7 +150,7 @@ def ends(session: Session) -> Finding | None:
     return found._replace(strict_only=session.ended_itself)
 
 
-def results(session: Session) -> Finding | None:
+def results(session: DealerGame) -> Finding | None:
     for diary, hand in _hands(session):
         if hand.result is not (due := _due_result(hand)):
             message = (
@@ -161,7 +161,7 @@ def results(session: Session) -> Finding | None:
     return None
 
 
-def dealer_draws(session: Session) -> Finding | None:
+def dealer_draws(session: DealerGame) -> Finding | None:
     """Find a hand that was not drawn to 17 and no further. Its cards may be in any order.
 
     A hit on soft 17 seldom shows without the order. So lines are read forwards or backwards, if
@@ -205,7 +205,7 @@ def _points(cards: bytes) -> str:
     return f"{'soft ' * is_soft(cards)}{total(cards)}"
 
 
-def unwaited(session: Session) -> Finding | None:
+def unwaited(session: DealerGame) -> Finding | None:
     """Find a process that the dealer started and did not wait for."""
     if session.running:
         message = f"exited while player {session.running[0]} still ran"
@@ -220,12 +220,12 @@ def unwaited(session: Session) -> Finding | None:
     return finding(session, "leftovers", "player-left", message, cause)
 
 
-def _hands(session: Session) -> Iterator[tuple[Diary, Hand]]:
+def _hands(session: DealerGame) -> Iterator[tuple[Diary, SeenHand]]:
     hands = ((diary, hand) for diary in session.diaries for hand in diary.hands)
     return iter(sorted(hands, key=lambda pair: pair[1].round))
 
 
-def _due_result(hand: Hand) -> Result:
+def _due_result(hand: SeenHand) -> Result:
     def strength(cards: bytes) -> int:
         return 0 if total(cards) > 21 else total(cards) + is_natural(cards)
 
@@ -233,7 +233,7 @@ def _due_result(hand: Hand) -> Result:
     return BUST if not own else WIN if own > dealers else TIE if own == dealers else LOSS
 
 
-def _rule(hand: Hand) -> str:
+def _rule(hand: SeenHand) -> str:
     if total(hand.cards) > 21:
         return "A hand over 21 is BUST, whatever the dealer holds"
     if total(hand.cards) == total(hand.dealer) == 21:

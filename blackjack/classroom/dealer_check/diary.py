@@ -9,7 +9,7 @@ from blackjack.game.hands import is_natural, natural_payout
 from blackjack.game.table import TIE, WIN, Result
 
 
-class Hand(NamedTuple):
+class SeenHand(NamedTuple):
     round: int
     bet: int
     cards: bytes
@@ -30,7 +30,7 @@ class Hand(NamedTuple):
 class Diary:
     seat: int
     arguments: list[str] = field(default_factory=list)
-    hands: list[Hand] = field(default_factory=list)
+    hands: list[SeenHand] = field(default_factory=list)
     signals: list[int] = field(default_factory=list)
     """For each SIGUSR1, how many deals had been read before it."""
     notes: list[str] = field(default_factory=list)
@@ -66,7 +66,9 @@ def read_diary(seat: int, text: str) -> Diary:
         elif mark == probe.HAND:
             bet, own, up, result, dealer = content.split()
             cards = parse_cards(own), parse_cards(up)[0], Result(result), parse_cards(dealer)
-            diary.hands.append(Hand(len(diary.hands) + 1, int(bet), *cards, (*diary.unfinished,)))
+            diary.hands.append(
+                SeenHand(len(diary.hands) + 1, int(bet), *cards, (*diary.unfinished,))
+            )
             diary.unfinished = []
         elif mark == probe.SIGNAL:
             diary.signals.append(deals)

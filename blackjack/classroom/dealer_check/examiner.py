@@ -14,19 +14,19 @@ from blackjack.classroom.dealer_check.diary import Diary
 from blackjack.classroom.dealer_check.session import (
     PLAIN_FILE,
     PLAYER,
+    DealerGame,
     Plan,
-    Seat,
-    Session,
+    ProbePlan,
     run_dealer,
 )
 from blackjack.classroom.dealer_check.shoe_audit import shoe_and_signals
+from blackjack.config.settings import Entrant
 from blackjack.game.rules import MAX_DECKS, MAX_SEATS
-from blackjack.runs.settings import Entrant
-from blackjack.transport.executable import check_startable
-from blackjack.transport.program import CannotStart
+from blackjack.process.executable import check_startable
+from blackjack.process.program import CannotStart
 
 # The rarest result, a natural against a natural, comes up about eight times in this.
-_LONG_GAME = Plan([Seat(17), Seat(14), Seat(19)], rounds=1200)
+_LONG_GAME = Plan([ProbePlan(17), ProbePlan(14), ProbePlan(19)], rounds=1200)
 _SHOE_CHECKS = ("shoe", "shuffle-point", "shuffle-signal")
 _ONE = f"{PLAYER}1"
 _BAD_ARGUMENTS = {
@@ -56,7 +56,7 @@ _BAD_ANSWERS = {
     "bets-zero": ("bet 0", _KEEPS_ALL),
     "babbles": ("answered MAYBE", _LOSES_STAKE),
 }
-_RECKLESS = Seat(21, "all-in")
+_RECKLESS = ProbePlan(21, "all-in")
 _UNREAD = "no total of chips for each player could be read from the report"
 
 _Trial = Callable[[], Awaitable[Sequence[Finding | None]]]
@@ -150,7 +150,7 @@ class _Examiner:
         self._final_report(session)
         return next((check for check in ("rounds", "ends") if check in self._list.failed), None)
 
-    def _final_report(self, session: Session) -> None:
+    def _final_report(self, session: DealerGame) -> None:
         report = report_audit.read_report(session)
         missing = report_audit.missing_report(session, report)
         wording = report_audit.wording(session)
@@ -168,7 +168,7 @@ class _Examiner:
             advice = 'Print each total in digits, as in "Player 1 finished the game with 20 chips"'
             self._list.warns("unread-report", f"{_UNREAD}, so payouts are not checked. {advice}")
 
-    async def _find_why_none_start(self, found: Finding) -> Session | None:
+    async def _find_why_none_start(self, found: Finding) -> DealerGame | None:
         """A session in which they do start, if one change brings that about."""
         session = await self._run(_LONG_GAME._replace(spares_players=True))
         if not audit.starts(session):
@@ -189,7 +189,7 @@ class _Examiner:
             return session
         return None
 
-    def _shoe(self, session: Session) -> None:
+    def _shoe(self, session: DealerGame) -> None:
         found = shoe_and_signals(session)
         for position, check in enumerate(_SHOE_CHECKS):
             if found and position > _SHOE_CHECKS.index(found.check):
@@ -198,7 +198,7 @@ class _Examiner:
                 self._record(check, found if found and found.check == check else None)
 
     async def _full_table(self) -> list[Finding | None]:
-        session = await self._run(Plan([Seat()] * MAX_SEATS, 80, MAX_DECKS, one_path=True))
+        session = await self._run(Plan([ProbePlan()] * MAX_SEATS, 80, MAX_DECKS, one_path=True))
         if found := self._broken_game(session):
             return [found]
         self._record(None, audit.arguments(session))
@@ -236,11 +236,11 @@ class _Examiner:
         message = "dealt the same cards in each game without -s"
         return [audit.finding(first, "", "always-the-same", message)]
 
-    async def _short_game(self, seed: int | None) -> Session:
-        return await self._run(Plan([Seat()], 12, seed=seed))
+    async def _short_game(self, seed: int | None) -> DealerGame:
+        return await self._run(Plan([ProbePlan()], 12, seed=seed))
 
     async def _broke_player(self, others: int) -> list[Finding | None]:
-        session = await self._run(Plan([_RECKLESS, *[Seat()] * others], 30))
+        session = await self._run(Plan([_RECKLESS, *[ProbePlan()] * others], 30))
         if found := self._broken_game(session, leavers=1):
             return _where("went broke", found)
         findings = [self._others_chips(session), self._ending(session)]
@@ -253,13 +253,13 @@ class _Examiner:
     async def _mishap(
         self, quirk: str, what: str, stakes_lost: Sequence[int]
     ) -> list[Finding | None]:
-        session = await self._run(Plan([Seat(17, quirk), Seat()], 8))
+        session = await self._run(Plan([ProbePlan(17, quirk), ProbePlan()], 8))
         if found := self._broken_game(session, leavers=1):
             return _where(what, found)
         dropped = self._dropped_seat(session, stakes_lost)
         return _where(what, self._others_chips(session), self._ending(session), dropped)
 
-    def _dropped_seat(self, session: Session, stakes_lost: Sequence[int]) -> Finding | None:
+    def _dropped_seat(self, session: DealerGame, stakes_lost: Sequence[int]) -> Finding | None:
         diary = session.diaries[0]
         if len(diary.hands) > probe.QUIRK_ROUND or (
             len(diary.hands) == probe.QUIRK_ROUND and stakes_lost == _KEEPS_ALL
@@ -274,26 +274,26 @@ class _Examiner:
 
     async def _bad_answers(self) -> list[Finding | None]:
         """Give each bad answer and exit, so that a dealer that asks again is not kept waiting."""
-        seats = [Seat(17, quirk + probe.AND_DIES) for quirk in _BAD_ANSWERS]
-        session = await self._run(Plan([*seats, Seat()], 8))
+        seats = [ProbePlan(17, quirk + probe.AND_DIES) for quirk in _BAD_ANSWERS]
+        session = await self._run(Plan([*seats, ProbePlan()], 8))
         if not (found := self._broken_game(session, leavers=len(seats))):
             return []
         message = f"{found.message}. In that game players 1 to 3 each gave a bad answer and exited"
         return [found._replace(message=message, strict_only=_has_chosen_to_stop(session))]
 
     async def _slow_player(self) -> list[Finding | None]:
-        session = await self._run(Plan([Seat(17, "slow-to-leave"), Seat()], 3))
+        session = await self._run(Plan([ProbePlan(17, "slow-to-leave"), ProbePlan()], 3))
         found = audit.starts(session) or self._ending(session)
         return _where("took 0.3 s to exit", found, audit.unwaited(session))
 
     async def _dead_player(self) -> list[Finding | None]:
-        session = await self._run(Plan([Seat(17, "dies-before-bet"), Seat()], 5))
+        session = await self._run(Plan([ProbePlan(17, "dies-before-bet"), ProbePlan()], 5))
         if self._broken_game(session, leavers=1):
             return []  # that is the failure of dying-player
         return _where("died before it bet", audit.unwaited(session))
 
     async def _staying_player(self) -> list[Finding | None]:
-        session = await self._run(Plan([Seat(17, "stays"), Seat()], 3))
+        session = await self._run(Plan([ProbePlan(17, "stays"), ProbePlan()], 3))
         found = audit.starts(session) or self._ending(session)
         if found and session.status is None:
             cause = "Give a player half a second to exit, and then send it SIGKILL"
@@ -303,7 +303,7 @@ class _Examiner:
     async def _refusals(self, lines: Mapping[str, str]) -> list[Finding | None]:
         wrong: list[Finding] = []
         for what, line in lines.items():
-            session = await self._run(Plan([Seat()], 5, chips=100, words=shlex.split(line)))
+            session = await self._run(Plan([ProbePlan()], 5, chips=100, words=shlex.split(line)))
             if did := _instead_of_refusing(session):
                 found = audit.finding(session, "", "not-refused", f"{did} when it was given {what}")
                 wrong.append(found._replace(strict_only=self._has_refused(session)))
@@ -316,7 +316,7 @@ class _Examiner:
             return [grave[0]._replace(message=". It ".join(found.message for found in grave))]
         return [*wrong]
 
-    def _has_refused(self, session: Session) -> bool:
+    def _has_refused(self, session: DealerGame) -> bool:
         """Tell whether it stopped with a failing status, in whatever way, and played no game."""
         if not session.diaries:
             return session.status != 0 and _has_chosen_to_stop(session)
@@ -327,20 +327,20 @@ class _Examiner:
             and not has_played
         )
 
-    def _conversation(self, session: Session, diaries: Sequence[Diary]) -> Finding | None:
+    def _conversation(self, session: DealerGame, diaries: Sequence[Diary]) -> Finding | None:
         return audit.protocol(session, diaries) or audit.rounds(session, diaries)
 
-    def _broken_game(self, session: Session, leavers: int = 0) -> Finding | None:
+    def _broken_game(self, session: DealerGame, leavers: int = 0) -> Finding | None:
         """Find why the seats after the first `leavers` did not get a whole game."""
         found = audit.starts(session) or self._conversation(session, session.diaries[leavers:])
         return found or (None if session.ended_itself else audit.ends(session))
 
-    def _ending(self, session: Session) -> Finding | None:
+    def _ending(self, session: DealerGame) -> Finding | None:
         """Find a bad exit, unless `ends` has told of the same one."""
         is_usual = session.ended_itself and session.status == self._usual_status
         return None if is_usual else audit.ends(session)
 
-    def _others_chips(self, session: Session) -> Finding | None:
+    def _others_chips(self, session: DealerGame) -> Finding | None:
         if not self._list.has_passed("payouts"):
             return None
         return report_audit.payouts(session, session.diaries[1:])
@@ -351,7 +351,7 @@ class _Examiner:
         if check:
             self._list.passes(check)
 
-    async def _run(self, plan: Plan) -> Session:
+    async def _run(self, plan: Plan) -> DealerGame:
         plan = plan._replace(
             seed=plan.seed if self._takes_a_seed else None,
             spares_players=plan.spares_players or self._spares_players,
@@ -367,16 +367,16 @@ def _where(what: str, *findings: Finding | None) -> list[Finding | None]:
     ]
 
 
-def _cards(session: Session) -> list[tuple[str, ...]]:
+def _cards(session: DealerGame) -> list[tuple[str, ...]]:
     return [hand.lines for diary in session.diaries for hand in diary.hands[:10]]
 
 
-def _has_chosen_to_stop(session: Session) -> bool:
+def _has_chosen_to_stop(session: DealerGame) -> bool:
     """Tell whether it stopped as a program can on purpose: by exit, exception or assertion."""
     return session.status is not None and (session.status >= 0 or session.status == -signal.SIGABRT)
 
 
-def _instead_of_refusing(session: Session) -> str:
+def _instead_of_refusing(session: DealerGame) -> str:
     if session.diaries:
         return "started a player"
     if session.status is None or session.status <= 0:

@@ -13,8 +13,8 @@ from typing import NamedTuple
 from blackjack.classroom.checklist import Finding
 from blackjack.classroom.dealer_check import probe
 from blackjack.classroom.dealer_check.audit import finding, was_killed_in_last_round
-from blackjack.classroom.dealer_check.diary import Diary, Hand
-from blackjack.classroom.dealer_check.session import Session
+from blackjack.classroom.dealer_check.diary import Diary, SeenHand
+from blackjack.classroom.dealer_check.session import DealerGame
 from blackjack.game.hands import is_natural, total
 from blackjack.game.table import BUST, TIE, WIN
 from blackjack.text import quoted, visible
@@ -30,7 +30,7 @@ _LINES_PER_SEAT = 4
 """How far back totals are sought. Lines after the report may hold others, or process ids."""
 
 
-class Line(NamedTuple):
+class ReportLine(NamedTuple):
     player: int | None
     """The number of the player that it names, if it names exactly one."""
     amounts: list[Decimal]
@@ -38,15 +38,15 @@ class Line(NamedTuple):
     """Its words, without its numbers."""
 
 
-class Report(NamedTuple):
+class DealerReport(NamedTuple):
     totals: list[Decimal]
     """The last amounts that are of the size of a player's chips."""
-    lines: list[Line]
-    by_seat: list[Line]
+    lines: list[ReportLine]
+    by_seat: list[ReportLine]
     """The last line about each seat. Empty unless every seat has one."""
 
 
-def read_report(session: Session) -> Report:
+def read_report(session: DealerGame) -> DealerReport:
     """Read the report from stdout, or from stderr if stdout has neither totals nor players."""
     report = _read(session, session.stdout)
     if report.totals or report.by_seat:
@@ -55,13 +55,15 @@ def read_report(session: Session) -> Report:
     return on_stderr if on_stderr.totals else report
 
 
-def _read(session: Session, text: str) -> Report:
+def _read(session: DealerGame, text: str) -> DealerReport:
     seats, start = len(session.plan.seats), session.plan.chips
     lines = [_read_line(part) for line in text.splitlines() for part in _parts(line)]
     sized = ([n for n in line.amounts if start / 2 < n < start * 2] for line in lines)
     totals = [n for found in list(filter(None, sized))[-_LINES_PER_SEAT * seats :] for n in found]
     last = {line.player: line for line in lines if line.player is not None}
-    return Report(totals, lines, [last[n] for n in sorted(last)] if len(last) == seats else [])
+    return DealerReport(
+        totals, lines, [last[n] for n in sorted(last)] if len(last) == seats else []
+    )
 
 
 def _parts(line: str) -> list[str]:
@@ -72,21 +74,21 @@ def _parts(line: str) -> list[str]:
     return [part for part in parts if part.strip()]
 
 
-def _read_line(line: str) -> Line:
+def _read_line(line: str) -> ReportLine:
     named = {int(number) for number in _NAME.findall(line)}
     amounts = [
         Decimal((m["sign"] or "") + re.sub("[^0-9]", "", m["whole"] or "0") + (m["part"] or ""))
         for m in _AMOUNT.finditer(_NAME.sub("player", line))
     ]
     wording = " ".join(re.findall(r"[^\W\d]+", line))
-    return Line(named.pop() if len(named) == 1 else None, amounts, wording)
+    return ReportLine(named.pop() if len(named) == 1 else None, amounts, wording)
 
 
 def _shows(
-    session: Session,
+    session: DealerGame,
     amounts: Sequence[Decimal],
     diary: Diary,
-    gain: Callable[[Hand], int] = lambda hand: hand.gain,
+    gain: Callable[[SeenHand], int] = lambda hand: hand.gain,
 ) -> bool:
     """Tell whether a seat's chips are among `amounts`, if each hand is worth `gain`."""
     due = session.plan.chips + sum(map(gain, diary.hands))
@@ -95,13 +97,13 @@ def _shows(
 
 
 def _finding(
-    session: Session, check: str, diagnosis: str, message: str, cause: str = ""
+    session: DealerGame, check: str, diagnosis: str, message: str, cause: str = ""
 ) -> Finding:
     shown = [visible(line[:200]) for line in session.stdout.splitlines()[-12:]]
     return finding(session, check, diagnosis, message, cause, ["stdout:", *shown])
 
 
-def missing_report(session: Session, report: Report) -> Finding | None:
+def missing_report(session: DealerGame, report: DealerReport) -> Finding | None:
     """Find a report that is too short to hold each player's chips, however it is worded."""
     seats = len(session.diaries)
     lacking = [diary.seat for diary in session.diaries if not _shows(session, report.totals, diary)]
@@ -117,7 +119,7 @@ def missing_report(session: Session, report: Report) -> Finding | None:
     return _finding(session, "report", "no-report", message)
 
 
-def can_be_read(session: Session, report: Report) -> bool:
+def can_be_read(session: DealerGame, report: DealerReport) -> bool:
     """Tell whether the report gives totals, right or wrong, and not something else."""
     if all(_shows(session, report.totals, diary) for diary in session.diaries):
         return True
@@ -131,7 +133,7 @@ def can_be_read(session: Session, report: Report) -> bool:
     return last.count(Decimal(start)) >= seats or {len(s.amounts) for s in report.by_seat} == {1}
 
 
-def wording(session: Session) -> Finding | None:
+def wording(session: DealerGame) -> Finding | None:
     """Find the first line of stdout that is not as `bjdealer` would print it."""
     chips = [session.plan.chips + diary.gain for diary in session.diaries]
     for seat, line in enumerate(read_report(session).by_seat[: len(chips)]):
@@ -152,11 +154,11 @@ def wording(session: Session) -> Finding | None:
     return None
 
 
-def _is_won_natural(hand: Hand) -> bool:
+def _is_won_natural(hand: SeenHand) -> bool:
     return hand.result is WIN and is_natural(hand.cards)
 
 
-_MISPAYMENTS: dict[str, Callable[[Hand], int]] = {
+_MISPAYMENTS: dict[str, Callable[[SeenHand], int]] = {
     "a natural is paid 1:1": lambda h: h.bet if _is_won_natural(h) else h.gain,
     "a natural is paid 2:1": lambda h: 2 * h.bet if _is_won_natural(h) else h.gain,
     "a natural's 3:2 is rounded up": lambda h: h.gain + h.bet % 2 * _is_won_natural(h),
@@ -172,7 +174,7 @@ _MISPAYMENTS: dict[str, Callable[[Hand], int]] = {
 }
 
 
-def payouts(session: Session, diaries: Sequence[Diary]) -> Finding | None:
+def payouts(session: DealerGame, diaries: Sequence[Diary]) -> Finding | None:
     """Find a seat whose chips the report does not show, or shows beside another player."""
     report = read_report(session)
     for diary in diaries:
@@ -203,7 +205,7 @@ def payouts(session: Session, diaries: Sequence[Diary]) -> Finding | None:
     return _finding(session, "report", "wrong-order", misplaced[0], cause)
 
 
-def not_broke(session: Session) -> Finding | None:
+def not_broke(session: DealerGame) -> Finding | None:
     """Find chips beside player 1, which lost them all, in the place of player 2's chips.
 
     A line that is worded in another way than player 2's is taken to say that player 1 is broke.
@@ -220,7 +222,7 @@ def not_broke(session: Session) -> Finding | None:
     return _finding(session, "", "not-broke", message)
 
 
-def first_players_chips(session: Session, due: Sequence[int]) -> Finding | None:
+def first_players_chips(session: DealerGame, due: Sequence[int]) -> Finding | None:
     """Hold player 1's chips against `due`, in a report that is worded as `bjdealer`'s is."""
     if found := wording(session):
         return found

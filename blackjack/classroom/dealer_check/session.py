@@ -16,14 +16,14 @@ from msgspec.structs import replace
 
 from blackjack.classroom.dealer_check import probe, reaper
 from blackjack.classroom.dealer_check.diary import Diary, read_diary
+from blackjack.config.commands import PACKAGE_PARENT
 from blackjack.dealer.timeouts import Timeouts
 from blackjack.errors import HostError
-from blackjack.runs.inputs.commands import PACKAGE_PARENT
+from blackjack.process import procfs
+from blackjack.process.child import Child
+from blackjack.process.clock import wait_until
+from blackjack.process.program import Program
 from blackjack.text import visible
-from blackjack.transport import procfs
-from blackjack.transport.child import Child
-from blackjack.transport.patience import comes_true
-from blackjack.transport.program import Program
 
 PLAYER, PLAIN_FILE = "./player", "./plain-file"
 """In a command line, these stand for files that the session makes."""
@@ -32,13 +32,13 @@ _FIRST_OUTPUT, _MOST_OUTPUT = 1 << 10, 1 << 16
 _HOST = Timeouts().host
 
 
-class Seat(NamedTuple):
+class ProbePlan(NamedTuple):
     stand_on: int = 17
     quirk: str = "none"
 
 
 class Plan(NamedTuple):
-    seats: Sequence[Seat]
+    seats: Sequence[ProbePlan]
     rounds: int
     decks: int = 2
     chips: int = 30_000
@@ -60,7 +60,7 @@ class Plan(NamedTuple):
 
 
 @dataclass
-class Session:
+class DealerGame:
     plan: Plan
     status: int | None
     """Negative for a signal, and None if the dealer hung."""
@@ -85,7 +85,7 @@ class Session:
         return self.status == 0 or ((self.status or 0) > 0 and not self.has_stack_trace)
 
 
-async def run_dealer(dealer: Program, plan: Plan, patience: float) -> Session:
+async def run_dealer(dealer: Program, plan: Plan, patience: float) -> DealerGame:
     """The dealer has hung once no player has had a line for `patience` seconds of its own time."""
     with tempfile.TemporaryDirectory(prefix="bj-check-") as scratch:
         folder = Path(scratch)
@@ -119,7 +119,7 @@ async def run_dealer(dealer: Program, plan: Plan, patience: float) -> Session:
             await child.destroy()
     stderr = visible(child.stderr_tail, keep="\n\t").replace(scratch, ".")
     printed = stdout.decode(errors="replace").replace(scratch, ".")
-    return Session(plan, status, was_idle, printed, stderr, diaries, *left)
+    return DealerGame(plan, status, was_idle, printed, stderr, diaries, *left)
 
 
 def _lay_out(folder: Path, plan: Plan) -> None:
@@ -147,7 +147,7 @@ async def _await_its_end(child: Child, folder: Path, patience: float) -> None:
         return written != before
 
     while not is_over():
-        if not await comes_true(lambda: is_over() or has_moved(), child.pid, patience, _HOST):
+        if not await wait_until(lambda: is_over() or has_moved(), child.pid, patience, _HOST):
             return
         await child.ends_within(0.01)
 
@@ -162,9 +162,9 @@ async def _leftovers(parent: Child, folder: Path) -> tuple[list[int], list[int],
     orphans = procfs.children(parent.pid)
     zombies = sorted({seat for seat, pid in players.values() if pid in orphans} - {*running})
     for path, (_, pid) in players.items():
-        await comes_true(lambda: not _is_locked(path), pid, 2.0, _HOST)  # noqa: B023
+        await wait_until(lambda: not _is_locked(path), pid, 2.0, _HOST)  # noqa: B023
     for pid in orphans:
-        await comes_true(lambda: procfs.has_ended(pid), pid, 0.3, _HOST)  # noqa: B023
+        await wait_until(lambda: procfs.has_ended(pid), pid, 0.3, _HOST)  # noqa: B023
     return running, zombies, sum(not procfs.has_ended(pid) for pid in orphans)
 
 

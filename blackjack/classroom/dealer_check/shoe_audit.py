@@ -7,7 +7,7 @@ from itertools import pairwise
 from blackjack.classroom.checklist import Finding
 from blackjack.classroom.dealer_check.audit import finding
 from blackjack.classroom.dealer_check.diary import Diary
-from blackjack.classroom.dealer_check.session import Session
+from blackjack.classroom.dealer_check.session import DealerGame
 from blackjack.game.cards import CARD_TEXT, DECK
 from blackjack.game.rules import Game
 from blackjack.text import counted
@@ -15,7 +15,7 @@ from blackjack.text import counted
 _SHUFFLE_BELOW = Game().reshuffle_below
 
 
-def shoe_and_signals(session: Session) -> Finding | None:
+def shoe_and_signals(session: DealerGame) -> Finding | None:
     """If the cards fit the shuffles that the rules call for, the signals are held against those.
 
     If they fit only the shuffles that were signalled, those came at the wrong time.
@@ -38,7 +38,7 @@ def shoe_and_signals(session: Session) -> Finding | None:
 class _Count:
     """A shuffle is named by the round that it follows."""
 
-    def __init__(self, session: Session) -> None:
+    def __init__(self, session: DealerGame) -> None:
         self._session = session
         self._size = len(DECK) * session.plan.decks
         self._cards = [
@@ -80,7 +80,7 @@ class _Count:
 
 
 def _wrong_signal(
-    session: Session, diary: Diary, due: Sequence[int], count: _Count
+    session: DealerGame, diary: Diary, due: Sequence[int], count: _Count
 ) -> Finding | None:
     """A signal may come from the start of a shoe's last round to the end of the next one's first.
 

@@ -11,10 +11,10 @@ from blackjack.classroom.check.run import check_players
 from blackjack.classroom.check_output import checks_json
 from blackjack.classroom.checklist import CheckReport
 from blackjack.errors import InputError
+from blackjack.process.event_loop import task_group
 from blackjack.runs.run import Run
 from blackjack.runs.storage.folder import CHECKS_FILE, write_whole
 from blackjack.text import counted, quoted
-from blackjack.transport.loop import task_group
 
 _TELL_INTERVAL = 5.0
 

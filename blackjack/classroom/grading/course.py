@@ -11,16 +11,16 @@ import msgspec
 
 from blackjack.classroom.grading.rubric import Rubric, read_rubric
 from blackjack.classroom.intake.members import ARCHIVE
+from blackjack.config import fields
+from blackjack.config.arguments import is_players_file, settings_for
+from blackjack.config.entrants import PLAYER_KEYS, student_ids
+from blackjack.config.fields import Mistake, Mistakes
+from blackjack.config.players_file import load_settings
+from blackjack.config.settings import Settings
 from blackjack.errors import InputError
-from blackjack.runs.bench.schedule import BenchSchedule
-from blackjack.runs.bench.setup import as_bench
-from blackjack.runs.inputs import fields
-from blackjack.runs.inputs.entrants import PLAYER_KEYS, student_ids
-from blackjack.runs.inputs.fields import Mistake, Mistakes
-from blackjack.runs.inputs.lineup import is_players_file, settings_for
-from blackjack.runs.inputs.players_file import load_settings
-from blackjack.runs.json_file import as_json
-from blackjack.runs.settings import Settings
+from blackjack.runs.bench_schedule import BenchSchedule
+from blackjack.runs.results import as_json
+from blackjack.runs.run_settings import as_bench
 from blackjack.runs.storage.folder import COURSE_FILE, write_whole
 from blackjack.text import quoted, visible
 

@@ -17,8 +17,7 @@ from blackjack.game.rules import Game
 from blackjack.odds.figures import percent
 from blackjack.odds.summary import Estimate
 from blackjack.reports.spreadsheet import Cell, csv_bytes
-from blackjack.runs.json_file import as_json
-from blackjack.runs.results import FaultResult, fault_result
+from blackjack.runs.results import FaultResult, as_json, fault_result
 from blackjack.runs.storage.folder import FAULTS_FILE, FEEDBACK_FOLDER, GRADEBOOK_FILE, write_whole
 from blackjack.text import counted, some_names, visible
 

@@ -16,9 +16,9 @@ from blackjack.classroom.grading.scoring import (
 )
 from blackjack.faults import Fault, FaultKind
 from blackjack.odds.summary import Estimate
+from blackjack.process.suspected_limits import CONFINEMENT
 from blackjack.reports.report import Player, Report
 from blackjack.tournament.matches import Offence
-from blackjack.transport.suspects import CONFINEMENT
 
 
 @dataclass(frozen=True)

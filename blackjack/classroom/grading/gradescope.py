@@ -11,9 +11,9 @@ from blackjack.classroom.check_output import explanation
 from blackjack.classroom.checklist import OUT_OF_TIME
 from blackjack.classroom.grading.grades import Grade
 from blackjack.classroom.grading.scoring import Item, total
+from blackjack.config.settings import Settings
 from blackjack.errors import HostError, InputError
-from blackjack.runs.json_file import as_json
-from blackjack.runs.settings import Settings
+from blackjack.runs.results import as_json
 from blackjack.runs.storage.folder import write_whole
 from blackjack.text import counted, visible
 

@@ -6,9 +6,9 @@ from itertools import pairwise
 from typing import Any, NamedTuple
 
 from blackjack.classroom.check.catalogue import CHECKS
-from blackjack.runs.bench.setup import PLAN_CHECKS
-from blackjack.runs.inputs import fields
-from blackjack.runs.inputs.fields import Check, Mistakes
+from blackjack.config import fields
+from blackjack.config.fields import Check, Mistakes
+from blackjack.runs.run_settings import PLAN_CHECKS
 
 _points = fields.number(0, 1_000_000, "a number of points")
 

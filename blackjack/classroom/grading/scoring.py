@@ -9,7 +9,7 @@ from blackjack.classroom.grading.rubric import Band, Rubric
 from blackjack.faults import Fault, FaultKind
 from blackjack.odds.summary import Skill
 from blackjack.reports.wording import percent, sentence
-from blackjack.runs.bench.schedule import MIN_SHOES
+from blackjack.runs.bench_schedule import MIN_SHOES
 from blackjack.text import counted
 
 EDGE, PLAYS = "edge", "plays"

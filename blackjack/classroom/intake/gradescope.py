@@ -11,11 +11,11 @@ from blackjack.classroom.intake.members import DAMAGE, Member
 from blackjack.classroom.intake.rationed import OverRation, Rationed
 from blackjack.classroom.intake.submission import Attempt, Export, Submission, by_top_name, inside
 from blackjack.classroom.intake.yaml_file import Value, read_yaml
+from blackjack.config.names import normal_name
+from blackjack.config.players_file import MAX_ENTRANTS
 from blackjack.errors import InputError
-from blackjack.runs.inputs.names import normal_name
-from blackjack.runs.inputs.players_file import MAX_ENTRANTS
+from blackjack.process.limits import MIB
 from blackjack.text import quoted
-from blackjack.transport.limits import MIB
 
 METADATA = "submission_metadata.yml"
 

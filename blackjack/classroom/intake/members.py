@@ -18,8 +18,8 @@ from pathlib import Path
 from typing import IO, Any, cast
 
 from blackjack.classroom.intake.rationed import OverRation, Rationed
-from blackjack.runs.inputs.textfile import without_mark
-from blackjack.transport.limits import MIB
+from blackjack.config.text_file import without_mark
+from blackjack.process.limits import MIB
 
 try:
     from compression.zstd import ZstdError  # type: ignore[import-not-found, unused-ignore]

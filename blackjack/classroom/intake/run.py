@@ -19,10 +19,10 @@ from blackjack.classroom.intake.sources import divide
 from blackjack.classroom.intake.submission import SET_ASIDE, Export, Submission
 from blackjack.classroom.intake.unpack import BAD_NAME, Unpacker
 from blackjack.classroom.names import FileNames
+from blackjack.config.names import MAX_NAME_LENGTH, normal_name
+from blackjack.config.players_file import MAX_ENTRANTS, read_players_file
+from blackjack.config.typed_paths import path_as_meant
 from blackjack.errors import HostError, InputError
-from blackjack.runs.inputs.names import MAX_NAME_LENGTH, normal_name
-from blackjack.runs.inputs.players_file import MAX_ENTRANTS, read_players_file
-from blackjack.runs.inputs.typed_paths import path_as_meant
 from blackjack.text import quoted
 
 PLAYERS_FILE = "players.toml"

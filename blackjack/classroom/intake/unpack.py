@@ -17,10 +17,10 @@ from blackjack.classroom.intake.members import (
     Unreadable,
     members_of,
 )
+from blackjack.config.text_file import without_mark
 from blackjack.errors import HostError, InputError
-from blackjack.runs.inputs.textfile import without_mark
+from blackjack.process.limits import MIB
 from blackjack.text import quoted
-from blackjack.transport.limits import MIB
 
 MAX_FILES = 5000
 _MAX_DEPTH = 30

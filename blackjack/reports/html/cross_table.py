@@ -16,7 +16,7 @@ _UNPLAYED_ENDINGS = (  # by how many of the two are disqualified
 )
 
 
-class Cell(NamedTuple):
+class MatchCell(NamedTuple):
     """The style is `W` or `L`, in lower case if a fault decided it; or `open`, or `self`."""
 
     style: str
@@ -40,7 +40,7 @@ class CrossTable:
             self._played[one][other] = self._played[other][one] = verdict
 
     @property
-    def rows(self) -> list[list[Cell]]:
+    def rows(self) -> list[list[MatchCell]]:
         """Every cell, for a table that is small enough to show them."""
         places = range(len(self._names))
         return [[self._cell(row, column) for column in places] for row in places]
@@ -85,19 +85,19 @@ class CrossTable:
         for start, end in pairwise(sorted(edges)):
             yield self._cell(row, start).style, end - start
 
-    def _cell(self, row: int, column: int) -> Cell:
+    def _cell(self, row: int, column: int) -> MatchCell:
         if row == column:
-            return Cell("self")
+            return MatchCell("self")
         if (verdict := self._played[row].get(column)) is None:
             if row >= self._remaining:
-                return Cell("l")
-            return Cell("open" if column < self._remaining else "w")
+                return MatchCell("l")
+            return MatchCell("open" if column < self._remaining else "w")
         name = self._names[row]
         style = "W" if verdict.winner == name else "L"
         if verdict.decided_by in _BY_A_FAULT:
-            return Cell(style.lower())
+            return MatchCell(style.lower())
         scores = verdict.outcome and verdict.outcome.scores
-        return Cell(style, scores[verdict.players.index(name)] if scores else None)
+        return MatchCell(style, scores[verdict.players.index(name)] if scores else None)
 
 
 def _ending(name: str, verdict: Verdict) -> str:

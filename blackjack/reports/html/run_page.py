@@ -5,7 +5,7 @@ from itertools import pairwise
 
 from blackjack.odds.summary import distinguishable
 from blackjack.odds.values import best_edge
-from blackjack.reports.bracket_layout import Place, columns_of, section, stage_name
+from blackjack.reports.bracket_layout import BracketLine, columns_of, section, stage_name
 from blackjack.reports.html.cross_table import CrossTable
 from blackjack.reports.html.page import render
 from blackjack.reports.html.plots import EdgePlot
@@ -62,7 +62,7 @@ def _podium(report: Report) -> list[Player]:
     ]
 
 
-def _drawings(columns: list[list[Place]]) -> list[list[Sequence[Place]]]:
+def _drawings(columns: list[list[BracketLine]]) -> list[list[Sequence[BracketLine]]]:
     """The whole bracket; or, if it is large, its closing stages and then each way into them."""
     stages = len(columns) - 1
     if stages <= _STAGES_IN_ONE_DRAWING:

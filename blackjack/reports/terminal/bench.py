@@ -8,8 +8,13 @@ from blackjack.odds.figures import percent
 from blackjack.odds.summary import Estimate
 from blackjack.odds.values import best_edge
 from blackjack.reports.terminal.boards import Board
-from blackjack.reports.terminal.grid import Column, grid
-from blackjack.reports.terminal.lines import (
+from blackjack.reports.terminal.skill import skill_columns, skill_legend
+from blackjack.runs.bench_schedule import BenchEntrant, StoppedBy
+from blackjack.runs.profiles import AnswerTimes
+from blackjack.runs.results import BenchStanding, bench_results_of
+from blackjack.runs.state import RunState
+from blackjack.terminal.grid import Column, grid
+from blackjack.terminal.lines import (
     ACCENT,
     BAD,
     CAUTION,
@@ -21,12 +26,7 @@ from blackjack.reports.terminal.lines import (
     heading,
     shortened,
 )
-from blackjack.reports.terminal.look import Look
-from blackjack.reports.terminal.skill import skill_columns, skill_legend
-from blackjack.runs.bench.results import BenchStanding, bench_results_of
-from blackjack.runs.bench.schedule import Lane, StoppedBy
-from blackjack.runs.profiles import AnswerTimes
-from blackjack.runs.state import RunState
+from blackjack.terminal.look import Look
 from blackjack.text import counted
 from blackjack.tournament.standings import Standing
 
@@ -156,7 +156,7 @@ def _name(name: str, look: Look) -> Line:
     return Line(shortened(look.text(name), _NAME_WIDTH), STRONG)
 
 
-def _status(lane: Lane) -> Line:
+def _status(lane: BenchEntrant) -> Line:
     if lane.stopped_by is None:
         games = lane.profile.games
         return bar(games / (games + lane.games_left), _BAR_WIDTH)

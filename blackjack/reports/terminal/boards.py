@@ -3,9 +3,9 @@
 from abc import ABC, abstractmethod
 from typing import ClassVar
 
-from blackjack.reports.terminal.lines import STRONG, WINNER, Line, shortened
-from blackjack.reports.terminal.look import Look
 from blackjack.runs.state import RunState
+from blackjack.terminal.lines import STRONG, WINNER, Line, shortened
+from blackjack.terminal.look import Look
 from blackjack.text import counted
 
 _WINNER_NAME_WIDTH = 60

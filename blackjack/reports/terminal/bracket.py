@@ -2,8 +2,10 @@
 
 from math import ceil
 
-from blackjack.reports.bracket_layout import Place, columns_of, section, stage_name
-from blackjack.reports.terminal.lines import (
+from blackjack.reports.bracket_layout import BracketLine, columns_of, section, stage_name
+from blackjack.reports.terminal.matches import MatchBoard
+from blackjack.reports.terminal.standings import final_table
+from blackjack.terminal.lines import (
     ACCENT,
     BAD,
     FAINT,
@@ -14,9 +16,7 @@ from blackjack.reports.terminal.lines import (
     shortened,
     width_of,
 )
-from blackjack.reports.terminal.look import Look
-from blackjack.reports.terminal.matches import MatchBoard
-from blackjack.reports.terminal.standings import final_table
+from blackjack.terminal.look import Look
 
 _JOINT = 4  # cells of a column that are not the name's: " ─┬ "
 _NAME_WIDTH_KEPT = 16  # a bracket is cut into sections before a name is cut shorter than this
@@ -129,7 +129,7 @@ class BracketBoard(MatchBoard):
         return [line.cut(width) for line in (titles, *rows)]
 
 
-def _entry(place: Place, look: Look, width: int, with_score: bool) -> Line:
+def _entry(place: BracketLine, look: Look, width: int, with_score: bool) -> Line:
     """A name, a rule that leads on from it, and its chips."""
     if place.pending:
         return Line("─" * width, FAINT)
@@ -146,7 +146,7 @@ def _entry(place: Place, look: Look, width: int, with_score: bool) -> Line:
     return (label + Line(" " + "─" * (width - label.width - 1), FAINT)).fit(width)
 
 
-def _last_entry(place: Place, look: Look, width: int) -> Line:
+def _last_entry(place: BracketLine, look: Look, width: int) -> Line:
     if place.name is None:
         return Line("?" if place.pending else "(nobody)", FAINT)
     if place.match:

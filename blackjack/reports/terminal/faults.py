@@ -3,8 +3,8 @@
 from collections import defaultdict
 from collections.abc import Sequence
 
-from blackjack.reports.terminal.lines import BAD, CAUTION, FAINT, STRONG, Line, heading, shortened
-from blackjack.reports.terminal.look import Look
+from blackjack.terminal.lines import BAD, CAUTION, FAINT, STRONG, Line, heading, shortened
+from blackjack.terminal.look import Look
 from blackjack.text import counted
 from blackjack.tournament.matches import Offence
 

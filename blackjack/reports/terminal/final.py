@@ -2,10 +2,10 @@
 
 from blackjack.reports.terminal.faults import fault_report
 from blackjack.reports.terminal.kinds import board_for
-from blackjack.reports.terminal.lines import FAINT, Line, heading
-from blackjack.reports.terminal.look import Look
 from blackjack.runs.progress import Progress
 from blackjack.runs.state import RunState
+from blackjack.terminal.lines import FAINT, Line, heading
+from blackjack.terminal.look import Look
 from blackjack.text import counted, duration
 
 

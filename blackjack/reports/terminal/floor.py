@@ -3,10 +3,10 @@
 from collections import deque
 from math import ceil
 
-from blackjack.reports.terminal.lines import Line, side_by_side
-from blackjack.reports.terminal.look import Look
 from blackjack.reports.terminal.tile import TILE_SIZES, TileSize, free_tile, tile
 from blackjack.runs.progress import Progress
+from blackjack.terminal.lines import Line, side_by_side
+from blackjack.terminal.look import Look
 
 _GAP = 2
 _WIDEST_TILE = 100

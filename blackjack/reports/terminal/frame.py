@@ -3,7 +3,9 @@
 from blackjack.reports.terminal.boards import Board
 from blackjack.reports.terminal.faults import fault_line
 from blackjack.reports.terminal.floor import Floor
-from blackjack.reports.terminal.lines import (
+from blackjack.reports.terminal.plain import percent_done, progress_facts
+from blackjack.runs.progress import Progress
+from blackjack.terminal.lines import (
     ACCENT,
     CAUTION,
     FAINT,
@@ -15,9 +17,7 @@ from blackjack.reports.terminal.lines import (
     heading,
     side_by_side,
 )
-from blackjack.reports.terminal.look import Look
-from blackjack.reports.terminal.plain import percent_done, progress_facts
-from blackjack.runs.progress import Progress
+from blackjack.terminal.look import Look
 from blackjack.text import counted, duration
 
 _WIDE = 116  # from here on the news stands beside the board

@@ -2,8 +2,8 @@
 
 from collections.abc import Iterable, Sequence
 
-from blackjack.reports.terminal.lines import BAD, FAINT, GOOD, Line, heading, shortened, width_of
-from blackjack.reports.terminal.look import Look
+from blackjack.terminal.lines import BAD, FAINT, GOOD, Line, heading, shortened, width_of
+from blackjack.terminal.look import Look
 from blackjack.tournament.matches import Verdict
 
 MOST_ENTRANTS = 20

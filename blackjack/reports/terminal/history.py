@@ -2,14 +2,14 @@
 
 from collections.abc import Iterator, Sequence
 
+from blackjack.execution.jobs import Record
 from blackjack.odds.decisions import COUNTER_NOTE
 from blackjack.odds.figures import edge_parts, percent
 from blackjack.reports.terminal.faults import fault_report
-from blackjack.reports.terminal.grid import Column, grid
-from blackjack.reports.terminal.lines import BAD, CAUTION, FAINT, GOOD, Line, heading, shortened
-from blackjack.reports.terminal.look import Look
 from blackjack.runs.history import History
-from blackjack.runs.jobs import Record
+from blackjack.terminal.grid import Column, grid
+from blackjack.terminal.lines import BAD, CAUTION, FAINT, GOOD, Line, heading, shortened
+from blackjack.terminal.look import Look
 from blackjack.text import counted
 from blackjack.tournament.matches import Verdict
 

@@ -8,13 +8,13 @@ from typing import TextIO
 
 import anyio
 
+from blackjack.execution.table_view import VIEW_INTERVAL
 from blackjack.reports.terminal.boards import Board
 from blackjack.reports.terminal.frame import Frame
-from blackjack.reports.terminal.look import Look
 from blackjack.reports.terminal.plain import Log
-from blackjack.reports.terminal.screen import Screen, picture_of, suspend
 from blackjack.runs.progress import Progress
-from blackjack.runs.views import GLANCE_INTERVAL
+from blackjack.terminal.look import Look
+from blackjack.terminal.screen import Screen, picture_of, suspend
 
 _DRAWING_SHARE, _SAMPLING_SHARE = 0.025, 0.012  # of one core
 
@@ -67,7 +67,7 @@ async def show_dashboard(progress: Progress, board: Board, log: Log, stream: Tex
                 else:
                     screen.give_back()
                     log.update()
-                with anyio.move_on_after(max(GLANCE_INTERVAL, drawing.wait)):
+                with anyio.move_on_after(max(VIEW_INTERVAL, drawing.wait)):
                     if await anext(signals) == signal.SIGTSTP:
                         screen.give_back()
                         suspend()

@@ -5,7 +5,8 @@ from typing import TextIO
 
 import anyio
 
-from blackjack.reports.terminal.lines import (
+from blackjack.remote.lobby import Lobby
+from blackjack.terminal.lines import (
     CAUTION,
     FAINT,
     GOOD,
@@ -16,8 +17,7 @@ from blackjack.reports.terminal.lines import (
     shortened,
     width_of,
 )
-from blackjack.reports.terminal.look import Look, is_screen, write_or_drop
-from blackjack.runs.remote.lobby import Lobby
+from blackjack.terminal.look import Look, is_screen, write_or_drop
 from blackjack.text import counted, duration
 
 _INTERVAL = 0.2
@@ -97,7 +97,7 @@ def panel(lobby: Lobby, look: Look) -> list[Line]:
 
 class _Panel:
     def __init__(self, lobby: Lobby, stream: TextIO) -> None:
-        from blackjack.reports.terminal.screen import Screen  # it loads rich
+        from blackjack.terminal.screen import Screen
 
         self._lobby = lobby
         self._stream = stream

@@ -3,8 +3,8 @@
 from itertools import islice
 
 from blackjack.reports.terminal.boards import Board
-from blackjack.reports.terminal.lines import FAINT, GOOD, Line, ends, heading, shortened
-from blackjack.reports.terminal.look import Look
+from blackjack.terminal.lines import FAINT, GOOD, Line, ends, heading, shortened
+from blackjack.terminal.look import Look
 from blackjack.tournament.matches import DecidedBy, Outcome, Pairing
 
 

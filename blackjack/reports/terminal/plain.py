@@ -8,8 +8,8 @@ import anyio
 
 from blackjack.reports.terminal.boards import Board
 from blackjack.reports.terminal.faults import fault_news
-from blackjack.reports.terminal.look import Look, write_or_drop
 from blackjack.runs.progress import Progress
+from blackjack.terminal.look import Look, write_or_drop
 from blackjack.text import counted, duration
 
 _LINE_INTERVAL = 5.0  # half of the ten seconds promised, for a host that is overloaded

@@ -10,8 +10,10 @@ from blackjack.game.table import DOUBLE, HIT, STAND, SURRENDER, Move, Result
 from blackjack.odds.figures import percent
 from blackjack.odds.states import HANDS, RANK_OF, state_of
 from blackjack.odds.values import best_values
-from blackjack.reports.terminal.cards import hand_value
-from blackjack.reports.terminal.lines import (
+from blackjack.process.program import Program
+from blackjack.runs.replay import Feed, PlayedHand, PlayedRound, StoredMatch
+from blackjack.terminal.cards import hand_value
+from blackjack.terminal.lines import (
     BAD,
     CAUTION,
     FAINT,
@@ -22,10 +24,8 @@ from blackjack.reports.terminal.lines import (
     shortened,
     width_of,
 )
-from blackjack.reports.terminal.look import Look
-from blackjack.runs.replay import Feed, PlayedHand, PlayedRound, StoredMatch
+from blackjack.terminal.look import Look
 from blackjack.text import counted
-from blackjack.transport.program import Program
 
 _NAME_WIDTH = 24
 _PLAY_WIDTH = 38

@@ -4,9 +4,9 @@ from collections.abc import Callable, Sequence
 
 from blackjack.odds.figures import chips_parts, edge_parts
 from blackjack.odds.summary import Estimate, Skill
-from blackjack.reports.terminal.grid import Column
-from blackjack.reports.terminal.lines import FAINT, Line
-from blackjack.reports.terminal.look import Look
+from blackjack.terminal.grid import Column
+from blackjack.terminal.lines import FAINT, Line
+from blackjack.terminal.look import Look
 
 
 def skill_columns(skills: Sequence[Skill], look: Look) -> list[Column]:

@@ -3,13 +3,13 @@
 from collections.abc import Sequence
 
 from blackjack.odds.summary import Skill
-from blackjack.reports.terminal.grid import Column, grid
 from blackjack.reports.terminal.head_to_head import MOST_ENTRANTS, head_to_head
-from blackjack.reports.terminal.lines import ACCENT, BAD, CAUTION, FAINT, WINNER, Line, heading
-from blackjack.reports.terminal.look import Look
 from blackjack.reports.terminal.matches import MatchBoard
 from blackjack.reports.terminal.skill import skill_columns, skill_legend
 from blackjack.runs.state import RunState
+from blackjack.terminal.grid import Column, grid
+from blackjack.terminal.lines import ACCENT, BAD, CAUTION, FAINT, WINNER, Line, heading
+from blackjack.terminal.look import Look
 from blackjack.tournament.standings import Standing
 
 _BAR_WIDTH = 12

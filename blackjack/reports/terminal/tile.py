@@ -2,20 +2,12 @@
 
 from dataclasses import dataclass
 
+from blackjack.execution.table_view import SeatView, TableView
 from blackjack.game.hands import total
 from blackjack.game.table import Result
-from blackjack.reports.terminal.cards import card_faces, card_row
-from blackjack.reports.terminal.lines import (
-    FAINT,
-    STRONG,
-    Line,
-    bar,
-    ends,
-    shortened,
-    side_by_side,
-)
-from blackjack.reports.terminal.look import Look
-from blackjack.runs.views import SeatView, TableView
+from blackjack.terminal.cards import card_faces, card_row
+from blackjack.terminal.lines import FAINT, STRONG, Line, bar, ends, shortened, side_by_side
+from blackjack.terminal.look import Look
 from blackjack.text import counted
 
 _FELT = "grey93 on dark_green"

@@ -1,13 +1,21 @@
-"""A run's folder: finding a new one, and writing a file into it whole."""
+"""A run's folder: finding a new one, and writing a file into it whole.
 
+One process at a time plays a run, and it clears up after the last one if that was killed.
+"""
+
+import fcntl
 import itertools
 import os
 import shlex
 import time
-from contextlib import suppress
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
 from pathlib import Path
+from typing import BinaryIO
 
 from blackjack.errors import HostError, InputError, kind_of
+from blackjack.process import orphans
+from blackjack.process.orphans import clean_up_after
 from blackjack.runs.storage import store
 
 RESULTS_FILE = "results.json"
@@ -17,6 +25,7 @@ COURSE_FILE = "course.json"  # only a grading has one
 CHECKS_FILE, GRADEBOOK_FILE, FAULTS_FILE = "checks.json", "gradebook.csv", "faults.csv"
 FEEDBACK_FOLDER = "feedback"
 _GRADINGS_FILES = (COURSE_FILE, CHECKS_FILE, GRADEBOOK_FILE, FAULTS_FILE, FEEDBACK_FOLDER)
+_LOCK_FILE = "run.lock"
 
 
 def make_folder(out: Path | None, kind: str) -> Path:
@@ -73,3 +82,49 @@ def write_whole(path: Path, content: bytes) -> None:
         with suppress(OSError):
             draft.unlink()
         raise HostError(f"cannot write {path}: {error.strerror}") from None
+
+
+@contextmanager
+def lock_run(folder: Path) -> Iterator[None]:
+    """The kernel lets go when the holder dies, however it dies."""
+    try:
+        lock = (folder / _LOCK_FILE).open("a+b", buffering=0)
+    except OSError as error:
+        raise kind_of(error)(f"cannot write in {folder}: {error.strerror}") from None
+    with lock:
+        try:
+            fcntl.flock(lock, fcntl.LOCK_EX | fcntl.LOCK_NB)
+        except BlockingIOError:
+            raise InputError(
+                f"another process is playing the run in {folder}. Wait for it, or stop it"
+            ) from None
+        except OSError as error:
+            raise HostError(
+                f"the file system of {folder} has no locks ({error.strerror}), and a run "
+                "needs them. Keep the run on a local disk: name a folder there with --out, or copy "
+                "a stopped run there. Lustre has locks if it is mounted with the option flock"
+            ) from None
+        with _signed(lock):
+            yield
+
+
+@contextmanager
+def _signed(lock: BinaryIO) -> Iterator[None]:
+    """The holder's mark stands in the file until it lets go, so one that is found there was killed.
+
+    The mark is tied to this very file, since a copy of the folder may be of a run that still plays.
+    """
+    status = os.fstat(lock.fileno())
+    this_file = f"{status.st_dev}:{status.st_ino}"
+    lock.seek(0)
+    file, _, mark = lock.read(200).decode(errors="replace").partition(" ")
+    if file == this_file and mark not in ("", orphans.our_mark()):
+        clean_up_after(mark)
+    with suppress(OSError):  # a full disk is for the database to report
+        lock.truncate(0)
+        lock.write(f"{this_file} {orphans.our_mark()}".encode())
+    try:
+        yield
+    finally:
+        with suppress(OSError):
+            lock.truncate(0)

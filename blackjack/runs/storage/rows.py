@@ -10,10 +10,9 @@ from collections import deque
 import msgspec
 from msgspec.structs import replace
 
+from blackjack.config.settings import Settings
+from blackjack.execution.jobs import Record, decompressed
 from blackjack.game.rules import RuleSet
-from blackjack.runs.jobs import Record
-from blackjack.runs.packing import decompressed
-from blackjack.runs.settings import Settings
 from blackjack.tournament.matches import DecidedBy
 
 _CHECKSUM = ',"checksum":'  # a string's own quotes are escaped, so none can hold this

@@ -10,11 +10,12 @@ from typing import Any, Self
 
 import msgspec
 
+from blackjack.config.program_files import FileHashes
+from blackjack.config.settings import Entrant, Settings
 from blackjack.errors import HostError, InputError
-from blackjack.runs.jobs import Job, Record
-from blackjack.runs.settings import Entrant, Settings
-from blackjack.runs.storage.fingerprints import FileHashes, fingerprint
-from blackjack.runs.storage.moves import Move
+from blackjack.execution.jobs import Job, Record
+from blackjack.runs.storage.fingerprints import fingerprint
+from blackjack.runs.storage.relocation import Relocation
 from blackjack.runs.storage.rows import record_in, text_of
 from blackjack.version import VERSION
 
@@ -132,7 +133,7 @@ class Store:
             self._stored_hashes = msgspec.json.decode(row.get("file_hashes", ""), type=FileHashes)
         now = os.path.realpath(self._path.parent)
         before = os.fsdecode(row.get("folder") or _folder_of_strategies(settings) or now)
-        move = Move(before, now, settings, self._stored_hashes)
+        move = Relocation(before, now, settings, self._stored_hashes)
         self._release: str | None = row.get("release")
         self.reuses = Path(move.path(os.fsdecode(row["reuses"]))) if row.get("reuses") else None
         self.settings: Settings = move.settings(settings)

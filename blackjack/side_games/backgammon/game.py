@@ -8,6 +8,7 @@ from random import Random
 import anyio.lowlevel
 
 from blackjack.faults import FaultKind
+from blackjack.net.peer import Due, Peer
 from blackjack.side_games.backgammon.notation import COLOURS, read_turn, write_board, write_turn
 from blackjack.side_games.backgammon.rules import (
     START,
@@ -19,7 +20,6 @@ from blackjack.side_games.backgammon.rules import (
 )
 from blackjack.tournament.matches import DecidedBy, Outcome, Pairing, lost_by_fault
 from blackjack.tournament.seeds import derive_seed
-from blackjack.transport.peer import Due, Peer
 
 
 def rolls(random: Random) -> Iterator[tuple[int, Dice]]:

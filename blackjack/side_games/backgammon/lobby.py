@@ -5,9 +5,9 @@ from typing import Any
 
 import anyio
 
-from blackjack.runs.inputs.names import MAX_NAME_LENGTH, Names
+from blackjack.config.names import MAX_NAME_LENGTH, Names
+from blackjack.net.peer import Due, Peer, only
 from blackjack.text import quoted
-from blackjack.transport.peer import Due, Peer, only
 
 
 def _read_name(reply: Any) -> str | None:
@@ -18,7 +18,7 @@ def _read_name(reply: Any) -> str | None:
 _NAME = Due('{"name": "..."}', _read_name)
 
 
-class Lobby:
+class BackgammonLobby:
     """One that fails "name" may be a broken entrant or a stranger, and nothing tells them apart.
 
     So it gets a place only if, for `wait` seconds, nobody who gives a name comes to take it.

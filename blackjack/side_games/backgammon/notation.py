@@ -2,8 +2,8 @@
 
 from typing import Any
 
+from blackjack.net.peer import only
 from blackjack.side_games.backgammon.rules import BAR, CHECKERS, HOME, Position, Side, Turn, side_of
-from blackjack.transport.peer import only
 
 COLOURS = ("black", "white")
 

@@ -3,9 +3,9 @@
 from random import Random
 from typing import Any
 
+from blackjack.net.client import StrangeRequest
 from blackjack.side_games.backgammon.notation import COLOURS, read_board, write_turn
 from blackjack.side_games.backgammon.rules import random_turn
-from blackjack.transport.client import StrangeRequest
 
 
 class RandomPlayer:

@@ -3,16 +3,16 @@
 import socket
 from collections.abc import Callable
 
-from blackjack.runs.playing.conductor import conduct
+from blackjack.execution.conductor import conduct
+from blackjack.net.contest import play_contest
+from blackjack.net.server import open_server
 from blackjack.side_games.backgammon.game import Backgammon
-from blackjack.side_games.backgammon.lobby import Lobby
+from blackjack.side_games.backgammon.lobby import BackgammonLobby
 from blackjack.text import quoted
 from blackjack.tournament.bracket import Bracket
 from blackjack.tournament.matches import Outcome, Pairing, offences_in
 from blackjack.tournament.round_robin import RoundRobin
 from blackjack.tournament.schedule import Schedule
-from blackjack.transport.door import open_door
-from blackjack.transport.frame import play_framed
 
 MOVE_SECONDS = 5.0
 DEFAULT_WAIT = 5.0
@@ -33,16 +33,16 @@ async def hold_tournament(
 
     `tell` gets a sentence for each arrival and each disqualification.
     """
-    lobby = Lobby(players, seconds, wait, tell)
+    lobby = BackgammonLobby(players, seconds, wait, tell)
 
     async def play(pairing: Pairing) -> Outcome:
         seated = [peers.get(name) for name in pairing.players]
-        outcome = await play_framed(Backgammon(pairing, seated, seconds), seated, seconds)
+        outcome = await play_contest(Backgammon(pairing, seated, seconds), seated, seconds)
         for offence in offences_in(pairing, outcome, ()):
             tell(f"{quoted(offence.name)} is disqualified: it {offence.fault.message}")
         return outcome
 
-    async with open_door(listening, lobby.greet) as door:
+    async with open_server(listening, lobby.greet) as door:
         peers = await lobby.fill()
         door.shut()
         schedule = kind(sorted(peers), seed)

@@ -1,0 +1,1 @@
+"""Builds entrants before a run, and tells a failed build from a faulty host."""

@@ -1,0 +1,114 @@
+"""Keeps programs as they are while a command plays them: with locks, and by looking."""
+
+import fcntl
+import os
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import ExitStack, contextmanager
+
+from blackjack.config.program_files import CODE_SUFFIXES, files_played_by, named_files
+from blackjack.config.settings import Entrant
+from blackjack.errors import HostError
+from blackjack.process import host
+from blackjack.process.executable import check_present
+from blackjack.process.program import Program
+from blackjack.process.sandbox.installed import is_within
+from blackjack.text import quoted
+
+_FEW_FOLDERS = 8
+
+
+@contextmanager
+def lock_programs(entrants: Sequence[Entrant], tell: Callable[[str], None]) -> Iterator[None]:
+    """Lock the entrants' folders, and wait for a command that would harm them or be harmed.
+
+    A command that builds in a folder has it alone, and commands that only play share it. The lock
+    is on the folder itself, so nothing is written. All commands lock in one order, so that no two
+    wait for each other.
+    """
+    modes: dict[str, int] = {}
+    for entrant in entrants:
+        for folder in _folders_of(entrant.program):
+            if entrant.build and not entrant.strategy:
+                modes[folder] = fcntl.LOCK_EX
+            modes.setdefault(folder, fcntl.LOCK_SH)
+    troubles = set()
+    if len(modes) > _FEW_FOLDERS and len(modes) > 4 * host.make_room_for_children():
+        troubles, modes = {"ulimit -n is too low"}, {}  # players need the other half
+    with ExitStack() as locks:
+        for folder, mode in sorted(modes.items()):
+            try:
+                locks.callback(os.close, descriptor := os.open(folder, os.O_RDONLY))
+                _lock(descriptor, mode, folder, tell)
+            except (FileNotFoundError, PermissionError):
+                pass  # a build has yet to make it, or cannot write in it
+            except OSError as error:
+                troubles.add(os.strerror(error.errno or 0))
+        if troubles:
+            tell(
+                f"Warning: the entrants' folders cannot be locked ({min(troubles)}). Start no "
+                "other command on this class until this one has ended"
+            )
+        yield
+
+
+def _folders_of(program: Program) -> set[str]:
+    folders = (os.path.dirname(path) for path in program.argv[:1])
+    inside = (folder for folder in folders if is_within(folder, program.dir))
+    return {os.path.realpath(folder) for folder in (program.dir, *inside) if folder}
+
+
+def _lock(descriptor: int, mode: int, folder: str, tell: Callable[[str], None]) -> None:
+    try:
+        fcntl.flock(descriptor, mode | fcntl.LOCK_NB)
+    except BlockingIOError:
+        tell(f"Waiting until another command has finished with the programs in {folder}")
+        fcntl.flock(descriptor, mode)
+
+
+class ProgramWatch:
+    """Notices a program that is gone or changed. What it did then says nothing of its author."""
+
+    def __init__(self, entrants: Iterable[Entrant]) -> None:
+        self._files = {
+            entrant.name: [
+                (path, stamp, is_fixed)
+                for path, is_fixed in _files_to_watch(entrant.program).items()
+                if (stamp := _stamp(path))
+            ]
+            for entrant in entrants
+            if not entrant.program.failure
+        }
+
+    def check(self, names: Iterable[str], *, may_change: bool = False) -> None:
+        """Raise HostError unless these entrants' files are as they were."""
+        for name in names:
+            for path, before, is_fixed in self._files.get(name, ()):
+                check_present(path)
+                if is_fixed and not may_change and _stamp(path) != before:
+                    raise HostError(
+                        f"{quoted(path, 200)}, a file of {quoted(name)}, was changed while it was "
+                        "in use. Nobody is blamed. If the player did that, set confine = true"
+                    )
+
+
+def _files_to_watch(program: Program) -> dict[str, bool]:
+    """List the files that must stay, each with whether it must also stay the same.
+
+    Unconfined, a player may write to its data files, and a script may compile what it starts.
+    """
+    named, watched = set(named_files(program)), {}
+    for path in files_played_by(program):
+        is_source = path.endswith(CODE_SUFFIXES) and not path.endswith(".class")
+        if program.limits.confine or is_source or path == program.argv[0]:
+            watched[path] = True
+        elif path in named:
+            watched[path] = path.endswith((".class", ".jar"))
+    return watched
+
+
+def _stamp(path: str) -> tuple[int, int, int] | None:
+    try:
+        status = os.stat(path)
+    except OSError:
+        return None
+    return status.st_size, status.st_mtime_ns, status.st_mode

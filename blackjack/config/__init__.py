@@ -1,0 +1,1 @@
+"""Turns players.toml and command lines into `Settings`."""

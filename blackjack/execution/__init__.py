@@ -1,0 +1,1 @@
+"""Plays matches: in worker processes on this machine, or on a Dask cluster."""

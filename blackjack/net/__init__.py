@@ -1,0 +1,1 @@
+"""Timed requests and replies as JSON over TCP, for any game."""

@@ -1,0 +1,78 @@
+"""How much of this machine we may use."""
+
+import math
+import os
+import resource
+import sys
+from collections.abc import Iterator
+from contextlib import suppress
+from pathlib import Path
+
+from blackjack.process import procfs
+from blackjack.process.child import DESCRIPTORS_PER_CHILD
+
+_OWN_DESCRIPTORS = 24
+_ENOUGH_DESCRIPTORS = 10240  # the most that macOS grants
+
+
+def usable_cores() -> int:
+    """The cores that this process is allowed on, or fewer under a cgroup's CPU quota."""
+    cores = len(allowed_cpus()) or os.cpu_count() or 1
+    quota = cpu_quota()
+    return cores if quota is None else max(1, min(cores, math.ceil(quota - 0.25)))
+
+
+def allowed_cpus() -> list[int]:
+    """Empty where processes cannot be pinned.
+
+    The list starts at the CPU that the kernel chose for us, so that two small runs on one machine
+    do not both crowd the first.
+    """
+    if sys.platform != "linux":
+        return []
+    current = procfs.last_cpu(os.getpid()) or 0
+    return sorted(os.sched_getaffinity(0), key=lambda cpu: (cpu < current, cpu))
+
+
+def pin_to(cpu: int) -> None:
+    """Children inherit it. Waking a player on another core costs several times as much."""
+    if sys.platform == "linux":
+        with suppress(OSError):
+            os.sched_setaffinity(0, {cpu})
+
+
+def cpu_quota(
+    membership: Path = Path("/proc/self/cgroup"), root: Path = Path("/sys/fs/cgroup")
+) -> float | None:
+    """The tightest quota, in cores, of our cgroups and their ancestors; version 1 or 2."""
+    quotas = []
+    for folder in _cpu_cgroups(membership, root):
+        for files in (["cpu.max"], ["cpu.cfs_quota_us", "cpu.cfs_period_us"]):
+            with suppress(OSError, ValueError, ZeroDivisionError):  # absent, or "max"
+                quota, period = " ".join((folder / file).read_text() for file in files).split()
+                quotas.append(int(quota) / int(period))
+    return min((quota for quota in quotas if quota > 0), default=None)
+
+
+def _cpu_cgroups(membership: Path, root: Path) -> Iterator[Path]:
+    with suppress(OSError, ValueError):
+        for line in membership.read_text().splitlines():
+            _, controllers, path = line.split(":", 2)
+            if not controllers or "cpu" in controllers.split(","):
+                own = Path(path.lstrip("/"))
+                yield from (root / controllers / folder for folder in (own, *own.parents))
+
+
+def make_room_for_children() -> int:
+    """Raise the open-file limit if we may, and return how many children fit under it."""
+    soft, hard = resource.getrlimit(resource.RLIMIT_NOFILE)
+    wanted = (
+        _ENOUGH_DESCRIPTORS if hard == resource.RLIM_INFINITY else min(hard, _ENOUGH_DESCRIPTORS)
+    )
+    if soft == resource.RLIM_INFINITY:
+        soft = wanted
+    elif soft < wanted:
+        with suppress(OSError, ValueError):
+            resource.setrlimit(resource.RLIMIT_NOFILE, (wanted, hard))
+            soft = wanted
+    return (soft - _OWN_DESCRIPTORS) // DESCRIPTORS_PER_CHILD

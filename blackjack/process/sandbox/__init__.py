@@ -1,0 +1,1 @@
+"""The sandbox of `confine = true`. See docs/containment.md."""

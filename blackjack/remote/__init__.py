@@ -1,0 +1,1 @@
+"""Blackjack over TCP: the messages, the lobby, remote seats, and `join`."""

@@ -1,1 +1,0 @@
-"""Builds entrants before a run, and explains a build that fails."""

@@ -1,0 +1,165 @@
+"""Whether a player passes `--min-edge` and `--baseline`, and why.
+
+Reads the edges of an earlier run, for `--baseline`.
+"""
+
+import re
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Annotated
+
+import msgspec
+from msgspec import Struct
+
+from blackjack.config import fields
+from blackjack.config.names import normal_name
+from blackjack.config.players_file import MAX_ENTRANTS
+from blackjack.config.settings import BenchPlan, Settings
+from blackjack.config.text_file import read_text
+from blackjack.errors import InputError
+from blackjack.game.rules import Game
+from blackjack.odds.figures import percent
+from blackjack.odds.summary import Estimate, significantly_worse
+from blackjack.runs.storage.folder import RESULTS_FILE
+from blackjack.text import quoted, some_names
+from blackjack.tournament.matches import Offence
+
+_MAX_FILE_MIB = 64
+_MOST_KEYS_MENDED = 500_000
+_KEY_WITH_CAPITALS = re.compile(r'"[a-z_]*+[A-Z]\w*+"(?=\s*:)')
+_WINDOWS_CODE_PAGES = ("cp437", "cp850", "cp1252")
+_MUST_MATCH = ("rules", "decks")  # all that moves the edge of the same play
+
+
+class Gate(Struct, frozen=True):
+    """`reason` reads on from the player's name, whether it passed or not."""
+
+    passed: bool
+    reason: str
+
+
+def judge(
+    plan: BenchPlan, name: str, edge: Estimate | None, offences: Sequence[Offence]
+) -> Gate | None:
+    """None if no gate was asked for."""
+    if not plan.has_gates:
+        return None
+    if offences:
+        return Gate(False, offences[0].fault.message)
+    if edge is None:
+        return Gate(False, "has no edge, since it played under two shoes. Raise --max-rounds")
+    gates = []
+    if plan.min_edge is not None:
+        passed = edge.high >= plan.min_edge
+        least = f"--min-edge {100 * plan.min_edge:g}%"
+        gates.append(Gate(passed, f"{'not ' * passed}wholly below {least}"))
+    if plan.baseline is not None:
+        gates.append(_against(plan.baseline.get(name), edge))
+    failed = [gate for gate in gates if not gate.passed]
+    findings = ", and ".join(gate.reason for gate in failed or gates)
+    return Gate(not failed, f"has an edge of {_interval(edge)}, {findings}")
+
+
+def _against(before: Estimate | None, edge: Estimate) -> Gate:
+    if before is None:
+        return Gate(True, "with none in the baseline to compare")
+    passed = not significantly_worse(edge, before)
+    return Gate(
+        passed, f"{'not ' * passed}significantly worse than the baseline's {_interval(before)}"
+    )
+
+
+def _interval(edge: Estimate) -> str:
+    return f"{percent(edge.value)} ({percent(edge.low)} to {percent(edge.high)})"
+
+
+class _Row(Struct):
+    name: str
+    edge: Estimate | None
+
+
+class _Earlier(Struct):
+    """As much of any results document as matters here."""
+
+    standings: Annotated[list[_Row], msgspec.Meta(max_length=2 * MAX_ENTRANTS)]  # with Fillers
+    game: Game | None = None
+    seed: str | int | None = None
+
+
+class Baseline:
+    """A results document, or its run's folder. Raises InputError."""
+
+    def __init__(self, path: Path) -> None:
+        self._path = path / RESULTS_FILE if path.is_dir() else path
+        self._earlier = _parsed(self._path)
+
+    @property
+    def seed(self) -> int | None:
+        """With it, an unchanged player gets the very same edge, and so cannot fail by chance."""
+        seed = self._earlier.seed
+        return (
+            None
+            if seed in (None, "")
+            else fields.argument(f"seed in {self._path}", seed, fields.seed)
+        )
+
+    def edges_of(self, settings: Settings) -> dict[str, Estimate]:
+        """The earlier edges of these entrants."""
+        path, earlier = self._path, self._earlier
+        for key in _MUST_MATCH if earlier.game else ():
+            if (before := getattr(earlier.game, key)) != (now := getattr(settings.game, key)):
+                raise InputError(
+                    f"{path} was played with {key} = {before!r}, and this bench with {now!r}, so "
+                    "their edges cannot be compared. Make a new baseline"
+                )
+        names = {entrant.name for entrant in settings.entrants}
+        meant = {garbled: name for name in names for garbled in _garbled(name)}
+        meant |= {name: name for name in names}
+        rows = [
+            _Row(name, row.edge)
+            for row in earlier.standings
+            if (name := meant.get(row.name) or meant.get(normal_name(row.name)))
+        ]
+        if not rows:
+            theirs = some_names({quoted(row.name) for row in earlier.standings}) or "nobody"
+            raise InputError(
+                f"--baseline compares players by name, but {path} has {theirs}, and this bench has "
+                f"{some_names(set(map(quoted, names)))}. Give them the old names, in a players.toml"
+            )
+        for row in rows:
+            if (edge := row.edge) and not (
+                edge.low <= edge.value <= edge.high and abs(edge.value) < 9
+            ):
+                raise InputError(f"{path} gives {quoted(row.name)} an edge that no run can have")
+        return {row.name: row.edge for row in rows if row.edge}
+
+
+def _parsed(path: Path) -> _Earlier:
+    text = read_text(path, _MAX_FILE_MIB)
+    text = _KEY_WITH_CAPITALS.sub(lambda key: key[0].lower(), text, count=_MOST_KEYS_MENDED)
+    try:
+        return msgspec.json.decode(text, type=_Earlier, strict=False)
+    except RecursionError:
+        why = "it is nested too deeply"
+    except msgspec.DecodeError as error:
+        why = _explain(str(error), text.encode())
+    raise InputError(
+        f"--baseline needs the {RESULTS_FILE} of an earlier run, and {path} is none: {why}"
+    )
+
+
+def _explain(error: str, data: bytes) -> str:
+    if not data.strip():
+        return "it is empty"
+    if not (place := re.search(r" \(byte (\d+)\)$", error)):
+        return error
+    at = int(place[1])
+    line, rest = data.count(b"\n", 0, at) + 1, data[at : at + 200].partition(b"\n")[0]
+    curly = rest.startswith(("“".encode(), "”".encode()))
+    mend = '. Use straight quotes ("), not curly ones' if curly else ""
+    return f"{error[: place.start()]} in line {line}, at {quoted(rest)}{mend}"
+
+
+def _garbled(name: str) -> list[str]:
+    """As Windows PowerShell's `>` saves it, having read our UTF-8 by the console's code page."""
+    return [name.encode(errors="replace").decode(page, "replace") for page in _WINDOWS_CODE_PAGES]

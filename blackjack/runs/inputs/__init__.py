@@ -1,1 +1,0 @@
-"""What users write and type, read and checked into a run's settings."""

@@ -1,1 +1,0 @@
-"""Where matches are played: this process, workers or a cluster."""

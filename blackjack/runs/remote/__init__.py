@@ -1,1 +1,0 @@
-"""Entrants that play from their own machines: their places, the lobby, and their matches."""

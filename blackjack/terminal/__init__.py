@@ -1,0 +1,1 @@
+"""Drawing on a terminal: styled lines, tables, cards and the whole screen."""

@@ -1,0 +1,63 @@
+"""Playing cards, a line high or as faces."""
+
+from blackjack.game.cards import RANK_LETTERS, is_red, suit_of, value_of
+from blackjack.game.hands import is_natural, total
+from blackjack.terminal.lines import Line
+from blackjack.terminal.look import Look
+
+_SUITS = "♥♦♣♠"
+_PAPER, _BACK = "grey100", "dodger_blue3"
+
+
+def card_row(cards: bytes, hidden: int = 0) -> Line:
+    """`K♥ 7♠`, and then `hidden` cards face down."""
+    faces = [Line(_rank(card) + _SUITS[suit_of(card)], _ink(card)) for card in cards]
+    return Line(" ").join(faces + [Line("░░", f"{_PAPER} on {_BACK}")] * hidden)
+
+
+def card_faces(cards: bytes, look: Look, height: int, width: int, hidden: int = 0) -> list[Line]:
+    """Faces 3, 5 or 7 lines high. They narrow to fit `width`, and at last give way to a row."""
+    solid = bool(look.colours and look.unicode)
+    least, most = (3, 3 + solid) if height == 3 else (2, 2 * height - 5)
+    count = len(cards) + hidden
+    inside = min(most, (width + 1) // max(count, 1) - (1 if solid else 3))
+    if not count or inside < least:
+        margin = [Line()] * (height // 2)
+        return [*margin, card_row(cards, hidden).cut(width), *margin]
+    faces = [_face(card, inside, height, solid) for card in (*cards, *[None] * hidden)]
+    return [Line(" ").join(row) for row in zip(*faces, strict=True)]
+
+
+def hand_value(cards: bytes) -> str:
+    """`17`, `bust 24` or `blackjack`."""
+    if is_natural(cards):
+        return "blackjack"
+    points = total(cards)
+    return f"bust {points}" if points > 21 else str(points) if cards else ""
+
+
+def _rank(card: int) -> str:
+    return RANK_LETTERS[value_of(card)].replace("T", "10")
+
+
+def _ink(card: int) -> str:
+    return f"not dim {'red3' if is_red(card) else 'grey0'} on {_PAPER}"
+
+
+def _face(card: int | None, width: int, height: int, solid: bool) -> list[Line]:
+    """Without colour to make it `solid`, it has an outline."""
+    if card is None:
+        inside = [Line("░" * width, f"{_PAPER} on {_BACK}")] * (height - 2)
+    else:
+        rank, suit = _rank(card), _SUITS[suit_of(card)]
+        rows = [f"{rank + suit:^{width}}"]
+        if height > 3:
+            pad, blank = " " * (width > 5), [" " * width] * (height // 2 - 2)
+            top, bottom = f"{pad + rank:<{width}}", f"{rank + pad:>{width}}"
+            rows = [top, *blank, f"{suit:^{width}}", *blank, bottom]
+        inside = [Line(row, f"bold {_ink(card)}") for row in rows]
+    if solid:
+        edge = _BACK if card is None else _PAPER
+        return [Line("▄" * width, edge), *inside, Line("▀" * width, edge)]
+    rule = "─" * width
+    return [Line(f"╭{rule}╮"), *(Line("│") + row + "│" for row in inside), Line(f"╰{rule}╯")]

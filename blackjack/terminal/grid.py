@@ -1,0 +1,52 @@
+"""A table that gives up its least needed columns, and then cuts names, to fit a width."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from blackjack.terminal.lines import FAINT, Line, shortened, width_of
+
+_GAP = 2
+_NAME_WIDTH_KEPT = 20  # columns go before a name is cut shorter than this
+
+
+@dataclass(frozen=True)
+class Column:
+    """The highest `spare` is left out first, and 0 never. One column of a grid holds `names`."""
+
+    title: str
+    cells: Sequence[Line]
+    right: bool = True
+    spare: int = 0
+    names: bool = False
+
+    @property
+    def width(self) -> int:
+        return max([width_of(self.title), *(cell.width for cell in self.cells)])
+
+
+def grid(columns: Sequence[Column], width: int) -> list[Line]:
+    """The titles and then the rows. A spare column with nothing in it is left out."""
+    shown = [(c, c.width) for c in columns if not c.spare or any(cell.width for cell in c.cells)]
+    longest_name = max((need for column, need in shown if column.names), default=0)
+
+    def room_for_names() -> int:
+        return width + _GAP - sum(_GAP + (0 if column.names else need) for column, need in shown)
+
+    while room_for_names() < min(longest_name, _NAME_WIDTH_KEPT):
+        sparest = max(shown, key=lambda each: each[0].spare)
+        if not sparest[0].spare:
+            break
+        shown.remove(sparest)
+
+    name_width = min(longest_name, max(room_for_names(), 4))
+    blocks = [_cells(column, name_width if column.names else need) for column, need in shown]
+    return [Line(" " * _GAP).join(row).cut(width) for row in zip(*blocks, strict=True)]
+
+
+def _cells(column: Column, width: int) -> list[Line]:
+    cells = [
+        Line(shortened(str(cell), width), cell.spans[0][1]) if cell.width > width else cell
+        for cell in column.cells
+    ]
+    right = column.right and not column.names
+    return [cell.fit(width, right) for cell in (Line(column.title, FAINT), *cells)]

@@ -1,0 +1,89 @@
+"""What a stream can show, and lines as text for it."""
+
+import os
+from collections.abc import Callable, Iterable
+from contextlib import suppress
+from dataclasses import dataclass
+from functools import cache
+from typing import Self, TextIO
+
+from blackjack.terminal.lines import Line
+from blackjack.text import visible
+
+_LOG_WIDTH, _LOG_HEIGHT = 100, 48
+_IN_ASCII = str.maketrans("─━│┐┘├┬╭╮╰╯…·★✗●♥♦♣♠░■", "-=|++++++++~-*x*hdcs##")
+
+
+@dataclass(frozen=True)
+class Look:
+    """`colours` is rich's name for a colour system, or None for no escape codes at all."""
+
+    width: int = _LOG_WIDTH
+    height: int = _LOG_HEIGHT
+    encoding: str = "utf-8"
+    colours: str | None = None
+
+    @classmethod
+    def of(cls, stream: TextIO) -> Self:
+        """Off a terminal there is no colour, whatever FORCE_COLOR says."""
+        encoding = stream.encoding or "utf-8"
+        if not stream.isatty():
+            return cls(encoding=encoding)
+        width = height = 0
+        with suppress(OSError):
+            width, height = os.get_terminal_size(stream.fileno())
+        in_colour = is_screen(stream) and not os.environ.get("NO_COLOR")
+        return cls(width or 80, height or 24, encoding, _colour_system() if in_colour else None)
+
+    @property
+    def unicode(self) -> bool:
+        return self.encoding.lower().startswith("utf")
+
+    @property
+    def plus_minus(self) -> str:
+        return "±" if self.unicode else "+/-"
+
+    def text(self, theirs: str) -> str:
+        """Other people's text, with whatever this stream cannot or must not show spelled out."""
+        return visible(theirs).encode(self.encoding, "backslashreplace").decode(self.encoding)
+
+    def paint(self, line: Line) -> str:
+        if self.colours:
+            painted = "".join(_painter(style, self.colours)(text) for text, style in line.spans)
+        else:
+            painted = str(line)
+        return painted if self.unicode else painted.translate(_IN_ASCII)
+
+    def render(self, lines: Iterable[Line]) -> str:
+        return "".join(self.paint(line).rstrip(" ") + "\n" for line in lines)
+
+
+def write_or_drop(stream: TextIO, text: str) -> None:
+    """A reader that has left, or a window that was closed, is no reason to stop a run."""
+    with suppress(OSError):
+        stream.write(text)
+        stream.flush()
+
+
+def is_screen(stream: TextIO) -> bool:
+    """Whether it is a terminal that obeys escape codes."""
+    return stream.isatty() and os.environ.get("TERM", "").lower() not in ("", "dumb", "unknown")
+
+
+@cache
+def _colour_system() -> str | None:
+    from rich.console import Console
+
+    return Console(force_terminal=True).color_system
+
+
+@cache
+def _painter(style: str, colours: str) -> Callable[[str], str]:
+    from rich.console import COLOR_SYSTEMS
+    from rich.style import Style
+
+    # A new Style, since a parsed one is shared and remembers the codes of one colour system.
+    parsed = Style.parse(style.strip() or "none")
+    fresh = Style(color=parsed.color, bgcolor=parsed.bgcolor, bold=parsed.bold, dim=parsed.dim)
+    before, after = fresh.render("\0", color_system=COLOR_SYSTEMS[colours]).split("\0")
+    return lambda text: before + text + after

@@ -1,0 +1,66 @@
+"""One line at the foot of a terminal, which is drawn again and again. Elsewhere there is none.
+
+Shows that a command is alive while it has nothing else to say.
+"""
+
+import sys
+from collections.abc import Awaitable, Callable
+from functools import partial
+from time import monotonic
+from typing import TextIO, TypeVar
+
+import anyio
+
+from blackjack.process.event_loop import task_group
+from blackjack.terminal.lines import FAINT, Line
+from blackjack.terminal.look import Look, is_screen, write_or_drop
+from blackjack.text import duration
+
+_INTERVAL = 0.1
+_WIPE_LINE = "\r\x1b[K"
+T = TypeVar("T")
+
+
+class StatusLine:
+    """`draw` is given the width that there is room for."""
+
+    def __init__(
+        self, draw: Callable[[int], Line], stream: TextIO, write: Callable[[str], None]
+    ) -> None:
+        self._draw = draw
+        self._stream = stream
+        self._write = write
+        self._is_shown = False
+
+    async def run(self) -> None:
+        """Until it is cancelled."""
+        try:
+            while is_screen(self._stream):
+                look = Look.of(self._stream)
+                width = look.width - 1
+                self._write(_WIPE_LINE + look.paint(self._draw(width).cut(width)))
+                self._is_shown = True
+                await anyio.sleep(_INTERVAL)
+        finally:
+            self.print_above("")
+
+    def print_above(self, lines: str) -> None:
+        self._write(_WIPE_LINE * self._is_shown + lines)
+        self._is_shown = False
+
+
+class Waiting(StatusLine):
+    def __init__(self, doing: str) -> None:
+        began = monotonic()
+        super().__init__(
+            lambda _: Line(f"[{duration(monotonic() - began)}] {doing}", FAINT),
+            sys.stderr,
+            partial(write_or_drop, sys.stderr),
+        )
+
+    async def during(self, work: Callable[[], Awaitable[T]]) -> T:
+        async with task_group() as tasks:
+            tasks.start_soon(self.run)
+            outcome = await work()
+            tasks.cancel_scope.cancel()
+        return outcome

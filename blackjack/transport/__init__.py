@@ -1,1 +1,0 @@
-"""Processes, pipes and the clock. Nothing here knows of cards."""

@@ -1,0 +1,122 @@
+"""What `grade` does when something other than a student's play decides the outcome."""
+
+import json
+import re
+import shutil
+import sqlite3
+import subprocess
+import sys
+from contextlib import closing
+
+import pytest
+
+import blackjack
+from blackjack.runs.run import resumed_run
+from tests.field import results_of
+from tests.support import ROOT, compile_c, linux_only, run
+
+QUITS = '[[player]]\nname = "a"\ncommand = ["sh", "-c", "exit 1"]\n'
+LOGS = r"""
+#include <stdio.h>
+int main(int count, char **words) {
+    FILE *log = fopen("log", "w");
+    char line[99];
+    if (words[1][0] == 'l') {
+        puts("1"), fflush(stdout), fgets(line, sizeof line, stdin);
+        puts("STAND"), fflush(stdout), fgets(line, sizeof line, stdin);
+    }
+    return fprintf(log, "%d", count);
+}
+"""
+
+
+@linux_only
+def test_a_confined_player_that_crashes_on_its_log_is_marked_for_review(tmp_path):
+    (tmp_path / "logs.c").write_text(LOGS)
+    text = "limits.confine = true\n"
+    for when in ("early", "later"):
+        (tmp_path / when).mkdir()
+        compile_c(tmp_path / "logs.c", tmp_path / when / "bot")
+        text += f'[[player]]\nname = "{when}"\ndir = "{when}"\ncommand = "./bot {when}"\n'
+    text += '[[player]]\ncommand = ["sh", "-c", "echo hello; read line"]'
+    (tmp_path / "players.toml").write_text(text)
+    students = results_of(tmp_path, "grade", "players.toml", "--workers", 1)["students"]
+    reason = "may have been stopped by confinement"
+    assert [student["review"] for student in students] == [[reason], [reason], []]
+
+
+# Grading changes its process for good, so it gets one of its own.
+FAILING_GRADER = """
+from pathlib import Path
+import pytest, typer
+from blackjack.cli import grading
+from blackjack.cli.options import ExecutionOptions, NewRunOptions
+from blackjack.errors import HostError
+
+error = {error}
+
+async def fail(*_):
+    raise error
+
+pytest.MonkeyPatch().setattr(grading, "_play", fail)
+new, file = NewRunOptions(out=Path("run")), Path("results.json")
+with pytest.raises(type(error)):
+    grading.grade_for_gradescope("one.toml", new, ExecutionOptions(), False, file, None)
+"""
+
+
+@pytest.mark.parametrize(
+    ("error", "words", "score"),
+    [
+        ("HostError('a worker died')", "The grader failed.*Submit again.*a worker died", 0),
+        ("KeyError('secret')", "The grader failed.*happens again.$", 0),
+        ("typer.Exit(143)", "stopped before it measured the edge.*Submit again", 1),
+    ],
+)
+def test_gradescope_is_told_when_the_grader_fails(tmp_path, error, words, score):
+    players, file = tmp_path / "one.toml", tmp_path / "results.json"
+    players.write_text(QUITS)
+    grader = [sys.executable, "-c", FAILING_GRADER.format(error=error)]
+    subprocess.run(grader, cwd=tmp_path, check=True, timeout=60)
+    results = json.loads(file.read_text())
+    assert re.search(words, results["output"], re.DOTALL) and results["score"] == score
+
+
+def test_a_dry_run_says_what_it_leaves_out_and_stores_nothing(tmp_path):
+    (tmp_path / "one.toml").write_text(f"grading.max_rounds = 1234\n{QUITS}")
+    found = results_of(tmp_path, "grade", "one.toml", "--dry-run", "--workers", 1)
+    assert found["hands"] == 1234 and "the builds and the checks" in found["warnings"][-1]
+    assert [path.name for path in tmp_path.iterdir()] == ["one.toml"]
+
+
+def test_unconfined_a_mended_data_file_is_graded_again_and_a_log_stops_no_resume(tmp_path):
+    text = ""
+    for name in ("ada", "bob"):
+        (tmp_path / name).mkdir()
+        (tmp_path / name / "bet.txt").write_text("many\n")
+        text += (
+            f'[[player]]\ndir = "{name}"\nname = "{name}"\ncommand = ["sh", "-c", "cat bet.txt"]\n'
+        )
+    (tmp_path / "players.toml").write_text(text)
+
+    def grade(*options):
+        return run("bj-tourney", "grade", "players.toml", "--workers", 1, *options, cwd=tmp_path)
+
+    grade("--out", "first")
+    (tmp_path / "ada" / "bet.txt").write_text("0\n")
+    again = grade("--reuse", "first", "--out", "second", "--json")
+    assert "Checking 1 entrant\n" in again.stderr
+    faults = [student["fault"]["kind"] for student in json.loads(again.stdout)["students"]]
+    assert faults == ["illegal", "malformed"]
+
+    with closing(sqlite3.connect(tmp_path / "second/run.db")) as db, db:
+        db.execute("DELETE FROM matches")
+    (tmp_path / "bob" / "log").write_text("played")
+    with resumed_run(tmp_path / "second") as resumed:
+        assert not resumed.state.schedule.finished
+
+
+def test_python_resumes_no_grading_and_says_what_does(tmp_path):
+    shutil.copytree(ROOT / "tests/runs/storage/format_1/grading", tmp_path / "run")
+    with pytest.raises(blackjack.InputError, match=r"holds a grading.*`bj-tourney resume /"):
+        blackjack.resume(tmp_path / "run")

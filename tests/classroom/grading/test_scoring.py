@@ -1,0 +1,121 @@
+"""The rubric, and the rules that turn findings into points."""
+
+import tomllib
+from types import SimpleNamespace
+
+import pytest
+
+from blackjack.classroom.check.catalogue import CHECKS
+from blackjack.classroom.checklist import Checklist, Finding
+from blackjack.classroom.grading.course import load_course
+from blackjack.classroom.grading.rubric import Band, Rubric, read_rubric
+from blackjack.classroom.grading.scoring import check_items, edge_item, strategy_items
+from blackjack.config.fields import Mistakes
+from blackjack.errors import InputError
+from blackjack.faults import Fault, FaultKind
+from blackjack.odds.summary import Estimate
+
+BANDS = (Band(-0.03, 30), Band(-0.06, 20))
+CRASH = Fault(FaultKind.EXITED, 12, "crashed in round 12")
+
+
+def skill(value=None, reach=0.002, shoes=100):
+    edge = None if value is None else Estimate(value, value - reach, value + reach)
+    return SimpleNamespace(edge=edge, shoes=shoes, hands=40 * shoes)
+
+
+@pytest.mark.parametrize(
+    ("measured", "points", "flagged"),
+    [
+        (skill(-0.024), 30, False),
+        (skill(-0.029), 30, True),
+        (skill(-0.0315), 30, True),  # the benefit of the doubt
+        (skill(-0.0325), 20, False),
+        (skill(-0.04, reach=0.05), 20, True),  # a wide interval buys nothing
+        (skill(-0.08), 0, False),
+        (skill(None), 0, True),
+    ],
+)
+def test_bands(measured, points, flagged):
+    item = edge_item(None, measured, Rubric(bands=BANDS), 0.002)
+    assert (item.points, item.out_of, bool(item.review)) == (points, 30, flagged)
+
+
+@pytest.mark.parametrize(
+    ("lenient", "shoes", "points"), [(False, 100, 0), (True, 100, 30), (True, 29, 0)]
+)
+def test_a_fault_in_the_bench(lenient, shoes, points):
+    rubric = Rubric(bands=BANDS, edge_after_fault=lenient)
+    item = edge_item(CRASH, skill(-0.024, shoes=shoes), rubric, 0.002)
+    assert item.points == points and "crashed in round 12" in item.reason
+
+
+def test_a_corner_that_is_avoided_earns_its_points_and_one_that_is_blocked_does_not():
+    found = Checklist(CHECKS)
+    found.passes("starts")
+    found.misses("bust", "its strategy never led there")
+    found.fails(Finding("aces", "aces", "stood on 12"))
+    found.blocks_the_rest("aces")
+    items = check_items(found.report("a"), Rubric(each_check=2, checks={"bust": 5}))
+    assert {item.id: item.points for item in items if item.points} == {"starts": 2, "bust": 5}
+
+
+@pytest.mark.parametrize(
+    ("fault", "points"), [(None, 34), (CRASH, 10), (Fault(FaultKind.NO_START, 0, "no"), 0)]
+)
+def test_a_strategy_can_earn_as_much_as_a_program(fault, points):
+    items = strategy_items(fault, skill(-0.02), Rubric(checks={"starts": 10}))
+    assert sum(item.points for item in items) == points
+    assert sum(item.out_of for item in items) == 10 + len(CHECKS) - 1
+
+
+@pytest.mark.parametrize(
+    ("text", "worth"),
+    [("", (1, 1)), ("checks.aces = 5", (5, 0)), ("each_check = 0.5\nchecks.aces = 5", (5, 0.5))],
+)
+def test_what_an_unnamed_check_is_worth(text, worth):
+    rubric = read_rubric(tomllib.loads(text), Mistakes(""))
+    assert (rubric.worth("aces"), rubric.worth("bust")) == worth
+
+
+def test_the_rubric_s_mistakes_come_with_the_file_s_others(tmp_path):
+    file = tmp_path / "players.toml"
+    file.write_text(
+        """
+        game.rounds = 0
+        player = [
+            { command = "bjplayer", id = "007" },
+            { command = "bjplayer", id = ["8", "007"] },
+            { command = "bjplayer", id = 1.5, unplaced = "nothing" },
+        ]
+        [grading]
+        signal = 3
+        checks = { first_bet = 1, aces = -1 }
+        bands = [
+            { edge = -3, points = 1 }, { edge = -0.03 },
+            { edge = 0.06, points = 1 }, { edge = -0.03, points = 2 },
+        ]
+        """
+    )
+    with pytest.raises(InputError) as refusal:
+        load_course(str(file))
+    for part in (
+        "has 10 mistakes",
+        "[game], rounds",
+        'entrant 1 has "007" already',
+        "[[player]] 3, id",
+        "unplaced: it has a program now",
+        "belongs under [grading.checks]",
+        'Did you mean "first-bet"?',
+        "aces: must be a number of points",
+        "band 1, edge: must be written as -3% or -0.03",
+        "band 2: has no points",
+        "Is a minus sign missing?",
+    ):
+        assert part in str(refusal.value)
+
+
+@pytest.mark.parametrize("export", [".", "submissions.zip"])
+def test_an_export_is_sent_to_intake(export):
+    with pytest.raises(InputError, match="bj-tourney intake"):
+        load_course(export)
