@@ -189,7 +189,8 @@ def _program_of(entrant: Entrant, ran: Completed) -> Program:
         return replace(entrant.program, failure=Failure(reason))
     else:
         reason = ran.failure("its build")
-    return replace(entrant.program, failure=Failure(reason, "\n".join(ran.output.telling_lines())))
+    failure = Failure(reason, "\n".join(ran.output.telling_lines()), ran.exit_status)
+    return replace(entrant.program, failure=failure)
 
 
 def _label(number: int, entrant: Entrant) -> str:

@@ -108,6 +108,8 @@ class Completed(NamedTuple):
     was_stopped: bool = False
     """Whether we ended it, at one of its limits."""
     suspect: SuspectedLimit | None = None
+    exit_status: int | None = None
+    """Set if it exited with an error, and was not killed."""
 
     def failure(self, subject: str) -> str:
         """Say how `subject` failed, with the most telling line of its output."""
@@ -139,4 +141,5 @@ async def run_to_end(program: Program, seconds: float) -> Completed:
         return Completed("", output)
     doubt = doubt_about(child, output.tells_of_a_kill())
     suspect = suspected_limit(program, child.status, "\n".join(output.lines()))
-    return Completed(describe_exit(child.status), output, doubt, suspect=suspect)
+    status = child.status if child.status > 0 else None
+    return Completed(describe_exit(child.status), output, doubt, False, suspect, status)

@@ -51,7 +51,7 @@ def built(entrant: Entrant) -> tuple[Entrant, str]:
         file = quoted(path.name, 200)
         if not failure.output:
             raise InputError(f"{file} could not be built: {failure.reason}")
-        if "exited with status" not in failure.reason:  # its own words are not the whole story
+        if failure.exit_status is None:  # its own words are not the whole story
             said.append(failure.reason)
         if _lacks_card_h(path):
             said.append('It lacks `#include "card.h"`. Add that line at its top')

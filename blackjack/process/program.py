@@ -23,10 +23,14 @@ _COMPILERS = {".c": "cc", ".cc": "c++", ".cpp": "c++", ".rs": "rustc", ".go": "g
 
 
 class Failure(Struct, frozen=True):
-    """Why a program is not to be started, with the lines of its build that say more."""
+    """Why a program is not to be started, with the lines of its build that say more.
+
+    `exit_status` is set if the build ended by itself with an error, so that `output` says it all.
+    """
 
     reason: str
     output: str = ""
+    exit_status: int | None = None
 
 
 class Access(Struct, frozen=True):
