@@ -1,23 +1,30 @@
 """The commands as Python calls. They print nothing, and raise InputError or HostError."""
 
 import asyncio
-import shlex
+import os
+from functools import partial
 from pathlib import Path
-from typing import TypedDict, Unpack, cast
+from typing import TYPE_CHECKING, TypedDict, Unpack, cast
 
 import anyio
 
 from blackjack.config.arguments import PlayerArguments, StrPath, settings_for
 from blackjack.config.settings import Settings
-from blackjack.errors import HostError, InputError
+from blackjack.errors import InputError
 from blackjack.execution.executor import Execution
 from blackjack.remote.hosting import Hosting
-from blackjack.remote.lobby import check_unattended, remote_entrants
+from blackjack.remote.lobby import check_unattended
+from blackjack.runs.play import Frontend, play_run
 from blackjack.runs.progress import LOG
 from blackjack.runs.results import BenchResults, Document, Results
-from blackjack.runs.run import Run, new_run, resumed_run
-from blackjack.runs.run_settings import bench_settings, with_seed_of
+from blackjack.runs.run import new_run, resumed_run
+from blackjack.runs.run_settings import bench_settings, tournament_settings
 from blackjack.runs.storage.folder import holds_a_grading
+from blackjack.tournament.formats import ELIMINATION, ROUND_ROBIN, Format
+
+if TYPE_CHECKING:  # classroom/ is loaded only by the calls that need it
+    from blackjack.classroom.check.run import CheckResults
+    from blackjack.classroom.grading.gradebook import GradeResults
 
 
 class ExecutionOptions(TypedDict, total=False):
@@ -41,13 +48,13 @@ class TournamentOptions(PlayOptions, total=False):
 
 
 def round_robin(players: PlayerArguments, **options: Unpack[TournamentOptions]) -> Results:
-    """Every entrant of a `.toml` file, or each of these programs, meets every other once."""
-    return _tournament(players, "round-robin", **options)
+    """Play a round robin between the entrants of a players.toml, or between these programs."""
+    return _tournament(players, ROUND_ROBIN, **options)
 
 
 def elimination(players: PlayerArguments, **options: Unpack[TournamentOptions]) -> Results:
-    """A knockout bracket of a `.toml` file's entrants or of these programs, padded with Fillers."""
-    return _tournament(players, "elimination", **options)
+    """Play a knockout bracket between the entrants of a players.toml, or between these programs."""
+    return _tournament(players, ELIMINATION, **options)
 
 
 def bench(
@@ -63,43 +70,76 @@ def bench(
     reuse: StrPath | None = None,
     **options: Unpack[ExecutionOptions],
 ) -> BenchResults:
-    """Each player of a `.toml` file, or each of these programs, plays until its edge is known.
+    """Measure the edge of each entrant of a players.toml, or of each of these programs.
 
     A failed gate raises nothing: see `passed` in the results.
     """
     execution = Execution(**options)
-    earlier = None if reuse is None else Path(reuse)
     settings = bench_settings(
         players,
         seed=seed,
         rounds=rounds,
-        reuse=earlier,
+        reuse=_path(reuse),
         precision=precision,
         max_rounds=max_rounds,
         min_edge=min_edge,
         baseline=baseline,
     )
-    return cast(BenchResults, _play_anew(settings, out, earlier, execution, Hosting()))
+    return cast(BenchResults, _play_new_run(settings, out, reuse, execution, Hosting()))
+
+
+def check(players: PlayerArguments, *, tables: int | None = None) -> "CheckResults":
+    """Check the entrants of a players.toml, or these programs, against the protocol.
+
+    A failed check raises nothing: see `passed` in the results.
+    """
+    from blackjack.classroom.check import run
+
+    _refuse_a_running_loop()
+    at_once = run.checked_tables(tables)
+    with run.built_for_checks(settings_for(players, "check"), LOG.info, LOG.warning) as built:
+        reports = anyio.run(partial(run.check_in_subprocess, built, at_once=at_once))
+    return run.CheckResults(reports)
+
+
+def grade(
+    players: StrPath,
+    *,
+    seed: int | str | None = None,
+    rounds: int | None = None,
+    out: StrPath | None = None,
+    reuse: StrPath | None = None,
+    **options: Unpack[ExecutionOptions],
+) -> "GradeResults":
+    """Grade the class of a players.toml, or one program, and write the gradebook and feedback."""
+    from blackjack.classroom.grading.course import load_course
+    from blackjack.classroom.grading.pipeline import grade_class
+
+    _refuse_a_running_loop()
+    execution = Execution(**options)
+    if not isinstance(players, str | os.PathLike):
+        raise InputError("grade takes one players.toml or one program, and not a list")
+    settings, course = load_course(os.fspath(players), seed=seed, rounds=rounds, reuse=_path(reuse))
+    return grade_class(settings, course, _path(out), _path(reuse), execution, Frontend()).results()
 
 
 def resume(
     folder: StrPath, *, force: bool = False, **options: Unpack[PlayOptions]
-) -> Results | BenchResults:
-    """Finish the run in `folder`; with `force`, even if players' files have changed."""
-    execution, hosting = _divide(**options)
+) -> "Results | BenchResults | GradeResults":
+    """Finish the run in `folder`. With `force`, do so even if players' files have changed."""
     _refuse_a_running_loop()
+    execution, hosting = _split_options(**options)
     if holds_a_grading(Path(folder)):
-        raise InputError(
-            f"{folder} holds a grading, whose checks and gradebook this call would leave out. "
-            f"Run `bj-tourney resume {shlex.quote(str(folder))}`"
-        )
+        from blackjack.classroom.grading.pipeline import resume_grading
+
+        return resume_grading(Path(folder), force, execution, Frontend()).results()
     with resumed_run(Path(folder), force, LOG.info) as run:
-        return _finish(run, execution, hosting)
+        return play_run(run, execution, hosting, Frontend())
 
 
 def _tournament(
     players: PlayerArguments,
-    kind: str,
+    run_format: Format,
     *,
     seed: int | str | None = None,
     rounds: int | None = None,
@@ -107,53 +147,38 @@ def _tournament(
     reuse: StrPath | None = None,
     **options: Unpack[PlayOptions],
 ) -> Results:
-    execution, hosting = _divide(**options)
-    earlier = None if reuse is None else Path(reuse)
-    settings = settings_for(players, kind, seed=seed, rounds=rounds)
-    settings = with_seed_of(earlier, settings, seed is not None)
+    execution, hosting = _split_options(**options)
+    settings = tournament_settings(players, run_format, seed, rounds, _path(reuse))
     check_unattended(settings, hosting)
     hosting.check(settings)
-    return cast(Results, _play_anew(settings, out, earlier, execution, hosting))
+    return cast(Results, _play_new_run(settings, out, reuse, execution, hosting))
 
 
-def _play_anew(
+def _play_new_run(
     settings: Settings,
     out: StrPath | None,
-    earlier: Path | None,
+    reuse: StrPath | None,
     execution: Execution,
     hosting: Hosting,
 ) -> Document:
     _refuse_a_running_loop()
-    with new_run(settings, None if out is None else Path(out), earlier, LOG.info) as run:
-        return _finish(run, execution, hosting)
+    with new_run(settings, _path(out), _path(reuse), LOG.info) as run:
+        return play_run(run, execution, hosting, Frontend())
 
 
 def _refuse_a_running_loop() -> None:
-    """Before a folder is made, which would then stand in the way of the second try."""
+    """Raise InputError in async code, before a folder is made that would block a second try."""
     try:
         asyncio.get_running_loop()
     except RuntimeError:
         return
     raise InputError(
-        "this call blocks, and cannot run inside an event loop such as a notebook's. "
-        "Write `await asyncio.to_thread(blackjack.round_robin, ...)`, or the like"
+        "this call blocks, so it cannot run inside an event loop such as a notebook's. "
+        "Call it in a thread, as in `await asyncio.to_thread(blackjack.round_robin, ...)`"
     )
 
 
-def _finish(run: Run, execution: Execution, hosting: Hosting) -> Document:
-    async def play() -> Document:
-        async with remote_entrants(run.state.settings, run.state.schedule, hosting) as peers:
-            return await run.play(execution, peers)
-
-    LOG.info("the run is in %s", run.folder)
-    try:
-        return anyio.run(play)
-    except (HostError, KeyboardInterrupt) as stop:
-        stop.add_note(f"Finished matches are kept. To go on: blackjack.resume({str(run.folder)!r})")
-        raise
-
-
-def _divide(
+def _split_options(
     *,
     listen: str | None = None,
     wait: float | None = None,
@@ -163,3 +188,7 @@ def _divide(
 ) -> tuple[Execution, Hosting]:
     hosting = Hosting(listen=listen, wait=wait, tls_cert=tls_cert, tls_key=tls_key)
     return Execution(**options), hosting
+
+
+def _path(given: StrPath | None) -> Path | None:
+    return None if given is None else Path(given)

@@ -6,15 +6,16 @@ import os
 import signal
 import sys
 import traceback
-from collections.abc import Awaitable, Callable
+from collections.abc import Awaitable, Callable, Iterable
 from enum import IntEnum
+from pathlib import Path
 from typing import NoReturn, TextIO, TypeVar
 
 import typer
 
 from blackjack import process
 from blackjack.errors import HostError, InputError
-from blackjack.text import visible
+from blackjack.text import quoted, visible
 
 T = TypeVar("T")
 
@@ -22,13 +23,15 @@ STOP_SIGNALS = (signal.SIGINT, signal.SIGTERM, signal.SIGHUP)
 
 _ALLOCATIONS_BETWEEN_COLLECTIONS = 50_000  # imports make about that many objects, and no garbage
 
+_COPY_SECONDS = 2.0  # a checkout or a copy writes a source and its program in any order
+
 _stdout_failures: list[OSError] = []
 
 CONTEXT_SETTINGS = {"help_option_names": ["-h", "--help"], "max_content_width": 100}
 
 
 class Status(IntEnum):
-    """A command that a signal stopped exits with 128 plus its number."""
+    """A command's exit status. After a signal, the status is 128 plus the signal's number."""
 
     DONE = 0
     GATE_FAILED = 1
@@ -37,7 +40,7 @@ class Status(IntEnum):
 
 
 def new_app(description: str | None = None) -> typer.Typer:
-    """Help is plain text: it loads no library, and has no escape codes under FORCE_COLOR."""
+    """Make an app whose help is plain text, which loads quickly and has no escape codes."""
     return typer.Typer(
         help=description,
         add_completion=False,
@@ -48,6 +51,7 @@ def new_app(description: str | None = None) -> typer.Typer:
 
 
 def run_app(app: typer.Typer, name: str) -> NoReturn:
+    """Run the command, and turn any error into a message and an exit status."""
     gc.set_threshold(_ALLOCATIONS_BETWEEN_COLLECTIONS)
     process.is_a_command = True
     signal.signal(signal.SIGCHLD, signal.SIG_DFL)  # if ignored, no child's status can be read
@@ -69,7 +73,7 @@ def run_app(app: typer.Typer, name: str) -> NoReturn:
     except Exception:
         _fail(
             name,
-            f"a bug of ours, and no player's fault\n{traceback.format_exc()}",
+            f"this is a bug in bj-tourney, and no player is to blame\n{traceback.format_exc()}",
             Status.HOST_FAILED,
         )
     finally:
@@ -77,15 +81,15 @@ def run_app(app: typer.Typer, name: str) -> NoReturn:
 
 
 def say(text: str) -> None:
-    """A line on stderr. Other people's text in it stays text."""
+    """Print a line on stderr, with any control characters spelled out."""
     emit(visible(text, keep="\n") + "\n", sys.stderr)
 
 
 def emit(content: str | bytes, stream: TextIO | None = None) -> None:
-    """Write to stdout. A stream that fails stops no work, and is written to no more.
+    """Write to `stream`, or to stdout. If the stream fails, the work continues without it.
 
-    Output that is lost, as on a full disk, makes the exit status 3. A reader that has left, such as
-    `head`, changes no status, and nor does any failure of stderr.
+    Output that is lost, as on a full disk, makes the exit status 3. The status does not change
+    if the reader has left, as `head` does, or if stderr fails.
     """
     stream = stream or sys.stdout
     try:
@@ -107,7 +111,7 @@ def exit_by_signal(number: int) -> NoReturn:
 
 
 async def until_stopped(work: Callable[[], Awaitable[T]]) -> T:
-    """The outcome of `work`. A stop signal cancels it, and ends the command."""
+    """Return the result of `work`. A stop signal cancels it, and ends the command."""
     from blackjack.process.event_loop import stop_signals
 
     async with stop_signals(*STOP_SIGNALS) as stop:
@@ -115,6 +119,19 @@ async def until_stopped(work: Callable[[], Awaitable[T]]) -> T:
     if stop.signal:
         exit_by_signal(stop.signal)
     return outcome
+
+
+def warn_of_stale(players: Iterable[str]) -> None:
+    """Warn of each program whose source has changed since it was compiled."""
+    from blackjack.process.program import source_of
+
+    for player in dict.fromkeys(players):
+        source = source_of(player, Path()) if os.path.isfile(player) else None
+        if source and os.path.getmtime(source) > os.path.getmtime(player) + _COPY_SECONDS:
+            say(
+                f"Warning: {quoted(source, 200)} has changed since {quoted(player, 200)} was made. "
+                "Compile it again."
+            )
 
 
 def _with_notes(error: Exception) -> str:
@@ -127,7 +144,7 @@ def _fail(name: str, message: str, status: Status) -> NoReturn:
 
 
 def _prepare_streams() -> None:
-    """One that was closed, as by `>&-`, leads nowhere, and no other file gets its number."""
+    """Point each closed standard stream at /dev/null, so that no other file gets its number."""
     for name, mode in (("stdin", "r"), ("stdout", "w"), ("stderr", "w")):
         if getattr(sys, name) is None:
             nowhere = open(os.devnull, mode)  # noqa: SIM115
@@ -139,7 +156,7 @@ def _prepare_streams() -> None:
 
 
 def _exit(name: str, status: int) -> NoReturn:
-    """Both streams are flushed here, since Python turns a failure at its own exit into 120."""
+    """Flush both streams and exit. If Python's own flush failed, the status would become 120."""
     emit("", sys.stdout)
     if _stdout_failures and status in (Status.DONE, Status.GATE_FAILED):
         say(f"{name}: cannot write to stdout: {_stdout_failures[0].strerror}")

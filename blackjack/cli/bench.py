@@ -6,6 +6,7 @@ from typing import Annotated
 
 from typer import Option
 
+from blackjack.cli.app import warn_of_stale
 from blackjack.cli.options import (
     DryRun,
     ExecutionOptions,
@@ -14,18 +15,19 @@ from blackjack.cli.options import (
     Players,
     whole_option,
 )
-from blackjack.cli.tournaments import start
 
 
 @dataclass(frozen=True)
 class PrecisionOptions:
     precision: Annotated[
         str | None,
-        Option(metavar="EDGE", help="Play until an edge is known to within this. By default 0.2%."),
+        Option(
+            metavar="EDGE", help="Play until the interval's half-width is this. By default 0.2%."
+        ),
     ] = None
     max_rounds: Annotated[
         int | None,
-        whole_option(help="Or until a player has had this many rounds. By default 1,000,000."),
+        whole_option(help="Stop a player after this many rounds. By default 1,000,000."),
     ] = None
 
 
@@ -52,7 +54,7 @@ def bench(
     dry: DryRun = False,
 ) -> None:
     """Measure each player's skill, with the luck taken out. Each plays alone."""
-    from blackjack.cli.stale import warn_of_stale
+    from blackjack.cli.playing import start
     from blackjack.runs.run_settings import bench_settings
 
     warn_of_stale(players)

@@ -10,9 +10,16 @@ from typing import Annotated
 
 from typer import Argument, Option
 
-from blackjack.cli.app import CONTEXT_SETTINGS, emit, new_app, run_app, say, until_stopped
+from blackjack.cli.app import (
+    CONTEXT_SETTINGS,
+    emit,
+    new_app,
+    run_app,
+    say,
+    until_stopped,
+    warn_of_stale,
+)
 from blackjack.cli.options import Seed, Version, seconds_option
-from blackjack.cli.stale import warn_of_stale
 from blackjack.config import fields
 from blackjack.config.commands import HOUSE_PLAYER, resolve, split_command
 from blackjack.dealer.dealer import deal
@@ -73,9 +80,9 @@ def bjdealer(
 
 def _find(player: str) -> Program:
     if player.startswith("-") and not Path(player).exists():
-        raise InputError(f"{quoted(player)} stands among the players. Options go before num_rounds")
+        raise InputError(f"{quoted(player)} comes after the numbers. Put options before num_rounds")
     if player == HOUSE_PLAYER:
-        with suppress(CannotStart):  # here one on PATH comes before our own
+        with suppress(CannotStart):  # here, a bjplayer on PATH is preferred to our own
             return Program((str(find_executable(player, Path())),), str(Path.cwd()))
     try:
         return resolve(split_command(player, Path()), Path())

@@ -1,13 +1,22 @@
 """`bj-tourney grade`."""
 
-from dataclasses import dataclass
+import os
+from contextlib import nullcontext
+from dataclasses import asdict, dataclass, replace
 from pathlib import Path
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated
 
-from typer import Argument, Option
+from typer import Argument, Exit, Option
 
+from blackjack.cli.app import emit
 from blackjack.cli.options import DryRun, ExecutionOptions, Json, NewRunOptions, seconds_option
 from blackjack.errors import InputError
+
+if TYPE_CHECKING:
+    from blackjack.classroom.grading.gradescope import Autograder
+    from blackjack.classroom.grading.pipeline import Grading
+
+_GRADESCOPE_SECONDS = 480  # of its 600: the rest is for starting and ending on half a CPU
 
 
 @dataclass(frozen=True)
@@ -18,7 +27,7 @@ class GradeOptions:
     ] = None
     time_limit: Annotated[
         float | None,
-        seconds_option("With --gradescope, stop by then. By default 480."),
+        seconds_option("With --gradescope, stop after this time. By default 480."),
     ] = None
     json: Json = False
 
@@ -33,16 +42,52 @@ def grade(
     dry: DryRun = False,
 ) -> None:
     """Check and bench a class, and write a gradebook and a feedback page for each student."""
-    from blackjack.cli import grading as pipeline
+    from blackjack.classroom.grading.course import load_course
+    from blackjack.classroom.grading.pipeline import grade_class
+    from blackjack.cli.playing import CommandFrontend, dry_run
+    from blackjack.execution.executor import Execution
 
-    shared = players, new, execution, options.json
     if options.gradescope and dry:
         raise InputError("--dry-run writes no file for --gradescope. Leave out one of them")
+    if options.time_limit is not None and not options.gradescope:
+        raise InputError("--time-limit goes with --gradescope. Grading a class has no time limit")
+    autograder = None
     if options.gradescope:
-        pipeline.grade_for_gradescope(*shared, options.gradescope, options.time_limit)
-    elif options.time_limit is not None:
-        raise InputError("--time-limit goes with --gradescope. A class is given all it needs")
-    elif dry:
-        pipeline.estimate_grading(*shared)
-    else:
-        pipeline.grade_class(*shared)
+        autograder = _autograder(options.gradescope, options.time_limit, players)
+        # Gradescope shows all of its host's cores, but grants only half of one.
+        execution = replace(execution, tables=execution.tables or 1)
+    with autograder.reporting_errors(but=Exit) if autograder else nullcontext():
+        settings, course = load_course(players, seed=new.seed, rounds=new.rounds, reuse=new.reuse)
+        if dry:
+            warning = "the time leaves out the builds and the checks"
+            dry_run(settings, new.reuse, execution, options.json, [warning])
+            return
+        where, frontend = Execution(**asdict(execution)), CommandFrontend()
+        grading = grade_class(settings, course, new.out, new.reuse, where, frontend, autograder)
+    print_grading(grading, options.json)
+
+
+def print_grading(grading: "Grading", json: bool) -> None:
+    from blackjack.classroom.grading.gradebook import summary
+
+    emit(grading.results().to_json() if json else summary(grading.grades, grading.folder))
+
+
+def _autograder(file: Path, time_limit: float | None, players: str) -> "Autograder":
+    """Start Gradescope's results file, unless that would overwrite a file that is needed."""
+    from blackjack.classroom.grading.course import load_course
+    from blackjack.classroom.grading.gradescope import Autograder
+    from blackjack.cli.outputs import refuse_to_overwrite_inputs
+    from blackjack.config import fields
+    from blackjack.reports.files import is_a_runs_own
+
+    seconds = fields.argument("--time-limit", time_limit, fields.number(1, 1_000_000))
+    if os.path.isfile(file):
+        try:
+            entrants = load_course(players)[0].entrants
+        except InputError:  # it is raised again later, when the student can be shown it
+            entrants = ()
+        refuse_to_overwrite_inputs({"gradescope": file}, entrants)
+    if is_a_runs_own(Path(os.path.realpath(file))):
+        raise InputError(f"--gradescope would overwrite a run's own {file}. Name another file")
+    return Autograder(file, seconds or _GRADESCOPE_SECONDS)

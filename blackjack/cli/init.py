@@ -1,4 +1,4 @@
-"""`bj-tourney init`: a tournament that runs at once, to start from."""
+"""`bj-tourney init`: writes a small tournament that is ready to run."""
 
 import os
 import shlex

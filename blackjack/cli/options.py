@@ -19,7 +19,7 @@ _THOUSANDS = re.compile(r"[0-9]{1,3}(,[0-9]{3})+")
 
 
 def whole_number(typed: str | int) -> int:
-    """Also as our own screens write one, `1,000,000`, and as `1e6`."""
+    """Read a whole number, which may be written as `1,000,000` or `1e6`."""
     text = str(typed)
     with suppress(ValueError, OverflowError):
         if "e" in text.lower() and float(text).is_integer():
@@ -55,7 +55,10 @@ Version = Annotated[
 Seed = Annotated[
     str | None,
     Option(
-        "-s", "--seed", metavar="N", help="Decides all that is dealt or drawn. By default random."
+        "-s",
+        "--seed",
+        metavar="N",
+        help="The seed for the cards and the pairings. By default random.",
     ),
 ]
 Json = Annotated[
@@ -83,7 +86,7 @@ class NewRunOptions:
     ] = None
     reuse: Annotated[
         Path | None,
-        Option(metavar="DIR", help="Take an earlier run's seed, and its unchanged matches."),
+        Option(metavar="DIR", help="Reuse an earlier run's seed, and its unchanged matches."),
     ] = None
 
 
@@ -111,7 +114,7 @@ class LobbyOptions:
         seconds_option("How long to wait for remote entrants. By default 300."),
     ] = None
     tls_cert: Annotated[
-        Path | None, Option(metavar="FILE", help="Encrypt their links, with this certificate.")
+        Path | None, Option(metavar="FILE", help="Encrypt their connections with this certificate.")
     ] = None
     tls_key: Annotated[
         Path | None, Option(metavar="FILE", help="The certificate's private key.")
@@ -148,21 +151,21 @@ class OutputOptions:
 
 
 def needs_a_command(context: Context, version: Version = False) -> None:
-    """The callback of a program that is only a set of commands."""
+    """Print the help and exit with status 2 if no command was given."""
     if context.invoked_subcommand is None:
         say(context.get_help())
         raise Exit(Status.BAD_INPUT)
 
 
 def add_commands(app: Typer, *commands: Callable[..., None]) -> None:
-    """Each summary is given outright, since typer cuts short one that it finds for itself."""
+    """Add commands to the app. Each summary is passed in, or typer would cut it short."""
     for command in commands:
         summary = (inspect.getdoc(command) or "").partition("\n\n")[0]
         app.command(short_help=summary)(_with_option_groups(command))
 
 
 def _with_option_groups(command: Callable[..., None]) -> Callable[..., None]:
-    """Show typer the fields of each dataclass parameter as parameters of the command's own."""
+    """Wrap a command so that typer sees each field of a dataclass parameter as an option."""
     parameters: list[inspect.Parameter] = []
     groups: dict[str, Any] = {}
     for parameter in inspect.signature(command).parameters.values():

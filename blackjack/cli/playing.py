@@ -1,73 +1,124 @@
-"""Plays a run for a command: shows its progress, heeds signals, and prints how it ended."""
+"""Plays a run for a command: shows its progress, stops at a signal, and prints how it ended."""
 
 import shlex
 import sys
+from collections.abc import Awaitable, Callable, Sequence
 from contextlib import AbstractContextManager
 from dataclasses import asdict
 from functools import partial
 from pathlib import Path
+from typing import TypeVar
 
 import anyio
+import typer
 
-from blackjack.cli import publishing
-from blackjack.cli.app import STOP_SIGNALS, emit, exit_by_signal, say
-from blackjack.cli.options import ExecutionOptions, LobbyOptions, OutputOptions
-from blackjack.errors import HostError
+from blackjack.cli import outputs
+from blackjack.cli.app import emit, say, until_stopped
+from blackjack.cli.options import ExecutionOptions, LobbyOptions, NewRunOptions, OutputOptions
+from blackjack.config.settings import Settings
+from blackjack.errors import HostError, InputError
 from blackjack.execution.executor import Execution
-from blackjack.process.event_loop import stop_signals, task_group
+from blackjack.process.event_loop import run_as_parent
 from blackjack.remote.hosting import Hosting
-from blackjack.remote.lobby import remote_entrants
 from blackjack.reports.files import STDOUT
 from blackjack.reports.report import Report
 from blackjack.reports.terminal.lobby import show_lobby
 from blackjack.reports.watch import final_report, stored_report, watch, watch_without_names
-from blackjack.runs.results import Document, failed_gates
-from blackjack.runs.run import Run
+from blackjack.runs.play import Frontend, play_run, what_is_kept
+from blackjack.runs.results import Document, as_json, failed_gates
+from blackjack.runs.run import Run, new_run
 from blackjack.runs.storage.folder import RESULTS_FILE
-from blackjack.text import counted
+
+T = TypeVar("T")
+
+
+class CommandFrontend(Frontend):
+    """Shows a run on stderr, and stops it at Ctrl-C, SIGTERM or SIGHUP."""
+
+    owns_process = True
+
+    def __init__(self, anonymous: bool = False) -> None:
+        self._anonymous = anonymous
+        self.show_lobby = partial(show_lobby, anonymous=anonymous)
+
+    def say(self, text: str) -> None:
+        say(text)
+
+    async def watch(self, run: Run) -> None:
+        if self._anonymous:
+            await watch_without_names(run.progress)
+        else:
+            await watch(run.progress, run.folder)
+
+    def wait_for(self, work: Callable[[], Awaitable[T]], run: Run, as_parent: bool = False) -> T:
+        advice = (
+            f"{what_is_kept(run)} To continue: bj-tourney resume {shlex.quote(str(run.folder))}"
+        )
+        stoppable = partial(until_stopped, work)
+        try:
+            return run_as_parent(stoppable) if as_parent else anyio.run(stoppable)
+        except HostError as error:
+            error.add_note(advice)
+            raise
+        except typer.Exit:
+            say(f"Stopped. {advice}")
+            raise
+
+
+def start(
+    settings: Settings,
+    new: NewRunOptions,
+    execution: ExecutionOptions,
+    output: OutputOptions,
+    dry: bool,
+    lobby: LobbyOptions = LobbyOptions(),  # noqa: B008
+) -> None:
+    """Play a new run, or with `dry` only forecast it."""
+    if dry and settings.has_remote_entrants:
+        raise InputError("--dry-run cannot time remote entrants. Leave them out of the file")
+    Hosting(**asdict(lobby)).check(settings)
+    outputs.refuse_to_overwrite_inputs(output.files, settings.entrants)
+    if dry:
+        dry_run(settings, new.reuse, execution, output.json)
+    else:
+        play(new_run(settings, new.out, new.reuse, say), execution, output, lobby, new.out)
 
 
 def play(
     opening: AbstractContextManager[Run],
     options: ExecutionOptions,
     output: OutputOptions,
-    out: Path | None = None,
-    lobby: LobbyOptions = LobbyOptions(),  # noqa: B008
+    lobby: LobbyOptions,
+    new_folder: Path | None = None,
 ) -> None:
-    """`out` is the folder that `opening` is about to make, so a report may be put in it."""
+    """Open a run, play it, and write its outputs.
+
+    `new_folder` is the folder that `opening` is about to make. A report may be put in it.
+    """
     execution, hosting = Execution(**asdict(options)), Hosting(**asdict(lobby))
-    publishing.check_output(output, out)
+    outputs.check_output(output, new_folder)
     with opening as run:
         if output.anonymous:
-            publishing.prepare_pseudonyms(run.folder)
-        to_resume = f"To go on: bj-tourney resume {shlex.quote(str(run.folder))}"
-        try:
-            ending = anyio.run(_play_until_stopped, run, execution, hosting, output.anonymous)
-        except HostError as error:
-            error.add_note(f"Finished matches are kept. {to_resume}")
-            raise
-    if isinstance(ending, int):
-        nouns = ("game", "games") if run.state.bench else ("match", "matches")
-        kept = counted(len(run.state.schedule.played), *nouns)
-        say(f"Stopped, with {kept} finished and kept. {to_resume}")
-        exit_by_signal(ending)
-
-    report = publishing.report_of(run.folder, output) if output.files or output.anonymous else None
-    _print_ending(run, report, ending, output)
+            outputs.prepare_pseudonyms(run.folder)
+        document = play_run(run, execution, hosting, CommandFrontend(output.anonymous))
+    report = outputs.report_of(run.folder, output) if output.files or output.anonymous else None
+    anonymous = report if output.anonymous else None
+    document = anonymous.document if anonymous else document
+    _print_results(run, document, anonymous, output)
     say(f"Results: {run.folder / RESULTS_FILE}")
-    if (offences := run.state.schedule.offences) and not output.anonymous:
+    if (offences := run.state.schedule.offences) and not anonymous:
         first = min(offence.match for offence in offences)
         say(f"To see a fault again: bj-tourney replay {shlex.quote(str(run.folder))} {first}")
     if report:
-        publishing.write_reports(report, run.folder, output)
-    gates = failed_gates(report.document if report and output.anonymous else ending)
-    publishing.exit_if_failed(run.state, output, gates)
+        outputs.write_reports(report, run.folder, output)
+    outputs.exit_if_failed(run.state, output, failed_gates(document))
 
 
-def _print_ending(run: Run, report: Report | None, ending: Document, output: OutputOptions) -> None:
-    anonymous = report if output.anonymous else None
+def _print_results(
+    run: Run, document: Document, anonymous: Report | None, output: OutputOptions
+) -> None:
     if output.json:
-        emit((anonymous.document if anonymous else ending).to_json())
+        emit(document.to_json())
     stream = sys.stderr if output.json or STDOUT in output.files.values() else sys.stdout
     if stream is sys.stdout or stream.isatty():
         if anonymous:
@@ -76,27 +127,20 @@ def _print_ending(run: Run, report: Report | None, ending: Document, output: Out
             emit(final_report(run.progress, stream), stream)
 
 
-async def _play_until_stopped(
-    run: Run, execution: Execution, hosting: Hosting, anonymous: bool
-) -> Document | int:
-    """The results, or the signal that came first."""
-    results = None
-    async with (
-        stop_signals(*STOP_SIGNALS) as stop,
-        remote_entrants(
-            run.state.settings,
-            run.state.schedule,
-            hosting,
-            partial(show_lobby, anonymous=anonymous),
-        ) as peers,
-        task_group() as tasks,
-    ):
-        if anonymous:
-            tasks.start_soon(watch_without_names, run.progress)
-        else:
-            tasks.start_soon(watch, run.progress, run.folder)
-        results = await run.play(execution, peers)
-        tasks.cancel_scope.cancel()
-    ending = results or stop.signal
-    assert ending is not None
-    return ending
+def dry_run(
+    settings: Settings,
+    reuse: Path | None,
+    options: ExecutionOptions,
+    json: bool,
+    warnings: Sequence[str] = (),
+) -> None:
+    """Print how large the run would be, and how long it would take."""
+    from blackjack.runs.forecast import forecast, with_a_few_built
+
+    execution = Execution(**asdict(options))
+    with with_a_few_built(settings, say) as built:
+        found = anyio.run(until_stopped, partial(forecast, built, execution, reuse))
+    found.warnings.extend(warnings)
+    for warning in found.warnings:
+        say(f"Warning: {warning}")
+    emit(as_json(found) if json else found.describe())

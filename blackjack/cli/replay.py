@@ -64,7 +64,7 @@ def replay(
             look = Look.of(sys.stdout)
             emit(look.render(list(history_lines(found, shlex.join(command), look))))
     finally:
-        for note in notes:  # last, where a long match leaves the eye
+        for note in notes:  # last, so that they are still on the screen after a long match
             say(note)
 
 

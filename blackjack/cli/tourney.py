@@ -3,21 +3,32 @@
 import sys
 from collections.abc import Callable
 
-from blackjack.cli import bench, check, grade, init, intake, join, replay, report, tournaments
+from blackjack.cli import (
+    bench,
+    check,
+    check_dealer,
+    grade,
+    init,
+    intake,
+    join,
+    replay,
+    report,
+    resume,
+    tournaments,
+)
 from blackjack.cli.app import new_app, run_app
 from blackjack.cli.options import add_commands, needs_a_command
 
 _COMMANDS: tuple[Callable[..., None], ...] = (
     init.init,
-    tournaments.round_robin,
-    tournaments.elimination,
+    *tournaments.COMMANDS,
     bench.bench,
-    tournaments.resume,
+    resume.resume,
     join.join,
     report.report,
     replay.replay,
     check.check,
-    check.check_dealer,
+    check_dealer.check_dealer,
     intake.intake,
     grade.grade,
 )

@@ -1,1 +1,1 @@
-"""One run from start to end: its settings, where matches execute, and its database."""
+"""One run from start to end: playing it, storing it, its results, and replay."""

@@ -15,16 +15,17 @@ from blackjack.config.settings import BenchPlan, Settings
 from blackjack.execution.jobs import Record
 from blackjack.game.cards import DECK
 from blackjack.runs.profiles import Profile
+from blackjack.tournament.formats import BENCH
 from blackjack.tournament.matches import Offence, Outcome, Pairing, Verdict
 from blackjack.tournament.schedule import Schedule
 from blackjack.tournament.seeds import derive_seed
 from blackjack.tournament.standings import Standing, shared_ranks
 
 MIN_SHOES = 30
-"""An interval from fewer is too likely to be narrow by chance."""
+"""With fewer shoes, an interval is too likely to be narrow by chance."""
 
 _CARDS_IN_A_ROUND = 5.5  # at a table of one, roughly
-_USUAL_REACH = 0.2  # the half-width, times the root of the hands, before anything is known
+_USUAL_SPREAD = 0.2  # a first guess at the half-width times the square root of the hands
 _SHARE_AHEAD = 0.8  # of the games that a player seems to need
 _MOST_AHEAD = 256
 
@@ -36,7 +37,7 @@ class StoppedBy(StrEnum):
 
 
 class BenchEntrant:
-    """One player's way through the bench. `games_left` is a forecast, and 0 once it has stopped."""
+    """One entrant's progress in a bench. `games_left` is a forecast, and 0 once it has stopped."""
 
     def __init__(self, index: int, name: str, settings: Settings, plan: BenchPlan) -> None:
         self.index = index
@@ -67,25 +68,25 @@ class BenchEntrant:
 
     @property
     def wants_a_game(self) -> bool:
-        """Its first game is played alone, so that a broken program is started only once."""
+        """True if another of its games may start. A broken program is started only once."""
         games = self.profile.games
         ahead = min(ceil(_SHARE_AHEAD * self.games_left), _MOST_AHEAD) if games else 1
         return self.handed_out < games + ahead
 
     def _forecast(self) -> int:
         skill, edge = self.profile.skill, self.profile.skill.edge
-        reach = edge.half_width * skill.hands**0.5 if edge else _USUAL_REACH
-        hands = max((reach / self._plan.precision) ** 2, self._least_hands)
+        spread = edge.half_width * skill.hands**0.5 if edge else _USUAL_SPREAD
+        hands = max((spread / self._plan.precision) ** 2, self._least_hands)
         return max(1, ceil((min(hands, self._plan.max_rounds) - skill.hands) / self._rounds))
 
 
 class BenchSchedule(Schedule):
-    """A game is a match of one player, whose `stage` is its number among that player's games.
+    """The schedule of a bench. Each game is a match with one player.
 
-    `total` and `undecided` are forecasts.
+    A game's `stage` is its number among that player's games. `total` and `undecided` are forecasts.
     """
 
-    kind = "bench"
+    kind = BENCH.name
 
     def __init__(self, settings: Settings, plan: BenchPlan) -> None:
         names = [entrant.name for entrant in settings.entrants]
@@ -94,7 +95,7 @@ class BenchSchedule(Schedule):
         self.lanes = {
             name: BenchEntrant(index, name, settings, plan) for index, name in enumerate(names)
         }
-        self.total = sum(lane.games_left for lane in self.lanes.values())
+        self.total = sum(entrant.games_left for entrant in self.lanes.values())
         self._rounds = settings.game.rounds
         self._queue = [(0, index) for index in range(len(names))]  # games handed out, and whose
         self._queued = set(range(len(names)))
@@ -103,40 +104,42 @@ class BenchSchedule(Schedule):
         while self._queue:
             _, index = heapq.heappop(self._queue)
             self._queued.remove(index)
-            lane = self.lanes[self.names[index]]
-            if lane.wants_a_game:
-                lane.handed_out += 1
-                self._enqueue(lane)
-                return self.pairing((lane.handed_out - 1) * len(self.names) + index + 1)
+            entrant = self.lanes[self.names[index]]
+            if entrant.wants_a_game:
+                entrant.handed_out += 1
+                self._enqueue(entrant)
+                return self.pairing((entrant.handed_out - 1) * len(self.names) + index + 1)
         return None
 
     def pairing(self, match_id: int) -> Pairing:
-        """Every player's nth game has the same shoes, so equal programs get equal results."""
+        """Return a game. Each player's nth game has the same shoes, so equal programs tie."""
         games_before, index = divmod(match_id - 1, len(self.names))
         seed = derive_seed(self.seed, self.kind, games_before + 1)
         return Pairing(match_id, games_before + 1, (self.names[index],), seed)
 
     def rounds_of(self, pairing: Pairing) -> int:
-        """The last game is cut short, to end at `max_rounds` exactly."""
+        """Return a game's length. The last game is cut short, to end at exactly `max_rounds`."""
         return min(self._rounds, self.plan.max_rounds - (pairing.stage - 1) * self._rounds)
 
     def admit(self, record: Record) -> list[Record]:
         """Take a finished game, and return those that count now: none, or it and later ones."""
-        lane = self.lanes[record.pairing.players[0]]
-        lane.early[record.pairing.stage] = record
+        entrant = self.lanes[record.pairing.players[0]]
+        entrant.early[record.pairing.stage] = record
         counted = []
-        while not lane.stopped_by and (due := lane.early.pop(lane.profile.games + 1, None)):
-            self.total -= lane.games_left
-            lane.count(due)
-            self.total += lane.games_left + 1
-            super().record(due.pairing, due.outcome)
-            counted.append(due)
-        if lane.stopped_by:
-            lane.early.clear()
+        while not entrant.stopped_by and (
+            ready := entrant.early.pop(entrant.profile.games + 1, None)
+        ):
+            self.total -= entrant.games_left
+            entrant.count(ready)
+            self.total += entrant.games_left + 1
+            super().record(ready.pairing, ready.outcome)
+            counted.append(ready)
+        if entrant.stopped_by:
+            entrant.early.clear()
         return counted
 
     def record(self, pairing: Pairing, outcome: Outcome) -> None:
-        """An outcome is too little to go by: `admit` records each game, when its turn comes."""
+        """Do nothing. A bench needs the whole record, which `admit` takes."""
 
     @property
     def undecided(self) -> int:
@@ -144,7 +147,10 @@ class BenchSchedule(Schedule):
 
     @property
     def most_at_once(self) -> int:
-        return max(1, sum(min(lane.games_left, _MOST_AHEAD) for lane in self.lanes.values()))
+        return max(1, sum(min(entrant.games_left, _MOST_AHEAD) for entrant in self.lanes.values()))
+
+    def stage_sizes(self, disqualified: int = 0) -> list[int]:
+        return [self.total]
 
     def verdicts(self) -> Iterator[Verdict]:
         for _, (pairing, outcome) in sorted(self.played.items()):
@@ -153,12 +159,12 @@ class BenchSchedule(Schedule):
             )
 
     def standings(self) -> list[Standing]:
-        """The best edge first, and the disqualified last. Equal edges share a rank."""
+        """Rank by edge, with the disqualified last. Equal edges share a rank."""
         offences: defaultdict[str, list[Offence]] = defaultdict(list)
         for offence in self.offences:
             offences[offence.name].append(offence)
-        merits = {name: self._merit(name) for name in self.names}
-        ranks = shared_ranks(merits)
+        keys = {name: self._rank_key(name) for name in self.names}
+        ranks = shared_ranks(keys)
         return [
             Standing(
                 rank=ranks[name],
@@ -176,19 +182,22 @@ class BenchSchedule(Schedule):
         if not self.finished:
             return []
         first = (row.name for row in self.standings() if row.rank == 1)
-        return [name for name in first if self._merit(name)[1] < inf]
+        return [name for name in first if self._rank_key(name)[1] < inf]
 
-    def _merit(self, name: str) -> tuple[bool, float]:
-        """Less is better. A forgiven fault must not pay, by ending the bench in a lucky spell."""
-        lane, is_out = self.lanes[name], name in self.disqualified
-        if is_out or (edge := lane.profile.skill.edge) is None:
+    def _rank_key(self, name: str) -> tuple[bool, float]:
+        """Return a sort key, where less is better.
+
+        After a forgiven fault the interval's low end counts, so faulting while lucky gains nothing.
+        """
+        entrant, is_out = self.lanes[name], name in self.disqualified
+        if is_out or (edge := entrant.profile.skill.edge) is None:
             return is_out, inf
-        return False, -(edge.low if lane.stopped_by is StoppedBy.FAULT else edge.value)
+        return False, -(edge.low if entrant.stopped_by is StoppedBy.FAULT else edge.value)
 
     def _move_on(self, pairing: Pairing, outcome: Outcome) -> None:
         self._enqueue(self.lanes[pairing.players[0]])
 
-    def _enqueue(self, lane: BenchEntrant) -> None:
-        if lane.index not in self._queued:
-            self._queued.add(lane.index)
-            heapq.heappush(self._queue, (lane.handed_out, lane.index))
+    def _enqueue(self, entrant: BenchEntrant) -> None:
+        if entrant.index not in self._queued:
+            self._queued.add(entrant.index)
+            heapq.heappush(self._queue, (entrant.handed_out, entrant.index))

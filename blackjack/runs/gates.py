@@ -1,7 +1,4 @@
-"""Whether a player passes `--min-edge` and `--baseline`, and why.
-
-Reads the edges of an earlier run, for `--baseline`.
-"""
+"""A bench's gates: whether an entrant passes `--min-edge` and `--baseline`, and why."""
 
 import re
 from collections.abc import Sequence
@@ -25,14 +22,13 @@ from blackjack.text import quoted, some_names
 from blackjack.tournament.matches import Offence
 
 _MAX_FILE_MIB = 64
-_MOST_KEYS_MENDED = 500_000
+_MOST_KEYS_LOWERED = 500_000
 _KEY_WITH_CAPITALS = re.compile(r'"[a-z_]*+[A-Z]\w*+"(?=\s*:)')
-_WINDOWS_CODE_PAGES = ("cp437", "cp850", "cp1252")
-_MUST_MATCH = ("rules", "decks")  # all that moves the edge of the same play
+_MUST_MATCH = ("rules", "decks")  # the settings that change the edge of the same strategy
 
 
 class Gate(Struct, frozen=True):
-    """`reason` reads on from the player's name, whether it passed or not."""
+    """The verdict of all gates on one entrant. `reason` completes a sentence after its name."""
 
     passed: bool
     reason: str
@@ -41,31 +37,35 @@ class Gate(Struct, frozen=True):
 def judge(
     plan: BenchPlan, name: str, edge: Estimate | None, offences: Sequence[Offence]
 ) -> Gate | None:
-    """None if no gate was asked for."""
+    """Return the verdict on one entrant, or None if no gate was asked for."""
     if not plan.has_gates:
         return None
     if offences:
         return Gate(False, offences[0].fault.message)
     if edge is None:
-        return Gate(False, "has no edge, since it played under two shoes. Raise --max-rounds")
+        return Gate(
+            False, "has no edge, because it played fewer than two shoes. Raise --max-rounds"
+        )
     gates = []
     if plan.min_edge is not None:
         passed = edge.high >= plan.min_edge
         least = f"--min-edge {100 * plan.min_edge:g}%"
-        gates.append(Gate(passed, f"{'not ' * passed}wholly below {least}"))
+        finding = "its interval reaches" if passed else "its whole interval is below"
+        gates.append(Gate(passed, f"{finding} {least}"))
     if plan.baseline is not None:
         gates.append(_against(plan.baseline.get(name), edge))
     failed = [gate for gate in gates if not gate.passed]
     findings = ", and ".join(gate.reason for gate in failed or gates)
-    return Gate(not failed, f"has an edge of {_interval(edge)}, {findings}")
+    return Gate(not failed, f"has an edge of {_interval(edge)}: {findings}")
 
 
 def _against(before: Estimate | None, edge: Estimate) -> Gate:
     if before is None:
-        return Gate(True, "with none in the baseline to compare")
+        return Gate(True, "the baseline has no edge to compare it with")
     passed = not significantly_worse(edge, before)
     return Gate(
-        passed, f"{'not ' * passed}significantly worse than the baseline's {_interval(before)}"
+        passed,
+        f"it is {'not ' * passed}significantly worse than the baseline's {_interval(before)}",
     )
 
 
@@ -78,8 +78,8 @@ class _Row(Struct):
     edge: Estimate | None
 
 
-class _Earlier(Struct):
-    """As much of any results document as matters here."""
+class _BaselineFile(Struct):
+    """The part of a results document that a baseline needs."""
 
     standings: Annotated[list[_Row], msgspec.Meta(max_length=2 * MAX_ENTRANTS)]  # with Fillers
     game: Game | None = None
@@ -87,7 +87,7 @@ class _Earlier(Struct):
 
 
 class Baseline:
-    """A results document, or its run's folder. Raises InputError."""
+    """The edges of an earlier run, from its results.json or its folder. Raises InputError."""
 
     def __init__(self, path: Path) -> None:
         self._path = path / RESULTS_FILE if path.is_dir() else path
@@ -95,7 +95,7 @@ class Baseline:
 
     @property
     def seed(self) -> int | None:
-        """With it, an unchanged player gets the very same edge, and so cannot fail by chance."""
+        """The earlier seed. With it an unchanged player gets the same edge, and cannot fail."""
         seed = self._earlier.seed
         return (
             None
@@ -104,7 +104,7 @@ class Baseline:
         )
 
     def edges_of(self, settings: Settings) -> dict[str, Estimate]:
-        """The earlier edges of these entrants."""
+        """Return the earlier edges of these entrants, by name."""
         path, earlier = self._path, self._earlier
         for key in _MUST_MATCH if earlier.game else ():
             if (before := getattr(earlier.game, key)) != (now := getattr(settings.game, key)):
@@ -113,13 +113,8 @@ class Baseline:
                     "their edges cannot be compared. Make a new baseline"
                 )
         names = {entrant.name for entrant in settings.entrants}
-        meant = {garbled: name for name in names for garbled in _garbled(name)}
-        meant |= {name: name for name in names}
-        rows = [
-            _Row(name, row.edge)
-            for row in earlier.standings
-            if (name := meant.get(row.name) or meant.get(normal_name(row.name)))
-        ]
+        renamed = (_Row(normal_name(row.name), row.edge) for row in earlier.standings)
+        rows = [row for row in renamed if row.name in names]
         if not rows:
             theirs = some_names({quoted(row.name) for row in earlier.standings}) or "nobody"
             raise InputError(
@@ -134,17 +129,17 @@ class Baseline:
         return {row.name: row.edge for row in rows if row.edge}
 
 
-def _parsed(path: Path) -> _Earlier:
+def _parsed(path: Path) -> _BaselineFile:
     text = read_text(path, _MAX_FILE_MIB)
-    text = _KEY_WITH_CAPITALS.sub(lambda key: key[0].lower(), text, count=_MOST_KEYS_MENDED)
+    text = _KEY_WITH_CAPITALS.sub(lambda key: key[0].lower(), text, count=_MOST_KEYS_LOWERED)
     try:
-        return msgspec.json.decode(text, type=_Earlier, strict=False)
+        return msgspec.json.decode(text, type=_BaselineFile, strict=False)
     except RecursionError:
         why = "it is nested too deeply"
     except msgspec.DecodeError as error:
         why = _explain(str(error), text.encode())
     raise InputError(
-        f"--baseline needs the {RESULTS_FILE} of an earlier run, and {path} is none: {why}"
+        f"--baseline needs the {RESULTS_FILE} of an earlier run, but {path} is not one: {why}"
     )
 
 
@@ -156,10 +151,5 @@ def _explain(error: str, data: bytes) -> str:
     at = int(place[1])
     line, rest = data.count(b"\n", 0, at) + 1, data[at : at + 200].partition(b"\n")[0]
     curly = rest.startswith(("“".encode(), "”".encode()))
-    mend = '. Use straight quotes ("), not curly ones' if curly else ""
-    return f"{error[: place.start()]} in line {line}, at {quoted(rest)}{mend}"
-
-
-def _garbled(name: str) -> list[str]:
-    """As Windows PowerShell's `>` saves it, having read our UTF-8 by the console's code page."""
-    return [name.encode(errors="replace").decode(page, "replace") for page in _WINDOWS_CODE_PAGES]
+    advice = '. Use straight quotes ("), not curly ones' if curly else ""
+    return f"{error[: place.start()]} in line {line}, at {quoted(rest)}{advice}"

@@ -1,4 +1,4 @@
-"""From entrants' names and students' ids to their matches in a stored run."""
+"""Finds what `replay` was asked for: a match by its number, or an entrant by name or id."""
 
 from collections.abc import Mapping, Sequence
 from contextlib import closing
@@ -30,7 +30,7 @@ class History:
 
 
 class Found(NamedTuple):
-    """A match's number or an entrant's matches, and what else the same words could have meant."""
+    """A match's number or an entrant's matches, with notes on other meanings of the words."""
 
     meant: int | History
     notes: Sequence[str] = ()
@@ -45,7 +45,7 @@ def look_up(
 ) -> Found:
     """Find the match or the entrant that the typed words stand for. Raises InputError.
 
-    `number` is what was typed, if it reads as one. One word may be a student's id, a match's number
+    `number` is the typed text as a number, or None. A word may be a student's id, a match's number
     and an entrant's name, which count in that order. With `one_match` the number comes first.
     """
     word = " ".join(typed)
@@ -59,7 +59,7 @@ def look_up(
         is_match = word == str(number) and schedule.verdict(int(word)) is not None
         notes = []
         if is_name and student != word and (student or is_match):
-            notes.append(f"{quoted(word, 200)} is also an entrant's name. For that, give it twice")
+            notes.append(f"{quoted(word, 200)} is also an entrant's name. To see it, type it twice")
         if is_match and (one_match or not student):
             if student:
                 notes.append(f"This is match {word}. {word} is also the id of {quoted(student)}")
@@ -88,5 +88,5 @@ def _meeting(name: str, opponent: str, verdicts: Sequence[Verdict]) -> int:
             return verdict.id
     raise InputError(
         f"{quoted(name, 200)} and {quoted(opponent, 200)} have no match together. "
-        "One name alone lists that entrant's matches"
+        "To list one entrant's matches, give only its name"
     )

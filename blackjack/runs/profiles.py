@@ -1,6 +1,6 @@
 """How each player played: its decisions, habits, chips and answer times.
 
-These are too bulky to keep for every match of a run, so a report adds them up from its database.
+These are too large to keep in memory for every match, so a report adds them up from the database.
 """
 
 from msgspec import Struct
@@ -17,7 +17,7 @@ _DECISIONS_AT_ONCE = 64  # they add up faster in bulk
 
 
 class ChipsCurve(Struct, frozen=True, gc=False):
-    """One game, as (round, chips). A restart's fresh chips are left out, so it may go below 0."""
+    """A player's chips in one game. A restart's new chips are left out, so it may go below 0."""
 
     match: int
     opponents: tuple[str, ...]
@@ -70,17 +70,17 @@ class Profile:
         return Decisions.total(self._decisions)
 
     def chart(self) -> dict[HandState, list[Square]]:
-        """What it did in each position, beside the best move."""
+        """Return what the player did in each position, beside the best move."""
         return played_chart(self.decisions, self._rules)
 
     def habits(self, limit: int | None = 3) -> list[Habit]:
-        """The costliest first. Too few hands for an edge show no habit either."""
+        """List the habits, costliest first. With too few hands for an edge, there are none."""
         if self.skill.edge is None:
             return []
         return habits(self.decisions, self.skill.hands, self._rules, limit)
 
     def answer_times(self) -> AnswerTimes | None:
-        """None if it finished no hand, or is no process."""
+        """Return its answer times, or None if it finished no hand or is not a local program."""
         spent = self._spent
         if not spent.starts or not self.skill.hands:
             return None

@@ -1,4 +1,4 @@
-"""What is going on in a run right now, for whoever cares to look."""
+"""The progress of a run in play: its tables, its speed and its warnings."""
 
 import logging
 from time import monotonic
@@ -9,15 +9,15 @@ from blackjack.execution.jobs import Record
 from blackjack.execution.table_view import TableView
 from blackjack.runs.state import RunState
 
-_BEAT, _SHORTEST_STOP = 0.5, 2.0
+_TICK, _SHORTEST_STOP = 0.5, 2.0
 
 LOG = logging.getLogger("blackjack")
-"""For callers of the Python API, who have no screen of ours. It is silent until they listen."""
+"""The logger of the Python API. It prints nothing unless the caller configures logging."""
 LOG.addHandler(logging.NullHandler())
 
 
 class Progress:
-    """Rates count only what was played since it was made: neither restored nor reused matches."""
+    """What the dashboard and the log show. Rates leave out restored and reused matches."""
 
     def __init__(self, state: RunState) -> None:
         self.state = state
@@ -29,15 +29,15 @@ class Progress:
         self._began = monotonic()
 
     def restart_clock(self) -> None:
-        """After a wait that was no play, such as a lobby."""
+        """Start the elapsed time again, to leave out a wait such as the lobby's."""
         self._began = monotonic()
 
     async def leave_out_stops(self) -> None:
-        """Until cancelled. A beat that comes far too late means Ctrl-Z, and nothing was played."""
+        """Keep pauses by Ctrl-Z out of the elapsed time. A very late tick shows such a pause."""
         while True:
-            due = monotonic() + _BEAT
-            await anyio.sleep(_BEAT)
-            if (late := monotonic() - due) > _SHORTEST_STOP:
+            expected = monotonic() + _TICK
+            await anyio.sleep(_TICK)
+            if (late := monotonic() - expected) > _SHORTEST_STOP:
                 self._began += late
 
     def begin(self, match: int) -> None:
@@ -67,7 +67,7 @@ class Progress:
 
     @property
     def hands(self) -> int:
-        """Of the whole run, with those of the tables in play."""
+        """The hands of the whole run, including those of unfinished matches."""
         return self.state.hands + sum(table.hands for table in self.tables)
 
     @property
@@ -81,7 +81,7 @@ class Progress:
 
     @property
     def seconds_left(self) -> float | None:
-        """None until there is something to go by."""
+        """An estimate of the time left, or None if it is too early for one."""
         under_way = self._matches_under_way()
         done = self.matches_played + under_way
         if not done or self.elapsed < 1:

@@ -26,12 +26,12 @@ _EVENTS_CHECKED_FIRST = 200_000  # about 30,000 rounds, in under a second
 
 
 class NotPlayed(InputError):
-    """The match was decided without play. The text says how."""
+    """Raised for a match that was decided without play. The message says how."""
 
 
 @dataclass(frozen=True)
 class PlayedHand:
-    """`result` is None if a fault ended the game first; `stake` is 0 if no bet was taken."""
+    """One replayed hand. `result` is None if a fault cut it short, and `stake` 0 without a bet."""
 
     seat: int
     bet: int
@@ -45,7 +45,7 @@ class PlayedHand:
 
 @dataclass
 class PlayedRound:
-    """`dealer` is empty if no card was dealt, and the up card alone if the round was cut off."""
+    """One replayed round. If a fault cut it short, `dealer` has only the up card, or no card."""
 
     number: int
     restarted: bool = False
@@ -56,7 +56,7 @@ class PlayedRound:
 
 @dataclass
 class Feed:
-    """What one process was sent. Each signal is (lines sent before it, round)."""
+    """The input of one player's process. Each signal is (lines sent before it, round)."""
 
     arguments: list[str]
     first_round: int
@@ -73,7 +73,7 @@ class StoredMatch:
 
     @property
     def last_round(self) -> int:
-        """With the round that a fault cut off."""
+        """The last round that began, even if a fault cut it short."""
         outcome = self.record.outcome
         return max([outcome.rounds, *(fault.round for fault in outcome.faults if fault)])
 
@@ -89,7 +89,9 @@ class StoredMatch:
 
     def entrant(self, name: str) -> Entrant:
         if (entrant := self.job.entrants[self.job.pairing.players.index(name)]) is None:
-            raise InputError(f"{quoted(name)} is a Filler, which is no program and has no input")
+            raise InputError(
+                f"{quoted(name)} is a Filler, which is not a program and gets no input"
+            )
         return entrant
 
     def rounds(self) -> Iterator[PlayedRound]:
@@ -114,7 +116,10 @@ class StoredMatch:
         yield current
 
     def feed(self, name: str, last_round: int | None = None) -> Feed:
-        """Of the last process that `name` had by that round, since a bench may restart it."""
+        """Return a player's input up to that round.
+
+        A bench restarts a player that is broke. This is the input of its latest process.
+        """
         entrant = self.entrant(name)
         table = table_for(self.job.pairing, self.job.game)
         place = table.places[self.job.pairing.players.index(name)]
@@ -199,7 +204,7 @@ def _hand(place: Place, chips_before: int, dealt: bool) -> PlayedHand:
 
 
 def load_match(folder: Path, match_id: int) -> StoredMatch:
-    """Raises NotPlayed, or InputError if the run has no such match, or not yet."""
+    """Read one match from a run. Raises NotPlayed, or InputError if there is no such match yet."""
     with closing(Store(folder)) as store:
         state = RunState.restore(store)
         verdict = state.schedule.verdict(match_id)
@@ -220,14 +225,16 @@ def _what_there_is(state: RunState, match_id: int) -> str:
     if (schedule := state.bench) is None:
         return f"Its matches are numbered from 1 to {state.schedule.total:,}"
     pairing = schedule.pairing(max(match_id, 1))
-    lane = schedule.lanes[pairing.players[0]]
-    name, games = quoted(lane.name, 200), lane.profile.games
+    entrant = schedule.lanes[pairing.players[0]]
+    name, games = quoted(entrant.name, 200), entrant.profile.games
     if not games:
-        return f"It would be a game of {name}, which has not finished one yet"
-    first, step = lane.index + 1, len(schedule.names)
+        return f"That number would be a game of {name}, which has not finished one yet"
+    first, step = entrant.index + 1, len(schedule.names)
     numbers = [str(first + step * game) for game in range(games)]
     listed = numbers if games < 5 else [*numbers[:3], "...", numbers[-1]]
-    return f"It would be a game of {name}, which has played only: {', '.join(listed)}"
+    return (
+        f"That number would be a game of {name}, which has played only these: {', '.join(listed)}"
+    )
 
 
 def _why_not(state: RunState, verdict: Verdict) -> str:

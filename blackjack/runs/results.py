@@ -1,17 +1,12 @@
-"""The results document. Outside scripts read it, so keys are only ever added.
+"""The results document: results.json, `--json`, and what the Python API returns.
 
-A `seed`, a `stage` or a fault's `match` is None only where an anonymous report withholds it.
-
-A bench's results document. Outside scripts read it, so keys are only ever added.
-
-The results document of any kind of run, and the files that a finished run leaves.
-
-How every JSON document that we print or leave in a folder is laid out.
+Outside scripts read it, so keys are only ever added. It holds no timings, so a seed gives the same
+bytes every time. A `seed`, a `stage` or a fault's `match` is None only in an anonymous report.
 """
 
 from itertools import pairwise
 from pathlib import Path
-from typing import TypeAlias
+from typing import Any, TypeAlias
 
 import msgspec
 from msgspec import Struct
@@ -64,7 +59,7 @@ class MatchResult(Struct, frozen=True, gc=False):
 
 
 class RunResults(Struct, frozen=True, kw_only=True):
-    """How the document of every kind of run begins."""
+    """The keys that the document of every format begins with."""
 
     format: int = 1
     kind: str
@@ -77,12 +72,61 @@ class RunResults(Struct, frozen=True, kw_only=True):
 
 
 class Results(RunResults, frozen=True, kw_only=True):
-    """Of an unfinished run, it holds the matches decided so far, and no winners."""
+    """A tournament's results. An unfinished run has the matches decided so far, and no winners."""
 
     decide_by: DecideBy
     winners: list[str]
     standings: list[StandingResult]
     matches: list[MatchResult]
+
+
+class HabitResult(Struct, frozen=True):
+    """One habit. Like the edge, its `cost` is an average over all hands played."""
+
+    action: str
+    times: int
+    cost: float
+    text: str
+
+    @classmethod
+    def of(cls, habit: Habit) -> "HabitResult":
+        return cls(habit.action, habit.times, round(habit.cost, 7), str(habit))
+
+
+class BenchStanding(Struct, frozen=True, kw_only=True):
+    """One entrant's row in a bench.
+
+    `stopped_by` and `gate` are None while it has games to play. Without gates, `gate` stays None.
+    """
+
+    rank: int
+    name: str
+    filler: bool
+    disqualified: bool
+    hands: int
+    edge: Estimate | None
+    chips_per_hand: Estimate | None
+    too_close_to_next: bool
+    games: int
+    shoes: int
+    restarts: int
+    corrections: Corrections = Corrections()
+    stopped_by: StoppedBy | None
+    habits: list[HabitResult]
+    gate: Gate | None
+    faults: list[FaultResult]
+
+
+class BenchResults(RunResults, frozen=True, kw_only=True):
+    """A bench's results. `passed` is None without gates, and until the run is finished."""
+
+    precision: float
+    max_rounds: int
+    min_edge: float | None
+    best_edge: float
+    passed: bool | None
+    winners: list[str]
+    standings: list[BenchStanding]
 
 
 def results_of(state: RunState) -> Results:
@@ -107,24 +151,28 @@ def results_of(state: RunState) -> Results:
         game=state.settings.game,
         decide_by=state.settings.decide_by,
         winners=schedule.winners(),
-        standings=[_standing(row, state.skills[row.name]) for row in schedule.standings()],
+        standings=[
+            StandingResult(
+                wins=row.wins, losses=row.losses, **_shared_fields(row, state.skills[row.name])
+            )
+            for row in schedule.standings()
+        ],
         matches=matches,
     )
 
 
-def _standing(row: Standing, skill: Skill) -> StandingResult:
-    return StandingResult(
-        rank=row.rank,
-        name=row.name,
-        wins=row.wins,
-        losses=row.losses,
-        filler=row.filler,
-        disqualified=row.disqualified,
-        hands=skill.hands,
-        edge=skill.edge,
-        chips_per_hand=skill.chips_per_hand,
-        faults=[fault_result(offence) for offence in row.offences],
-    )
+def _shared_fields(row: Standing, skill: Skill) -> dict[str, Any]:
+    """Return the fields that a tournament's standings and a bench's both have."""
+    return {
+        "rank": row.rank,
+        "name": row.name,
+        "filler": row.filler,
+        "disqualified": row.disqualified,
+        "hands": skill.hands,
+        "edge": skill.edge,
+        "chips_per_hand": skill.chips_per_hand,
+        "faults": [fault_result(offence) for offence in row.offences],
+    }
 
 
 def fault_result(offence: Offence) -> FaultResult:
@@ -133,55 +181,6 @@ def fault_result(offence: Offence) -> FaultResult:
     return FaultResult(
         match, fault.round, fault.kind, fault.message, fault.stderr, fault.transcript
     )
-
-
-class HabitResult(Struct, frozen=True):
-    """`cost` is per hand played, as the edge is."""
-
-    action: str
-    times: int
-    cost: float
-    text: str
-
-    @classmethod
-    def of(cls, habit: Habit) -> "HabitResult":
-        return cls(habit.action, habit.times, round(habit.cost, 7), str(habit))
-
-
-class BenchStanding(Struct, frozen=True, kw_only=True):
-    """`stopped_by` and `gate` are None while it has games to play; `gate` also without gates."""
-
-    rank: int
-    name: str
-    filler: bool = False
-    disqualified: bool
-    hands: int
-    edge: Estimate | None
-    chips_per_hand: Estimate | None
-    too_close_to_next: bool
-    games: int
-    shoes: int
-    restarts: int
-    corrections: Corrections = Corrections()
-    stopped_by: StoppedBy | None
-    habits: list[HabitResult]
-    gate: Gate | None
-    faults: list[FaultResult]
-
-
-class BenchResults(RunResults, frozen=True, kw_only=True):
-    """It holds no timings, so a seed gives the same bytes every time.
-
-    `passed` is None without gates, and until the run is finished.
-    """
-
-    precision: float
-    max_rounds: int
-    min_edge: float | None
-    best_edge: float
-    passed: bool | None
-    winners: list[str]
-    standings: list[BenchStanding]
 
 
 def bench_results_of(state: RunState) -> BenchResults:
@@ -210,24 +209,20 @@ def bench_results_of(state: RunState) -> BenchResults:
 def _bench_standing(
     schedule: BenchSchedule, row: Standing, too_close_to_next: bool
 ) -> BenchStanding:
-    lane = schedule.lanes[row.name]
-    profile, skill = lane.profile, lane.profile.skill
+    entrant = schedule.lanes[row.name]
+    profile, skill = entrant.profile, entrant.profile.skill
     return BenchStanding(
-        rank=row.rank,
-        name=row.name,
-        disqualified=row.disqualified,
-        hands=skill.hands,
-        edge=skill.edge,
-        chips_per_hand=skill.chips_per_hand,
+        **_shared_fields(row, skill),
         too_close_to_next=too_close_to_next,
         games=profile.games,
         shoes=skill.shoes,
         restarts=profile.restarts,
         corrections=profile.corrections,
-        stopped_by=lane.stopped_by,
+        stopped_by=entrant.stopped_by,
         habits=[HabitResult.of(habit) for habit in profile.habits()],
-        gate=judge(schedule.plan, row.name, skill.edge, row.offences) if lane.stopped_by else None,
-        faults=[fault_result(offence) for offence in row.offences],
+        gate=judge(schedule.plan, row.name, skill.edge, row.offences)
+        if entrant.stopped_by
+        else None,
     )
 
 
@@ -239,15 +234,17 @@ def document_of(state: RunState) -> Document:
 
 
 def failed_gates(document: Document) -> dict[str, str]:
-    """Why each player that failed did so, reading on from its name."""
+    """Map each entrant that failed a gate to the reason."""
     rows = document.standings if isinstance(document, BenchResults) else []
     return {row.name: row.gate.reason for row in rows if row.gate and not row.gate.passed}
 
 
-def publish(state: RunState, folder: Path) -> Document:
-    """Timings get a file of their own, since the document must not vary between runs."""
+def write_results(state: RunState, folder: Path) -> Document:
+    """Write the results into the run's folder. Timings vary, so they get a file of their own."""
     if state.bench:
-        times = {name: lane.profile.answer_times() for name, lane in state.bench.lanes.items()}
+        times = {
+            name: entrant.profile.answer_times() for name, entrant in state.bench.lanes.items()
+        }
         write_whole(folder / ANSWER_TIMES_FILE, as_json(times))
     document = document_of(state)
     write_whole(folder / RESULTS_FILE, document.to_json())
@@ -255,4 +252,5 @@ def publish(state: RunState, folder: Path) -> Document:
 
 
 def as_json(value: object) -> bytes:
+    """Encode any document that we print or store, always with the same layout."""
     return msgspec.json.format(msgspec.json.encode(value), indent=2) + b"\n"

@@ -1,4 +1,4 @@
-"""One run from start to end: new or resumed, played, and kept as it goes."""
+"""Opens a new or a stored run, plays its matches, and saves each one as it ends."""
 
 import os
 from collections.abc import Callable, Iterator, Mapping, Sequence
@@ -24,7 +24,7 @@ from blackjack.faults import FaultKind
 from blackjack.net.peer import Peer
 from blackjack.process.event_loop import task_group
 from blackjack.runs.progress import Progress
-from blackjack.runs.results import Document, publish
+from blackjack.runs.results import Document, write_results
 from blackjack.runs.state import RunState
 from blackjack.runs.storage import folder as folders
 from blackjack.runs.storage.folder import lock_run
@@ -35,13 +35,13 @@ from blackjack.tournament.matches import Outcome, Pairing
 _SAVE_INTERVAL = 0.25
 _MOST_LISTED = 20
 _NOTHING_REUSED = (
-    "--reuse found no match to take over. One is played again if the game, the timeouts, or a "
-    "player's name, folder, command or files differ"
+    "--reuse found no match to reuse. A match is played again if the game or the timeouts have "
+    "changed, or a player's name, folder, command or files"
 )
 
 
 class Run:
-    """Made by `new_run` or `resumed_run`, which hold its folder meanwhile."""
+    """An open run. `new_run` and `resumed_run` make one, and lock its folder meanwhile."""
 
     def __init__(self, folder: Path, store: Store, earlier: Store | None = None) -> None:
         self.folder = folder
@@ -49,7 +49,7 @@ class Run:
         self.progress = Progress(self.state)
         for warning in warnings_about(store.settings):
             self.progress.warn(warning)
-        # Another release's checks may be other checks.
+        # Another release may check differently, so its checks are not reused.
         self.checks_from = store.reuses if earlier and earlier.is_of_this_release else None
         self.is_of_this_release = store.is_of_this_release
         self._programs = ProgramWatch(store.settings.local_entrants)
@@ -58,40 +58,36 @@ class Run:
         self._earlier = earlier
         self._unsaved: list[tuple[bytes, Record]] = []
 
-    async def play(self, execution: Execution, peers: Mapping[str, Peer] | None = None) -> Document:
+    async def play(self, execution: Execution, peers: Mapping[str, Peer]) -> Document:
         """Play what is left. However this ends, the finished matches are saved.
 
         `peers` are the remote entrants, as `remote.lobby.remote_entrants` gives them.
         """
-        is_new = not self.state.schedule.played
+        state, is_new = self.state, not self.state.schedule.played
+        self.progress.restart_clock()
+        workers = execution.open(self.progress, state.settings, state.schedule.most_at_once)
         try:
-            async with (
-                execution.open(
-                    self.progress, self.state.settings, self.state.schedule.most_at_once
-                ) as executor,
-                task_group() as tasks,
-            ):
+            async with workers as executor, task_group() as tasks:
                 if peers:
                     from blackjack.remote.tables import RemoteTables
 
                     executor = RemoteTables(executor, peers, self.progress, execution.tables)
-                    self.progress.restart_clock()
                 tasks.start_soon(self._save_regularly)
                 tasks.start_soon(self.progress.leave_out_stops)
                 await conduct(self.state.schedule, partial(self._play, executor), executor.tables)
                 tasks.cancel_scope.cancel()
         except HostError:
-            with suppress(HostError):  # the first error tells the cause
+            with suppress(HostError):  # the first error shows the cause
                 self._save(self._take_unsaved())
             raise
         finally:
             self._save(self._take_unsaved())
         if is_new and self._earlier and not self.progress.matches_reused:
             self.progress.warn(_NOTHING_REUSED)
-        return publish(self.state, self.folder)
+        return write_results(self.state, self.folder)
 
-    def takes_over(self, pairing: Pairing) -> bool:
-        """Whether the run that this one reuses has played the same match."""
+    def can_reuse(self, pairing: Pairing) -> bool:
+        """Return True if the run that this one reuses has played the same match."""
         return self._earlier_record(self.state.job_for(pairing)) is not None
 
     def _earlier_record(self, job: Job) -> Record | None:
@@ -114,7 +110,10 @@ class Run:
         return record.outcome
 
     async def _control_early_exits(self, job: Job, record: Record) -> None:
-        """A worker has tried the control that needs no compiler, since its host may have none."""
+        """Run the compiler's control for a player that exited at once.
+
+        Its worker has run only the other control, because a worker's host may have no compiler.
+        """
         for entrant, fault in zip(job.entrants, record.outcome.faults, strict=True):
             is_early = fault and fault.kind is FaultKind.EXITED and fault.round <= 1
             if entrant and is_early and entrant.name not in self._controlled:
@@ -149,23 +148,24 @@ def new_run(
     settings: Settings,
     out: Path | None = None,
     reuse: Path | None = None,
-    tell: Callable[[str], None] = lambda _: None,
-    whole_folders: bool = False,
+    say: Callable[[str], None] = lambda _: None,
+    is_a_grading: bool = False,
 ) -> Iterator[Run]:
-    """Builds come first, and `tell` hears how they go. What is stored is never built again.
+    """Make the run's folder, build the entrants, and store the settings.
 
-    With `whole_folders`, any file in an entrant's own folder bears on reuse, as under `confine`.
+    `say` gets lines of progress. Entrants are built only here, and never again on a resume. In a
+    grading, a change to any file in an entrant's own folder prevents reuse, as under `confine`.
     """
     check_host(settings.entrants)
     folder = folders.make_folder(out, settings.kind)
     with lock_run(folder), ExitStack() as locks:
-        folders.refuse_to_overwrite(folder, is_a_grading=whole_folders)
-        locks.enter_context(lock_programs(settings.entrants, tell))
+        folders.refuse_to_overwrite(folder, is_a_grading)
+        locks.enter_context(lock_programs(settings.entrants, say))
         entrants = hide_runs(settings.entrants, folder, reuse)
-        entrants = build_entrants(entrants, folder / LOGS_FOLDER, tell)
+        entrants = build_entrants(entrants, folder / LOGS_FOLDER, say)
         settings = msgspec.structs.replace(settings, entrants=entrants)
         hashes = hash_files(entrants)
-        if whole_folders:
+        if is_a_grading:
             unconfined = [entrant for entrant in entrants if not entrant.program.limits.confine]
             for name, owned in own_folders(unconfined, folder, reuse).items():
                 hashes[name] |= hash_folders(owned)
@@ -178,12 +178,13 @@ def new_run(
 
 @contextmanager
 def resumed_run(
-    folder: Path, force: bool = False, tell: Callable[[str], None] = lambda _: None
+    folder: Path, force: bool = False, say: Callable[[str], None] = lambda _: None
 ) -> Iterator[Run]:
+    """Open a stored run. Raises InputError if its players have changed, unless `force` is set."""
     with (
         closing(Store(folder)) as store,
         lock_run(folder),
-        lock_programs(store.settings.entrants, tell),
+        lock_programs(store.settings.entrants, say),
         _open(folder, store) as run,
     ):
         if not run.state.schedule.finished:
@@ -194,7 +195,7 @@ def resumed_run(
 
 @contextmanager
 def _open(folder: Path, store: Store) -> Iterator[Run]:
-    """A run goes on reusing when it is resumed, if the earlier one is still there."""
+    """Open the run, and also the run that it reuses if that is still there."""
     with ExitStack() as stack:
         earlier = None
         if store.reuses:
@@ -209,14 +210,14 @@ def _check_files(store: Store, force: bool) -> None:
     if gone := _programs_gone(store):
         raise InputError(
             f"programs of this run are no longer there:{_listed(gone)}\n"
-            "Put them back, and resume again. A class may be moved together with its run, so "
-            "that the way from one folder to the other stays the same"
+            "Put them back, and resume again. You may move a class together with its run, so "
+            "that the relative path between the two folders stays the same"
         )
     if changed and not force:
         listed = _listed(changed)
         if any(path not in now[name] and Path(path).is_file() for name, path in changed):
             listed += (
-                "\nPATH no longer leads to an interpreter above. If it is in a virtual "
+                "\nAn interpreter in this list is no longer on PATH. If it is in a virtual "
                 "environment, activate that and resume again. Otherwise:"
             )
         raise InputError(
@@ -229,7 +230,7 @@ def _check_files(store: Store, force: bool) -> None:
 
 
 def _programs_gone(store: Store) -> list[tuple[str, str]]:
-    """List what no --force can do without: an entrant's folder, or a file in its command."""
+    """List the missing folders and programs. Not even --force can play without them."""
     return [
         (entrant.name, path)
         for entrant in store.settings.local_entrants

@@ -1,7 +1,4 @@
-"""A bench's settings: when its players stop, and the gates that they must pass.
-
-A run that reuses another takes its seed.
-"""
+"""Makes a new run's settings from its entrants and from the options that name other runs."""
 
 from contextlib import closing
 from os import PathLike
@@ -15,13 +12,24 @@ from blackjack.config.settings import BenchPlan, Settings
 from blackjack.errors import InputError
 from blackjack.runs.gates import Baseline
 from blackjack.runs.storage.store import Store
-from blackjack.tournament.formats import BENCH
+from blackjack.tournament.formats import BENCH, Format
 
 PLAN_CHECKS = {
     "precision": fields.share(1e-12, 1),
     "max_rounds": fields.whole(1, 10**9),
     "min_edge": fields.share(-1, 1),
 }
+
+
+def tournament_settings(
+    players: PlayerArguments,
+    run_format: Format,
+    seed: int | str | None,
+    rounds: int | None,
+    reuse: Path | None,
+) -> Settings:
+    settings = settings_for(players, run_format.name, seed=seed, rounds=rounds)
+    return with_seed_of(reuse, settings, seed is not None)
 
 
 def bench_settings(
@@ -35,7 +43,7 @@ def bench_settings(
     min_edge: float | str | None,
     baseline: str | PathLike[str] | None,
 ) -> Settings:
-    """From the options of `bench`. A baseline gives the seed if nothing else does."""
+    """Make a bench's settings from its options. A baseline gives the seed if nothing else does."""
     before = None if baseline is None else Baseline(Path(baseline))
     usual_seed = before.seed if before else None
     settings = settings_for(players, BENCH.name, seed=seed, rounds=rounds, usual_seed=usual_seed)
@@ -53,7 +61,7 @@ def as_bench(
     min_edge: float | str | None = None,
     baseline: Baseline | None = None,
 ) -> Settings:
-    """Any settings as those of a bench, ready for `new_run`. Raises InputError."""
+    """Add a bench's plan to these settings. Raises InputError."""
     given = {"precision": precision, "max_rounds": max_rounds, "min_edge": min_edge}
     checked = {
         key: fields.argument(f"--{key.replace('_', '-')}", value, PLAN_CHECKS[key])
@@ -65,14 +73,18 @@ def as_bench(
 
 
 def with_seed_of(earlier: Path | None, settings: Settings, seed_was_given: bool) -> Settings:
+    """Give the settings the seed of the run that they reuse, if there is one."""
     if earlier is None:
         return settings
     with closing(Store(earlier)) as store:
         before = store.settings
     if seed_was_given and settings.seed != before.seed:
-        raise InputError(f"--reuse takes the seed of {earlier}, which is another. Leave out --seed")
+        raise InputError(
+            f"--reuse takes the seed of {earlier}, but --seed gives another. Leave out --seed"
+        )
     if before.kind != settings.kind:
         raise InputError(
-            f"--reuse needs a run of the same kind, and {earlier} holds: {before.kind}"
+            f"--reuse needs a run of the same format ({settings.kind}), but the format of "
+            f"{earlier} is {before.kind}"
         )
     return replace(settings, seed=before.seed)

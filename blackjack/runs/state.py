@@ -1,4 +1,4 @@
-"""Where a run stands, as a function of its settings and its finished matches."""
+"""The state of a run, which follows from its settings and its finished matches."""
 
 from collections import defaultdict
 from typing import Self
@@ -15,6 +15,8 @@ from blackjack.tournament.schedule import Schedule
 
 
 class RunState:
+    """A run's schedule, and each entrant's skill so far. `bench` is the schedule, for a bench."""
+
     def __init__(self, settings: Settings) -> None:
         self.settings = settings
         self._entrants = {entrant.name: entrant for entrant in settings.entrants}
@@ -33,7 +35,7 @@ class RunState:
         return state
 
     def take(self, stored: Record) -> Record:
-        """Move on by a match that was played earlier, and pass it on. They come in order of id."""
+        """Count a stored match, and return it. Call this in order of id."""
         self.count(stored)
         self.schedule.record(stored.pairing, stored.outcome)
         return stored
@@ -46,7 +48,7 @@ class RunState:
         return Job(pairing, entrants, game, settings.timeouts, settings.decide_by)
 
     def count(self, finished: Record) -> list[Record]:
-        """Add what the schedule does not keep, and return the records to store.
+        """Add a finished match's hands and skill, and return the records to store.
 
         A bench holds a game back until those before it are in. So a player's matches always count
         in order of id, and its sums are the same to the last bit.

@@ -1,4 +1,4 @@
-"""What every format has in common: it hands out pairings and takes outcomes."""
+"""The base class of every format's schedule, which hands out pairings and takes outcomes."""
 
 import heapq
 from abc import ABC, abstractmethod
@@ -12,13 +12,18 @@ from blackjack.tournament.standings import Standing
 
 
 class Schedule(ABC):
-    """A match is ready once its players have finished all their earlier ones.
+    """Decides who plays whom. A match is ready once its players have finished their earlier ones.
 
+    A subclass sets `total`, calls `_offer` for each match that is ready, and fills in the abstract
+    methods.
     Verdicts and standings are computed from the outcomes, so they depend on neither the order in
     which matches end nor on how many are played at once.
     """
 
     kind: ClassVar[str]
+    """The format's name. It goes into each match's seed, so it never changes."""
+    has_fixed_pairings: ClassVar[bool] = False
+    """True if who meets whom does not depend on any result."""
 
     total: int
     """Matches in all, played or not."""
@@ -39,7 +44,7 @@ class Schedule(ABC):
         self._open: dict[int, Pairing] = {}  # offered, and not yet recorded
 
     def take_ready(self) -> Pairing | None:
-        """The earliest match that can start now. Each is handed out once."""
+        """Return the earliest match that can start now, if any. Each is handed out once."""
         while self._ready:
             match_id, pairing = heapq.heappop(self._ready)
             if match_id not in self.played:
@@ -61,16 +66,20 @@ class Schedule(ABC):
     @property
     @abstractmethod
     def undecided(self) -> int:
-        """Matches that are still open."""
+        """The number of matches that are not decided yet."""
 
     @property
     def most_at_once(self) -> int:
         """The most tables that this schedule can keep busy."""
         return max(1, (len(self.names) + len(self.fillers)) // 2)
 
+    def stage_sizes(self, disqualified: int = 0) -> list[int]:
+        """Guess the matches of each stage, for `--dry-run`, if so many entrants drop out early."""
+        return [self.most_at_once] * max(1, self.total // self.most_at_once)
+
     @abstractmethod
     def verdicts(self) -> Iterator[Verdict]:
-        """Every match, in schedule order. A round robin may have millions: prefer those below."""
+        """Yield every match, in schedule order. There may be millions: prefer the methods below."""
 
     def verdict(self, match_id: int) -> Verdict | None:
         """Return the match of this number, if there is one."""
@@ -85,15 +94,16 @@ class Schedule(ABC):
         return (each for each in self.verdicts() if each.decided_by is not None)
 
     @abstractmethod
-    def standings(self) -> list[Standing]: ...
+    def standings(self) -> list[Standing]:
+        """List every entrant in order of rank. `standings.rank` does this from wins and losses."""
 
     @abstractmethod
     def winners(self) -> list[str]:
-        """Empty until the schedule is finished."""
+        """List the winners' names. There are none until the schedule is finished."""
 
     @abstractmethod
     def _move_on(self, pairing: Pairing, outcome: Outcome) -> None:
-        """Offer the matches that waited for this one."""
+        """Call `_close` for this match, and `_offer` for each match that waited for it."""
 
     def _offer(self, pairing: Pairing) -> None:
         self._open[pairing.id] = pairing
@@ -102,7 +112,7 @@ class Schedule(ABC):
     def _close(self, pairing: Pairing) -> None:
         """Take a match off offer. Only a damaged run has one that was never on offer.
 
-        An anonymous report withholds a match's seed, as 0, and changes its seats.
+        An anonymous report sets a match's seed to 0 and changes its seats, so that is not compared.
         """
         offered = self._open.pop(pairing.id, None)
         if offered is None or (pairing.seed and pairing != offered):

@@ -24,8 +24,11 @@ PUBLIC = {
         "round_robin": f"players * {ANYWHERE} {NEW} {REMOTE}",
         "elimination": f"players * {ANYWHERE} {NEW} {REMOTE}",
         "bench": f"players * {ANYWHERE} {NEW} {GATES}",
+        "check": "players * tables=None",
+        "grade": f"players * {ANYWHERE} {NEW}",
         "resume": f"folder * force=False {ANYWHERE} {REMOTE}",
-        **dict.fromkeys(["Results", "BenchResults", "InputError", "HostError"]),
+        **dict.fromkeys(["Results", "BenchResults", "CheckResults", "GradeResults"]),
+        **dict.fromkeys(["InputError", "HostError"]),
     },
     "blackjack.bots.kit": {"play": "bet hit", "Seat": None},
     "blackjack.game.cards": {
@@ -67,6 +70,25 @@ ATTRIBUTES = {
 }
 
 
+CLASSROOM_ATTRIBUTES = {
+    "CheckResults": {
+        "": "programs",
+        "programs.": "name checks warnings skipped",
+        "programs.checks.": "id title state message expected diagnosis cause transcript stderr "
+        "blocked_by limit",
+        "programs.warnings.": "topic text",
+    },
+    "GradeResults": {
+        "": "format kind students faults",
+        "students.": "id name points out_of check_points edge_points status late review edge hands "
+        "failed fault match feedback checks",
+        "students.edge.": "value low high",
+        "students.fault.": "match round kind message stderr transcript",
+        "faults.": "check diagnosis title names",
+    },
+}
+
+
 def parameters_of(function):
     in_order, by_keyword = [], set()
     for each in inspect.signature(function).parameters.values():
@@ -103,9 +125,12 @@ def test_nothing_else_is_exported(module):
     assert set(import_module(module).__all__) == set(PUBLIC[module])
 
 
-@pytest.mark.parametrize("name", ATTRIBUTES)
+@pytest.mark.parametrize("name", ATTRIBUTES | CLASSROOM_ATTRIBUTES)
 def test_the_attributes_of_results(name):
-    groups = [*EVERY_RESULT.items(), *ATTRIBUTES[name].items()]
+    groups = CLASSROOM_ATTRIBUTES.get(name, {}).items() or [
+        *EVERY_RESULT.items(),
+        *ATTRIBUTES[name].items(),
+    ]
     expected = {path + each for path, names in groups for each in names.split()}
     assert set(attributes_of(getattr(blackjack, name))) == expected
     assert parameters_of(getattr(blackjack, name).to_json) == (["self"], set())

@@ -89,7 +89,7 @@ def test_hit_on_21_can_be_allowed():
         (["--move-timeout", "nan", 10, 2, 100, MIMIC], "--move-timeout must be"),
         ([10, 2, 100, *[MIMIC] * 9], "at most 8"),
         ([10, 2, 100, MIMIC, "./no\nbody"], r'"./no\nbody" has a line break'),
-        ([10, 2, 100, MIMIC, "-v"], "Options go before num_rounds"),
+        ([10, 2, 100, MIMIC, "-v"], "Put options before num_rounds"),
         ([10, 2, 100, PLAYERS / "README.md"], "is not executable"),
         ([10, 2, 100, PLAYERS / "ace_five.c"], "is source code. Compile it"),
         ([10, 2, 100, PLAYERS], "is a folder"),

@@ -177,12 +177,17 @@ def about(value, reach=0.002):
 @pytest.mark.parametrize(
     ("plan", "edge", "passed", "reason"),
     [
-        ({"min_edge": -0.03}, about(-0.031), True, "not wholly below --min-edge -3%"),
-        ({"min_edge": -0.03}, about(-0.0321), False, "-3.21% (-3.41% to -3.01%), wholly below"),
-        ({"min_edge": 0.0}, about(-0.02), False, "wholly below --min-edge 0%"),
+        ({"min_edge": -0.03}, about(-0.031), True, "its interval reaches --min-edge -3%"),
+        (
+            {"min_edge": -0.03},
+            about(-0.0321),
+            False,
+            "-3.21% (-3.41% to -3.01%): its whole interval",
+        ),
+        ({"min_edge": 0.0}, about(-0.02), False, "whole interval is below --min-edge 0%"),
         ({"min_edge": -1}, None, False, "has no edge"),
         ({"baseline": {}}, None, False, "has no edge"),
-        ({"baseline": {}}, about(-0.5), True, "none in the baseline"),
+        ({"baseline": {}}, about(-0.5), True, "baseline has no edge"),
         ({"baseline": {"ada": about(-0.03)}}, about(-0.0328), True, "not significantly worse"),
         ({"baseline": {"ada": about(-0.03)}}, about(-0.0329), False, "than the baseline's -3.00%"),
         ({"baseline": {"ada": about(-0.03)}}, about(-0.01), True, "not significantly worse"),
@@ -190,7 +195,7 @@ def about(value, reach=0.002):
             {"baseline": {"ada": about(-0.03)}, "min_edge": -1},
             about(-0.05),
             False,
-            "), significantly",
+            "): it is significantly",
         ),
     ],
 )

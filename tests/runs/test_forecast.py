@@ -3,7 +3,7 @@ import json
 import pytest
 
 from blackjack.config.settings import Entrant, Settings
-from blackjack.runs.forecast import _matches_by_stage, _Trial
+from blackjack.runs.forecast import _Trial
 from blackjack.runs.state import RunState
 from tests.field import write_field
 from tests.support import ROOT, compile_c, run
@@ -48,15 +48,15 @@ def test_reused_matches_are_not_counted_as_work(tmp_path):
 
 
 def test_an_unfinished_game_pays_for_its_start_once():
-    trial = _Trial(None, began=0, first_sighting=(2, 1), last_sighting=(3, 101))
-    assert trial.seconds(rounds=1000) == 2 + 10
+    trial = _Trial((), rounds=1000, began=0, first_sighting=(2, 1), last_sighting=(3, 101))
+    assert trial.seconds() == 2 + 10
 
 
 @pytest.mark.parametrize(("disqualified", "matches"), [(0, 1770), (1, 1711), (24, 630), (60, 1)])
 def test_the_disqualified_take_no_time(disqualified, matches):
     entrants = tuple(Entrant(f"p{number}", None) for number in range(60))
     state = RunState(Settings(kind="round-robin", seed=1, entrants=entrants))
-    assert sum(_matches_by_stage(state, disqualified)) == matches
+    assert sum(state.schedule.stage_sizes(disqualified)) == matches
 
 
 def test_only_a_few_of_a_class_are_built(tmp_path):

@@ -193,7 +193,7 @@ def graded(tmp_path_factory):
         ("0003", "bob", ""),
         ("3", "bob", "3 was read as a student's id. For the match, give --match 3\n"),
         ("4711", "team", ""),
-        ("ada", "team", '"ada" is also an entrant\'s name. For that, give it twice\n'),
+        ("ada", "team", '"ada" is also an entrant\'s name. To see it, type it twice\n'),
         ("ada ada", "ada", ""),
     ],
 )
@@ -316,4 +316,4 @@ def test_each_process_of_a_restarted_player_has_its_own_input(tmp_path):
         assert feed.process == number
     assert replay(tmp_path, 1, "--stdin", "ada").stdout == logs[-1]["stdin"]
     assert replay(tmp_path, 1).stdout.count("a new process") == len(logs) - 1
-    assert '"ada", which has played only: 1\n' in replay(tmp_path, 2).stderr
+    assert '"ada", which has played only these: 1\n' in replay(tmp_path, 2).stderr

@@ -182,7 +182,7 @@ def test_reuse_takes_nothing_over_when_a_setting_differs(tmp_path):
     again = ("round-robin", "players.toml", "--reuse", "run")
     done = run("bj-tourney", *again, "--rounds", 26, "--json", cwd=tmp_path)
     assert json.loads(done.stdout)["matches"][0]["rounds"] == 26
-    assert "found no match to take over" in done.stderr
+    assert "found no match to reuse" in done.stderr
     done = run("bj-tourney", *again, "--seed", 4, cwd=tmp_path)
     assert done.returncode == 2 and "Leave out --seed" in done.stderr
 

@@ -1,4 +1,4 @@
-"""What makes a bench a grading: the rubric, and whose each entrant is."""
+"""The part of players.toml that only grading reads: the rubric, and each entrant's authors."""
 
 import os
 from collections.abc import Mapping
@@ -18,16 +18,19 @@ from blackjack.config.fields import Mistake, Mistakes
 from blackjack.config.players_file import load_settings
 from blackjack.config.settings import Settings
 from blackjack.errors import InputError
-from blackjack.runs.bench_schedule import BenchSchedule
 from blackjack.runs.results import as_json
-from blackjack.runs.run_settings import as_bench
+from blackjack.runs.run_settings import as_bench, with_seed_of
 from blackjack.runs.storage.folder import COURSE_FILE, write_whole
 from blackjack.text import quoted, visible
+from blackjack.tournament.formats import BENCH
 
 
 @dataclass(frozen=True)
 class Authors:
-    """Without `ids`, an entrant is known by its name. `guessed` is what intake had to decide."""
+    """The students who handed in one entrant.
+
+    Without `ids`, the entrant's name is used as the id. `guessed` lists what intake had to guess.
+    """
 
     ids: tuple[str, ...] = ()
     late: bool = False
@@ -37,7 +40,7 @@ class Authors:
 
 @dataclass(frozen=True)
 class Course:
-    """`authors` is by entrant's name, in the file's order."""
+    """A rubric, and the authors by entrant's name, in the order of players.toml."""
 
     rubric: Rubric
     authors: dict[str, Authors]
@@ -54,7 +57,7 @@ def stored_course(folder: Path) -> Course:
         raise InputError(f"cannot read {path}: {error}. Grade again, with --reuse") from None
 
 
-class _Reader:
+class _CourseReader:
     def __init__(self) -> None:
         self.rubric = Rubric()
         self.authors: list[Authors] = []
@@ -69,7 +72,9 @@ class _Reader:
             ids: tuple[str, ...] = ()
             guessed: tuple[str, ...] = ()
             late = False
-            with suppress(Mistake, KeyError):  # a mistake is told with the entrant's others
+            with suppress(
+                Mistake, KeyError
+            ):  # a mistake is reported with the entrant's other mistakes
                 ids = tuple(dict.fromkeys(student_ids(player["id"])))
             with suppress(Mistake, KeyError):
                 late = fields.flag(player["late"])
@@ -85,15 +90,19 @@ class _Reader:
 
 
 def load_course(
-    players: str, *, seed: str | None = None, rounds: int | None = None
+    players: str,
+    *,
+    seed: int | str | None = None,
+    rounds: int | None = None,
+    reuse: Path | None = None,
 ) -> tuple[Settings, Course]:
-    """From a players.toml, or from one program with the default rubric. Raises InputError."""
-    reader, kind = _Reader(), BenchSchedule.kind
+    """Read a class's players.toml, or give one program the default rubric. Raises InputError."""
+    reader, kind = _CourseReader(), BENCH.name
     if is_players_file(players):
         settings = load_settings(Path(players), kind, seed=seed, rounds=rounds, also=reader.read)
     elif os.path.isdir(players) or ARCHIVE.search(players):
         raise InputError(
-            f"{quoted(players, 200)} is neither a players file nor a program. If it holds "
+            f"{quoted(players, 200)} is neither a players.toml nor a program. If it holds "
             "submissions, give it to `bj-tourney intake`, and grade the players.toml that it writes"
         )
     else:
@@ -101,4 +110,5 @@ def load_course(
         reader.authors = [Authors()]
     rubric, names = reader.rubric, [entrant.name for entrant in settings.entrants]
     settings = as_bench(settings, precision=rubric.precision, max_rounds=rubric.max_rounds)
+    settings = with_seed_of(reuse, settings, seed is not None)
     return settings, Course(rubric, dict(zip(names, reader.authors, strict=True)))

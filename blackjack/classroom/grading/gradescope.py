@@ -1,4 +1,4 @@
-"""One submission's results.json for Gradescope, and the means that it must be made within."""
+"""Writes one submission's results.json for Gradescope, within the service's time and memory."""
 
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
@@ -25,7 +25,7 @@ _WHAT_TO_DO = "This is not your grade. Submit again, and tell your instructor if
 
 
 class Autograder:
-    """The file is valid from the start and after each stage, in case the service kills us."""
+    """The results file. It is valid after each step, in case the service kills this process."""
 
     def __init__(self, path: Path, seconds: float) -> None:
         self._path = path
@@ -47,7 +47,7 @@ class Autograder:
         return _CHECK_SHARE * self.time_left
 
     def fit(self, settings: Settings) -> Settings:
-        """The settings, with no limit above what the service can give."""
+        """Return the settings with their limits lowered to what the service can give."""
         if len(settings.entrants) != 1:
             raise InputError(
                 f"--gradescope is for one submission, and there are {len(settings.entrants):,}. "
@@ -64,36 +64,36 @@ class Autograder:
         return replace(settings, entrants=(entrant,))
 
     @contextmanager
-    def telling_of_errors(self, but: type[Exception]) -> Iterator[None]:
-        """An error takes the place of a score that is not final, and goes on its way."""
+    def reporting_errors(self, but: type[Exception]) -> Iterator[None]:
+        """Write any error into the file, unless the score is final, and then raise it again."""
         try:
             yield
         except Exception as error:
             if not (self._is_final or isinstance(error, but)):
-                with suppress(HostError):  # the first error is the one to tell
-                    self._give_up(_account_of(error))
+                with suppress(HostError):  # the first error is the one that matters
+                    self._give_up(_explanation_of(error))
             raise
 
     def report_checks(self, grade: Grade) -> None:
-        """It stands only if the grader is killed or stopped."""
+        """Write the grade so far. The student sees it only if the grader is killed or stopped."""
         self._report(grade, f"The grader was stopped before it measured the edge. {_WHAT_TO_DO}")
 
     def report(self, grade: Grade, finished: bool) -> None:
-        hurried = "Time ran out before the edge was known as closely as planned."
+        hurried = "Time ran out, so the edge was measured less exactly than planned."
         self._report(grade, "" if finished else hurried)
         self._is_final = True
 
     def _give_up(self, why: str) -> None:
         self._write(0, why, [], [])
 
-    def _report(self, grade: Grade, proviso: str) -> None:
+    def _report(self, grade: Grade, warning_line: str) -> None:
         lines = [f"{grade.points} of {grade.out_of} points."]
         lines += [f"Failed: {item.title}. {item.reason}" for item in grade.failures]
         lines += [f"Note: {warning.text}" for warning in grade.warnings]
         if late := sum(i.check.blocked_by == OUT_OF_TIME for i in grade.checks if i.check):
-            lines.append(f"It was too slow for {counted(late, 'check')} to be tried.")
-        if proviso:
-            lines.append(proviso)
+            lines.append(f"Your player was too slow, so {counted(late, 'check')} could not be run.")
+        if warning_line:
+            lines.append(warning_line)
         edge = round(100 * grade.edge.value, 3) if grade.edge else _LAST_PLACE
         leaderboard = [
             {"name": "Edge (%)", "value": edge},
@@ -117,12 +117,12 @@ class Autograder:
         write_whole(self._path, as_json(document))
 
 
-def _account_of(error: Exception) -> str:
+def _explanation_of(error: Exception) -> str:
     said = visible(str(error), keep="\n")
     if isinstance(error, InputError):
         return f"The submission could not be graded: {said}"
     cause = f"\nThe cause: {said}" if isinstance(error, HostError | OSError) else ""
-    return f"The grader failed, through no fault of your submission. {_WHAT_TO_DO}{cause}"
+    return f"The grader failed. Your submission is not to blame. {_WHAT_TO_DO}{cause}"
 
 
 def _test(item: Item, grade: Grade) -> dict[str, object]:

@@ -1,1 +1,1 @@
-"""A run's folder and database, and the hashes that say what may be reused."""
+"""A run's folder and database, and the fingerprints that decide what may be reused."""

@@ -1,4 +1,4 @@
-"""Tells whether a player, or a whole match, is the same as it was."""
+"""A match's fingerprint, by which `--reuse` finds the same match in an earlier run."""
 
 import hashlib
 from collections.abc import Mapping
@@ -15,7 +15,7 @@ from blackjack.process.program import Failure, Program
 from blackjack.tournament.matches import Pairing
 
 # Fingerprints are stored, and `--reuse` compares them across releases. So the fields are named
-# here, and one that is added later may count only where it makes a match differ from before.
+# here. A new field may be hashed only when its value makes a match play differently than before.
 _HASHED: dict[type, tuple[str, ...]] = {
     Job: ("pairing", "entrants", "game", "timeouts", "decide_by"),
     Pairing: ("players", "seed"),
@@ -31,7 +31,7 @@ _HASHED: dict[type, tuple[str, ...]] = {
 
 
 def fingerprint(job: Job, hashes: Mapping[str, Mapping[str, str]]) -> bytes:
-    """Equal for two matches that would be played alike, wherever they stand in a schedule."""
+    """Hash all that decides how a match is played. Its place in the schedule is left out."""
     files: list[object] = [hashes.get(name) for name in job.pairing.players]
     entrants = list(job.entrants)
     for seat, entrant in enumerate(job.entrants):

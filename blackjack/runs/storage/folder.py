@@ -1,7 +1,4 @@
-"""A run's folder: finding a new one, and writing a file into it whole.
-
-One process at a time plays a run, and it clears up after the last one if that was killed.
-"""
+"""A run's folder: making it, locking it, and writing files into it."""
 
 import fcntl
 import itertools
@@ -29,7 +26,7 @@ _LOCK_FILE = "run.lock"
 
 
 def make_folder(out: Path | None, kind: str) -> Path:
-    """`out`, or a folder under `runs/` that no other run can have."""
+    """Make the folder `out` or, without it, a new folder under `runs/`."""
     try:
         if out is not None:
             out.mkdir(parents=True, exist_ok=True)
@@ -63,7 +60,7 @@ def refuse_to_overwrite(folder: Path, is_a_grading: bool = False) -> None:
         named = shlex.quote(str(folder))
         raise InputError(
             f"{folder} already holds a run. Finish it with `bj-tourney resume {named}`, or name "
-            f"another folder with --out. A run there can build on this one, with --reuse {named}"
+            f"another folder with --out. To keep this run's matches there, add --reuse {named}"
         )
     for name in _GRADINGS_FILES if is_a_grading else ():
         if os.path.lexists(folder / name):
@@ -73,7 +70,7 @@ def refuse_to_overwrite(folder: Path, is_a_grading: bool = False) -> None:
 
 
 def write_whole(path: Path, content: bytes) -> None:
-    """A reader sees the old file or the new one, never half of it."""
+    """Replace a file at once, so that a reader never sees half of it."""
     draft = path.with_name(f"{path.name}.new")
     try:
         draft.write_bytes(content)
@@ -86,7 +83,7 @@ def write_whole(path: Path, content: bytes) -> None:
 
 @contextmanager
 def lock_run(folder: Path) -> Iterator[None]:
-    """The kernel lets go when the holder dies, however it dies."""
+    """Let only this process play the run. The kernel releases the lock if the process dies."""
     try:
         lock = (folder / _LOCK_FILE).open("a+b", buffering=0)
     except OSError as error:
@@ -104,15 +101,16 @@ def lock_run(folder: Path) -> Iterator[None]:
                 "needs them. Keep the run on a local disk: name a folder there with --out, or copy "
                 "a stopped run there. Lustre has locks if it is mounted with the option flock"
             ) from None
-        with _signed(lock):
+        with _marked(lock):
             yield
 
 
 @contextmanager
-def _signed(lock: BinaryIO) -> Iterator[None]:
-    """The holder's mark stands in the file until it lets go, so one that is found there was killed.
+def _marked(lock: BinaryIO) -> Iterator[None]:
+    """Keep our mark in the lock file, and first clean up after a holder that was killed.
 
-    The mark is tied to this very file, since a copy of the folder may be of a run that still plays.
+    A holder removes its mark when it ends, so a mark that is still there shows a kill. The mark is
+    tied to the file's inode, because a copied folder may come from a run that is still in play.
     """
     status = os.fstat(lock.fileno())
     this_file = f"{status.st_dev}:{status.st_ino}"

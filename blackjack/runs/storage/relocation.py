@@ -16,7 +16,7 @@ _PATH_IN_A_WORD = re.compile(r"(?<![^:=])/[^:]*")
 
 
 class Relocation:
-    """A run's folder was `before` and is `now`. What lay around it may have come along.
+    """Translates stored paths for a run whose folder has moved from `before` to `now`.
 
     A path is looked for at the same place relative to the run. If the class was copied, the copy
     is used. If only the run has moved, the class stays where it was.

@@ -1,7 +1,7 @@
-"""Turns a record into a row of a run's database and back, and tells when a row is damaged.
+"""Turns a record into a row of a run's database and back, and detects a damaged row.
 
-A row's JSON ends in a checksum of itself and the moves. Rows from before there was one are
-checked as far as their own contents allow.
+A row's JSON ends in a checksum of itself and the moves. A row of release 0.1 has none, and is
+checked as far as its own contents allow.
 """
 
 import zlib
@@ -13,6 +13,7 @@ from msgspec.structs import replace
 from blackjack.config.settings import Settings
 from blackjack.execution.jobs import Record, decompressed
 from blackjack.game.rules import RuleSet
+from blackjack.process.suspected_limits import CONFINEMENT
 from blackjack.tournament.matches import DecidedBy
 
 _CHECKSUM = ',"checksum":'  # a string's own quotes are escaped, so none can hold this
@@ -33,9 +34,21 @@ def record_in(settings: Settings, match_id: int, text: bytes, moves: bytes) -> R
             is_whole = ending == _ending(fields, moves)
         else:
             is_whole = _is_consistent(record, settings.game.rules)
+            record = _migrated(record)
     except (msgspec.DecodeError, ValueError, TypeError, zlib.error):
         return None
     return record if is_whole and _has_its_place(record, match_id, settings) else None
+
+
+def _migrated(record: Record) -> Record:
+    """Fill in `Fault.limit`, which release 0.1 stored only as these fixed words in the message."""
+    faults = tuple(
+        replace(fault, limit=CONFINEMENT.name)
+        if fault and "Perhaps confinement stopped it" in fault.message
+        else fault
+        for fault in record.outcome.faults
+    )
+    return replace(record, outcome=replace(record.outcome, faults=faults))
 
 
 def _ending(fields: str, moves: bytes) -> str:
@@ -43,7 +56,7 @@ def _ending(fields: str, moves: bytes) -> str:
 
 
 def _is_consistent(record: Record, rules: RuleSet) -> bool:
-    """Unpack all that is packed, which raises at damage, and compare the figures."""
+    """Check that the figures agree. Unpacking the packed fields raises if they are damaged."""
     deque(decompressed(record.moves), maxlen=0)
     for seat in record.seats:
         zlib.decompress(seat.packed_curve)

@@ -35,13 +35,13 @@ CREATE INDEX matches_by_fingerprint ON matches (fingerprint);
 
 
 class Store:
-    """One run's database. `settings`, `file_hashes` and `reuses` name files as they lie now.
+    """One run's database. The paths in its attributes are where the files are now.
 
     It keeps SQLite's plain journal, which unlike WAL works on a network file system.
     """
 
     def __init__(self, folder: Path) -> None:
-        """Opens the run in `folder`. Raises InputError if there is none that this release reads."""
+        """Open the run in `folder`. Raises InputError if there is none that this release reads."""
         self._path = folder / FILE_NAME
         if not self._path.is_file():
             raise InputError(f"{folder} holds no run: {_instead_of_a_run(folder)}")
@@ -58,7 +58,7 @@ class Store:
     def create(
         cls, folder: Path, settings: Settings, hashes: FileHashes, reuses: Path | None
     ) -> Self:
-        """The database appears whole or not at all."""
+        """Create a run's database. It appears complete, or not at all."""
         draft = folder / f"{FILE_NAME}.new"
         with _writing(folder / FILE_NAME):
             draft.unlink(missing_ok=True)
@@ -96,9 +96,9 @@ class Store:
         return fingerprint(_with_entrants(job, self._stored_entrants), self._stored_hashes)
 
     def records(self) -> Iterator[Record]:
-        """In order of id, of a run that stands still or is being played.
+        """Yield the records in order of id. The run may be in play.
 
-        They are read in batches, so that a reader never holds the run up for long. A match is
+        They are read in batches, so that a reader never blocks the run for long. A match is
         added after those that it waited for, so what was there at the start is consistent.
         """
         with self._reading():
@@ -133,11 +133,11 @@ class Store:
             self._stored_hashes = msgspec.json.decode(row.get("file_hashes", ""), type=FileHashes)
         now = os.path.realpath(self._path.parent)
         before = os.fsdecode(row.get("folder") or _folder_of_strategies(settings) or now)
-        move = Relocation(before, now, settings, self._stored_hashes)
+        moved = Relocation(before, now, settings, self._stored_hashes)
         self._release: str | None = row.get("release")
-        self.reuses = Path(move.path(os.fsdecode(row["reuses"]))) if row.get("reuses") else None
-        self.settings: Settings = move.settings(settings)
-        self.file_hashes = move.hashes(self._stored_hashes, settings.entrants)
+        self.reuses = Path(moved.path(os.fsdecode(row["reuses"]))) if row.get("reuses") else None
+        self.settings: Settings = moved.settings(settings)
+        self.file_hashes = moved.hashes(self._stored_hashes, settings.entrants)
         self._stored_entrants = {entrant.name: entrant for entrant in settings.entrants}
         self._entrants = {entrant.name: entrant for entrant in self.settings.entrants}
 
@@ -155,7 +155,7 @@ class Store:
         if record is None:
             raise InputError(
                 f"match {match_id} in {self._path} is damaged. Use a copy of the run, or start "
-                "it again with --reuse, which plays only the damaged matches anew"
+                "it again with --reuse, which plays only the damaged matches again"
             )
         return record
 
@@ -202,7 +202,7 @@ def _with_entrants(job: Job, by_name: Mapping[str, Entrant]) -> Job:
 
 
 def _folder_of_strategies(settings: Settings) -> str | None:
-    """Tell where a run of release 0.1 was. It stored no folder, but built strategies in its own."""
+    """Find where a run of release 0.1 was. It stored no folder, but built strategies in its own."""
     programs = (Path(each.program.argv[0]) for each in settings.entrants if each.strategy)
     return next((str(path.parents[2]) for path in programs if path.match("builds/*/*")), None)
 
@@ -218,12 +218,12 @@ def _instead_of_a_run(folder: Path) -> str:
 
 
 def _connect(path: Path) -> sqlite3.Connection:
-    # Commits run in a thread, one at a time, so that the disk never holds up the tables.
+    # Commits run in a thread, one at a time, so that the disk never blocks the tables.
     return sqlite3.connect(path.absolute(), timeout=60, check_same_thread=False)
 
 
 def _stored_path(path: Path) -> str | bytes:
-    """Text, unless its name is not UTF-8."""
+    """Return the real path as text, or as bytes if it is not UTF-8."""
     name = os.fsencode(os.path.realpath(path))
     try:
         return name.decode()

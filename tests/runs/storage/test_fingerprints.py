@@ -33,6 +33,7 @@ HASHES = {"ada": {"/class/ada/bot": "abc"}}
 LEFT_OUT = {
     "Pairing.id": "a late entry moves a match in the schedule",
     "Pairing.stage": "likewise",
+    "Failure.exit_status": "the reason, which is hashed, names it too",
     "Timeouts.host": "it can only stop a run",
     "Timeouts.network": "a match over the network is never reused",
     "Entrant.compiler": "what it made is hashed",

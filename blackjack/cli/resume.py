@@ -1,0 +1,42 @@
+"""`bj-tourney resume`."""
+
+from dataclasses import asdict
+from typing import Annotated
+
+from typer import Option
+
+from blackjack.cli.app import say
+from blackjack.cli.grade import print_grading
+from blackjack.cli.options import ExecutionOptions, LobbyOptions, OutputOptions, RunFolder
+from blackjack.errors import InputError
+
+
+def resume(
+    folder: RunFolder,
+    execution: ExecutionOptions,
+    output: OutputOptions,
+    lobby: LobbyOptions,
+    force: Annotated[
+        bool, Option("--force", help="Continue even if players' files have changed.")
+    ] = False,
+) -> None:
+    """Finish a tournament, a bench or a grading that was stopped."""
+    from blackjack.cli.outputs import refuse_to_overwrite_inputs
+    from blackjack.cli.playing import CommandFrontend, play
+    from blackjack.execution.executor import Execution
+    from blackjack.runs.run import resumed_run
+    from blackjack.runs.storage.folder import holds_a_grading
+
+    if not holds_a_grading(folder):
+        refuse_to_overwrite_inputs(output.files, folder)
+        play(resumed_run(folder, force, say), execution, output, lobby)
+    elif output == OutputOptions(json=output.json) and lobby == LobbyOptions():
+        from blackjack.classroom.grading.pipeline import resume_grading
+
+        grading = resume_grading(folder, force, Execution(**asdict(execution)), CommandFrontend())
+        print_grading(grading, output.json)
+    else:
+        raise InputError(
+            f"{folder} holds a grading, which has no lobby and writes its own files. Resume it "
+            "without the options for those. Afterwards, `bj-tourney report` writes other reports"
+        )
