@@ -1,1 +1,1 @@
-"""Builds entrants before a run, and tells a failed build from a faulty host."""
+"""Building entrants before a run, and checking that the host is not the cause of a failure."""

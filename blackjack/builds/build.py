@@ -1,8 +1,11 @@
-"""Builds the entrants that have a `build`. One that fails is that entrant's fault, and no more."""
+"""Building the entrants that have a `build` or a C `strategy`. A failure affects one entrant."""
 
+import atexit
 import os
 import re
+import shutil
 import signal
+import tempfile
 import threading
 from collections import defaultdict
 from collections.abc import Awaitable, Callable, Sequence
@@ -14,78 +17,90 @@ import anyio
 from msgspec.structs import replace
 
 from blackjack import process
-from blackjack.builds import host_checks, workshop
+from blackjack.builds import host_checks
 from blackjack.builds.control import compiler_of, control_build
 from blackjack.builds.output import Completed, run_to_end
 from blackjack.builds.program_locks import ProgramWatch
 from blackjack.config import commands
 from blackjack.config.settings import Entrant
+from blackjack.config.strategies import ADAPTERS, BINARY, start_of
+from blackjack.config.text_file import without_mark
 from blackjack.errors import HostError
+from blackjack.game.callbacks import SIGNATURES
 from blackjack.process import host, orphans
 from blackjack.process.event_loop import Stop, stop_signals, task_group
 from blackjack.process.executable import check_present
-from blackjack.process.program import CannotStart, Failure, Program
-from blackjack.process.retry import Doubt, retry_while_in_doubt
+from blackjack.process.program import MIB, CannotStart, Failure, Program
+from blackjack.process.retry import RetryReason, run_with_retries
 from blackjack.text import counted, duration, quoted
 
 LOGS_FOLDER = "builds"
 
-_TELL_INTERVAL = 5.0
+_PROGRESS_INTERVAL = 5.0
+# An undefined function, as GNU ld, lld and Apple's linker report it.
+_UNDEFINED = re.compile(r'undefined (?:reference to .|symbol: )(\w+)|"_(\w+)", referenced from')
 
 
 def build_entrants(
     entrants: Sequence[Entrant],
     logs: Path | None = None,
-    tell: Callable[[str], None] = lambda _: None,
+    report: Callable[[str], None] = lambda _: None,
 ) -> tuple[Entrant, ...]:
-    """The entrants, ready to play. If a build failed, `program.failure` says how.
+    """Return the entrants, ready to play. If a build failed, `program.failure` says how.
 
-    Logs are kept in the folder `logs`, and `tell` gets lines of progress. Call it outside any event
-    loop, and under `lock_programs`. A signal stops every build, and comes out as KeyboardInterrupt
+    Logs are kept in the folder `logs`, and `report` gets lines of progress. Call it outside any
+    event loop, and under `lock_programs`. A signal stops every build, and raises KeyboardInterrupt
     or SystemExit. Raises InputError if entrants are to be confined, and this host cannot do that.
-    Raises HostError if a build fails where a correct program's would too.
+    Raises HostError if a build fails, and a correct program fails in the same place too.
     """
     host_checks.check_host(entrants)
     if not any(entrant.build for entrant in entrants):
         return tuple(entrants)
-    builds = _Builds(entrants, logs, tell)
-    ready = ProgramWatch(entrants)
+    builds = _Builds(entrants, logs, report)
+    watch = ProgramWatch(entrants)
     with orphans.adopting() if process.is_a_command else nullcontext():
         stopped_by = anyio.run(builds.run)
     if stopped_by:
-        tell("Stopped while building. Nothing was played.")
+        report("Stopped while building. Nothing was played.")
         raise KeyboardInterrupt if stopped_by == signal.SIGINT else SystemExit(128 + stopped_by)
-    ready.check((entrant.name for entrant in entrants), may_change=True)  # as by a shared build
+    # A build may change the files of another entrant that shares them.
+    watch.check((entrant.name for entrant in entrants), may_change=True)
     return tuple(builds.entrants)
+
+
+def temporary_folder() -> Path:
+    """Make a folder for builds that belong to no run. It is removed when this process ends."""
+    folder = tempfile.mkdtemp(prefix="bj-strategies-")
+    atexit.register(shutil.rmtree, folder, ignore_errors=True)
+    return Path(folder)
 
 
 class _Builds:
     def __init__(
-        self, entrants: Sequence[Entrant], logs: Path | None, tell: Callable[[str], None]
+        self, entrants: Sequence[Entrant], logs: Path | None, report: Callable[[str], None]
     ) -> None:
         self.entrants = list(entrants)
         self._logs = logs
-        self._tell = tell
+        self._report = report
         self._total = sum(1 for entrant in entrants if entrant.build)
         self._done = self._failed = 0
-        self._under_way: list[str] = []
+        self._running: list[str] = []
         self._outputs: dict[object, Completed] = {}
         self._unbuilt = tuple(entrants)
-        self._workshops = logs or (
-            workshop.temporary_workshops() if any(each.strategy for each in entrants) else None
-        )
+        has_strategies = any(each.strategy for each in entrants)
+        self._strategy_folder = logs or (temporary_folder() if has_strategies else None)
 
     async def run(self) -> int | None:
-        """The signal that stopped it, if one did."""
+        """Run every build, and return the signal that stopped them, if any."""
         began = monotonic()
-        self._tell(f"Building {counted(self._total, 'entrant')}")
-        heeding = (
+        self._report(f"Building {counted(self._total, 'entrant')}")
+        signals = (
             stop_signals(signal.SIGINT, signal.SIGTERM, signal.SIGHUP)
             if threading.current_thread() is threading.main_thread()
             else nullcontext(Stop())
         )
-        async with heeding as stop, task_group() as tasks:
-            tasks.start_soon(self._tell_regularly)
+        async with signals as stop, task_group() as tasks:
+            tasks.start_soon(self._report_progress)
             cores = anyio.Semaphore(host.usable_cores())
             async with task_group() as builds:
                 for queue in self._queues():
@@ -95,20 +110,19 @@ class _Builds:
         if not stop.signal:
             built = f"{self._total - self._failed:,} of {self._total:,}"
             logs = f". Logs: {self._logs}" if self._logs else ""
-            self._tell(f"Built {built} in {duration(monotonic() - began)}{logs}")
+            self._report(f"Built {built} in {duration(monotonic() - began)}{logs}")
         return stop.signal
 
     def _queues(self) -> list[list[int]]:
-        """Builds for one folder take turns, since they may write the same files."""
+        """Group the builds by folder. Those of one folder take turns, since they share files."""
         queues: defaultdict[object, list[int]] = defaultdict(list)
         queue_of: dict[object, object] = {}
         for index, entrant in enumerate(self.entrants):
             if entrant.build:
                 folder = Path(entrant.program.argv[0]).parent
-                turn = (
-                    index if entrant.strategy else queue_of.setdefault(_identity(entrant), folder)
-                )
-                queues[turn].append(index)
+                key = _build_key(entrant)
+                queue = index if entrant.strategy else queue_of.setdefault(key, folder)
+                queues[queue].append(index)
         return list(queues.values())
 
     async def _build_in_turn(self, queue: list[int], cores: anyio.Semaphore) -> None:
@@ -118,16 +132,20 @@ class _Builds:
             self._done += 1
 
     async def _confirm_failures(self) -> None:
-        """Try each failed build's control, and then that build again, with nothing beside it.
+        """Run each failed build's control, and then that build again, one at a time.
 
         The host may have been short of something only while several builds ran.
         """
         first_tries, self._outputs = self._outputs, {}
 
+        async def attempt(entrant: Entrant) -> tuple[Completed, RetryReason]:
+            result = await _run(entrant)
+            return result, result.retry_reason
+
         async def run_again(entrant: Entrant) -> Completed:
-            first = first_tries[_identity(entrant)]
+            first = first_tries[_build_key(entrant)]
             await control_build(entrant, _builder_of(entrant), first.output.lines())
-            return first if first.was_stopped else await _run_until_sure(entrant)
+            return first if first.was_stopped else await run_with_retries(lambda: attempt(entrant))
 
         failed = [
             index
@@ -140,56 +158,56 @@ class _Builds:
             self._done += 1
             if failure := self.entrants[index].program.failure:
                 self._failed += 1
-                self._tell(f"  {quoted(self.entrants[index].name)}: {failure.reason}")
+                self._report(f"  {quoted(self.entrants[index].name)}: {failure.reason}")
 
     async def _build(self, index: int, run: Callable[[Entrant], Awaitable[Completed]]) -> None:
         entrant = placed = self._unbuilt[index]
         label = _label(index + 1, entrant)
         if entrant.strategy:
-            assert self._workshops
-            placed = workshop.in_workshop(entrant, self._workshops / label)
-        if (key := _identity(placed)) not in self._outputs:
-            self._under_way.append(entrant.name)
+            assert self._strategy_folder
+            placed = _strategy_build(entrant, self._strategy_folder / label)
+        if (key := _build_key(placed)) not in self._outputs:
+            self._running.append(entrant.name)
             self._outputs[key] = await run(placed)
-            self._under_way.remove(entrant.name)
-        ran = self._outputs[key]
-        self._keep_log(label, placed, ran)
-        program = replace(_program_of(placed, ran), dir=entrant.program.dir)
+            self._running.remove(entrant.name)
+        result = self._outputs[key]
+        self._keep_log(label, placed, result)
+        program = replace(_program_of(placed, result), dir=entrant.program.dir)
         is_in_place = not (entrant.strategy or program.failure)
-        compiler = compiler_of(_builder_of(entrant), ran.output.lines()) if is_in_place else ""
+        compiler = compiler_of(_builder_of(entrant), result.output.lines()) if is_in_place else ""
         self.entrants[index] = replace(entrant, program=program, build=None, compiler=compiler)
 
-    def _keep_log(self, label: str, entrant: Entrant, ran: Completed) -> None:
+    def _keep_log(self, label: str, entrant: Entrant, result: Completed) -> None:
         if self._logs is None:
             return
         assert entrant.build
         path = self._logs / f"{label}.log"
         try:
             self._logs.mkdir(parents=True, exist_ok=True)
-            path.write_text(ran.output.log(entrant.build.words, ran.ending), encoding="utf-8")
+            path.write_text(result.output.log(entrant.build.words, result.ending), encoding="utf-8")
         except OSError as error:
             raise HostError(f"cannot write {path}: {error.strerror}") from None
 
-    async def _tell_regularly(self) -> None:
+    async def _report_progress(self) -> None:
         while True:
-            await anyio.sleep(_TELL_INTERVAL)
-            names = ", ".join(map(quoted, self._under_way[:3]))
-            self._tell(f"  {self._done:,} of {self._total:,} done, now building {names}")
+            await anyio.sleep(_PROGRESS_INTERVAL)
+            names = ", ".join(map(quoted, self._running[:3]))
+            self._report(f"  {self._done:,} of {self._total:,} done, now building {names}")
 
 
-def _program_of(entrant: Entrant, ran: Completed) -> Program:
+def _program_of(entrant: Entrant, result: Completed) -> Program:
     """Return what the build has made, or a program whose `failure` says why there is none."""
     assert entrant.build
-    if not ran.ending:
+    if not result.ending:
         try:
             return commands.resolve_built(entrant.build.command, entrant.program)
         except CannotStart as missing:
             reason = f"its build succeeded, but {missing}"
-    elif entrant.strategy and (reason := workshop.missing_callbacks(ran.output.lines())):
+    elif entrant.strategy and (reason := _missing_callbacks(result.output.lines())):
         return replace(entrant.program, failure=Failure(reason))
     else:
-        reason = ran.failure("its build")
-    failure = Failure(reason, "\n".join(ran.output.telling_lines()), ran.exit_status)
+        reason = result.failure("its build")
+    failure = Failure(reason, "\n".join(result.output.excerpt()), result.exit_status)
     return replace(entrant.program, failure=failure)
 
 
@@ -198,8 +216,8 @@ def _label(number: int, entrant: Entrant) -> str:
     return f"{number}-{safe_name}"
 
 
-def _identity(entrant: Entrant) -> object:
-    """Entrants with the same build in the same folder share one run of it."""
+def _build_key(entrant: Entrant) -> object:
+    """Return a key that is equal for entrants that share one run of a build."""
     assert entrant.build
     return entrant.build.words, entrant.program.dir, tuple(sorted(entrant.program.env.items()))
 
@@ -209,20 +227,57 @@ def _builder_of(entrant: Entrant) -> Program:
     return commands.builder_for(entrant.build.words, entrant.program)
 
 
-async def _run_until_sure(entrant: Entrant) -> Completed:
-    async def attempt() -> tuple[Completed, Doubt]:
-        ran = await _run(entrant)
-        return ran, ran.doubt
-
-    return await retry_while_in_doubt(attempt)
-
-
 async def _run(entrant: Entrant) -> Completed:
     builder = _builder_of(entrant)
     check_present(builder.dir)
     mode = os.stat(builder.dir).st_mode
-    ran = await run_to_end(builder, builder.limits.build_time)
-    with suppress(OSError):  # a build that locked its folder would make the control stop the run
+    result = await run_to_end(builder, builder.limits.build_time)
+    with suppress(OSError):  # if a build made its folder read-only, the control would fail
         if os.stat(builder.dir).st_mode != mode:
             os.chmod(builder.dir, mode)
-    return ran
+    return result
+
+
+def _strategy_build(entrant: Entrant, folder: Path) -> Entrant:
+    """Turn a C strategy into an entrant with an ordinary build in `folder`.
+
+    Nothing is written beside the source. The source is linked into `folder`, since a compiler would
+    prefer a card.h beside the source to ours.
+    """
+    assert entrant.build and entrant.strategy
+    source, program = Path(entrant.strategy), entrant.program
+    folder = folder.resolve()
+    files = {path.name: path for path in source.parent.glob("*.h")}
+    files |= {"card.h": ADAPTERS / "card.h", source.name: source}
+    try:
+        shutil.rmtree(folder, ignore_errors=True)  # left by a run that was stopped
+        folder.mkdir(parents=True)
+        for name, target in files.items():
+            _link_or_convert(target, folder / name)
+    except OSError as error:
+        raise HostError(f"cannot write in {folder}: {error.strerror}") from None
+    # Keep this folder's name out of the binary: --reuse needs the same binary for the same source.
+    words = (*entrant.build.words, f"-fdebug-prefix-map={folder}={source.parent}")
+    access = replace(program.access, own=(*program.access.own, str(folder)))
+    program = replace(program, argv=(str(folder / BINARY),), dir=str(folder), access=access)
+    return replace(entrant, program=program, build=replace(entrant.build, words=words))
+
+
+def _missing_callbacks(build_lines: Sequence[str]) -> str:
+    """Return a message if the linker's output shows undefined callbacks, or an empty string."""
+    undefined = {a or b for line in build_lines for a, b in _UNDEFINED.findall(line)}
+    missing = [name for name in SIGNATURES if name in undefined]
+    if not missing:
+        return ""
+    signatures = " and ".join(f"`{SIGNATURES[name]}`" for name in missing)
+    return f"it lacks {', '.join(missing)}. Define {signatures}, without static"
+
+
+def _link_or_convert(source: Path, place: Path) -> None:
+    """Link `place` to `source`, or write a UTF-8 copy if a compiler could not read the source."""
+    # Never copy through a link, which may lead to a file that a confined build must not see.
+    start = b"" if source.is_symlink() else start_of(source)
+    if len(start) < MIB and (plain := without_mark(start)) != start:
+        place.write_bytes(plain)
+    else:
+        place.symlink_to(source)

@@ -1,4 +1,4 @@
-"""Finds out whether this host can play fairly, and keep what `[limits]` promises."""
+"""Checks, before a run, that this host can play fairly and can enforce `[limits]`."""
 
 import os
 import resource
@@ -10,12 +10,12 @@ from functools import cache
 from blackjack.config.settings import Entrant, Settings
 from blackjack.errors import HostError, InputError
 from blackjack.process import monitor
-from blackjack.process.limits import MIB, Limits
+from blackjack.process.program import MIB, Limits
 from blackjack.process.sandbox import confine
 from blackjack.tournament.seeds import GUESSABLE_SEEDS
 
 _FEWEST_TASKS = 24  # for ourselves, a worker, and a compiler or two
-_OWN_LIMITS = (
+_ULIMITS = (
     (resource.RLIMIT_AS, "ulimit -v", "memory"),
     (resource.RLIMIT_DATA, "ulimit -d", "memory"),
     (resource.RLIMIT_FSIZE, "ulimit -f", "file_size"),
@@ -27,14 +27,14 @@ def warnings_about(settings: Settings) -> list[str]:
     is_confined = any(entrant.program.limits.confine for entrant in settings.entrants)
     if settings.seed < GUESSABLE_SEEDS and is_confined:
         found.append(
-            "the seed is so small that a player could find it from the cards, by trying each in "
-            "turn, and then know every card to come. Leave it out, or give one of 30 random digits"
+            "the seed is so small that a player could find it by trying every seed, and then know "
+            "every card to come. Leave the seed out, or use one with 30 random digits"
         )
     return found
 
 
 def warnings_about_limits(entrants: Sequence[Entrant]) -> list[str]:
-    """Say, once for each, which limits this host cannot enforce or makes tighter."""
+    """Return one warning for each limit that this host cannot enforce, or makes tighter."""
     found = [
         warning
         for limits in {entrant.program.limits for entrant in entrants}
@@ -46,13 +46,13 @@ def warnings_about_limits(entrants: Sequence[Entrant]) -> list[str]:
 def _tighter_limits(limits: Limits) -> list[str]:
     return [
         f"{setting} gives each player only {ours / MIB:,.1f} MiB, less than {key} under [limits]"
-        for which, setting, key in _OWN_LIMITS
+        for which, setting, key in _ULIMITS
         if 0 <= (ours := resource.getrlimit(which)[0]) < getattr(limits, key) * MIB
     ]
 
 
 def check_host(entrants: Sequence[Entrant]) -> None:
-    """Raise HostError if this host can start too few processes, or cannot tell how they end.
+    """Raise HostError if this host can start too few processes, or cannot see their exit status.
 
     Raises InputError if entrants are to be confined, and this host cannot do that.
     """
@@ -71,15 +71,15 @@ def check_host(entrants: Sequence[Entrant]) -> None:
 
 @cache
 def _check_room_for_tasks() -> None:
-    """Start some processes, since no number tells how many more the host and its limits allow."""
+    """Start some processes as a test, since the host does not show how many more it allows."""
     started: list[int] = []
     try:
         for _ in range(_FEWEST_TASKS):  # each counts until it is waited for
             started.append(os.posix_spawn("/bin/sh", ["sh", "-c", ":"], {}))
     except BlockingIOError:
         raise HostError(
-            f"this host lets us start only {len(started)} more processes, and we need "
-            f"{_FEWEST_TASKS} at least. Raise ulimit -u, or the container's limit"
+            f"this host lets us start only {len(started)} more processes, and we need at "
+            f"least {_FEWEST_TASKS}. Raise ulimit -u, or the container's limit"
         ) from None
     finally:
         for pid in started:

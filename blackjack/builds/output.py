@@ -1,7 +1,4 @@
-"""What a build wrote: a bounded log, and the few lines of it that say what went wrong.
-
-Runs a build, or any other program that takes no input, to its end.
-"""
+"""Running a build to its end, and finding the lines of its output that say what went wrong."""
 
 import asyncio
 import math
@@ -16,15 +13,15 @@ from blackjack.process.child import Child
 from blackjack.process.clock import wait_until
 from blackjack.process.diagnosis import describe_exit
 from blackjack.process.program import CannotStart, Program
-from blackjack.process.retry import Doubt, doubt_about
+from blackjack.process.retry import RetryReason, retry_reason_for
 from blackjack.process.suspected_limits import SuspectedLimit, suspected_limit
 from blackjack.text import visible
 
-_KEPT = 128 << 10  # bytes, of the start and again of the end
+_KEPT = 128 << 10  # bytes kept from the start of the output, and also from its end
 _MOST_LINES = 12
 _LONGEST_LINE = 200
 _COLOUR = re.compile(rb"\x1b\[[0-9;]*[mK]")
-# The most telling first: a linker's or make's "error" only repeats what was said above it.
+# The best pattern comes first: an "error" of the linker or of make only repeats an earlier line.
 _CAUSES = (
     re.compile(r"(?<!collect2: )\berror(\[\w+\])?: |undefined reference|multiple definition"),
     re.compile(
@@ -32,10 +29,10 @@ _CAUSES = (
         r"|cannot find"
     ),
 )
-# How make, a shell and the drivers of gcc, clang, rustc and go tell of a SIGKILL below them.
+# How make, a shell and the drivers of gcc, clang, rustc and go report a child that got SIGKILL.
 _KILLED = re.compile(r"\bKilled\b|\bsignal:? (9|killed)\b|\] Error 137$")
-# What a compiler or make says of a file that was saved or pasted amiss, and what it means.
-_PLAIN_WORDS = (
+# What a compiler or make says about a file that was saved or pasted wrongly, and what it means.
+_EXPLANATIONS = (
     (r"stray .\\37[67]|NUL character seen|UTF-16 \(.E\)", "The file is UTF-16. Save it as UTF-8"),
     (
         r"stray .\\[23]\d\d|non-ASCII characters|unexpected character <U\+",
@@ -68,8 +65,8 @@ class BuildOutput:
         lines = [f"$ {visible(shlex.join(words))}", *self.lines()]
         return "\n".join([*lines, f"[the build {ending or 'succeeded'}]\n"])
 
-    def telling_lines(self) -> list[str]:
-        """From the first that names a cause, or else the last ones."""
+    def excerpt(self) -> list[str]:
+        """Return a few lines, from the first one that names a cause, or else the last lines."""
         lines = self.lines()
         first = _first_cause(lines)
         chosen = lines[-_MOST_LINES:] if first is None else lines[first : first + _MOST_LINES]
@@ -80,7 +77,7 @@ class BuildOutput:
         first = _first_cause(lines)
         return lines[-1 if first is None else first].strip()[:_LONGEST_LINE]
 
-    def tells_of_a_kill(self) -> bool:
+    def mentions_a_kill(self) -> bool:
         return any(map(_KILLED.search, self.lines()))
 
     def lines(self) -> list[str]:
@@ -90,35 +87,25 @@ class BuildOutput:
         return [_explained(visible(line, keep="\t")) for line in data.rstrip().splitlines()]
 
 
-def _explained(line: str) -> str:
-    meaning = next((words for said, words in _PLAIN_WORDS if re.search(said, line)), None)
-    return f"{line} ({meaning})" if meaning else line
-
-
-def _first_cause(lines: Sequence[str]) -> int | None:
-    found = (index for cause in _CAUSES for index, line in enumerate(lines) if cause.search(line))
-    return next(found, None)
-
-
 class Completed(NamedTuple):
     ending: str
-    """How it failed, or nothing if it did not."""
+    """The failure, such as `exited with status 2`, or an empty string after a success."""
     output: BuildOutput
-    doubt: Doubt = Doubt.NONE
+    retry_reason: RetryReason = RetryReason.NONE
     was_stopped: bool = False
-    """Whether we ended it, at one of its limits."""
+    """True if we ended the program at one of its limits."""
     suspect: SuspectedLimit | None = None
     exit_status: int | None = None
-    """Set if it exited with an error, and was not killed."""
+    """The status, if the program exited with an error and was not killed."""
 
     def failure(self, subject: str) -> str:
-        """Say how `subject` failed, with the most telling line of its output."""
+        """Describe how `subject` failed, with the most useful line of its output."""
         what = self.ending + (f": {self.output.headline()}" if self.output.lines() else "")
-        return f"{subject} {self.suspect.leading(what) if self.suspect else what}"
+        return f"{subject} {self.suspect.explain(what) if self.suspect else what}"
 
 
 async def run_to_end(program: Program, seconds: float) -> Completed:
-    """Run it under its limits, for `seconds` of its own time at most."""
+    """Run a program with no input, under its limits, for at most `seconds` of its own time."""
     output = BuildOutput()
     try:
         child = await Child.start(program, (), output.add)
@@ -131,15 +118,24 @@ async def run_to_end(program: Program, seconds: float) -> Completed:
         output.read_from(child.stdout)
     finally:
         await child.destroy()
-    if excess := child.monitor.overstepped:
+    if excess := child.monitor.kill_reason:
         return Completed(f"was killed because it {excess}", output, was_stopped=True)
     if not ended:
-        return Completed(
-            f"was stopped after {seconds:g} s, its time limit", output, was_stopped=True
-        )
+        ending = f"was stopped after {seconds:g} s, its time limit"
+        return Completed(ending, output, was_stopped=True)
     if not child.status:
         return Completed("", output)
-    doubt = doubt_about(child, output.tells_of_a_kill())
+    retry_reason = retry_reason_for(child, output.mentions_a_kill())
     suspect = suspected_limit(program, child.status, "\n".join(output.lines()))
     status = child.status if child.status > 0 else None
-    return Completed(describe_exit(child.status), output, doubt, False, suspect, status)
+    return Completed(describe_exit(child.status), output, retry_reason, False, suspect, status)
+
+
+def _explained(line: str) -> str:
+    meaning = next((words for pattern, words in _EXPLANATIONS if re.search(pattern, line)), None)
+    return f"{line} ({meaning})" if meaning else line
+
+
+def _first_cause(lines: Sequence[str]) -> int | None:
+    found = (index for cause in _CAUSES for index, line in enumerate(lines) if cause.search(line))
+    return next(found, None)

@@ -1,4 +1,4 @@
-"""Keeps programs as they are while a command plays them: with locks, and by looking."""
+"""Keeping programs unchanged during a run: locks on their folders, and a watch on their files."""
 
 import fcntl
 import os
@@ -18,12 +18,12 @@ _FEW_FOLDERS = 8
 
 
 @contextmanager
-def lock_programs(entrants: Sequence[Entrant], tell: Callable[[str], None]) -> Iterator[None]:
-    """Lock the entrants' folders, and wait for a command that would harm them or be harmed.
+def lock_programs(entrants: Sequence[Entrant], report: Callable[[str], None]) -> Iterator[None]:
+    """Lock the entrants' folders, and wait while another command holds a conflicting lock.
 
-    A command that builds in a folder has it alone, and commands that only play share it. The lock
-    is on the folder itself, so nothing is written. All commands lock in one order, so that no two
-    wait for each other.
+    A command that builds in a folder locks it exclusively. Commands that only play share it. The
+    lock is on the folder itself, so nothing is written. All commands lock in the same order, so
+    that there is no deadlock.
     """
     modes: dict[str, int] = {}
     for entrant in entrants:
@@ -31,22 +31,22 @@ def lock_programs(entrants: Sequence[Entrant], tell: Callable[[str], None]) -> I
             if entrant.build and not entrant.strategy:
                 modes[folder] = fcntl.LOCK_EX
             modes.setdefault(folder, fcntl.LOCK_SH)
-    troubles = set()
+    problems = set()
     if len(modes) > _FEW_FOLDERS and len(modes) > 4 * host.make_room_for_children():
-        troubles, modes = {"ulimit -n is too low"}, {}  # players need the other half
+        problems, modes = {"ulimit -n is too low"}, {}  # players need half of the open files
     with ExitStack() as locks:
         for folder, mode in sorted(modes.items()):
             try:
                 locks.callback(os.close, descriptor := os.open(folder, os.O_RDONLY))
-                _lock(descriptor, mode, folder, tell)
+                _lock(descriptor, mode, folder, report)
             except (FileNotFoundError, PermissionError):
-                pass  # a build has yet to make it, or cannot write in it
+                pass  # a build will make this folder later, or cannot write in it
             except OSError as error:
-                troubles.add(os.strerror(error.errno or 0))
-        if troubles:
-            tell(
-                f"Warning: the entrants' folders cannot be locked ({min(troubles)}). Start no "
-                "other command on this class until this one has ended"
+                problems.add(os.strerror(error.errno or 0))
+        if problems:
+            report(
+                f"Warning: the entrants' folders cannot be locked ({min(problems)}). Start no "
+                "other command with these entrants until this one has ended"
             )
         yield
 
@@ -57,22 +57,22 @@ def _folders_of(program: Program) -> set[str]:
     return {os.path.realpath(folder) for folder in (program.dir, *inside) if folder}
 
 
-def _lock(descriptor: int, mode: int, folder: str, tell: Callable[[str], None]) -> None:
+def _lock(descriptor: int, mode: int, folder: str, report: Callable[[str], None]) -> None:
     try:
         fcntl.flock(descriptor, mode | fcntl.LOCK_NB)
     except BlockingIOError:
-        tell(f"Waiting until another command has finished with the programs in {folder}")
+        report(f"Waiting until another command has finished with the programs in {folder}")
         fcntl.flock(descriptor, mode)
 
 
 class ProgramWatch:
-    """Notices a program that is gone or changed. What it did then says nothing of its author."""
+    """A record of the programs' files. A fault of a changed program is not its author's fault."""
 
     def __init__(self, entrants: Iterable[Entrant]) -> None:
         self._files = {
             entrant.name: [
-                (path, stamp, is_fixed)
-                for path, is_fixed in _files_to_watch(entrant.program).items()
+                (path, stamp, must_not_change)
+                for path, must_not_change in _files_to_watch(entrant.program).items()
                 if (stamp := _stamp(path))
             ]
             for entrant in entrants
@@ -80,11 +80,11 @@ class ProgramWatch:
         }
 
     def check(self, names: Iterable[str], *, may_change: bool = False) -> None:
-        """Raise HostError unless these entrants' files are as they were."""
+        """Raise HostError if a file of these entrants is gone or, unless `may_change`, changed."""
         for name in names:
-            for path, before, is_fixed in self._files.get(name, ()):
+            for path, before, must_not_change in self._files.get(name, ()):
                 check_present(path)
-                if is_fixed and not may_change and _stamp(path) != before:
+                if must_not_change and not may_change and _stamp(path) != before:
                     raise HostError(
                         f"{quoted(path, 200)}, a file of {quoted(name)}, was changed while it was "
                         "in use. Nobody is blamed. If the player did that, set confine = true"
@@ -92,9 +92,9 @@ class ProgramWatch:
 
 
 def _files_to_watch(program: Program) -> dict[str, bool]:
-    """List the files that must stay, each with whether it must also stay the same.
+    """List the files that must not disappear, each with whether it must also stay unchanged.
 
-    Unconfined, a player may write to its data files, and a script may compile what it starts.
+    An unconfined player may write to its data files, and a script may compile what it starts.
     """
     named, watched = set(named_files(program)), {}
     for path in files_played_by(program):

@@ -1,4 +1,4 @@
-"""Child processes: starting, timing, limiting and ending them. Nothing here knows of cards."""
+"""Child processes: starting, timing, limiting and ending them. Nothing here knows about cards."""
 
 is_a_command = False
-"""Whether this process is one of our commands. If not, its other children are its caller's."""
+"""True in our own commands. False under the API, where the caller may have children of its own."""

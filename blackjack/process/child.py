@@ -1,9 +1,14 @@
-"""One started program, with its pipes, from spawn to reaping."""
+"""A child process with its pipes and limits, from its start until it is reaped.
+
+Python can set limits between fork and exec only with `preexec_fn`, which makes a spawn many times
+slower. So a launcher sets them on itself and becomes the program: `sh`, or under `confine` our own.
+"""
 
 import asyncio
 import errno
 import fcntl
 import os
+import resource
 import signal
 import sys
 from collections.abc import Callable, Sequence
@@ -14,14 +19,13 @@ import anyio
 from blackjack.errors import HostError
 from blackjack.process import orphans
 from blackjack.process.executable import check_startable
-from blackjack.process.launch import Launch, launch_for
-from blackjack.process.monitor import Monitor
-from blackjack.process.program import CannotStart, Program
-from blackjack.process.sandbox import scratch
+from blackjack.process.monitor import COUNTS_TASKS, Monitor
+from blackjack.process.program import MIB, CannotStart, Program
+from blackjack.process.sandbox import confine
 from blackjack.text import quoted
 
 DESCRIPTORS_PER_CHILD = 8
-"""Three pipes, a lifeline and a pidfd, and its share of those that are open during a spawn."""
+"""Three pipes, both ends of the kill pipe, a pidfd, and some more during the spawn."""
 
 STDERR_TAIL = 2000
 _PIPE_SIZE = 1 << 16
@@ -29,7 +33,7 @@ _RETRY_PAUSES = (0.05, 0.1, 0.25, 0.5, 1, 2, 4, 8)
 
 
 class Child:
-    """Our ends of its pipes do not block. Its stderr is drained, and the tail kept.
+    """A running program. Our ends of its pipes do not block, and we keep the end of its stderr.
 
     The pipes are our own and not asyncio's, whose `wait()` hangs while a grandchild holds one.
     """
@@ -43,13 +47,13 @@ class Child:
         scratch_folder: str | None,
     ) -> None:
         self.monitor = monitor
-        monitor.admit(process.pid)
+        monitor.start(process.pid)
         self._scratch = scratch_folder
         self._process = process
         self.pid = process.pid
-        self.stdin, self.stdout, self._stderr, *self._lifeline = pipes
+        self.stdin, self.stdout, self._stderr, *self._kill_pipe = pipes
         self.stderr_tail = b""
-        self.status: int | None = None  # as it ended; negative for a signal
+        self.status: int | None = None  # the exit status, which is negative for a signal
         self.on_exit: Callable[[], None] = lambda: None
         self._on_stderr = on_stderr
         self._reaped = asyncio.ensure_future(self._reap())
@@ -62,31 +66,32 @@ class Child:
         arguments: Sequence[str] = (),
         on_stderr: Callable[[bytes], None] | None = None,
     ) -> "Child":
-        """Raises CannotStart if the program is to blame. The host gets time to recover."""
+        """Start a program, with retries if the host fails. Raises CannotStart or HostError."""
         check_startable(program)
         pauses = iter(_RETRY_PAUSES)
         while True:
             try:
                 with anyio.CancelScope(shield=True), ExitStack() as undo:
-                    folder = scratch.make(orphans.our_mark()) if program.limits.confine else None
-                    if folder:
-                        undo.callback(scratch.remove, folder)
+                    folder = None
+                    if program.limits.confine:
+                        folder = confine.make_scratch(orphans.our_mark())
+                        undo.callback(confine.remove_tree, folder)
                     monitor = Monitor(program)
-                    launch = launch_for(program, arguments, monitor.task_ceiling, folder)
-                    process, pipes = await _spawn(launch, program.dir)
+                    argv, env = _launch_command(program, arguments, monitor.task_ceiling, folder)
+                    process, pipes = await _spawn(argv, env, program.dir)
                     undo.pop_all()
                     return cls(process, pipes, on_stderr, monitor, folder)
             except OSError as error:
                 check_startable(program)  # it may have gone meanwhile
+                what = quoted(program.argv[0], 200)
                 if error.errno == errno.E2BIG:
-                    raise CannotStart(f"{quoted(program.argv[0], 200)}: {error.strerror}") from None
+                    raise CannotStart(f"{what}: {error.strerror}") from None
                 if (pause := next(pauses, None)) is None or error.filename == program.dir:
-                    what = quoted(program.argv[0], 200)
                     raise HostError(f"the host could not start {what}: {error.strerror}") from None
                 await anyio.sleep(pause)
 
     def send_signal(self, number: int) -> None:
-        """To the process alone, not its group."""
+        """Signal the process alone, and not its process group."""
         if self._process.returncode is None:
             with suppress(ProcessLookupError):
                 os.kill(self.pid, number)
@@ -97,7 +102,7 @@ class Child:
             self.stdin = -1
 
     def drain_stderr(self) -> int:
-        """Returns how many bytes were waiting."""
+        """Read what is waiting on stderr, and return the number of bytes."""
         try:
             data = os.read(self._stderr, _PIPE_SIZE)
         except BlockingIOError:
@@ -115,26 +120,26 @@ class Child:
         return self._reaped.done()
 
     async def destroy(self) -> None:
-        """Leave no process, zombie, descriptor or file. Call it once; cancellation waits for it."""
+        """Kill the child and free all that it had. Call it once. It cannot be cancelled."""
         with anyio.CancelScope(shield=True):
             if not self._reaped.done():
                 self._kill_group()
             await self._reaped
-            self.monitor.release()
-            await orphans.sweep(self.pid)
-            if self._scratch and not scratch.remove_if_empty(self._scratch):
-                await anyio.to_thread.run_sync(scratch.remove, self._scratch)
+            self.monitor.stop()
+            await orphans.kill_leftovers(self.pid)
+            if self._scratch and not confine.remove_if_empty(self._scratch):
+                await anyio.to_thread.run_sync(confine.remove_tree, self._scratch)
         self.drain_stderr()
         self.close_stdin()
         for fd in (self.stdout, self._stderr):
             asyncio.get_running_loop().remove_reader(fd)
-        for fd in (self.stdout, self._stderr, *self._lifeline):
+        for fd in (self.stdout, self._stderr, *self._kill_pipe):
             os.close(fd)
 
     async def _reap(self) -> None:
         self.status = await self._process.wait()
         self.monitor.is_reaped = True
-        self._kill_group()  # now, while its number cannot yet mean another group
+        self._kill_group()  # now, before another group can get the same number
         self.on_exit()
 
     def _kill_group(self) -> None:
@@ -142,7 +147,9 @@ class Child:
             os.killpg(self.pid, signal.SIGKILL)
 
 
-async def _spawn(launch: Launch, folder: str) -> tuple[asyncio.subprocess.Process, list[int]]:
+async def _spawn(
+    argv: list[str], env: dict[str, str], folder: str
+) -> tuple[asyncio.subprocess.Process, list[int]]:
     with ExitStack() as theirs, ExitStack() as ours, orphans.starting() as mark:
 
         def pipe(reader: ExitStack, writer: ExitStack) -> tuple[int, int]:
@@ -154,33 +161,81 @@ async def _spawn(launch: Launch, folder: str) -> tuple[asyncio.subprocess.Proces
         its_stdin, stdin = pipe(theirs, ours)
         stdout, its_stdout = pipe(ours, theirs)
         stderr, its_stderr = pipe(ours, theirs)
-        lifeline = pipe(ours, ours)
+        kill_pipe = pipe(ours, ours)
         process = await asyncio.create_subprocess_exec(
-            *launch.argv,
+            *argv,
             stdin=its_stdin,
             stdout=its_stdout,
             stderr=its_stderr,
             cwd=folder,
-            env=launch.env | {orphans.MARK_VARIABLE: mark},
+            env=env | {orphans.MARK_VARIABLE: mark},
             start_new_session=True,
         )
-        orphans.spare(process.pid, mark)
+        orphans.register(process.pid, mark)
         ours.pop_all()
-    _tie_to_this_process(lifeline, process.pid)
+    _tie_to_this_process(kill_pipe, process.pid)
     for fd in (stdin, stdout, stderr):
         os.set_blocking(fd, False)
-    return process, [stdin, stdout, stderr, *lifeline]
+    return process, [stdin, stdout, stderr, *kill_pipe]
 
 
-def _tie_to_this_process(lifeline: Sequence[int], group: int) -> None:
-    """Have the kernel kill `group` when we die, even of SIGKILL.
+def _tie_to_this_process(kill_pipe: Sequence[int], group: int) -> None:
+    """Have the kernel kill `group` when we die, even from SIGKILL.
 
-    We hold both ends of an idle pipe. Whichever closes first, the other's "I/O is possible" signal
-    goes out, and we choose which signal that is and who gets it.
+    We hold both ends of an idle pipe. When either end closes, the kernel sends the other end's "I/O
+    is possible" signal. We set that signal to SIGKILL, and its receiver to the group.
     """
     if sys.platform == "linux":
         with suppress(OSError):  # it has ended already
-            for fd in lifeline:
+            for fd in kill_pipe:
                 fcntl.fcntl(fd, fcntl.F_SETOWN, -group)
                 fcntl.fcntl(fd, fcntl.F_SETSIG, signal.SIGKILL)
                 fcntl.fcntl(fd, fcntl.F_SETFL, os.O_ASYNC)
+
+
+def _launch_command(
+    program: Program, arguments: Sequence[str], task_ceiling: int, scratch: str | None
+) -> tuple[list[str], dict[str, str]]:
+    """Return the command line and the environment that start a program under its limits."""
+    argv = [program.argv[0], *_java_options(program, scratch), *program.argv[1:], *arguments]
+    limits = _kernel_limits(program, task_ceiling)
+    if scratch is not None:
+        return confine.command(program, argv, limits, scratch)
+    env = program.environment()
+    # A shell passes on only the variables whose names it accepts, so `env` adds the others.
+    odd = [f"{key}={env[key]}" for key in env if not (key.isascii() and key.isidentifier())]
+    restore = ["/usr/bin/env", "--", *odd] if odd else []
+    return ["/bin/sh", "-c", _ulimit_script(limits), "sh", *restore, *argv], env
+
+
+def _ulimit_script(limits: dict[int, int]) -> str:
+    """Write the launcher's script. The program's words are arguments, so `sh` never parses them."""
+    steps = ["ulimit -c 0", f"ulimit -f {limits[resource.RLIMIT_FSIZE] // 512}"]
+    if tasks := limits.get(resource.RLIMIT_NPROC):
+        steps.append(f"{{ ulimit -u {tasks} || ulimit -p {tasks}; }} 2>&-")  # bash, then dash
+    return "; ".join([*steps, "unset PWD", 'exec "$@"'])
+
+
+def _kernel_limits(program: Program, task_ceiling: int) -> dict[int, int]:
+    """Choose the kernel's limits. The one on processes is higher than the monitor's.
+
+    There is none on memory. It would make malloc return NULL, and nothing would show afterwards
+    that our limit caused the crash.
+    """
+    limits = {resource.RLIMIT_FSIZE: program.limits.file_size * MIB}
+    if COUNTS_TASKS:
+        limits[resource.RLIMIT_NPROC] = task_ceiling
+    for which, wanted in limits.items():
+        ours = resource.getrlimit(which)[0]
+        limits[which] = wanted if ours == resource.RLIM_INFINITY else min(wanted, ours)
+    return limits
+
+
+def _java_options(program: Program, scratch: str | None) -> list[str]:
+    """Limit a JVM's heap. By default it sizes the heap by the host, and lets garbage fill it."""
+    if os.path.basename(program.argv[0]) != "java":
+        return []
+    options = [] if scratch is None else confine.java_options(scratch)
+    if not any(word.startswith(("-Xms", "-Xmx", "-XX:Max")) for word in program.argv):
+        options.append(f"-Xmx{program.limits.memory * 2 // 3}m")
+    return options

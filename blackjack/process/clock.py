@@ -1,16 +1,11 @@
 """A clock that charges a player for its own time only.
 
-Wall time would blame a player for a busy host. So a slow tick looks at a player that keeps us
-waiting. It is charged the CPU time that it gained, and the ticks at which it was asleep with its
-answer not yet given. Waiting for a CPU, for the disk or for us is neither.
-
-How much of its own time a player has taken, as the clock would charge it.
-
-Waits for a program to do something, and counts only the program's own time against it.
+Wall time would blame a player for a busy host. So a slow tick samples a player that keeps us
+waiting. The player is charged the CPU time that it gained, and the ticks at which it was asleep
+with its answer not yet given. Waiting for a CPU, for the disk or for us is not charged.
 """
 
 import asyncio
-import math
 from collections.abc import Callable
 from enum import Enum
 from math import inf
@@ -25,20 +20,21 @@ from blackjack.process import procfs
 from blackjack.process.procfs import Activity
 
 _SUSPENDED_AFTER = 0.5
-"""A tick this many seconds late means that the whole run stood still."""
+"""A tick this many seconds late means that the whole run was suspended."""
 
-_WORTH_A_LOOK = 0.002
-"""A wait younger than this is not worth a look, unless such waits add up."""
+_SHORTEST_SAMPLED = 0.002
+"""A wait of fewer seconds than this is not sampled, unless such waits add up."""
 
 _NEGLIGIBLE = 0.02
-"""The share of its time for the game that a player may use before anyone looks closely."""
+"""The share of its time for the game that a player may use before every answer is timed."""
+
 _FIRST_PAUSE, _LONGEST_PAUSE = 0.0005, 0.02
 
 
 class Allowance(NamedTuple):
-    """Seconds: for the first answer, for each later one, and for all later ones together.
+    """The seconds allowed for the first answer, for each later one, and for all later ones.
 
-    `host` is how long the host may hold up one answer before we give up on the host.
+    `host` is how long the host may delay one answer before we stop the run.
     """
 
     start: float
@@ -54,19 +50,19 @@ class Limit(Enum):
 
 
 class Timed(Protocol):
-    """The other end of a clock."""
+    """The player that a clock times."""
 
     def activity(self) -> Activity:
-        """What the player is doing. One that cannot be seen is asleep, and has used no CPU."""
+        """Return what the player is doing. If we cannot see it, it is asleep with no CPU time."""
 
     def look_again(self) -> None:
-        """Take an answer that has come meanwhile, which stops the clock."""
+        """Take an answer that has arrived in the meantime, which stops the clock."""
 
     def time_is_up(self, limit: Limit) -> None: ...
 
 
 class TimeUsed(Struct, frozen=True, array_like=True, gc=False):
-    """Seconds, over `starts` processes that gave a first answer. `Spent()` is none."""
+    """The seconds that the clock charged, summed over `starts` processes that ever answered."""
 
     starts: int = 0
     starting: float = 0.0  # until the first answer
@@ -82,7 +78,7 @@ class TimeUsed(Struct, frozen=True, array_like=True, gc=False):
         )
 
 
-class _Look(NamedTuple):
+class _Sample(NamedTuple):
     asked_at: float
     waited: float
     cpu: float
@@ -98,25 +94,25 @@ class Clock:
         on_tick: Callable[[], None] = lambda: None,
     ) -> None:
         self.allowance = allowance
-        self.charged = 0.0  # for the answer that is due
-        self.computed = 0.0  # the part of that, or of a spent game allowance, that was CPU time
+        self.charged = 0.0  # for the answer that we are waiting for
+        self.computed = 0.0  # the part of `charged` that was CPU time
         self._player = player
         self._on_overload = on_overload
         self._on_error = on_error
         self._on_tick = on_tick
-        self._asked_at = 0.0  # 0 while no answer is due
+        self._asked_at = 0.0  # 0 while no answer is expected
         self._starting = True
         self._waited = 0.0  # wall time of the timed later answers: the most that can be charged
         self._game_cpu = self._game_asleep = 0.0
         self._start_time = self._start_cpu = self._slowest = 0.0
-        self._elapsed = 0.0  # since we first looked at the answer that is due
-        self._last_look: _Look | None = None
+        self._elapsed = 0.0  # since the first sample of the current wait
+        self._last_sample: _Sample | None = None
         self._interval = min(max(min(allowance.move, allowance.game) / 20, 0.005), 0.05)
         self._set_timer()
 
     @property
     def untimed_cpu(self) -> float:
-        """The CPU time up to which a player's prompt answers need not be timed."""
+        """The CPU time up to which a player's quick answers need not be timed."""
         return inf if self._starting else self._start_cpu + self.allowance.game * _NEGLIGIBLE
 
     def start(self) -> None:
@@ -126,7 +122,7 @@ class Clock:
         if self._starting:
             self._starting = False
             self._start_cpu = self._player.activity().cpu
-            self._last_look = _Look(0.0, 0.0, self._start_cpu)
+            self._last_sample = _Sample(0.0, 0.0, self._start_cpu)
             own_time = self._start_cpu + self.charged - self.computed
             self._start_time = own_time if procfs.AVAILABLE else monotonic() - self._asked_at
         else:
@@ -134,7 +130,7 @@ class Clock:
         self._asked_at = 0.0
 
     def spent(self) -> TimeUsed:
-        """Ask while the player still runs. Where its CPU time cannot be seen, this is wall time."""
+        """Return the time used so far, or wall time without /proc. The player must still run."""
         if self._starting:
             return TimeUsed()
         cpu = max(self._player.activity().cpu - self._start_cpu, self._game_cpu)
@@ -155,59 +151,60 @@ class Clock:
         self._on_tick()
         now, asked_at = self._ticked_at, self._asked_at
         if not asked_at or (
-            now - asked_at < _WORTH_A_LOOK and self._waited < self.allowance.game * _NEGLIGIBLE
+            now - asked_at < _SHORTEST_SAMPLED and self._waited < self.allowance.game * _NEGLIGIBLE
         ):
             return
         try:
-            self._look(now, asked_at, now - previous_tick)
+            self._take_sample(now, asked_at, now - previous_tick)
         except Exception as error:
             self._on_error(error)
 
-    def _look(self, now: float, asked_at: float, elapsed: float) -> None:
-        # In this order: asleep and then still silent, it was not sleeping on a given answer.
+    def _take_sample(self, now: float, asked_at: float, elapsed: float) -> None:
+        # Sample first, and look for an answer second. A player that was asleep and still has not
+        # answered cannot have been waiting for us.
         activity = self._player.activity()
-        look = _Look(
+        sample = _Sample(
             asked_at, 0.0 if self._starting else self._waited + now - asked_at, activity.cpu
         )
-        last, self._last_look = self._last_look or look, look
-        stood_still = elapsed > self._interval + _SUSPENDED_AFTER
-        cpu = 0.0 if stood_still else max(look.cpu - last.cpu, 0.0)
-        self._game_cpu += min(cpu, look.waited - last.waited)
-        if not self._game_is_spent(look):
+        last, self._last_sample = self._last_sample or sample, sample
+        was_suspended = elapsed > self._interval + _SUSPENDED_AFTER
+        cpu = 0.0 if was_suspended else max(sample.cpu - last.cpu, 0.0)
+        self._game_cpu += min(cpu, sample.waited - last.waited)
+        if not self._game_time_is_up(sample):
             self._player.look_again()
         if self._asked_at != asked_at:
             return
-        slept = min(elapsed, 2 * self._interval) if activity.asleep and not stood_still else 0.0
+        slept = min(elapsed, 2 * self._interval) if activity.asleep and not was_suspended else 0.0
         self._game_asleep += 0.0 if self._starting else slept
-        if last is look or last.asked_at != asked_at:
+        if last is sample or last.asked_at != asked_at:
             self.charged = self.computed = self._elapsed = 0.0
         else:
-            self._charge(min(cpu, elapsed), slept, _SUSPENDED_AFTER if stood_still else elapsed)
-        self._judge(look)
+            self._charge(min(cpu, elapsed), slept, _SUSPENDED_AFTER if was_suspended else elapsed)
+        self._judge(sample)
 
     def _charge(self, cpu: float, slept: float, elapsed: float) -> None:
         self._elapsed += elapsed
         self.computed += cpu
-        # Sampling may overshoot, but nobody's own time is more than the time that passed.
+        # Sampling may overestimate, but a player cannot have used more time than has passed.
         self.charged = min(self.charged + cpu + slept, self._elapsed)
 
-    def _game_is_spent(self, look: _Look) -> bool:
-        return min(self._game_cpu + self._game_asleep, look.waited) >= self.allowance.game
+    def _game_time_is_up(self, sample: _Sample) -> bool:
+        return min(self._game_cpu + self._game_asleep, sample.waited) >= self.allowance.game
 
-    def _judge(self, look: _Look) -> None:
+    def _judge(self, sample: _Sample) -> None:
         allowance = self.allowance
         limit = allowance.start if self._starting else allowance.move
         if not self._starting and self.charged >= self._interval / 2:
             self._slowest = max(self._slowest, self.charged)
         if self.charged >= limit:
             self._player.time_is_up(Limit.START if self._starting else Limit.MOVE)
-        elif self._game_is_spent(look):
+        elif self._game_time_is_up(sample):
             self.charged, self.computed = self._game_cpu + self._game_asleep, self._game_cpu
             self._player.time_is_up(Limit.GAME)
         elif self._elapsed - self.charged >= allowance.host:
             raise HostError(
-                f"the host is overloaded: a player was kept from the CPU for {allowance.host:g} s "
-                "on one answer. Close other programs, or play fewer --tables at once"
+                f"the host is overloaded: a player had to wait {allowance.host:g} s for a CPU "
+                "during one answer. Close other programs, or play fewer --tables at once"
             )
         elif self._elapsed - self.charged >= limit:
             self._on_overload()
@@ -219,7 +216,7 @@ class _Wait:
         self.over = False
         self.error: Exception | None = None
 
-    def activity(self) -> procfs.Activity:
+    def activity(self) -> Activity:
         return procfs.activity(self._pid)
 
     def look_again(self) -> None:
@@ -233,9 +230,9 @@ class _Wait:
 
 
 async def wait_until(condition: Callable[[], bool], pid: int, seconds: float, host: float) -> bool:
-    """Whether it does before `pid` and its descendants have had `seconds` on the fair clock."""
+    """Wait for `condition`. Return False once `pid` and its descendants are charged `seconds`."""
     wait = _Wait(pid)
-    clock = Clock(Allowance(seconds, seconds, math.inf, host), wait, lambda: None, wait.fail)
+    clock = Clock(Allowance(seconds, seconds, inf, host), wait, lambda: None, wait.fail)
     clock.start()
     pause = _FIRST_PAUSE
     try:

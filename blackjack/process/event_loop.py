@@ -1,4 +1,4 @@
-"""Event loops and task groups in which a failure comes out as itself."""
+"""Running the event loop, with task groups and signals, so that no error is wrapped or lost."""
 
 import asyncio
 import os
@@ -18,7 +18,7 @@ T = TypeVar("T")
 
 @asynccontextmanager
 async def task_group() -> AsyncIterator[TaskGroup]:
-    """anyio's task group, but it raises its first failure and not a group of them."""
+    """Open an anyio task group that raises its first error, and not an ExceptionGroup."""
     try:
         async with anyio.create_task_group() as group:
             yield group
@@ -30,23 +30,25 @@ async def task_group() -> AsyncIterator[TaskGroup]:
 
 
 class Stop:
-    """`signal` is the one that came, if any did."""
+    """The result of `stop_signals`: the signal that arrived, if any."""
 
     signal: int | None = None
 
 
 @asynccontextmanager
 async def stop_signals(*numbers: signal.Signals) -> AsyncIterator[Stop]:
-    """Cancel the block at any of these signals. More of them do not disturb its clean-up."""
+    """Cancel the block at any of these signals. Later signals do not interrupt its clean-up."""
     stop = Stop()
     # Under nohup, SIGHUP is meant to be ignored.
-    heeded = [n for n in numbers if n != signal.SIGHUP or signal.getsignal(n) is not signal.SIG_IGN]
+    handled = [
+        n for n in numbers if n != signal.SIGHUP or signal.getsignal(n) is not signal.SIG_IGN
+    ]
 
     async def cancel_at_signal(received: AsyncIterator[signal.Signals]) -> None:
         stop.signal = await anext(received)
         tasks.cancel_scope.cancel()
 
-    with anyio.open_signal_receiver(*heeded) as received:
+    with anyio.open_signal_receiver(*handled) as received:
         async with task_group() as tasks:
             tasks.start_soon(cancel_at_signal, received)
             yield stop
@@ -54,10 +56,10 @@ async def stop_signals(*numbers: signal.Signals) -> AsyncIterator[Stop]:
 
 
 def run_as_parent(main: Callable[[], Awaitable[T]]) -> T:
-    """Run `main` in a process that exists to start players, and may be changed to suit them.
+    """Run `main` in a process whose job is to start players. This changes the whole process.
 
     The loop is asyncio's own, which spawns with vfork. uvloop forks, and that costs more than it
-    saves, since a prompt player's moves never pass through the loop.
+    saves, since a quick player's moves never pass through the loop.
     """
     _pass_on_default_signals()
     orphans.adopt_orphans()
@@ -67,7 +69,7 @@ def run_as_parent(main: Callable[[], Awaitable[T]]) -> T:
 
 
 async def _stop_at_callback_errors(main: Callable[[], Awaitable[T]]) -> T:
-    """asyncio only logs a callback that fails. A player would then be blamed for the silence."""
+    """Raise a callback's error. asyncio would only log it, and a player would seem to time out."""
     errors: list[BaseException] = []
 
     def stop(_: object, context: dict[str, Any]) -> None:
@@ -81,7 +83,7 @@ async def _stop_at_callback_errors(main: Callable[[], Awaitable[T]]) -> T:
 
 
 def _pass_on_default_signals() -> None:
-    """A child inherits blocked and ignored signals, but not handlers."""
+    """Reset blocked and ignored signals, since a child inherits them. It inherits no handlers."""
     signal.pthread_sigmask(signal.SIG_SETMASK, ())
     signal.signal(signal.SIGCHLD, signal.SIG_DFL)
     if signal.getsignal(signal.SIGUSR1) is signal.SIG_IGN:

@@ -1,4 +1,4 @@
-"""How much of this machine we may use."""
+"""The cores and open files that we may use on this machine."""
 
 import math
 import os
@@ -13,20 +13,22 @@ from blackjack.process.child import DESCRIPTORS_PER_CHILD
 
 _OWN_DESCRIPTORS = 24
 _ENOUGH_DESCRIPTORS = 10240  # the most that macOS grants
+_OUR_CGROUPS = Path("/proc/self/cgroup")
+_CGROUP_ROOT = Path("/sys/fs/cgroup")
 
 
 def usable_cores() -> int:
-    """The cores that this process is allowed on, or fewer under a cgroup's CPU quota."""
+    """Return the number of cores that we may run on, or fewer under a cgroup's CPU quota."""
     cores = len(allowed_cpus()) or os.cpu_count() or 1
     quota = cpu_quota()
     return cores if quota is None else max(1, min(cores, math.ceil(quota - 0.25)))
 
 
 def allowed_cpus() -> list[int]:
-    """Empty where processes cannot be pinned.
+    """List the CPUs that a process can be pinned to. The list is empty except on Linux.
 
-    The list starts at the CPU that the kernel chose for us, so that two small runs on one machine
-    do not both crowd the first.
+    It starts at the CPU that the kernel chose for us, so that two small runs on one machine do not
+    both use the first CPU.
     """
     if sys.platform != "linux":
         return []
@@ -35,18 +37,16 @@ def allowed_cpus() -> list[int]:
 
 
 def pin_to(cpu: int) -> None:
-    """Children inherit it. Waking a player on another core costs several times as much."""
+    """Pin this process and its children to one CPU. Waking a player on another is much slower."""
     if sys.platform == "linux":
         with suppress(OSError):
             os.sched_setaffinity(0, {cpu})
 
 
-def cpu_quota(
-    membership: Path = Path("/proc/self/cgroup"), root: Path = Path("/sys/fs/cgroup")
-) -> float | None:
-    """The tightest quota, in cores, of our cgroups and their ancestors; version 1 or 2."""
+def cpu_quota() -> float | None:
+    """Return the lowest quota, in cores, of our cgroups (version 1 or 2) and their ancestors."""
     quotas = []
-    for folder in _cpu_cgroups(membership, root):
+    for folder in _cpu_cgroups():
         for files in (["cpu.max"], ["cpu.cfs_quota_us", "cpu.cfs_period_us"]):
             with suppress(OSError, ValueError, ZeroDivisionError):  # absent, or "max"
                 quota, period = " ".join((folder / file).read_text() for file in files).split()
@@ -54,13 +54,13 @@ def cpu_quota(
     return min((quota for quota in quotas if quota > 0), default=None)
 
 
-def _cpu_cgroups(membership: Path, root: Path) -> Iterator[Path]:
+def _cpu_cgroups() -> Iterator[Path]:
     with suppress(OSError, ValueError):
-        for line in membership.read_text().splitlines():
+        for line in _OUR_CGROUPS.read_text().splitlines():
             _, controllers, path = line.split(":", 2)
             if not controllers or "cpu" in controllers.split(","):
                 own = Path(path.lstrip("/"))
-                yield from (root / controllers / folder for folder in (own, *own.parents))
+                yield from (_CGROUP_ROOT / controllers / each for each in (own, *own.parents))
 
 
 def make_room_for_children() -> int:

@@ -1,4 +1,4 @@
-"""A timed conversation in lines with one child process."""
+"""A timed exchange of lines with one child process."""
 
 import asyncio
 import select
@@ -22,20 +22,20 @@ _READ_AHEAD = 4096
 _USUAL_LINE = 128  # less than any `max_line`, and small enough for Python's own allocator
 _CLOSED_INPUT_GRACE = 0.25  # it may still answer the question that it has read
 
-_PROMPT = 0.0003
-"""Seconds. An answer that comes so soon costs less than going round the event loop for it."""
+_QUICK_ANSWER = 0.0003
+"""Waiting this many seconds for an answer is cheaper than a pass through the event loop."""
 
-_WARY_FOR = 16
-"""Questions for which a child that was not prompt is left to the event loop."""
+_SLOW_PATH_QUESTIONS = 16
+"""After a child was slow, this many of its answers are awaited in the event loop."""
 
 _LINES_SEEN: dict[bytes, bytes] = {}
-"""Reads that held exactly one line, with that line: looking one up is quicker than splitting it."""
+"""A cache from a read that held exactly one line to that line. It is faster than splitting."""
 
 _MOST_LINES_SEEN = 4096
 
 
 class NoAnswer(Enum):
-    """Why an answer will not come."""
+    """The reason why an answer will not come."""
 
     ENDED = auto()
     CLOSED_INPUT = auto()
@@ -44,10 +44,10 @@ class NoAnswer(Enum):
 
 
 class Link:
-    """Lines are taken strictly in order, and the child is judged only when one is due.
+    """The pipes and clock of a child. It is judged only while we wait for its next line.
 
-    `on_line` gets the answer that `ask` had to wait for, or None when `trouble` says why there is
-    none. It is called straight from the pipe's callback: no task is woken for a move.
+    Lines are taken strictly in order. `on_line` gets an answer that `ask` had to wait for, or None
+    if `trouble` is set. The pipe's callback calls it directly, so no task is woken for a move.
     """
 
     def __init__(
@@ -64,13 +64,13 @@ class Link:
         self.clock = Clock(allowance, self, on_overload, on_error, self._limit_untimed_answers)
         self.trouble: NoAnswer | None = None
         self.exceeded: Limit | None = None
-        self.unread = b""  # what it wrote that no question has taken
+        self.unread = b""  # output that has not been taken as an answer
         self.unsent = b""  # what did not fit into its input pipe
         self.exchanged: deque[bytes] = deque(maxlen=_TRANSCRIPT_LINES)  # ours end in a newline
         self._was_late = False
         self._ticks = 0
         self._stdout = child.stdout
-        self._wary = 1  # the first answer has a limit of its own
+        self._slow_path_left = 1  # the first answer has a limit of its own
         self._poll_output = _poll_for(child.stdout, select.POLLIN)
         self._on_line = on_line
         self._waiting = False
@@ -98,13 +98,13 @@ class Link:
             self._loop.add_writer(self.child.stdin, self._on_writable)
 
     def ask(self, question: bytes = b"") -> bytes | None:
-        """Tell it `question`, and return the next line if that is prompt. Else `on_line` gets it.
+        """Send `question`. Return the answer if it comes at once, or else leave it to `on_line`.
 
         On a shared core a write usually runs the child at once, so its answer is there when the
-        write returns. That case comes for nearly every move, and is kept flat.
+        write returns. Nearly every move takes this fast path, so it makes as few calls as it can.
         """
-        if self._wary or self.unread or self.unsent:
-            self._wary = max(self._wary - 1, 0)
+        if self._slow_path_left or self.unread or self.unsent:
+            self._slow_path_left = max(self._slow_path_left - 1, 0)
             self.clock.start()
             if question:
                 self.tell(question)
@@ -121,12 +121,12 @@ class Link:
         line = _LINES_SEEN.get(data)
         if line is None:
             self.clock.start()
-            return self._take_unusual(data)
+            return self._take_uncached(data)
         self.exchanged.append(line)
         return line
 
     def transcript(self) -> tuple[str, ...]:
-        """The last lines exchanged, safe to show."""
+        """Return the last lines that were exchanged, in a form that is safe to print."""
         lines = [line for text in self.exchanged for line in _as_transcript(text)]
         return tuple(lines[-_TRANSCRIPT_LINES:])
 
@@ -142,13 +142,13 @@ class Link:
         self.exchanged = Shown(self.exchanged, _TRANSCRIPT_LINES)
 
     async def hang_up(self, linger: float = LINGER) -> bool:
-        """Close its input and read away what it still writes. Returns whether it ended."""
+        """Close the child's input and drain its output. Return whether it ended in time."""
         self._stop_talking()
         self.child.close_stdin()
         if not self._output_closed:
-            self._loop.add_reader(self.child.stdout, self._read_away)
+            self._loop.add_reader(self.child.stdout, self._drain_output)
         ended = await self.child.ends_within(linger)
-        self._read_away()
+        self._drain_output()
         return ended
 
     async def close(self) -> None:
@@ -156,9 +156,9 @@ class Link:
         await self.child.destroy()
 
     def activity(self) -> procfs.Activity:
-        self.child.monitor.glance()  # first, or we would read through every process of a fork loop
+        self.child.monitor.poll()  # first, or we would read every process of a fork loop
         activity = procfs.activity(self.child.pid)
-        # Asleep on a full stderr pipe, it waits for us.
+        # A child that is blocked on a full stderr pipe is waiting for us, and is not charged.
         if activity.asleep and self.child.drain_stderr() >= select.PIPE_BUF:
             return activity._replace(asleep=False)
         return activity
@@ -185,21 +185,21 @@ class Link:
         self._on_line(line)
 
     def _wait_a_moment(self) -> bytes | None:
-        """One delay may be the host's. After two in a row, it is not worth waiting here."""
+        """Block briefly for the answer. After two late answers in a row, use the slow path."""
         clock = self.clock
         clock.start()
         began = monotonic()
         data = read(self._stdout, _USUAL_LINE) if self._poll_output(1) else b""
-        was_late, self._was_late = self._was_late, monotonic() - began > _PROMPT
+        was_late, self._was_late = self._was_late, monotonic() - began > _QUICK_ANSWER
         if was_late and self._was_late:
-            self._wary = _WARY_FOR
+            self._slow_path_left = _SLOW_PATH_QUESTIONS
         if (line := _LINES_SEEN.get(data)) is None:
-            return self._take_unusual(data)
+            return self._take_uncached(data)
         clock.stop()
         self.exchanged.append(line)
         return line
 
-    def _take_unusual(self, data: bytes) -> bytes | None:
+    def _take_uncached(self, data: bytes) -> bytes | None:
         if data.count(b"\n") == 1 and data.endswith(b"\n") and len(_LINES_SEEN) < _MOST_LINES_SEEN:
             _LINES_SEEN[data] = data[:-1]
         self.unread = data
@@ -217,21 +217,22 @@ class Link:
         return None
 
     def _limit_untimed_answers(self) -> None:
-        """Prompt answers are not timed. A child that has used much CPU gets no more of those."""
+        """Move a child that has used much CPU to the slow path, where every answer is timed."""
         self._ticks += 1
-        if self._wary > _WARY_FOR:  # for good, already
+        if self._slow_path_left > _SLOW_PATH_QUESTIONS:  # it is already on the slow path for ever
             return
-        with_descendants = self._ticks % 10 == 0 and not self._wary  # which is far dearer
+        # Counting descendants is far slower, so only every tenth tick does it.
+        with_descendants = self._ticks % 10 == 0 and not self._slow_path_left
         cpu = self.activity().cpu if with_descendants else procfs.cpu_time(self.child.pid)
         if cpu > self.clock.untimed_cpu:
-            self._wary = sys.maxsize
+            self._slow_path_left = sys.maxsize
 
     def _on_readable(self) -> None:
         self._read_ahead()
         self.look_again()
 
     def _next_line(self) -> bytes | None:
-        """None if there is none yet, or none to come; then `trouble` is set."""
+        """Return the next line if there is one. Set `trouble` if none will ever come."""
         while not self.unsent:
             line, newline, rest = self.unread.partition(b"\n")
             if len(line) > self.max_line:
@@ -249,7 +250,7 @@ class Link:
         return None
 
     def _read_ahead(self) -> bool:
-        """Whether anything came. A child that writes far ahead is left to block."""
+        """Read more output, and return whether any came. A child that is far ahead must block."""
         data = self._read() if len(self.unread) < _READ_AHEAD + self.max_line else b""
         self.unread += data
         self._watch_if_there_is_room()
@@ -263,7 +264,7 @@ class Link:
             self._loop.remove_reader(self.child.stdout)
         self._watching = wanted
 
-    def _read_away(self) -> None:
+    def _drain_output(self) -> None:
         self.unread = (self.unread + self._read())[:_READ_AHEAD]
         if self._output_closed:
             self._loop.remove_reader(self.child.stdout)
@@ -313,7 +314,7 @@ class Link:
 
 
 def _poll_for(fd: int, event: int) -> Callable[[int], object]:
-    """A function that waits so many milliseconds for the event, and is true if it came."""
+    """Return a function that waits some milliseconds for the event, and is true if it came."""
     poll = select.poll()
     poll.register(fd, event)
     return poll.poll

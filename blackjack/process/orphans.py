@@ -1,15 +1,11 @@
-"""Finds the descendants that killing a player's process group misses, such as after `setsid`.
+"""Finding and killing descendants that have left a player's process group, as with `setsid`.
 
-On Linux an orphan comes to the nearest ancestor that asked for them. It is spared while the player
-that it came from is in play, as its session or a mark in its environment tells. A process that has
-not asked for orphans finds them by that mark alone.
+On Linux we adopt orphans: the kernel makes them our children. An orphan may live while its player
+runs. Its session, or a mark in its environment, shows which player that is. A process that does not
+adopt orphans finds them by the mark alone.
 
-Marks tell which of our processes a program, or a scratch folder, came from.
-
-A mark extends that of its maker by a dot and a number: a command's is extended by its workers, and
-theirs by their players. So whoever knows the mark of one that was killed can find all that it left.
-
-Clears up after a process of ours that was killed before it could do so itself.
+A process's mark is its parent's mark, a dot and a number. So the mark of a killed command or worker
+is a prefix of the marks of all processes and scratch folders that it left behind.
 """
 
 import itertools
@@ -23,27 +19,40 @@ from contextlib import contextmanager, suppress
 import anyio
 
 from blackjack.process import procfs
-from blackjack.process.sandbox import scratch
+from blackjack.process.sandbox import confine
 
+MARK_VARIABLE = "BJ_PROCESS"
+"""The environment variable that holds a program's mark. Its descendants inherit it."""
+
+_PARENT_MARK_VARIABLE = "BJ_STARTED_BY"
 _PR_SET_CHILD_SUBREAPER = 36
-_PATIENCE = 10.0  # seconds; a process that waits for a dead disk cannot be killed
+_KILL_TIMEOUT = 10.0  # seconds; a process that waits for a dead disk cannot be killed
 _PAUSE = 0.002
 
+# A mark starts with a random part, since a pid is reused later, and also in other containers.
+_parent_mark = os.environ.pop(_PARENT_MARK_VARIABLE, "") or os.urandom(6).hex()
+_serial_numbers = itertools.count(1)
 _adopting = False
 _not_ours: set[int] = set()  # children that this process had before it began to adopt
-_starting: set[str] = set()
-_in_play: dict[int, str] = {}  # each player's mark, by its pid
-MARK_VARIABLE = "BJ_PROCESS"
-"""It holds a program's mark, which the program's descendants inherit."""
+_starting: set[str] = set()  # the marks of players whose pids are not known yet
+_running: dict[int, str] = {}  # each player's mark, by its pid
 
-_MAKER_VARIABLE = "BJ_STARTED_BY"
-# A pid alone may come to mean another process, and does so already in the next container.
-_maker = os.environ.pop(_MAKER_VARIABLE, "") or os.urandom(6).hex()
-_serial_numbers = itertools.count(1)
+
+def our_mark() -> str:
+    return f"{_parent_mark}.{os.getpid()}"
+
+
+def worker_mark(pid: int) -> str:
+    return f"{our_mark()}.{pid}"
+
+
+def worker_environment() -> dict[str, str]:
+    """Return the variables that give a new worker the mark `worker_mark(its pid)`."""
+    return {_PARENT_MARK_VARIABLE: our_mark()}
 
 
 def adopt_orphans() -> None:
-    """From now on, `sweep` takes any child of this process that is no player for a stray."""
+    """Adopt orphans from now on. A child in another session is killed unless it is a player's."""
     _set_adopting(True)
 
 
@@ -73,8 +82,8 @@ def _set_adopting(wanted: bool) -> None:
 
 @contextmanager
 def starting() -> Iterator[str]:
-    """A new mark, for a child whose pid is not known yet. Call `spare` before leaving."""
-    mark = new_mark()
+    """Yield a new mark for a child that is about to start. Call `register` inside the block."""
+    mark = f"{our_mark()}.{next(_serial_numbers)}"
     _starting.add(mark)
     try:
         yield mark
@@ -82,30 +91,59 @@ def starting() -> Iterator[str]:
         _starting.discard(mark)
 
 
-def spare(pid: int, mark: str) -> None:
-    _in_play[pid] = mark
+def register(pid: int, mark: str) -> None:
+    """Record a running player, so that it and its orphans are left alive."""
+    _running[pid] = mark
 
 
-async def sweep(ended: int) -> None:
-    """Kill and reap whatever the player `ended`, or any other that is out of play, left behind."""
-    mark = _in_play.pop(ended)
-    with anyio.move_on_after(_PATIENCE):
-        while await _kill_strays() if _adopting else _kill_marked(mark.__eq__):
+async def kill_leftovers(ended: int) -> None:
+    """Kill and reap what the player with the pid `ended`, or any other ended player, left."""
+    mark = _running.pop(ended)
+    with anyio.move_on_after(_KILL_TIMEOUT):
+        while await _kill_unowned_orphans() if _adopting else _kill_marked(mark.__eq__):
             await anyio.sleep(_PAUSE)
 
 
-def kill_descendants_of(maker: str) -> None:
-    """For a process that died without sweeping: kill whatever still bears one of its marks."""
-    deadline = time.monotonic() + _PATIENCE
-    while _kill_marked(lambda mark: descends_from(mark, maker)) and time.monotonic() < deadline:
+def clean_up_after(mark: str) -> None:
+    """Remove the processes and scratch folders that a killed command or worker left behind."""
+    deadline = time.monotonic() + _KILL_TIMEOUT
+    while _kill_marked(lambda other: other.startswith(f"{mark}.")) and time.monotonic() < deadline:
         time.sleep(_PAUSE)
+    confine.remove_scratch_of(mark)  # last, since the processes may still have been writing
 
 
-def _kill_marked(is_doomed: Callable[[str], bool]) -> bool:
-    """Whether there were any. This reads through every process, so adopting is much cheaper."""
-    doomed = [pid for pid in procfs.all_pids() if is_doomed(_mark_of(pid))]
-    kill_families(doomed)
-    return bool(doomed)
+def orphans_by_player() -> Mapping[int | None, list[int]]:
+    """Return the living orphans of each running player, by its pid, and kill all other orphans."""
+    if not _adopting:  # orphans go to another parent, so find them by their session
+        found: dict[int | None, list[int]] = {}
+        for pid in set(procfs.all_pids()) - _running.keys():
+            found.setdefault(procfs.session(pid), []).append(pid)
+        return found
+    if _starting:  # one of them may be a player whose pid is not known yet
+        return _by_player(pid for pid in _orphans() if not procfs.has_ended(pid))
+    by_player = _by_player(pid for pid in _orphans() if not _reap(pid))
+    kill_trees(by_player.pop(None, []))
+    return by_player
+
+
+def kill_trees(roots: Iterable[int]) -> None:
+    """Kill processes and their descendants. Stop each one first, so that no fork loop escapes."""
+    found = list(roots)
+    for pid in found:
+        _signal_with_group(pid, signal.SIGSTOP)
+        found += procfs.children(pid)
+    for pid in found:
+        _signal_with_group(pid, signal.SIGKILL)
+
+
+def _kill_marked(matches: Callable[[str], bool]) -> bool:
+    """Kill the processes whose mark matches, and return whether there were any.
+
+    This reads every process on the host, so adopting orphans is much cheaper.
+    """
+    found = [pid for pid in procfs.all_pids() if matches(_mark_of(pid))]
+    kill_trees(found)
+    return bool(found)
 
 
 def _mark_of(pid: int) -> str:
@@ -113,101 +151,49 @@ def _mark_of(pid: int) -> str:
 
 
 def _orphans() -> list[int]:
-    """A player starts a session, and nothing of it can come back to ours."""
-    unknown = set(procfs.children(os.getpid())) - _in_play.keys() - _not_ours
+    """List our adopted children. A player has its own session, so they are never in ours."""
+    unknown = set(procfs.children(os.getpid())) - _running.keys() - _not_ours
     return [pid for pid in unknown if procfs.session(pid) != os.getsid(0)]
 
 
-async def _kill_strays() -> bool:
-    """Whether there were any."""
+async def _kill_unowned_orphans() -> bool:
+    """Kill the orphans that belong to no running player, and return whether there were any."""
     unknown = _orphans()
     if not unknown:
         return False
     being_started = set(_starting)
     while being_started & _starting:
         await anyio.sleep(0)
-    unknown = [pid for pid in unknown if pid not in _in_play]
+    unknown = [pid for pid in unknown if pid not in _running]
     by_player = _by_player(pid for pid in unknown if not _reap(pid))
-    kill_families(by_player.pop(None, []))
+    kill_trees(by_player.pop(None, []))
     return sum(map(len, by_player.values())) < len(unknown)
 
 
-def orphans_by_player() -> Mapping[int | None, list[int]]:
-    """The living orphans of each player in play, by its pid. The others' are killed meanwhile."""
-    if not _adopting:  # they went to another parent, so all that is in its session is listed
-        found: dict[int | None, list[int]] = {}
-        for pid in set(procfs.all_pids()) - _in_play.keys():
-            found.setdefault(procfs.session(pid), []).append(pid)
-        return found
-    if _starting:  # one of them may be a player whose pid we have yet to learn
-        return _by_player(pid for pid in _orphans() if not procfs.has_ended(pid))
-    by_player = _by_player(pid for pid in _orphans() if not _reap(pid))
-    kill_families(by_player.pop(None, []))
-    return by_player
-
-
-def kill_families(heads: Iterable[int]) -> None:
-    """Each is stopped before its children are listed, so that a fork loop cannot slip away."""
-    found = list(heads)
-    for pid in found:
-        _signal(pid, signal.SIGSTOP)
-        found += procfs.children(pid)
-    for pid in found:
-        _signal(pid, signal.SIGKILL)
-
-
 def _by_player(orphans: Iterable[int]) -> dict[int | None, list[int]]:
-    """Under None stand those of no player in play."""
-    marked = {mark: pid for pid, mark in _in_play.items()}
+    """Group orphans by their player's pid, or under None if their player has ended."""
+    marked = {mark: pid for pid, mark in _running.items()}
     found: dict[int | None, list[int]] = {}
     for pid in orphans:
         player = procfs.session(pid)
-        if player not in _in_play:
+        if player not in _running:
             player = marked.get(_mark_of(pid))
         found.setdefault(player, []).append(pid)
     return found
 
 
 def _reap(pid: int) -> bool:
-    """Whether it has ended."""
+    """Reap a child if it has ended, and return whether it has."""
     try:
         return os.waitpid(pid, os.WNOHANG)[0] != 0
     except ChildProcessError:
-        return True  # another sweep was first
+        return True  # another task has reaped it
 
 
-def _signal(pid: int, number: int) -> None:
-    """With its group."""
+def _signal_with_group(pid: int, number: int) -> None:
+    """Signal a process and its process group, unless that group is ours."""
     with suppress(ProcessLookupError, PermissionError):
         group = os.getpgid(pid)
         if group != os.getpgrp():
             os.killpg(group, number)
         os.kill(pid, number)
-
-
-def our_mark() -> str:
-    return f"{_maker}.{os.getpid()}"
-
-
-def new_mark() -> str:
-    """For a program that we start."""
-    return f"{our_mark()}.{next(_serial_numbers)}"
-
-
-def worker_environment() -> dict[str, str]:
-    """The environment under which a process of our own has the mark `of_worker(its pid)`."""
-    return {_MAKER_VARIABLE: our_mark()}
-
-
-def worker_mark(pid: int) -> str:
-    return f"{our_mark()}.{pid}"
-
-
-def descends_from(mark: str, maker: str) -> bool:
-    return mark.startswith(f"{maker}.")
-
-
-def clean_up_after(mark: str) -> None:
-    """Its players and their descendants go first, since they may still be writing."""
-    kill_descendants_of(mark)
-    scratch.remove_those_of(mark)

@@ -1,4 +1,4 @@
-"""What Linux tells of processes. Elsewhere, and of a process that is gone, it tells nothing."""
+"""Facts about processes, from Linux's /proc. Results are empty without it, or if a pid is gone."""
 
 import os
 import time
@@ -12,13 +12,13 @@ _LISTS_CHILDREN = os.path.exists(f"/proc/self/task/{os.getpid()}/children")
 _TICKS_PER_SECOND = os.sysconf("SC_CLK_TCK")
 _PAGE_SIZE = os.sysconf("SC_PAGE_SIZE")
 _GONE = (FileNotFoundError, ProcessLookupError, PermissionError)
-# Places in /proc/PID/stat, counted from the state, which follows the name.
+# Indexes in /proc/PID/stat, counted from the state, which follows the name.
 _PARENT, _SESSION, _REAPED_USER, _REAPED_SYSTEM, _LAST_CPU = 1, 3, 13, 14, 36
 _THREADS, _MAPPED, _RESIDENT = 17, 20, 21
 
 
 class Activity(NamedTuple):
-    """A process and its descendants at one moment."""
+    """The state of a process and its descendants at one moment."""
 
     cpu: float
     """Seconds on a CPU so far."""
@@ -31,7 +31,7 @@ class Size(NamedTuple):
     resident: int
     """Bytes of memory in use."""
     mapped: int
-    """Bytes of addresses."""
+    """Bytes of address space."""
 
 
 def size(pid: int) -> Size:
@@ -40,26 +40,26 @@ def size(pid: int) -> Size:
     return Size(int(fields[_THREADS]), int(fields[_RESIDENT]) * _PAGE_SIZE, int(fields[_MAPPED]))
 
 
-def data(pid: int) -> int:
-    """Return the bytes that it has allocated, used or not."""
+def allocated(pid: int) -> int:
+    """Return the bytes that a process has allocated, whether it uses them or not."""
     pages = _read(f"{pid}/statm").split()
     return int(pages[5]) * _PAGE_SIZE if pages else 0
 
 
 def memory_share(pid: int) -> int:
-    """Resident bytes, with each page divided among the processes that share it."""
+    """Return the resident bytes, with each page divided among the processes that share it."""
     share = _read(f"{pid}/smaps_rollup").partition(b"\nPss:")[2].split(maxsplit=1)
     return int(share[0]) * 1024 if share else size(pid).resident
 
 
 def tasks_on_host() -> int:
-    """Processes and threads, everybody's."""
+    """Count the processes and threads of all users."""
     tasks = _read("loadavg").partition(b"/")[2].split()
     return int(tasks[0]) if tasks else 0
 
 
-def sacrifice_first(pid: int) -> None:
-    """If the host runs out of memory, the kernel is to kill this process before any of ours."""
+def make_first_oom_victim(pid: int) -> None:
+    """Ask the kernel to kill this process before any of ours if the host runs out of memory."""
     with suppress(OSError), open(f"/proc/{pid}/oom_score_adj", "wb", buffering=0) as file:
         file.write(b"1000")
 
@@ -82,7 +82,7 @@ def activity(pid: int) -> Activity:
 
 
 def cpu_time(pid: int) -> float:
-    """Seconds on a CPU so far, of all its threads."""
+    """Return the seconds that all threads of a process have spent on a CPU."""
     try:
         # The clock's number is what clock_getcpuclockid(3) would give.
         return time.clock_gettime(~pid << 3 | 2) if AVAILABLE else 0.0
@@ -91,18 +91,19 @@ def cpu_time(pid: int) -> float:
 
 
 def is_reading_a_pipe(pid: int) -> bool:
-    """Whether some thread of the process, or of a descendant, is blocked in that."""
-    waits = (_read(f"{thread}/wchan") for process in family(pid) for thread in _threads(process))
+    """Return whether any thread of the process or its descendants is blocked reading a pipe."""
+    waits = (
+        _read(f"{thread}/wchan") for process in _process_tree(pid) for thread in _threads(process)
+    )
     return any(b"pipe_read" in wait or b"pipe_wait" in wait for wait in waits)
 
 
 def has_ended(pid: int) -> bool:
-    """Whether it is gone, or waits only to be reaped."""
+    """Return whether a process is gone, or is only waiting to be reaped."""
     return AVAILABLE and _stat(str(pid))[:1] in ([], [b"Z"], [b"X"])
 
 
-def family(pid: int) -> list[int]:
-    """A process and its descendants."""
+def _process_tree(pid: int) -> list[int]:
     found = [pid]
     for process in found:
         found += children(process)
@@ -110,7 +111,7 @@ def family(pid: int) -> list[int]:
 
 
 def children(pid: int, threads: int | None = None) -> list[int]:
-    """It is quicker if the caller knows that the process has one thread."""
+    """List the children of a process. This is faster if `threads` says that it has one thread."""
     if not _LISTS_CHILDREN:
         return [other for other in all_pids() if _field(other, _PARENT) == pid]
     lists = (_read(f"{pid}/task/{thread}/children") for thread in _threads(pid, threads))
@@ -137,7 +138,7 @@ def environment_value(pid: int, name: str) -> str:
 
 
 def _in_vfork(thread: int) -> bool:
-    """That wait looks like one for the disk, but is the program's own."""
+    """Return whether a thread waits in vfork. That looks like a wait for the disk, but is not."""
     wait = _read(f"{thread}/wchan")
     return b"clone" in wait or b"fork" in wait
 
@@ -151,9 +152,9 @@ def _threads(pid: int, count: int | None = None) -> list[int]:
         return []
 
 
-def _field(pid: int, place: int) -> int | None:
+def _field(pid: int, index: int) -> int | None:
     fields = _stat(str(pid))
-    return int(fields[place]) if fields else None
+    return int(fields[index]) if fields else None
 
 
 def _stat(entry: str) -> list[bytes]:
@@ -161,7 +162,7 @@ def _stat(entry: str) -> list[bytes]:
 
 
 def _read(entry: str) -> bytes:
-    """Without a file object, which would double the cost: this runs for every player in play."""
+    """Read a file of /proc. A file object would double the cost, which is paid for every player."""
     content = b""
     try:
         fd = os.open(f"/proc/{entry}", os.O_RDONLY)

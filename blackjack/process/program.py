@@ -1,31 +1,47 @@
-"""A program to start: finding it, its environment, and why it cannot run."""
+"""The description of a program to start: its command, environment, limits and file access."""
 
 import os
-import shlex
-import shutil
 import sys
-from pathlib import Path
 
 from msgspec import Struct
+from msgspec.structs import replace
 
-from blackjack.process.limits import Limits
-from blackjack.text import quoted, visible
+MIB = 1 << 20
 
-# What interpreters need in order to find themselves. PYTHONUNBUFFERED would hide a missing flush,
-# and anything else may be a CI job's secret.
+# A program inherits only what interpreters need to find their files. PYTHONUNBUFFERED would hide
+# a missing flush, and any other variable may be a secret of a CI job.
 _INHERITED = (
     "PATH", "HOME", "TMPDIR", "LANG", "LC_ALL", "LC_CTYPE", "JAVA_HOME", "LD_LIBRARY_PATH",
     "RUSTUP_HOME",
 )  # fmt: skip
-# One locale for all, or the grader's would decide whether Java finds a folder with an accent.
+# The locale is fixed, or the grader's would decide whether Java finds a folder with an accent.
 _LOCALE = {"LC_ALL": "en_US.UTF-8" if sys.platform == "darwin" else "C.UTF-8"}
-_COMPILERS = {".c": "cc", ".cc": "c++", ".cpp": "c++", ".rs": "rustc", ".go": "go build"}
+
+
+class Limits(Struct, frozen=True):
+    """The table `[limits]`. Sizes are in MiB, and `read` holds absolute paths."""
+
+    confine: bool = False
+    memory: int = 1024
+    file_size: int = 64
+    processes: int = 64
+    build_time: float = 120.0
+    read: tuple[str, ...] = ()
+
+    def for_a_build(self) -> "Limits":
+        """Return higher limits: a compiler needs more than a player, and `make -j` runs many."""
+        return replace(
+            self,
+            memory=max(self.memory, 2048),
+            file_size=max(self.file_size, 256),
+            processes=max(self.processes, 256),
+        )
 
 
 class Failure(Struct, frozen=True):
-    """Why a program is not to be started, with the lines of its build that say more.
+    """The reason why a program cannot be started, with the relevant lines of its build's output.
 
-    `exit_status` is set if the build ended by itself with an error, so that `output` says it all.
+    `exit_status` is set if the build exited with an error, and was not killed.
     """
 
     reason: str
@@ -34,9 +50,10 @@ class Failure(Struct, frozen=True):
 
 
 class Access(Struct, frozen=True):
-    """Under `confine`: what it may read beside installed software, as real paths.
+    """The real paths that a confined program may read, in addition to installed software.
 
-    A build may also write in the folders of `own`. `hidden` is cut out of installed software.
+    A build may also write in the folders of `own`. `hidden` paths stay unreadable even if they lie
+    inside installed software.
     """
 
     own: tuple[str, ...] = ()
@@ -45,7 +62,7 @@ class Access(Struct, frozen=True):
 
 
 class Program(Struct, frozen=True):
-    """`argv[0]` and `dir` are absolute. `env` is added to a small, clean environment."""
+    """A command to run. `argv[0]` and `dir` are absolute. `env` adds to a minimal environment."""
 
     argv: tuple[str, ...]
     dir: str
@@ -61,40 +78,4 @@ class Program(Struct, frozen=True):
 
 
 class CannotStart(Exception):
-    """The program itself is why it did not start. The text says how."""
-
-
-def source_of(word: str, folder: Path) -> str | None:
-    """`./mine.c` for `./mine`, if there is such a file."""
-    return next((word + end for end in _COMPILERS if os.path.isfile(folder / (word + end))), None)
-
-
-def _how_to_compile(source: str) -> str:
-    program, suffix = os.path.splitext(source)
-    command = f"{_COMPILERS[suffix]} {shlex.join(['-o', program, source])}"
-    return f"Compile it, and name the program: {visible(command)}"
-
-
-def why_not_executable(name: str, path: str | Path) -> str:
-    if os.statvfs(path).f_flag & getattr(os, "ST_NOEXEC", 0):
-        return f"{quoted(name, 200)} is on a disk that is mounted noexec. Move it to another"
-    return f"{quoted(name, 200)} is not executable. Run chmod +x on it"
-
-
-def find_executable(word: str, folder: Path, search_path: str | None = None) -> Path:
-    """The file that a command's first word names: in `folder` or, for a bare name, on PATH."""
-    if os.path.splitext(word)[1] in _COMPILERS and not os.access(folder / word, os.X_OK):
-        raise CannotStart(f"{quoted(word, 200)} is source code. {_how_to_compile(word)}")
-    path = folder / word
-    if os.path.isfile(path):
-        if not os.access(path, os.X_OK):
-            raise CannotStart(why_not_executable(word, path))
-        return path.absolute()
-    if "/" not in word and (found := shutil.which(word, path=search_path)):
-        return Path(found).absolute()
-    if os.path.isdir(path):
-        raise CannotStart(f"{quoted(word, 200)} is a folder. Name the program inside it")
-    where = quoted(str(folder.absolute()), 200) + ("" if "/" in word else " or on PATH")
-    source = source_of(word, folder)
-    advice = f", only its source. {_how_to_compile(source)}" if source else ""
-    raise CannotStart(f"there is no {quoted(word, 200)} in {where}{advice}")
+    """A failure to start that is caused by the program, and not by the host."""

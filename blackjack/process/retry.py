@@ -1,4 +1,4 @@
-"""Failures that may not be the program's own. In a match, a check or a build they must recur."""
+"""Retrying a match, a check or a build after a failure that the host may have caused."""
 
 import signal
 from collections.abc import Awaitable, Callable
@@ -10,7 +10,7 @@ import anyio
 from blackjack.errors import HostError
 from blackjack.process import monitor
 from blackjack.process.child import Child
-from blackjack.process.limits import Limits
+from blackjack.process.program import Limits
 
 T = TypeVar("T")
 
@@ -20,36 +20,37 @@ PAUSES = (0.25, 1.0, 2.0)
 _KILLED = (-signal.SIGKILL, 128 + signal.SIGKILL)  # the second is how a shell passes it on
 
 
-class Doubt(Flag):
+class RetryReason(Flag):
     NONE = 0
-    CROWDED_OUT = auto()
-    """Others had used up the processes that the host has, as a fork loop does."""
-    STRUCK_DOWN = auto()
-    """It died of a SIGKILL that was not ours, as when the host runs out of memory."""
+    HOST_OUT_OF_PROCESSES = auto()
+    """Other programs had used up the host's processes, as a fork loop does."""
+    KILLED_FROM_OUTSIDE = auto()
+    """The program got a SIGKILL that we did not send, as when the host runs out of memory."""
 
 
-def doubt_about(child: Child, lost_a_process: bool = False) -> Doubt:
-    """For one that has failed, and that we have not yet destroyed if it still ran.
+def retry_reason_for(child: Child, lost_a_process: bool = False) -> RetryReason:
+    """Return the reasons to retry a failed child. Call it before killing one that still runs.
 
-    `lost_a_process` is its own word that one of its descendants was killed.
+    `lost_a_process` means that the child's output says that one of its descendants was killed.
     """
-    doubt = Doubt.CROWDED_OUT if child.monitor.was_crowded() else Doubt.NONE
-    if (lost_a_process or child.status in _KILLED) and not child.monitor.overstepped:
-        doubt |= Doubt.STRUCK_DOWN
-    return doubt
+    was_short = child.monitor.was_short_of_tasks()
+    reason = RetryReason.HOST_OUT_OF_PROCESSES if was_short else RetryReason.NONE
+    if (lost_a_process or child.status in _KILLED) and not child.monitor.kill_reason:
+        reason |= RetryReason.KILLED_FROM_OUTSIDE
+    return reason
 
 
-async def retry_while_in_doubt(attempt: Callable[[], Awaitable[tuple[T, Doubt]]]) -> T:
-    """Return the first outcome that is not in doubt, or else the last.
+async def run_with_retries(attempt: Callable[[], Awaitable[tuple[T, RetryReason]]]) -> T:
+    """Return the first outcome that has no reason for a retry, or else the last outcome.
 
-    Raises HostError if it is still crowded out, on a host that allows too few processes.
+    Raises HostError if the host is still out of processes, and `ulimit -u` is too low.
     """
-    outcome, doubt = await attempt()
+    outcome, reason = await attempt()
     for pause in PAUSES:
-        if not doubt:
+        if not reason:
             break
         await anyio.sleep(pause)
-        outcome, doubt = await attempt()
-    if Doubt.CROWDED_OUT in doubt and (shortage := monitor.shortage(Limits())):
-        raise HostError(f"a program failed again and again, but {shortage}. Nobody is blamed")
+        outcome, reason = await attempt()
+    if RetryReason.HOST_OUT_OF_PROCESSES in reason and (shortage := monitor.shortage(Limits())):
+        raise HostError(f"a program failed at every try, but {shortage}. Nobody is blamed")
     return outcome

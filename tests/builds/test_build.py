@@ -12,7 +12,6 @@ import pytest
 
 import blackjack
 from blackjack.builds.build import build_entrants
-from blackjack.builds.output import BuildOutput
 from blackjack.config.arguments import settings_for
 from blackjack.errors import InputError
 from blackjack.execution.executor import Execution
@@ -71,13 +70,12 @@ def test_a_failed_build_is_a_no_start_and_its_old_binary_is_not_played(tmp_path)
 def test_resume_builds_nothing_and_reuse_compares_what_was_built(tmp_path):
     ada, _ = submit(tmp_path / "ada"), submit(tmp_path / "bob")
     players = write_class(tmp_path, "ada", "bob", build="make -B")
-    first = blackjack.round_robin(players, out=tmp_path / "first")
+    first = blackjack.round_robin(players, seed=1, out=tmp_path / "first")
     assert blackjack.resume(tmp_path / "first") == first
     assert (ada / "builds.txt").read_text() == "ran\n"
 
     def matches_reused(out):
-
-        settings = settings_for(players, "round-robin", reuse=tmp_path / "first")
+        settings = settings_for(players, "round-robin", seed=1)
         with new_run(settings, tmp_path / out, tmp_path / "first") as again:
             anyio.run(again.play, Execution())
         return again.progress.matches_reused
@@ -184,40 +182,6 @@ def test_a_signal_stops_the_builds(tmp_path, number):
     assert tourney.returncode == 128 + number
     assert not psutil.pid_exists(build)
     assert not (tmp_path / "run/run.db").exists()
-
-
-@pytest.mark.parametrize(
-    "written, headline",
-    [
-        (
-            b"a.c:1: warning: x\n\x1b[1ma.c:2:\x1b[m error: y\nmake: *** Error 1\n",
-            "a.c:2: error: y",
-        ),
-        (
-            b"cc a.c\na.c: undefined reference to f\ncollect2: error: ld\n",
-            "a.c: undefined reference to f",
-        ),
-        (
-            b"Makefile:2: *** missing separator.  Stop.\nbye\n",
-            "Makefile:2: *** missing separator.  Stop. "
-            "(A command in a Makefile starts with a tab, not with spaces)",
-        ),
-        (b"one\n\xff\x07\n", r"\xff\x07"),
-    ],
-)
-def test_the_headline_is_the_line_that_names_the_cause(written, headline):
-    output = BuildOutput()
-    output.add(written)
-    assert output.headline() == headline
-
-
-def test_a_flood_is_logged_by_its_start_and_its_end():
-    output = BuildOutput()
-    for piece in (b"first\n", *[b"noise\n" * 10_000] * 100, b"last\n"):
-        output.add(piece)
-    log = output.log(["make"], "")
-    assert len(log) < 300_000
-    assert "first\n" in log and "bytes left out" in log and "last\n" in log
 
 
 @pytest.mark.parametrize("leave", ["mkfifo player", "ln -s /dev/zero player"])

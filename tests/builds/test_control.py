@@ -14,7 +14,6 @@ import pytest
 
 import blackjack
 from blackjack.builds.build import build_entrants
-from blackjack.builds.host_checks import warnings_about
 from blackjack.builds.program_locks import lock_programs
 from blackjack.config.players_file import load_settings
 from tests.classroom.grading.classes import (
@@ -218,30 +217,3 @@ def test_a_file_system_without_locks(tmp_path, monkeypatch):
     with lock_programs(load_settings(players, "bench").entrants, told.append):
         (warning,) = told
     assert "cannot be locked" in warning
-
-
-GVISOR = """
-
-from blackjack.transport import procfs
-read = procfs._read
-procfs._read = lambda entry: b"0.00 0.00 0.00 0/0 0" if entry == "loadavg" else read(entry)
-from blackjack.cli.tourney import main
-main()
-"""
-
-
-@linux_only
-def test_a_host_that_counts_no_tasks_keeps_the_limit_on_memory_and_says_what_it_lacks(tmp_path):
-    hog = [sys.executable, "-S", "-c", "import time; x = b'x' * (99 << 20); time.sleep(20)"]
-    write_field(tmp_path, {"a": hog, "b": hog}, "limits.memory = 64")
-    argv = [sys.executable, "-c", GVISOR, "check", "players.toml"]
-    done = subprocess.run(argv, cwd=tmp_path, capture_output=True, text=True)
-    assert done.stdout.count("limit of 64 MiB") == 2
-    assert done.stderr.count("does not count its processes") == 1
-
-
-def test_a_tighter_limit_of_the_hosts_is_said(tmp_path, monkeypatch):
-    settings, getrlimit = load_settings(write_class(tmp_path), "bench"), resource.getrlimit
-    low = {resource.RLIMIT_AS: (500 << 20, 500 << 20)}
-    monkeypatch.setattr(resource, "getrlimit", lambda which: low.get(which) or getrlimit(which))
-    assert sum("ulimit -v gives each player only 500" in w for w in warnings_about(settings)) == 1

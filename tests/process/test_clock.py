@@ -20,7 +20,7 @@ from tests.support import linux_only, run, wait_until
 
 
 def thinker(folder, seconds, in_a_child=False):
-    """It needs that much CPU time for each bet after the first."""
+    """Write a player that needs that much CPU time for each bet after the first."""
     return variant(folder, "thinker", f"""
         def bet(self):
             open("busy", "w").close()
@@ -83,7 +83,7 @@ def test_at_16_tables_on_a_busy_core_only_the_looper_and_the_sleeper_time_out(tm
 
 
 @linux_only
-def test_a_players_children_are_not_charged_for_waiting_either(tmp_path):
+def test_a_players_children_are_not_charged_for_waiting(tmp_path):
     write_field(
         tmp_path,
         dict.fromkeys("ab", thinker(tmp_path, 0.06, in_a_child=True)),
@@ -96,7 +96,7 @@ def test_a_players_children_are_not_charged_for_waiting_either(tmp_path):
 
 
 @linux_only
-def test_nor_is_a_build(tmp_path):
+def test_a_build_is_not_charged_for_waiting(tmp_path):
     build = script(tmp_path, "build", """
         open("busy", "w").close()
         while time.process_time() < 0.4:
@@ -111,7 +111,7 @@ def test_nor_is_a_build(tmp_path):
 
 
 @linux_only
-async def test_but_they_are_charged_for_computing(tmp_path):
+async def test_a_players_children_are_charged_for_computing(tmp_path):
     player = thinker(tmp_path, 60, in_a_child=True)
     _, (fault,), _ = await play(tmp_path, player, timeouts=Timeouts(move=0.2))
     assert (fault.kind, fault.round) == ("timeout", 2)
@@ -202,8 +202,8 @@ async def test_many_quick_answers_can_spend_the_games_time(tmp_path, method, doi
 
 @linux_only
 @pytest.mark.parametrize("wrapper", [[], ["sh", "-c", 'trap "" USR1; "$@"; exit', "sh"]])
-def test_so_can_answers_that_are_ready_before_the_dealers_write_returns(tmp_path, wrapper):
-    """As they are on a shared core, where no tick ever finds the player keeping us waiting."""
+def test_answers_that_come_before_the_dealers_write_returns_are_charged_too(tmp_path, wrapper):
+    """On a shared core, no tick ever finds that such a player keeps us waiting."""
     player = variant(tmp_path, "steady", "def bet(self):\n    sum(range(5000))\n    return 1")
     settings = "[game]\nrounds = 100_000\nchips = 100_000\n[timeouts]\ngame = 0.4"
     write_field(tmp_path, {"steady": wrapper + player}, settings)

@@ -30,12 +30,14 @@ V1 = "cpu,cpuacct"
         ("nonsense", {}, None),
     ],
 )
-def test_the_tightest_cgroup_quota_is_found(tmp_path, membership, files, quota):
+def test_the_tightest_cgroup_quota_is_found(tmp_path, monkeypatch, membership, files, quota):
     (tmp_path / "membership").write_text(membership + "\n")
     for name, content in files.items():
         (tmp_path / name).parent.mkdir(parents=True, exist_ok=True)
         (tmp_path / name).write_text(content + "\n")
-    assert host.cpu_quota(tmp_path / "membership", tmp_path) == quota
+    monkeypatch.setattr(host, "_OUR_CGROUPS", tmp_path / "membership")
+    monkeypatch.setattr(host, "_CGROUP_ROOT", tmp_path)
+    assert host.cpu_quota() == quota
 
 
 @pytest.mark.parametrize(("quota", "cores"), [(None, 8), (0.1, 1), (1.5, 2), (2.1, 2), (64, 8)])

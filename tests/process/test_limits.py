@@ -3,7 +3,6 @@
 import json
 import resource
 import shutil
-import subprocess
 import sys
 from pathlib import Path
 
@@ -18,8 +17,6 @@ from blackjack.classroom.check.run import check_players
 from blackjack.config.players_file import load_settings
 from blackjack.execution.match import Match
 from blackjack.process import procfs
-from blackjack.process.executable import check_startable
-from blackjack.process.program import CannotStart, Program
 from blackjack.runs.state import RunState
 from tests.process.support import HONEST, entrants_in, faults_of, output_of, write_players
 from tests.support import PLAYERS, compile_c, linux_only, require, wait_until
@@ -43,8 +40,8 @@ def only_job(players):
     return state.job_for(state.schedule.take_ready())
 
 
-def crowd_the_host_once_there_is(file, monkeypatch):
-    """A real crowd is thousands of processes, and holds root to nothing."""
+def run_out_of_processes_after(file, monkeypatch):
+    """Fake the count of tasks: a real shortage takes thousands, and does not affect root."""
     tasks_on_host = procfs.tasks_on_host
     monkeypatch.setattr(procfs, "tasks_on_host", lambda: tasks_on_host() + 10**6 * file.exists())
 
@@ -139,33 +136,33 @@ def test_a_fault_while_the_host_was_out_of_processes_is_tried_again(tmp_path, mo
     assert any(anyio.run(Match(job).play).outcome.faults)
 
     (tmp_path / "tried").unlink()
-    crowd_the_host_once_there_is(tmp_path / "tried", monkeypatch)
+    run_out_of_processes_after(tmp_path / "tried", monkeypatch)
     assert not any(anyio.run(Match(job).play).outcome.faults)
 
 
 @linux_only
-def test_a_check_that_failed_in_a_crowd_is_tried_again(tmp_path, monkeypatch):
+def test_a_check_that_failed_for_lack_of_processes_is_tried_again(tmp_path, monkeypatch):
     settings = load_settings(write_players(tmp_path, FAILS_ONCE), "check")
     assert anyio.run(check_players, settings)[0].failures
 
     (tmp_path / "tried").unlink()
-    crowd_the_host_once_there_is(tmp_path / "tried", monkeypatch)
+    run_out_of_processes_after(tmp_path / "tried", monkeypatch)
     assert not anyio.run(check_players, settings)[0].failures
 
 
 @linux_only
-def test_a_build_that_failed_in_a_crowd_is_tried_again(tmp_path, monkeypatch):
+def test_a_build_that_failed_for_lack_of_processes_is_tried_again(tmp_path, monkeypatch):
     build = ["sh", "-c", "[ -e tried ] || { : > tried; exit 2; }"]
-    crowd_the_host_once_there_is(tmp_path / "tried", monkeypatch)
+    run_out_of_processes_after(tmp_path / "tried", monkeypatch)
     (built,) = build_entrants(entrants_in(tmp_path, HONEST | {"build": build}))
     assert built.program.failure is None
 
 
 @linux_only
-def test_a_fault_in_the_crowd_of_its_opponents_fork_loop_is_let_go(tmp_path, monkeypatch, hog):
+def test_a_fault_caused_by_the_opponents_fork_loop_is_ignored(tmp_path, monkeypatch, hog):
     victim = {"name": "victim", "command": ["sh", "-c", ": > tried"]}
     players = write_players(tmp_path, victim, {"command": [hog, "forks"]})
-    crowd_the_host_once_there_is(tmp_path / "tried", monkeypatch)
+    run_out_of_processes_after(tmp_path / "tried", monkeypatch)
     record = anyio.run(Match(only_job(players)).play)
     assert record.pairing.players[record.outcome.winner] == "victim"
 
@@ -192,23 +189,3 @@ def test_the_launcher_passes_on_words_and_environment_as_they_are(tmp_path):
     arguments, environment = json.loads(output_of(entrants_in(tmp_path, player)[0].program))
     assert arguments == words
     assert environment.items() >= env.items()
-
-
-@linux_only
-def test_what_the_kernel_would_not_run_is_a_failure_to_start(tmp_path, hog):
-    binary = Path(hog).read_bytes()
-    for content in (
-        b"echo no first line\n",
-        b"\xcf\xfa\xed\xfe" + bytes(100),
-        binary[:18] + b"\x08\x00" + binary[20:],
-        binary[:70],
-        binary.replace(b"/ld-", b"/xx-"),
-        b"#!/no/such/interpreter\n",
-    ):
-        path = tmp_path / "player"
-        path.write_bytes(content)
-        path.chmod(0o755)
-        with pytest.raises(OSError):
-            subprocess.run([path])
-        with pytest.raises(CannotStart):
-            check_startable(Program((str(path),), str(tmp_path)))

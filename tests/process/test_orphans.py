@@ -8,7 +8,7 @@ import tempfile
 import psutil
 import pytest
 
-from blackjack.process.sandbox import scratch
+from blackjack.process.sandbox.confine import remove_scratch_of
 from blackjack.runs.storage.folder import lock_run
 from tests.field import processes_in, results_of, started, wait_until_nothing_runs_in
 from tests.process.support import HONEST, write_players
@@ -57,7 +57,7 @@ def test_the_scratch_folders_of_a_killed_worker_go(tmp_path, temporary):
 def test_resume_clears_up_after_a_run_that_was_killed_whole(tmp_path, temporary, confine):
     write_litterer(tmp_path, confine)
 
-    def remains():
+    def leftovers():
         return list(temporary.iterdir()) if confine else processes_in(tmp_path / "ada")
 
     with started(tmp_path, *START) as process:
@@ -65,19 +65,19 @@ def test_resume_clears_up_after_a_run_that_was_killed_whole(tmp_path, temporary,
         os.killpg(process.pid, signal.SIGSTOP)  # so that none outlives another and clears up
         os.killpg(process.pid, signal.SIGKILL)
     with lock_run(shutil.copytree(tmp_path / "run", tmp_path / "copy")):
-        assert remains()  # a copy cannot know that its original is dead
+        assert leftovers()  # a copy cannot know that its original is dead
     (tmp_path / "ada/go").touch()
     assert results_of(tmp_path, "resume", "run")["finished"]
     wait_until_nothing_runs_in(tmp_path)
-    assert not remains()
+    assert not leftovers()
 
 
-def test_only_the_makers_own_folders_are_removed(tmp_path, temporary):
+def test_only_the_scratch_folders_of_one_mark_are_removed(tmp_path, temporary):
     (tmp_path / "kept").mkdir()
     (tmp_path / "kept/file").touch()
     (temporary / "bj-scratch-ab.1.link").symlink_to(tmp_path / "kept")
     for name in ("ab.1.x", "ab.1.7.x", "ab.12.x", "cd.1.x"):
         (temporary / f"bj-scratch-{name}/inner").mkdir(parents=True)
-    scratch.remove_those_of("ab.1")
+    remove_scratch_of("ab.1")
     left = {path.name.removeprefix("bj-scratch-") for path in temporary.iterdir()}
     assert left == {"ab.1.link", "ab.12.x", "cd.1.x"} and (tmp_path / "kept/file").exists()

@@ -20,7 +20,7 @@ def no_pauses(monkeypatch):
 
 @pytest.fixture(scope="module")
 def player(tmp_path_factory):
-    return str(compile_c(PLAYERS / "ace_five.c", tmp_path_factory.mktemp("doubt") / "player"))
+    return str(compile_c(PLAYERS / "ace_five.c", tmp_path_factory.mktemp("retry") / "player"))
 
 
 def checked(folder, script, player):
@@ -42,7 +42,7 @@ def test_a_player_that_is_killed_passes(tmp_path, player, script):
     assert checked(tmp_path, script, player) == []
 
 
-def test_one_that_always_kills_itself_fails_and_is_given_the_doubt_once(tmp_path, player):
+def test_one_that_always_kills_itself_fails_and_is_retried_in_one_game_only(tmp_path, player):
     def games(ending):
         failed = checked(tmp_path, f'printf x >> games; "$0" "$@"; {ending}', player)
         assert failed == ["exit-at-eof"]

@@ -17,7 +17,7 @@ from blackjack.builds.build import build_entrants
 from blackjack.config import commands
 from blackjack.config.file_access import hide_runs
 from blackjack.errors import InputError
-from blackjack.process.sandbox import confine, scratch
+from blackjack.process.sandbox import confine
 from tests.process import attempts
 from tests.process.support import HONEST, entrants_in, faults_of, output_of, write_players
 from tests.support import BIN, PLAYERS, ROOT, compile_c, linux_only, require, run
@@ -159,7 +159,7 @@ def test_secrets_are_cut_out_of_what_all_may_read(tmp_path):
 
 
 @pytest.mark.parametrize("keys", [{"dir": "ada", "command": "cat bot"}, {"command": "cat ada/bot"}])
-def test_a_submitted_link_opens_no_door(tmp_path, keys):
+def test_a_submitted_link_gives_no_extra_access(tmp_path, keys):
     (tmp_path / "class/ada").mkdir(parents=True)
     (tmp_path / "class/ada/bot").symlink_to(put(tmp_path / "key"))
     for confined, expected in ((False, "secret"), (True, "Permission denied")):
@@ -190,13 +190,13 @@ def test_each_game_has_an_empty_scratch_folder_that_goes_with_it(tmp_path):
 
 def test_a_scratch_folder_goes_whatever_is_in_it(tmp_path, monkeypatch):
     kept = Path(put(tmp_path / "kept/file"))
-    folder = scratch.make("test")
+    folder = confine.make_scratch("test")
     monkeypatch.chdir(folder)
     for _ in range(1100):
         os.mkdir("deeper", 0o300)
         os.chdir("deeper")
     os.symlink(kept.parent, "link")
-    scratch.remove(folder)
+    confine.remove_tree(folder)
     assert not os.path.lexists(folder) and kept.exists()
 
 

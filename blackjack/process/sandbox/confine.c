@@ -1,10 +1,11 @@
-/* Confines itself with Landlock and seccomp, and then becomes the program. confine.py compiles it.
+/* The launcher for confined programs. It restricts itself with Landlock and seccomp, and then
+ * executes the program. confine.py compiles it.
  *
  *   confine [OPTION VALUE]... -- PROGRAM [ARGUMENT]...
  *     -r PATH    may read and run what is beneath PATH      -w PATH   may also write there
  *     -f, -p N   limits on file size and processes          -e N=V    set in its environment
  *     -m build   may change modes and times where it may write
- *     -a N       use no more of Landlock than ABI N has
+ *     -a N       use only the features of Landlock up to ABI N
  *
  * Landlock decides by path. Seccomp refuses what Landlock does not see, or did not in its first
  * version, so every promise holds from Linux 5.13 on.
@@ -74,7 +75,7 @@ static void limit(int resource, rlim_t most) {
     must(setrlimit(resource, &(struct rlimit){most, most}), "setrlimit");
 }
 
-/* Root keeps only its way past file modes, which is no way past Landlock. */
+/* Drop every capability except root's right to ignore file modes, which Landlock still limits. */
 static void drop_privileges(void) {
     struct __user_cap_header_struct header = {_LINUX_CAPABILITY_VERSION_3, 0};
     struct __user_cap_data_struct held[2], kept[2] = {{0}};
@@ -174,7 +175,7 @@ static const int refused[] = {
     SYS_socket, SYS_connect, SYS_bind, IO_URING_SETUP,
     SYS_ptrace, SYS_process_vm_readv, SYS_process_vm_writev, PIDFD_GETFD, SYS_perf_event_open,
     SYS_bpf, SYS_syslog, SYS_ioprio_set, SYS_unshare, SYS_setns,
-    /* What outlives a game, or could carry word to a rival. */
+    /* Objects that outlive a game, or that could pass messages to another entrant. */
     SYS_shmget, SYS_shmat, SYS_shmctl, SYS_semget, SYS_semop, SYS_semtimedop, SYS_semctl,
     SYS_msgget, SYS_msgsnd, SYS_msgrcv, SYS_msgctl, SYS_mq_open, SYS_mq_unlink,
     SYS_add_key, SYS_request_key, SYS_keyctl, SYS_inotify_add_watch, SYS_fanotify_init,
@@ -208,20 +209,20 @@ static void restrict_calls(void) {
     load(offsetof(struct seccomp_data, nr));
     emit(BPF_JMP | BPF_JGE | BPF_K, FIRST_UNKNOWN_CALL, 0, 1);
     answer(FAIL(ENOSYS)); /* as an older kernel would, so libraries fall back */
-    always(CLONE3, FAIL(ENOSYS)); /* these two keep their flags where no filter can look */
+    always(CLONE3, FAIL(ENOSYS)); /* these two pass their flags in memory, which no filter reads */
     always(OPENAT2, FAIL(ENOSYS));
 
     for (size_t i = 0; i < COUNT(refused); i++)
         always(refused[i], FAIL(EPERM));
     for (size_t i = 0; i < COUNT(on_attributes); i++)
         always(on_attributes[i], FAIL(ENOTSUP));
-    /* Copying a file sets its mode too, so for a player that does nothing, and is no error. */
+    /* Copying a file also sets its mode. So a player's call does nothing, but reports success. */
     for (size_t i = 0; i < COUNT(on_modes_and_times); i++)
         always(on_modes_and_times[i], is_build ? SECCOMP_RET_USER_NOTIF : DO_NOTHING);
     for (size_t i = 0; i < COUNT(on_a_process); i++)
         only_on_itself(on_a_process[i]);
 
-    /* Nothing leaves the process group, so one signal ends it all. */
+    /* No process can leave the process group, so one signal ends them all. */
     always(SYS_setsid, DO_NOTHING);
     always(SYS_setpgid, DO_NOTHING);
 
@@ -240,13 +241,13 @@ static void restrict_calls(void) {
     when_bits(1, 0xf, SOCK_SEQPACKET, ALLOW);
     otherwise(FAIL(EPERM));
 
-    on(SYS_fcntl); /* an owner is sent signals, and a lease holds up whoever opens the file */
+    on(SYS_fcntl); /* an owner is sent signals, and a lease blocks whoever opens the file */
     when(1, F_SETOWN, FAIL(EPERM));
     when(1, F_SETOWN_EX, FAIL(EPERM));
     when(1, F_SETLEASE, FAIL(EPERM));
     otherwise(ALLOW);
 
-    on(SYS_ioctl); /* only the terminal's group, which has FIONREAD and FIONBIO too */
+    on(SYS_ioctl); /* allow only terminal requests, which include FIONREAD and FIONBIO */
     when(1, TIOCSTI, FAIL(EPERM));
     when_bits(1, 0xff00, 'T' << 8, ALLOW);
     otherwise(FAIL(ENOTTY));
@@ -273,7 +274,7 @@ static void restrict_calls(void) {
         must(dup3(listener, LISTENER, O_CLOEXEC), "dup3");
 }
 
-static void become(char **command) {
+static void exec_confined(char **command) {
     restrict_paths();
     restrict_calls();
     execv(command[0], command);
@@ -282,7 +283,7 @@ static void become(char **command) {
 }
 
 /* A linker must chmod its output, and no filter can tell that file from another. So a build's
- * parent stays outside, finds the file itself, and makes the change if the build may write there. */
+ * parent stays unconfined, finds the file, and makes the change if the build may write there. */
 
 static int may_write(const char *link) {
     char path[PATH_MAX] = "";
@@ -305,7 +306,7 @@ static int peek(int pid, uint64_t address, void *into, size_t size) {
     return got;
 }
 
-/* The file that the caller means by a descriptor and, unless its address is 0, a path. */
+/* Open the file that process `pid` names by a descriptor and, unless `address` is 0, a path. */
 static int open_as(int pid, int fd, uint64_t address, int flags) {
     char start[64], path[PATH_MAX] = "";
     snprintf(start, sizeof start, fd == AT_FDCWD ? "/proc/%d/cwd" : "/proc/%d/fd/%d", pid, fd);
@@ -319,7 +320,7 @@ static int open_as(int pid, int fd, uint64_t address, int flags) {
     return file;
 }
 
-/* Returns 0, or the error for the caller. */
+/* Change a file's mode or times for the build. Return 0, or the errno that the build gets. */
 static int change_for(const struct seccomp_notif *request) {
     const __u64 *argument = request->data.args;
     int call = request->data.nr, pid = request->pid, file, failed;
@@ -347,10 +348,10 @@ static int change_for(const struct seccomp_notif *request) {
 }
 
 static int supervise(char **command) {
-    /* The child shares our descriptors until its exec, and so leaves us the listener. */
+    /* The child shares our descriptors until its exec, so we get its seccomp listener. */
     int child = must(syscall(SYS_clone, CLONE_FILES | CLONE_VFORK | SIGCHLD, 0, 0, 0, 0), "clone");
     if (!child)
-        become(command);
+        exec_confined(command);
     int ended = must(syscall(PIDFD_OPEN, child, 0), "pidfd_open"), status;
     struct pollfd watched[] = {{LISTENER, POLLIN, 0}, {ended, POLLIN, 0}};
     while (poll(watched, 2, -1) > 0 && !watched[1].revents) {
@@ -384,5 +385,5 @@ int main(int argc, char **argv) {
     drop_privileges();
     if (is_build)
         return supervise(options_end + 1);
-    become(options_end + 1);
+    exec_confined(options_end + 1);
 }

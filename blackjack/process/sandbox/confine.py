@@ -1,8 +1,9 @@
-"""Compiles the launcher in confine.c, proves that it works here, and writes its command line."""
+"""Running a program confined: the launcher in confine.c, its command line, and scratch folders."""
 
 import atexit
 import errno
 import hashlib
+import itertools
 import os
 import resource
 import shlex
@@ -21,25 +22,26 @@ from blackjack.process.program import CannotStart, Program
 from blackjack.process.sandbox import installed
 
 NEWEST_ABI = 6
-"""The last version of Landlock with something that the launcher uses."""
+"""The newest version of Landlock whose features the launcher uses."""
 
+_SCRATCH_PREFIX = "bj-scratch-"
 _SOURCE = Path(__file__).with_suffix(".c")
 _LIMIT_OPTIONS = {resource.RLIMIT_FSIZE: "-f", resource.RLIMIT_NPROC: "-p"}
 
 
 class NoConfinement(HostError):
-    """This host is not able to confine programs, however much room it has."""
+    """The error for a host that lacks what confinement needs, such as Landlock."""
 
 
 def java_options(scratch: str) -> list[str]:
-    """Return the options that keep a JVM out of /tmp. It does not heed TMPDIR."""
+    """Return the options that keep a JVM out of /tmp, since it ignores TMPDIR."""
     return ["-XX:-UsePerfData", f"-Djava.io.tmpdir={scratch}"]
 
 
 def command(
     program: Program, argv: Sequence[str], limits: dict[int, int], scratch: str
 ) -> tuple[list[str], dict[str, str]]:
-    """The command line and the environment that run `argv` confined."""
+    """Return the command line and the environment that run `argv` confined."""
     access = program.access
     require(for_builds=access.building)
     options = ["-w", scratch]
@@ -48,7 +50,7 @@ def command(
     for which, most in limits.items():
         options += [_LIMIT_OPTIONS[which], str(most)]
     env = _environment(program, scratch)
-    # The launcher's own loader must not heed these: it runs before the confinement does.
+    # The launcher's own loader must not see these, since it runs before the confinement starts.
     for name in [name for name in env if name.startswith(("LD_", "GLIBC_"))]:
         options += ["-e", f"{name}={env.pop(name)}"]
     return [*_launcher(program, access.building), *options, "--", *argv], env
@@ -56,21 +58,15 @@ def command(
 
 @cache
 def require(*, for_builds: bool) -> None:
-    """Raises HostError unless a program that we confine here is really kept out."""
+    """Run a trial program, and raise HostError unless confinement really works on this host."""
     if sys.platform != "linux":
         raise _refusal("it needs Linux")
-    secret = f"/proc/{os.getpid()}/cmdline"
-    probe = [
-        "/bin/sh",
-        "-c",
-        '! (: < "$1") 2>&- && ! kill -0 $2 2>&-',
-        "sh",
-        secret,
-        str(os.getpid()),
-    ]
+    # The trial succeeds only if it can neither read about this process nor signal it.
+    pid = os.getpid()
+    trial = ["/bin/sh", "-c", f"! (: < /proc/{pid}/cmdline) 2>&- && ! kill -0 {pid} 2>&-"]
     launcher = _launcher(Program(("/bin/sh",), "/"), for_builds)
     try:
-        done = subprocess.run([*launcher, "--", *probe], capture_output=True, text=True, env={})
+        done = subprocess.run([*launcher, "--", *trial], capture_output=True, text=True, env={})
     except OSError as error:
         raise HostError(
             f"the launcher for confined programs, {launcher[0]}, cannot be run: {error.strerror}. "
@@ -88,7 +84,7 @@ def require(*, for_builds: bool) -> None:
             f"boot or a container forbids it ({done.stderr.strip()})"
         )
     if done.returncode:
-        raise _refusal(done.stderr.strip() or "a trial program was not kept out")
+        raise _refusal(done.stderr.strip() or "a trial program could still reach another process")
 
 
 def _refusal(reason: str) -> NoConfinement:
@@ -102,31 +98,31 @@ def _launcher(program: Program, building: bool) -> list[str]:
     readable = installed.without(installed.trees_for(program), program.access.hidden)
     options = [word for path in readable for word in ("-r", path)]
     mode = ["-m", "build"] if building else []
-    folder = _folder()
+    folder = _launcher_folder()
     return [f"{folder}/confine", "-a", str(NEWEST_ABI), *mode, "-r", f"{folder}/python", *options]
 
 
 def _environment(program: Program, scratch: str) -> dict[str, str]:
     env = program.environment() | {"HOME": scratch, "TMPDIR": scratch} | program.env
     env.setdefault("RUSTUP_HOME", installed.RUSTUP_HOME)
-    if os.path.basename(program.argv[0]) != "java":  # a script may start it
+    if os.path.basename(program.argv[0]) != "java":  # a script may start Java
         env.setdefault("JDK_JAVA_OPTIONS", shlex.join(java_options(scratch)))
-    # Python must list a folder to import from it, and the one above this package may hold anything.
-    if not _has_a_namesake(program):
-        env["PYTHONPATH"] = os.pathsep.join(
-            filter(None, [env.get("PYTHONPATH"), f"{_folder()}/python"])
-        )
-    # The search for leaks, at exit, traces the process.
+    # Python must list a folder to import from it. The one above this package may hold secrets, so
+    # the program gets a folder that holds only a link to the package.
+    if not _has_own_blackjack_folder(program):
+        folders = [env.get("PYTHONPATH"), f"{_launcher_folder()}/python"]
+        env["PYTHONPATH"] = os.pathsep.join(filter(None, folders))
+    # AddressSanitizer's search for leaks needs ptrace, which is refused.
     env["ASAN_OPTIONS"] = ":".join(filter(None, ["detect_leaks=0", env.get("ASAN_OPTIONS")]))
     return env
 
 
-def _has_a_namesake(program: Program) -> bool:
-    """Whether it imports from a folder of its own that is named as this package is.
+def _has_own_blackjack_folder(program: Program) -> bool:
+    """Return whether the program imports from its own folder `blackjack`, without `__init__.py`.
 
-    Lacking `__init__.py`, that would lose to ours wherever ours stood on the path.
+    Python would prefer our package to such a folder, wherever ours is on the path.
     """
-    if "-P" in program.argv:  # as for the house player and a strategy, which need ours
+    if "-P" in program.argv:  # the house player or a strategy, which needs our package
         return False
     scripts = (Path(program.dir, word) for word in program.argv if word.endswith(".py"))
     first = next((script.parent for script in scripts), program.dir)
@@ -139,8 +135,8 @@ def _has_a_namesake(program: Program) -> bool:
 
 
 @cache
-def _folder() -> str:
-    """It holds the launcher, and in `python` a link to this package. It is made once for a user."""
+def _launcher_folder() -> str:
+    """Return the user's cached folder with the launcher and, in `python`, a link to our package."""
     version = _SOURCE.read_bytes() + os.fsencode(f"{installed.PACKAGE} {os.uname().machine}")
     name = f"confine-{hashlib.sha256(version).hexdigest()[:16]}"
     cache_home = os.environ.get("XDG_CACHE_HOME") or os.path.expanduser("~/.cache")
@@ -152,11 +148,11 @@ def _folder() -> str:
 
 
 def _install(folder: Path) -> str:
-    """The folder appears whole, even if several workers make it at once."""
+    """Fill the folder and rename it into place, since several workers may do this at once."""
     if not (folder / "confine").exists():
         folder.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
-        with tempfile.TemporaryDirectory(dir=folder.parent) as workshop:
-            draft = Path(workshop, "draft")
+        with tempfile.TemporaryDirectory(dir=folder.parent) as temporary:
+            draft = Path(temporary, "draft")
             (draft / "python").mkdir(parents=True)
             (draft / "python" / installed.PACKAGE.name).symlink_to(installed.PACKAGE)
             _compile(draft / "confine")
@@ -181,3 +177,58 @@ def _compile(output: Path) -> None:
     errors = [line for line in done.stderr.splitlines() if "error" in line]
     cause = errors[0] if errors else done.stderr.strip()
     raise HostError(f"this host cannot compile the launcher for confine = true: {cause}")
+
+
+def make_scratch(mark: str) -> str:
+    """Make the folder in which a confined program may write. See orphans.py for `mark`."""
+    try:
+        return os.path.realpath(tempfile.mkdtemp(prefix=f"{_SCRATCH_PREFIX}{mark}."))
+    except OSError as error:
+        raise HostError(
+            f"cannot make a scratch folder: {error}. Set TMPDIR to a folder with room"
+        ) from None
+
+
+def remove_scratch_of(mark: str) -> None:
+    """Remove the scratch folders that were made under a mark.
+
+    Anybody can create such a name in /tmp, so links and other users' folders are left alone.
+    """
+    with suppress(OSError):
+        for entry in list(os.scandir(tempfile.gettempdir())):
+            if entry.name.startswith(f"{_SCRATCH_PREFIX}{mark}.") and _is_our_folder(entry):
+                remove_tree(entry.path)
+
+
+def _is_our_folder(entry: os.DirEntry[str]) -> bool:
+    with suppress(OSError):
+        return entry.is_dir(follow_symlinks=False) and entry.stat().st_uid == os.geteuid()
+    return False
+
+
+def remove_if_empty(folder: str) -> bool:
+    try:
+        os.rmdir(folder)
+    except OSError:
+        return False
+    return True
+
+
+def remove_tree(folder: str) -> None:
+    """Remove a folder whatever its modes and its depth. `shutil.rmtree` can fail on both.
+
+    Each folder inside is moved to the top before it is emptied, so no path grows long.
+    """
+    new_names = (f"{folder}/{os.path.basename(folder)}-{number}" for number in itertools.count())
+    folders = [folder]
+    for current in folders:
+        with suppress(OSError):
+            for entry in list(os.scandir(current)):
+                if entry.is_dir(follow_symlinks=False):
+                    os.chmod(entry, 0o700)
+                    folders.append(next(name for name in new_names if not os.path.lexists(name)))
+                    os.rename(entry, folders[-1])
+                else:
+                    os.unlink(entry)
+    for current in reversed(folders):
+        remove_if_empty(current)

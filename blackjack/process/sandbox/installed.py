@@ -1,4 +1,4 @@
-"""The installed software that every confined program may read, with our secrets cut out of it."""
+"""The installed software that every confined program may read, without our secret folders."""
 
 import glob
 import os
@@ -14,7 +14,7 @@ from blackjack.process.program import Program
 
 PACKAGE = Path(__file__).resolve().parents[2]
 RUSTUP_HOME = os.environ.get("RUSTUP_HOME") or os.path.expanduser("~/.rustup")
-"""The rustc on PATH may be only a stand-in for one in this folder."""
+"""The rustc on PATH may be only a proxy for the real one, which is in this folder."""
 
 _SYSTEM = (
     "/usr", "/bin", "/sbin", "/lib", "/lib32", "/lib64", "/opt", "/snap", "/nix/store",
@@ -29,7 +29,7 @@ _TOOLS = (
     "python3", "python", "node", "java", "javac", "ruby", "perl", "php", "lua",
     "make", "cc", "c++", "gcc", "g++", "clang", "clang++", "rustc", "cargo",
 )  # fmt: skip
-# What an installation holds, with pyenv's and conda's parts. Beside them may lie anything.
+# The parts of an installation, also under pyenv and conda. Other files there may be private.
 _PARTS = (
     "bin", "lib", "lib64", "libexec", "include", "conf", "pyvenv.cfg", "shims", "versions",
     "version", "*-conda-linux-gnu",
@@ -37,7 +37,7 @@ _PARTS = (
 
 
 def is_runtime(path: str) -> bool:
-    """An interpreter or a compiler, as its name tells; and so does that of any link's target."""
+    """Return whether a file, and any link's target, is named like an interpreter or a compiler."""
     names = (os.path.basename(each) for each in (path, os.path.realpath(path)))
     return all(re.sub(r"(js)?[-0-9.]*$", "", name) in _TOOLS for name in names)
 
@@ -47,7 +47,7 @@ def is_within(path: str, folder: str) -> bool:
 
 
 def trees_for(program: Program) -> tuple[str, ...]:
-    """The system's, ours, the tools' on its PATH, its interpreter's, and `[limits] read`."""
+    """Return what a program may read: the system, our package, its tools and `[limits] read`."""
     env, first = program.environment(), program.argv[0]
     is_its_own = any(is_within(first, own) for own in program.access.own)
     runtime = "" if is_its_own else first
@@ -75,7 +75,7 @@ def _common_trees(search_path: str, java_home: str) -> tuple[str, ...]:
 
 
 def _installation_of(tool: str) -> Iterator[str]:
-    """Both where it is named, as in a virtual environment, and where it really is."""
+    """Yield a tool's installation, both at its path (a virtual environment) and its real path."""
     yield os.path.realpath(tool)
     for path in (Path(tool), Path(os.path.realpath(tool))):
         if path.parent.name in ("bin", "shims"):
@@ -92,15 +92,15 @@ def _parts_of(prefix: str) -> list[str]:
 
 @lru_cache(maxsize=1024)
 def without(trees: tuple[str, ...], hidden: tuple[str, ...]) -> tuple[str, ...]:
-    """The fewest paths that cover `trees` and nothing `hidden`. Landlock can only allow."""
+    """Return the fewest paths that cover `trees` and nothing `hidden`. Landlock cannot exclude."""
     kept: list[str] = []
-    for path in sorted(set(_around(set(trees), hidden)), key=lambda path: path.split("/")):
+    for path in sorted(set(_avoiding(set(trees), hidden)), key=lambda path: path.split("/")):
         if not kept or not is_within(path, kept[-1]):
             kept.append(path)
     return tuple(kept)
 
 
-def _around(trees: Iterable[str], hidden: Collection[str]) -> Iterator[str]:
+def _avoiding(trees: Iterable[str], hidden: Collection[str]) -> Iterator[str]:
     for tree in trees:
         inside = [secret for secret in hidden if is_within(secret, tree)]
         if not inside:
@@ -108,4 +108,4 @@ def _around(trees: Iterable[str], hidden: Collection[str]) -> Iterator[str]:
         elif tree not in inside:
             with suppress(OSError):
                 entries = [entry.path for entry in os.scandir(tree) if not entry.is_symlink()]
-                yield from _around(entries, inside)
+                yield from _avoiding(entries, inside)
