@@ -8,7 +8,7 @@ _MOST_BYTES = 100
 
 
 class FileNames:
-    """Hands out names that are safe in a path, and differ even where case does not count."""
+    """A source of names that are safe in a path, and differ in more than upper or lower case."""
 
     def __init__(self, taken: list[str] | None = None) -> None:
         self._taken = {_folded(name) for name in taken or ()}

@@ -1,4 +1,4 @@
-"""`bj-tourney intake`."""
+"""The `bj-tourney intake` command."""
 
 from pathlib import Path
 from typing import Annotated
@@ -19,17 +19,22 @@ def intake(
     ] = False,
     prefix: Annotated[
         str | None,
-        Option(metavar="TEXT", help="Take this off folders' names. By default what most share."),
+        Option(
+            metavar="TEXT", help="Remove this from folders' names. By default, what most share."
+        ),
     ] = None,
     max_size: Annotated[
         int,
-        whole_option(metavar="MIB", help="The most in one submission, unpacked. By default 100."),
+        whole_option(
+            metavar="MIB", help="The size limit of an unpacked submission. By default 100."
+        ),
     ] = 100,
 ) -> None:
     """Copy a class's submissions into the current folder, and write a players.toml for them."""
-    from blackjack.classroom.intake.output import summary
-    from blackjack.classroom.intake.run import take_in
+    from blackjack.classroom.intake.printout import summary
+    from blackjack.classroom.intake.take_in import take_in
     from blackjack.config import fields
 
     max_mib = fields.argument("--max-size", max_size, fields.whole(1, 4096))
-    emit(summary(take_in(source, Path(), add=add, prefix=prefix, max_mib=max_mib, tell=say)))
+    done = take_in(source, Path(), add=add, prefix=prefix, max_mib=max_mib, print_progress=say)
+    emit(summary(done))

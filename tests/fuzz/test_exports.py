@@ -1,5 +1,6 @@
 """Names in exports and archives, damaged archives, and Makefiles."""
 
+import io
 import resource
 import tarfile
 import tempfile
@@ -11,11 +12,11 @@ import yaml
 from hypothesis import example, given
 from hypothesis import strategies as st
 
-from blackjack.classroom.intake.makefile import programs_of
-from blackjack.classroom.intake.members import Kind, Member
-from blackjack.classroom.intake.uploads import read_uploads
+from blackjack.classroom.intake.archives import Kind, Member
+from blackjack.classroom.intake.makefile import Makefile
+from blackjack.classroom.intake.services import read_uploads
 from blackjack.errors import InputError
-from tests.classroom.intake.test_intake import MAIN, MAKE, Course, tarred, zipped
+from tests.classroom.intake.support import MAIN, MAKE, Course, tarred, zipped
 from tests.fuzz.inputs import costly, damaged, made_of
 from tests.support import linux_only, run
 
@@ -27,7 +28,7 @@ NAMES = made_of(
 
 
 def taken_in(archive):
-    """The entrants. Whatever the archive holds, all is written in its place, and can be run."""
+    """Return the entrants, after checking that the file loads and nothing else was written."""
     with tempfile.TemporaryDirectory() as folder:
         course = Course(Path(folder))
         try:
@@ -87,9 +88,9 @@ def test_a_damaged_archive_harms_only_its_owner(archive):
 )
 def test_a_canvas_name_is_read_back(student, late, ids, file):
     name = f"{student}{'_LATE' * late}_{ids[0]}_{ids[1]}_{file}"
-    (read,) = read_uploads([Member((name,), Kind.FILE)]).submissions
+    (read,) = read_uploads([Member((name,), Kind.FILE, io.BytesIO)]).submissions
     assert (read.name, read.late, read.ids) == (student, late, [str(ids[0])])
-    assert [member.path for member in read.attempts[0].members] == [file]
+    assert [member.path for member in read.attempts[""]] == [file]
 
 
 def gradescope(metadata):
@@ -135,7 +136,8 @@ def test_damaged_metadata_is_refused_or_loses_no_submission(metadata):
 )
 def test_a_makefiles_program_is_found_however_it_is_written(name, target, equals, output, others):
     rule = f"{target.format(name=name)}: a.o\n\tcc -o {output} a.o"
-    assert programs_of("\n".join([f"T{equals}{name}", "U = $(T)", *others, rule])) == {name: True}
+    text = "\n".join([f"T{equals}{name}", "U = $(T)", *others, rule])
+    assert Makefile(text).programs() == {name: True}
 
 
 @given(
@@ -148,7 +150,7 @@ def test_a_makefiles_program_is_found_however_it_is_written(name, target, equals
     )
 )
 def test_a_makefile_names_nothing_outside_its_folder_and_no_option(makefile):
-    for name in programs_of(makefile):
+    for name in Makefile(makefile).programs():
         assert set(name) <= set("abo/-") and name[0] not in "/-"
 
 

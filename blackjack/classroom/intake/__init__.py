@@ -1,1 +1,1 @@
-"""From a folder of submissions, or a course's export, to a players.toml."""
+"""Turns a class's submissions into a players.toml. Start reading at `take_in.py`."""

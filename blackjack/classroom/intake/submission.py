@@ -1,55 +1,55 @@
-"""One student's, or one group's, part of a source."""
+"""A class's work, divided among its students."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, field
-from typing import NamedTuple
+from typing import TypeVar
 
-from blackjack.classroom.intake.members import Kind, Member
+from blackjack.classroom.intake.archives import Kind, Member
 
-SET_ASIDE = ".superseded"
-"""The folder, in a submission's copy, of uploads that a later one replaced."""
+SUPERSEDED = ".superseded"
+"""The folder, in a submission's copy, that keeps earlier attempts and uploads."""
 
-
-class Attempt(NamedTuple):
-    """What was handed in at one time. `members` are named from its own top."""
-
-    members: list[Member]
-    when: str = ""
+_T = TypeVar("_T")
 
 
 @dataclass
 class Submission:
-    """`attempts` has the latest first. `notes` tell the instructor what was done to it.
-
-    `guesses` are the decisions that could change its grade.
-    """
+    """The work of one student or one group."""
 
     name: str
     ids: list[str]
-    attempts: list[Attempt]
+    attempts: dict[str, list[Member]]
+    """The files of each attempt, by its time as written (or ""), with the latest first."""
     late: bool = False
     notes: list[str] = field(default_factory=list)
+    """What was done to the copy, for the instructor to read."""
     guesses: list[str] = field(default_factory=list)
+    """The decisions that could change the grade."""
 
 
 @dataclass
 class Export:
-    """`left_out` holds what belongs to no student. `prefix` is what folders' names have lost."""
+    """All the submissions of a source, and the names that belong to no student (`left_out`)."""
 
-    kind: str
+    description: str
     submissions: list[Submission]
     left_out: list[str]
     prefix: str = ""
+    """The text that was removed from the start of folders' names."""
     is_plain: bool = False
-    """No service named its students: each folder or file is taken for one."""
+    """True if no service named the students, so that each folder or file counts as one."""
+
+
+def grouped(items: Iterable[_T], key: Callable[[_T], str]) -> dict[str, list[_T]]:
+    groups = defaultdict(list)
+    for item in items:
+        groups[key(item)].append(item)
+    return dict(groups)
 
 
 def by_top_name(members: Iterable[Member]) -> dict[str, list[Member]]:
-    groups = defaultdict(list)
-    for member in members:
-        groups[member.parts[0]].append(member)
-    return dict(groups)
+    return grouped(members, lambda member: member.parts[0])
 
 
 def is_folder(group: Sequence[Member]) -> bool:
@@ -57,5 +57,5 @@ def is_folder(group: Sequence[Member]) -> bool:
 
 
 def inside(group: Iterable[Member]) -> list[Member]:
-    """What is in one folder of `by_top_name`, named from there."""
-    return [member.below(1) for member in group if len(member.parts) > 1]
+    """Return the contents of one folder of `by_top_name`, with paths relative to that folder."""
+    return [member.renamed(*member.parts[1:]) for member in group if len(member.parts) > 1]

@@ -1,6 +1,6 @@
 import pytest
 
-from tests.classroom.intake.test_intake import Course
+from tests.classroom.intake.support import Course
 
 
 @pytest.fixture

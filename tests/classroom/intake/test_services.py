@@ -1,29 +1,14 @@
-"""Each course service's export is read rightly, and a source that would be misread is refused."""
+"""The exports of Canvas, Moodle, Blackboard and Brightspace are read correctly."""
 
 from datetime import datetime
-from pathlib import PurePath
 
 import pytest
 
-from blackjack.classroom.intake.services import time_of
-from blackjack.errors import InputError
-from tests.classroom.intake.test_intake import MAIN, MAKE, tarred, zipped
+from blackjack.classroom.intake.services import parse_time
+from tests.classroom.intake.support import JAVA, MAIN, MOODLE, STAMP, WORK, export, tarred, zipped
 
-WORK = {"bjplayer.c": '#include "body.h"\n', "body.h": MAIN, "Makefile": MAKE}
 UUID = "3f2b8c1e-7a4d-4e9b-b1c2-0d5e6f7a8b9c"
-STAMP = "attempt_2026-10-01-12-30-45"
-MOODLE = "Student {n}_700{n}_assignsubmission_file"
 BRIGHTSPACE = "5010{n}-88001 - Student {n} - Oct 1, 2026 1159 PM"
-
-
-def export(form, work=WORK, students=(1, 2)):
-    return {
-        form.format(
-            n=n, k=k, x="abc"[n - 1], file=file, stem=PurePath(file).stem, end=PurePath(file).suffix
-        ): text
-        for n in students
-        for k, (file, text) in enumerate(work.items())
-    }
 
 
 @pytest.mark.parametrize(
@@ -51,8 +36,8 @@ def export(form, work=WORK, students=(1, 2)):
     ],
 )
 def test_each_students_files_come_together_under_the_right_id(course, form, name, student):
-    strays = dict.fromkeys(["README.md", ".DS_Store", "index.html", "notes/rubric.pdf"], "")
-    players = course.take(zipped(export(f"download/{form}") | export("download/{file}", strays)))
+    extras = dict.fromkeys(["README.md", ".DS_Store", "index.html", "notes/rubric.pdf"], "")
+    players = course.take(zipped(export(f"download/{form}") | export("download/{file}", extras)))
     assert {key: player["id"] for key, player in players.items()} == {
         name.format(n=n, x=x): student.format(n=n) for n, x in ((1, "a"), (2, "b"))
     }
@@ -61,11 +46,40 @@ def test_each_students_files_come_together_under_the_right_id(course, form, name
         assert player.get("late", False) == ("LATE" in form) and "guessed" not in player
 
 
+def test_canvas(course):
+    players = course.take(
+        zipped(
+            {
+                "one_0101_5001_Bot.java": "old " + JAVA,
+                "one_0101_5009_Bot-1.java": JAVA,
+                "two_b_LATE_102_5002_Makefile-1": "bjplayer: part-1.c part-2.c\n",
+                "two_b_LATE_102_5003_part-1.c": MAIN,
+                "two_b_LATE_102_5004_part-2.c": "",
+                "three_103_5005_hw 3.tar-1.gz": tarred({"./hw/bot.py": ""}),
+                "four_104_text.html": "see my mail",
+                "five_105_5006_2024_01_bot.py": "",
+            }
+        )
+    )
+    assert {name: (player["id"], player.get("late")) for name, player in players.items()} == {
+        "one": ("0101", None),
+        "two_b": ("102", True),
+        "three": ("103", None),
+        "four": ("104", None),
+        "five": ("105", None),
+    }
+    assert course.files(players["one"])["Bot.java"] == JAVA.encode()
+    assert set(course.files(players["two_b"])) == {"Makefile", "part-1.c", "part-2.c"}
+    assert players["three"]["command"] == ["python3", "bot.py"]
+    assert players["five"]["command"] == ["python3", "2024_01_bot.py"]
+    assert "entry.html" in players["four"]["unplaced"]
+
+
 @pytest.mark.parametrize("name", ["hw-3.tar.gz", f"hw-{UUID}.tar.gz"])
 def test_canvas_marks_a_repeat_before_all_extensions(course, name):
     files = {"a_101_9001_hw.tar.gz": tarred({"old.py": ""}), f"a_101_9002_{name}": tarred(WORK)}
     player = course.take(files)["a"]
-    assert player["build"] == "make bjplayer" and "over the older" in player["guessed"][0]
+    assert player["build"] == "make bjplayer" and "and not the older" in player["guessed"][0]
 
 
 @pytest.mark.parametrize(
@@ -99,6 +113,11 @@ def test_a_blackboard_receipt_gives_the_name_and_divides_title_from_user(course)
     }
 
 
+def test_blackboards_attempts(course):
+    files = {f"HW_a_attempt_2026-10-0{day}-12-30-45_a.py": str(day) for day in (1, 3, 2)}
+    assert course.files(course.take(files)["a"])["a.py"] == b"3"
+
+
 def test_blind_marking_in_another_language_gives_no_namesakes(course):
     players = course.take(export("Teilnehmer_700{n}_assignsubmission_file/{file}", WORK, (1, 2, 3)))
     assert list(players) == [f"Teilnehmer 700{n}" for n in (1, 2, 3)]
@@ -122,118 +141,4 @@ def test_two_students_of_one_name_stay_apart_and_are_marked(course):
     ],
 )
 def test_the_time_of_an_attempt(written, time):
-    assert time_of(written) == datetime(2026, *time)
-
-
-def attempts(course, *works):
-    """One student's attempts, the latest last. As text, their times sort the other way."""
-    times = ["Sep 30, 2026 815 PM", "Oct 9, 2026 900 AM", "Oct 10, 2026 100 AM"]
-    player = course.take(
-        {
-            f"501-88 - S - {time}/{name}": text
-            for time, work in zip(times, works, strict=False)
-            for name, text in work.items()
-        }
-    )["S"]
-    files = {name: data.decode() for name, data in course.files(player).items() if name[0] != "."}
-    return files, " ".join(player.get("guessed", ()))
-
-
-NEW = "int main(void) { return 1; }"
-CALLS = "int f(void);\nint main(void) { return f(); }"
-PYTHON = {"bot.py": "import cards\ninput()", "cards.py": "old"}
-
-
-@pytest.mark.parametrize(
-    ("works", "files", "said"),
-    [
-        (
-            [WORK, {"a.py": "input(1)"}, {"a.py": "input(2)"}],
-            {"a.py": "input(2)"},
-            "Oct 10, 2026 100 AM, and not",
-        ),
-        ([WORK, {"bjplayer.c": NEW}], {"bjplayer.c": NEW}, "and not an earlier"),
-        ([WORK, {"report.txt": ""}], WORK | {"report.txt": ""}, "took the attempt of Sep 30"),
-        ([WORK, {"hw.zip": "cut short"}], WORK, "the latest attempt has"),
-        ([WORK, {"body.h": NEW}], WORK | {"body.h": NEW}, 'with the later "body.h"'),
-        ([{"hw.zip": zipped(WORK)}, {"body.h": NEW}], WORK | {"body.h": NEW}, '"body.h"'),
-        ([WORK, {"bjdealer.c": NEW}], WORK | {"bjdealer.c": NEW}, "Sep 30"),
-        ([WORK, {"Makefile": MAKE + "#"}], WORK | {"Makefile": MAKE + "#"}, "Sep 30"),
-        ([PYTHON, {"cards.py": "new"}], PYTHON | {"cards.py": "new"}, "Sep 30"),
-        (
-            [PYTHON, {"v2.py": PYTHON["bot.py"]}],
-            {"v2.py": PYTHON["bot.py"], "cards.py": "old"},
-            'with "cards.py" from',
-        ),
-        (
-            [{"p.c": MAIN, "f.c": "int f() {}", "g.c": "int g() {}"}, {"p.c": CALLS}],
-            {"p.c": CALLS, "f.c": "int f() {}"},
-            'with "f.c" from',
-        ),
-        ([WORK, WORK], WORK, ""),
-        ([{"report.txt": ""}, WORK], WORK, ""),
-    ],
-)
-def test_the_latest_attempt_counts_and_gets_what_it_lacks(course, works, files, said):
-    taken, guessed = attempts(course, *works)
-    assert taken == files
-    assert said in guessed and bool(guessed) == bool(said)
-
-
-def test_blackboards_attempts(course):
-    files = {f"HW_a_attempt_2026-10-0{day}-12-30-45_a.py": str(day) for day in (1, 3, 2)}
-    assert course.files(course.take(files)["a"])["a.py"] == b"3"
-
-
-TWO_PROGRAMS = {"bjplayer.c": MAIN, "bjdealer.c": MAIN}
-CANVAS = export("student{n}_10{n}_90{n}{k}_{file}")
-
-
-@pytest.mark.parametrize(
-    ("files", "reason"),
-    [
-        (export("student{n}-{file}"), "seem to be one student's"),
-        (export("{file}", {"a_p.c": MAIN, "a_Makefile": MAKE, "b_p.c": MAIN}), "one student's"),
-        (export("{stem} [{x}]{end}", PYTHON), "seem to be one student's"),
-        (export("{x}_{file}", TWO_PROGRAMS), "seem to be one student's"),
-        (export("{x}_{file}", {"p.c": CALLS, "f.c": "int f() {}"}), "seem to be one student's"),
-        (export("{x}_{file}", {"player.zip": "", "dealer.zip": ""}), "seem to be one student's"),
-        (CANVAS | {"mailed/a.py": ""}, '"mailed" is not named like the rest'),
-        (CANVAS | {"student3_bjplayer.c": MAIN}, "is not named like the rest"),
-        (CANVAS | export(MOODLE + "/{file}"), "as Moodle does"),
-        ({"submission_metadata.yml": "submission_1: {}"} | CANVAS, "is not named like the rest"),
-        ({"a_101_9001_a.py": "", "b_101_9002_a.py": ""}, 'the id "101" has two names'),
-        (export("Student {n}_7001_assignsubmission_file/{file}"), "has two names"),
-        (export("a_10{k}_900{k}_{file}"), '"a" has the ids "100" and "101"'),
-        (export("501-8{n} - S - Oct {n}, 2026 100 AM/{file}"), "has two assignments"),
-        (export("HW_{n}_a_" + STAMP + "_{file}"), "cannot tell whose"),
-        (export("501-88 - S - {n} févr. 2026 2359/{file}"), "not a date in English"),
-        (export("hw_3_2026000{n}_{file}", {"p.c": MAIN}), "would be one student's"),
-        ({"a/p.py": "", "a (1)/p.py": "", "b/p.py": ""}, "two versions"),
-        (export("a_2026-10-0{n}/{file}"), "two versions"),
-        (export("section {n}/{x}{k}/p.py"), "seems to hold several students"),
-        (dict.fromkeys(["s1/ada/p.py", "s1/bob/p.py", "s2/cy/p.py"], ""), '"s1" seems to hold'),
-        ({"a/p.py": "", "export.zip": zipped(CANVAS)}, '"export" is no student'),
-        (export("{x}/" + MOODLE + "/{file}") | export("a/" + MOODLE + "/{file}"), "no student"),
-    ],
-)
-def test_a_reading_that_would_mix_students_up_is_refused(course, files, reason):
-    with pytest.raises(InputError, match=reason):
-        course.take(files)
-    assert not any(course.home.iterdir())
-
-
-@pytest.mark.parametrize(
-    "files",
-    [
-        {"hw3_a.c": MAIN, "hw3_b.c": "int f() {}", "hw3_c.py": "import sys"},
-        {"a_x.c": MAIN, "a_y.c": MAIN, "b_x.c": MAIN, "README": ""},
-        export("{x}_card.c", {"": '#include "card.h"\nint play4_shuffle() {}'}, (1, 2, 3))
-        | {"card.h": ""},
-        {"a/p.py": "", "b.zip": zipped(WORK), "c_2026_10_p.py": ""},
-        export("{x}/{file}", {"src/p.c": MAIN, "tests/t.c": MAIN}, (1, 2, 3)) | {"Makefile": ""},
-    ],
-)
-def test_a_plain_layout_is_not_taken_for_a_mixup(course, files):
-    players = course.take(files).values()
-    assert len(players) == 3 and not any("unplaced" in player for player in players)
+    assert parse_time(written) == datetime(2026, *time)

@@ -1,8 +1,8 @@
-"""Which C files a program without a Makefile is built from."""
+"""The C files that a program without a Makefile is built from."""
 
 import pytest
 
-from blackjack.classroom.intake.linking import leftovers
+from blackjack.classroom.intake.source_code import Code, files_in, files_to_link
 
 VALUE = "int value(char rank) { if (rank) { return rank; } return '}' + '{'; }\n"
 CALLS = "int value(char);\nint main(void) { return value('A'); }\n"
@@ -28,7 +28,9 @@ ALONE = "int main(void) { return 0; }\n"
         (CALLS, {"c.c": "int a;\n#if X\nint f() {\n#else\nint f(int b) {\n#endif\n}" + VALUE}, []),
     ],
 )
-def test_only_what_nothing_needs_is_left_out(main, others, left_out):
-    sources = [name for name in others if name.endswith(".c")]
-    headers = [text for name, text in others.items() if name not in sources]
-    assert leftovers("main.c", sources, {"main.c": main, **others}, headers) == left_out
+def test_only_what_nothing_needs_is_left_out(tmp_path, main, others, left_out):
+    for name, text in {"main.c": main, **others}.items():
+        (tmp_path / name).write_text(text)
+    sources = [tmp_path / name for name in others if name.endswith(".c")]
+    linked = files_to_link(tmp_path / "main.c", sources, Code(files_in(tmp_path)))
+    assert [file.name for file in sources if file not in linked] == left_out
