@@ -1,4 +1,4 @@
-"""A player's side of a connection: it answers each request, and says nothing else."""
+"""The player's side of a connection, which sends one reply to each request."""
 
 import asyncio
 from collections.abc import Awaitable, Callable
@@ -13,15 +13,15 @@ from blackjack.net.sockets import BROKEN
 from blackjack.process.event_loop import task_group
 from blackjack.text import quoted
 
-_FIRST_WORD_SECONDS = 5.0
+_FIRST_REQUEST_SECONDS = 5.0
 _SILENCE_WARNING = (
-    "Connected, but the server has said nothing yet, and a tournament speaks first. Still waiting: "
-    "check the address, the port, and whether it wants TLS"
+    "Connected, but the server has sent nothing yet, and a tournament sends the first message. "
+    "Still waiting. Check the address, the port, and whether the server uses TLS"
 )
 
 
-class StrangeRequest(Exception):
-    """Raised by whoever answers, for a request that is no part of its game."""
+class UnknownRequest(Exception):
+    """The error that an `answer` function raises for a request that is not part of its game."""
 
 
 async def answer_requests(
@@ -29,9 +29,9 @@ async def answer_requests(
     answer: Callable[[str, Any], Awaitable[object]],
     warn: Callable[[str], None],
 ) -> None:
-    """Until the server closes the connection, which also cancels an answer in the making.
+    """Answer requests until the server closes the connection, which cancels an unfinished answer.
 
-    `answer` gets a request's name and its content: None for one that is a name alone.
+    `answer` gets a request's name and its content. The content is None if the request is a string.
     """
     incoming = JsonStream()
     requests: asyncio.Queue[object] = asyncio.Queue(1)
@@ -44,7 +44,7 @@ async def answer_requests(
             with suppress(*BROKEN):
                 await stream.send(reply)
 
-    silence = asyncio.get_running_loop().call_later(_FIRST_WORD_SECONDS, warn, _SILENCE_WARNING)
+    silence = asyncio.get_running_loop().call_later(_FIRST_REQUEST_SECONDS, warn, _SILENCE_WARNING)
     try:
         async with stream, task_group() as tasks:
             tasks.start_soon(reply_to)
@@ -54,9 +54,9 @@ async def answer_requests(
                     while (request := incoming.take()) is not INCOMPLETE:
                         await requests.put(request)
             tasks.cancel_scope.cancel()
-    except (BadMessage, StrangeRequest):
+    except (BadMessage, UnknownRequest):
         raise HostError(
-            f"the server sent {quoted(incoming.taken)}, which is no request of this game. "
+            f"the server sent {quoted(incoming.taken)}, which is not a request of this game. "
             "Check the address and the port"
         ) from None
     finally:
@@ -68,4 +68,4 @@ def _name_and_content(request: object) -> tuple[str, Any]:
         return request, None
     if isinstance(request, dict) and len(request) == 1:
         return request.popitem()
-    raise StrangeRequest
+    raise UnknownRequest

@@ -1,4 +1,4 @@
-"""What surrounds a game of any kind between remote players: `start-game` and `end-game`."""
+"""Plays a game of any kind between the `start-game` and `end-game` messages."""
 
 from collections.abc import Sequence
 from typing import Protocol
@@ -11,27 +11,28 @@ from blackjack.tournament.matches import Outcome, lost_by_fault
 
 
 class Contest(Protocol):
-    """One game, as the frame sees it."""
+    """One game with remote players, such as blackjack or backgammon."""
 
     def opening(self, seat: int) -> object:
-        """What `start-game` tells that seat."""
+        """Return the content of `start-game` for that seat."""
 
     async def play(self) -> Outcome:
-        """A peer that is in trouble from the start must lose by its fault."""
+        """Play the game. A peer that has a pending fault from the start must lose by it."""
 
     def closing(self, seat: int, outcome: Outcome) -> object:
-        """The state that `end-game` tells that seat, given the outcome as it now stands."""
+        """Return the state to send to that seat in `end-game`, for the outcome so far."""
 
 
 async def play_contest(contest: Contest, peers: Sequence[Peer | None], seconds: float) -> Outcome:
-    """`peers` is by seat, with None for a player that needs no telling.
+    """Send `start-game`, play, and send `end-game`, to the winner first.
 
-    `seconds` is the time for each reply of the frame's own.
+    `peers` is in seat order, with None for a player that is not remote. `seconds` is the time
+    limit for the replies to these two messages.
     """
-    async with task_group() as greetings:
+    async with task_group() as tasks:
         for seat, peer in enumerate(peers):
             if peer:
-                greetings.start_soon(_start, peer, contest.opening(seat), seconds)
+                tasks.start_soon(_start, peer, contest.opening(seat), seconds)
     outcome = await contest.play()
     winner_first = sorted(range(len(peers)), key=lambda seat: seat != outcome.winner)
     for seat in winner_first:
@@ -42,22 +43,22 @@ async def play_contest(contest: Contest, peers: Sequence[Peer | None], seconds: 
 
 async def _start(peer: Peer, opening: object, seconds: float) -> None:
     peer.in_game = True
-    if not peer.trouble:
+    if not peer.pending_fault:
         peer.forget_transcript()
     await peer.request({"start-game": opening}, OKAY, seconds)
 
 
 async def _end(peer: Peer, seat: int, state: object, outcome: Outcome, seconds: float) -> Outcome:
-    """A match counts one fault for each seat. Any more is left standing, for its next match."""
+    """Send `end-game`. A second fault of one seat stays pending, and counts in its next match."""
     if outcome.faults[seat]:
-        peer.pardon()
+        peer.clear_fault()
     answered = await peer.request({"end-game": [state, outcome.winner == seat]}, OKAY, seconds)
     peer.in_game = False
     if answered or outcome.faults[seat]:
         return outcome
     faults = list(outcome.faults)
     faults[seat] = peer.fault(max(outcome.rounds, 1), "at the end of the game")
-    peer.pardon()
+    peer.clear_fault()
     lost = lost_by_fault(faults)
     return msgspec.structs.replace(
         outcome, winner=lost.winner, decided_by=lost.decided_by, faults=lost.faults

@@ -6,7 +6,7 @@ from typing import Any, Final
 import msgspec
 
 MAX_MESSAGE = 64 * 1024
-"""Bytes in one value, with the white space before it."""
+"""The most bytes in one value, including the white space before it."""
 
 MAX_DEPTH = 16
 
@@ -23,7 +23,7 @@ _encode = msgspec.json.Encoder().encode
 
 
 class BadMessage(Exception):
-    """The text completes "it sent ...", as in `a message that is not JSON`."""
+    """An unreadable message. The text follows "it sent", as in `a message that is not JSON`."""
 
 
 def encode(value: object) -> bytes:
@@ -31,17 +31,17 @@ def encode(value: object) -> bytes:
 
 
 class JsonStream:
-    """A value may come in pieces, span lines or lack its newline. Each byte is scanned once.
+    """A buffer of JSON values, which may come in pieces, span lines or lack their newline.
 
-    Nothing marks the end of a bare number or word, so it is taken as far as it has come. No
-    message is one, and it is refused either way.
+    Each byte is scanned once. Nothing marks the end of a bare number or word, so it is taken as
+    far as it has arrived. That is safe, since no valid message is a bare number or word.
     """
 
     def __init__(self) -> None:
         self.unread = bytearray()
         self.taken = b""  # the text of the latest value, or of what was refused
         self._scanned = 0
-        self._closers: list[int] = []  # that are still due, a string's quote included
+        self._closers: list[int] = []  # the closing brackets and quote that are still expected
 
     def feed(self, data: bytes) -> None:
         self.unread += data
@@ -54,7 +54,7 @@ class JsonStream:
         self._cut(len(self.unread))
 
     def take(self) -> Any:
-        """The next value, or INCOMPLETE. BadMessage drops all that has come."""
+        """Return the next value, or INCOMPLETE. On bad input, empty the buffer and raise."""
         try:
             end = self._find_end()
             if (end or len(self.unread)) > MAX_MESSAGE:
@@ -75,7 +75,7 @@ class JsonStream:
         self._closers.clear()
 
     def _find_end(self) -> int:
-        """Where the first value ends; 0 if it has not."""
+        """Return where the first value ends, or 0 if it is incomplete."""
         text, closers, at = self.unread, self._closers, self._scanned
         if not closers:
             word = _WORD.match(text, at)

@@ -1,4 +1,4 @@
-"""A timed conversation of requests and replies with one player over a stream."""
+"""The server's side of one connection: it sends requests, times the replies and finds faults."""
 
 import asyncio
 import errno
@@ -23,66 +23,66 @@ _QUOTE_WIDTH = 60
 _FAILURES_AT_OUR_END = (errno.ENOBUFS, errno.ENOMEM, errno.ENETDOWN)
 
 
-class Due(NamedTuple, Generic[T]):
-    """A reply: how it looks, for a message, and what it means, or None for any other shape."""
+class Expected(NamedTuple, Generic[T]):
+    """The reply that a request expects."""
 
-    form: str
-    read: Callable[[Any], T | None]
+    form: str  # how it looks, for a fault's message
+    read: Callable[[Any], T | None]  # returns what it means, or None for a reply of another shape
 
 
-OKAY = Due('"okay"', lambda reply: reply == "okay" or None)
+OKAY = Expected('"okay"', lambda reply: reply == "okay" or None)
 
 
 def only(reply: Any, key: str) -> Any:
-    """The value in `{key: value}`; None for anything else."""
+    """Return the value in `{key: value}`, or None if the reply has any other shape."""
     return reply.get(key) if isinstance(reply, dict) and len(reply) == 1 else None
 
 
-class PeerFault(NamedTuple):
-    """A fault, but for the round: `deed` comes before that in the message, and `detail` after."""
+class PendingFault(NamedTuple):
+    """A fault whose round is not known yet. Its message will be `action`, the round, `detail`."""
 
     kind: FaultKind
-    deed: str
+    action: str
     detail: str = ""
     between_games: bool = False
 
 
 class Peer(asyncio.Protocol):
-    """The server's side of one connection. It is read all the time, asked or not.
+    """The connection to one remote player. It is read all the time, also between requests.
 
-    Its first trouble stands until it is pardoned, and meanwhile nothing is sent. Trouble of a kind
-    that is not in `forgive`, and any that leaves the stream in doubt, closes the connection.
+    The first fault stays pending until it is cleared, and meanwhile nothing is sent. A fault closes
+    the connection, unless its kind is in `forgive` and the stream can still be trusted.
 
-    A reply is judged, and the next request sent, in the event loop's own callback: a stream with a
-    task for each direction costs several times as much as the game.
+    A reply is judged, and the next request sent, in the event loop's own callback. A stream with a
+    task for each direction would cost several times as much as the game.
     """
 
     def __init__(self) -> None:
-        self.trouble: PeerFault | None = None
+        self.pending_fault: PendingFault | None = None
         self.is_open = True
         self.forgive: Collection[FaultKind] = ()
         self.in_game = False
         self.secret = ""  # kept out of every fault
         self._transport: asyncio.Transport | None = None
         self._incoming = JsonStream()
-        self._ignored = 0  # bytes, since its trouble began
+        self._ignored = 0  # bytes received while a fault is pending
         self._exchanged: deque[tuple[str, bytes]] = deque(maxlen=_TRANSCRIPT_LINES)
         self._clock: Clock | None = None
-        self._pending: tuple[Due[Any], Callable[[Any], object]] | None = None
-        self._is_backed_up = False  # it has left so much unread that the last request is still here
+        self._awaited: tuple[Expected[Any], Callable[[Any], object]] | None = None
+        self._is_backed_up = False  # the player does not read, so our last request is not sent yet
         self._ended = asyncio.Event()
         self._error: Exception | None = None
 
     @classmethod
-    def absent(cls, deed: str) -> "Peer":
-        """Stands in for a player that never connected."""
+    def absent(cls, action: str) -> "Peer":
+        """Return a closed peer with a `no_start` fault, for a player that is not connected."""
         peer = cls()
         peer.close()
-        peer.trouble = PeerFault(FaultKind.NO_START, deed)
+        peer.pending_fault = PendingFault(FaultKind.NO_START, action)
         return peer
 
-    async def attend(self) -> None:
-        """Until the connection is closed. A bug of ours in a callback is raised here."""
+    async def wait_closed(self) -> None:
+        """Wait until the connection is closed. Raise any error of ours from a callback."""
         try:
             await self._ended.wait()
         finally:
@@ -92,20 +92,22 @@ class Peer(asyncio.Protocol):
 
     @contextmanager
     def timed(self, allowance: Allowance) -> Iterator[None]:
-        """Replies are held to `allowance` meanwhile. Our own lag is not charged to them."""
+        """Time the replies against `allowance`. Our own delays are not charged to the player."""
         self._clock = clock = Clock(allowance, self, lambda: None, self._fail)
         try:
             yield
         finally:
             clock.close()
-            self._clock = self._pending = None
+            self._clock = self._awaited = None
 
-    def ask(self, request: object, due: Due[T], on_reply: Callable[[T | None], object]) -> bool:
-        """Whether it could be asked. Then `on_reply` gets the reply, or None for trouble."""
-        if self.trouble or not self.is_open or self._transport is None:
+    def ask(
+        self, request: object, reply: Expected[T], on_reply: Callable[[T | None], None]
+    ) -> bool:
+        """Send a request, or return False. `on_reply` will get the reply, or None for a fault."""
+        if self.pending_fault or not self.is_open or self._transport is None:
             return False
-        assert self._pending is None, "the last request is not answered yet"
-        self._pending = due, on_reply
+        assert self._awaited is None, "the last request is not answered yet"
+        self._awaited = reply, on_reply
         message = encode(request)
         self._exchanged.append(("<", message))
         if self._clock:
@@ -113,8 +115,8 @@ class Peer(asyncio.Protocol):
         self._transport.write(message)
         return True
 
-    async def request(self, request: object, due: Due[T], seconds: float) -> T | None:
-        """The reply, or None if it is in trouble."""
+    async def request(self, request: object, expected: Expected[T], seconds: float) -> T | None:
+        """Send a request and return its reply, or None for a fault."""
         reply: asyncio.Future[T | None] = asyncio.get_running_loop().create_future()
 
         def take(value: T | None) -> None:
@@ -122,27 +124,29 @@ class Peer(asyncio.Protocol):
                 reply.set_result(value)
 
         with self.timed(Allowance(seconds, seconds, math.inf, math.inf)):
-            return await reply if self.ask(request, due, take) else None
+            return await reply if self.ask(request, expected, take) else None
 
-    def blame(self, kind: FaultKind, deed: str, detail: str = "", *, fatal: bool = False) -> None:
-        """Also for what only the game can judge, such as an illegal move."""
-        if self.trouble is None or fatal:
-            self.trouble = PeerFault(kind, deed, detail, between_games=not self.in_game)
+    def blame(self, kind: FaultKind, action: str, detail: str = "", *, fatal: bool = False) -> None:
+        """Record a fault. A game calls this too, for what only it can judge."""
+        if self.pending_fault is None or fatal:
+            self.pending_fault = PendingFault(kind, action, detail, between_games=not self.in_game)
         if fatal or kind not in self.forgive:
             self.close()
         self._deliver(None)
 
     def fault(self, round_number: int, when: str) -> Fault | None:
-        """Its trouble, if it has any, given such words as `in round 3`."""
-        if self.trouble is None:
+        """Return the pending fault, if there is one. `when` is a phrase such as `in round 3`."""
+        if self.pending_fault is None:
             return None
-        kind, deed, detail, between_games = self.trouble
+        kind, action, detail, between_games = self.pending_fault
         if self._transport is not None:
-            deed += " before this game" if between_games else f" {when}"
-        return Fault(kind, round_number, deed + detail, self.transcript(), forgivable=self.is_open)
+            action += " before this game" if between_games else f" {when}"
+        return Fault(
+            kind, round_number, action + detail, self.transcript(), forgivable=self.is_open
+        )
 
     def transcript(self) -> tuple[str, ...]:
-        """The last messages exchanged, safe to show."""
+        """Return the last messages exchanged, in a form that is safe to show."""
         return tuple(
             f"{arrow} {self._shown(text.rstrip(), _TRANSCRIPT_WIDTH)}"
             for arrow, text in self._exchanged
@@ -151,20 +155,20 @@ class Peer(asyncio.Protocol):
     def without_secret(self, text: str) -> str:
         return text.replace(self.secret, "[token]") if self.secret else text
 
-    def pardon(self) -> None:
-        """Start afresh, if the connection is still open."""
+    def clear_fault(self) -> None:
+        """Forget the pending fault, if the connection is still open."""
         if self.is_open:
-            self.trouble, self._ignored = None, 0
+            self.pending_fault, self._ignored = None, 0
 
     def forget_transcript(self) -> None:
         self._exchanged.clear()
 
     def close(self) -> None:
-        """At once, and with nothing more sent."""
+        """Close the connection at once, and send nothing more."""
         if self.is_open and self._transport:
             self._transport.abort()
         self.is_open = False
-        self._incoming = JsonStream()  # half a message from each of a crowd would add up
+        self._incoming = JsonStream()  # unfinished messages of many connections would add up
         self._ended.set()
         self._deliver(None)
 
@@ -172,17 +176,20 @@ class Peer(asyncio.Protocol):
         return Activity(cpu=0.0, asleep=True)
 
     def look_again(self) -> None:
-        """A reply is taken as it comes, so there is none to look for."""
+        """Do nothing, since each reply is handled as soon as it arrives."""
 
     def time_is_up(self, limit: Limit) -> None:
         assert self._clock is not None
         allowance = self._clock.allowance
         if limit is Limit.GAME:
-            deed, detail = "ran out of time", f": it used up its {allowance.game:g} s a game"
+            action, detail = (
+                "ran out of time",
+                f": it used up its {allowance.game:g} s for the game",
+            )
         else:
             seconds = allowance.start if limit is Limit.START else allowance.move
-            deed, detail = "timed out", f"{self._what_was_due()} within {seconds:g} s"
-        self.blame(FaultKind.TIMEOUT, deed, detail + self._unfinished(), fatal=True)
+            action, detail = "timed out", f"{self._what_was_expected()} within {seconds:g} s"
+        self.blame(FaultKind.TIMEOUT, action, detail + self._unfinished(), fatal=True)
 
     def connection_made(self, transport: asyncio.BaseTransport) -> None:
         self._transport = cast(asyncio.Transport, transport)
@@ -207,9 +214,9 @@ class Peer(asyncio.Protocol):
             if isinstance(exc, MemoryError) or getattr(exc, "errno", 0) in _FAILURES_AT_OUR_END:
                 raise HostError(f"this machine's network failed: {str(exc) or 'out of memory'}")
             if self.is_open:
-                deed = "lost its connection" if exc else "closed its connection"
-                detail = self._what_was_due() + self._unfinished()
-                self.blame(FaultKind.EXITED, deed, detail, fatal=True)
+                action = "lost its connection" if exc else "closed its connection"
+                detail = self._what_was_expected() + self._unfinished()
+                self.blame(FaultKind.EXITED, action, detail, fatal=True)
         except Exception as error:
             self._fail(error)
 
@@ -218,59 +225,59 @@ class Peer(asyncio.Protocol):
         self._ended.set()
 
     def _take(self, data: bytes) -> None:
-        if self.trouble:
+        if self.pending_fault:
             self._ignored += len(data)
             if self._ignored > MAX_MESSAGE:
                 self.close()
             return
         incoming = self._incoming
         incoming.feed(data)
-        if self._pending is None or self._is_backed_up:
-            self._refuse_surplus("sent {} unasked")
+        if self._awaited is None or self._is_backed_up:
+            self._refuse_extra("sent {} without being asked")
             return
         try:
             value = incoming.take()
         except BadMessage as what:
             self._exchanged.append((">", incoming.taken))
-            detail = f"{self._what_was_due()}. It began {self._quoted(incoming.taken)}"
+            detail = f"{self._what_was_expected()}. It began {self._quoted(incoming.taken)}"
             self.blame(FaultKind.MALFORMED, f"sent {what}", detail)
             return
         if value is INCOMPLETE:
             return
         self._exchanged.append((">", incoming.taken))
-        reply = self._pending[0].read(value)
+        reply = self._awaited[0].read(value)
         if reply is None:
-            deed = f"sent {self._quoted(incoming.taken)}"
+            action = f"sent {self._quoted(incoming.taken)}"
             incoming.discard()
-            self.blame(FaultKind.MALFORMED, deed, self._what_was_due())
-        elif not self._refuse_surplus("sent {} after its reply"):
+            self.blame(FaultKind.MALFORMED, action, self._what_was_expected())
+        elif not self._refuse_extra("sent {} after its reply"):
             self._deliver(reply)
 
-    def _refuse_surplus(self, deed: str) -> bool:
-        """Whether there was any. White space is none, up to the size of a message."""
+    def _refuse_extra(self, action: str) -> bool:
+        """Blame the player and return True if it sent anything more but a little white space."""
         incoming = self._incoming
         if incoming.is_blank and len(incoming.unread) <= MAX_MESSAGE:
             return False
         incoming.discard()
         self._exchanged.append((">", incoming.taken))
         what = self._quoted(incoming.taken) if incoming.taken else "endless white space"
-        self.blame(FaultKind.OUT_OF_TURN, deed.format(what), ". Send one reply to each request")
+        self.blame(FaultKind.OUT_OF_TURN, action.format(what), ". Send one reply to each request")
         return True
 
     def _deliver(self, reply: object) -> None:
-        if self._pending:
-            (_, on_reply), self._pending = self._pending, None
+        if self._awaited:
+            (_, on_reply), self._awaited = self._awaited, None
             if self._clock:
                 self._clock.stop()
             on_reply(reply)
 
-    def _what_was_due(self) -> str:
-        return f", when {self._pending[0].form} was due" if self._pending else ""
+    def _what_was_expected(self) -> str:
+        return f", when {self._awaited[0].form} was expected" if self._awaited else ""
 
     def _unfinished(self) -> str:
         if self._incoming.is_blank:
             return ""
-        return f". Its reply had got as far as {self._quoted(bytes(self._incoming.unread).strip())}"
+        return f". Its unfinished reply was {self._quoted(bytes(self._incoming.unread).strip())}"
 
     def _quoted(self, text: bytes) -> str:
         return f"`{self._shown(text, _QUOTE_WIDTH)}`"  # JSON has quotes of its own

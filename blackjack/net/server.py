@@ -1,13 +1,13 @@
-"""Accepts connections, and keeps strangers from standing in a player's way."""
+"""Accepts connections, and keeps those that are not admitted from blocking a real player."""
 
 import asyncio
+import asyncio.sslproto
 import errno
 import socket
 import ssl
 from collections import Counter
 from collections.abc import AsyncIterator, Awaitable, Callable
 from contextlib import asynccontextmanager
-from functools import partial
 from typing import TypeAlias
 
 import anyio
@@ -16,30 +16,32 @@ from anyio.abc import TaskGroup
 from blackjack.errors import HostError
 from blackjack.net.peer import Peer
 from blackjack.net.sockets import tune
-from blackjack.net.tls import TlsLayer
 from blackjack.process import host
 from blackjack.process.event_loop import task_group
 
-MAX_STRANGERS = 256
-"""Connections that are not admitted yet. One more pushes another out, and is never turned away."""
+MAX_PENDING = 256
+"""The most connections that may wait to be admitted. A new one then replaces an old one."""
 
 _TLS_SECONDS = 10.0
+_TLS_BUFFER = 16 * 1024  # asyncio's own size, 256 KiB for each connection, has no public setting
 _PAUSE_AFTER_ERROR = 0.02
 
 Greeter: TypeAlias = Callable[[Peer], Awaitable[bool]]
-"""Questions a newcomer, within a time limit, and says whether it is admitted."""
+"""A function that questions a new connection, within a time limit, and returns True to admit it."""
 
 
 @asynccontextmanager
 async def open_server(
     listening: socket.socket, greet: Greeter, tls: ssl.SSLContext | None = None
 ) -> AsyncIterator["Server"]:
-    """The door takes `listening` over. On leaving, every connection is closed."""
+    """Accept connections on `listening`. On leaving, close it and every connection."""
     host.make_room_for_children()  # which raises the limit on open files
+    if tls:
+        asyncio.sslproto.SSLProtocol.max_size = _TLS_BUFFER
     async with task_group() as tasks:
-        door = Server(tasks, greet, tls)
-        tasks.start_soon(door.accept_from, listening)
-        yield door
+        server = Server(tasks, greet, tls)
+        tasks.start_soon(server.accept_from, listening)
+        yield server
         tasks.cancel_scope.cancel()
 
 
@@ -49,13 +51,13 @@ class Server:
         self._greet = greet
         self._tls = tls
         self._accepting = anyio.CancelScope()
-        self._strangers: dict[anyio.CancelScope, str] = {}  # where each is from, oldest first
+        self._pending: dict[anyio.CancelScope, str] = {}  # the address of each, oldest first
 
-    def shut(self) -> None:
-        """Stop listening and drop the strangers. Those who were admitted stay connected."""
+    def stop_accepting(self) -> None:
+        """Stop listening, and close the connections that are not admitted yet."""
         self._accepting.cancel()
-        for stranger in self._strangers:
-            stranger.cancel()
+        for greeting in self._pending:
+            greeting.cancel()
 
     async def accept_from(self, listening: socket.socket) -> None:
         listening.setblocking(False)
@@ -69,54 +71,51 @@ class Server:
             connection, (origin, *_) = listening.accept()
         except BlockingIOError:
             return
-        except OSError as error:  # it has left already, or we are out of descriptors
-            if error.errno in (errno.EMFILE, errno.ENFILE) and not self._strangers:
+        except OSError as error:  # the client has left already, or we are out of descriptors
+            if error.errno in (errno.EMFILE, errno.ENFILE) and not self._pending:
                 raise HostError(
                     f"cannot let another player in: {error.strerror}. Raise `ulimit -n`"
                 ) from None
-            self._push_one_out()
+            self._drop_one_pending()
             await anyio.sleep(_PAUSE_AFTER_ERROR)
             return
-        if len(self._strangers) >= MAX_STRANGERS:
-            self._push_one_out()
-        stranger = anyio.CancelScope()
-        self._strangers[stranger] = origin
+        if len(self._pending) >= MAX_PENDING:
+            self._drop_one_pending()
+        greeting = anyio.CancelScope()
+        self._pending[greeting] = origin
         if self._accepting.cancel_called:
-            stranger.cancel()
-        self._tasks.start_soon(self._receive, connection, stranger)
+            greeting.cancel()
+        self._tasks.start_soon(self._admit_or_close, connection, greeting)
 
-    def _push_one_out(self) -> None:
-        """The oldest stranger from the address that has most of them."""
-        for crowd, _ in Counter(self._strangers.values()).most_common(1):
-            oldest = next(each for each, origin in self._strangers.items() if origin == crowd)
-            del self._strangers[oldest]
+    def _drop_one_pending(self) -> None:
+        """Close the oldest pending connection from the address that has the most of them."""
+        for busiest, _ in Counter(self._pending.values()).most_common(1):
+            oldest = next(each for each, origin in self._pending.items() if origin == busiest)
+            del self._pending[oldest]
             oldest.cancel()
 
-    async def _receive(self, connection: socket.socket, stranger: anyio.CancelScope) -> None:
+    async def _admit_or_close(self, connection: socket.socket, greeting: anyio.CancelScope) -> None:
         peer, admitted = Peer(), False
         try:
-            with stranger:
+            with greeting:
                 if await self._connect(peer, connection):
-                    self._tasks.start_soon(peer.attend)
+                    self._tasks.start_soon(peer.wait_closed)
                     admitted = await self._greet(peer)
         finally:
-            self._strangers.pop(stranger, None)
+            self._pending.pop(greeting, None)
             if not admitted:
                 peer.close()
 
     async def _connect(self, peer: Peer, connection: socket.socket) -> bool:
-        """The event loop takes `connection` over, also if the handshake fails."""
+        """Hand `connection` to the event loop. Return False if its TLS handshake fails."""
         tune(connection)
-        attach = partial(asyncio.get_running_loop().connect_accepted_socket, sock=connection)
-        if self._tls is None:
-            await attach(lambda: peer)
-            return True
-        layer = TlsLayer(peer, self._tls)
-        transport, _ = await attach(lambda: layer)
+        seconds = _TLS_SECONDS if self._tls else None
         try:
-            with anyio.move_on_after(_TLS_SECONDS):
-                await layer.settled.wait()
-        finally:
-            if not layer.is_secure:
-                transport.abort()
-        return layer.is_secure
+            await asyncio.get_running_loop().connect_accepted_socket(
+                lambda: peer, connection, ssl=self._tls, ssl_handshake_timeout=seconds
+            )
+        except OSError as error:
+            # The traceback is part of a cycle that would keep the TLS buffers until a collection.
+            error.__traceback__ = None
+            return False
+        return True

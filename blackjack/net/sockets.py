@@ -1,4 +1,4 @@
-"""Addresses, listening and connecting, each with an error that says what to mend."""
+"""Addresses, listening, connecting and TLS settings, with errors that say what to fix."""
 
 import errno
 import ipaddress
@@ -7,11 +7,11 @@ import re
 import socket
 import ssl
 from contextlib import suppress
-from typing import NamedTuple, Self
+from pathlib import Path
+from typing import NamedTuple, NoReturn, Self
 
 import anyio
 from anyio.abc import ByteStream, SocketAttribute
-from anyio.streams.tls import TLSStream
 
 from blackjack.errors import InputError
 from blackjack.text import quoted
@@ -25,9 +25,9 @@ BROKEN = (
     anyio.BusyResourceError,
     OSError,
 )
-"""Every way in which a stream says that the other end is gone, or does not speak TLS.
+"""The errors by which a stream says that the other end is gone, or does not speak TLS.
 
-It is busy if the other end provokes a TLS alert while we are sending.
+BusyResourceError is raised if the other end causes a TLS alert while we are sending.
 """
 
 _ADDRESS = re.compile(r"(?:(?:\[([^\]]+)\]|([^:\s\[\]/]*)):)?([0-9]{1,5})")
@@ -37,7 +37,7 @@ _IDLE_SECONDS = 60
 _BIND_HINTS = {
     errno.EADDRINUSE: "the port is in use. Stop the program that has it, or choose another port",
     errno.EACCES: "this user may not open that port. Choose one above 1023",
-    errno.EADDRNOTAVAIL: "that is no address of this machine. 0.0.0.0 stands for all of them",
+    errno.EADDRNOTAVAIL: "this machine does not have that address. Use 0.0.0.0 for all that it has",
 }
 
 
@@ -47,12 +47,12 @@ class Address(NamedTuple):
 
     @classmethod
     def parse(cls, text: str) -> Self:
-        """`HOST:PORT` or `[IPv6]:PORT`. A port alone is on loopback."""
+        """Read `HOST:PORT` or `[IPv6]:PORT`. A port without a host is on loopback."""
         found = _ADDRESS.fullmatch(text)
         if not found or int(found[3]) > 65535:
             raise InputError(
-                f"{quoted(text)} is no address. Write HOST:PORT, as localhost:8106 or [::1]:8106, "
-                "with a port up to 65535"
+                f"{quoted(text)} is not an address. Write HOST:PORT, such as localhost:8106 or "
+                "[::1]:8106, with a port up to 65535"
             )
         return cls(found[1] or found[2] or LOOPBACK, int(found[3]))
 
@@ -71,7 +71,7 @@ class Address(NamedTuple):
 
 
 def listen(address: Address) -> socket.socket:
-    """Port 0 lets the system choose. Of a name's addresses, IPv4 is preferred."""
+    """Open a listening socket, on IPv4 if the name allows. Port 0 lets the system choose."""
     try:
         found = socket.getaddrinfo(*address, type=socket.SOCK_STREAM)
         family, *_, where = min(found, key=lambda each: each[0] != socket.AF_INET)
@@ -82,45 +82,33 @@ def listen(address: Address) -> socket.socket:
 
 
 async def connect(address: Address, tls: ssl.SSLContext | None = None) -> ByteStream:
+    """Connect to a server. A JSON value shows its own end, so TLS needs no closing handshake."""
     try:
         with anyio.fail_after(_CONNECT_SECONDS):
-            stream = await anyio.connect_tcp(*address)
-            tune(stream.extra(SocketAttribute.raw_socket))
-            return stream if tls is None else await _encrypt(stream, tls, address.host)
+            stream = await anyio.connect_tcp(
+                *address,
+                ssl_context=tls,  # type: ignore[arg-type]  # None means no TLS
+                tls_standard_compatible=False,
+            )
     except ssl.SSLCertVerificationError as error:
         reason = (
             f"its certificate is not trusted: {error.verify_message.rstrip('.')}. "
-            "Use the name that it was issued for, and --tls-ca if the host made it itself"
+            "Use the name that is in the certificate. If the host made its own, add --tls-ca"
         )
     except (ssl.SSLError, anyio.BrokenResourceError, anyio.EndOfStream):
-        reason = "it does not speak TLS. Ask the host whether the link is encrypted"
+        reason = "it does not use TLS. Ask the host whether the connection is encrypted"
     except TimeoutError:
         reason = f"no answer within {_CONNECT_SECONDS} s. Is a firewall in the way?"
     except (OSError, UnicodeError) as error:
         reason = _reason(error)
+    else:
+        tune(stream.extra(SocketAttribute.raw_socket))
+        return stream
     raise InputError(f"cannot connect to {address}: {reason}")
 
 
-async def _encrypt(stream: ByteStream, tls: ssl.SSLContext, server: str) -> TLSStream:
-    """As the client of `server`. A failure closes `stream`.
-
-    A JSON value shows its own end, so TLS's closing handshake is neither sent nor awaited.
-    """
-    try:
-        return await TLSStream.wrap(
-            stream,
-            server_side=False,
-            hostname=server,
-            ssl_context=tls,
-            standard_compatible=False,
-        )
-    except BaseException:
-        await anyio.aclose_forcefully(stream)
-        raise
-
-
 def tune(raw: socket.socket) -> None:
-    """Send each message at once, and keep the line alive.
+    """Make the socket send each message at once, and send keep-alive packets.
 
     Routers forget a connection that is idle in a lobby, and a dead machine sends no reset.
     """
@@ -132,11 +120,47 @@ def tune(raw: socket.socket) -> None:
 
 
 def _reason(error: BaseException) -> str:
-    """anyio wraps the failure of each address that it tried."""
+    """Explain a failure to listen or connect. anyio wraps one error for each address it tried."""
     while cause := error.exceptions[0] if isinstance(error, ExceptionGroup) else error.__cause__:
         error = cause
     if isinstance(error, ConnectionRefusedError):
-        return "nothing listens there. The lobby is not open yet, or play has begun"
+        return "nothing is listening there. The lobby is not open yet, or play has already begun"
     if isinstance(error, OSError) and not isinstance(error, socket.gaierror):
         return os.strerror(error.errno) if error.errno else str(error)
-    return "no such host is known"
+    return "no host has that name. Check its spelling"
+
+
+def server_tls(certificate: Path, key: Path | None) -> ssl.SSLContext:
+    """Load the server's TLS settings. Without `key`, the key is in the certificate's file."""
+
+    def refuse_passphrase() -> NoReturn:
+        raise InputError(f"{key or certificate} has a passphrase. Use a copy that has none")
+
+    _check_readable(certificate)
+    _check_readable(key or certificate)
+    context = ssl.create_default_context(ssl.Purpose.CLIENT_AUTH)
+    try:
+        context.load_cert_chain(certificate, key, refuse_passphrase)
+    except ssl.SSLError:
+        raise InputError(
+            f"cannot load the certificate in {certificate} with its private key in "
+            f"{key or 'the same file'}. Both must be in PEM form, and must belong together"
+        ) from None
+    return context
+
+
+def client_tls(authority: Path | None) -> ssl.SSLContext:
+    """Return TLS settings that verify the server, by `authority` or the system's authorities."""
+    if authority is not None:
+        _check_readable(authority)
+    try:
+        return ssl.create_default_context(cafile=authority)
+    except ssl.SSLError:
+        raise InputError(f"{authority} holds no certificate in PEM form") from None
+
+
+def _check_readable(path: Path) -> None:
+    """Refuse what is not a readable file. OpenSSL would hang on a named pipe or a device."""
+    is_from_the_shell = path.is_relative_to("/dev/fd")  # as <(...) gives
+    if not (os.path.isfile(path) or is_from_the_shell) or not os.access(path, os.R_OK):
+        raise InputError(f"there is no file {path} that this user can read")
