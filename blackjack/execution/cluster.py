@@ -1,7 +1,7 @@
-"""Plays matches on the workers of a Dask cluster, as they come and go.
+"""Plays matches on the workers of a Dask cluster, which may join and leave at any time.
 
-Each match is a task that is tied to one worker, since only those that passed our checks may play.
-So it is we who play a lost match again, and Dask's own limit on retries ends no run.
+Each match is a task that is tied to one worker, since only workers that passed our checks may play.
+So we retry a lost match ourselves, and Dask's own limit on retries never ends a run.
 """
 
 import concurrent.futures
@@ -25,7 +25,8 @@ from blackjack.config.settings import Settings
 from blackjack.errors import HostError, InputError
 from blackjack.execution import dask_worker
 from blackjack.execution.jobs import Job, Record
-from blackjack.execution.pool import TABLES_PER_WORKER, TICK, Observer, SilenceTimer
+from blackjack.execution.pool import TABLES_PER_WORKER, TICK, SilenceTimer
+from blackjack.execution.table_view import News, Observer
 from blackjack.process.event_loop import task_group
 from blackjack.text import quoted
 
@@ -76,7 +77,7 @@ def _uses_tls(address: str) -> bool:
 async def open_cluster(
     observer: Observer, settings: Settings, address: str, tables: int
 ) -> AsyncIterator["Cluster"]:
-    """On leaving, the run's players have ended on every worker that can be reached."""
+    """Connect to a cluster. On leaving, end the run's players on every worker that answers."""
     with _dask_silenced():
         async with _connect(address) as client:
             cluster = Cluster(client, address, observer, settings, tables)
@@ -88,19 +89,19 @@ async def open_cluster(
                     tasks.cancel_scope.cancel()
             finally:
                 with anyio.move_on_after(_TIME_TO_CLOSE, shield=True):
-                    await cluster.close_outposts()
+                    await cluster.close_pools()
 
 
 class _Node:
-    """One Dask worker, for as long as it keeps one outpost."""
+    """One Dask worker, for as long as one pool of ours runs on it."""
 
     def __init__(self, address: str, cores: list[int]) -> None:
         self.address = address
         self.cores = cores
         self.key = uuid.uuid4().hex
         self.ready = False
-        self.unfit = ""
-        self.attendance = anyio.CancelScope()
+        self.problem = ""  # why it is left out
+        self.watching = anyio.CancelScope()
         self.matches: set[anyio.CancelScope] = set()
 
     @property
@@ -109,7 +110,7 @@ class _Node:
 
 
 class Cluster:
-    """It takes every match that is ready, and holds each until some worker has a table for it."""
+    """An `Executor` that takes every ready match, and holds it until a worker has a free table."""
 
     def __init__(
         self, client: Any, address: str, observer: Observer, settings: Settings, tables: int
@@ -120,10 +121,8 @@ class Cluster:
         self._observer = observer
         self._settings = settings
         self._nodes: dict[str, _Node] = {}
-        self._silences: dict[str, SilenceTimer] = defaultdict(
-            SilenceTimer
-        )  # they outlast a new try
-        self._vacancy = anyio.Condition()
+        self._silences = defaultdict[str, SilenceTimer](SilenceTimer)  # kept if a node is retried
+        self._table_freed = anyio.Condition()
 
     async def play(self, job: Job) -> Record:
         for _ in range(_ATTEMPTS):
@@ -154,27 +153,27 @@ class Cluster:
             self._leave_out_frozen()
             if newcomers := sorted(threads.keys() - self._nodes.keys()):
                 entrants = self._settings.local_entrants
-                demanded = await anyio.to_thread.run_sync(dask_worker.demands, entrants)
+                required = await anyio.to_thread.run_sync(dask_worker.required_files, entrants)
                 for address in newcomers:
                     cores = self._free_cores(address, threads[address])
                     node = self._nodes[address] = _Node(address, cores)
-                    tasks.start_soon(self._attend, node, demanded)
+                    tasks.start_soon(self._watch_worker, node, required)
             if not self._nodes:
                 self._observer.warn(f"the cluster at {self._address} has no workers; waiting")
-            elif all(node.unfit for node in self._nodes.values()):
+            elif all(node.problem for node in self._nodes.values()):
                 node = next(iter(self._nodes.values()))
-                raise HostError(f"no Dask worker can play. Take {node.address}: {node.unfit}")
+                raise HostError(f"no Dask worker can play. One is {node.address}: {node.problem}")
             await anyio.sleep(TICK)
 
     async def watch_scheduler(self) -> None:
-        """Dask would try to reconnect, but a scheduler that comes back knows none of our tasks."""
+        """Stop the run if the scheduler is lost. One that comes back knows none of our tasks."""
         while self._client.status == "running":
             await anyio.sleep(TICK)
         raise self._scheduler_lost()
 
-    async def close_outposts(self) -> None:
-        """One that misses this closes when its lease runs out."""
-        nodes = [node for node in self._nodes.values() if not node.unfit]
+    async def close_pools(self) -> None:
+        """Close our pool on each worker. A pool that misses this soon closes by itself."""
+        nodes = [node for node in self._nodes.values() if not node.problem]
         if nodes and self._client.status == "running":
             keys, addresses = [node.key for node in nodes], [node.address for node in nodes]
             with suppress(OSError):
@@ -184,22 +183,22 @@ class Cluster:
 
     async def _node_with_room(self) -> _Node:
         while not (node := self._least_busy()):
-            async with self._vacancy:
+            async with self._table_freed:
                 if not self._least_busy():
-                    await self._vacancy.wait()
+                    await self._table_freed.wait()
         return node
 
     def _least_busy(self) -> _Node | None:
-        """Of those that have a table free."""
+        """Return the least busy worker that has a free table."""
         ready = (node for node in self._nodes.values() if node.ready and node.load < 1)
         return min(ready, key=lambda node: node.load, default=None)
 
     async def _offer_tables(self, count: int) -> None:
-        async with self._vacancy:
-            self._vacancy.notify(count)
+        async with self._table_freed:
+            self._table_freed.notify(count)
 
     async def _play_on(self, node: _Node, job: Job) -> Record | None:
-        """None if the worker, or our outpost on it, went first."""
+        """Play a match on this worker. Return None if the worker or our pool on it ends first."""
         if self._client.status != "running":
             raise self._scheduler_lost()
         task = self._client.submit(
@@ -212,7 +211,7 @@ class Cluster:
         try:
             if failure := await task.exception():
                 raise failure
-            # Dask would fetch answers in batches, where one frozen worker holds up all the others.
+            # Dask would fetch answers in batches, where one frozen worker blocks all the others.
             answer = task.status == "finished" and await self._fetch(node, task.key)
         except (KilledWorker, concurrent.futures.CancelledError):
             return None
@@ -230,21 +229,22 @@ class Cluster:
         with suppress(OSError):
             return await self._call(node, dask_worker.answer_of, task)
 
-    async def _attend(self, node: _Node, demanded: dict[str, str]) -> None:
-        """Check a new worker, and then pass on its news until it goes."""
-        with node.attendance:
+    async def _watch_worker(self, node: _Node, required: dict[str, str]) -> None:
+        """Check a new worker, and then pass on its news until it leaves."""
+        with node.watching:
             try:
                 async with task_group() as checking:
                     checking.start_soon(self._ping, node)
-                    await self._establish(node, demanded)
+                    await self._start_pool(node, required)
                     checking.cancel_scope.cancel()
                 node.ready = True
                 await self._offer_tables(len(node.cores) * TABLES_PER_WORKER)
                 while encoded := await self._call(node, dask_worker.news, node.key):
-                    self._pass_on(node, msgspec.json.decode(encoded, type=dask_worker.News))
+                    news = msgspec.json.decode(encoded, type=News)
+                    news.pass_to(self._observer, f"on {get_address_host(node.address)}, ")
                     await anyio.sleep(TICK)
             except OSError:
-                pass  # if the scheduler still lists it, it is tried afresh
+                pass  # if the scheduler still lists it, it is tried again
             except Exception as error:
                 if node.ready:
                     raise HostError(f"the Dask worker {node.address} failed: {error}") from None
@@ -253,12 +253,12 @@ class Cluster:
             self._drop(node)
 
     async def _ping(self, node: _Node) -> None:
-        """Keep hearing from a worker while it reads the players' files, which may take long."""
+        """Check that a worker is alive while it reads the players' files, which may take long."""
         while True:
             await anyio.sleep(TICK)
             await self._call(node, os.getpid)
 
-    async def _establish(self, node: _Node, demanded: dict[str, str]) -> None:
+    async def _start_pool(self, node: _Node, required: dict[str, str]) -> None:
         ours = dask_worker.release()
         try:
             theirs = await self._call(node, dask_worker.release)
@@ -267,35 +267,29 @@ class Cluster:
         except Exception as error:  # Dask keeps only the text of a failure to unpickle
             raise HostError(f"it cannot load bj-tourney ({error}). Install it there") from None
         if theirs != ours:
-            raise HostError(f"it has bj-tourney {theirs}, and this is {ours}. Install the same")
+            raise HostError(f"it has bj-tourney {theirs}, but we have {ours}. Install the same")
         local = self._settings.local_entrants
         entrants = msgspec.json.encode([dask_worker.with_our_path(entrant) for entrant in local])
-        await self._call(node, dask_worker.establish, node.key, entrants, demanded, node.cores)
+        await self._call(node, dask_worker.start, node.key, entrants, required, node.cores)
 
     async def _call(self, node: _Node, function: Callable[..., Any], *arguments: object) -> Any:
         if self._client.status != "running":
             raise ConnectionError
         answers = await self._client.run(function, *arguments, workers=[node.address])
-        self._silences[node.address].end()
+        self._silences[node.address].reset()
         return answers[node.address]
 
-    def _pass_on(self, node: _Node, news: dask_worker.News) -> None:
-        for table in news.tables:
-            self._observer.see(table)
-        for warning in news.warnings:
-            self._observer.warn(f"on {get_address_host(node.address)}, {warning}")
-
     def _leave_out_frozen(self) -> None:
-        """Call it after each answer of the scheduler, whose own silence is no worker's fault."""
+        """Leave out silent workers. Call this only after an answer shows the scheduler is alive."""
         limit = self._settings.timeouts.host
         for node in self._nodes.values():
             silence = self._silences[node.address]
-            if not node.unfit and silence.tick(limit):
+            if not node.problem and silence.tick(limit):
                 self._leave_out(node, f"it {silence}")
 
     def _leave_out(self, node: _Node, reason: str) -> None:
-        """Use a worker no more. Should it wake, its lease runs out and its players end."""
-        node.unfit, node.ready = reason, False
+        """Stop using a worker. If it wakes, its pool no longer hears from us, and closes."""
+        node.problem, node.ready = reason, False
         self._observer.warn(f"the Dask worker {node.address} is left out: {reason}")
         self._take_matches_from(node)
 
@@ -305,14 +299,14 @@ class Cluster:
             self._take_matches_from(node)
 
     def _take_matches_from(self, node: _Node) -> None:
-        node.attendance.cancel()
+        node.watching.cancel()
         for match in node.matches:
             match.cancel()
         if node.matches:
             self._observer.warn("a Dask worker was lost; its matches are played again")
 
     def _free_cores(self, address: str, count: int) -> list[int]:
-        """The lowest numbers that no other worker on its machine has."""
+        """Return the lowest core numbers that no other worker on the same machine uses."""
         host = get_address_host(address)
         neighbours = (n for n in self._nodes.values() if get_address_host(n.address) == host)
         taken = {core for node in neighbours for core in node.cores}
@@ -349,7 +343,7 @@ async def _connect(address: str) -> AsyncIterator[Any]:
 
 @contextmanager
 def _dask_silenced() -> Iterator[None]:
-    """Dask logs a traceback for each failure that we go on to explain."""
+    """Turn off Dask's log, which has a traceback for each failure that we explain ourselves."""
     loggers = [logging.getLogger(name) for name in ("distributed", "distributed.client")]
     levels = [logger.level for logger in loggers]
     for logger in loggers:

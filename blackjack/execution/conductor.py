@@ -1,4 +1,4 @@
-"""Plays out a schedule, for any game."""
+"""Plays all the matches of a schedule, for any game."""
 
 from collections.abc import Awaitable, Callable
 

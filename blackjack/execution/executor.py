@@ -1,4 +1,4 @@
-"""Where and how fast a run is played. None of it changes the results."""
+"""The options for where a run is played, and how many matches at once. None changes a result."""
 
 from contextlib import AbstractAsyncContextManager
 from importlib.util import find_spec
@@ -9,13 +9,14 @@ from msgspec import Struct
 from blackjack.config.settings import Settings
 from blackjack.errors import InputError
 from blackjack.execution.jobs import Executor
-from blackjack.execution.pool import Observer, open_pool
+from blackjack.execution.pool import open_pool
+from blackjack.execution.table_view import Observer
 
 MAX_WORKERS = 4096
 
 
 class Execution(Struct, frozen=True, kw_only=True):
-    """By default one worker for each usable core, with eight tables each."""
+    """The checked options. The default is one worker for each core, with eight tables each."""
 
     workers: int | None = None
     tables: int | None = None

@@ -1,6 +1,7 @@
-"""A match is a value in and a value out. That is all that a worker or a cluster needs.
+"""A match as two values: the `Job` that goes to a worker, and the `Record` that comes back.
 
-Stores a list of numbers as zlib-compressed JSON, in pieces, since a game may have millions.
+A record holds its long lists of numbers as zlib-compressed JSON. They are packed and unpacked in
+pieces, since a game may have millions of moves.
 """
 
 import zlib
@@ -27,7 +28,7 @@ _PIECE = 1 << 14  # bytes
 
 
 class Job(Struct, frozen=True):
-    """`entrants` is in seat order, with None for a Filler."""
+    """A match to play. `entrants` is in seat order, with None for a Filler."""
 
     pairing: Pairing
     entrants: tuple[Entrant | None, ...]
@@ -37,7 +38,7 @@ class Job(Struct, frozen=True):
 
     @property
     def is_solo(self) -> bool:
-        """Whether it is a game of `bench`, whose one player starts again when it is broke."""
+        """True for a game of a bench, whose one player starts again when it is broke."""
         return len(self.entrants) == 1
 
     @property
@@ -46,7 +47,7 @@ class Job(Struct, frozen=True):
 
 
 class SeatRecord(Struct, frozen=True, gc=False):
-    """How one seat played. `spent` alone varies between two plays of a match."""
+    """One seat's part of a record. Only `spent` differs when a match is played again."""
 
     skill: Skill
     decisions: Decisions
@@ -55,13 +56,13 @@ class SeatRecord(Struct, frozen=True, gc=False):
     corrections: Corrections = Corrections()
 
     def curve(self) -> tuple[tuple[int, int], ...]:
-        """Its chips as the game went on, as (round, chips)."""
+        """Return the seat's chips over the course of the game, as (round, chips)."""
         numbers = list(unpack_numbers(self.packed_curve))
         return tuple(zip(numbers[::2], numbers[1::2], strict=True))
 
 
 class Record(Struct, frozen=True):
-    """A finished match. With the game's settings, it replays without the players."""
+    """A finished match. With the game's settings, it can be replayed without the players."""
 
     pairing: Pairing
     outcome: Outcome
@@ -82,17 +83,13 @@ class Executor(Protocol):
 
     @property
     def tables(self) -> int:
-        """How many to give it at once."""
+        """The number of matches to give it at once."""
 
     async def play(self, job: Job) -> Record: ...
 
 
-def pack_curve(points: Iterable[tuple[int, int]]) -> bytes:
-    return zlib.compress(msgspec.json.encode(list(chain.from_iterable(points))), 1)
-
-
 def table_for(pairing: Pairing, game: Game, sort: KeySorter = sort_keys) -> Table:
-    """The match's table before its first round, for play and for replay alike."""
+    """Return the match's table before its first round, for play or for replay."""
     shoe = Shoe(game.decks, derive_seed(pairing.seed, "cards"), sort)
     return Table(game, len(pairing.players), shoe, stop_at_fault=True)
 
@@ -107,7 +104,7 @@ def restart_if_broke(job: Job, table: Table) -> bool:
 
 
 class Packer:
-    """Packs a list that comes in parts. The result unpacks as if the list had come whole."""
+    """A compressor for a list of numbers that comes in parts. The result is one JSON list."""
 
     def __init__(self) -> None:
         self._compressor = zlib.compressobj(1)
@@ -124,8 +121,12 @@ class Packer:
         return b"".join([self._packed, self._compressor.compress(b"]"), self._compressor.flush()])
 
 
+def pack_curve(points: Iterable[tuple[int, int]]) -> bytes:
+    return zlib.compress(msgspec.json.encode(list(chain.from_iterable(points))), 1)
+
+
 def unpack_numbers(packed: bytes) -> Iterator[int]:
-    """Yield the numbers in order. Raises ValueError at any damage, at the latest after the last."""
+    """Yield the numbers in order. Raise ValueError for any damage, at the latest at the end."""
     text = b""  # an open bracket, and what is not yet read
     for piece in decompressed(packed):
         whole, comma, rest = (text + piece).rpartition(b",")
@@ -136,7 +137,7 @@ def unpack_numbers(packed: bytes) -> Iterator[int]:
 
 
 def decompressed(packed: bytes) -> Iterator[bytes]:
-    """Yield the text in small pieces. Raises ValueError at the end if zlib's checksum differs."""
+    """Yield the text in small pieces. Raise ValueError at the end if zlib's checksum differs."""
     decompressor = zlib.decompressobj()
     try:
         for start in range(0, len(packed), _PIECE):

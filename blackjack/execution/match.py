@@ -1,5 +1,9 @@
-"""Plays one match in this process."""
+"""Plays one match in this process, and turns it into its record.
 
+This module loads numpy, so only workers and remote matches import it.
+"""
+
+from collections.abc import Sequence
 from functools import reduce
 from operator import or_
 
@@ -12,27 +16,31 @@ from blackjack.dealer.dealer import deal
 from blackjack.dealer.pipe_seat import Listeners, PipeSeat
 from blackjack.dealer.seat import BotSeat, Seat
 from blackjack.dealer.strategy_seat import StrategySeat
-from blackjack.execution.jobs import Job, Record, restart_if_broke, table_for
-from blackjack.execution.scoring import Recording, record_of
+from blackjack.execution.jobs import (
+    Job,
+    Packer,
+    Record,
+    SeatRecord,
+    pack_curve,
+    restart_if_broke,
+    table_for,
+)
 from blackjack.execution.table_view import TableView, view_of
+from blackjack.faults import Fault
 from blackjack.game.corrections import Corrections
 from blackjack.game.table import Table
+from blackjack.odds.luck import ScoredGame
+from blackjack.odds.summary import Skill
 from blackjack.process.clock import TimeUsed
 from blackjack.process.link import LINGER
 from blackjack.process.retry import Doubt, retry_while_in_doubt
-from blackjack.tournament.seeds import derive_seed
+from blackjack.tournament.matches import DecidedBy, Outcome, lost_by_fault
+from blackjack.tournament.seeds import coin, derive_seed
 
-_PATIENCE = 3
-"""A restarted player that has had to be killed this often in a row is no longer waited for."""
-
-
-def sort_with_numpy(keys: bytearray) -> bytes:
-    """A shuffle takes a fifth of the time, in a process that loads numpy anyway, for scoring."""
-    return np.sort(np.frombuffer(keys, "<u8")).tobytes()
-
-
-def table_to_play(job: Job) -> Table:
-    return table_for(job.pairing, job.game, sort_with_numpy)
+_PATIENCE = 3  # after this many kills in a row, we stop waiting for a restarted player to exit
+_CURVE_POINTS = 41
+_HANDS_AT_ONCE = 4000  # enough for numpy to be quick, in a megabyte or two
+_EDGE_DIGITS = 7  # as edges are reported; a smaller lead is a rounding error
 
 
 class Match:
@@ -44,42 +52,43 @@ class Match:
         self._is_dealt = False
 
     async def play(self) -> Record:
-        """Play it. Raises HostError if a player fails where a correct one would too."""
+        """Play the match. Raise HostError if a player fails where a correct one would fail too."""
         record = await retry_while_in_doubt(self._play_once)
         for entrant, fault in zip(self._job.entrants, record.outcome.faults, strict=True):
             if entrant and needs_a_control(fault):
                 await control_start(entrant, self._job.timeouts.start)
         return record
 
+    def view(self) -> TableView:
+        return view_of(self._job.pairing, self._table)
+
     async def _play_once(self) -> tuple[Record, Doubt]:
-        """A fault in a crowd is let go if it stands beside a sure one, the culprit's."""
+        """Play the match once.
+
+        If one player used up the process limit, ignore the fault that this caused in its opponent.
+        """
         if self._is_dealt:
             self._table = table_to_play(self._job)
         self._is_dealt = True
         job, table = self._job, self._table
-        recording = Recording(table)
-        spent, restarts, outstayed = [TimeUsed()] * len(job.entrants), 0, 0
-        corrected = [Corrections()] * len(job.entrants)
+        recorder, kills = Recorder(job, table), 0
         while True:
-            self._linger = LINGER if outstayed < _PATIENCE else 0
+            self._linger = LINGER if kills < _PATIENCE else 0
             seats = [self._seat_for(entrant) for entrant in job.entrants]
             faults = await deal(table, seats)
-            spent = [before + seat.spent for before, seat in zip(spent, seats, strict=True)]
-            corrected = [n + seat.corrections for n, seat in zip(corrected, seats, strict=True)]
+            recorder.add_seats(seats)
             if not restart_if_broke(job, table):
-                sure = [
-                    None if Doubt.CROWDED_OUT in seat.doubt else fault
-                    for seat, fault in zip(seats, faults, strict=True)
-                ]
-                doubt = reduce(or_, (seat.doubt for seat in seats))
-                if any(sure):
-                    faults, doubt = sure, doubt & ~Doubt.CROWDED_OUT
-                return record_of(job, table, faults, spent, restarts, corrected, recording), doubt
-            restarts += 1
-            outstayed = outstayed + 1 if seats[0].outstayed else 0
-
-    def view(self) -> TableView:
-        return view_of(self._job.pairing, self._table)
+                break
+            recorder.restarts += 1
+            kills = kills + 1 if seats[0].outstayed else 0
+        sure = [
+            None if Doubt.CROWDED_OUT in seat.doubt else fault
+            for seat, fault in zip(seats, faults, strict=True)
+        ]
+        doubt = reduce(or_, (seat.doubt for seat in seats))
+        if any(sure):
+            faults, doubt = sure, doubt & ~Doubt.CROWDED_OUT
+        return recorder.finish(faults), doubt
 
     def _seat_for(self, entrant: Entrant | None) -> Seat:
         if entrant is None:
@@ -91,3 +100,67 @@ class Match:
             listeners=self._listeners,
             linger=self._linger,
         )
+
+
+def table_to_play(job: Job) -> Table:
+    return table_for(job.pairing, job.game, sort_with_numpy)
+
+
+def sort_with_numpy(keys: bytearray) -> bytes:
+    """Sort a shuffle's keys with numpy, which makes the shuffle five times as fast."""
+    return np.sort(np.frombuffer(keys, "<u8")).tobytes()
+
+
+class Recorder:
+    """The maker of a match's record. It scores a long game in parts, so that memory stays flat."""
+
+    def __init__(self, job: Job, table: Table) -> None:
+        self.restarts = 0
+        self.spent = [TimeUsed()] * len(table.places)
+        self._corrections = [Corrections()] * len(table.places)
+        self._job = job
+        self._table = table
+        self._scored = ScoredGame(table, in_parts=True)
+        self._moves = Packer()
+        table.drain_log(self._add_log, _HANDS_AT_ONCE)
+
+    def add_seats(self, seats: Sequence[Seat]) -> None:
+        """Add the time and the corrections of seats that have left the table."""
+        for number, seat in enumerate(seats):
+            self.spent[number] += seat.spent
+            self._corrections[number] += seat.corrections
+
+    def finish(self, faults: Sequence[Fault | None]) -> Record:
+        job, table, scored = self._job, self._table, self._scored
+        self._add_log(table)
+        skills, decisions = scored.skills(), scored.decisions()
+        curves = [pack_curve(scored.chips_curve(each.seat, _CURVE_POINTS)) for each in table.places]
+        seats = tuple(map(SeatRecord, skills, decisions, curves, self.spent, self._corrections))
+        outcome = decide(job, table, faults, skills)
+        return Record(job.pairing, outcome, seats, self._moves.finish(), self.restarts)
+
+    def _add_log(self, table: Table) -> None:
+        self._scored.add_log(table)
+        self._moves.add(table.log.answers)
+
+
+def decide(
+    job: Job, table: Table, faults: Sequence[Fault | None], skills: Sequence[Skill]
+) -> Outcome:
+    """Find the winner: by a fault, else by the first measure that differs, else by a coin."""
+    chips = tuple(place.chips for place in table.places)
+    if any(faults):
+        return lost_by_fault(faults, table.rounds_settled, chips)
+    if job.is_solo:
+        return Outcome(None, DecidedBy.PLAY, tuple(faults), table.rounds_settled, chips)
+    survival = DecidedBy.SURVIVAL, [place.broke_in or table.round + 1 for place in table.places]
+    measures: list[tuple[DecidedBy, Sequence[float]]] = [(DecidedBy.CHIPS, chips), survival]
+    if job.decide_by == "edge":
+        edges = [round(skill.mean_edge or 0.0, _EDGE_DIGITS) for skill in skills]
+        measures = [survival, (DecidedBy.EDGE, edges)]
+    winner, decided_by = coin(job.pairing.seed, "winner"), DecidedBy.COIN
+    for measure, (first, second) in measures:
+        if first != second:
+            winner, decided_by = int(second > first), measure
+            break
+    return Outcome(winner, decided_by, tuple(faults), table.rounds_settled, chips)

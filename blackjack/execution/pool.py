@@ -1,55 +1,48 @@
-"""Plays matches in worker processes on this machine, and replaces one that dies or freezes.
+"""Plays matches in worker processes on this machine, and replaces a worker that dies or freezes.
 
-Tells a frozen worker from a slow one. A live worker speaks several times a second.
+This is the main process's side, and worker.py is the other. They exchange one JSON value a line,
+over a socket that is the worker's stdin.
 """
 
 import asyncio
+import os
+import socket
+import sys
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager, suppress
-from typing import Protocol
+from typing import Any
 
 import anyio
+import msgspec
 from anyio.abc import TaskGroup
+from msgspec import Struct
 
+from blackjack.config.commands import PACKAGE_PARENT
 from blackjack.errors import HostError
 from blackjack.execution.jobs import Job, Record
-from blackjack.execution.table_view import TableView
-from blackjack.execution.wire import (
-    Failed,
-    Finished,
-    TableViews,
-    Wire,
-    WorkerMessage,
-    start_subprocess,
-    stop_subprocess,
-)
-from blackjack.process import host
+from blackjack.execution.table_view import News, Observer
+from blackjack.process import host, orphans
 from blackjack.process.diagnosis import describe_exit
 from blackjack.process.event_loop import task_group
+from blackjack.process.limits import MIB
+from blackjack.process.orphans import clean_up_after
 
 TABLES_PER_WORKER = 8
-
-_ATTEMPTS = 8  # at one match, each ended by a worker's death
-OVERLOAD_WARNING = (
-    "the host is overloaded, so players wait for a CPU. They are not charged for that, but a slow "
-    "one takes longer to time out. Fewer --tables may help"
-)
 TICK = 0.4
 
-_LEAST_LIMIT = 10.0  # a worker is silent while it loads its libraries
-
-
-class Observer(Protocol):
-    def see(self, table: TableView) -> None: ...
-
-    def warn(self, warning: str) -> None: ...
+_ATTEMPTS = 8  # at one match, each ended by a worker's death
+_LEAST_LIMIT = 10.0  # seconds of silence: a worker sends nothing while it loads its libraries
+_LONGEST_LINE = 1 << 30  # a record grows with the rounds
+_TIME_TO_CLEAN_UP = 15.0
+# Imports leave no garbage, so looking for it only delays the first hand.
+_RUN_MAIN = "import gc; gc.disable(); from {} import main; gc.freeze(); gc.enable(); main()"
 
 
 @asynccontextmanager
 async def open_pool(
     observer: Observer, workers: int | None = None, tables: int | None = None
 ) -> AsyncIterator["Pool"]:
-    """On leaving, every worker has ended, and with it every player."""
+    """Open a pool. On leaving, every worker has ended, and with it every player."""
     workers = workers or host.usable_cores()
     async with task_group() as tasks:
         yield Pool(tasks, observer, workers, tables or workers * TABLES_PER_WORKER)
@@ -57,13 +50,13 @@ async def open_pool(
 
 
 class Pool:
-    """A worker is started only when there is a match for it and all the others have one."""
+    """An `Executor` that starts a worker only when a match comes and all the others are busy."""
 
     def __init__(self, tasks: TaskGroup, observer: Observer, workers: int, tables: int) -> None:
         self.tables = tables
         self._tasks = tasks
         self._observer = observer
-        self._slots: list[_WorkerHandle | None] = [None] * workers
+        self._slots: list[WorkerHandle | None] = [None] * workers
         self._cpus = host.allowed_cpus()
 
     async def play(self, job: Job) -> Record:
@@ -74,10 +67,10 @@ class Pool:
         players = " and ".join(job.pairing.players)
         raise HostError(
             f"{_ATTEMPTS} workers in a row died during match {job.pairing.id} ({players}). "
-            f"The last {worker.cause_of_death}"
+            f"The last one {worker.cause_of_death}\n{worker.stderr}".strip()
         )
 
-    def _least_busy(self, longest_silence: float) -> "_WorkerHandle":
+    def _least_busy(self, longest_silence: float) -> "WorkerHandle":
         def load(slot: int) -> float:
             worker = self._slots[slot]
             return len(worker.pending) if worker and not worker.cause_of_death else 0.5
@@ -85,29 +78,80 @@ class Pool:
         slot = min(range(len(self._slots)), key=load)
         worker = self._slots[slot]
         if worker is None or worker.cause_of_death:
-            worker = self._slots[slot] = _WorkerHandle(self._observer)
-            cpu = self._cpus[slot % len(self._cpus)] if self._cpus else None
-            self._tasks.start_soon(worker.run, cpu, longest_silence)
+            worker = self._slots[slot] = WorkerHandle(self._observer)
+            cpu = [str(self._cpus[slot % len(self._cpus)])] if self._cpus else []
+            self._tasks.start_soon(self._run, worker, longest_silence, cpu)
         return worker
 
+    async def _run(self, worker: "WorkerHandle", longest_silence: float, cpu: list[str]) -> None:
+        await worker.run(longest_silence, *cpu)
+        self._observer.warn(f"a worker {worker.cause_of_death}; its matches are played again")
 
-class _WorkerHandle:
-    """The main process's side of one worker."""
+
+class Play(Struct, tag=True):
+    job: Job
+
+
+class Finished(Struct, tag=True):
+    record: Record
+
+
+class Failed(Struct, tag=True):
+    """A match in which the host or the engine failed."""
+
+    match: int
+    reason: str
+
+
+class Wire:
+    """One end of a worker's socket. When the other end is gone, `messages` ends."""
+
+    def __init__(self, reader: asyncio.StreamReader, writer: asyncio.StreamWriter) -> None:
+        self._reader, self._writer = reader, writer
+
+    @classmethod
+    async def over(cls, end: socket.socket) -> "Wire":
+        return cls(*await asyncio.open_unix_connection(sock=end, limit=_LONGEST_LINE))
+
+    @property
+    def is_backed_up(self) -> bool:
+        return self._writer.transport.get_write_buffer_size() > 0
+
+    def send(self, message: Struct) -> None:
+        if not self._writer.is_closing():
+            self._writer.write(msgspec.json.encode(message) + b"\n")
+
+    async def messages(self, kinds: Any) -> AsyncIterator[Any]:
+        decoder = msgspec.json.Decoder(kinds)
+        with suppress(ConnectionError):
+            while (line := await self._reader.readline()).endswith(b"\n"):
+                yield decoder.decode(line)
+
+    def close(self) -> None:
+        self._writer.transport.abort()
+
+
+class WorkerHandle:
+    """The main process's side of one worker. `play` works while `run` is running."""
+
+    module = "blackjack.execution.worker"  # whose `main` the process runs
+    accepts: Any = Finished | Failed | News
 
     def __init__(self, observer: Observer) -> None:
         self.pending: dict[int, asyncio.Future[Finished | Failed | None]] = {}
         self.cause_of_death = ""
+        self.stderr = ""  # its last part, once the worker has died
         self._observer = observer
         self._started = anyio.Event()
         self._silence = SilenceTimer()
         self._froze = ""
 
     async def play(self, job: Job) -> Record | None:
-        """None if the worker died first."""
+        """Play a match in this worker. Return None if the worker dies first."""
         ending = self.pending[job.pairing.id] = asyncio.get_running_loop().create_future()
         try:
             await self._started.wait()
-            self._wire.send(job)
+            self._wire.send(Play(job))
             report = await ending
         finally:
             del self.pending[job.pairing.id]
@@ -115,47 +159,41 @@ class _WorkerHandle:
             raise HostError(f"match {report.match} could not be played: {report.reason}")
         return report.record if report else None
 
-    async def run(self, cpu: int | None, longest_silence: float) -> None:
+    async def run(self, longest_silence: float, *arguments: str) -> None:
+        """Start the worker, and handle its messages until it dies. Cancel this to stop it."""
         with anyio.CancelScope(shield=True):
-            arguments = [] if cpu is None else [str(cpu)]
-            process, ours = await start_subprocess("blackjack.execution.worker", *arguments)
-            self._wire = await Wire.over(ours)
+            process, self._wire = await _start_worker(self.module, *arguments)
         self._started.set()
         try:
             async with task_group() as watch:
                 watch.start_soon(self._kill_if_frozen, process, longest_silence)
-                async for report in self._wire.messages(WorkerMessage):
-                    self._silence.end()
-                    self._take(report)
+                async for message in self._wire.messages(self.accepts):
+                    self._silence.reset()
+                    await self._handle(message)
                 watch.cancel_scope.cancel()
         finally:
             with anyio.CancelScope(shield=True):
-                self._wire.close()
-                last_words = await stop_subprocess(process)
-        how = self._froze or describe_exit(process.returncode or 0)
-        self.cause_of_death = f"{how}\n{last_words}".strip()
-        self._observer.warn(f"a worker {how}; its matches are played again")
+                self._wire.close()  # which tells it to end
+                self.stderr = await _wait_for_exit(process)
+        self.cause_of_death = self._froze or describe_exit(process.returncode or 0)
         for match in self.pending:
             self._end(match, None)
 
     async def _kill_if_frozen(self, process: asyncio.subprocess.Process, limit: float) -> None:
-        """Its socket then closes, as after any other death. An idle worker has nothing to say."""
+        """Kill the worker if it is silent for too long while it has a match to play."""
         while not (self.pending and self._silence.tick(limit)):
             await anyio.sleep(TICK)
         self._froze = f"{self._silence}, and was killed"
         with suppress(ProcessLookupError):
             process.kill()
 
-    def _take(self, report: WorkerMessage) -> None:
-        if isinstance(report, Finished):
-            self._end(report.record.pairing.id, report)
-        elif isinstance(report, Failed):
-            self._end(report.match, report)
-        elif isinstance(report, TableViews):
-            for table in report.tables:
-                self._observer.see(table)
+    async def _handle(self, message: Any) -> None:
+        if isinstance(message, News):
+            message.pass_to(self._observer)
+        elif isinstance(message, Finished):
+            self._end(message.record.pairing.id, message)
         else:
-            self._observer.warn(OVERLOAD_WARNING)
+            self._end(message.match, message)
 
     def _end(self, match: int, report: Finished | Failed | None) -> None:
         if (ending := self.pending.get(match)) and not ending.done():
@@ -163,7 +201,7 @@ class _WorkerHandle:
 
 
 class SilenceTimer:
-    """How long a worker has said nothing.
+    """The time for which a worker has sent nothing. A busy one sends several messages a second.
 
     It is counted in ticks and not by the clock, so time in which we were suspended is left out.
     """
@@ -171,13 +209,52 @@ class SilenceTimer:
     def __init__(self) -> None:
         self.seconds = 0.0
 
-    def end(self) -> None:
+    def reset(self) -> None:
         self.seconds = 0.0
 
     def tick(self, limit: float) -> bool:
-        """Count one more `TICK`, and return whether the worker is now taken for frozen."""
+        """Count one more `TICK`, and return True if the worker counts as frozen."""
         self.seconds += TICK
         return self.seconds >= max(limit, _LEAST_LIMIT)
 
     def __str__(self) -> str:
         return f"has not answered for {self.seconds:.0f} s"
+
+
+async def _start_worker(module: str, *arguments: str) -> tuple[asyncio.subprocess.Process, Wire]:
+    """Run the module's `main` in a new process. It stays in our group, so Ctrl-Z stops it too."""
+    search_path = filter(None, [os.environ.get("PYTHONPATH"), PACKAGE_PARENT])
+    environment = os.environ | {
+        **orphans.worker_environment(),
+        "PYTHONPATH": os.pathsep.join(search_path),
+        "OPENBLAS_NUM_THREADS": "1",  # numpy would start a thread for each core
+        # Or glibc gives scoring's arrays back after each match, and faults them in for the next.
+        "MALLOC_MMAP_THRESHOLD_": str(4 * MIB),
+        "MALLOC_TRIM_THRESHOLD_": str(16 * MIB),
+    }
+    try:
+        ours, theirs = socket.socketpair()
+        with theirs:
+            process = await asyncio.create_subprocess_exec(
+                *(sys.executable, "-P", "-c", _RUN_MAIN.format(module), *arguments),
+                stdin=theirs.fileno(),
+                stdout=asyncio.subprocess.DEVNULL,
+                stderr=asyncio.subprocess.PIPE,
+                env=environment,
+            )
+    except OSError as error:
+        raise HostError(f"the host could not start a worker: {error.strerror}") from None
+    return process, await Wire.over(ours)
+
+
+async def _wait_for_exit(process: asyncio.subprocess.Process) -> str:
+    """Wait for a worker to end, or else kill it and its players. Return the end of its stderr."""
+    stderr = b""
+    with anyio.move_on_after(_TIME_TO_CLEAN_UP):
+        _, stderr = await process.communicate()
+    if process.returncode is None:
+        with suppress(ProcessLookupError):
+            process.kill()
+    if await process.wait() != 0:
+        clean_up_after(orphans.worker_mark(process.pid))
+    return stderr[-2000:].decode(errors="replace")

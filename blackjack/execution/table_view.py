@@ -1,4 +1,6 @@
-"""A glance at a table in play. Tables are sampled for it; no card is pushed anywhere."""
+"""What the dashboard is shown of the tables in play. They are sampled, so play is not slowed."""
+
+from typing import Protocol
 
 from msgspec import Struct
 
@@ -19,7 +21,7 @@ class SeatView(Struct, frozen=True):
 
 
 class TableView(Struct, frozen=True):
-    """`dealer` holds the up card alone until the hole card is turned."""
+    """A table at one moment. `dealer` holds only the up card until the hole card is turned."""
 
     match: int
     stage: int
@@ -27,6 +29,27 @@ class TableView(Struct, frozen=True):
     hands: int
     dealer: bytes
     seats: tuple[SeatView, ...]
+
+
+class Observer(Protocol):
+    """The receiver of table views and warnings while a run is played."""
+
+    def see(self, table: TableView) -> None: ...
+
+    def warn(self, warning: str) -> None: ...
+
+
+class News(Struct, tag=True):
+    """Table views and warnings on their way from a worker to the run's `Observer`."""
+
+    tables: list[TableView]
+    warnings: list[str]
+
+    def pass_to(self, observer: Observer, prefix: str = "") -> None:
+        for table in self.tables:
+            observer.see(table)
+        for warning in self.warnings:
+            observer.warn(prefix + warning)
 
 
 def view_of(pairing: Pairing, table: Table) -> TableView:

@@ -1,116 +1,124 @@
-"""Plays a pipe player at a table that is somewhere else.
+"""The bridge behind `join`, which plays a local program in a tournament on another machine.
 
 It seats the program as any dealer would, at a copy of the table that the messages keep up to date.
-So the program hears the same lines and signals, is timed by the same clock, and fails in the same
-words.
+So the program gets the same lines and signals, is timed by the same clock, and its faults have the
+same messages.
 """
 
 import asyncio
 from collections.abc import Callable
 from functools import partial
-from typing import Any, Protocol, TypeVar
+from typing import Any, TypeVar
 
 import anyio
 import msgspec
+from anyio.abc import ByteStream
 from msgspec.structs import asdict, replace
 
 from blackjack.dealer.pipe_seat import Listeners, PipeSeat
 from blackjack.dealer.seat import LATER, Desk, Reply, Seat
-from blackjack.faults import Fault
+from blackjack.errors import HostError, InputError
+from blackjack.faults import TRANSCRIPT_TITLE
 from blackjack.game.cards import CARD_BY_TEXT
 from blackjack.game.rules import MAX_ROUNDS, MIN_DECKS
 from blackjack.game.shoe import Shoe
 from blackjack.game.table import Move, Table
-from blackjack.net.client import StrangeRequest
+from blackjack.net.client import UnknownRequest, answer_requests
 from blackjack.process.limits import Limits
 from blackjack.process.program import Program
 from blackjack.remote.messages import (
     BetRequest,
     Closing,
+    FinalRank,
     MoveRequest,
     Opening,
-    OwnFault,
+    ReportedFault,
     SettledRound,
+    Welcome,
 )
+from blackjack.text import counted
 
 T = TypeVar("T")
 
 
-class Owner(Protocol):
-    """Whoever is to hear how the program fares."""
-
-    def hear_welcome(self, name: str) -> None: ...
-
-    def hear_warning(self, warning: str) -> None: ...
-
-    def hear_opening(self, opening: Opening) -> None: ...
-
-    def hear_fault(self, match: int, fault: Fault) -> None: ...
-
-    def hear_result(self, match: int, closing: Closing, won: bool) -> None: ...
-
-
-def content_as(kind: type[T], content: object) -> T:
-    try:
-        return msgspec.convert(content, kind)
-    except msgspec.ValidationError:
-        raise StrangeRequest from None
-
-
 class Bridge:
-    """Answers the requests of each game, from `start-game` to `end-game`. Close it after use."""
+    """The client of one tournament. `report` gets each line for the program's owner to read."""
 
     def __init__(
         self,
         program: Program,
-        owner: Owner,
-        *,
-        shuffle_signal: bool = True,
-        listeners: Listeners = Listeners(),  # noqa: B008
+        token: str,
+        report: Callable[[str], None],
+        shuffle_signal: bool,
+        listeners: Listeners,
     ) -> None:
-        self.owner = owner
         self._program = program
+        self._token = token
+        self._report = report
         self._make_seat = partial(PipeSeat, shuffle_signal=shuffle_signal, listeners=listeners)
+        self._name = self._last_request = ""
+        self._has_faulted = False  # in its answer to the last request
+        self._rank: FinalRank | None = None
+        self._match = 0
         self._seat: Seat | None = None
         self._table: _Mirror | None = None
-        self._match = 0
         self._answer: asyncio.Future[int | None] | None = None
 
-    async def answer(self, request: str, content: Any) -> object:
+    async def play(self, stream: ByteStream, warn: Callable[[str], None]) -> None:
+        """Play until the final rank or a disqualification. Raise an error at any other end."""
+        try:
+            await answer_requests(stream, self._reply_to, warn)
+        finally:
+            await self._close_seat()
+        if rank := self._rank:
+            record = f"{counted(rank.wins, 'win')} and {counted(rank.losses, 'loss', 'losses')}"
+            winners = ", ".join(rank.winners) or "nobody"
+            self._report(f"Rank {rank.rank}, with {record}. The tournament was won by {winners}.")
+        elif self._has_faulted:
+            self._report("Disqualified for that fault.")
+        else:
+            raise _explain_closing(self._last_request)
+
+    async def _reply_to(self, request: str, content: Any) -> object:
+        self._last_request, self._has_faulted = request, False
         seat, table = self._seat, self._table
         if request == "move" and seat and table:
-            table.show_hand(content_as(MoveRequest, content))
+            table.show_hand(_convert(content, MoveRequest))
             move = await self._wait_for(seat.move)
             if move is not None and table.takes_move(Move(move)):
                 return {"move": Move(move).name}
-            return await self._own_up(seat, table)
+            return await self._report_fault(seat, table)
         if request == "bet" and seat and table:
-            due = content_as(BetRequest, content)
-            _settle(seat, table, due.last)
-            table.round = due.round
+            asked = _convert(content, BetRequest)
+            _settle(seat, table, asked.last)
+            table.round = asked.round
             bet = await self._wait_for(seat.bet)
             if bet is not None and table.takes_bet(bet):
                 return {"bet": bet}
-            return await self._own_up(seat, table)
-        if request == "start-game" and not table:
-            await self._start(content_as(Opening, content))
+            return await self._report_fault(seat, table)
+        if request == "name":
+            return {"token": self._token}
+        if request == "refused":
+            reason = _convert(content, str)
+            raise InputError(f"the host refused you: {reason}. Ask the host for your token")
+        if request == "welcome":
+            self._name = _convert(content, Welcome).name
+            self._report(f"Joined as {self._name}. Waiting for play to begin.")
+        elif request == "start-game" and not table:
+            await self._start(_convert(content, Opening))
         elif request == "end-game" and table:
-            await self._end(table, *content_as(tuple[Closing, bool], content))
+            await self._end(table, *_convert(content, tuple[Closing, bool]))
+        elif request == "end-tournament":
+            self._rank = _convert(content, FinalRank)
         else:
-            raise StrangeRequest
+            raise UnknownRequest
         return "okay"
-
-    async def close(self) -> None:
-        seat, self._seat = self._seat, None
-        if seat:
-            with anyio.CancelScope(shield=True):
-                await seat.close()
 
     async def _start(self, opening: Opening) -> None:
         if not 0 < opening.game.rounds <= MAX_ROUNDS:
-            raise StrangeRequest
-        self.owner.hear_opening(opening)
+            raise UnknownRequest
         self._match = opening.match
+        self._report(f"Match {self._match}: playing {counted(opening.game.rounds, 'round')}")
         self._table = table = _Mirror(opening)
         program = replace(self._program, limits=Limits(**asdict(opening.limits)))
         seat = self._make_seat(program, opening.timeouts)
@@ -121,18 +129,36 @@ class Bridge:
         if self._seat:
             _settle(self._seat, table, closing.last)
             await self._seat.leave()
-        await self.close()
+        await self._close_seat()
         self._table = None
-        self.owner.hear_result(self._match, closing, won)
+        how = "" if closing.decided_by == "chips" else f" by {closing.decided_by}"
+        self._report(
+            f"Match {self._match}: {'won' if won else 'lost'}{how} against {closing.opponent}, "
+            f"with {counted(closing.chips, 'chip')} to {closing.opponent_chips:,} after "
+            f"{counted(closing.rounds, 'round')}"
+        )
 
-    async def _own_up(self, seat: Seat, table: "_Mirror") -> object:
-        """The owner hears first: the server says nothing more to one that it disqualifies."""
+    async def _report_fault(self, seat: Seat, table: "_Mirror") -> object:
+        """Report the fault to the owner first, since the host may then close the connection."""
         table.own.dropped_in = table.round
         fault = await seat.leave()
         assert fault is not None
-        await self.close()
-        self.owner.hear_fault(self._match, fault)
-        return {"fault": OwnFault(fault.kind, fault.message, fault.transcript, fault.stderr)}
+        await self._close_seat()
+        self._has_faulted = True
+        self._report(f"Match {self._match}: {self._name} {fault.message} ({fault.kind})")
+        stderr = fault.stderr.expandtabs().splitlines()
+        for title, lines in ((TRANSCRIPT_TITLE, fault.transcript), ("Its stderr", stderr)):
+            if lines:
+                self._report(f"  {title}:")
+            for line in lines:
+                self._report(f"    {line}")
+        return {"fault": ReportedFault(fault.kind, fault.message, fault.transcript, fault.stderr)}
+
+    async def _close_seat(self) -> None:
+        seat, self._seat = self._seat, None
+        if seat:
+            with anyio.CancelScope(shield=True):
+                await seat.close()
 
     async def _wait_for(self, ask: Callable[[], Reply]) -> int | None:
         self._answer = asyncio.get_running_loop().create_future()
@@ -148,6 +174,27 @@ class Bridge:
             self._answer.set_exception(error)
 
 
+def _convert(content: object, kind: type[T]) -> T:
+    try:
+        return msgspec.convert(content, kind)
+    except msgspec.ValidationError:
+        raise UnknownRequest from None
+
+
+def _explain_closing(last_request: str) -> Exception:
+    closed = "the host closed the connection"
+    if last_request in ("", "name"):
+        return InputError(f"{closed} before it let you in. If it uses TLS, add --tls")
+    if last_request == "welcome":
+        return HostError(
+            f"{closed} before your first match: it stopped, or someone joined with the same token"
+        )
+    return HostError(
+        f"{closed} before the end: it stopped, or the network failed or was too slow. "
+        "If it resumes the run, join again"
+    )
+
+
 def _settle(seat: Seat, table: "_Mirror", hand: SettledRound | None) -> None:
     if hand:
         table.show_result(hand)
@@ -155,7 +202,7 @@ def _settle(seat: Seat, table: "_Mirror", hand: SettledRound | None) -> None:
 
 
 class _Mirror(Table):
-    """As much of the real table as one seat may see. It deals nothing, but knows a foul."""
+    """The part of the real table that one seat sees. It deals nothing, but judges the answers."""
 
     def __init__(self, opening: Opening) -> None:
         super().__init__(opening.game, opening.players, Shoe(MIN_DECKS, 0))

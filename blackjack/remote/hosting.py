@@ -1,16 +1,21 @@
-"""Where and how remote entrants get in. None of it is stored with a run.
+"""Hosts remote entrants: the options, the tokens, and the lobby in which they take their places.
 
-A run's tokens. None is stored, so they are read from players.toml each time, or made up.
+None of this is stored with a run. So the tokens are read from players.toml each time, or generated.
 """
 
+import hashlib
+import hmac
 import secrets
 import socket
 import ssl
-from collections.abc import Iterable
+from collections.abc import AsyncIterator, Callable, Collection, Coroutine, Mapping
+from contextlib import asynccontextmanager
 from os import PathLike
 from pathlib import Path
+from time import monotonic
 from typing import Any
 
+import anyio
 from msgspec import Struct
 
 from blackjack.config import fields
@@ -20,15 +25,25 @@ from blackjack.config.names import normal_name
 from blackjack.config.players_file import read_players_file
 from blackjack.config.settings import Settings
 from blackjack.errors import InputError
+from blackjack.faults import FaultKind
 from blackjack.net import sockets
-from blackjack.net.sockets import LOOPBACK, Address
-from blackjack.net.tls import server_tls
+from blackjack.net.peer import OKAY, Peer
+from blackjack.net.server import open_server
+from blackjack.net.sockets import LOOPBACK, Address, server_tls
+from blackjack.process.event_loop import task_group
+from blackjack.remote.messages import TOKEN_REPLY, FinalRank, Welcome
+from blackjack.text import quoted
+from blackjack.tournament.schedule import Schedule
 
 DEFAULT_WAIT = 300.0
+GREETING_SECONDS = 10.0
+
+_TICK = 0.1
+_MOST_WINNERS = 20  # all entrants may tie, and a message has a size limit
 
 
 class Hosting(Struct, frozen=True, kw_only=True):
-    """By default on loopback, at a port that the system chooses, and unencrypted."""
+    """The lobby's options. The default is loopback, a port that the system chooses, and no TLS."""
 
     listen: str | None = None
     wait: float | None = None
@@ -39,14 +54,14 @@ class Hosting(Struct, frozen=True, kw_only=True):
         fields.argument("--wait", self.wait, fields.seconds)
 
     def check(self, settings: Settings) -> None:
-        """Raise now whatever opening the lobby would, before a run's folder is made."""
+        """Raise the errors that opening the lobby would raise, before a run's folder is made."""
         if settings.has_remote_entrants:
             self.tls()
             self.open_socket().close()
         elif self != Hosting():
             raise InputError(
                 "--listen, --wait and the --tls options are for entrants with remote = true, "
-                "and there is none"
+                "but there are none. Leave these options out"
             )
 
     def open_socket(self) -> socket.socket:
@@ -63,33 +78,170 @@ class Hosting(Struct, frozen=True, kw_only=True):
         return None
 
 
-def make_token() -> str:
-    return secrets.token_hex(16)  # none begins with a dash, which would look like an option
+@asynccontextmanager
+async def remote_entrants(
+    settings: Settings,
+    schedule: Schedule,
+    hosting: Hosting,
+    show: Callable[["Lobby"], Coroutine[Any, Any, None]] | None = None,
+) -> AsyncIterator[Mapping[str, Peer]]:
+    """Open a lobby for the remote entrants with matches left, and yield their peers by name.
+
+    `show` runs until the lobby closes. Without it, nobody would see a generated token.
+    """
+    tokens = _tokens_of_expected(settings, schedule)
+    if not tokens:
+        yield {}
+        return
+    if show is None:
+        check_unattended(settings, hosting)
+    tls = hosting.tls()
+    with hosting.open_socket() as listening:
+        lobby = Lobby(tokens, Address.of(listening), hosting, settings.forgive)
+        async with open_server(listening, lobby.greet, tls) as server:
+            async with task_group() as showing:
+                if show:
+                    showing.start_soon(show, lobby)
+                await lobby.fill()
+                server.stop_accepting()
+                peers = lobby.close()
+                showing.cancel_scope.cancel()
+            yield peers
+            await _send_ranks(settings, schedule, peers)
 
 
-def given_tokens(settings: Settings) -> dict[str, str | None]:
-    """Of every remote entrant; None where its file gives none."""
+def check_unattended(settings: Settings, hosting: Hosting) -> None:
+    """Require every token and the address, since no lobby will show the generated ones."""
+    tokens = _given_tokens(settings)
+    for name, token in tokens.items():
+        if token is None:
+            raise InputError(f"the remote entrant {quoted(name)} needs a token in the file")
+    if tokens and hosting.listen is None:
+        raise InputError('remote entrants need an address, such as listen="127.0.0.1:8106"')
+
+
+class Lobby:
+    """The remote entrants that are expected, and those that have arrived."""
+
+    def __init__(
+        self,
+        tokens: Mapping[str, str | None],
+        address: Address,
+        hosting: Hosting,
+        forgive: Collection[FaultKind],
+    ) -> None:
+        self.names = list(tokens)
+        self.address = address
+        self.is_encrypted = hosting.tls_cert is not None
+        self.wait = self.seconds_left = hosting.wait or DEFAULT_WAIT
+        # In hex, a token never begins with a dash, which would look like an option.
+        self.made_up = {name: secrets.token_hex(16) for name in tokens if tokens[name] is None}
+        self._peers: dict[str, Peer] = {}
+        self.wrong_tokens = 0
+        self.full = anyio.Event()
+        self._digests = {
+            name: _digest(token or self.made_up[name]) for name, token in tokens.items()
+        }
+        self._forgive = forgive
+
+    @property
+    def arrived(self) -> list[str]:
+        """The names of those that are connected. An entrant that has left may come back."""
+        return [name for name, peer in self._peers.items() if peer.is_open]
+
+    async def greet(self, peer: Peer) -> bool:
+        """Ask for a token. A later connection replaces an earlier one, which may be dead."""
+        token = await peer.request("name", TOKEN_REPLY, GREETING_SECONDS)
+        if token is None:
+            return False
+        if (name := self._place_for(token)) is None:
+            self.wrong_tokens += 1
+            await peer.request({"refused": "no place has this token"}, OKAY, 1.0)
+            return False
+        peer.secret = token
+        welcomed = await peer.request({"welcome": Welcome(name)}, OKAY, GREETING_SECONDS)
+        if not welcomed or self.full.is_set():
+            return False
+        if before := self._peers.get(name):
+            before.close()
+        peer.forgive = self._forgive
+        peer.forget_transcript()
+        self._peers[name] = peer
+        if len(self.arrived) == len(self.names):
+            self.full.set()
+        return True
+
+    async def fill(self) -> None:
+        """Wait for everyone, or until the time is up. Time while we are suspended is left out."""
+        while self.seconds_left and not self.full.is_set():
+            began = monotonic()
+            with anyio.move_on_after(min(self.seconds_left, _TICK)):
+                await self.full.wait()
+            self.seconds_left -= min(monotonic() - began, 2 * _TICK, self.seconds_left)
+
+    def close(self) -> dict[str, Peer]:
+        """Close the lobby. Return a peer for every entrant, with a fault for each absent one."""
+        self.full.set()
+        return {name: self._peer_of(name) for name in self.names}
+
+    def _peer_of(self, name: str) -> Peer:
+        if (peer := self._peers.get(name)) is None:
+            return Peer.absent(f"did not join within {self.wait:g} s")
+        fault = peer.pending_fault
+        if peer.is_open or (fault and fault.kind is not FaultKind.EXITED):
+            return peer
+        return Peer.absent("joined, but left the lobby before play began")
+
+    def _place_for(self, token: str) -> str | None:
+        """Find the token's owner in constant time. Comparing digests hides the length too."""
+        shown = _digest(token)
+        found = [name for name, own in self._digests.items() if hmac.compare_digest(own, shown)]
+        return found[0] if found else None
+
+
+def _digest(token: str) -> bytes:
+    return hashlib.sha256(token.encode()).digest()
+
+
+async def _send_ranks(settings: Settings, schedule: Schedule, peers: Mapping[str, Peer]) -> None:
+    winners = schedule.winners()[:_MOST_WINNERS]
+    async with task_group() as tasks:
+        for row in schedule.standings():
+            if peer := peers.get(row.name):
+                request = {"end-tournament": FinalRank(row.rank, row.wins, row.losses, winners)}
+                tasks.start_soon(peer.request, request, OKAY, settings.timeouts.network)
+
+
+def _tokens_of_expected(settings: Settings, schedule: Schedule) -> dict[str, str | None]:
+    if not settings.has_remote_entrants or schedule.finished:
+        return {}
+    return {
+        name: token
+        for name, token in _given_tokens(settings).items()
+        if name not in schedule.disqualified
+        and any(verdict.decided_by is None for verdict in schedule.verdicts_of(name))
+    }
+
+
+def _given_tokens(settings: Settings) -> dict[str, str | None]:
+    """Return each remote entrant's token by name, or None where its file gives none."""
     files = {each.name: each.remote.file for each in settings.entrants if each.remote}
     given = {file: _read_tokens(Path(file)) for file in set(files.values())}
     return {name: given[file].get(normal_name(name)) for name, file in files.items()}
 
 
 def _read_tokens(file: Path) -> dict[str, str]:
-    """None are given if the file has gone."""
-    if not file.is_file():
-        return {}
-    players = read_players_file(file)[1].get("player")
+    """Return the file's tokens by name. It may have changed or gone since it was checked."""
+    players = read_players_file(file)[1].get("player") if file.is_file() else None
+    names: dict[str, str] = {}
     try:
-        return _tokens_in(players if isinstance(players, list) else [])
+        for player in players if isinstance(players, list) else []:
+            name = player.get("name") if isinstance(player, dict) and "token" in player else None
+            if (
+                isinstance(name, str)
+                and names.setdefault(check_token(player["token"]), name) != name
+            ):
+                raise Mistake("is given to two entrants")
     except Mistake as mistake:
         raise InputError(f"a token in {file} {mistake}") from None
-
-
-def _tokens_in(players: Iterable[Any]) -> dict[str, str]:
-    """By name, from a file's `[[player]]` tables. It may have changed since they were checked."""
-    names: dict[str, str] = {}
-    for player in players:
-        name = player.get("name") if isinstance(player, dict) and "token" in player else None
-        if isinstance(name, str) and names.setdefault(check_token(player["token"]), name) != name:
-            raise Mistake("is given to two entrants")
-    return {normal_name(name): secret for secret, name in names.items()}
+    return {normal_name(name): token for token, name in names.items()}

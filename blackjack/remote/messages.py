@@ -12,7 +12,7 @@ from blackjack.game.cards import CARD_TEXT
 from blackjack.game.protocol import parse_move
 from blackjack.game.rules import MAX_SEATS, Game
 from blackjack.game.table import Move, Result
-from blackjack.net.peer import Due, only
+from blackjack.net.peer import Expected, only
 from blackjack.text import visible
 
 _MESSAGE_LENGTH = 2000
@@ -28,7 +28,7 @@ class Welcome(Struct):
 
 
 class Resources(Struct):
-    """As under `[limits]`."""
+    """The limits that the player runs under, as in `[limits]`."""
 
     memory: Annotated[int, Meta(ge=1, le=1 << 24)]
     file_size: Annotated[int, Meta(ge=1, le=1 << 24)]
@@ -36,7 +36,7 @@ class Resources(Struct):
 
 
 class Opening(Struct):
-    """It does not name the opponent, whom a local player does not know either."""
+    """The content of `start-game`. Like a local player, a remote one is not told its opponent."""
 
     match: int
     players: Annotated[int, Meta(ge=1, le=MAX_SEATS)]
@@ -56,7 +56,7 @@ class SettledRound(Struct):
 
 
 class BetRequest(Struct):
-    """The last round's result comes with it, which saves a trip over the network."""
+    """The content of `bet`. It carries the last round's result, to save a network round trip."""
 
     round: int
     chips: int
@@ -78,15 +78,15 @@ class Closing(Struct):
     last: SettledRound | None
 
 
-class Farewell(Struct):
+class FinalRank(Struct):
     rank: int
     wins: int
     losses: int
     winners: list[str]
 
 
-class OwnFault(Struct, frozen=True, forbid_unknown_fields=True):
-    """A client's word that its player has failed. It is a reply to `bet` or `move`."""
+class ReportedFault(Struct, frozen=True, forbid_unknown_fields=True):
+    """A client's report that its program has failed, sent as the reply to `bet` or `move`."""
 
     kind: FaultKind
     message: str
@@ -94,7 +94,7 @@ class OwnFault(Struct, frozen=True, forbid_unknown_fields=True):
     stderr: str = ""
 
     def as_fault(self, round_number: int, censor: Callable[[str], str]) -> Fault:
-        """Cut to size and safe to show, since a stranger wrote it."""
+        """Return it as a fault that is short and safe to show, since the client is not trusted."""
         lines = self.transcript[-_TRANSCRIPT_LINES:]
         return Fault(
             self.kind,
@@ -109,27 +109,35 @@ def card_names(cards: Iterable[int]) -> list[str]:
     return [CARD_TEXT[card] for card in cards]
 
 
-def _read_bet(reply: Any) -> int | OwnFault | None:
+def _read_token(reply: Any) -> str | None:
+    token = reply.get("token") if isinstance(reply, dict) else None
+    return token if isinstance(token, str) else None
+
+
+TOKEN_REPLY = Expected('{"token": "..."}', _read_token)
+
+
+def _read_bet(reply: Any) -> int | ReportedFault | None:
     bet = only(reply, "bet")
-    return bet if type(bet) is int else _read_own_fault(reply)
+    return bet if type(bet) is int else _read_fault(reply)
 
 
-BET_DUE = Due('{"bet": a whole number}', _read_bet)
+BET_REPLY = Expected('{"bet": a whole number}', _read_bet)
 
 
-def move_due(game: Game) -> Due[int | OwnFault]:
+def move_reply(game: Game) -> Expected[int | ReportedFault]:
     moves = {move.name: move for move in Move if parse_move(move.name.encode(), game)}
 
-    def read(reply: Any) -> int | OwnFault | None:
+    def read(reply: Any) -> int | ReportedFault | None:
         word = only(reply, "move")
-        return moves.get(word) if isinstance(word, str) else _read_own_fault(reply)
+        return moves.get(word) if isinstance(word, str) else _read_fault(reply)
 
     words = " or ".join(f'"{word}"' for word in sorted(moves))
-    return Due(f'{{"move": {words}}}', read)
+    return Expected(f'{{"move": {words}}}', read)
 
 
-def _read_own_fault(reply: Any) -> OwnFault | None:
+def _read_fault(reply: Any) -> ReportedFault | None:
     try:
-        return msgspec.convert(only(reply, "fault"), OwnFault)
+        return msgspec.convert(only(reply, "fault"), ReportedFault)
     except msgspec.ValidationError:
         return None

@@ -1,4 +1,4 @@
-"""Matches with a remote seat, which stay on the machine that holds the connections."""
+"""Plays the matches that have a remote seat, on the machine that holds the connections."""
 
 from collections.abc import Mapping
 from contextlib import ExitStack, nullcontext
@@ -6,35 +6,32 @@ from contextlib import ExitStack, nullcontext
 import anyio
 from msgspec.structs import replace
 
+from blackjack.dealer.pipe_seat import Listeners
 from blackjack.execution.jobs import Executor, Job, Record
-from blackjack.execution.pool import Observer
+from blackjack.execution.table_view import VIEW_INTERVAL, Observer
 from blackjack.net.contest import play_contest
 from blackjack.net.peer import Peer
+from blackjack.process.event_loop import task_group
 from blackjack.remote.messages import Closing, Opening, Resources
-from blackjack.remote.relay import play_through_relay
-from blackjack.remote.remote_match import Played, RemoteMatch
-from blackjack.remote.remote_seat import PeerChannel
+from blackjack.remote.relay import RelayHandle
+from blackjack.remote.remote_match import PeerChannel, RemoteMatch
 from blackjack.tournament.matches import Outcome
 
 
 class RemoteTables:
     """An `Executor`, which passes a match without a remote seat on to `local`.
 
-    Unless `tables` is set, each remote entrant brings its own, since it mostly waits.
+    Unless `tables` is set, each remote entrant adds a table, since its matches mostly wait.
     """
 
     def __init__(
         self, local: Executor, peers: Mapping[str, Peer], observer: Observer, tables: int | None
     ) -> None:
+        self.tables = tables or local.tables + len(peers)
         self._local = local
         self._peers = peers
         self._observer = observer
-        self._tables = tables
         self._local_tables = anyio.CapacityLimiter(local.tables)
-
-    @property
-    def tables(self) -> int:
-        return self._tables or self._local.tables + len(self._peers)
 
     async def play(self, job: Job) -> Record:
         async with self._local_tables if _has_local_seat(job) else nullcontext():
@@ -43,7 +40,7 @@ class RemoteTables:
             seated = [self._peers.get(name) for name in job.pairing.players]
             contest = _Blackjack(job, self._peers, self._observer)
             outcome = await play_contest(contest, seated, job.timeouts.start + job.timeouts.network)
-        return replace(contest.played.record, outcome=outcome)
+        return replace(contest.record, outcome=outcome)
 
 
 def _has_local_seat(job: Job) -> bool:
@@ -51,9 +48,9 @@ def _has_local_seat(job: Job) -> bool:
 
 
 class _Blackjack:
-    """A `Contest`."""
+    """One match of blackjack, as a `Contest`."""
 
-    played: Played
+    record: Record
 
     def __init__(self, job: Job, peers: Mapping[str, Peer], observer: Observer) -> None:
         self._job = job
@@ -78,10 +75,22 @@ class _Blackjack:
                 clocks.enter_context(peer.timed(job.timeouts.over_network(job.game)))
             if _has_local_seat(job):
                 (remote,) = channels.values()
-                self.played = await play_through_relay(job, remote, self._observer)
+                relay = RelayHandle(remote, self._observer)
+                self.record = await relay.start_and_play(job)
+                self._last_rounds = relay.last_rounds
             else:
-                self.played = await RemoteMatch(job, channels).play_watched(self._observer.see)
-        return self.played.record.outcome
+                match = RemoteMatch(job, channels, Listeners())
+                async with task_group() as tasks:
+                    tasks.start_soon(self._show, match)
+                    self.record = await match.play()
+                    tasks.cancel_scope.cancel()
+                self._last_rounds = match.last_rounds
+        return self.record.outcome
+
+    async def _show(self, match: RemoteMatch) -> None:
+        while True:
+            await anyio.sleep(VIEW_INTERVAL)
+            self._observer.see(match.view())
 
     def closing(self, seat: int, outcome: Outcome) -> Closing:
         assert outcome.scores is not None
@@ -91,5 +100,5 @@ class _Blackjack:
             opponent=self._names[1 - seat],
             opponent_chips=outcome.scores[1 - seat],
             decided_by=outcome.decided_by,
-            last=self.played.untold[self._names[seat]],
+            last=self._last_rounds[self._names[seat]],
         )

@@ -17,7 +17,7 @@ from distributed import Client
 import blackjack
 from blackjack.config.arguments import settings_for
 from blackjack.execution import cluster as cluster_module
-from blackjack.execution import pool
+from blackjack.execution import dask_worker, pool
 from blackjack.execution.executor import Execution
 from blackjack.runs.run import new_run
 from tests.field import faults_in, honest
@@ -337,11 +337,11 @@ def test_a_worker_without_the_package_is_named(dask, players, tmp_path):
 
 def test_other_files_on_a_worker_are_no_fault_of_a_player(dask, players, monkeypatch, tmp_path):
     dask.add_worker()
-    for demand, complaint in [
+    for required, complaint in [
         ({str(tmp_path / "only-here"): "0"}, "it cannot use .*only-here"),
-        ({str(tmp_path / "player"): "0"}, "it sees other contents in .*player"),
+        ({str(tmp_path / "player"): "0"}, "its copy of .*player.* differs"),
     ]:
-        monkeypatch.setattr(cluster_module.outpost, "demands", lambda _, seen=demand: seen)
+        monkeypatch.setattr(dask_worker, "required_files", lambda _, seen=required: seen)
         monkeypatch.chdir(tmp_path)
         with pytest.raises(blackjack.HostError, match=complaint):
             blackjack.round_robin(players, cluster=dask.address)

@@ -11,7 +11,7 @@ import pytest
 from msgspec.structs import replace
 
 from blackjack.dealer.timeouts import Timeouts
-from blackjack.execution import jobs, scoring
+from blackjack.execution import jobs, match
 from blackjack.execution.jobs import Job
 from blackjack.execution.match import Match
 from blackjack.game.rules import Game
@@ -47,9 +47,9 @@ def peak_of(work):
     ids=["classic", "lab", "broke", "restarts"],
 )
 def test_a_record_is_the_same_in_parts_as_whole(job, hands, monkeypatch):
-    monkeypatch.setattr(scoring, "_HANDS_AT_ONCE", 10**9)
+    monkeypatch.setattr(match, "_HANDS_AT_ONCE", 10**9)
     whole = record_of(job)
-    monkeypatch.setattr(scoring, "_HANDS_AT_ONCE", hands)
+    monkeypatch.setattr(match, "_HANDS_AT_ONCE", hands)
     in_parts = record_of(job)
     assert replace(in_parts, moves=b"") == replace(whole, moves=b"")
     assert zlib.decompress(in_parts.moves) == zlib.decompress(whole.moves)
@@ -57,7 +57,7 @@ def test_a_record_is_the_same_in_parts_as_whole(job, hands, monkeypatch):
 
 def test_memory_grows_only_as_the_record_does(monkeypatch):
     """Whole logs took 300 bytes a round to play, and 150 to replay."""
-    monkeypatch.setattr(scoring, "_HANDS_AT_ONCE", 500)
+    monkeypatch.setattr(match, "_HANDS_AT_ONCE", 500)
     monkeypatch.setattr(jobs, "_PIECE", 1000)
 
     def peaks(rounds):

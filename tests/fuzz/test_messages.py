@@ -2,28 +2,27 @@
 
 import asyncio
 import json
+import re
 import socket
 from contextlib import suppress
 from random import Random
-from unittest.mock import Mock
 
 from hypothesis import example, given
 from hypothesis import strategies as st
 
+from blackjack.dealer.pipe_seat import Listeners
 from blackjack.errors import HostError, InputError
 from blackjack.game.rules import Game
 from blackjack.game.table import HIT, STAND
-from blackjack.net.client import StrangeRequest
+from blackjack.net.client import UnknownRequest
 from blackjack.net.server import open_server
 from blackjack.net.sockets import Address, connect
 from blackjack.process.program import Program
 from blackjack.remote.bridge import Bridge
-from blackjack.remote.guest import visit
-from blackjack.remote.hosting import Hosting
-from blackjack.remote.lobby import Lobby
-from blackjack.remote.messages import BET_DUE, OwnFault, move_due
+from blackjack.remote.hosting import Hosting, Lobby
+from blackjack.remote.messages import BET_REPLY, ReportedFault, move_reply
 from blackjack.side_games.backgammon import notation, rules
-from blackjack.side_games.backgammon.player import RandomPlayer
+from blackjack.side_games.backgammon.game import RandomPlayer
 from tests.fuzz.inputs import altered, costly, damaged, made_of
 from tests.network import LOOPBACK, Client
 
@@ -32,8 +31,8 @@ FAULT = {"fault": {"kind": "exited", "message": "left", "transcript": ["> 5"], "
 
 @given(altered({"bet": 5}) | altered({"move": "HIT"}) | altered(FAULT))
 def test_a_reply_is_a_bet_a_move_or_a_fault_that_is_safe_to_show(reply):
-    bet, move = BET_DUE.read(reply), move_due(Game()).read(reply)
-    if isinstance(bet, OwnFault):
+    bet, move = BET_REPLY.read(reply), move_reply(Game()).read(reply)
+    if isinstance(bet, ReportedFault):
         fault = bet.as_fault(1, str)
         assert move == bet and list(reply) == ["fault"]
         assert not set("\0\x1b\u202e") & {*fault.message, *fault.stderr, *"".join(fault.transcript)}
@@ -80,7 +79,7 @@ OPENING = {
     "limits": {"memory": 1024, "file_size": 64, "processes": 64},
 }
 CLOSING = {"rounds": 2, "chips": 11, "opponent": "bob", "opponent_chips": 9, "decided_by": "chips"}
-VISIT = [
+REQUESTS = [
     "name",
     {"welcome": {"name": "ada"}},
     {"start-game": OPENING},
@@ -103,19 +102,20 @@ async def join(requests):
     program = Program(("/bin/sh", "-c", r"printf '1\nSTAND\n1\n'"), "/")
     async with await asyncio.start_server(host, LOOPBACK, 0) as server:
         stream = await connect(Address.of(server.sockets[0]), None)
-        return await visit(stream, "sesame", Bridge(program, Mock(), shuffle_signal=False))
+        lines = []
+        await Bridge(program, "sesame", lines.append, False, Listeners()).play(stream, print)
+        return lines[-1]
 
 
-def test_the_unaltered_visit_ends_with_a_rank():
-    assert asyncio.run(join(VISIT)).rank == 1
+def test_the_unaltered_requests_end_with_a_rank():
+    assert asyncio.run(join(REQUESTS)).startswith("Rank 1, with 1 win and 0 losses.")
 
 
-@given(altered(VISIT).filter(lambda it: type(it) is list) | st.lists(st.sampled_from(VISIT)))
+@given(altered(REQUESTS).filter(lambda it: type(it) is list) | st.lists(st.sampled_from(REQUESTS)))
 @example([{"start-game": OPENING | {"game": {"rounds": 10**400}}}])
 def test_join_ends_with_a_rank_or_a_clear_error_whatever_the_host_sends(requests):
     with suppress(HostError, InputError):
-        farewell = asyncio.run(join(requests))
-        assert farewell is None or type(farewell.rank) is int
+        assert re.match(r"Rank -?\d+, |Disqualified ", asyncio.run(join(requests)))
 
 
 colours = st.sampled_from(notation.COLOURS)
@@ -143,17 +143,19 @@ def test_a_turn_is_read_exactly_and_judged_as_the_list_of_legal_ones_would(reply
     if (turn := notation.read_turn(reply, colour)) is not None:
         assert json.dumps({"turn": notation.write_turn(turn, colour)}) == json.dumps(reply)
         is_legal = turn in rules.legal_turns(rules.START, (5, 3))
-        assert is_legal == (not rules.foul_in(rules.START, (5, 3), turn))
+        assert is_legal == (not rules.why_illegal(rules.START, (5, 3), turn))
 
 
 @given(altered([notation.write_board(rules.START, "black"), [5, 3]]), altered(["black", "bob"]))
 def test_the_backgammon_player_moves_legally_or_refuses_the_request(content, opening):
     async def answer():
         player = RandomPlayer("ada", seed=1)
-        with suppress(StrangeRequest):
+        with suppress(UnknownRequest):
             await player.answer("start-game", opening)
         return await player.answer("take-turn", content)
 
-    with suppress(StrangeRequest):
+    with suppress(UnknownRequest):
         turn = notation.read_turn(asyncio.run(answer()), "black")
-        assert not rules.foul_in(notation.read_board(content[0], "black"), tuple(content[1]), turn)
+        assert not rules.why_illegal(
+            notation.read_board(content[0], "black"), tuple(content[1]), turn
+        )

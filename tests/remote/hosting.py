@@ -7,10 +7,9 @@ from contextlib import asynccontextmanager, contextmanager
 
 from blackjack.config.arguments import settings_for
 from blackjack.execution.executor import Execution
-from blackjack.remote.hosting import Hosting
-from blackjack.remote.lobby import remote_entrants
+from blackjack.remote.hosting import Hosting, remote_entrants
 from blackjack.runs.run import new_run
-from tests.field import started, write_field
+from tests.field import faults_in, started, write_field
 from tests.network import Client
 
 PATIENT = "[game]\nrounds = 20\n[timeouts]\nnetwork = 60\n"
@@ -21,13 +20,13 @@ def token_of(name):
 
 
 def write_places(folder, remote, local=None, settings=PATIENT, tokens=True):
-    """The local entrants come first."""
+    """Write a players.toml, with the local entrants first."""
     places = {n: {"remote": True} | ({"token": token_of(n)} if tokens else {}) for n in remote}
     return write_field(folder, (local or {}) | places, settings)
 
 
 def player(name):
-    """The honest replies of the entrant `name`."""
+    """Return the honest replies of the entrant `name`."""
 
     async def answer(request, content):
         if request == "move":
@@ -38,7 +37,7 @@ def player(name):
 
 
 class Host:
-    """`await host.results` once everyone is in."""
+    """A running host. Await its `results` once everyone has entered."""
 
     async def enter(self, name, /, **instead):
         """Connect, and play in the background. The task's result is the client."""
@@ -77,9 +76,15 @@ async def hosted(file, kind="round-robin", out="run", reuse=None, **options):
         await asyncio.wait([host.results])
 
 
+async def played_cleanly(host):
+    entered = [await host.enter(name) for name in host.lobby.names]
+    assert faults_in(await host.results) == {}
+    return await asyncio.gather(*entered)
+
+
 @contextmanager
 def hosting_command(folder, *arguments):
-    """The running command and its lobby's address."""
+    """Yield the running command and its lobby's address."""
     with started(folder, *arguments, "--listen", "127.0.0.1:0", "--json") as process:
         line = process.stderr.readline()
         found = re.search(r"open on (127\.0\.0\.1:\d+)", line)
@@ -88,7 +93,7 @@ def hosting_command(folder, *arguments):
 
 
 def ending_of(process):
-    """Its stdout and the rest of its stderr, once it has ended well."""
+    """Wait for the process to succeed, and return its stdout and the rest of its stderr."""
     out, err = process.stdout.read(), process.stderr.read()
     assert process.wait() == 0, err
     return out, err

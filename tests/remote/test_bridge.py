@@ -2,21 +2,18 @@
 
 import asyncio
 import json
-import os
-import signal
+import re
 
-import pytest
 from msgspec.structs import replace
 
 from blackjack.config.arguments import settings_for
-from blackjack.errors import HostError
+from blackjack.dealer.pipe_seat import Listeners
 from blackjack.execution.executor import Execution
 from blackjack.execution.jobs import table_for
 from blackjack.game.replay import replay
 from blackjack.net.sockets import Address, connect
 from blackjack.process.program import Program
 from blackjack.remote.bridge import Bridge
-from blackjack.remote.guest import visit
 from blackjack.runs.run import new_run
 from blackjack.runs.storage.store import Store
 from tests.field import (
@@ -26,7 +23,6 @@ from tests.field import (
     processes_in,
     script,
     variant,
-    wait_until_nothing_runs_in,
     write_field,
 )
 from tests.network import LOOPBACK, Client
@@ -36,35 +32,17 @@ from tests.support import ROOT, linux_only
 SETTINGS = "[game]\nrounds = 60\ndecks = 2\n{game}\n[timeouts]\nmove = 0.3\nnetwork = 60\n{more}"
 
 
-class Owner:
-    def __init__(self):
-        self.faults, self.results = [], {}
-
-    def hear_welcome(self, name):
-        self.name = name
-
-    def hear_warning(self, warning):
-        pass
-
-    def hear_opening(self, opening):
-        pass
-
-    def hear_fault(self, match, fault):
-        self.faults.append(fault)
-
-    def hear_result(self, match, closing, won):
-        self.results[match] = won
-
-
 async def join(host, name, command, folder):
-    owner, stream = Owner(), await connect(Address(LOOPBACK, host.port))
-    bridge = Bridge(Program(tuple(command), str(folder)), owner)
-    owner.farewell = await visit(stream, token_of(name), bridge)
-    return owner
+    """Play through a bridge, and return what it reports to the program's owner."""
+    lines, stream = [], await connect(Address(LOOPBACK, host.port))
+    program = Program(tuple(command), str(folder))
+    await Bridge(program, token_of(name), lines.append, True, Listeners()).play(stream, print)
+    assert lines[0].startswith(f"Joined as {name}.")
+    return "\n".join(lines)
 
 
 def stored(folder):
-    """Each match but for its timings, once it has been seen to replay."""
+    """Check that each match replays, and return the matches without their timings."""
     store = Store(folder)
     records = list(store.records())
     store.close()
@@ -78,7 +56,7 @@ def stored(folder):
 
 
 def as_sent(outcome):
-    """The wire has no key for a fault's `limit`, which its message names too."""
+    """Remove each fault's `limit`, which is not sent. The fault's message names it too."""
     faults = tuple(fault and replace(fault, limit="") for fault in outcome.faults)
     return replace(outcome, faults=faults)
 
@@ -94,7 +72,7 @@ async def both_ways(folder, local, remote, kind="round-robin", game="", more="")
         results = await host.results
     assert stored(folder / "run") == stored(folder / "local")
     assert faults_in(results) == faults_in(expected)
-    return host.run, {owner.name: owner for owner in await asyncio.gather(*joined)}
+    return host.run, dict(zip(remote, await asyncio.gather(*joined), strict=True))
 
 
 async def test_honest_players_and_the_shuffle_signal(tmp_path):
@@ -111,33 +89,37 @@ async def test_honest_players_and_the_shuffle_signal(tmp_path):
         """,
     )
     remote = {"counts": counts, "bold": honest("bold"), "martingale": honest("martingale")}
-    run, owners = await both_ways(tmp_path, {"local": counts}, remote, game="chips = 200")
+    run, reports = await both_ways(tmp_path, {"local": counts}, remote, game="chips = 200")
     assert not run.state.schedule.offences
     (between_counters,) = (m for m in stored(run.folder) if {*m[0].players} == {"counts", "local"})
     assert max(between_counters[2]) > 3
     for row in run.state.schedule.standings():
-        if owner := owners.get(row.name):
-            assert sum(owner.results.values()) == row.wins == owner.farewell.wins
-            assert len(owner.results) == 3 and owner.farewell.rank == row.rank
+        if report := reports.get(row.name):
+            results = re.findall(r"(?m)^Match \d+: (won|lost) ", report)
+            assert len(results) == 3 and results.count("won") == row.wins
+            assert f"\nRank {row.rank}, with {row.wins} win" in report
 
 
 async def test_faults_are_the_same_and_their_owners_hear_them(tmp_path):
     ways = "crashes overbets bets_zero hits_on_21 lower_case no_signal_handler sleeps endless_line"
     remote = {name: faulty(name) for name in ways.split()} | {"honest": honest()}
-    run, owners = await both_ways(tmp_path, {}, remote)
+    run, reports = await both_ways(tmp_path, {}, remote)
     offences = run.state.schedule.offences
     assert {offence.name for offence in offences} == set(ways.split())
     for offence in offences:
-        assert owners[offence.name].faults == [offence.fault]
-        assert owners[offence.name].farewell is None
+        report, fault = reports[offence.name], offence.fault
+        assert report.count(f": {offence.name} {fault.message} ({fault.kind})\n") == 1
+        for line in (*fault.transcript, *fault.stderr.expandtabs().splitlines()):
+            assert f"\n    {line}\n" in report
+        assert report.endswith("\nDisqualified for that fault.")
 
 
 async def test_a_bridged_timeout_is_forgiven_as_a_local_one_is(tmp_path):
     remote = {"sleeps": faulty("sleeps"), "honest": honest()}
     more = '[tournament]\nforgive = ["timeout", "exited"]'
-    run, owners = await both_ways(tmp_path, {"crashes": faulty("crashes")}, remote, more=more)
+    run, reports = await both_ways(tmp_path, {"crashes": faulty("crashes")}, remote, more=more)
     assert {offence.name for offence in run.state.schedule.offences} == {"sleeps", "crashes"}
-    assert not run.state.schedule.disqualified and owners["sleeps"].farewell
+    assert not run.state.schedule.disqualified and "\nRank " in reports["sleeps"]
 
 
 async def test_a_bracket_with_fillers(tmp_path):
@@ -183,8 +165,8 @@ async def test_a_local_opponent_has_a_workers_limits_and_clean_up(tmp_path):
 async def test_the_bridge_keeps_to_the_hosts_limits(tmp_path):
     greedy = script(tmp_path, "greedy", "held = b'x' * 500_000_000\ntime.sleep(99)")
     more = "[limits]\nmemory = 200"
-    _, owners = await both_ways(tmp_path, {}, {"greedy": greedy}, "elimination", more=more)
-    assert "limit of 200 MiB" in owners["greedy"].faults[0].message
+    _, reports = await both_ways(tmp_path, {}, {"greedy": greedy}, "elimination", more=more)
+    assert "limit of 200 MiB" in reports["greedy"]
 
 
 @linux_only
@@ -207,19 +189,3 @@ async def test_a_strategy_can_be_the_local_opponent(tmp_path):
         await (await Client.connect(port)).play(player("a"))
         results = json.loads(ending_of(host)[0])
     assert not faults_in(results) and results["matches"][0]["rounds"] == 20
-
-
-@linux_only
-async def test_the_death_of_a_local_opponents_parent_is_no_fault(tmp_path):
-    waits = script(tmp_path, "waits", "open('pid', 'w').write(str(os.getppid()))\ntime.sleep(99)")
-    file = write_places(tmp_path, ["a"], {"waits": waits}, "[timeouts]\nstart = 99")
-    async with hosted(file) as host:
-        entered = await host.enter("a")
-        pid = tmp_path / "pid"
-        await host.until(lambda _: pid.exists() and pid.read_text())
-        os.kill(int(pid.read_text()), signal.SIGKILL)
-        with pytest.raises(HostError, match="dealt it was killed by SIGKILL"):
-            await host.results
-    await entered
-    assert stored(tmp_path / "run") == []
-    wait_until_nothing_runs_in(tmp_path)

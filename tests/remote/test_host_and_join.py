@@ -1,15 +1,11 @@
 """Hosting and joining as their users do."""
 
-import asyncio
-import gc
 import json
 import re
 import signal
 import socket
-import ssl
 import subprocess
 import sys
-import tracemalloc
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack
 
@@ -21,10 +17,10 @@ from blackjack.errors import InputError
 from blackjack.net.sockets import Address
 from blackjack.remote.hosting import Hosting
 from tests.field import faults_in, faulty, honest, script, started, stored_matches
-from tests.network import LOOPBACK, Client
+from tests.network import LOOPBACK, certificate
 from tests.pseudo_terminal import Terminal
-from tests.remote.hosting import ending_of, hosted, hosting_command, player, token_of, write_places
-from tests.support import BIN, ROOT, require, run, wait_until
+from tests.remote.hosting import ending_of, hosted, hosting_command, token_of, write_places
+from tests.support import BIN, ROOT, run, wait_until
 
 CLIENT = ROOT / "examples" / "remote_client.py"
 
@@ -109,19 +105,19 @@ def test_resume_opens_the_lobby_again(tmp_path):
     write_places(tmp_path, ["far"], {"a": waits, "b": honest()}, settings)
     with (
         hosting_command(tmp_path, "round-robin", "players.toml", "--out", "run") as (host, address),
-        started(tmp_path, "join", address, "--token", token_of("far"), "--", *honest()) as guest,
+        started(tmp_path, "join", address, "--token", token_of("far"), "--", *honest()) as client,
     ):
         wait_until(lambda: stored_matches(tmp_path / "run"))
         host.send_signal(signal.SIGINT)
         assert host.wait() == 130
-        assert guest.wait() == 3 and "join again" in guest.stderr.read()
+        assert client.wait() == 3 and "join again" in client.stderr.read()
     (tmp_path / "go").touch()
     with (
         hosting_command(tmp_path, "resume", "run") as (host, address),
-        example_client(address, token_of("far")) as guest,
+        example_client(address, token_of("far")) as client,
     ):
         results = json.loads(ending_of(host)[0])
-        assert re.findall("against (.*)", guest.stdout.read()) == ["'a'"]
+        assert re.findall("against (.*)", client.stdout.read()) == ["'a'"]
     assert faults_in(results) == {} and all(match["rounds"] == 5 for match in results["matches"])
 
 
@@ -160,56 +156,6 @@ def test_the_python_call_hosts_too(tmp_path):
     with pytest.raises(InputError, match="needs a token"):
         blackjack.elimination(write_places(tmp_path, ["far"], tokens=False), out=tmp_path / "no")
     assert not (tmp_path / "no").exists()
-
-
-def certificate(folder, name):
-    options = f"-x509 -newkey ec -pkeyopt ec_paramgen_curve:prime256v1 -nodes -subj /CN={name}"
-    files = f"-keyout {name}.key -out {name}.pem -addext subjectAltName=IP:{LOOPBACK}"
-    argv = [require("openssl"), "req", *options.split(), *files.split()]
-    subprocess.run(argv, cwd=folder, check=True, capture_output=True)
-
-
-async def over_tls(host, folder):
-    trust = ssl.create_default_context(cafile=folder / "host.pem")
-    reader, writer = await asyncio.open_connection(LOOPBACK, host.port, ssl=trust)
-    return Client(reader, writer), writer.get_extra_info("socket")
-
-
-def hosted_with_tls(folder, names):
-    certificate(folder, "host")
-    files = {"tls_cert": folder / "host.pem", "tls_key": folder / "host.key"}
-    return hosted(write_places(folder, names), **files)
-
-
-async def test_failed_handshakes_do_not_pile_up_in_memory(tmp_path):
-    async with hosted_with_tls(tmp_path, "ab") as host:
-        gc.disable()
-        tracemalloc.start()
-        try:
-            for _ in range(100):
-                stranger = await Client.connect(host.port)
-                stranger.send(b"GET / HTTP/1.1\r\n\r\n")
-                assert await stranger.hear() is None
-            assert tracemalloc.get_traced_memory()[0] < 5_000_000
-        finally:
-            tracemalloc.stop()
-            gc.enable()
-
-
-async def test_a_broken_tls_record_affects_only_its_sender(tmp_path):
-    async with hosted_with_tls(tmp_path, "ab") as host:
-        (good, _), (bad, raw) = [await over_tls(host, tmp_path) for _ in range(2)]
-
-        def send_garbage(client):
-            with raw.dup() as beneath:
-                beneath.send(b"\x17\x03\x03\x00\x20" + bytes(32))
-
-        long_bet = b" " * 40_000 + b'{"bet": 1}'  # it spans records
-        playing = good.play(player("a"), bet=long_bet), bad.play(player("b"), bet=send_garbage)
-        await asyncio.gather(*playing, return_exceptions=True)
-        faults = faults_in(await host.results)
-    assert list(faults) == ["b"] and "lost its connection in round 1" in faults["b"][0]["message"]
-    assert good.heard[-1][0] == "end-tournament"
 
 
 def test_tls_and_its_refusals(tmp_path, monkeypatch):

@@ -1,21 +1,21 @@
 """What goes wrong on the host is scored against nobody."""
 
 import asyncio
-import errno
 import os
 import re
+import signal
 import time
 from itertools import cycle
 
 import pytest
 
 from blackjack.errors import HostError
-from blackjack.net.peer import Peer
+from blackjack.execution.pool import SilenceTimer
 from blackjack.process import retry
-from tests.field import faults_in, script, started
+from tests.field import faults_in, script, started, stored_matches, wait_until_nothing_runs_in
 from tests.network import LOOPBACK
 from tests.remote.hosting import hosted, token_of, write_places
-from tests.support import BIN, ROOT
+from tests.support import BIN, ROOT, linux_only
 
 # As the kernel does when memory runs out, it is killed in round 5, on the tries that are listed.
 VICTIM = """
@@ -34,7 +34,7 @@ EVERY_TRY = range(1, len(retry.PAUSES) + 2)
 
 
 async def against_a_victim(folder, killed, limit="17"):
-    """The results, and what the remote player heard."""
+    """Return the results, and what the remote player heard."""
     folder.mkdir(exist_ok=True)
     victim = script(
         folder, "victim", VICTIM.format(root=str(ROOT), killed=list(killed), limit=limit)
@@ -64,6 +64,28 @@ async def test_one_that_is_killed_on_every_try_loses_the_game_that_the_remote_sa
 async def test_a_game_that_cannot_be_repeated_stops_the_run(tmp_path):
     with pytest.raises(HostError, match=r'"victim" was killed .* did not fail when it was tried'):
         await against_a_victim(tmp_path, [1], "21 if attempt > 1 else 0")
+
+
+@linux_only
+@pytest.mark.parametrize(
+    ("number", "words"),
+    [(signal.SIGKILL, "was killed by SIGKILL"), (signal.SIGSTOP, "has not answered for")],
+)
+async def test_a_relay_that_dies_or_freezes_stops_the_run(tmp_path, monkeypatch, number, words):
+    waits = script(tmp_path, "waits", "open('pid', 'w').write(str(os.getppid()))\ntime.sleep(99)")
+    file = write_places(tmp_path, ["a"], {"waits": waits}, "[timeouts]\nstart = 99")
+    async with hosted(file) as host:
+        entered = await host.enter("a")
+        pid = tmp_path / "pid"
+        await host.until(lambda _: pid.exists() and pid.read_text())
+        os.kill(int(pid.read_text()), number)
+        if number == signal.SIGSTOP:
+            monkeypatch.setattr(SilenceTimer, "tick", lambda *_: True)
+        with pytest.raises(HostError, match=f"dealt it {words}"):
+            await host.results
+    await entered
+    assert not stored_matches(tmp_path / "run")
+    wait_until_nothing_runs_in(tmp_path)
 
 
 async def test_the_lobby_does_not_close_while_the_host_stands_still(tmp_path):
@@ -96,12 +118,3 @@ def test_more_entrants_than_descriptors_is_the_hosts_failure(tmp_path):
     with started(tmp_path, *limited, command="/bin/sh") as host:
         asyncio.run(enter_all(int(re.search(r"127\.0\.0\.1:(\d+)", host.stderr.readline())[1])))
         assert "ulimit -n" in host.stderr.read() and host.wait() == 3
-
-
-@pytest.mark.parametrize("number", [errno.ENOBUFS, errno.ENOMEM, errno.ENETDOWN])
-async def test_a_socket_that_fails_at_our_end_is_no_lost_connection(number):
-    peer = Peer()
-    peer.connection_lost(OSError(number, os.strerror(number)))
-    with pytest.raises(HostError, match=os.strerror(number)):
-        await peer.attend()
-    assert peer.trouble is None

@@ -51,8 +51,8 @@ def test_time_in_which_the_whole_run_is_suspended_is_no_silence(field, tmp_path)
     players = field("time.sleep(0.5); os.killpg(os.getpgid(os.getppid()), signal.SIGSTOP)")
     code = f"""if True:
         import blackjack, logging
-        from blackjack.runs.playing import silence
-        silence._LEAST_LIMIT = 4
+        from blackjack.execution import pool
+        pool._LEAST_LIMIT = 4
         logging.basicConfig()
         print(blackjack.round_robin({str(players)!r}).matches[0].rounds)"""
     with started(tmp_path, "-c", code, command="python") as process:
