@@ -33,29 +33,25 @@ def serve(context: typer.Context, version: Version = False) -> None:
     if context.invoked_subcommand is not None:
         return
     from blackjack.net.sockets import LOOPBACK, Address, listen
-    from blackjack.side_games.backgammon.server import (
-        DEFAULT_WAIT,
-        FORMATS,
-        hold_tournament,
-        result_of,
-    )
+    from blackjack.side_games.backgammon import tournament_server as server
 
     checks = {
         "players": fields.whole(1, _MAX_PLAYERS),
         "port": fields.whole(0, 65535),
-        "type": fields.one_of(*FORMATS),
+        "type": fields.one_of(*server.FORMATS),
         "host": fields.text,
         "seed": fields.seed,
         "wait": fields.number(0, 86_400, "a number of seconds"),
     }
     given = _read_settings(checks, _SERVER_EXAMPLE)
-    kind, seed = FORMATS[given["type"]], given.get("seed", secrets.randbits(SEED_BITS))
-    players, wait = given["players"], given.get("wait", DEFAULT_WAIT)
+    kind, result_of = server.FORMATS[given["type"]]
+    seed = given.get("seed", secrets.randbits(SEED_BITS))
+    players, wait = given["players"], given.get("wait", server.DEFAULT_WAIT)
     with listen(Address(given.get("host", LOOPBACK), given["port"])) as listening:
         if not given["port"]:
             say(f"Listening on {Address.of(listening)}")
         emit('"started"\n')
-        schedule = _run(lambda: hold_tournament(listening, kind, players, seed, say, wait=wait))
+        schedule = _run(lambda: server.hold_tournament(listening, kind, players, seed, wait, say))
     emit(json.dumps(result_of(schedule)) + "\n")
 
 
@@ -63,11 +59,11 @@ def serve(context: typer.Context, version: Version = False) -> None:
 def player() -> None:
     """Connect to a tournament, and play legal turns at random.
 
-    Reads {"host": "localhost", "port": 8106} on stdin, with a "name" if you like.
+    Reads {"host": "localhost", "port": 8106} on stdin, and optionally a "name" and a "seed".
     """
     from blackjack.net.client import answer_requests
     from blackjack.net.sockets import Address, connect
-    from blackjack.side_games.backgammon.player import RandomPlayer
+    from blackjack.side_games.backgammon.game import RandomPlayer
 
     checks = {"host": fields.text, "port": fields.whole(1, 65535), "name": fields.text}
     given = _read_settings(checks | {"seed": fields.seed}, _PLAYER_EXAMPLE)
@@ -83,13 +79,13 @@ def player() -> None:
 
 
 def _read_settings(checks: Mapping[str, fields.Check], example: Mapping[str, object]) -> Any:
-    """The first value on stdin, which may stay open. The example's keys are required."""
+    """Read the first JSON value on stdin, which may stay open. The example's keys are required."""
     from blackjack.config.text_file import decoded_pieces
     from blackjack.net.json_stream import INCOMPLETE, BadMessage, JsonStream
 
     wanted = f"Give it settings such as {json.dumps(example)}"
     if os.isatty(0):
-        say(f"Type the settings, as {json.dumps(example)}")
+        say(f"Type the settings, such as {json.dumps(example)}")
     incoming = JsonStream()
     pieces = decoded_pieces(iter(lambda: os.read(0, 4096), b""))
     try:
@@ -104,13 +100,15 @@ def _read_settings(checks: Mapping[str, fields.Check], example: Mapping[str, obj
             wanted = 'Use straight quotes ("), not curly ones'
         raise InputError(f"stdin holds {what}: {quoted(incoming.taken)}. {wanted}") from None
     if not isinstance(value, dict):
-        raise InputError(f"stdin holds {quoted(incoming.taken)}, which is no object. {wanted}")
+        raise InputError(f"stdin holds {quoted(incoming.taken)}, which is not an object. {wanted}")
     value = fields.with_lower_keys(json.loads(incoming.taken, parse_float=fields.parse_decimal))
     mistakes = fields.Mistakes("stdin")
     given = mistakes.check_table("settings", value, checks)
     for key in example:
         if key not in value:
-            mistakes.add("settings", f'"{key}" is missing. Add it, as {json.dumps(example[key])}')
+            mistakes.add(
+                "settings", f'"{key}" is missing. Add it, such as {json.dumps(example[key])}'
+            )
     mistakes.raise_any()
     return given
 

@@ -12,7 +12,7 @@ _MOST_PAIRS = 0b1111
 
 
 def pairs_of(hand: Iterable[int]) -> int:
-    """One byte: the number of pairs in bits 0-3, and the highest pair's value in bits 4-7."""
+    """Return a byte with the number of pairs in bits 0-3, and the highest's value in bits 4-7."""
     cards = list(hand)
     for card in cards:
         if not is_card(card):
@@ -28,25 +28,25 @@ def pair_count(pairs: int) -> int:
 
 
 def highest_pair(pairs: int) -> int | None:
-    """Its value, from 0 for aces to 12 for kings; None if there is no pair."""
+    """Return the highest pair's value, from 0 for aces to 12 for kings, or None without a pair."""
     return pairs >> 4 if pair_count(pairs) else None
 
 
 def winner(hands: Iterable[Iterable[int]]) -> int | None:
-    """The index of the one hand that holds the highest pair; None for a drawn game."""
+    """Return the index of the one hand that holds the highest pair, or None for a draw."""
     highest = [highest_pair(pairs_of(hand)) for hand in hands]
     best = max((value for value in highest if value is not None), default=None)
     return highest.index(best) if best is not None and highest.count(best) == 1 else None
 
 
 def deal_hands(deck: bytes) -> list[bytes]:
-    """Five cards at a time from the top, each hand sorted by value."""
+    """Deal five cards at a time from the top, and sort each hand by value."""
     starts = range(0, HANDS * HAND_SIZE, HAND_SIZE)
     return [bytes(sorted(deck[at : at + HAND_SIZE], key=value_of)) for at in starts]
 
 
 def game_lines(seed: int) -> Iterator[str]:
-    """What `bj-poker` prints."""
+    """Yield the lines that `bj-poker` prints."""
     deck = shuffled(DECK, seed, 0)
     for cards in (DECK, deck):
         yield from map(card_name, cards)

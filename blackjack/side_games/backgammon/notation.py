@@ -24,7 +24,7 @@ def write_board(position: Position, mover: str) -> dict[str, list[int | str]]:
 
 
 def read_board(board: Any, mover: str) -> Position | None:
-    """None for anything that is no board."""
+    """Return the position on a message's board, or None if it is not a board."""
     if not isinstance(board, dict):
         return None
     sides = [
@@ -38,7 +38,7 @@ def write_turn(turn: Turn, colour: str) -> list[list[int | str]]:
 
 
 def read_turn(reply: Any, colour: str) -> Turn | None:
-    """The turn in `{"turn": [[from, to], ...]}`, legal or not; None for any other shape."""
+    """Return the turn in `{"turn": [[from, to], ...]}`, legal or not. Return None otherwise."""
     pairs = only(reply, "turn")
     if not isinstance(pairs, list):
         return None

@@ -1,7 +1,7 @@
 """The rules of backgammon without the cube, and without I/O.
 
-Each side counts its own way here: a checker's place is the pips that it has still to go, from 25
-on the bar to 0 at home. So one side's point `n` is the other's `25 - n`.
+Here each side numbers the points in its own direction. A checker's place is its distance from home,
+from 25 on the bar to 0 when it is borne off. So one side's point `n` is the other's `25 - n`.
 """
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
@@ -14,7 +14,7 @@ CHECKERS = 15
 _HOME_BOARD = 6
 
 Side: TypeAlias = tuple[int, ...]
-"""How many checkers stand at each place."""
+"""The number of checkers at each place."""
 
 Step: TypeAlias = tuple[int, int]
 Turn: TypeAlias = tuple[Step, ...]
@@ -26,7 +26,7 @@ def side_of(places: Sequence[int]) -> Side:
 
 
 class Position(NamedTuple):
-    """`mover` is the side whose turn it is."""
+    """The board. `mover` is the side whose turn it is."""
 
     mover: Side
     other: Side
@@ -39,7 +39,7 @@ class Position(NamedTuple):
         return Position(self.other, self.mover)
 
     def steps(self, die: int) -> list[Step]:
-        """Every way to play one die."""
+        """Return every way to play one die."""
         mover, other = self
         starts = [BAR] if mover[BAR] else [place for place in range(24, 0, -1) if mover[place]]
         steps = []
@@ -66,13 +66,13 @@ _STARTING_SIDE = side_of([6] * 5 + [8] * 3 + [13] * 5 + [24] * 2)
 START = Position(_STARTING_SIDE, _STARTING_SIDE)
 
 _Choose: TypeAlias = Callable[[list[Step], int], Iterable[Step]]
-"""Which of the possible steps to try, and in what order, given how many are played already."""
+"""A function that picks and orders the steps to try, given how many are played already."""
 
 
 def legal_turns(
     position: Position, dice: Dice, choose: _Choose = lambda steps, _: steps
 ) -> Iterator[Turn]:
-    """Lazily, since a double can have tens of thousands. One may come up for each order of dice."""
+    """Yield the legal turns, once for each order of dice. A double can have tens of thousands."""
     for order in _playable_orders(position, dice):
         yield from _turns(position, order, choose)
 
@@ -85,8 +85,8 @@ def random_turn(position: Position, dice: Dice, random: Random) -> Turn:
     return next(_turns(position, orders[int(random.random() * len(orders))], shuffled))
 
 
-def foul_in(position: Position, dice: Dice, turn: Turn) -> str:
-    """Why the rules forbid `turn`; nothing if they allow it."""
+def why_illegal(position: Position, dice: Dice, turn: Turn) -> str:
+    """Return why the rules forbid `turn`, or an empty string if they allow it."""
 
     def as_played(steps: list[Step], played: int) -> list[Step]:
         return [step for step in turn[played : played + 1] if step in steps]
@@ -101,8 +101,8 @@ def foul_in(position: Position, dice: Dice, turn: Turn) -> str:
     playable = len(_playable_orders(position, dice)[0])
     if len(turn) < playable:
         even = ", even to bear off the last checker" if position.after(*turn).is_won else ""
-        return f"{playable} of the dice can be played, and so must be{even}"
-    return "only one die can be played, and then it must be the larger"
+        return f"{playable} of the dice can be played, so that many must be played{even}"
+    return "only one die can be played, so it must be the larger one"
 
 
 def _objection(position: Position, step: Step) -> str:
@@ -123,12 +123,12 @@ def _objection(position: Position, step: Step) -> str:
 
 
 def _orders(dice: Dice) -> list[Dice]:
-    """The larger die first."""
+    """Return the orders in which the dice can be played, starting with the larger die first."""
     return sorted({dice, dice[::-1]}, reverse=True)
 
 
 def _playable_orders(position: Position, dice: Dice) -> list[Dice]:
-    """The dice that a legal turn may use, in the order played."""
+    """Return each sequence of dice that a legal turn may use."""
     for count in range(len(dice), 0, -1):
         orders = [
             order[:count]
@@ -141,7 +141,7 @@ def _playable_orders(position: Position, dice: Dice) -> list[Dice]:
 
 
 def _turns(position: Position, order: Dice, choose: _Choose, played: Turn = ()) -> Iterator[Turn]:
-    """Those that use all of `order`."""
+    """Yield the turns that use all the dice of `order`."""
     if len(played) == len(order):
         yield played
         return

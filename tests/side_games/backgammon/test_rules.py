@@ -14,7 +14,7 @@ from blackjack.side_games.backgammon.notation import (
     write_board,
     write_turn,
 )
-from blackjack.side_games.backgammon.rules import START, foul_in, legal_turns, random_turn
+from blackjack.side_games.backgammon.rules import START, legal_turns, random_turn, why_illegal
 
 BAR, HOME = "bar", "home"
 
@@ -32,7 +32,7 @@ def turns(layout, colour, dice):
 
 def foul(layout, colour, dice, *pairs):
     turn = read_turn({"turn": [list(pair) for pair in pairs]}, colour)
-    return foul_in(read_board(layout, colour), dice, turn)
+    return why_illegal(read_board(layout, colour), dice, turn)
 
 
 def after(layout, colour, *pairs):

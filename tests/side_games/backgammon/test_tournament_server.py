@@ -1,31 +1,43 @@
-"""Whole tournaments over loopback, which also test the frame that both games share."""
+"""Whole tournaments over loopback, which also test net/contest.py for both games."""
 
 import asyncio
 import json
 import socket
 import subprocess
 from contextlib import suppress
+from functools import partial
 
 import pytest
 
+from blackjack.side_games.backgammon import tournament_server
+from blackjack.side_games.backgammon.game import RandomPlayer
 from blackjack.side_games.backgammon.notation import read_board, read_turn
-from blackjack.side_games.backgammon.player import RandomPlayer
-from blackjack.side_games.backgammon.rules import foul_in
-from blackjack.side_games.backgammon.server import hold_tournament, result_of
+from blackjack.side_games.backgammon.rules import why_illegal
+from blackjack.side_games.backgammon.tournament_server import FORMATS, hold_tournament
 from blackjack.tournament.bracket import Bracket
 from blackjack.tournament.round_robin import RoundRobin
 from tests.network import LOOPBACK, Client, stay_silent
 from tests.support import BIN, run
 
 
-async def tournament(kind, *entrants, seed=1, seconds=60, strangers=0):
+@pytest.fixture(autouse=True)
+def reply_within(monkeypatch):
+    """Give a function that sets the time for each reply, which is generous by default."""
+    set_seconds = partial(monkeypatch.setattr, tournament_server, "REPLY_SECONDS")
+    set_seconds(60)
+    return set_seconds
+
+
+def result_of(schedule):
+    return dict(FORMATS.values())[type(schedule)](schedule)
+
+
+async def tournament(kind, *entrants, seed=1, idle=0):
     """An entrant is a name, or a name and what it does instead of playing honestly."""
     listening = socket.create_server((LOOPBACK, 0))
     port = listening.getsockname()[1]
-    held = asyncio.create_task(
-        hold_tournament(listening, kind, len(entrants), seed, seconds=seconds, wait=0)
-    )
-    silent = [await Client.connect(port) for _ in range(strangers)]
+    held = asyncio.create_task(hold_tournament(listening, kind, len(entrants), seed, 0, print))
+    silent = [await Client.connect(port) for _ in range(idle)]
     playing = []
     for number, entrant in enumerate(entrants):
         name, instead = (entrant, {}) if isinstance(entrant, str) else entrant
@@ -35,8 +47,8 @@ async def tournament(kind, *entrants, seed=1, seconds=60, strangers=0):
         )
         while not client.heard:
             await asyncio.sleep(0)
-    for stranger in silent:
-        assert [await stranger.hear(), await stranger.hear()] == [("name", None), None]
+    for unknown in silent:
+        assert [await unknown.hear(), await unknown.hear()] == [("name", None), None]
     return await held, await asyncio.gather(*playing)
 
 
@@ -94,7 +106,7 @@ async def test_names_are_made_unique():
     ("reply", "kind", "words"),
     [
         ({"turn": []}, "illegal", "must be"),
-        ({"turn": [[True, 2]]}, "malformed", 'when {"turn": [[from, to], ...]} was due'),
+        ({"turn": [[True, 2]]}, "malformed", 'when {"turn": [[from, to], ...]} was expected'),
         (b"pass\n", "malformed", "not JSON"),
         (b'{"turn": []}{"turn": []}', "out_of_turn", "after its reply"),
         (Client.close, "exited", "closed its connection"),
@@ -117,54 +129,56 @@ async def test_an_illegal_turns_verdict_has_the_board_the_dice_and_a_legal_turn(
     verdict, _, legal = faults(schedule)["b"].message.partition(". One legal turn was ")
     assert f"as {colour} with dice {dice}" in verdict and verdict.endswith(json.dumps(board))
     turn = read_turn({"turn": json.loads(legal)}, colour)
-    assert len(turn) == len(dice) and not foul_in(read_board(board, colour), tuple(dice), turn)
+    assert len(turn) == len(dice) and not why_illegal(read_board(board, colour), tuple(dice), turn)
 
 
-async def test_silence_is_a_timeout_and_keeps_its_place():
-    schedule, (client,) = await tournament(Bracket, ("a", {"name": stay_silent}), seconds=0.05)
+async def test_silence_is_a_timeout_and_keeps_its_place(reply_within):
+    reply_within(0.05)
+    schedule, (client,) = await tournament(Bracket, ("a", {"name": stay_silent}))
     assert faults(schedule)["unnamed"].kind == "timeout"
     assert faults(schedule)["unnamed"].message.startswith("timed out before this game, when")
     assert client.heard == [("name", None)] and result_of(schedule) is False
 
 
 async def test_silent_connections_do_not_keep_players_out():
-    schedule, _ = await tournament(RoundRobin, "a", "b", strangers=5)
+    schedule, _ = await tournament(RoundRobin, "a", "b", idle=5)
     assert sorted(schedule.names) == ["a", "b"] and not schedule.offences
 
 
 @pytest.mark.parametrize("reply", [stay_silent, b"GET / HTTP/1.1", b"\xff", True, Client.reset])
-async def test_one_that_failed_name_gives_way_to_one_that_comes_later(reply):
+async def test_one_that_failed_name_gives_way_to_one_that_comes_later(reply, reply_within):
     listening = socket.create_server((LOOPBACK, 0))
     port = listening.getsockname()[1]
-    seconds = 1 if reply is stay_silent else 60
-    held = asyncio.create_task(
-        hold_tournament(listening, RoundRobin, 2, 1, seconds=seconds, wait=600)
-    )
+    reply_within(1 if reply is stay_silent else 60)
+    held = asyncio.create_task(hold_tournament(listening, RoundRobin, 2, 1, 600, print))
 
     async def enter(name, /, **instead):
-        return await (await Client.connect(port)).play(RandomPlayer(name).answer, **instead)
+        return await (await Client.connect(port)).play(RandomPlayer(name, 1).answer, **instead)
 
-    await asyncio.gather(*(enter("stranger", name=reply) for _ in range(3)))
+    await asyncio.gather(*(enter("unknown", name=reply) for _ in range(3)))
     await asyncio.gather(enter("a"), enter("b"))
     assert sorted((await held).names) == ["a", "b"]
 
 
-async def test_a_silent_connection_is_told_of_while_the_lobby_still_waits():
+async def test_a_silent_connection_is_reported_while_the_lobby_still_waits(reply_within):
+    reply_within(0.05)
     listening, news = socket.create_server((LOOPBACK, 0)), asyncio.Queue()
-    held = asyncio.create_task(hold_tournament(listening, RoundRobin, 2, 1, news.put_nowait, 0.05))
+    held = asyncio.create_task(hold_tournament(listening, RoundRobin, 2, 1, 5, news.put_nowait))
     with socket.create_connection(listening.getsockname()):
-        assert (await news.get()).startswith('A connection timed out, when {"name": "..."} was due')
+        assert (await news.get()).startswith(
+            'A connection timed out, when {"name": "..."} was expected'
+        )
     held.cancel()
     await asyncio.wait([held])
 
 
-async def test_a_stream_of_strangers_does_not_put_off_the_start():
+async def test_a_stream_of_nameless_connections_does_not_delay_the_start():
     listening = socket.create_server((LOOPBACK, 0))
     port = listening.getsockname()[1]
-    held = asyncio.create_task(hold_tournament(listening, RoundRobin, 2, 1, wait=0.2))
+    held = asyncio.create_task(hold_tournament(listening, RoundRobin, 2, 1, 0.2, print))
     with suppress(ConnectionError):
         while not held.done():
-            await (await Client.connect(port)).play(RandomPlayer("x").answer, name=True)
+            await (await Client.connect(port)).play(RandomPlayer("x", 1).answer, name=True)
     assert result_of(await held) == [["unnamed", 0, 1], ["unnamed-2", 0, 1]]
 
 
@@ -232,7 +246,7 @@ def test_the_commands_play_each_other_while_stdin_stays_open():
     ("given", "words"),
     [
         ('{"players": 2', "ended before"),
-        ("[1]", "no object"),
+        ("[1]", "not an object"),
         ('{"players": true, "type": "round-robin", "wait": -1}', "4 mistakes"),
         ('{"players": 2, "port": PORT, "type": "round robin"}', "the port is in use"),
     ],
