@@ -96,7 +96,7 @@ def test_what_the_python3_on_path_runs_needs_nothing_newer_than_3_9():
     loaded = run("python", "-c", script, cwd=ROOT).stdout.split()
     kit = [find_spec(name).origin for name in loaded if name.split(".")[0] == "blackjack"]
     files = [*map(Path, kit), *PLAYERS.rglob("*.py"), *(ROOT / "examples").rglob("*.py")]
-    assert ROOT / "blackjack/game/hands.py" in files
+    assert ROOT / "blackjack/game/cards.py" in files
     rules = "--isolated", "--no-cache", "--target-version", "py39", "--select", "FA102"
     done = run("ruff", "check", *rules, *files)
     assert done.returncode == 0, done.stdout

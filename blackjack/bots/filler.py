@@ -2,7 +2,8 @@
 
 from random import Random
 
-from blackjack.game.table import HIT, STAND, Move, Place, Table
+from blackjack.game.rules import HIT, STAND, Move
+from blackjack.game.table import Place, Table
 
 
 class Filler:

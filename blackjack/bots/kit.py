@@ -3,14 +3,13 @@
     play(bet=lambda seat: 2, hit=lambda seat: seat.total < 17)
 
 A player starts thousands of times in a tournament, so this imports nothing that Python has not
-already loaded, but for two small modules of the game. All three must load on Python 3.9.
+already loaded, except game/cards.py. Both files must load on Python 3.9.
 """
 
 import os
 import sys
 
-from blackjack.game import hands
-from blackjack.game.cards import CARD_BY_TEXT, POINTS
+from blackjack.game.cards import CARD_BY_TEXT, POINTS, is_soft, natural_payout, total
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -64,13 +63,13 @@ class Seat:
         self._see(cards)
         self.cards += cards
         hand = bytes([CARD_BY_TEXT[card] for card in self.cards])
-        self.total, self.soft = hands.total(hand), hands.is_soft(hand)
+        self.total, self.soft = total(hand), is_soft(hand)
 
     def _settle(self, result: str) -> None:
         self.result = result
         if result == "WIN":
             natural = self.total == 21 and len(self.cards) == 2
-            self.chips += hands.natural_payout(self.bet) if natural else self.bet
+            self.chips += natural_payout(self.bet) if natural else self.bet
         elif result != "TIE":
             self.chips -= self.bet
 

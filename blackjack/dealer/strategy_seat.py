@@ -14,11 +14,12 @@ from blackjack.game.callbacks import (
     MOVES,
     SIGNATURES,
     Briefing,
+    Corrections,
     callbacks_in,
 )
-from blackjack.game.corrections import Corrections
 from blackjack.game.protocol import parse_bet
-from blackjack.game.table import STAND, Place, Table
+from blackjack.game.rules import STAND
+from blackjack.game.table import Place, Table
 from blackjack.process.diagnosis import diagnose
 from blackjack.process.link import NoAnswer
 from blackjack.text import quoted, visible

@@ -10,8 +10,12 @@ An adapter that cannot go on writes `!`, the callback that it is in and what it 
 newline. It does the same when it is sent SIGUSR1.
 """
 
+from msgspec import Struct
+
 from blackjack.game.cards import CARD_BYTES
-from blackjack.game.table import DOUBLE, HIT, STAND, SURRENDER, Place, Table
+from blackjack.game.rules import DOUBLE, HIT, STAND, SURRENDER
+from blackjack.game.table import Place, Table
+from blackjack.text import counted
 
 BET_INIT = "play4_bet_init"
 HIT_OR_STAND = "play4_hit_or_stand"
@@ -91,3 +95,30 @@ def _listed(cards: bytes | bytearray) -> bytes:
 
 def _seen(cards: bytes) -> bytes:
     return b"seen %b\n" % _listed(cards) if cards else b""
+
+
+class Corrections(Struct, frozen=True, gc=False):
+    """Counts the bets that were outside 1 to the credit, and the moves that were not 0 to 3."""
+
+    low_bets: int = 0
+    high_bets: int = 0
+    unknown_moves: int = 0
+
+    def __add__(self, other: "Corrections") -> "Corrections":
+        return Corrections(
+            self.low_bets + other.low_bets,
+            self.high_bets + other.high_bets,
+            self.unknown_moves + other.unknown_moves,
+        )
+
+    def notes(self) -> list[str]:
+        """Return one note for each kind of correction that happened."""
+        kinds = (
+            (self.low_bets, "play4_bet_init returned less than 1, so it bet 1."),
+            (self.high_bets, "play4_bet_init returned more than its credit, so it bet all of it."),
+            (
+                self.unknown_moves,
+                "play4_hit_or_stand did not return 0, 1, 2 or 3, so it stood. Is a return missing?",
+            ),
+        )
+        return [f"In {counted(hands, 'hand')}, {what}" for hands, what in kinds if hands]

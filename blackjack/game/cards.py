@@ -67,3 +67,24 @@ def parse_cards(text: str) -> bytes:
         return bytes(CARD_BY_TEXT[word] for word in text.replace(",", " ").split())
     except KeyError as error:
         raise ValueError(f"{error} is not a card") from None
+
+
+def total(cards: "bytes | bytearray") -> int:
+    """The best total: one ace counts 11 unless that busts the hand."""
+    points = cards.translate(POINTS)
+    hard = sum(points)
+    return hard + 10 if hard < 12 and 1 in points else hard
+
+
+def is_soft(cards: "bytes | bytearray") -> bool:
+    """Whether an ace is counting as 11."""
+    return total(cards) != sum(cards.translate(POINTS))
+
+
+def is_natural(cards: "bytes | bytearray") -> bool:
+    return len(cards) == 2 and total(cards) == 21
+
+
+def natural_payout(bet: int) -> int:
+    """3:2, rounded down."""
+    return bet * 3 // 2

@@ -5,8 +5,8 @@ import re
 from msgspec.structs import replace
 
 from blackjack.game.cards import CARD_BYTES
-from blackjack.game.rules import Game
-from blackjack.game.table import BUST, DOUBLE, HIT, STAND, Move, Place, Result, Table
+from blackjack.game.rules import DOUBLE, HIT, STAND, Game, Move
+from blackjack.game.table import BUST, Place, Result, Table
 
 MAX_LINE = 1024
 """Bytes in a player's line, before its newline."""

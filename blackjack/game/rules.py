@@ -1,5 +1,6 @@
 """The settings that make one game differ from another."""
 
+from enum import IntEnum
 from typing import Literal
 
 from msgspec import Struct
@@ -9,6 +10,19 @@ MAX_ROUNDS = 10_000_000
 MIN_DECKS, MAX_DECKS = 2, 8
 
 RuleSet = Literal["classic", "lab"]
+
+
+class Move(IntEnum):
+    """Negative, so that bets and moves can share one list."""
+
+    STAND = -1
+    HIT = -2
+    DOUBLE = -3
+    SURRENDER = -4
+
+
+# A member is slow to look up on its class, and these are used on every move.
+STAND, HIT, DOUBLE, SURRENDER = Move.STAND, Move.HIT, Move.DOUBLE, Move.SURRENDER
 
 
 class Game(Struct, frozen=True, kw_only=True):

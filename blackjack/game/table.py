@@ -12,14 +12,13 @@ table when the event comes. Cards are dealt in this order: two to each seat, the
 card, each seat's draws, the dealer's draws.
 """
 
-from collections.abc import Callable, Generator
-from enum import Enum, IntEnum, StrEnum
+from collections.abc import Callable, Generator, Iterable, Iterator
+from enum import Enum, StrEnum
 from math import inf
 from typing import TypeAlias
 
-from blackjack.game.cards import POINTS
-from blackjack.game.hands import natural_payout
-from blackjack.game.rules import Game
+from blackjack.game.cards import POINTS, natural_payout
+from blackjack.game.rules import DOUBLE, HIT, STAND, SURRENDER, Game, Move
 from blackjack.game.shoe import Shoe
 from blackjack.text import counted
 
@@ -31,15 +30,6 @@ class Event(Enum):
     DROPPED = "dropped"
 
 
-class Move(IntEnum):
-    """Negative, so that bets and moves can share one list."""
-
-    STAND = -1
-    HIT = -2
-    DOUBLE = -3
-    SURRENDER = -4
-
-
 class Result(StrEnum):
     WIN = "WIN"
     LOSS = "LOSS"
@@ -49,7 +39,6 @@ class Result(StrEnum):
 
 # A member is slow to look up on its class, and these are used on every move.
 BET, MOVE, SETTLED, DROPPED = Event.BET, Event.MOVE, Event.SETTLED, Event.DROPPED
-STAND, HIT, DOUBLE, SURRENDER = Move.STAND, Move.HIT, Move.DOUBLE, Move.SURRENDER
 WIN, LOSS, TIE, BUST = Result.WIN, Result.LOSS, Result.TIE, Result.BUST
 
 NO_ANSWER = 0
@@ -316,3 +305,23 @@ class Table:
         place.dropped_in = self.round
         place.foul = foul
         return DROPPED, place.seat
+
+
+def replay(table: Table, answers: Iterable[int]) -> Iterator[tuple[Event, int]]:
+    """Drive a fresh `table` with a log's answers, and yield each event before it is answered."""
+    remaining = iter(answers)
+    steps = table.play()
+    answer: int | None = None
+    while True:
+        try:
+            event, seat = steps.send(answer)
+        except StopIteration:
+            return
+        yield event, seat
+        answer = None
+        if event in (BET, MOVE):
+            logged = next(remaining, None)
+            if logged is None:
+                raise ValueError("the log ends before the game does")
+            if logged != NO_ANSWER:
+                answer = logged if event is BET else Move(logged)

@@ -8,21 +8,21 @@ from typing import TypeAlias
 import numpy as np
 
 from blackjack.game.cards import RANK_LETTERS, value_of
-from blackjack.game.rules import RuleSet
-from blackjack.game.table import STAND, Move, Place, Table
+from blackjack.game.rules import STAND, Move, RuleSet
+from blackjack.game.table import Place, Table
 from blackjack.odds.layout import Floats, Ints
-from blackjack.odds.states import (
+from blackjack.odds.values import (
     AFTER,
     BUSTED,
     RANK_OF,
     RANKS,
     dealer_draws,
     may_draw,
+    returns_of_moves,
     showdown,
     state_of,
     strength,
 )
-from blackjack.odds.values import returns_of_moves
 
 Counts: TypeAlias = tuple[int, ...]
 """Cards, counted by rank."""

@@ -9,10 +9,8 @@ from math import floor, log10
 
 from msgspec import Struct
 
-from blackjack.game.rules import RuleSet
-from blackjack.game.table import DOUBLE, HIT, STAND, SURRENDER, Move
-from blackjack.odds.states import HANDS, RANKS, HandState
-from blackjack.odds.values import best_values
+from blackjack.game.rules import DOUBLE, HIT, STAND, SURRENDER, Move, RuleSet
+from blackjack.odds.values import HANDS, RANKS, HandState, best_values
 from blackjack.text import counted
 
 MOVES = (STAND, HIT, DOUBLE, SURRENDER)

@@ -9,7 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from blackjack.game.table import GameLog, Table
-from blackjack.odds.states import RANK_OF, RANKS, state_with
+from blackjack.odds.values import RANK_OF, RANKS, state_with
 
 Ints: TypeAlias = NDArray[np.int64]
 Floats: TypeAlias = NDArray[np.float64]

@@ -7,9 +7,10 @@ from itertools import chain
 import numpy as np
 from numpy.typing import NDArray
 
-from blackjack.game.rules import RuleSet
-from blackjack.game.table import DOUBLE, HIT, NO_ANSWER, STAND, SURRENDER, Table
+from blackjack.game.rules import DOUBLE, HIT, STAND, SURRENDER, RuleSet
+from blackjack.game.table import NO_ANSWER, Table
 from blackjack.odds.decisions import CELLS, Decisions
+from blackjack.odds.estimates import Skill, Sums
 from blackjack.odds.layout import (
     LANES,
     LARGEST_BET,
@@ -21,9 +22,17 @@ from blackjack.odds.layout import (
     spread,
     state,
 )
-from blackjack.odds.states import AFTER, BUSTED, EMPTY, HANDS, ONE_CARD, RANKS, STATES
-from blackjack.odds.summary import Skill, Sums
-from blackjack.odds.values import Values, best_values
+from blackjack.odds.values import (
+    AFTER,
+    BUSTED,
+    EMPTY,
+    HANDS,
+    ONE_CARD,
+    RANKS,
+    STATES,
+    Values,
+    best_values,
+)
 
 # A moment is a position that waits for a card. Each kind takes a block of rows in `_Worth.next`.
 _SURRENDERED = BUSTED + 1  # one more way for a player's hand to end

@@ -189,5 +189,5 @@ def test_bjplayer_imports_nothing_but_its_own_few_modules():
     loaded = subprocess.check_output([sys.executable, "-I", "-c", source], text=True).split()
     assert {name.removeprefix("blackjack") for name in loaded} == {
         *("", ".bots", ".bots.house", ".bots.kit"),
-        *(".game", ".game.cards", ".game.hands"),
+        *(".game", ".game.cards"),
     }

@@ -4,7 +4,7 @@ import pytest
 from hypothesis import example, given
 from hypothesis import strategies as st
 
-from blackjack.game import cards, hands
+from blackjack.game import cards
 
 
 def test_the_bit_fields():
@@ -47,6 +47,6 @@ def test_a_total_is_the_best_choice_of_1_or_11_for_each_ace(ranks):
     sums = {sum(choice) for choice in product(*choices)}
     best = max((points for points in sums if points <= 21), default=min(sums))
     hand = cards.parse_cards(" ".join(rank + "S" for rank in ranks))
-    assert hands.total(hand) == best
-    assert hands.is_soft(hand) == (best > min(sums))
-    assert hands.is_natural(hand) == (best == 21 and len(ranks) == 2)
+    assert cards.total(hand) == best
+    assert cards.is_soft(hand) == (best > min(sums))
+    assert cards.is_natural(hand) == (best == 21 and len(ranks) == 2)

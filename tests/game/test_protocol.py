@@ -12,9 +12,9 @@ from blackjack.game.protocol import (
     parse_move,
     player_arguments,
 )
-from blackjack.game.rules import LAB_GAME, Game
+from blackjack.game.rules import LAB_GAME, Game, Move
 from blackjack.game.shoe import Shoe
-from blackjack.game.table import Move, Table
+from blackjack.game.table import Table
 
 
 @pytest.mark.parametrize(

@@ -8,20 +8,9 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from blackjack.game.cards import CARD_TEXT, DECK, POINTS, parse_cards
-from blackjack.game.replay import replay
-from blackjack.game.rules import Game
+from blackjack.game.rules import DOUBLE, HIT, STAND, SURRENDER, Game
 from blackjack.game.shoe import Shoe
-from blackjack.game.table import (
-    BET,
-    DOUBLE,
-    DROPPED,
-    HIT,
-    MOVE,
-    SETTLED,
-    STAND,
-    SURRENDER,
-    Table,
-)
+from blackjack.game.table import BET, DROPPED, MOVE, SETTLED, Table, replay
 from tests.stacked import StackedShoe
 
 

@@ -1,11 +1,11 @@
 """Plays the real table in this process, with players that are plain functions."""
 
 from blackjack.game.cards import POINTS
+from blackjack.game.rules import HIT, STAND
 from blackjack.game.shoe import Shoe
-from blackjack.game.table import BET, HIT, MOVE, SETTLED, STAND, Table
+from blackjack.game.table import BET, MOVE, SETTLED, Table
 from blackjack.odds.luck import ScoredGame
-from blackjack.odds.states import HANDS, RANK_OF, state_of
-from blackjack.odds.values import best_chart
+from blackjack.odds.values import HANDS, RANK_OF, best_chart, state_of
 
 RICH = 10**9
 

@@ -5,10 +5,8 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from blackjack.game.cards import DECK, parse_cards
-from blackjack.game.hands import is_natural, total
-from blackjack.game.rules import Game
-from blackjack.game.table import DOUBLE, HIT, STAND, SURRENDER
+from blackjack.game.cards import DECK, is_natural, parse_cards, total
+from blackjack.game.rules import DOUBLE, HIT, STAND, SURRENDER, Game
 from blackjack.odds.advice import advise, draw_chances, move_returns, unseen_cards
 from tests.odds.games import RICH, hits_below, play
 

@@ -8,15 +8,14 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from blackjack.game.cards import parse_cards
-from blackjack.game.rules import Game
+from blackjack.game.rules import DOUBLE, HIT, STAND, SURRENDER, Game
 from blackjack.game.shoe import Shoe
-from blackjack.game.table import BET, DOUBLE, HIT, SETTLED, STAND, SURRENDER, Table
+from blackjack.game.table import BET, SETTLED, Table
 from blackjack.odds import layout
 from blackjack.odds.decisions import played_chart
+from blackjack.odds.estimates import Skill
 from blackjack.odds.luck import ScoredGame
-from blackjack.odds.states import AFTER, HANDS, ONE_CARD, RANK_OF, state_of
-from blackjack.odds.summary import Skill
-from blackjack.odds.values import Values
+from blackjack.odds.values import AFTER, HANDS, ONE_CARD, RANK_OF, Values, state_of
 from tests.odds.games import RICH, hits_below, play, score
 from tests.stacked import StackedShoe
 

@@ -2,10 +2,16 @@
 
 import pytest
 
-from blackjack.game.rules import Game
-from blackjack.game.table import DOUBLE, HIT, STAND, SURRENDER
-from blackjack.odds.states import HANDS, ONE_CARD, HandState
-from blackjack.odds.values import best_chart, best_edge, best_values, chart_edge
+from blackjack.game.rules import DOUBLE, HIT, STAND, SURRENDER, Game
+from blackjack.odds.values import (
+    HANDS,
+    ONE_CARD,
+    HandState,
+    best_chart,
+    best_edge,
+    best_values,
+    chart_edge,
+)
 
 
 def test_best_edge_from_an_infinite_deck():

@@ -4,9 +4,8 @@ import random
 
 import pytest
 
-from blackjack.game.rules import Game
-from blackjack.game.table import DOUBLE, HIT, STAND, SURRENDER
-from blackjack.odds.summary import Skill
+from blackjack.game.rules import DOUBLE, HIT, STAND, SURRENDER, Game
+from blackjack.odds.estimates import Skill
 from tests.odds.games import RICH, by_chart, counting, hits_below, play, score
 
 BEST = by_chart("classic")

@@ -113,3 +113,24 @@ def significantly_worse(estimate: Estimate, baseline: Estimate) -> bool:
 def distinguishable(one: Estimate, other: Estimate) -> bool:
     """Whether two estimates differ, at 95%. Their intervals may overlap a little and still do."""
     return significantly_worse(one, other) or significantly_worse(other, one)
+
+
+def _signed(number: float, digits: int = 2) -> str:
+    """What rounds to zero has no sign."""
+    text = f"{number:+,.{digits}f}"
+    return text if round(number, digits) else text[1:]
+
+
+def percent(share: float, digits: int = 2) -> str:
+    return f"{_signed(100 * share, digits)}%"
+
+
+def edge_parts(edge: Estimate) -> tuple[str, str]:
+    """The value, and the reach of its interval."""
+    return percent(edge.value), f"{100 * edge.half_width:.2f}"
+
+
+def chips_parts(chips: Estimate) -> tuple[str, str]:
+    size = max(abs(chips.value), chips.half_width)
+    digits = 3 - sum(size >= limit for limit in (1, 10, 100))
+    return _signed(chips.value, digits), f"{chips.half_width:,.{digits}f}"
