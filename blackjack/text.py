@@ -36,6 +36,12 @@ def counted(number: int, noun: str, plural: str | None = None) -> str:
     return f"{number:,} {noun if number == 1 else plural or noun + 's'}"
 
 
+def listed(words: Sequence[str], conjunction: str) -> str:
+    """Join words as a sentence does: `a, b or c`."""
+    *others, last = words
+    return f"{', '.join(others)} {conjunction} {last}" if others else last
+
+
 def some_names(names: set[str], most: int = 8) -> str:
     """`ada, bob and 5 more`."""
     rest = f" and {len(names) - most:,} more" if len(names) > most else ""

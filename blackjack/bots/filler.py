@@ -17,4 +17,5 @@ class Filler:
         return 1 + int(self._random() * (place.chips // 50))
 
     def move(self, table: Table, place: Place) -> Move:
+        # It stands on 21 even where `hit_on_21` would let it hit.
         return HIT if place.total < 21 and self._random() < 0.5 else STAND

@@ -44,7 +44,7 @@ class StrategySeat(PipeSeat):
         return self._ask(self._briefing.ask_bet())
 
     def move(self) -> Reply:
-        if self.place.total == 21:
+        if not self._briefing.has_choice():
             return STAND
         self._bet_is_due = False
         return self._ask(self._briefing.ask_move())

@@ -13,7 +13,7 @@ newline. It does the same when it is sent SIGUSR1.
 from msgspec import Struct
 
 from blackjack.game.cards import CARD_BYTES
-from blackjack.game.rules import DOUBLE, HIT, STAND, SURRENDER
+from blackjack.game.rules import DOUBLE, HIT, LAB_GAME, STAND, SURRENDER
 from blackjack.game.table import Place, Table
 from blackjack.text import counted
 
@@ -58,6 +58,13 @@ class Briefing:
         self._told = 0
         self._in_shoe = len(self._table.shoe.piles[-1].left)
         return b"%bbet %d\n" % (self.take_news(), self._place.chips)
+
+    def has_choice(self) -> bool:
+        """Return whether the strategy is asked for a move. If not, it stands.
+
+        The course's dealer has no `hit_on_21`, so a strategy is asked as under plain lab rules.
+        """
+        return len(LAB_GAME.legal_moves(self._place.total)) > 1
 
     def ask_move(self) -> bytes:
         up_card = CARD_BYTES[self._table.dealer[0]]

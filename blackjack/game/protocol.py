@@ -5,8 +5,9 @@ import re
 from msgspec.structs import replace
 
 from blackjack.game.cards import CARD_BYTES
-from blackjack.game.rules import DOUBLE, HIT, STAND, Game, Move
+from blackjack.game.rules import DOUBLE, HIT, Game, Move, move_names
 from blackjack.game.table import BUST, Place, Result, Table
+from blackjack.text import listed
 
 MAX_LINE = 1024
 """Bytes in a player's line, before its newline."""
@@ -20,10 +21,7 @@ _CARD_LINE = [card + b"\n" for card in CARD_BYTES]
 _COMMA_CARD = [b"," + card for card in CARD_BYTES]
 _UP_CARD_LINE = [b"|" + line for line in _CARD_LINE]
 _RESULT_LINE = {result: result.encode() + b"\n" for result in Result}
-_MOVES = {
-    "classic": {move.name.encode(): move for move in (HIT, STAND)},
-    "lab": {move.name.encode(): move for move in Move},
-}
+_MOVE_NAMED = {move.name.encode(): move for move in Move}
 
 
 def player_arguments(game: Game, seats: int) -> list[str]:
@@ -68,29 +66,18 @@ def parse_bet(line: bytes) -> int | None:
 
 def parse_move(line: bytes, game: Game) -> Move | None:
     """The move on this line; None if the game's rules know no such word."""
-    return _MOVES[game.rules].get(line.strip(_PADDING))
-
-
-def legal_moves(game: Game, total: int = 0) -> list[Move]:
-    """Return the moves that the game's rules allow on a hand of this total."""
-    if total == 21:
-        return [HIT, STAND] if game.hit_on_21 else [STAND]
-    return list(_MOVES[game.rules].values())
+    move = _MOVE_NAMED.get(line.strip(_PADDING))
+    return move if move in game.moves else None
 
 
 def expected_move(game: Game, total: int = 0) -> str:
     """Name the legal moves for a message, as in `HIT or STAND`."""
-    return _one_of(sorted(move.name for move in legal_moves(game, total)))
+    return move_names(game.legal_moves(total), "or")
 
 
 def ends_of_a_turn(game: Game) -> str:
     """Name what ends a player's turn for a message, as in `STAND or a bust`."""
-    return _one_of([*(move.name for move in legal_moves(game) if move is not HIT), "a bust"])
-
-
-def _one_of(words: list[str]) -> str:
-    *others, last = words
-    return f"{', '.join(others)} or {last}" if others else last
+    return listed([*(move.name for move in game.moves if move is not HIT), "a bust"], "or")
 
 
 def hint_for_malformed(line: bytes, bet_is_due: bool, game: Game) -> str:
@@ -107,6 +94,6 @@ def hint_for_malformed(line: bytes, bet_is_due: bool, game: Game) -> str:
         return "Moves are written in upper case"
     if not bet_is_due and parse_bet(word) is not None:
         return "The hand was not over: a move is due at any total up to 21, a natural included"
-    if not bet_is_due and word.upper() in _MOVES["lab"]:
+    if not bet_is_due and word.upper() in _MOVE_NAMED:
         return "That move is not part of these rules"
     return "Only answers may go to stdout; print anything else to stderr"

@@ -1,9 +1,12 @@
 """The settings that make one game differ from another."""
 
+from collections.abc import Iterable
 from enum import IntEnum
 from typing import Literal
 
 from msgspec import Struct
+
+from blackjack.text import listed
 
 MAX_SEATS = 8
 MAX_ROUNDS = 10_000_000
@@ -24,6 +27,8 @@ class Move(IntEnum):
 # A member is slow to look up on its class, and these are used on every move.
 STAND, HIT, DOUBLE, SURRENDER = Move.STAND, Move.HIT, Move.DOUBLE, Move.SURRENDER
 
+_MOVES_OF = {"classic": (STAND, HIT), "lab": (STAND, HIT, DOUBLE, SURRENDER)}
+
 
 class Game(Struct, frozen=True, kw_only=True):
     """The `[game]` table of players.toml. `lab` rules add double and surrender."""
@@ -35,8 +40,28 @@ class Game(Struct, frozen=True, kw_only=True):
     rules: RuleSet = "classic"
 
     @property
+    def moves(self) -> tuple[Move, ...]:
+        """Every move that exists in this game. Any other word from a player is malformed."""
+        return _MOVES_OF[self.rules]
+
+    def legal_moves(self, total: int) -> tuple[Move, ...]:
+        """Return the moves that are allowed on a hand of this total. STAND always is.
+
+        Only this method decides that. The table, the seats, the odds and the messages all ask it.
+        """
+        if total < 21:
+            return self.moves
+        return (STAND, HIT) if self.hit_on_21 else (STAND,)
+
+    @property
     def reshuffle_below(self) -> int:
+        """The shoe is shuffled when a round leaves fewer cards than this."""
         return 20 if self.rules == "lab" else 52
 
 
 LAB_GAME = Game(rules="lab", decks=4, chips=5000)
+
+
+def move_names(moves: Iterable[Move], conjunction: str) -> str:
+    """Name some moves for a message, as in `HIT or STAND`."""
+    return listed(sorted(move.name for move in moves), conjunction)

@@ -18,7 +18,7 @@ from math import inf
 from typing import TypeAlias
 
 from blackjack.game.cards import POINTS, natural_payout
-from blackjack.game.rules import DOUBLE, HIT, STAND, SURRENDER, Game, Move
+from blackjack.game.rules import DOUBLE, HIT, STAND, SURRENDER, Game, Move, move_names
 from blackjack.game.shoe import Shoe
 from blackjack.text import counted
 
@@ -149,6 +149,8 @@ class Table:
     def play(self) -> Steps:
         # The betting and the moves stay in this one frame: it is resumed for every answer.
         note = self.log.answers.append
+        # HIT is so common that the rules are asked about it in advance.
+        may_hit = [HIT in self.game.legal_moves(total) for total in range(22)]
         playing = self.places
         while playing and self.round < self.game.rounds:
             self.round += 1
@@ -175,7 +177,7 @@ class Table:
                 place.total = _TOTAL[weight]
                 while True:
                     move = yield MOVE, place.seat
-                    if move is not STAND and (move is not HIT or place.total == 21):
+                    if move is not STAND and (move is not HIT or not may_hit[place.total]):
                         foul = self._foul_in_move(place, move)
                         if move is None or foul:
                             yield self._drop(place, foul)
@@ -277,6 +279,7 @@ class Table:
         return True
 
     def _foul_in_bet(self, place: Place, bet: int | None) -> str:
+        """Say why a refused bet is illegal. Return "" if the bet is missing."""
         if bet is None:
             return ""
         shown = f"{bet:,}" if abs(bet) < 10**24 else f"a number of {len(str(abs(bet)))} digits"
@@ -285,17 +288,20 @@ class Table:
         return f"bet {shown} in round {self.round}, but had only {counted(place.chips, 'chip')}"
 
     def _foul_in_move(self, place: Place, move: int | None) -> str:
+        """Say why the move is illegal. Return "" if it is legal or missing."""
         if move is None:
             return ""
         if not isinstance(move, Move):
             raise TypeError(f"a move must be a Move, not {move!r}")
+        legal = self.game.legal_moves(place.total)
+        if move in legal:
+            return ""
         said = f"said {move.name} in round {self.round}"
-        if move is not HIT and self.game.rules == "classic":
-            return f"{said}, but classic rules allow only HIT and STAND"
-        if place.total == 21 and not (move is HIT and self.game.hit_on_21):
-            legal = "answers are HIT and STAND" if self.game.hit_on_21 else "answer is STAND"
-            return f"{said} with a total of 21, where the only legal {legal}"
-        return ""
+        if move not in self.game.moves:
+            known = move_names(self.game.moves, "and")
+            return f"{said}, but {self.game.rules} rules allow only {known}"
+        answers = f"{'answers are' if len(legal) > 1 else 'answer is'} {move_names(legal, 'and')}"
+        return f"{said} with a total of {place.total}, where the only legal {answers}"
 
     def _drop(self, place: Place, foul: str) -> tuple[Event, int]:
         self.log.answers.append(NO_ANSWER)

@@ -8,7 +8,7 @@ from typing import TypeAlias
 import numpy as np
 
 from blackjack.game.cards import RANK_LETTERS, value_of
-from blackjack.game.rules import STAND, Move, RuleSet
+from blackjack.game.rules import Move, RuleSet
 from blackjack.game.table import Place, Table
 from blackjack.odds.layout import Floats, Ints
 from blackjack.odds.values import (
@@ -16,6 +16,7 @@ from blackjack.odds.values import (
     BUSTED,
     RANK_OF,
     RANKS,
+    chart_moves,
     dealer_draws,
     may_draw,
     returns_of_moves,
@@ -73,7 +74,7 @@ def move_returns(
     stand, hit, draw_one = _solve(
         player, state_of(dealer), len(dealer) == 1, _count(unseen), _count(discards)
     )
-    return returns_of_moves(rules, stand, hit, draw_one) if may_draw(player) else {STAND: stand}
+    return returns_of_moves(chart_moves(rules, player), stand, hit, draw_one)
 
 
 def _cards_on_table(table: Table) -> int:

@@ -9,19 +9,19 @@ from math import floor, log10
 
 from msgspec import Struct
 
-from blackjack.game.rules import DOUBLE, HIT, STAND, SURRENDER, Move, RuleSet
-from blackjack.odds.values import HANDS, RANKS, HandState, best_values
+from blackjack.game.rules import DOUBLE, HIT, STAND, SURRENDER, Game, Move, RuleSet
+from blackjack.odds.values import HANDS, RANKS, HandState, best_values, chart_moves
 from blackjack.text import counted
 
-MOVES = (STAND, HIT, DOUBLE, SURRENDER)
 LETTERS = {HIT: "H", STAND: "S", DOUBLE: "D", SURRENDER: "R"}
 """As in a printed chart."""
 
-CELLS = len(MOVES) * len(HANDS) * len(RANKS)
+CELLS = len(Move) * len(HANDS) * len(RANKS)
 """Counts are laid out by move, then by hand, then by up card."""
 
 COUNTER_NOTE = "Costs are measured against the chart; a card counter may be right to differ."
 
+_MOVES = tuple(Move)  # quicker to go through than the class
 _WIDTH = 4  # bytes in a count
 _ZEROS = bytes(CELLS)
 _VERBS = {STAND: "stands on", HIT: "hits", DOUBLE: "doubles", SURRENDER: "surrenders"}
@@ -58,9 +58,9 @@ class Decisions(Struct, frozen=True, array_like=True, gc=False):
     def counts(self) -> tuple[int, ...]:
         return struct.unpack(f"<{CELLS}I", self._unpack())
 
-    def are_legal(self, rules: RuleSet) -> bool:
-        """Whether the rules allow each counted move in its position."""
-        return not any(compress(self.counts(), _illegal_cells(rules)))
+    def are_legal(self, game: Game) -> bool:
+        """Return whether the game allows every counted move in its position."""
+        return not any(compress(self.counts(), _illegal_cells(game)))
 
     def _unpack(self) -> bytearray:
         planes = zlib.decompress(self.packed, wbits=-9) if self.packed else b""
@@ -71,10 +71,9 @@ class Decisions(Struct, frozen=True, array_like=True, gc=False):
 
 
 @cache
-def _illegal_cells(rules: RuleSet) -> list[bool]:
-    legal = best_values(rules).moves
-    cells = product(MOVES, range(len(HANDS)), RANKS)
-    return [move not in legal[up][state] for move, state, up in cells]
+def _illegal_cells(game: Game) -> list[bool]:
+    cells = product(Move, HANDS, RANKS)
+    return [move not in game.legal_moves(hand.total) for move, hand, _ in cells]
 
 
 class Square(Struct, frozen=True):
@@ -82,6 +81,7 @@ class Square(Struct, frozen=True):
 
     hand: HandState
     up: int  # the up card's rank: 0 is the ace, 9 a ten
+    choices: tuple[Move, ...]  # the legal moves, as `chart_moves` gives them
     best: Move
     made: dict[Move, int]  # how often, for the moves that were made
     lost: dict[Move, float]  # the bets that each mistaken move gave away, over all its times
@@ -125,9 +125,9 @@ def played_chart(decisions: Decisions, rules: RuleSet) -> dict[HandState, list[S
     def square(state: int, up: int) -> Square:
         best, returns = values.best_move(state, up), values.moves[up][state]
         times = counts[state * len(RANKS) + up :: len(HANDS) * len(RANKS)]
-        made = {move: n for move, n in zip(MOVES, times, strict=True) if n}
+        made = {move: n for move, n in zip(_MOVES, times, strict=True) if n}
         lost = {m: n * (returns[best] - returns[m]) for m, n in made.items() if m is not best}
-        return Square(HANDS[state], up, best, made, lost)
+        return Square(HANDS[state], up, chart_moves(rules, state), best, made, lost)
 
     return {hand: [square(state, up) for up in RANKS] for state, hand in enumerate(HANDS)}
 

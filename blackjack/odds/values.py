@@ -75,9 +75,18 @@ def state_of(cards: bytes | bytearray) -> int:
     return state
 
 
+def chart_moves(rules: RuleSet, state: int) -> tuple[Move, ...]:
+    """Return the legal moves that a chart chooses from.
+
+    A chart ignores `hit_on_21`, because the extra move that it allows is never the best.
+    """
+    return Game(rules=rules).legal_moves(HANDS[state].total)
+
+
+@cache
 def may_draw(state: int) -> bool:
-    """Whether a player has a choice. Where `hit_on_21` offers one more, it is never the best."""
-    return state < NATURAL and HANDS[state].total < 21
+    """Return whether a chart may hit in this state."""
+    return state < BUSTED and HIT in chart_moves("classic", state)
 
 
 def dealer_draws(state: int) -> bool:
@@ -115,13 +124,11 @@ _AFTER_EACH_RANK = [itemgetter(*states) for states in AFTER]
 
 
 def returns_of_moves(
-    rules: RuleSet, stand: float, hit: float, draw_one: float
+    moves: Sequence[Move], stand: float, hit: float, draw_one: float
 ) -> dict[Move, float]:
-    """What each move of the rule set returns, where `draw_one` is to take one card and stand."""
-    returns = {STAND: stand, HIT: hit}
-    if rules == "lab":
-        returns |= {DOUBLE: 2 * draw_one, SURRENDER: -0.5}
-    return returns
+    """Give each of `moves` its return. `draw_one` is the return of taking one card and standing."""
+    returns = {STAND: stand, HIT: hit, DOUBLE: 2 * draw_one, SURRENDER: -0.5}
+    return {move: returns[move] for move in moves}
 
 
 class Values:
@@ -141,7 +148,8 @@ class Values:
         chart: Chart | None = None,
         natural_pays: float = 1.5,
     ) -> None:
-        self._rules = rules
+        game = Game(rules=rules, hit_on_21=True)  # so that a hit on 21 has a cost too
+        self._legal = [game.legal_moves(hand.total) for hand in HANDS]
         self._chances = chances
         self._chart = chart
         strengths = [strength(state) for state in STATES[:EMPTY]]
@@ -183,7 +191,8 @@ class Values:
         moves: list[dict[Move, float]] = [{} for _ in HANDS]
         for state, has_a_choice in _PLAYER_STEPS:
             hit, draw_one = self._after_a_card(playing, state), self._after_a_card(stand, state)
-            returns = moves[state] = returns_of_moves(self._rules, stand[state], hit, draw_one)
+            returns = returns_of_moves(self._legal[state], stand[state], hit, draw_one)
+            moves[state] = returns
             if has_a_choice:
                 chosen = self._chart and self._chart[HANDS[state]][up]
                 playing[state] = returns[chosen] if chosen else max(returns.values())

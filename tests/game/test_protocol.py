@@ -1,5 +1,3 @@
-from itertools import product
-
 import pytest
 
 from blackjack.game.protocol import (
@@ -7,7 +5,6 @@ from blackjack.game.protocol import (
     ends_of_a_turn,
     expected_move,
     hint_for_malformed,
-    legal_moves,
     parse_bet,
     parse_move,
     player_arguments,
@@ -71,21 +68,6 @@ def test_the_moves_in_words():
     assert expected_move(LAB_GAME, 21) == "STAND"
     assert ends_of_a_turn(Game()) == "STAND or a bust"
     assert ends_of_a_turn(LAB_GAME) == "STAND, DOUBLE, SURRENDER or a bust"
-
-
-@pytest.mark.parametrize("rules", ["classic", "lab"])
-@pytest.mark.parametrize("hit_on_21", [False, True])
-def test_the_legal_moves_are_those_that_the_table_takes(rules, hit_on_21):
-    game, totals = Game(rules=rules, hit_on_21=hit_on_21, decks=2), set()
-    for seed, move in product(range(30), Move):
-        table = Table(game, 1, Shoe(2, seed))
-        (place,), steps = table.places, table.play()
-        next(steps)
-        steps.send(1)
-        totals.add(total := place.total)
-        steps.send(move)
-        assert (move in legal_moves(game, total)) == (not place.foul)
-    assert 21 in totals
 
 
 def test_a_players_arguments():

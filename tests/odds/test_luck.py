@@ -164,6 +164,7 @@ def test_bulk_scoring_equals_the_method_card_by_card(game, seats, stop_at_fault,
                 reach = 2 * max((abs(row[other]) for row in shoes), default=0) + slack
                 expected = sum(row[k] * row[other] for row in shoes)
                 assert found == pytest.approx(expected, abs=slack * reach)
+        assert decisions.are_legal(game)
         assert made[seat] == {
             (square.hand, square.up, move): times
             for row in played_chart(decisions, game.rules).values()
