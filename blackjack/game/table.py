@@ -99,18 +99,10 @@ class Table:
     """One game.
 
     With `stop_at_fault`, as in a match, a dropped seat ends the game and the others keep their
-    stakes. Without `keep_log`, memory stays flat however long the game is.
+    stakes. The log grows with the game, unless you call `drain_log`.
     """
 
-    def __init__(
-        self,
-        game: Game,
-        seats: int,
-        shoe: Shoe,
-        *,
-        stop_at_fault: bool = False,
-        keep_log: bool = True,
-    ) -> None:
+    def __init__(self, game: Game, seats: int, shoe: Shoe, *, stop_at_fault: bool = False) -> None:
         self.game = game
         self.shoe = shoe
         self.places = [Place(seat, game.chips) for seat in range(seats)]
@@ -124,7 +116,7 @@ class Table:
         self.log = GameLog()
         self._stop_at_fault = stop_at_fault
         self._reshuffle_below = game.reshuffle_below
-        self._longest_log = inf if keep_log else 0
+        self._longest_log = inf
         self._log_reader: Callable[[Table], None] | None = None
 
     def drain_log(self, reader: "Callable[[Table], None] | None" = None, hands: int = 0) -> None:

@@ -47,13 +47,10 @@ class Decisions(Struct, frozen=True, array_like=True, gc=False):
 
     @classmethod
     def total(cls, many: Iterable["Decisions"]) -> "Decisions":
-        """The sum of many, several times quicker than by `+`."""
+        """Add up the counts of many games."""
         # Read as one long number, all of the counts are added at once.
         number = sum(int.from_bytes(each._unpack(), "little") for each in many)
         return cls.pack(number.to_bytes(CELLS * _WIDTH, "little"))
-
-    def __add__(self, other: "Decisions") -> "Decisions":
-        return Decisions.total((self, other))
 
     def counts(self) -> tuple[int, ...]:
         return struct.unpack(f"<{CELLS}I", self._unpack())

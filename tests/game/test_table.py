@@ -154,7 +154,8 @@ def test_a_round_that_empties_the_shoe_ends_on_the_discards_and_a_full_shuffle_f
 
 
 def test_without_a_log_nothing_piles_up_and_the_game_is_the_same():
-    kept, unkept = (Table(Game(decks=2), 2, Shoe(2, 1), keep_log=keep) for keep in (True, False))
+    kept, unkept = (Table(Game(decks=2), 2, Shoe(2, 1)) for _ in range(2))
+    unkept.drain_log()
     for table in (kept, unkept):
         list(drive(table, hits_below(17)))
     assert chips(kept) == chips(unkept)

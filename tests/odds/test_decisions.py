@@ -19,7 +19,6 @@ from tests.odds.games import RICH, by_chart, hits_below, play
 def test_decisions_add_up(parts):
     rows = [[part.get(cell, 0) for cell in range(CELLS)] for part in parts]
     packed = [Decisions.pack(struct.pack(f"<{CELLS}I", *row)) for row in rows]
-    assert sum(packed, Decisions()) == Decisions.total(packed)
     assert Decisions.total(packed).counts() == tuple(map(sum, zip([0] * CELLS, *rows, strict=True)))
 
 
