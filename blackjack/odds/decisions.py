@@ -109,8 +109,8 @@ class Habit(Struct, frozen=True):
             share = "under 0.001"
         else:
             share = f"{round(percent, min(3, 1 - floor(log10(percent)))):g}"
-        points = "point" if share == "1" else "points"
-        text = f"{self.action}: {counted(self.times, 'time')}, {share} {points} of edge"
+        times = counted(self.times, "time")
+        text = f"{self.action}: {times}, costs {share}% of a bet per hand"
         is_obvious = {self.move, self.best} == {HIT, STAND}
         return text if is_obvious else f"{text}; better to {self.best.name.lower()}"
 

@@ -42,9 +42,11 @@ def test_habits_account_for_the_edge_that_is_lost():
 )
 def test_a_habit_in_words(cost, share):
     habit = Habit(HandState(16), 9, STAND, HIT, 412, cost)
-    assert str(habit) == f"stands on hard 16 against a ten: 412 times, {share} points of edge"
+    expected = f"stands on hard 16 against a ten: 412 times, costs {share}% of a bet per hand"
+    assert str(habit) == expected
 
 
 def test_a_habit_names_the_better_move_where_there_are_more_than_two():
     habit = Habit(HandState(11, False), 5, HIT, DOUBLE, 3, 0.01)
-    assert str(habit) == "hits hard 11 against a 6: 3 times, 1 point of edge; better to double"
+    expected = "hits hard 11 against a 6: 3 times, costs 1% of a bet per hand; better to double"
+    assert str(habit) == expected
