@@ -12,5 +12,5 @@ class HostError(Exception):
 
 
 def kind_of(error: OSError) -> type[InputError | HostError]:
-    """Tell a disk that cannot be written from a path that was wrongly chosen."""
+    """Choose the error to raise: HostError for a full or read-only disk, else InputError."""
     return HostError if error.errno in (errno.ENOSPC, errno.EDQUOT, errno.EROFS) else InputError

@@ -1,4 +1,4 @@
-"""Small pieces of wording, and the one way to make other people's text safe to show."""
+"""Helpers for wording messages, and for making other people's text safe to show."""
 
 import difflib
 import unicodedata
@@ -10,7 +10,7 @@ _DIRECTION_OVERRIDES = frozenset("\u202a\u202b\u202c\u202d\u202e\u2066\u2067\u20
 
 
 def visible(text: str | bytes, keep: str = "") -> str:
-    """Spell out whatever could steer a terminal or break a document, but for those in `keep`."""
+    """Escape each character that could control a terminal or break a file, unless in `keep`."""
     if isinstance(text, bytes):
         text = text.decode(errors="backslashreplace")
     if text.isprintable():
@@ -26,13 +26,13 @@ def _is_unsafe(char: str) -> bool:
 
 
 def quoted(text: str | bytes, limit: int = 60) -> str:
-    """`text` in quotes, safe to show and cut short if it is long."""
+    """Put text in quotes, make it safe to show, and shorten it if it is long."""
     shown = visible(text[: limit * 4])
     return f'"{shown}"' if len(shown) <= limit else f'"{shown[:limit]}..."'
 
 
 def counted(number: int, noun: str, plural: str | None = None) -> str:
-    """`1 chip`, `1,200 chips`."""
+    """Format a number with its noun: `1 chip`, `1,200 chips`."""
     return f"{number:,} {noun if number == 1 else plural or noun + 's'}"
 
 
@@ -43,18 +43,18 @@ def listed(words: Sequence[str], conjunction: str) -> str:
 
 
 def some_names(names: set[str], most: int = 8) -> str:
-    """`ada, bob and 5 more`."""
+    """List the first names in sorted order, and count the rest: `ada, bob and 5 more`."""
     rest = f" and {len(names) - most:,} more" if len(names) > most else ""
     return ", ".join(sorted(names)[:most]) + rest
 
 
 def first_few(names: Sequence[str]) -> str:
-    """Quote the first three: `"a.c", "b.c", "c.c", ...`."""
+    """Quote the first three names: `"a.c", "b.c", "c.c", ...`."""
     return ", ".join(map(quoted, names[:3])) + ", ..." * (len(names) > 3)
 
 
 def duration(seconds: float) -> str:
-    """A length of time, as exactly as a person cares to read it."""
+    """Format a length of time: `45 s`, `2 min 05 s`, `1 h 30 min`."""
     whole = round(seconds)
     if whole < 60:
         return f"{whole} s"
@@ -64,7 +64,7 @@ def duration(seconds: float) -> str:
 
 
 def did_you_mean(word: str, known: Iterable[str]) -> str:
-    """` Did you mean "rounds"?`, or nothing when no known word is close."""
+    """Suggest a close known word, as in ` Did you mean "rounds"?`. Else return ""."""
     by_lower_case = {option.lower(): option for option in known}
     close = difflib.get_close_matches(word.lower()[:100], by_lower_case, n=1)
     return f" Did you mean {quoted(by_lower_case[close[0]])}?" if close else ""

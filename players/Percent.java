@@ -16,7 +16,7 @@ public class Percent {
         }
     }
 
-    /** Returns the chips won, or minus those lost. */
+    /** Returns the chips won. A loss is a negative number. */
     private static long playRound(long bet) throws IOException {
         say(Long.toString(bet));
         String deal = hear(); // 9D,3C|TH

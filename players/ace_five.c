@@ -1,6 +1,7 @@
-/* The ace-five count: it bets 2, and 8 once more fives than aces have gone, by two a deck.
+/* Counts the fives that it has seen, minus the aces. It bets 8 when that count is at least 2 for
+ * each unseen deck, and else 2.
  * It plays the usual chart. Build: cc -std=c99 -O2 -o ace_five ace_five.c */
-#define _XOPEN_SOURCE 700 /* or -std=c99 hides sigaction */
+#define _XOPEN_SOURCE 700 /* without this, -std=c99 hides sigaction */
 
 #include <signal.h>
 #include <stdio.h>
@@ -10,7 +11,7 @@
 static volatile sig_atomic_t shuffled;
 static int count, unseen;
 
-/* Only a note: the dealer's hand that is still to be read came from the old shoe. */
+/* Do not reset the count yet: the dealer's next cards are still from the old shoe. */
 static void note_shuffle(int number) {
     (void)number;
     shuffled = 1;
@@ -36,14 +37,14 @@ static int see(char rank) {
     return rank >= '2' && rank <= '9' ? rank - '0' : 10;
 }
 
-/* The next line. It is overwritten by the next call. End of file ends the game. */
+/* Returns the next line, which the next call overwrites. End of file ends the game. */
 static const char *hear(void) {
     static char line[128];
     if (!fgets(line, sizeof line, stdin)) exit(0);
     return line;
 }
 
-/* Returns the chips won, or minus those lost. */
+/* Returns the chips won. A loss is a negative number. */
 static long long play_round(long long bet) {
     printf("%lld\n", bet);
     const char *deal = hear(); /* 9D,3C|TH */
@@ -81,7 +82,7 @@ int main(int argc, char **argv) {
     memset(&action, 0, sizeof action);
     sigemptyset(&action.sa_mask);
     action.sa_handler = note_shuffle;
-    action.sa_flags = SA_RESTART; /* or the signal makes a waiting fgets fail */
+    action.sa_flags = SA_RESTART; /* without this, the signal makes a waiting fgets fail */
     sigaction(SIGUSR1, &action, NULL);
 
     shuffled = 1;

@@ -12,11 +12,11 @@ def wants_card(total: int, soft: bool, up: int) -> bool:
         return total < (19 if up >= 9 else 18)
     if up >= 7:
         return total < 17
-    return total < (12 if up >= 4 else 13)  # leave the busting to the dealer
+    return total < (12 if up >= 4 else 13)  # against a weak up card, wait for the dealer to bust
 
 
 def worth(hand: list[int]) -> tuple[int, bool]:
-    """The hand's total, and whether it is soft."""
+    """Return the hand's total, and whether an ace in it counts 11."""
     total, aces = sum(hand), hand.count(11)
     while total > 21 and aces:
         total, aces = total - 10, aces - 1
@@ -28,7 +28,7 @@ def hear() -> str:
 
 
 def play_round(bet: int) -> int:
-    """Returns the chips won, or minus those lost."""
+    """Return the chips won. A loss is a negative number."""
     print(bet, flush=True)
     deal = hear()  # 9D,3C|TH
     hand, up = [POINTS[deal[0]], POINTS[deal[3]]], POINTS[deal[6]]
@@ -44,7 +44,7 @@ def play_round(bet: int) -> int:
     return 0 if result == "TIE" else -bet
 
 
-signal.signal(signal.SIGUSR1, signal.SIG_IGN)  # it counts no cards, so a shuffle is no news
+signal.signal(signal.SIGUSR1, signal.SIG_IGN)  # it counts no cards, so it ignores shuffles
 chips = int(sys.argv[4])
 while chips > 0:
     chips += play_round(min(2, chips))

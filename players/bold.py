@@ -1,7 +1,7 @@
 #!/usr/bin/env python3
-"""Stakes whatever would put it 5% ahead, then bets 1 while it stays there. It hits below 15.
+"""Bets enough to get 5% ahead with one win, then bets 1 while it stays there. It hits below 15.
 
-Poor play and good nerve: it wins most matches by a little, and now and then loses everything.
+It plays its cards badly, but wins most matches by a few chips. Sometimes it loses everything.
 """
 
 import signal
@@ -23,7 +23,7 @@ goal = chips + chips // 20
 while chips > 0:
     bet = max(1, min(goal - chips, chips))
     print(bet, flush=True)
-    ranks = hear()[0:4:3]  # 93, of 9D,3C|TH
+    ranks = hear()[0:4:3]  # "9D,3C|TH" gives "93"
     natural = total(ranks) == 21
     while total(ranks) < 15:
         print("HIT", flush=True)

@@ -1,5 +1,5 @@
 #!/usr/bin/env python3
-"""Counts cards, Hi-Lo: it bets 1 until the shoe is rich in tens and aces, and then up to 40."""
+"""Counts cards by the Hi-Lo system. It bets 1, or up to 40 when many tens and aces are left."""
 
 import signal
 import sys
@@ -12,11 +12,11 @@ class Counter:
         signal.signal(signal.SIGUSR1, self.note_shuffle)
 
     def note_shuffle(self, number, frame):
-        # Only a note: the dealer's hand that is still to be read came from the old shoe.
+        # Do not reset the count yet: the dealer's next cards are still from the old shoe.
         self.shuffled = True
 
     def count(self, cards):
-        """Count cards such as `9D,3C`, and return their points, an ace as 1."""
+        """Count cards such as `9D,3C`, and return their points. An ace is 1."""
         points = [min("A23456789TJQK".index(card[0]) + 1, 10) for card in cards.split(",")]
         self.running += sum((2 <= n <= 6) - (n in (1, 10)) for n in points)
         self.unseen -= len(points)

@@ -1,7 +1,8 @@
 #!/usr/bin/env python3
-"""Doubles its bet after every loss: it creeps upward until one bad streak ruins it.
+"""Doubles its bet after every loss: it gains slowly, until many losses in a row ruin it.
 
-It takes the hole card for a ten, and so hits below 17 only against a seven or better.
+It assumes that the dealer's hidden card is a ten. So it hits below 17 against a seven or higher, or
+an ace, and else only below 12.
 """
 
 import contextlib
@@ -12,7 +13,7 @@ POINTS = {rank: min(place, 10) for place, rank in enumerate("A23456789TJQK", sta
 
 
 def play_hand():
-    """Returns whether the hand was a natural."""
+    """Play one hand, and return True if it was a natural."""
     first, second, up = (POINTS[rank] for rank in input()[::3])
     hard, has_ace = first + second, 1 in (first, second)
     natural = has_ace and hard == 11

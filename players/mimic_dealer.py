@@ -19,7 +19,7 @@ def total(cards: list[str]) -> int:
 
 
 def main() -> None:
-    signal.signal(signal.SIGUSR1, signal.SIG_IGN)  # or the first shuffle notice would kill it
+    signal.signal(signal.SIGUSR1, signal.SIG_IGN)  # without this, the first shuffle kills it
     chips = int(sys.argv[4])
     while chips > 0:
         stake = bet(chips)
@@ -29,7 +29,7 @@ def main() -> None:
         while total(cards) < 21 and wants_card(cards, up_card):
             print("HIT", flush=True)
             cards.append(input())
-        if total(cards) <= 21:  # nobody is asked after a bust
+        if total(cards) <= 21:  # after a bust, send no move
             print("STAND", flush=True)
         result = input()
         input()  # the dealer's hand

@@ -1,5 +1,5 @@
 #!/usr/bin/env python3
-"""Takes no card that could bust it, and bets the least it may. Timid, and the worst player here."""
+"""Never takes a card that could bust it, and always bets 1. It is the worst player here."""
 
 import signal
 import sys

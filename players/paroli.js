@@ -1,5 +1,5 @@
 #!/usr/bin/env node
-// Lets its winnings ride: it doubles its bet after a win, three times at most. It hits below 16.
+// Doubles its bet after a win, up to three times in a row. It hits below 16.
 "use strict";
 
 // Without a listener, Node takes SIGUSR1 as an order to open its debugger's port.

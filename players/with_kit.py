@@ -1,10 +1,10 @@
 #!/usr/bin/env python3
-"""Two functions on the kit: it bets on the aces that are left, and fears a strong up card."""
+"""Uses the kit. It bets more when many aces are left, and hits more against a high up card."""
 
 import os
 import sys
 
-# Only so that any python3 can run this from a checkout. With bj-tourney installed, leave it out.
+# This line finds the kit in a copy of the repository. If bj-tourney is installed, leave it out.
 sys.path.append(os.path.join(os.path.dirname(__file__), ".."))
 
 from blackjack.bots.kit import play

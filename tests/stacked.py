@@ -1,4 +1,4 @@
-"""For scripted hands."""
+"""A shoe that deals chosen cards, for tests of particular hands."""
 
 from blackjack.game.shoe import Shoe
 

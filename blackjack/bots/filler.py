@@ -1,4 +1,4 @@
-"""The Filler, which pads a bracket: honest, and with no idea what it is doing."""
+"""The Filler: a player that follows the rules but plays at random, to fill up a bracket."""
 
 from random import Random
 
@@ -7,10 +7,10 @@ from blackjack.game.table import Place, Table
 
 
 class Filler:
-    """Bets up to a fiftieth of its chips, and tosses a coin for each move."""
+    """A bot that bets up to a fiftieth of its chips, and tosses a coin for each move."""
 
     def __init__(self, seed: int) -> None:
-        # Of its methods, only `random` is promised to repeat on every Python.
+        # `random()` is the only method that gives the same numbers on every Python version.
         self._random = Random(seed).random
 
     def bet(self, table: Table, place: Place) -> int:

@@ -6,7 +6,7 @@ from blackjack.bots.kit import Seat, play
 
 _ALWAYS, _NEVER = float("-inf"), float("inf")
 
-# The true count from which standing is worth more than hitting, against 2 ... 10 and an ace.
+# For each hard total: the lowest true count at which it stands, against 2 ... 10 and an ace.
 # At a count of 0 this is the usual chart.
 _STAND_FROM = {
     12: (3.5, 1.5, 0, -1.5, -1, _NEVER, _NEVER, _NEVER, _NEVER, _NEVER),
@@ -23,7 +23,7 @@ _EDGE_PER_COUNT = 0.004
 
 
 def true_count(seat: Seat) -> float:
-    """Hi-Lo: how many more tens and aces than twos to sixes are unseen, for each unseen deck."""
+    """Return the Hi-Lo count: unseen tens and aces minus unseen twos to sixes, per unseen deck."""
     unseen = seat.unseen
     low = unseen[2] + unseen[3] + unseen[4] + unseen[5] + unseen[6]
     return (unseen[10] + unseen[11] - low) * 52 / (sum(unseen.values()) or 1)
@@ -43,8 +43,8 @@ def bet(seat: Seat) -> int:
     count = true_count(seat)
     if count < 1:
         return 1
-    # Kelly's rule: stake the share of the chips that equals the edge. Only an even bet is paid
-    # the full 3:2, which is why 2 loses less than 1 as soon as the shoe is a little rich.
+    # Kelly's rule: with an edge of 1%, bet 1% of the chips. Only an even bet is paid the full 3:2
+    # for a natural, so from a count of 1 a bet of 2 loses less than a bet of 1.
     per_mille = round((count - _BREAK_EVEN_COUNT) * _EDGE_PER_COUNT * 1000)
     return max(2, seat.chips * per_mille // 2000 * 2)
 

@@ -1,9 +1,9 @@
-"""Write a Python player as two functions, and leave the protocol to `play`:
+"""A kit for Python players. You write two functions, and `play` talks to the dealer:
 
     play(bet=lambda seat: 2, hit=lambda seat: seat.total < 17)
 
-A player starts thousands of times in a tournament, so this imports nothing that Python has not
-already loaded, except game/cards.py. Both files must load on Python 3.9.
+A player starts thousands of times in a tournament. To start quickly, this file imports only
+game/cards.py and modules that Python has already loaded. Both files must work on Python 3.9.
 """
 
 import os
@@ -30,16 +30,19 @@ _POINTS = {text: 11 if text[0] == "A" else POINTS[card] for text, card in CARD_B
 
 
 class Seat:
-    """What a player knows. A card is text such as `TH`; in points, an ace is 11."""
+    """Everything that your player knows. docs/protocol.md explains each attribute.
+
+    A card is text, such as `TH` for the ten of hearts. In `up` and `unseen`, an ace is 11.
+    """
 
     def __init__(self, players: int, rounds: int, decks: int, chips: int) -> None:
         self.players = players
         self.rounds = rounds
         self.decks = decks
         self.starting_chips = chips
-        self.chips = chips  # a stake is counted here until it is lost
+        self.chips = chips  # including the bet on the table
         self.round = 0
-        # The hand in play or, when a bet is due, the one before.
+        # These describe the current hand. While you choose a bet, they describe the last one.
         self.bet = 0
         self.cards: list[str] = []
         self.total = 0
@@ -75,11 +78,13 @@ class Seat:
 
 
 def play(bet: "Callable[[Seat], float]", hit: "Callable[[Seat], bool]") -> None:
-    """Play one game on stdin and stdout, with the four arguments of the command line.
+    """Play one game, and return when it is over or you have no chips left.
 
-    `bet` returns the stake, which is rounded down and kept between 1 and the seat's chips. `hit`
-    returns True for a card and False to stand, and is not asked at 21. What they print goes to
-    stderr. This returns when the chips or the input run out.
+    Both of your functions are given your `Seat`. `bet` returns the chips to bet; the number is
+    rounded down and kept between 1 and your chips. `hit` returns True to take a card or False to
+    stand, and is not called at 21. Anything that they print goes to stderr.
+
+    The game's four arguments are read from the command line.
     """
     seat = _seat_from(sys.argv[1:])
     dealer = _Dealer()
@@ -99,20 +104,20 @@ def _play_round(
     if dealer.has_shuffled():
         seat._forget_cards()
     seat.bet = _legal_bet(bet(seat), seat.chips)
-    dealer.tell(b"%d\n" % seat.bet)
+    dealer.send(b"%d\n" % seat.bet)
 
     *own, seat.up_card = dealer.ask(_deal, "two cards and the up card, such as 9D,3C|TH")
-    if dealer.has_shuffled():  # a person sends the notice between rounds, after the bet
+    if dealer.has_shuffled():  # a person who deals by hand signals after the bet
         seat._forget_cards()
     seat.up = _POINTS[seat.up_card]
     seat.cards = []
     seat._take(own)
     seat._see([seat.up_card])
     while seat.total < 21 and _yes_or_no(hit(seat)):
-        dealer.tell(b"HIT\n")
+        dealer.send(b"HIT\n")
         seat._take(dealer.ask(_one_card, "one card, such as 7S"))
     if seat.total <= 21:
-        dealer.tell(b"STAND\n")
+        dealer.send(b"STAND\n")
 
     seat._settle(dealer.ask(_result, "the result: WIN, LOSS, TIE or BUST"))
     seat._see(dealer.ask(_dealers_hand, "the dealer's hand, up card first, such as TH,4D,6C")[1:])
@@ -136,38 +141,38 @@ class _DealerLeft(Exception):
 
 
 class _Dealer:
-    """The other end of the pipes, or a person at a terminal."""
+    """The connection to the dealer, who is a program or a person at a terminal."""
 
     def __init__(self) -> None:
         self._shuffled = False
         signal.signal(signal.SIGUSR1, self._note_shuffle)
-        # The dealer's pipe moves to a descriptor of its own, where no stray print can reach it.
+        # Keep a private copy of stdout for the answers, and send everything printed to stderr.
         self._answers = os.dup(1)
         os.dup2(2, 1)
         sys.stdout.flush()
         sys.stdout = sys.stderr
         self._by_hand = os.isatty(0)
         if self._by_hand:
-            print(f"You deal. Ctrl-D ends the game; `kill -USR1 {os.getpid()}` tells of a shuffle.")
+            print(f"You deal. Ctrl-D ends the game; `kill -USR1 {os.getpid()}` signals a shuffle.")
 
     def _note_shuffle(self, number: int, frame: object) -> None:
         self._shuffled = True
 
     def has_shuffled(self) -> bool:
-        """Whether a notice has come since the last call."""
+        """Return True if the dealer has signalled a shuffle since the last call."""
         if not self._shuffled:
             return False
         self._shuffled = False
         return True
 
-    def tell(self, line: bytes) -> None:
+    def send(self, line: bytes) -> None:
         try:
             os.write(self._answers, line)
         except BrokenPipeError:
             raise _DealerLeft from None
 
     def ask(self, parse: "Callable[[str], Parsed | None]", expected: str) -> "Parsed":
-        """The next line, parsed. A person is prompted, and may try again."""
+        """Read and parse the next line. A person gets a prompt, and may try again."""
         while True:
             if self._by_hand:
                 print(f"{expected}> ", end="", flush=True)
@@ -185,7 +190,7 @@ class _Dealer:
 
 
 def _cards(text: str) -> list[str]:
-    """The cards on a line, or none if anything else is on it."""
+    """Return the cards on a line, or an empty list if it holds anything else."""
     words = text.replace("10", "T").replace(",", " ").split()
     return words if all(map(_POINTS.__contains__, words)) else []
 

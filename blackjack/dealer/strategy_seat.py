@@ -24,12 +24,12 @@ from blackjack.process.diagnosis import diagnose
 from blackjack.process.link import NoAnswer
 from blackjack.text import quoted, visible
 
-_POLL, _POLLS = 0.01, 200  # for a late strategy to say where it is
+_POLL, _POLLS = 0.01, 200  # how long a late strategy has to report which callback it is in
 
 
 class StrategySeat(PipeSeat):
     on_name: Callable[[bytes], None] | None = None
-    """Hears its `play4_name`, if it has one, with its first bet."""
+    """A function to call with the strategy's `play4_name`, which comes with its first bet."""
 
     _question = b""
 
@@ -66,7 +66,7 @@ class StrategySeat(PipeSeat):
         self.desk.answer(None if line is None else self._read(line))
 
     def _read(self, line: bytes) -> int | None:
-        """Return the bet or move, corrected as the course's dealer does; None for no number."""
+        """Read a bet or move, corrected as by the course's dealer. Return None if not a number."""
         return self._read_bet(line) if self._bet_is_due else self._read_move(line)
 
     def _read_bet(self, line: bytes) -> int | None:
@@ -91,7 +91,7 @@ class StrategySeat(PipeSeat):
             return self._explain_line(asked, self.link.exchanged[-1], when)
         if self.link.trouble is NoAnswer.LONG_LINE:
             return self._explain_line(asked, self.link.unread[: self.link.max_line], when)
-        where, finding = await self._last_words()
+        where, finding = await self._adapter_report()
         if finding:
             kind, _, message = finding.partition(" ")
             if kind in list(FaultKind):
@@ -102,12 +102,15 @@ class StrategySeat(PipeSeat):
 
     def _explain_line(self, asked: str, line: bytes, when: str) -> tuple[FaultKind, str]:
         return FaultKind.MALFORMED, (
-            f"sent the dealer {quoted(line)} {when}, in place of what {asked} returned. "
-            "It may have written outside an array, or to a file that is not its own"
+            f"sent the dealer {quoted(line)} {when}, instead of the result of {asked}. "
+            "Look for a write outside an array, or to a file that it did not open"
         )
 
-    async def _last_words(self) -> tuple[str, str]:
-        """Where it stopped, and any fault that its adapter found. Failing that, where it may be."""
+    async def _adapter_report(self) -> tuple[str, str]:
+        """Return the callback in which the strategy stopped, and any fault that its adapter found.
+
+        If the adapter reported nothing, name every callback that the last question called.
+        """
         link = self.link
         if link.trouble is NoAnswer.TIME_UP and link.child.status is None:
             link.child.send_signal(signal.SIGUSR1)

@@ -1,1 +1,1 @@
-"""Blackjack itself, without I/O: cards, the shoe, the table and the protocol's lines."""
+"""Blackjack itself, without I/O: cards, rules, the shoe, the table and the protocols' lines."""

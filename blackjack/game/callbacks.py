@@ -1,13 +1,15 @@
-"""The lines between the dealer and a strategy's adapter. Each of the dealer's is one or more calls.
+"""A strategy's callbacks: the lines that call them, and the answers that had to be corrected.
+
+The dealer sends (<) these lines to the strategy's adapter, which makes the calls and answers (>).
 
     < shuffle           play4_shuffle
     < seen 9D,3C,TH     play4_deal_one_card, for each card
     < bet 5000          play4_bet_init, with the seat's chips
     < move 9D,3C|TH     play4_hit_or_stand
-    > 1                 what one of the last two returned; the first time, with play4_name after it
+    > 1                 what a `bet` or `move` call returned; the first answer adds play4_name
 
-An adapter that cannot go on writes `!`, the callback that it is in and what it knows, without a
-newline. It does the same when it is sent SIGUSR1.
+If an adapter cannot continue, it writes `!`, the name of the running callback and the error, with
+no newline. It does the same when it receives SIGUSR1.
 """
 
 from msgspec import Struct
@@ -42,20 +44,20 @@ _SHUFFLE_LINE = b"shuffle\n"
 
 
 class Briefing:
-    """What one strategy is told. News waits for the next question, to go in the same write."""
+    """The lines for one strategy. Cards and shuffles wait, and are sent with the next question."""
 
     def __init__(self, table: Table, place: Place) -> None:
         self._table = table
         self._place = place
-        self._told = 0  # of this round's cards
-        self._in_shoe = 0  # as this round began
-        # One that is started again in the middle of a shoe catches up, a deck to a line.
+        self._sent = 0  # how many of this round's cards were sent
+        self._in_shoe = 0  # how many cards were left when this round began
+        # A strategy that is restarted in mid-shoe is sent the cards already dealt, 52 to a line.
         dealt = table.shoe.piles[-1].dealt
         decks = (_seen(dealt[at : at + 52]) for at in range(0, len(dealt), 52))
         self._news = _SHUFFLE_LINE + b"".join(decks)
 
     def ask_bet(self) -> bytes:
-        self._told = 0
+        self._sent = 0
         self._in_shoe = len(self._table.shoe.piles[-1].left)
         return b"%bbet %d\n" % (self.take_news(), self._place.chips)
 
@@ -79,20 +81,21 @@ class Briefing:
 
     def _newly_shown(self) -> bytes:
         shown = self._table.cards_shown()
-        told, self._told = self._told, len(shown)
-        if len(shown) >= self._in_shoe and told <= (dry := self._dry_at(shown)) < len(shown):
-            return _seen(shown[told:dry]) + _SHUFFLE_LINE + _seen(shown[dry:])
-        return _seen(shown[told:])
+        sent, self._sent = self._sent, len(shown)
+        if len(shown) >= self._in_shoe and sent <= (cut := self._first_discard(shown)) < len(shown):
+            return _seen(shown[sent:cut]) + _SHUFFLE_LINE + _seen(shown[cut:])
+        return _seen(shown[sent:])
 
-    def _dry_at(self, shown: bytes) -> int:
-        """Where the shuffled discards begin. If a seat drew them, the hole card was still down."""
+    def _first_discard(self, shown: bytes) -> int:
+        """Return the index in `shown` of the first card that came from the shuffled discards."""
         table = self._table
+        # If a seat drew that card, the hole card was dealt before it but is shown after it.
         before_hole = len(shown) - (len(table.dealer) - 1) * table.hole_turned
         return self._in_shoe - (before_hole >= self._in_shoe)
 
 
 def callbacks_in(lines: bytes) -> list[str]:
-    """The callbacks that these lines of the dealer's call, each named once."""
+    """Return the names of the callbacks that these lines call, each name once."""
     return list(dict.fromkeys(_CALLBACK_OF[line.split()[0]] for line in lines.splitlines()))
 
 
@@ -105,7 +108,7 @@ def _seen(cards: bytes) -> bytes:
 
 
 class Corrections(Struct, frozen=True, gc=False):
-    """Counts the bets that were outside 1 to the credit, and the moves that were not 0 to 3."""
+    """Counts of the bets that were outside 1 to the credit, and the moves outside 0 to 3."""
 
     low_bets: int = 0
     high_bets: int = 0

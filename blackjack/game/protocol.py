@@ -1,4 +1,4 @@
-"""The pipe protocol's lines: what a seat is told, and how its answers are read."""
+"""The pipe protocol's lines: what the dealer sends, and how it reads a player's answers."""
 
 import re
 
@@ -10,10 +10,10 @@ from blackjack.game.table import BUST, Place, Result, Table
 from blackjack.text import listed
 
 MAX_LINE = 1024
-"""Bytes in a player's line, before its newline."""
+"""The most bytes that a player's line may have, without its newline."""
 
 NUMBER_LIKE = re.compile(rb"[-+]?[0-9][0-9_.,eE+]*")
-"""What was meant as a bet, though it may not be one."""
+"""Text that was probably meant as a bet, such as `5.0` or `+5`."""
 
 _PADDING = b" \t\r"
 _BET = re.compile(rb"-?[0-9]+")
@@ -25,18 +25,18 @@ _MOVE_NAMED = {move.name.encode(): move for move in Move}
 
 
 def player_arguments(game: Game, seats: int) -> list[str]:
-    """`num_players num_rounds num_decks chips`."""
+    """Return a player's command-line arguments: `num_players num_rounds num_decks chips`."""
     return [str(number) for number in (seats, game.rounds, game.decks, game.chips)]
 
 
 def arguments_at(table: Table) -> list[str]:
-    """For a player that sits down now. One that is restarted is told the rounds that are left."""
+    """Return the arguments for a player that starts now, with the rounds that are left."""
     rest = replace(table.game, rounds=table.game.rounds - table.round)
     return player_arguments(rest, len(table.places))
 
 
 def move_prompt(table: Table, place: Place) -> bytes:
-    """The line after which a move is due: the deal, or the card that was asked for."""
+    """Return the line that asks for a move: the deal, or the card that the player just drew."""
     cards = place.cards
     if len(cards) == 2:
         return CARD_BYTES[cards[0]] + _COMMA_CARD[cards[1]] + _UP_CARD_LINE[table.dealer[0]]
@@ -44,7 +44,7 @@ def move_prompt(table: Table, place: Place) -> bytes:
 
 
 def result_lines(table: Table, place: Place) -> bytes:
-    """The result and the dealer's hand, after a card that ended the hand if there was one."""
+    """Return a hand's last lines: a bust's or double's card, the result, the dealer's hand."""
     result = place.result
     assert result is not None
     hand = b""
@@ -57,7 +57,7 @@ def result_lines(table: Table, place: Place) -> bytes:
 
 
 def parse_bet(line: bytes) -> int | None:
-    """The number on this line, legal or not; None if it is no number."""
+    """Return the whole number on this line, even if it is an illegal bet, or else None."""
     if line.isdigit():
         return int(line)
     word = line.strip(_PADDING)
@@ -65,7 +65,7 @@ def parse_bet(line: bytes) -> int | None:
 
 
 def parse_move(line: bytes, game: Game) -> Move | None:
-    """The move on this line; None if the game's rules know no such word."""
+    """Return the move on this line, or None if the game has no such move."""
     move = _MOVE_NAMED.get(line.strip(_PADDING))
     return move if move in game.moves else None
 
@@ -80,20 +80,20 @@ def ends_of_a_turn(game: Game) -> str:
     return listed([*(move.name for move in game.moves if move is not HIT), "a bust"], "or")
 
 
-def hint_for_malformed(line: bytes, bet_is_due: bool, game: Game) -> str:
-    """The likeliest mend for a line that is no answer."""
+def hint_for_malformed(line: bytes, expects_bet: bool, game: Game) -> str:
+    """Suggest the most likely fix for a line that is not a valid answer."""
     word = line.strip(_PADDING)
     is_move = parse_move(word.upper(), game) is not None
     if not word:
         return "Write one newline after each answer, and no more"
-    if bet_is_due and is_move:
-        return f"A round starts with a bet, and no move is due after {ends_of_a_turn(game)}"
-    if bet_is_due and NUMBER_LIKE.fullmatch(word):
+    if expects_bet and is_move:
+        return f"A round starts with a bet, so do not send a move after {ends_of_a_turn(game)}"
+    if expects_bet and NUMBER_LIKE.fullmatch(word):
         return "A bet is a whole number, in digits only"
     if is_move:
         return "Moves are written in upper case"
-    if not bet_is_due and parse_bet(word) is not None:
-        return "The hand was not over: a move is due at any total up to 21, a natural included"
-    if not bet_is_due and word.upper() in _MOVE_NAMED:
+    if not expects_bet and parse_bet(word) is not None:
+        return "The hand was not over: send a move at every total up to 21, even on a natural"
+    if not expects_bet and word.upper() in _MOVE_NAMED:
         return "That move is not part of these rules"
     return "Only answers may go to stdout; print anything else to stderr"

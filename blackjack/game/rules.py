@@ -1,4 +1,4 @@
-"""The settings that make one game differ from another."""
+"""The rules that differ from game to game: the settings, and which moves are legal."""
 
 from collections.abc import Iterable
 from enum import IntEnum
@@ -16,7 +16,7 @@ RuleSet = Literal["classic", "lab"]
 
 
 class Move(IntEnum):
-    """Negative, so that bets and moves can share one list."""
+    """A player's move. The numbers are negative, so that a log can hold bets and moves together."""
 
     STAND = -1
     HIT = -2

@@ -11,7 +11,7 @@ _LONGEST_HAND = 22
 
 
 KeySorter: TypeAlias = Callable[[bytearray], bytes]
-"""Sorts unsigned little-endian numbers of 64 bits."""
+"""A function that sorts 64-bit unsigned little-endian numbers. Workers pass a faster one."""
 
 
 def sort_keys(keys: bytearray) -> bytes:
@@ -20,10 +20,10 @@ def sort_keys(keys: bytearray) -> bytes:
 
 
 def shuffled(cards: bytes, seed: int, number: int, sort: KeySorter = sort_keys) -> bytes:
-    """The `number`th shuffle that `seed` makes of `cards`.
+    """Return `cards` in the order that `seed` gives them in its shuffle of this `number`.
 
     Each card is sorted by 56 bits of SHAKE-128. Unlike `random.shuffle`, that is the same on every
-    Python, and the cards seen tell a player nothing of those to come.
+    Python, and a player cannot predict the next cards from those that it has seen.
     """
     keys = bytearray(shake_128(b"shoe %d %d" % (seed, number)).digest(8 * len(cards)))
     keys[::8] = cards  # each key carries its card in its lowest byte
@@ -38,7 +38,7 @@ class Pile:
     def __init__(self, cards: bytes, is_whole_shoe: bool) -> None:
         self.cards = cards
         self.is_whole_shoe = is_whole_shoe
-        self.left = list(cards[::-1])  # dealt from its end
+        self.left = list(cards[::-1])  # reversed, so that `pop` deals the next card
 
     @property
     def dealt(self) -> bytes:
@@ -46,7 +46,7 @@ class Pile:
 
 
 class Shoe:
-    """Shuffled once and dealt down. `piles` is its history, which `forget` trims."""
+    """The cards that a table deals from. `piles` has one entry for each shuffle so far."""
 
     def __init__(self, decks: int, seed: int, sort: KeySorter = sort_keys) -> None:
         self._sort = sort
@@ -61,11 +61,12 @@ class Shoe:
         self._start_pile(self._all_cards, is_whole_shoe=True)
 
     def begin_round(self, seats: int) -> Callable[[], int]:
-        """Returns what draws this round's cards: `draw`, or a quicker way if none can run out."""
+        """Return a function that draws this round's cards: a faster one, if none can run out."""
         left = self._left_before_round = len(self._left)
         return self._left.pop if left > _LONGEST_HAND * (seats + 1) else self.draw
 
     def draw(self) -> int:
+        """Deal one card. If the shoe is empty, shuffle the discards of earlier rounds first."""
         try:
             return self._left.pop()
         except IndexError:
@@ -77,7 +78,7 @@ class Shoe:
         return len(self._left) < below or self._ran_dry
 
     def forget(self) -> None:
-        """Drop the piles that are done with, as the table empties its log."""
+        """Delete every pile but the current one, to free memory."""
         del self.piles[:-1]
 
     def _arrange(self, cards: bytes) -> bytes:

@@ -1,15 +1,15 @@
-"""The rules of blackjack, as a state machine without I/O.
+"""One game of blackjack, as a state machine without I/O.
 
 `Table.play()` is a generator. It yields `(event, seat)` and is sent what that seat answered:
 
-    BET      the seat owes a bet; send a number
-    MOVE     the seat owes a move; send a `Move`
+    BET      the seat must bet; send a number
+    MOVE     the seat must move; send a `Move`
     SETTLED  the seat's hand is paid; send anything
     DROPPED  the seat is out of the game; send anything
 
-Send `None` for a seat that could not answer. All else that a seat may need to know is on the
-table when the event comes. Cards are dealt in this order: two to each seat, the up card, the hole
-card, each seat's draws, the dealer's draws.
+Send `None` for a seat that could not answer. Read everything else from the table's attributes when
+the event comes. Cards are dealt in this order: two to each seat, the up card, the hole card, each
+seat's draws, the dealer's draws.
 """
 
 from collections.abc import Callable, Generator, Iterable, Iterator
@@ -42,18 +42,18 @@ BET, MOVE, SETTLED, DROPPED = Event.BET, Event.MOVE, Event.SETTLED, Event.DROPPE
 WIN, LOSS, TIE, BUST = Result.WIN, Result.LOSS, Result.TIE, Result.BUST
 
 NO_ANSWER = 0
-"""Stands in a log for an answer that was missing or refused."""
+"""The log's entry for an answer that was missing or illegal."""
 
 Steps: TypeAlias = Generator[tuple[Event, int], int | None, None]
 
-# A hand is kept as one running sum, its points plus 64 for each ace, and looked up for its total.
+# For speed, a hand is one number, its weight: its points plus 64 for each ace.
 _WEIGHT = [points + 64 * (points == 1) for points in POINTS]
 _TOTAL = [hard + 10 * (aces > 0 and hard < 12) for aces in range(24) for hard in range(64)]
-_NATURAL = 22  # a hand's strength: it beats a drawn 21
+_NATURAL = 22  # counted as 22 when hands are compared, since it beats any other 21
 
 
 class Place:
-    """One seat's chips and hand. The hand stays to be looked at until the next deal."""
+    """One seat's chips and hand. The hand stays readable until the next deal."""
 
     __slots__ = (
         "bet", "broke_in", "cards", "chips", "dropped_in", "foul", "move", "playing", "result",
@@ -62,24 +62,24 @@ class Place:
 
     def __init__(self, seat: int, chips: int) -> None:
         self.seat = seat
-        self.chips = chips  # a stake is counted here until it is lost
+        self.chips = chips  # including the stake on the table
         self.playing = True
         self.bet = 0
         self.stake = 0  # the bet, or more after a double
         self.cards = bytearray()
         self.total = 0
-        self.move: int = NO_ANSWER  # its latest in this hand
+        self.move: int = NO_ANSWER  # the latest move of this hand
         self.result: Result | None = None
-        self.broke_in: int | None = None
+        self.broke_in: int | None = None  # a round's number, as `dropped_in` is
         self.dropped_in: int | None = None
-        self.foul = ""  # what the rules refused, if that is why it was dropped
+        self.foul = ""  # why its answer was illegal, if it was dropped for that
 
 
 class GameLog:
     """A game as flat lists of numbers, cheap to write and ready for analysis in bulk.
 
-    With the shoe's seed, `answers` alone replays the game. The others cover settled rounds only,
-    and with `Shoe.piles` they say where every card went.
+    `answers` and the shoe's seed are enough to replay the game. `hands` and `rounds` cover only
+    settled rounds. Together with `Shoe.piles`, they show where every card went.
     """
 
     HAND_FIELDS = ("seat", "bet", "stake", "cards", "last_move")
@@ -96,7 +96,7 @@ class GameLog:
 
 
 class Table:
-    """One game.
+    """One game: its seats, its shoe, the dealer's hand and the log.
 
     With `stop_at_fault`, as in a match, a dropped seat ends the game and the others keep their
     stakes. The log grows with the game, unless you call `drain_log`.
@@ -106,7 +106,7 @@ class Table:
         self.game = game
         self.shoe = shoe
         self.places = [Place(seat, game.chips) for seat in range(seats)]
-        self.in_round: list[Place] = []  # those dealt into the latest round
+        self.in_round: list[Place] = []  # the places that got cards in the latest round
         self.dealer = bytearray()  # up card first
         self.hole_turned = False
         self.round = 0
@@ -120,15 +120,19 @@ class Table:
         self._log_reader: Callable[[Table], None] | None = None
 
     def drain_log(self, reader: "Callable[[Table], None] | None" = None, hands: int = 0) -> None:
-        """Empty the log and the shoe's history between two shoes, once they hold this many hands.
+        """Keep memory flat: empty the log at a shuffle, whenever it holds this many hands.
 
-        `reader` is shown the table just before, so it meets the game in runs of whole shoes.
+        `reader` is called just before, so it sees the whole game in parts made of whole shoes.
         """
         self._log_reader = reader
         self._longest_log = hands * len(GameLog.HAND_FIELDS)
 
+    def cards_on_table(self) -> int:
+        """Count the latest round's cards, including a hole card that is face down."""
+        return len(self.dealer) + sum(len(place.cards) for place in self.in_round)
+
     def cards_shown(self) -> bytes:
-        """The latest round's cards that lie face up, in the order in which they were shown."""
+        """Return the latest round's face-up cards, in the order in which they were shown."""
         return b"".join(
             [
                 *(place.cards[:2] for place in self.in_round),
@@ -139,7 +143,7 @@ class Table:
         )
 
     def play(self) -> Steps:
-        # The betting and the moves stay in this one frame: it is resumed for every answer.
+        # Bets and moves are not split into sub-generators, which would slow down every answer.
         note = self.log.answers.append
         # HIT is so common that the rules are asked about it in advance.
         may_hit = [HIT in self.game.legal_moves(total) for total in range(22)]
@@ -217,7 +221,7 @@ class Table:
         return points if points <= 21 else 0
 
     def _settle(self, dealt: list[Place], to_beat: int) -> tuple[list[Place], list[Place]]:
-        """End the round, and return the places that were paid and those that play on."""
+        """Pay the round. Return the places that were settled, and those that are still playing."""
         log = self.log
         anyone_out = False
         for place in dealt:
@@ -306,7 +310,7 @@ class Table:
 
 
 def replay(table: Table, answers: Iterable[int]) -> Iterator[tuple[Event, int]]:
-    """Drive a fresh `table` with a log's answers, and yield each event before it is answered."""
+    """Play a logged game again on a fresh table, and yield each event before it is answered."""
     remaining = iter(answers)
     steps = table.play()
     answer: int | None = None

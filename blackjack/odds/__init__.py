@@ -1,1 +1,1 @@
-"""Exact values, luck adjustment and intervals, without I/O."""
+"""Exact odds, results with the luck taken out, and their intervals. No I/O."""

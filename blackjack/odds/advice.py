@@ -26,7 +26,7 @@ from blackjack.odds.values import (
 )
 
 Counts: TypeAlias = tuple[int, ...]
-"""Cards, counted by rank."""
+"""The number of cards of each rank."""
 
 _NOTHING = (0,) * len(RANKS)
 _ENDS = (0, 17, 18, 19, 20, 21, 22)  # the strengths that the dealer can finish with
@@ -36,25 +36,25 @@ _DEALER_ENDS = np.eye(len(_ENDS))
 
 
 def unseen_cards(table: Table) -> bytes:
-    """What the next card may be, for all that the seats know: the shoe and the hole card."""
+    """Return the cards that no seat has seen: the rest of the shoe, and the hole card."""
     left = bytes(table.shoe.piles[-1].left)
     return bytes(sorted(left + table.dealer[1:2] if _hole_in_pile(table) else left))
 
 
 def draw_chances(unseen: bytes) -> list[float]:
-    """For each value from the ace to the king, the chance of drawing that or a lower one."""
+    """Return, for each value from ace to king, the chance of drawing it or a lower one."""
     counts = Counter(map(value_of, unseen))
     at_most = accumulate(counts[value] for value in range(len(RANK_LETTERS)))
     return [count / max(1, len(unseen)) for count in at_most]
 
 
 def advise(table: Table, place: Place) -> dict[Move, float]:
-    """`move_returns` for the seat that is to move, as if no later seat drew a card."""
+    """Compute `move_returns` for the seat that must move, as if no later seat drew a card."""
     rules, unseen = table.game.rules, unseen_cards(table)
-    if not _hole_in_pile(table):  # the shoe ran dry, so its one card not shown can be named
+    if not _hole_in_pile(table):  # the shoe ran out, so a counter can work out the hole card
         return move_returns(place.cards, table.dealer, unseen, rules)
     dealt = table.shoe.piles[-1].dealt
-    discards = dealt[: len(dealt) - _cards_on_table(table)]
+    discards = dealt[: len(dealt) - table.cards_on_table()]
     return move_returns(place.cards, table.dealer[:1], unseen, rules, discards)
 
 
@@ -65,20 +65,16 @@ def move_returns(
     rules: RuleSet,
     discards: bytes = b"",
 ) -> dict[Move, float]:
-    """The expected return of one chip for each move, with the best play after a hit.
+    """Compute each move's expected return on one chip, with the best play after a hit.
 
-    `dealer` is the up card, and then the hole card is among `unseen`; or it is both cards.
-    `discards` finish the round if the unseen cards run out. At 21 there is only STAND.
+    `dealer` is either both of the dealer's cards, or only the up card, with the hole card in
+    `unseen`. `discards` finish the round if the unseen cards run out.
     """
     player = state_of(hand)
     stand, hit, draw_one = _solve(
         player, state_of(dealer), len(dealer) == 1, _count(unseen), _count(discards)
     )
     return returns_of_moves(chart_moves(rules, player), stand, hit, draw_one)
-
-
-def _cards_on_table(table: Table) -> int:
-    return len(table.dealer) + sum(len(place.cards) for place in table.in_round)
 
 
 def _hole_in_pile(table: Table) -> bool:
@@ -98,8 +94,8 @@ def _changed(counts: Counts, rank: int, by: int) -> Counts:
 def _solve(
     player: int, dealer: int, hole_hidden: bool, unseen: Counts, discards: Counts
 ) -> tuple[float, float, float]:
-    """The returns of standing, of hitting, and of taking one card and standing."""
-    # Each hand within reach is known by the cards that it leaves unseen. Longer ones come later.
+    """Compute the returns of standing, of hitting, and of taking one card and standing."""
+    # List each hand that hitting can lead to, shortest first. Its key is its pool of unseen cards.
     pools, states, index = [unseen], [player], {unseen: 0}
     branches: list[list[tuple[int, int]]] = []  # (cards, the hand that they lead to)
     for pool, state in zip(pools, states, strict=True):
@@ -122,7 +118,7 @@ def _solve(
         pool, size = pools[hand], sum(pools[hand])
         if not may_draw(states[hand]):
             continue
-        if size > hole_hidden:  # a bust returns -1, so each other card gains on that
+        if size > hole_hidden:  # a bust returns -1, so add up what the other cards gain over -1
             hit = sum(cards * (best[to] + 1) for cards, to in branches[hand]) / size - 1
             draw_one = sum(cards * (stand[to] + 1) for cards, to in branches[hand]) / size - 1
         else:
@@ -139,12 +135,12 @@ def _refill(discards: Counts) -> Counts:
 
 
 def _dealer_ends(dealer: int, pools: list[Counts], discards: Counts) -> Floats:
-    """For each pool of cards, the chance of each of `_ENDS`."""
+    """Compute, for each pool of cards, the chance that the dealer ends on each of `_ENDS`."""
     drawn, orders = _dealer_hands(dealer)
     counts = np.array(pools)
     counts = np.column_stack((counts, counts.sum(axis=1)))
-    # One order of draws has the chance of a falling factorial for each rank, over one for all
-    # cards. In logarithms, that is a matrix product for all pools and all of the dealer's hands.
+    # The chance of one sequence of draws is a product of falling factorials, one for each rank,
+    # divided by one for all the cards. In logarithms, one matrix product does that for every case.
     factors = counts[:, :, None] - np.arange(_LONGEST)
     logs = np.log(np.maximum(factors, 1))
     logs[:, -1] *= -1
@@ -166,7 +162,11 @@ def _dealer_ends(dealer: int, pools: list[Counts], discards: Counts) -> Floats:
 
 @cache
 def _dealer_hands(dealer: int) -> tuple[Floats, Floats]:
-    """Each set of cards that can finish the hand: its factors, and its orders by end."""
+    """List every set of cards that can finish the dealer's hand, as two matrices.
+
+    The first marks the factors in each set's chance. The second counts the orders in which the set
+    can be drawn, in the column of the end that it gives.
+    """
     growing, finished = {(_NOTHING, dealer): 1}, {}
     while growing:
         longer: dict[tuple[Counts, int], int] = defaultdict(int)

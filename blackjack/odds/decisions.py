@@ -1,4 +1,4 @@
-"""How often a player made each move in each position, and what its habits cost. No numpy."""
+"""How often a player made each move in each position, and what its habits cost. Needs no numpy."""
 
 import struct
 import zlib
@@ -14,10 +14,10 @@ from blackjack.odds.values import HANDS, RANKS, HandState, best_values, chart_mo
 from blackjack.text import counted
 
 LETTERS = {HIT: "H", STAND: "S", DOUBLE: "D", SURRENDER: "R"}
-"""As in a printed chart."""
+"""Each move's letter in a printed chart."""
 
 CELLS = len(Move) * len(HANDS) * len(RANKS)
-"""Counts are laid out by move, then by hand, then by up card."""
+"""The number of counts. They are ordered by move, then by hand, then by up card."""
 
 COUNTER_NOTE = "Costs are measured against the chart; a card counter may be right to differ."
 
@@ -29,13 +29,13 @@ _UP_CARDS = ("an ace", "a 2", "a 3", "a 4", "a 5", "a 6", "a 7", "an 8", "a 9", 
 
 
 class Decisions(Struct, frozen=True, array_like=True, gc=False):
-    """The counts, packed into a few hundred bytes. `Decisions()` is none."""
+    """A player's counts of moves, packed into a few hundred bytes. `Decisions()` is all zeros."""
 
     packed: bytes = b""
 
     @classmethod
     def pack(cls, counts: bytes) -> "Decisions":
-        """From `CELLS` little-endian 32-bit counts."""
+        """Pack `CELLS` counts, given as little-endian 32-bit numbers."""
         # The low bytes come first, so that the high ones are mostly a tail of zeros to drop.
         planes = [counts[byte::_WIDTH] for byte in range(_WIDTH)]
         while planes and planes[-1] == _ZEROS:
@@ -80,24 +80,24 @@ class Square(Struct, frozen=True):
     up: int  # the up card's rank: 0 is the ace, 9 a ten
     choices: tuple[Move, ...]  # the legal moves, as `chart_moves` gives them
     best: Move
-    made: dict[Move, int]  # how often, for the moves that were made
-    lost: dict[Move, float]  # the bets that each mistaken move gave away, over all its times
+    made: dict[Move, int]  # how often each move was made, if it ever was
+    lost: dict[Move, float]  # the total cost of each mistaken move, in bets
 
     @property
     def usual(self) -> Move | None:
-        """The move made most often; None if the player never came here."""
+        """The move made most often, or None if this position never came up."""
         return max(self.made, key=self.made.__getitem__, default=None)
 
 
 class Habit(Struct, frozen=True):
-    """A departure from the best chart. `str()` puts it in words."""
+    """A move that differs from the best chart, and its cost. `str()` describes it in words."""
 
     hand: HandState
     up: int
     move: Move
     best: Move
     times: int
-    cost: float  # per hand played, as the edge is: 0.002 reads 0.2%
+    cost: float  # in bets per hand played, like an edge: 0.002 is 0.2%
 
     @property
     def action(self) -> str:
@@ -116,7 +116,7 @@ class Habit(Struct, frozen=True):
 
 
 def played_chart(decisions: Decisions, rules: RuleSet) -> dict[HandState, list[Square]]:
-    """The rows and columns of `best_chart`, with what the player did in each square."""
+    """Return the rows and columns of `best_chart`, with what the player did in each square."""
     values, counts = best_values(rules), decisions.counts()
 
     def square(state: int, up: int) -> Square:
@@ -130,7 +130,7 @@ def played_chart(decisions: Decisions, rules: RuleSet) -> dict[HandState, list[S
 
 
 def habits(decisions: Decisions, hands: int, rules: RuleSet, limit: int | None = 3) -> list[Habit]:
-    """The costliest habits over `hands` hands, the worst first."""
+    """Return a player's costliest habits, the worst first. `hands` is how many it played."""
     found = [
         Habit(square.hand, square.up, move, square.best, square.made[move], lost / hands)
         for row in played_chart(decisions, rules).values()

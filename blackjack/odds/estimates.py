@@ -1,6 +1,7 @@
-"""A player's scored hands as sums that can be added up, and the estimates that they give.
+"""Estimates of a player's skill: the sums behind them, their intervals, and how they are printed.
 
-Nothing here needs numpy, so a process that only adds up and reports does not load it.
+Nothing here needs numpy, so a process that only adds up and reports does not load it. The text is
+ASCII, which every terminal can show, and has the same digits in every report.
 """
 
 from math import hypot, sqrt
@@ -34,14 +35,14 @@ class Sums(Struct, frozen=True, array_like=True, gc=False):
 
 
 class Skill(Struct, frozen=True, array_like=True, gc=False):
-    """One player's settled hands. `Skill()` is none, and `+` joins those of different shoes."""
+    """Sums over one player's settled hands. `Skill()` is empty, and `+` joins different shoes."""
 
     hands: int = 0
     shoes: int = 0
     hands_squared: int = 0  # the sum of n² over shoes
     edge_sums: Sums = Sums()
     chips_sums: Sums = Sums()
-    raw_edge_sums: Sums = Sums()  # with the luck left in, to hold the adjusted ones against
+    raw_edge_sums: Sums = Sums()  # with the luck left in, to compare with the adjusted sums
     raw_chips_sums: Sums = Sums()
 
     def __add__(self, other: "Skill") -> "Skill":
@@ -57,7 +58,7 @@ class Skill(Struct, frozen=True, array_like=True, gc=False):
 
     @property
     def is_possible(self) -> bool:
-        """Whether that many hands can be divided over that many shoes, with those squares."""
+        """A check for damage: True if the counts of hands, shoes and squares fit each other."""
         most = (self.hands - self.shoes + 1) ** 2 + self.shoes - 1
         return 0 <= self.shoes <= self.hands <= self.hands_squared <= most
 
@@ -73,25 +74,26 @@ class Skill(Struct, frozen=True, array_like=True, gc=False):
 
     @property
     def mean_edge(self) -> float | None:
-        """The edge without an interval, which one hand is enough for: it decides a short match."""
+        """The edge without an interval. It needs only one hand, so it can decide a short match."""
         return self.edge_sums.x / self.hands if self.hands else None
 
     def estimate(self, sums: Sums) -> Estimate | None:
-        """The mean per hand of one of its own sums."""
+        """Estimate the mean per hand from one of this object's `Sums`."""
         if self.shoes < 2:
             return None
         mean = sums.x / self.hands
         scatter = max(0.0, sums.xx - 2 * mean * sums.xn + mean * mean * self.hands_squared)
-        # A shoe that was only begun says little of the spread, so it counts as less than one.
+        # A partly dealt shoe says little about the spread, so it counts as less than one shoe.
         full_shoes = self.hands**2 / self.hands_squared
         # As a jackknife would, this widens the interval when one shoe makes most of the mean.
         error = sqrt(scatter * (1 - 1 / self.shoes)) / (1 - 1 / full_shoes) / self.hands
-        reach = error * student_t(max(1, round(full_shoes) - 1))
-        return Estimate(*(round(end, 7) + 0.0 for end in (mean, mean - reach, mean + reach)))
+        half_width = error * student_t(max(1, round(full_shoes) - 1))
+        ends = mean, mean - half_width, mean + half_width
+        return Estimate(*(round(end, 7) + 0.0 for end in ends))
 
 
 def student_t(freedom: int) -> float:
-    """The 97.5% point of Student's t, to about one part in a thousand or better."""
+    """Return the 97.5% quantile of Student's t, to about one part in a thousand or better."""
     if freedom <= 2:
         return 12.706205 if freedom == 1 else 4.302653
     z = _NORMAL_975
@@ -106,17 +108,17 @@ def student_t(freedom: int) -> float:
 
 
 def significantly_worse(estimate: Estimate, baseline: Estimate) -> bool:
-    """A one-sided test, which fails an unchanged player at most once in 40 independent runs."""
+    """Test whether an estimate is below its baseline. Chance alone does that in 1 run of 40."""
     return baseline.value - estimate.value > hypot(estimate.half_width, baseline.half_width)
 
 
 def distinguishable(one: Estimate, other: Estimate) -> bool:
-    """Whether two estimates differ, at 95%. Their intervals may overlap a little and still do."""
+    """Test whether two estimates differ, at 95%. They can, even if their intervals overlap."""
     return significantly_worse(one, other) or significantly_worse(other, one)
 
 
 def _signed(number: float, digits: int = 2) -> str:
-    """What rounds to zero has no sign."""
+    """Format a number with its sign, unless it rounds to zero."""
     text = f"{number:+,.{digits}f}"
     return text if round(number, digits) else text[1:]
 
@@ -126,7 +128,7 @@ def percent(share: float, digits: int = 2) -> str:
 
 
 def edge_parts(edge: Estimate) -> tuple[str, str]:
-    """The value, and the reach of its interval."""
+    """Format an edge and its half-width in percent, as `-2.00%` and `0.30`."""
     return percent(edge.value), f"{100 * edge.half_width:.2f}"
 
 

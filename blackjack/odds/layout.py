@@ -1,4 +1,4 @@
-"""Where every card of a logged game went, and what was still unseen when it came, as arrays."""
+"""A logged game as arrays: where every card went, and which cards were unseen when it came."""
 
 import struct
 from collections.abc import Iterator
@@ -15,7 +15,7 @@ Ints: TypeAlias = NDArray[np.int64]
 Floats: TypeAlias = NDArray[np.float64]
 
 LANES = 16
-"""A row of ten ranks is padded to this many, so that a row of byte counts is two 64-bit words."""
+"""The length of a row of ranks. Ten are padded to 16, so that 16 bytes are two 64-bit words."""
 
 LARGEST_BET = 10**100
 """A larger bet is scored as this one, so that sums of squares stay finite."""
@@ -39,7 +39,7 @@ _STATE_BY_WEIGHT = (
 class Hands(NamedTuple):
     """The hands of the settled rounds, in the order of play.
 
-    Positions count cards through all of the shoe's piles, laid end to end with their undealt cards.
+    A field named `..._at` is a card's index in all the shoe's piles, joined with undealt cards too.
     """
 
     shoe: Ints
@@ -56,7 +56,7 @@ class Hands(NamedTuple):
 
 
 class Layout:
-    """A table's log, from the first card of a shoe. `rounds_before` were drained from it."""
+    """A table's log as arrays. It begins with a new shoe, after `rounds_before` drained rounds."""
 
     def __init__(self, table: Table, rounds_before: int = 0) -> None:
         piles = table.shoe.piles
@@ -108,7 +108,7 @@ class Layout:
         )
 
     def batches(self) -> Iterator[tuple[slice, Hands, "Cards"]]:
-        """The hands in runs of whole shoes, with positions counted from each run's first card."""
+        """Yield the hands in batches of whole shoes. Indexes count from each batch's first card."""
         shoe, start = self.hands.shoe, 0
         while start < len(shoe):
             stop = int(shoe.searchsorted(shoe[min(start + _BATCH_HANDS, len(shoe) - 1)], "right"))
@@ -127,7 +127,7 @@ class Layout:
 
 
 class Cards:
-    """The piles under some hands. `ranks` is in the order of dealing."""
+    """The cards of one batch of hands. `ranks` is in the order of dealing."""
 
     def __init__(self, ranks: NDArray[np.uint8], pile_ends: Ints, hands: Hands) -> None:
         self.ranks = ranks.astype(np.int64)
@@ -153,13 +153,13 @@ class Cards:
         self._unseen = (seen.take(self._pile_end, axis=0) - seen[:-1]).view(np.uint8)
 
     def pools(self, at: Ints) -> tuple[NDArray[np.float32], Ints]:
-        """What each of these cards could have been: the unseen cards by rank, and their number."""
+        """Return what was unseen when each of these cards came: the counts by rank, and in all."""
         shown_at = self._shown_at[at]
         counts = self._unseen.take(shown_at, axis=0).astype(np.float32)
         return counts, self._pile_end[at] - shown_at
 
     def weight(self, at: Ints, count: Ints | int) -> Ints:
-        """The weight of `count` cards from `at`. Weights add up, and `state` reads them."""
+        """Add up the weights of `count` cards from index `at`. `state` turns that into a state."""
         weights: Ints = self.weight_before[at + count] - self.weight_before[at]
         return weights
 
@@ -169,20 +169,20 @@ def state(weight: Ints) -> Ints:
 
 
 def running(numbers: Ints) -> Ints:
-    """The sum before each number, and then the total."""
+    """Return the running sums of the numbers, from 0 to their total."""
     sums = np.zeros(len(numbers) + 1, np.int64)
     numbers.cumsum(out=sums[1:])
     return sums
 
 
 def spread(starts: Ints, counts: Ints) -> tuple[Ints, Ints]:
-    """Every position in the runs of `counts` from `starts`: the run that it is of, and itself."""
+    """Expand ranges, given as starts and lengths. Return each index's range, and the indexes."""
     runs = np.arange(len(counts)).repeat(counts)
     return runs, np.arange(len(runs)) + (starts + counts - counts.cumsum())[runs]
 
 
 def _numbers(flat: list[int], fields: int) -> Ints:
-    """A flat log as one array with a row for each field."""
+    """Turn a flat log into an array with one row for each field."""
     packed = struct.Struct(f"{len(flat)}q").pack(*flat)  # three times as quick as np.array
     return np.frombuffer(packed, np.int64).reshape(-1, fields).T
 
@@ -200,7 +200,6 @@ def _hand_columns(log: list[int]) -> tuple[Ints, Floats, Floats, Ints, Ints]:
 
 
 def _check_whole(table: Table, rounds_logged: int, cards_unlogged: int) -> None:
-    on_table = len(table.dealer) + sum(len(place.cards) for place in table.in_round)
-    unsettled = 0 if table.hole_turned else on_table
+    unsettled = 0 if table.hole_turned else table.cards_on_table()
     if rounds_logged != table.rounds_settled or cards_unlogged != unsettled:
         raise ValueError("scoring needs the whole log of all that was dealt from the shoe")

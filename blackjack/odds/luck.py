@@ -42,13 +42,13 @@ _HITTING = _DEALING + len(STATES)  # + position
 _DOUBLING = _HITTING + _POSITIONS  # + position
 _STANDING = _DOUBLING + _POSITIONS  # + the player's end * len(STATES) + the dealer's state
 
-# On this grid a pool's worth is exact in 32 bits, so it is the same in any order of addition.
+# Values are rounded to 1 / _GRID. Their sums are then exact in 32 bits, in any order of addition.
 _GRID = 2**14
 _HIT, _DOUBLE, _STAND, _SURRENDER = map(int, (HIT, DOUBLE, STAND, SURRENDER))
 
 
 class _Worth:
-    """Two layers of values: of one chip, and of what an odd bet loses when a half is rounded."""
+    """Each position's value, in two layers: for one chip, and what rounding costs an odd bet."""
 
     def __init__(self, rules: RuleSet) -> None:
         exact, exact_end = self._tabulate(best_values(rules), -0.5)
@@ -80,7 +80,7 @@ _worth = cache(_Worth)
 class _Gains:
     """The chips that one seat won in each round. All but the latest part are kept compressed.
 
-    None can be dropped, since the points of a curve depend on the round in which the game ends.
+    All rounds are kept, because the length of the game decides which ones a curve shows.
     """
 
     def __init__(self) -> None:
@@ -106,9 +106,10 @@ class _Gains:
 
 
 class ScoredGame:
-    """A game's settled hands, scored: the table's log, or `in_parts`, what `add_log` is given.
+    """A game's settled hands, scored with their luck taken out.
 
-    The figures are the same to the last bit, however the log is divided.
+    It scores the table's log at once. With `in_parts` it starts empty, and you call `add_log` for
+    each part. The figures are the same to the last bit, however the log is divided.
     """
 
     def __init__(self, table: Table, *, in_parts: bool = False) -> None:
@@ -116,7 +117,7 @@ class ScoredGame:
         self._seats = len(table.places)
         self._rounds = 0
         self._shoes = np.zeros(self._seats, np.int64)
-        self._sums = np.zeros((3, 5, self._seats))  # Sums' fields, of the hands and Skill's sums
+        self._sums = np.zeros((3, 5, self._seats))  # (x, xx, xn), (hands and 4 sums), seat
         self._counts = np.zeros(self._seats * CELLS, np.int64)
         self._gains = [_Gains() for _ in table.places]
         if not in_parts:
@@ -136,7 +137,7 @@ class ScoredGame:
             gains.add(chips[layout.hands.seat == seat])
 
     def skills(self) -> list[Skill]:
-        """One for each seat."""
+        """Return each seat's skill."""
         skills = []
         for shoes, (hands, *won) in zip(self._shoes.tolist(), self._sums.T.tolist(), strict=True):
             # Ten digits are ample, and halve a stored record.
@@ -145,12 +146,12 @@ class ScoredGame:
         return skills
 
     def decisions(self) -> list[Decisions]:
-        """One for each seat."""
+        """Return each seat's counts of moves."""
         by_seat = self._counts.astype("<u4").reshape(self._seats, CELLS)
         return [Decisions.pack(counts.tobytes()) for counts in by_seat]
 
-    def chips_curve(self, seat: int, points: int = 50) -> list[tuple[int, int]]:
-        """At most `points` evenly spaced (round, chips), from round 0 to the seat's last.
+    def chips_curve(self, seat: int, points: int) -> list[tuple[int, int]]:
+        """Return at most `points` evenly spaced (round, chips), from round 0 to the seat's last.
 
         Fresh chips for a broke player are not counted, so the curve may go below zero.
         """
@@ -196,7 +197,7 @@ class ScoredGame:
         offset = cards.weight(hands.up_at, 2) - before[hands.dealer_draws_at]
         dealer_final = state(offset + before[hands.dealer_draws_at + hands.dealer_draws])
 
-        # An owner is a hand, plus `count` for the cards that count for its final stake.
+        # A card's owner is its hand's index, plus `count` if it counts for the final stake.
         moments, at, owners = (
             np.concatenate(column)
             for column in zip(
@@ -227,7 +228,7 @@ class ScoredGame:
         won[0] = won[2] - early - times * late
         won[1] = won[3] - hands.bet * early - hands.stake * late + odd * rounding_luck
 
-        # A move's block among the cells is -1 - move. A hand that was dropped counts for nothing.
+        # A move's block among the cells is -1 - move. A hand that ended in a fault is left out.
         cells = hands.seat * CELLS
         stopped = (hands.last_move == _STAND) | (hands.last_move == _SURRENDER)
         stops = cells + (-1 - hands.last_move) * _POSITIONS + final * len(RANKS) + up
@@ -237,7 +238,7 @@ class ScoredGame:
 
 
 def _surprise(worth: NDArray[np.float32], moments: Ints, cards: Cards, at: Ints) -> Floats:
-    """How much more each card was worth than the mean of those that it could have been."""
+    """Compute each card's luck: its value, minus the mean value of the cards that were unseen."""
     counts, sizes = cards.pools(at)
     pooled: Floats = np.einsum("ij,ij->i", worth.take(moments, axis=0), counts)
     return worth.take(moments * LANES + cards.ranks[at]) - pooled / sizes

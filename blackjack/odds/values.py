@@ -1,4 +1,7 @@
-"""The exact worth of every position when cards come from an infinite deck, and the best chart."""
+"""The exact value of every position when cards come from an infinite deck, and the best chart.
+
+Every hand, a player's or the dealer's, is one of 41 numbered states. Values are computed for those.
+"""
 
 from collections.abc import Callable, Sequence
 from functools import cache, partial
@@ -9,7 +12,7 @@ from blackjack.game.cards import POINTS
 from blackjack.game.rules import DOUBLE, HIT, STAND, SURRENDER, Game, Move, RuleSet
 
 RANKS = range(10)
-"""A rank is a card's points less one: 0 is the ace, and 9 any ten-point card."""
+"""A rank is a card's points minus one: 0 is the ace, and 9 any ten-point card."""
 
 RANK_OF = bytes(max(points - 1, 0) for points in POINTS)
 """Each card's rank, as a table for `bytes.translate`."""
@@ -18,7 +21,7 @@ PER_DECK = (4,) * 9 + (16,)
 
 
 class HandState(NamedTuple):
-    """All that matters about a hand of two or more cards."""
+    """A hand of two or more cards, reduced to what matters for its value."""
 
     total: int
     soft: bool = False
@@ -45,7 +48,7 @@ _STATE_OF_HAND = {hand: state for state, hand in enumerate(HANDS)}
 
 
 def state_with(cards: int, hard: int, has_ace: bool) -> int:
-    """The state of so many cards, which add up to `hard` when every ace counts 1."""
+    """Return the state of this many cards, whose total is `hard` when every ace counts 1."""
     if cards < 2:
         return EMPTY + min(hard, len(RANKS))
     soft = has_ace and hard < 12
@@ -65,7 +68,7 @@ def _after(state: int, rank: int) -> int:
 
 
 AFTER = tuple(tuple(_after(state, rank) for rank in RANKS) for state in STATES)
-"""`AFTER[state][rank]` is the state that one more card leads to."""
+"""The state that one more card leads to, as `AFTER[state][rank]`."""
 
 
 def state_of(cards: bytes | bytearray) -> int:
@@ -94,14 +97,14 @@ def dealer_draws(state: int) -> bool:
 
 
 def strength(state: int) -> int:
-    """The order of finished hands: bust is 0, all under 17 are alike, and a natural is 22."""
+    """Rank a finished hand: a bust is 0, any total under 17 is 16, and a natural is 22."""
     if state == BUSTED:
         return 0
     return 22 if state == NATURAL else max(HANDS[state].total, 16)
 
 
 def showdown(player: int, dealer: int, natural_pays: float = 1.5) -> float:
-    """What one chip wins, given the two hands' strengths."""
+    """Return what one chip wins, given the strengths of the two hands."""
     if player == 0 or player < dealer:
         return -1.0
     if player == dealer:
@@ -110,7 +113,7 @@ def showdown(player: int, dealer: int, natural_pays: float = 1.5) -> float:
 
 
 Chart: TypeAlias = dict[HandState, tuple[Move, ...]]
-"""For each hand, the move against each up card: the ace first, the ten last."""
+"""Each hand's move against each up card: the ace first, the ten last."""
 
 FAIR_CHANCES = tuple(count / 52 for count in PER_DECK)
 
@@ -134,10 +137,10 @@ def returns_of_moves(
 class Values:
     """Expected returns of a one-chip bet, under the best play or else by `chart`.
 
-    `standing[player][dealer]`  the player has finished in one state, and the dealer is in another
+    `standing[player][dealer]`  the return once the player has finished, for the dealer's state
     `moves[up][player]`         what each move returns against that up card's rank
     `playing[up][player]`       the return of the move that is chosen there
-    `dealing[player]`           the up card is still to come
+    `dealing[player]`           the return before the up card is dealt
     """
 
     def __init__(
@@ -175,7 +178,7 @@ class Values:
         return self.dealing[EMPTY]
 
     def dealer_average(self, worth: Callable[[int], float]) -> list[float]:
-        """For each of the dealer's states, the mean `worth` of the strength that it ends with."""
+        """Return, for each state of the dealer's, the mean `worth` of its final strength."""
         means = [0.0] * len(STATES)
         for state, final in _DEALER_STEPS:
             means[state] = self._after_a_card(means, state) if final is None else worth(final)
@@ -210,7 +213,7 @@ def best_values(rules: RuleSet) -> Values:
 
 
 def best_chart(rules: RuleSet) -> Chart:
-    """The best move for hard 4 to 21, soft 12 to 21 and a natural, in that order."""
+    """Return the best moves for hard 4 to 21, soft 12 to 21 and a natural, in that order."""
     values = best_values(rules)
     return {
         hand: tuple(values.best_move(state, up) for up in RANKS) for state, hand in enumerate(HANDS)
@@ -218,7 +221,7 @@ def best_chart(rules: RuleSet) -> Chart:
 
 
 def chart_edge(rules: RuleSet, chart: Chart, decks: int) -> float:
-    """The edge of playing by `chart` from a full shoe, exact but for terms in 1 / decks².
+    """Compute the edge of playing by `chart` from a full shoe, ignoring terms in 1 / decks².
 
     A card drawn from a finite shoe makes its own rank scarcer. To first order, that changes the
     infinite deck's edge by its curvature in the share of each rank, over twice the cards.
@@ -236,7 +239,7 @@ def chart_edge(rules: RuleSet, chart: Chart, decks: int) -> float:
 
 
 def best_edge(game: Game) -> float:
-    """The edge of the best chart from a full shoe of this game. Only a counter does better."""
+    """Return the best chart's edge from a full shoe of this game. Only a counter does better."""
     return _best_edge(game.rules, game.decks)
 
 

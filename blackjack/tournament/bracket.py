@@ -18,7 +18,7 @@ def filler_names(count: int, taken: Collection[str]) -> list[str]:
 
 
 def draw(names: Sequence[str], fillers: Sequence[str], seed: int) -> list[tuple[str, str]]:
-    """The first stage. Each Filler is given an entrant first, so no two of them meet."""
+    """Draw the pairs of the first stage. Every Filler is paired with a real entrant."""
     entrants = sorted(names, key=lambda name: derive_seed(seed, "draw", name))
     rest = entrants[len(fillers) :]
     pairs = [*zip(entrants, fillers, strict=False), *zip(rest[::2], rest[1::2], strict=True)]
@@ -26,7 +26,7 @@ def draw(names: Sequence[str], fillers: Sequence[str], seed: int) -> list[tuple[
 
 
 class Bracket(Schedule):
-    """Matches are numbered stage by stage, so 2k-1 and 2k feed match k of the next stage."""
+    """An elimination. Matches are numbered stage by stage; each two lead to one in the next."""
 
     kind = "elimination"
 
@@ -37,7 +37,7 @@ class Bracket(Schedule):
         forgive: Collection[FaultKind] = (),
         drawn: Sequence[tuple[str, str]] = (),
     ) -> None:
-        """`drawn` is a first stage to use in place of a new draw, with its Fillers."""
+        """Draw the first stage, unless `drawn` already gives its pairs, Fillers included."""
         super().__init__(names, seed, forgive)
         self.stages = max(1, (len(names) - 1).bit_length())
         self._size = 1 << self.stages
@@ -89,7 +89,7 @@ class Bracket(Schedule):
         return tuple(verdict.winner if verdict else None for verdict in feeders)
 
     def _fill(self, match_id: int, players: tuple[str | None, ...]) -> None:
-        """Both places are known: offer the match, or decide it without play."""
+        """Offer a match whose two places are known, or decide it without play."""
         stage = self._stage_of(match_id)
         present = [name for name in players if name is not None]
         if len(present) < 2:

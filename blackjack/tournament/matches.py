@@ -1,4 +1,4 @@
-"""A match as a schedule sees it: the pairing handed out, the outcome taken in, the verdict."""
+"""A match as a schedule sees it: its pairing, its outcome, and the verdict on who won."""
 
 from collections.abc import Collection, Iterator, Sequence
 from enum import StrEnum
@@ -23,7 +23,7 @@ class DecidedBy(StrEnum):
 
     @property
     def phrase(self) -> str:
-        """It reads on from "wins"."""
+        """The words that follow "wins" in a report."""
         return _PHRASES[self]
 
 
@@ -42,7 +42,7 @@ _PHRASES = {
 
 
 class Pairing(Struct, frozen=True, gc=False):
-    """A match to play. `players` is in seat order, and all its chance comes from `seed`."""
+    """A match to play. `players` is in seat order, and all random choices follow from `seed`."""
 
     id: int
     stage: int
@@ -51,7 +51,7 @@ class Pairing(Struct, frozen=True, gc=False):
 
 
 def pair(run_seed: int, kind: str, match_id: int, stage: int, names: Sequence[str]) -> Pairing:
-    """The seed and the seats depend on the names alone, so a late entry changes neither."""
+    """Make a pairing. Its seed and seats follow from the names, so a late entry changes neither."""
     ordered = sorted(names)
     seed = derive_seed(run_seed, kind, *ordered)
     if coin(seed, "seats"):
@@ -60,7 +60,7 @@ def pair(run_seed: int, kind: str, match_id: int, stage: int, names: Sequence[st
 
 
 class Outcome(Struct, frozen=True, gc=False):
-    """What happened at the table. `winner` is a seat; `faults` and `scores` are by seat."""
+    """The result at the table. `winner` is a seat; `faults` and `scores` are in seat order."""
 
     winner: int | None
     decided_by: DecidedBy
@@ -72,13 +72,13 @@ class Outcome(Struct, frozen=True, gc=False):
 def lost_by_fault(
     faults: Sequence[Fault | None], rounds: int = 0, scores: tuple[int, ...] | None = None
 ) -> Outcome:
-    """The outcome of a match with a fault in it: whoever has none wins."""
+    """Return the outcome of a match that a fault ended. The player without a fault wins."""
     winner = next((seat for seat, fault in enumerate(faults) if fault is None), None)
     return Outcome(winner, DecidedBy.FAULT, tuple(faults), rounds, scores)
 
 
 class Offence(Struct, frozen=True):
-    """A fault, with who made it and where."""
+    """A fault, with the entrant that made it and the number of the match."""
 
     name: str
     match: int
@@ -96,10 +96,10 @@ def offences_in(
 
 
 class Verdict(Struct, frozen=True, gc=False):
-    """Who is credited with a match as things stand.
+    """The current decision on who won a match. A later disqualification can change it.
 
-    `decided_by` is None while it is still open, and `outcome` if it was not played. A bracket's
-    place that is empty, or not filled yet, is None in `players`.
+    `decided_by` is None while the match is open, and `outcome` is None if it was not played. In a
+    bracket, `players` has None for a place that is empty or not filled yet.
     """
 
     id: int

@@ -1,4 +1,4 @@
-"""Everyone meets everyone once, by the circle method."""
+"""A round robin: every entrant meets every other once, scheduled by the circle method."""
 
 from collections import Counter
 from collections.abc import Collection, Iterator, Sequence
@@ -8,11 +8,11 @@ from blackjack.tournament.matches import DecidedBy, Outcome, Pairing, Verdict, p
 from blackjack.tournament.schedule import Schedule
 from blackjack.tournament.standings import Standing, rank
 
-_WITHDRAWN = -2  # in place of a next stage
+_WITHDRAWN = -2  # the `_next_stage` of a disqualified entrant
 
 
 class Circle:
-    """Who meets whom, by arithmetic: 10,000 entrants have too many matches to list.
+    """The pairings, computed when needed: 10,000 entrants have too many matches to list.
 
     Entrants and stages count from 0 here. In stage `s`, those who stand equally far from `s` on
     the circle meet, and `s` meets the one in the middle, or rests if the number is odd.
@@ -87,7 +87,7 @@ class RoundRobin(Schedule):
             for name, other in ((first, second), (second, first)):
                 if name not in out:
                     if other in out:
-                        wins[name] -= 1  # this one was played, so it is no forfeit
+                        wins[name] -= 1  # this one was played, so it is not a forfeit
                     else:
                         decided[name] += 1
             winner, _ = self._credit(pairing, outcome)
@@ -122,7 +122,7 @@ class RoundRobin(Schedule):
         if winner not in self.disqualified:
             return winner, outcome.decided_by
         if outcome.decided_by is DecidedBy.FAULT:
-            return None, DecidedBy.FAULT  # nobody gains a match in which it faulted
+            return None, DecidedBy.FAULT  # the loser faulted, so it cannot win
         return (None if loser in self.disqualified else loser), DecidedBy.AWARDED
 
     def _pairing(self, entrant: int, stage: int) -> Pairing:
@@ -142,7 +142,7 @@ class RoundRobin(Schedule):
                 self._advance(entrant)
 
     def _advance(self, entrant: int) -> None:
-        """Move past rests and forfeits to the next match, and offer it if the opponent waits."""
+        """Skip to the entrant's next real match, and offer it if the opponent is ready."""
         for stage in range(self._next_stage[entrant] + 1, self._circle.stages):
             opponent = self._circle.opponent(entrant, stage)
             if opponent is not None and self.names[opponent] not in self.disqualified:
@@ -153,7 +153,7 @@ class RoundRobin(Schedule):
         self._next_stage[entrant] = self._circle.stages
 
     def _withdraw(self, entrant: int) -> None:
-        """Release whoever waits for this entrant, and take its matches out of the count."""
+        """Remove a disqualified entrant's matches from the count, and advance those who wait."""
         last_played, self._next_stage[entrant] = self._next_stage[entrant], _WITHDRAWN
         for stage in range(self._circle.stages):
             opponent = self._circle.opponent(entrant, stage)

@@ -1,21 +1,21 @@
-"""Every random choice of a run follows from its seed and a label, never from timing."""
+"""Seeds for a run's random choices. Each follows from the run's seed and labels, not timing."""
 
 import json
 from hashlib import sha256
 
 SEED_BITS = 128
-"""Of a seed that is drawn because none was given."""
+"""The size of the random seed that is used when none is given."""
 
 GUESSABLE_SEEDS = 2**64
-"""A seed below this could be found by trying each in turn."""
+"""The limit below which a seed could be found by trying every number."""
 
 
 def derive_seed(seed: int, *labels: str | int) -> int:
-    """128 bits that say nothing about `seed`, nor about what other labels would give."""
+    """Return a 128-bit seed that reveals neither `seed` nor the seeds of other labels."""
     digest = sha256(json.dumps([seed, *labels]).encode()).digest()
     return int.from_bytes(digest[:16], "big")
 
 
 def coin(seed: int, *labels: str | int) -> int:
-    """0 or 1."""
+    """Toss a seeded coin, and return 0 or 1."""
     return derive_seed(seed, *labels) & 1

@@ -1,4 +1,4 @@
-"""Ranks, from wins and offences."""
+"""The standings: each entrant's rank, from its wins and faults."""
 
 from bisect import bisect_left
 from collections import defaultdict
@@ -23,7 +23,7 @@ class Standing(Struct, frozen=True):
 
 
 def shared_ranks(records: Mapping[_Who, tuple[float, ...]]) -> dict[_Who, int]:
-    """Less is better. Equal records share a rank, and the next is left out: 1, 1, 3."""
+    """Rank the records, lowest first. Equal ones share a rank and the next is skipped: 1, 1, 3."""
     ordered = sorted(records.values())
     return {who: 1 + bisect_left(ordered, record) for who, record in records.items()}
 
@@ -35,7 +35,7 @@ def rank(
     offences: Iterable[Offence],
     fillers: Collection[str] = (),
 ) -> list[Standing]:
-    """Most wins first and the disqualified last. Equal records share a rank, in name order."""
+    """Rank by wins, with the disqualified last. Equal records share a rank, in name order."""
     offences_of: defaultdict[str, list[Offence]] = defaultdict(list)
     for offence in sorted(offences, key=lambda offence: offence.match):
         offences_of[offence.name].append(offence)

@@ -1,5 +1,5 @@
 #!/usr/bin/env python3
-"""Prints a debug line on stdout, where the dealer takes it for a move."""
+"""Prints a debug line on stdout, where the dealer reads it as a move."""
 
 from _honest import Honest
 

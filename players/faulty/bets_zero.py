@@ -1,5 +1,5 @@
 #!/usr/bin/env python3
-"""Bets nothing, where the least bet is 1."""
+"""Bets 0, but the least bet is 1."""
 
 from _honest import Honest
 

@@ -1,5 +1,5 @@
 #!/usr/bin/env python3
-"""Ends in a traceback at end of file: untidy, but no fault in a game."""
+"""Ends in a traceback at end of file: untidy, but not a fault."""
 
 from _honest import Honest
 

@@ -1,4 +1,4 @@
-/* Catches SIGUSR1 without SA_RESTART, and takes the read that it interrupts for end of file. */
+/* Catches SIGUSR1 without SA_RESTART, and mistakes the interrupted read for end of file. */
 #define _XOPEN_SOURCE 700
 
 #include <signal.h>

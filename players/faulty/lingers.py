@@ -1,5 +1,5 @@
 #!/usr/bin/env python3
-"""Plays honestly, but outstays the game: it ignores end of file and SIGTERM."""
+"""Plays honestly, but keeps running after the game: it ignores end of file and SIGTERM."""
 
 import signal
 

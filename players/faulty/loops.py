@@ -1,5 +1,5 @@
 #!/usr/bin/env python3
-"""Spins for ever once it has its cards in round 3."""
+"""Loops for ever once it has its cards in round 3."""
 
 from _honest import Honest
 

@@ -1,5 +1,5 @@
 #!/usr/bin/env python3
-"""Sets no handler for SIGUSR1, so the first shuffle notice kills it."""
+"""Sets no handler for SIGUSR1, so the first shuffle signal kills it."""
 
 from _honest import Honest
 

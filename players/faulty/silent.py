@@ -1,5 +1,5 @@
 #!/usr/bin/env python3
-"""Never prints anything: it sleeps where its first bet should be."""
+"""Never prints anything: it sleeps instead of making its first bet."""
 
 from _honest import Honest, hang
 

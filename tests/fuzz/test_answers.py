@@ -1,4 +1,4 @@
-"""What a player writes on its pipe, against the protocol's rules said again."""
+"""What a player writes on its pipe, checked against a second statement of the protocol's rules."""
 
 import asyncio
 import os
@@ -72,7 +72,7 @@ def test_lines_are_the_same_however_their_bytes_arrive(data, cuts):
     ends = sorted({0, len(data), *(cut for cut in cuts if cut < len(data))})
     written = data.split(b"\n")
     too_long = [number for number, line in enumerate(written) if len(line) > MAX_LINE]
-    due = (
+    expected = (
         (written[: too_long[0]], NoAnswer.LONG_LINE) if too_long else (written[:-1], NoAnswer.ENDED)
     )
-    assert asyncio.run(lines_taken([data[start:end] for start, end in pairwise(ends)])) == due
+    assert asyncio.run(lines_taken([data[start:end] for start, end in pairwise(ends)])) == expected

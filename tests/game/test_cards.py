@@ -34,7 +34,7 @@ def test_no_card_is_made_out_of_range(value, suit):
 
 
 @pytest.mark.parametrize("text", ["10H", "ah", "A", "AX"])
-def test_text_that_is_no_card(text):
+def test_text_that_is_not_a_card(text):
     with pytest.raises(ValueError, match=f"'{text}' is not a card"):
         cards.parse_cards(f"2C,{text}")
 

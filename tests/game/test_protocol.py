@@ -44,7 +44,7 @@ def test_a_bet_is_ascii_digits_with_at_most_a_minus(line, bet):
         *("５", "٥", "²", "5\0", "\v5", "5\f", "\xa05", "\ufeff5"),
     ],
 )
-def test_anything_else_is_no_bet(line):
+def test_anything_else_is_not_a_bet(line):
     assert parse_bet(line.encode()) is None
 
 
@@ -58,7 +58,7 @@ def test_only_the_lab_knows_all_four_moves(move):
 @pytest.mark.parametrize(
     "line", [b"", b"hit", b"Stand", b"H", b"HIT!", b"HIT HIT", b"H IT", b"HIT\0", b"\xff", b"-2"]
 )
-def test_anything_else_is_no_move(line):
+def test_anything_else_is_not_a_move(line):
     assert parse_move(line, LAB_GAME) is None
 
 
@@ -81,7 +81,7 @@ def test_a_player_that_is_started_again_is_told_the_rounds_that_are_left():
 
 
 @pytest.mark.parametrize(
-    ("line", "bet_is_due", "hint"),
+    ("line", "expects_bet", "hint"),
     [
         (b" ", True, "one newline"),
         (b"HIT", True, "starts with a bet"),
@@ -93,8 +93,8 @@ def test_a_player_that_is_started_again_is_told_the_rounds_that_are_left():
         (b"5.0", False, "stderr"),
     ],
 )
-def test_the_hint_fits_the_mistake(line, bet_is_due, hint):
-    assert hint in hint_for_malformed(line, bet_is_due, Game())
+def test_the_hint_fits_the_mistake(line, expects_bet, hint):
+    assert hint in hint_for_malformed(line, expects_bet, Game())
 
 
 def test_the_defaults_are_those_of_the_manual():

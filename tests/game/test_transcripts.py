@@ -10,8 +10,8 @@ from tests.stacked import StackedShoe
 
 
 def play(cards, transcript, **settings):
-    """Deal `cards` (two to the seat, two to the dealer, then draws), and hold the table to
-    `transcript`, whose lines are parted by slashes. Returns the seat's place."""
+    """Deal `cards` (two to the seat, two to the dealer, then draws), and compare the lines with
+    `transcript`, where slashes separate them. Return the seat's place."""
     expected = transcript.split(" / ")
     answers = iter(line[2:] for line in expected if line.startswith(">"))
     game = Game(**{"rounds": 1, "chips": 100, "decks": 8} | settings)
@@ -45,7 +45,7 @@ CLASSIC = {
         "> 10 / < TD,8C|9H / > STAND / < TIE / < 9H,9D"),
     "any total beats a dealer's bust": ("2D 2C TH 6D 6S", 110,
         "> 10 / < 2D,2C|TH / > STAND / < WIN / < TH,6D,6S"),
-    "no answer is due after a bust": ("TD 6C TH 8D 6S", 90,
+    "no answer is expected after a bust": ("TD 6C TH 8D 6S", 90,
         "> 10 / < TD,6C|TH / > HIT / < 6S / < BUST / < TH,8D"),
     "a bust loses though the dealer plays on and busts": ("TD 6C TH 6D KS QS", 90,
         "> 10 / < TD,6C|TH / > HIT / < KS / < BUST / < TH,6D,QS"),

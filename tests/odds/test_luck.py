@@ -161,9 +161,9 @@ def test_bulk_scoring_equals_the_method_card_by_card(game, seats, stop_at_fault,
             slack = (wagered if k % 2 == 0 else skill.hands) * (2e-4 if k < 3 else 1e-9)
             assert sums.x == pytest.approx(sum(row[k] for row in shoes), abs=slack)
             for found, other in ((sums.xx, k), (sums.xn, 0)):
-                reach = 2 * max((abs(row[other]) for row in shoes), default=0) + slack
+                largest = 2 * max((abs(row[other]) for row in shoes), default=0) + slack
                 expected = sum(row[k] * row[other] for row in shoes)
-                assert found == pytest.approx(expected, abs=slack * reach)
+                assert found == pytest.approx(expected, abs=slack * largest)
         assert decisions.are_legal(game)
         assert made[seat] == {
             (square.hand, square.up, move): times
@@ -192,7 +192,7 @@ def test_edge_is_exact_where_chips_are_rounded(cards, move, bet, chips, flat, wo
 def test_a_game_with_no_settled_round_is_empty(bet):
     table = play(Game(), [lambda *_: None] * 2, bettor=lambda *_: bet, stop_at_fault=True)
     assert score(table) == [Skill(), Skill()]
-    assert ScoredGame(table).chips_curve(0) == [(0, 1000)]
+    assert ScoredGame(table).chips_curve(0, 50) == [(0, 1000)]
 
 
 def test_bets_beyond_any_float_still_score():
@@ -216,6 +216,6 @@ def test_chips_curve_follows_the_seat():
 
     game = Game(rounds=333, chips=RICH)
     table = play(game, [hits_below(12), hits_below(17)], bettor=lambda *_: 3, on_settled=note)
-    curve = ScoredGame(table).chips_curve(1)
+    curve = ScoredGame(table).chips_curve(1, 50)
     assert (len(curve), curve[0][0], curve[-1][0]) == (50, 0, 333)
     assert curve == [(round_, seen[round_]) for round_, _ in curve]

@@ -113,7 +113,7 @@ def test_every_pair_meets_once_and_nobody_twice_in_a_stage(count):
 
 
 def round_robin_by_the_book(names, seed, plan):
-    """One match after another, mending the score sheet at each disqualification."""
+    """One match after another, correcting the score sheet at each disqualification."""
     out, sheet = set(), []
     for blank in RoundRobin(names, seed).verdicts():
         pairing = pair(seed, "round-robin", blank.id, blank.stage, blank.players)

@@ -1,1 +1,1 @@
-"""What runs in a strategy's process and calls its four callbacks, for C and for Python."""
+"""The adapters, for C and Python: each runs in a strategy's process and calls its callbacks."""

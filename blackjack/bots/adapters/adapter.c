@@ -17,7 +17,7 @@
 
 #define WEAK __attribute__((weak))
 #define NAME_SIZE 7
-#define MOST_CARDS 64 /* to a line */
+#define MOST_CARDS 64 /* in one line */
 #define UNSET INT_MIN
 
 int play4_bet_init(int);
@@ -27,7 +27,7 @@ void play4_deal_one_card(const struct CARD);
 
 WEAK char play4_name[NAME_SIZE] = "";
 
-/* The course's dealer defines these. Its name for the game's length changed from year to year.
+/* The course's dealer defines these. Its versions have three names for the number of rounds.
  * A strategy may write to them, which changes nothing in the game.
  */
 WEAK int step_display = 0, Nhand = UNSET, Nhands = UNSET, Nplays = UNSET;
@@ -127,7 +127,7 @@ static int place_in(const char *letters, char letter) {
     return place;
 }
 
-/* Reads "9D,3C" and the character after it. A card that is looked for beyond them is face down. */
+/* Reads "9D,3C" and the next character. Adds a face-down card, in case a strategy reads too far. */
 static int parse_cards(const char **text, struct CARD cards[MOST_CARDS]) {
     int n = 0;
     do {
@@ -161,7 +161,7 @@ static void obey(const char *line) {
     running = "";
 }
 
-/* A variable that the strategy defines itself is left alone: it may be const, or no int. */
+/* A variable that the strategy defines itself is left alone: it may be const, or not an int. */
 static void set_game_length(int rounds) {
     if (Nhand == UNSET) Nhand = rounds;
     if (Nhands == UNSET) Nhands = rounds;

@@ -1,4 +1,4 @@
-"""Calls a Python strategy's callbacks as the dealer's lines ask. game/callbacks.py describes them.
+"""The adapter that calls a Python strategy's callbacks. game/callbacks.py describes its lines.
 
 Run as `python -m blackjack.bots.adapters.adapter FILE num_players num_rounds num_decks chips`.
 """
@@ -27,15 +27,15 @@ _CARDS = {
     for value, rank in enumerate(RANK_LETTERS)
     for suit, letter in enumerate("SHDC")
 }
-_USUAL_MENDS: dict[type[BaseException], str] = {
-    EOFError: ". If that was input(): nobody types to a strategy",
+_USUAL_FIXES: dict[type[BaseException], str] = {
+    EOFError: ". If you called input(), remove it: a strategy cannot read the keyboard",
     UnboundLocalError: ". If that variable is outside the function, declare it `global` inside",
 }
-_LONGEST_FINDING = 900  # bytes; the dealer takes 1,024 to a line
+_LONGEST_REPORT = 900  # bytes; the dealer accepts 1,024 in a line
 _LONGEST_NAME = 40
 _STAR_ARGS = 0x04  # inspect.CO_VARARGS, but that module is slow to import
 _HUGE = 10**18  # more than any seat's chips
-_NO_MOVE = -1  # for a missing return, which the dealer counts and takes as a stand, as it does in C
+_NO_MOVE = -1  # sent for a missing return; the dealer counts it and stands, as it does for C
 
 
 class _Adapter:
@@ -61,7 +61,7 @@ class _Adapter:
         strategy = sys.modules["strategy"] = ModuleType("strategy")
         strategy.__file__ = self._source
         sys.modules["card"] = card
-        sys.path.append(os.path.dirname(self._source))  # last, so that a random.py hides nothing
+        sys.path.append(os.path.dirname(self._source))  # last, so a random.py cannot hide Python's
         with open(self._source, "rb") as file:
             saved = file.read()
         is_utf16 = saved.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE))
@@ -69,8 +69,8 @@ class _Adapter:
         exec(code, vars(strategy))
         missing = [name for name in _PARAMETERS if not callable(getattr(strategy, name, None))]
         if missing:
-            mends = " and ".join(f"def {name}({_PARAMETERS[name]})" for name in missing)
-            self._stop(f"no_start could not be started: it lacks {', '.join(missing)}. Add {mends}")
+            fixes = " and ".join(f"def {name}({_PARAMETERS[name]})" for name in missing)
+            self._stop(f"no_start could not be started: it lacks {', '.join(missing)}. Add {fixes}")
         for callback, parameters in _PARAMETERS.items():
             if not _can_take(getattr(strategy, callback), parameters):
                 self._stop(
@@ -129,37 +129,37 @@ class _Adapter:
         what = f"raised {type(error).__name__}" + (f" at line {lines[-1]}" if lines else "")
         detail = f": {detail}" if detail else ""
         if self._running:
-            mend = _USUAL_MENDS.get(type(error), "")
-            self._stop(f"exited {what} in {self._running} {{when}}{detail}{mend}")
+            fix = _USUAL_FIXES.get(type(error), "")
+            self._stop(f"exited {what} in {self._running} {{when}}{detail}{fix}")
         self._stop(f"no_start could not be started: it {what}{detail}")
 
     def _on_late(self, *_: object) -> None:
-        self._say_where("")
+        self._send_report("")
         while True:
             signal.pause()
 
     def _stop(self, finding: str) -> NoReturn:
         sys.stdout.flush()
         sys.stderr.flush()
-        self._say_where(" ".join(finding.split()))
+        self._send_report(" ".join(finding.split()))
         os._exit(1)
 
-    def _say_where(self, finding: str) -> None:
+    def _send_report(self, finding: str) -> None:
         words = f"!{self._running} {finding}".encode(errors="backslashreplace")
-        os.write(self._to_dealer, words[:_LONGEST_FINDING])
+        os.write(self._to_dealer, words[:_LONGEST_REPORT])
 
 
 def _what_to_return(callback: str, returned: object) -> str:
-    due = "a whole number"
+    expected = "a whole number"
     if callback == "play4_hit_or_stand":
-        due = "0 (stand), 1 (hit), 2 (double) or 3 (surrender)"
+        expected = "0 (stand), 1 (hit), 2 (double) or 3 (surrender)"
     if returned is None:
-        return f"{due}: is a return missing?"
-    return f"{due}: use int(), or // for /" if isinstance(returned, float) else due
+        return f"{expected}: is a return missing?"
+    return f"{expected}: use int(), or // for /" if isinstance(returned, float) else expected
 
 
 def _can_take(callback: object, parameters: str) -> bool:
-    """Anything but a plain function gets the benefit of the doubt."""
+    """Check the callback's number of parameters. Only plain functions can fail this check."""
     if not isinstance(callback, FunctionType) or callback.__code__.co_flags & _STAR_ARGS:
         return True
     most, given = callback.__code__.co_argcount, len(parameters.split())
@@ -167,7 +167,7 @@ def _can_take(callback: object, parameters: str) -> bool:
 
 
 def _with_two_parameters(hit_or_stand: Callable[..., Any]) -> Callable[..., Any]:
-    """One that was carried over from C takes the numbers of cards too."""
+    """Wrap a callback that has C's four parameters, so that it can be called with two."""
     if getattr(getattr(hit_or_stand, "__code__", None), "co_argcount", 2) != 4:
         return hit_or_stand
     return lambda mine, dealer: hit_or_stand(mine, len(mine), dealer, len(dealer))

@@ -13,7 +13,7 @@
 
 #include <stdio.h>
 
-/* The decks in the shoe. A build sets it to the game's. */
+/* The number of decks in the shoe. bj-lab sets it when it compiles your strategy. */
 #ifndef Ndeck
 #define Ndeck 4
 #endif
@@ -30,8 +30,8 @@ struct CARD {
 int card_point_soft(const struct CARD);
 int card_point_hard(const struct CARD);
 
-/* Each of these takes some cards and their number. */
-int sum_cards(const struct CARD[], int);    /* the best total: not over 21, if there is one */
+/* Each of these takes an array of cards, and how many cards are in it. */
+int sum_cards(const struct CARD[], int);    /* the total; an ace is 11 unless that passes 21 */
 int with_ace(const struct CARD[], int);     /* 1 if any is an ace, else 0 */
 int is_blackjack(const struct CARD[], int); /* 1 for two cards that make 21, else 0 */
 

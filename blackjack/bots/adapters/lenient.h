@@ -1,4 +1,4 @@
-/* Read before a strategy. What C89 allowed, and newer compilers refuse, stays a warning. */
+/* Included before a strategy. Old C that newer compilers refuse gets only a warning. */
 #if !defined(__clang__) && __GNUC__ >= 14
 #pragma GCC diagnostic warning "-Wdeclaration-missing-parameter-type"
 #pragma GCC diagnostic warning "-Wreturn-mismatch"
