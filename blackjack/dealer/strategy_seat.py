@@ -86,25 +86,20 @@ class StrategySeat(PipeSeat):
         return STAND
 
     async def _explain(self, when: str) -> tuple[FaultKind, str]:
-        asked = BET_INIT if self._bet_is_due else HIT_OR_STAND
-        if not self.link.trouble:
-            return self._explain_line(asked, self.link.exchanged[-1], when)
-        if self.link.trouble is NoAnswer.LONG_LINE:
-            return self._explain_line(asked, self.link.unread[: self.link.max_line], when)
+        link = self.link
+        if not link.trouble or link.trouble is NoAnswer.LONG_LINE:
+            line = link.unread[: link.max_line] if link.trouble else link.exchanged[-1]
+            asked = BET_INIT if self._bet_is_due else HIT_OR_STAND
+            return FaultKind.MALFORMED, (
+                f"sent the dealer {quoted(line)} {when}, instead of the result of {asked}. "
+                "Look for a write outside an array, or to a file that it did not open"
+            )
         where, finding = await self._adapter_report()
         if finding:
             kind, _, message = finding.partition(" ")
             if kind in list(FaultKind):
                 return FaultKind(kind), message.replace("{when}", when, 1)
-        return await diagnose(
-            self.link, f"{where} {when}", "a bet" if self._bet_is_due else "a move"
-        )
-
-    def _explain_line(self, asked: str, line: bytes, when: str) -> tuple[FaultKind, str]:
-        return FaultKind.MALFORMED, (
-            f"sent the dealer {quoted(line)} {when}, instead of the result of {asked}. "
-            "Look for a write outside an array, or to a file that it did not open"
-        )
+        return await diagnose(link, f"{where} {when}", "a bet" if self._bet_is_due else "a move")
 
     async def _adapter_report(self) -> tuple[str, str]:
         """Return the callback in which the strategy stopped, and any fault that its adapter found.

@@ -77,10 +77,6 @@ class Shoe:
     def needs_shuffle(self, below: int) -> bool:
         return len(self._left) < below or self._ran_dry
 
-    def forget(self) -> None:
-        """Delete every pile but the current one, to free memory."""
-        del self.piles[:-1]
-
     def _arrange(self, cards: bytes) -> bytes:
         return shuffled(cards, self._seed, self._shuffles, self._sort)
 

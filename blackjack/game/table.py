@@ -15,7 +15,6 @@ seat's draws, the dealer's draws.
 from collections.abc import Callable, Generator, Iterable, Iterator
 from enum import Enum, StrEnum
 from math import inf
-from typing import TypeAlias
 
 from blackjack.game.cards import POINTS, natural_payout
 from blackjack.game.rules import DOUBLE, HIT, STAND, SURRENDER, Game, Move, move_names
@@ -43,8 +42,6 @@ WIN, LOSS, TIE, BUST = Result.WIN, Result.LOSS, Result.TIE, Result.BUST
 
 NO_ANSWER = 0
 """The log's entry for an answer that was missing or illegal."""
-
-Steps: TypeAlias = Generator[tuple[Event, int], int | None, None]
 
 # For speed, a hand is one number, its weight: its points plus 64 for each ace.
 _WEIGHT = [points + 64 * (points == 1) for points in POINTS]
@@ -142,7 +139,7 @@ class Table:
             ]
         )
 
-    def play(self) -> Steps:
+    def play(self) -> Generator[tuple[Event, int], int | None, None]:
         # Bets and moves are not split into sub-generators, which would slow down every answer.
         note = self.log.answers.append
         # HIT is so common that the rules are asked about it in advance.
@@ -270,7 +267,7 @@ class Table:
             self._log_reader(self)
         self.shoe.shuffle()
         if log_is_full:
-            self.shoe.forget()
+            del self.shoe.piles[:-1]
             self.log.clear()
         return True
 

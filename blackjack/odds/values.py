@@ -238,11 +238,7 @@ def chart_edge(rules: RuleSet, chart: Chart, decks: int) -> float:
     return infinite - bend / step**2 / (52 * decks)
 
 
+@cache
 def best_edge(game: Game) -> float:
     """Return the best chart's edge from a full shoe of this game. Only a counter does better."""
-    return _best_edge(game.rules, game.decks)
-
-
-@cache
-def _best_edge(rules: RuleSet, decks: int) -> float:
-    return round(chart_edge(rules, best_chart(rules), decks), 5)
+    return round(chart_edge(game.rules, best_chart(game.rules), game.decks), 5)
