@@ -1,19 +1,21 @@
-"""The Filler, which pads a bracket: honest, and with no idea what it is doing."""
+"""The Filler: a player that follows the rules but plays at random, to fill up a bracket."""
 
 from random import Random
 
-from blackjack.game.table import HIT, STAND, Move, Place, Table
+from blackjack.game.rules import HIT, STAND, Move
+from blackjack.game.table import Place, Table
 
 
 class Filler:
-    """Bets up to a fiftieth of its chips, and tosses a coin for each move."""
+    """A bot that bets up to a fiftieth of its chips, and tosses a coin for each move."""
 
     def __init__(self, seed: int) -> None:
-        # Of its methods, only `random` is promised to repeat on every Python.
+        # `random()` is the only method that gives the same numbers on every Python version.
         self._random = Random(seed).random
 
     def bet(self, table: Table, place: Place) -> int:
         return 1 + int(self._random() * (place.chips // 50))
 
     def move(self, table: Table, place: Place) -> Move:
+        # It stands on 21 even where `hit_on_21` would let it hit.
         return HIT if place.total < 21 and self._random() < 0.5 else STAND

@@ -1,17 +1,23 @@
-"""The lines between the dealer and a strategy's adapter. Each of the dealer's is one or more calls.
+"""A strategy's callbacks: the lines that call them, and the answers that had to be corrected.
+
+The dealer sends (<) these lines to the strategy's adapter, which makes the calls and answers (>).
 
     < shuffle           play4_shuffle
     < seen 9D,3C,TH     play4_deal_one_card, for each card
     < bet 5000          play4_bet_init, with the seat's chips
     < move 9D,3C|TH     play4_hit_or_stand
-    > 1                 what one of the last two returned; the first time, with play4_name after it
+    > 1                 what a `bet` or `move` call returned; the first answer adds play4_name
 
-An adapter that cannot go on writes `!`, the callback that it is in and what it knows, without a
-newline. It does the same when it is sent SIGUSR1.
+If an adapter cannot continue, it writes `!`, the name of the running callback and the error, with
+no newline. It does the same when it receives SIGUSR1.
 """
 
+from msgspec import Struct
+
 from blackjack.game.cards import CARD_BYTES
-from blackjack.game.table import DOUBLE, HIT, STAND, SURRENDER, Place, Table
+from blackjack.game.rules import DOUBLE, HIT, LAB_GAME, STAND, SURRENDER
+from blackjack.game.table import Place, Table
+from blackjack.text import counted
 
 BET_INIT = "play4_bet_init"
 HIT_OR_STAND = "play4_hit_or_stand"
@@ -38,22 +44,29 @@ _SHUFFLE_LINE = b"shuffle\n"
 
 
 class Briefing:
-    """What one strategy is told. News waits for the next question, to go in the same write."""
+    """The lines for one strategy. Cards and shuffles wait, and are sent with the next question."""
 
     def __init__(self, table: Table, place: Place) -> None:
         self._table = table
         self._place = place
-        self._told = 0  # of this round's cards
-        self._in_shoe = 0  # as this round began
-        # One that is started again in the middle of a shoe catches up, a deck to a line.
+        self._sent = 0  # how many of this round's cards were sent
+        self._in_shoe = 0  # how many cards were left when this round began
+        # A strategy that is restarted in mid-shoe is sent the cards already dealt, 52 to a line.
         dealt = table.shoe.piles[-1].dealt
         decks = (_seen(dealt[at : at + 52]) for at in range(0, len(dealt), 52))
         self._news = _SHUFFLE_LINE + b"".join(decks)
 
     def ask_bet(self) -> bytes:
-        self._told = 0
+        self._sent = 0
         self._in_shoe = len(self._table.shoe.piles[-1].left)
         return b"%bbet %d\n" % (self.take_news(), self._place.chips)
+
+    def has_choice(self) -> bool:
+        """Return whether the strategy is asked for a move. If not, it stands.
+
+        The course's dealer has no `hit_on_21`, so a strategy is asked as under plain lab rules.
+        """
+        return len(LAB_GAME.legal_moves(self._place.total)) > 1
 
     def ask_move(self) -> bytes:
         up_card = CARD_BYTES[self._table.dealer[0]]
@@ -68,20 +81,21 @@ class Briefing:
 
     def _newly_shown(self) -> bytes:
         shown = self._table.cards_shown()
-        told, self._told = self._told, len(shown)
-        if len(shown) >= self._in_shoe and told <= (dry := self._dry_at(shown)) < len(shown):
-            return _seen(shown[told:dry]) + _SHUFFLE_LINE + _seen(shown[dry:])
-        return _seen(shown[told:])
+        sent, self._sent = self._sent, len(shown)
+        if len(shown) >= self._in_shoe and sent <= (cut := self._first_discard(shown)) < len(shown):
+            return _seen(shown[sent:cut]) + _SHUFFLE_LINE + _seen(shown[cut:])
+        return _seen(shown[sent:])
 
-    def _dry_at(self, shown: bytes) -> int:
-        """Where the shuffled discards begin. If a seat drew them, the hole card was still down."""
+    def _first_discard(self, shown: bytes) -> int:
+        """Return the index in `shown` of the first card that came from the shuffled discards."""
         table = self._table
+        # If a seat drew that card, the hole card was dealt before it but is shown after it.
         before_hole = len(shown) - (len(table.dealer) - 1) * table.hole_turned
         return self._in_shoe - (before_hole >= self._in_shoe)
 
 
 def callbacks_in(lines: bytes) -> list[str]:
-    """The callbacks that these lines of the dealer's call, each named once."""
+    """Return the names of the callbacks that these lines call, each name once."""
     return list(dict.fromkeys(_CALLBACK_OF[line.split()[0]] for line in lines.splitlines()))
 
 
@@ -91,3 +105,30 @@ def _listed(cards: bytes | bytearray) -> bytes:
 
 def _seen(cards: bytes) -> bytes:
     return b"seen %b\n" % _listed(cards) if cards else b""
+
+
+class Corrections(Struct, frozen=True, gc=False):
+    """Counts of the bets that were outside 1 to the credit, and the moves outside 0 to 3."""
+
+    low_bets: int = 0
+    high_bets: int = 0
+    unknown_moves: int = 0
+
+    def __add__(self, other: "Corrections") -> "Corrections":
+        return Corrections(
+            self.low_bets + other.low_bets,
+            self.high_bets + other.high_bets,
+            self.unknown_moves + other.unknown_moves,
+        )
+
+    def notes(self) -> list[str]:
+        """Return one note for each kind of correction that happened."""
+        kinds = (
+            (self.low_bets, "play4_bet_init returned less than 1, so it bet 1."),
+            (self.high_bets, "play4_bet_init returned more than its credit, so it bet all of it."),
+            (
+                self.unknown_moves,
+                "play4_hit_or_stand did not return 0, 1, 2 or 3, so it stood. Is a return missing?",
+            ),
+        )
+        return [f"In {counted(hands, 'hand')}, {what}" for hands, what in kinds if hands]

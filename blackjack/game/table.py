@@ -1,25 +1,23 @@
-"""The rules of blackjack, as a state machine without I/O.
+"""One game of blackjack, as a state machine without I/O.
 
 `Table.play()` is a generator. It yields `(event, seat)` and is sent what that seat answered:
 
-    BET      the seat owes a bet; send a number
-    MOVE     the seat owes a move; send a `Move`
+    BET      the seat must bet; send a number
+    MOVE     the seat must move; send a `Move`
     SETTLED  the seat's hand is paid; send anything
     DROPPED  the seat is out of the game; send anything
 
-Send `None` for a seat that could not answer. All else that a seat may need to know is on the
-table when the event comes. Cards are dealt in this order: two to each seat, the up card, the hole
-card, each seat's draws, the dealer's draws.
+Send `None` for a seat that could not answer. Read everything else from the table's attributes when
+the event comes. Cards are dealt in this order: two to each seat, the up card, the hole card, each
+seat's draws, the dealer's draws.
 """
 
-from collections.abc import Callable, Generator
-from enum import Enum, IntEnum, StrEnum
+from collections.abc import Callable, Generator, Iterable, Iterator
+from enum import Enum, StrEnum
 from math import inf
-from typing import TypeAlias
 
-from blackjack.game.cards import POINTS
-from blackjack.game.hands import natural_payout
-from blackjack.game.rules import Game
+from blackjack.game.cards import POINTS, natural_payout
+from blackjack.game.rules import DOUBLE, HIT, STAND, SURRENDER, Game, Move, move_names
 from blackjack.game.shoe import Shoe
 from blackjack.text import counted
 
@@ -31,15 +29,6 @@ class Event(Enum):
     DROPPED = "dropped"
 
 
-class Move(IntEnum):
-    """Negative, so that bets and moves can share one list."""
-
-    STAND = -1
-    HIT = -2
-    DOUBLE = -3
-    SURRENDER = -4
-
-
 class Result(StrEnum):
     WIN = "WIN"
     LOSS = "LOSS"
@@ -49,22 +38,19 @@ class Result(StrEnum):
 
 # A member is slow to look up on its class, and these are used on every move.
 BET, MOVE, SETTLED, DROPPED = Event.BET, Event.MOVE, Event.SETTLED, Event.DROPPED
-STAND, HIT, DOUBLE, SURRENDER = Move.STAND, Move.HIT, Move.DOUBLE, Move.SURRENDER
 WIN, LOSS, TIE, BUST = Result.WIN, Result.LOSS, Result.TIE, Result.BUST
 
 NO_ANSWER = 0
-"""Stands in a log for an answer that was missing or refused."""
+"""The log's entry for an answer that was missing or illegal."""
 
-Steps: TypeAlias = Generator[tuple[Event, int], int | None, None]
-
-# A hand is kept as one running sum, its points plus 64 for each ace, and looked up for its total.
+# For speed, a hand is one number, its weight: its points plus 64 for each ace.
 _WEIGHT = [points + 64 * (points == 1) for points in POINTS]
 _TOTAL = [hard + 10 * (aces > 0 and hard < 12) for aces in range(24) for hard in range(64)]
-_NATURAL = 22  # a hand's strength: it beats a drawn 21
+_NATURAL = 22  # counted as 22 when hands are compared, since it beats any other 21
 
 
 class Place:
-    """One seat's chips and hand. The hand stays to be looked at until the next deal."""
+    """One seat's chips and hand. The hand stays readable until the next deal."""
 
     __slots__ = (
         "bet", "broke_in", "cards", "chips", "dropped_in", "foul", "move", "playing", "result",
@@ -73,24 +59,24 @@ class Place:
 
     def __init__(self, seat: int, chips: int) -> None:
         self.seat = seat
-        self.chips = chips  # a stake is counted here until it is lost
+        self.chips = chips  # including the stake on the table
         self.playing = True
         self.bet = 0
         self.stake = 0  # the bet, or more after a double
         self.cards = bytearray()
         self.total = 0
-        self.move: int = NO_ANSWER  # its latest in this hand
+        self.move: int = NO_ANSWER  # the latest move of this hand
         self.result: Result | None = None
-        self.broke_in: int | None = None
+        self.broke_in: int | None = None  # a round's number, as `dropped_in` is
         self.dropped_in: int | None = None
-        self.foul = ""  # what the rules refused, if that is why it was dropped
+        self.foul = ""  # why its answer was illegal, if it was dropped for that
 
 
 class GameLog:
     """A game as flat lists of numbers, cheap to write and ready for analysis in bulk.
 
-    With the shoe's seed, `answers` alone replays the game. The others cover settled rounds only,
-    and with `Shoe.piles` they say where every card went.
+    `answers` and the shoe's seed are enough to replay the game. `hands` and `rounds` cover only
+    settled rounds. Together with `Shoe.piles`, they show where every card went.
     """
 
     HAND_FIELDS = ("seat", "bet", "stake", "cards", "last_move")
@@ -107,25 +93,17 @@ class GameLog:
 
 
 class Table:
-    """One game.
+    """One game: its seats, its shoe, the dealer's hand and the log.
 
     With `stop_at_fault`, as in a match, a dropped seat ends the game and the others keep their
-    stakes. Without `keep_log`, memory stays flat however long the game is.
+    stakes. The log grows with the game, unless you call `drain_log`.
     """
 
-    def __init__(
-        self,
-        game: Game,
-        seats: int,
-        shoe: Shoe,
-        *,
-        stop_at_fault: bool = False,
-        keep_log: bool = True,
-    ) -> None:
+    def __init__(self, game: Game, seats: int, shoe: Shoe, *, stop_at_fault: bool = False) -> None:
         self.game = game
         self.shoe = shoe
         self.places = [Place(seat, game.chips) for seat in range(seats)]
-        self.in_round: list[Place] = []  # those dealt into the latest round
+        self.in_round: list[Place] = []  # the places that got cards in the latest round
         self.dealer = bytearray()  # up card first
         self.hole_turned = False
         self.round = 0
@@ -135,19 +113,23 @@ class Table:
         self.log = GameLog()
         self._stop_at_fault = stop_at_fault
         self._reshuffle_below = game.reshuffle_below
-        self._longest_log = inf if keep_log else 0
+        self._longest_log = inf
         self._log_reader: Callable[[Table], None] | None = None
 
     def drain_log(self, reader: "Callable[[Table], None] | None" = None, hands: int = 0) -> None:
-        """Empty the log and the shoe's history between two shoes, once they hold this many hands.
+        """Keep memory flat: empty the log at a shuffle, whenever it holds this many hands.
 
-        `reader` is shown the table just before, so it meets the game in runs of whole shoes.
+        `reader` is called just before, so it sees the whole game in parts made of whole shoes.
         """
         self._log_reader = reader
         self._longest_log = hands * len(GameLog.HAND_FIELDS)
 
+    def cards_on_table(self) -> int:
+        """Count the latest round's cards, including a hole card that is face down."""
+        return len(self.dealer) + sum(len(place.cards) for place in self.in_round)
+
     def cards_shown(self) -> bytes:
-        """The latest round's cards that lie face up, in the order in which they were shown."""
+        """Return the latest round's face-up cards, in the order in which they were shown."""
         return b"".join(
             [
                 *(place.cards[:2] for place in self.in_round),
@@ -157,9 +139,11 @@ class Table:
             ]
         )
 
-    def play(self) -> Steps:
-        # The betting and the moves stay in this one frame: it is resumed for every answer.
+    def play(self) -> Generator[tuple[Event, int], int | None, None]:
+        # Bets and moves are not split into sub-generators, which would slow down every answer.
         note = self.log.answers.append
+        # HIT is so common that the rules are asked about it in advance.
+        may_hit = [HIT in self.game.legal_moves(total) for total in range(22)]
         playing = self.places
         while playing and self.round < self.game.rounds:
             self.round += 1
@@ -186,7 +170,7 @@ class Table:
                 place.total = _TOTAL[weight]
                 while True:
                     move = yield MOVE, place.seat
-                    if move is not STAND and (move is not HIT or place.total == 21):
+                    if move is not STAND and (move is not HIT or not may_hit[place.total]):
                         foul = self._foul_in_move(place, move)
                         if move is None or foul:
                             yield self._drop(place, foul)
@@ -234,7 +218,7 @@ class Table:
         return points if points <= 21 else 0
 
     def _settle(self, dealt: list[Place], to_beat: int) -> tuple[list[Place], list[Place]]:
-        """End the round, and return the places that were paid and those that play on."""
+        """Pay the round. Return the places that were settled, and those that are still playing."""
         log = self.log
         anyone_out = False
         for place in dealt:
@@ -283,11 +267,12 @@ class Table:
             self._log_reader(self)
         self.shoe.shuffle()
         if log_is_full:
-            self.shoe.forget()
+            del self.shoe.piles[:-1]
             self.log.clear()
         return True
 
     def _foul_in_bet(self, place: Place, bet: int | None) -> str:
+        """Say why a refused bet is illegal. Return "" if the bet is missing."""
         if bet is None:
             return ""
         shown = f"{bet:,}" if abs(bet) < 10**24 else f"a number of {len(str(abs(bet)))} digits"
@@ -296,17 +281,20 @@ class Table:
         return f"bet {shown} in round {self.round}, but had only {counted(place.chips, 'chip')}"
 
     def _foul_in_move(self, place: Place, move: int | None) -> str:
+        """Say why the move is illegal. Return "" if it is legal or missing."""
         if move is None:
             return ""
         if not isinstance(move, Move):
             raise TypeError(f"a move must be a Move, not {move!r}")
+        legal = self.game.legal_moves(place.total)
+        if move in legal:
+            return ""
         said = f"said {move.name} in round {self.round}"
-        if move is not HIT and self.game.rules == "classic":
-            return f"{said}, but classic rules allow only HIT and STAND"
-        if place.total == 21 and not (move is HIT and self.game.hit_on_21):
-            legal = "answers are HIT and STAND" if self.game.hit_on_21 else "answer is STAND"
-            return f"{said} with a total of 21, where the only legal {legal}"
-        return ""
+        if move not in self.game.moves:
+            known = move_names(self.game.moves, "and")
+            return f"{said}, but {self.game.rules} rules allow only {known}"
+        answers = f"{'answers are' if len(legal) > 1 else 'answer is'} {move_names(legal, 'and')}"
+        return f"{said} with a total of {place.total}, where the only legal {answers}"
 
     def _drop(self, place: Place, foul: str) -> tuple[Event, int]:
         self.log.answers.append(NO_ANSWER)
@@ -316,3 +304,23 @@ class Table:
         place.dropped_in = self.round
         place.foul = foul
         return DROPPED, place.seat
+
+
+def replay(table: Table, answers: Iterable[int]) -> Iterator[tuple[Event, int]]:
+    """Play a logged game again on a fresh table, and yield each event before it is answered."""
+    remaining = iter(answers)
+    steps = table.play()
+    answer: int | None = None
+    while True:
+        try:
+            event, seat = steps.send(answer)
+        except StopIteration:
+            return
+        yield event, seat
+        answer = None
+        if event in (BET, MOVE):
+            logged = next(remaining, None)
+            if logged is None:
+                raise ValueError("the log ends before the game does")
+            if logged != NO_ANSWER:
+                answer = logged if event is BET else Move(logged)

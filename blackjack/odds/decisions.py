@@ -1,4 +1,4 @@
-"""How often a player made each move in each position, and what its habits cost. No numpy."""
+"""How often a player made each move in each position, and what its habits cost. Needs no numpy."""
 
 import struct
 import zlib
@@ -9,21 +9,19 @@ from math import floor, log10
 
 from msgspec import Struct
 
-from blackjack.game.rules import RuleSet
-from blackjack.game.table import DOUBLE, HIT, STAND, SURRENDER, Move
-from blackjack.odds.states import HANDS, RANKS, HandState
-from blackjack.odds.values import best_values
+from blackjack.game.rules import DOUBLE, HIT, STAND, SURRENDER, Game, Move, RuleSet
+from blackjack.odds.values import HANDS, RANKS, HandState, best_values, chart_moves
 from blackjack.text import counted
 
-MOVES = (STAND, HIT, DOUBLE, SURRENDER)
 LETTERS = {HIT: "H", STAND: "S", DOUBLE: "D", SURRENDER: "R"}
-"""As in a printed chart."""
+"""Each move's letter in a printed chart."""
 
-CELLS = len(MOVES) * len(HANDS) * len(RANKS)
-"""Counts are laid out by move, then by hand, then by up card."""
+CELLS = len(Move) * len(HANDS) * len(RANKS)
+"""The number of counts. They are ordered by move, then by hand, then by up card."""
 
 COUNTER_NOTE = "Costs are measured against the chart; a card counter may be right to differ."
 
+_MOVES = tuple(Move)  # quicker to go through than the class
 _WIDTH = 4  # bytes in a count
 _ZEROS = bytes(CELLS)
 _VERBS = {STAND: "stands on", HIT: "hits", DOUBLE: "doubles", SURRENDER: "surrenders"}
@@ -31,13 +29,13 @@ _UP_CARDS = ("an ace", "a 2", "a 3", "a 4", "a 5", "a 6", "a 7", "an 8", "a 9", 
 
 
 class Decisions(Struct, frozen=True, array_like=True, gc=False):
-    """The counts, packed into a few hundred bytes. `Decisions()` is none."""
+    """A player's counts of moves, packed into a few hundred bytes. `Decisions()` is all zeros."""
 
     packed: bytes = b""
 
     @classmethod
     def pack(cls, counts: bytes) -> "Decisions":
-        """From `CELLS` little-endian 32-bit counts."""
+        """Pack `CELLS` counts, given as little-endian 32-bit numbers."""
         # The low bytes come first, so that the high ones are mostly a tail of zeros to drop.
         planes = [counts[byte::_WIDTH] for byte in range(_WIDTH)]
         while planes and planes[-1] == _ZEROS:
@@ -49,20 +47,17 @@ class Decisions(Struct, frozen=True, array_like=True, gc=False):
 
     @classmethod
     def total(cls, many: Iterable["Decisions"]) -> "Decisions":
-        """The sum of many, several times quicker than by `+`."""
+        """Add up the counts of many games."""
         # Read as one long number, all of the counts are added at once.
         number = sum(int.from_bytes(each._unpack(), "little") for each in many)
         return cls.pack(number.to_bytes(CELLS * _WIDTH, "little"))
 
-    def __add__(self, other: "Decisions") -> "Decisions":
-        return Decisions.total((self, other))
-
     def counts(self) -> tuple[int, ...]:
         return struct.unpack(f"<{CELLS}I", self._unpack())
 
-    def are_legal(self, rules: RuleSet) -> bool:
-        """Whether the rules allow each counted move in its position."""
-        return not any(compress(self.counts(), _illegal_cells(rules)))
+    def are_legal(self, game: Game) -> bool:
+        """Return whether the game allows every counted move in its position."""
+        return not any(compress(self.counts(), _illegal_cells(game)))
 
     def _unpack(self) -> bytearray:
         planes = zlib.decompress(self.packed, wbits=-9) if self.packed else b""
@@ -73,10 +68,9 @@ class Decisions(Struct, frozen=True, array_like=True, gc=False):
 
 
 @cache
-def _illegal_cells(rules: RuleSet) -> list[bool]:
-    legal = best_values(rules).moves
-    cells = product(MOVES, range(len(HANDS)), RANKS)
-    return [move not in legal[up][state] for move, state, up in cells]
+def _illegal_cells(game: Game) -> list[bool]:
+    cells = product(Move, HANDS, RANKS)
+    return [move not in game.legal_moves(hand.total) for move, hand, _ in cells]
 
 
 class Square(Struct, frozen=True):
@@ -84,25 +78,26 @@ class Square(Struct, frozen=True):
 
     hand: HandState
     up: int  # the up card's rank: 0 is the ace, 9 a ten
+    choices: tuple[Move, ...]  # the legal moves, as `chart_moves` gives them
     best: Move
-    made: dict[Move, int]  # how often, for the moves that were made
-    lost: dict[Move, float]  # the bets that each mistaken move gave away, over all its times
+    made: dict[Move, int]  # how often each move was made, if it ever was
+    lost: dict[Move, float]  # the total cost of each mistaken move, in bets
 
     @property
     def usual(self) -> Move | None:
-        """The move made most often; None if the player never came here."""
+        """The move made most often, or None if this position never came up."""
         return max(self.made, key=self.made.__getitem__, default=None)
 
 
 class Habit(Struct, frozen=True):
-    """A departure from the best chart. `str()` puts it in words."""
+    """A move that differs from the best chart, and its cost. `str()` describes it in words."""
 
     hand: HandState
     up: int
     move: Move
     best: Move
     times: int
-    cost: float  # per hand played, as the edge is: 0.002 reads 0.2%
+    cost: float  # in bets per hand played, like an edge: 0.002 is 0.2%
 
     @property
     def action(self) -> str:
@@ -114,28 +109,28 @@ class Habit(Struct, frozen=True):
             share = "under 0.001"
         else:
             share = f"{round(percent, min(3, 1 - floor(log10(percent)))):g}"
-        points = "point" if share == "1" else "points"
-        text = f"{self.action}: {counted(self.times, 'time')}, {share} {points} of edge"
+        times = counted(self.times, "time")
+        text = f"{self.action}: {times}, costs {share}% of a bet per hand"
         is_obvious = {self.move, self.best} == {HIT, STAND}
         return text if is_obvious else f"{text}; better to {self.best.name.lower()}"
 
 
 def played_chart(decisions: Decisions, rules: RuleSet) -> dict[HandState, list[Square]]:
-    """The rows and columns of `best_chart`, with what the player did in each square."""
+    """Return the rows and columns of `best_chart`, with what the player did in each square."""
     values, counts = best_values(rules), decisions.counts()
 
     def square(state: int, up: int) -> Square:
         best, returns = values.best_move(state, up), values.moves[up][state]
         times = counts[state * len(RANKS) + up :: len(HANDS) * len(RANKS)]
-        made = {move: n for move, n in zip(MOVES, times, strict=True) if n}
+        made = {move: n for move, n in zip(_MOVES, times, strict=True) if n}
         lost = {m: n * (returns[best] - returns[m]) for m, n in made.items() if m is not best}
-        return Square(HANDS[state], up, best, made, lost)
+        return Square(HANDS[state], up, chart_moves(rules, state), best, made, lost)
 
     return {hand: [square(state, up) for up in RANKS] for state, hand in enumerate(HANDS)}
 
 
 def habits(decisions: Decisions, hands: int, rules: RuleSet, limit: int | None = 3) -> list[Habit]:
-    """The costliest habits over `hands` hands, the worst first."""
+    """Return a player's costliest habits, the worst first. `hands` is how many it played."""
     found = [
         Habit(square.hand, square.up, move, square.best, square.made[move], lost / hands)
         for row in played_chart(decisions, rules).values()

@@ -1,5 +1,3 @@
-from itertools import product
-
 import pytest
 
 from blackjack.game.protocol import (
@@ -7,14 +5,13 @@ from blackjack.game.protocol import (
     ends_of_a_turn,
     expected_move,
     hint_for_malformed,
-    legal_moves,
     parse_bet,
     parse_move,
     player_arguments,
 )
-from blackjack.game.rules import LAB_GAME, Game
+from blackjack.game.rules import LAB_GAME, Game, Move
 from blackjack.game.shoe import Shoe
-from blackjack.game.table import Move, Table
+from blackjack.game.table import Table
 
 
 @pytest.mark.parametrize(
@@ -47,7 +44,7 @@ def test_a_bet_is_ascii_digits_with_at_most_a_minus(line, bet):
         *("５", "٥", "²", "5\0", "\v5", "5\f", "\xa05", "\ufeff5"),
     ],
 )
-def test_anything_else_is_no_bet(line):
+def test_anything_else_is_not_a_bet(line):
     assert parse_bet(line.encode()) is None
 
 
@@ -61,7 +58,7 @@ def test_only_the_lab_knows_all_four_moves(move):
 @pytest.mark.parametrize(
     "line", [b"", b"hit", b"Stand", b"H", b"HIT!", b"HIT HIT", b"H IT", b"HIT\0", b"\xff", b"-2"]
 )
-def test_anything_else_is_no_move(line):
+def test_anything_else_is_not_a_move(line):
     assert parse_move(line, LAB_GAME) is None
 
 
@@ -71,21 +68,6 @@ def test_the_moves_in_words():
     assert expected_move(LAB_GAME, 21) == "STAND"
     assert ends_of_a_turn(Game()) == "STAND or a bust"
     assert ends_of_a_turn(LAB_GAME) == "STAND, DOUBLE, SURRENDER or a bust"
-
-
-@pytest.mark.parametrize("rules", ["classic", "lab"])
-@pytest.mark.parametrize("hit_on_21", [False, True])
-def test_the_legal_moves_are_those_that_the_table_takes(rules, hit_on_21):
-    game, totals = Game(rules=rules, hit_on_21=hit_on_21, decks=2), set()
-    for seed, move in product(range(30), Move):
-        table = Table(game, 1, Shoe(2, seed))
-        (place,), steps = table.places, table.play()
-        next(steps)
-        steps.send(1)
-        totals.add(total := place.total)
-        steps.send(move)
-        assert (move in legal_moves(game, total)) == (not place.foul)
-    assert 21 in totals
 
 
 def test_a_players_arguments():
@@ -99,7 +81,7 @@ def test_a_player_that_is_started_again_is_told_the_rounds_that_are_left():
 
 
 @pytest.mark.parametrize(
-    ("line", "bet_is_due", "hint"),
+    ("line", "expects_bet", "hint"),
     [
         (b" ", True, "one newline"),
         (b"HIT", True, "starts with a bet"),
@@ -111,8 +93,8 @@ def test_a_player_that_is_started_again_is_told_the_rounds_that_are_left():
         (b"5.0", False, "stderr"),
     ],
 )
-def test_the_hint_fits_the_mistake(line, bet_is_due, hint):
-    assert hint in hint_for_malformed(line, bet_is_due, Game())
+def test_the_hint_fits_the_mistake(line, expects_bet, hint):
+    assert hint in hint_for_malformed(line, expects_bet, Game())
 
 
 def test_the_defaults_are_those_of_the_manual():

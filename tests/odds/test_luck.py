@@ -8,15 +8,14 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from blackjack.game.cards import parse_cards
-from blackjack.game.rules import Game
+from blackjack.game.rules import DOUBLE, HIT, STAND, SURRENDER, Game
 from blackjack.game.shoe import Shoe
-from blackjack.game.table import BET, DOUBLE, HIT, SETTLED, STAND, SURRENDER, Table
+from blackjack.game.table import BET, SETTLED, Table
 from blackjack.odds import layout
 from blackjack.odds.decisions import played_chart
+from blackjack.odds.estimates import Skill
 from blackjack.odds.luck import ScoredGame
-from blackjack.odds.states import AFTER, HANDS, ONE_CARD, RANK_OF, state_of
-from blackjack.odds.summary import Skill
-from blackjack.odds.values import Values
+from blackjack.odds.values import AFTER, HANDS, ONE_CARD, RANK_OF, Values, state_of
 from tests.odds.games import RICH, hits_below, play, score
 from tests.stacked import StackedShoe
 
@@ -162,9 +161,10 @@ def test_bulk_scoring_equals_the_method_card_by_card(game, seats, stop_at_fault,
             slack = (wagered if k % 2 == 0 else skill.hands) * (2e-4 if k < 3 else 1e-9)
             assert sums.x == pytest.approx(sum(row[k] for row in shoes), abs=slack)
             for found, other in ((sums.xx, k), (sums.xn, 0)):
-                reach = 2 * max((abs(row[other]) for row in shoes), default=0) + slack
+                largest = 2 * max((abs(row[other]) for row in shoes), default=0) + slack
                 expected = sum(row[k] * row[other] for row in shoes)
-                assert found == pytest.approx(expected, abs=slack * reach)
+                assert found == pytest.approx(expected, abs=slack * largest)
+        assert decisions.are_legal(game)
         assert made[seat] == {
             (square.hand, square.up, move): times
             for row in played_chart(decisions, game.rules).values()
@@ -192,7 +192,7 @@ def test_edge_is_exact_where_chips_are_rounded(cards, move, bet, chips, flat, wo
 def test_a_game_with_no_settled_round_is_empty(bet):
     table = play(Game(), [lambda *_: None] * 2, bettor=lambda *_: bet, stop_at_fault=True)
     assert score(table) == [Skill(), Skill()]
-    assert ScoredGame(table).chips_curve(0) == [(0, 1000)]
+    assert ScoredGame(table).chips_curve(0, 50) == [(0, 1000)]
 
 
 def test_bets_beyond_any_float_still_score():
@@ -216,6 +216,6 @@ def test_chips_curve_follows_the_seat():
 
     game = Game(rounds=333, chips=RICH)
     table = play(game, [hits_below(12), hits_below(17)], bettor=lambda *_: 3, on_settled=note)
-    curve = ScoredGame(table).chips_curve(1)
+    curve = ScoredGame(table).chips_curve(1, 50)
     assert (len(curve), curve[0][0], curve[-1][0]) == (50, 0, 333)
     assert curve == [(round_, seen[round_]) for round_, _ in curve]
