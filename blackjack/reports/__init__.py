@@ -1,1 +1,1 @@
-"""A run as people and CI see it."""
+"""The reports of a run: for the terminal, and as HTML, Markdown, JUnit and CSV."""

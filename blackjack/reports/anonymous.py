@@ -1,27 +1,60 @@
-"""A run under pseudonyms.
+"""`--anonymous`: a run under pseudonyms, and the key that makes them.
 
-The run is rebuilt from renamed records, so no format can show what it was never given. Three
-things go besides the names: all that players wrote, their commands, and the order of play, which
-follows from the order of the file and from the seed.
+The report is built from renamed records, so it cannot show what it was never given. Three things
+are removed besides the names: all that the players wrote, their commands, and the order of play,
+which follows from the seed and from the order of the players file.
+
+A seed is often small or published, and a class list is short, so pseudonyms made from those two
+alone could be found by trial. The key therefore also depends on a secret of the user's own.
 """
 
-from collections.abc import Mapping, Sequence
-from contextlib import closing
+import hmac
+import os
+import secrets
+from collections import Counter, defaultdict
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from contextlib import closing, suppress
 from functools import cached_property
 from pathlib import Path
 
 from msgspec.structs import replace
 
 from blackjack.config.settings import Entrant, Settings
+from blackjack.config.text_file import read_text
+from blackjack.errors import InputError
 from blackjack.execution.jobs import Record
 from blackjack.faults import Fault, FaultKind
 from blackjack.process.program import Program
-from blackjack.reports.pseudonyms import key_for, pseudonyms
 from blackjack.reports.report import Report, profiles_of
+from blackjack.reports.spreadsheet import csv_bytes
 from blackjack.runs.results import Document, Results, document_of
 from blackjack.runs.state import RunState
 from blackjack.runs.storage.store import Store
-from blackjack.tournament.bracket import Bracket
+from blackjack.tournament.formats import Layout
+from blackjack.tournament.matches import Offence, Outcome, Pairing, Verdict
+from blackjack.tournament.schedule import Schedule
+from blackjack.tournament.standings import Standing
+
+KEY_FILE = "pseudonyms.key"
+LIST_FILE = "pseudonyms.csv"
+
+_KEY_BYTES = 32
+_DIGITS, _DIGITS_IN_A_CLASH = 4, 16
+# A word that changes here changes the pseudonyms of reports that are already posted.
+_QUALITIES = """
+    agile alpine arctic azure breezy bright brisk bronze calm cobalt copper cosmic crimson curious
+    dapper daring eager early emerald fabled festive frosty gallant gentle golden hardy hidden
+    humble indigo jolly keen lively lucid lunar mellow merry mighty misty nimble noble orange
+    patient placid plucky polar proud quiet rapid roving rustic serene silver sleek snowy solar
+    spry steady stellar swift teal tidy velvet vivid witty
+""".split()  # noqa: SIM905
+_ANIMALS = """
+    alpaca badger beaver bison caribou cheetah condor cougar coyote cricket dingo dolphin eagle
+    egret elk falcon ferret gazelle gecko gibbon giraffe grouse heron ibex ibis iguana impala
+    jaguar kestrel kiwi koala lemur leopard llama lynx magpie marmot meerkat moose narwhal ocelot
+    orca osprey otter owl panda panther pelican penguin plover puffin quail quokka raccoon seal
+    sparrow stork tapir tiger toucan turtle walrus wombat zebra
+""".split()  # noqa: SIM905
 
 _WHAT_HAPPENED = {
     FaultKind.NO_START: "could not be started",
@@ -33,38 +66,21 @@ _WHAT_HAPPENED = {
 }
 
 
-class AnonymousReport(Report):
-    @property
-    def seed(self) -> None:
-        return None
-
-    @cached_property
-    def document(self) -> Document:
-        document = replace(document_of(self.state), seed=None)
-        if not isinstance(document, Results) or isinstance(self.state.schedule, Bracket):
-            return document
-        by_players = sorted(document.matches, key=lambda match: sorted(map(str, match.players)))
-        matches = [replace(match, id=n, stage=None) for n, match in enumerate(by_players, start=1)]
-        return replace(document, matches=matches)
-
-
-def pseudonyms_of(folder: Path, store: Store) -> dict[str, str]:
-    """By name, in the order of the entrants."""
-    key = key_for(folder, store.settings.seed, store.reuses)
-    return pseudonyms([entrant.name for entrant in store.settings.entrants], key)
-
-
 def read_anonymous_report(folder: Path, any_fault_fails: bool = False) -> Report:
     with closing(Store(folder)) as store:
-        real, pseudonym_of = store.settings, pseudonyms_of(folder, store)
-        records = [_renamed(record, pseudonym_of) for record in store.records()]
-    state = RunState(_renamed_settings(real, pseudonym_of))
-    is_bracket = isinstance(state.schedule, Bracket)
+        real, pseudonym_of = RunState(store.settings), pseudonyms_of(folder, store)
+        records = [_renamed(real.take(record), pseudonym_of) for record in store.records()]
+    state = RunState(_renamed_settings(real.settings, pseudonym_of))
+    run_format = state.settings.format
+    is_bracket = run_format.layout is Layout.BRACKET
+    new_ids = {}
     if is_bracket:
-        state.schedule, new_ids = _redrawn(real, pseudonym_of)
+        new_ids = _ids_in_sorted_bracket(real.schedule, pseudonym_of)
         records = [
             replace(r, pairing=replace(r.pairing, id=new_ids[r.pairing.id])) for r in records
         ]
+    if run_format.has_matches:
+        state.schedule = _RenamedSchedule(real, pseudonym_of, new_ids)
     for record in records:
         state.take(record)
     if not is_bracket:
@@ -72,7 +88,79 @@ def read_anonymous_report(folder: Path, any_fault_fails: bool = False) -> Report
         state.schedule.offences = [replace(offence, match=0) for offence in offences]
         # A player's first few games are plotted, and their scores would give the order away.
         records.sort(key=lambda record: record.pairing.players)
-    return AnonymousReport(state, profiles_of(state, records), any_fault_fails)
+    return _AnonymousReport(state, profiles_of(state, records), any_fault_fails)
+
+
+class _AnonymousReport(Report):
+    @property
+    def seed(self) -> None:
+        return None
+
+    @cached_property
+    def document(self) -> Document:
+        document = replace(document_of(self.state), seed=None)
+        if not isinstance(document, Results) or self.format.layout is Layout.BRACKET:
+            return document
+        by_players = sorted(document.matches, key=lambda match: sorted(map(str, match.players)))
+        matches = [replace(match, id=n, stage=None) for n, match in enumerate(by_players, start=1)]
+        return replace(document, matches=matches)
+
+
+class _RenamedSchedule(Schedule):
+    """A tournament's verdicts and standings under pseudonyms.
+
+    They are translated from the real schedule. Playing the records again under other names would
+    not work, because a format may choose its pairs by name or by the seed.
+    """
+
+    def __init__(
+        self, run: RunState, pseudonym_of: Mapping[str, str], new_ids: Mapping[int, int]
+    ) -> None:
+        super().__init__(list(pseudonym_of.values()), 0, run.settings.forgive)
+        self._real = real = run.schedule
+        self.total, self.fillers = real.total, real.fillers
+        self._name_for = {name: name for name in real.fillers} | dict(pseudonym_of)
+        self._new_ids = new_ids
+        self._old_ids = {new: old for old, new in new_ids.items()}
+
+    @property
+    def undecided(self) -> int:
+        return self._real.undecided
+
+    def verdicts(self) -> Iterator[Verdict]:
+        return iter(sorted(map(self._renamed, self._real.verdicts()), key=lambda each: each.id))
+
+    def decided(self) -> Iterator[Verdict]:
+        return iter(sorted(map(self._renamed, self._real.decided()), key=lambda each: each.id))
+
+    def verdict(self, match_id: int) -> Verdict | None:
+        verdict = self._real.verdict(self._old_ids.get(match_id, match_id))
+        return verdict and self._renamed(verdict)
+
+    def standings(self) -> list[Standing]:
+        offences: defaultdict[str, list[Offence]] = defaultdict(list)
+        for offence in self.offences:
+            offences[offence.name].append(offence)
+        renamed = ((self._name_for[row.name], row) for row in self._real.standings())
+        rows = [replace(row, name=name, offences=tuple(offences[name])) for name, row in renamed]
+        return sorted(rows, key=lambda row: (row.rank, row.filler, row.name))
+
+    def winners(self) -> list[str]:
+        return sorted(self._name_for[name] for name in self._real.winners())
+
+    def _move_on(self, pairing: Pairing, outcome: Outcome) -> None:
+        """Offer no match: this schedule is only read."""
+
+    def _renamed(self, verdict: Verdict) -> Verdict:
+        match_id = self._new_ids.get(verdict.id, verdict.id)
+        names = sorted(self._name_for[name] for name in verdict.players if name)
+        return replace(
+            verdict,
+            id=match_id,
+            players=(*names, *[None] * verdict.players.count(None)),
+            winner=verdict.winner and self._name_for[verdict.winner],
+            outcome=verdict.outcome and self.played[match_id][1],
+        )
 
 
 def _renamed_settings(real: Settings, pseudonym_of: Mapping[str, str]) -> Settings:
@@ -84,7 +172,7 @@ def _renamed_settings(real: Settings, pseudonym_of: Mapping[str, str]) -> Settin
 
 
 def _renamed(record: Record, pseudonym_of: Mapping[str, str]) -> Record:
-    """Seats go in the order of the pseudonyms, since the real order follows from the names."""
+    """Rename a record's players, and seat them by pseudonym: the real order follows the names."""
     names = [pseudonym_of.get(name, name) for name in record.pairing.players]
     seats = sorted(range(len(names)), key=names.__getitem__)
     outcome = record.outcome
@@ -103,27 +191,26 @@ def _renamed(record: Record, pseudonym_of: Mapping[str, str]) -> Record:
 
 
 def _redacted(fault: Fault | None) -> Fault | None:
-    """A name can be spelt in endless ways, so the message is written anew, not searched."""
+    """Replace a fault's message. Searching it for names would miss their other spellings."""
     if fault is None:
         return None
     message = _WHAT_HAPPENED.get(fault.kind, "faulted in round {}").format(fault.round)
     return Fault(fault.kind, fault.round, message, forgivable=fault.forgivable)
 
 
-def _redrawn(real: Settings, pseudonym_of: Mapping[str, str]) -> tuple[Bracket, dict[int, int]]:
-    """The same bracket with its branches in order of pseudonym, and its matches' new numbers."""
-    pairs = [
-        (pseudonym_of[first], pseudonym_of.get(second, second))
-        for first, second in Bracket(list(pseudonym_of), real.seed).first_stage
+def _ids_in_sorted_bracket(real: Schedule, pseudonym_of: Mapping[str, str]) -> dict[int, int]:
+    """Return each match's new number, once the bracket's branches are sorted by pseudonym."""
+    labels = [
+        min(pseudonym_of[name] for name in pseudonym_of.keys() & verdict.players)
+        for verdict in real.verdicts()
+        if verdict.stage == 1
     ]
-    entrants = set(pseudonym_of.values())
-    order = _sorted_branches(range(len(pairs)), [min(entrants & set(pair)) for pair in pairs])
+    order = _sorted_branches(range(len(labels)), labels)
     new_ids: dict[int, int] = {}
-    for stage in range(len(pairs).bit_length()):
+    for stage in range(len(labels).bit_length()):
         first = len(new_ids) + 1
         new_ids |= {first + (old >> stage): first + (new >> stage) for new, old in enumerate(order)}
-    redrawn = [pairs[index] for index in order]
-    return Bracket(list(pseudonym_of.values()), real.seed, real.forgive, redrawn), new_ids
+    return new_ids
 
 
 def _sorted_branches(leaves: range, labels: Sequence[str]) -> list[int]:
@@ -133,3 +220,86 @@ def _sorted_branches(leaves: range, labels: Sequence[str]) -> list[int]:
     halves = [_sorted_branches(half, labels) for half in (leaves[:middle], leaves[middle:])]
     first, second = sorted(halves, key=lambda half: labels[half[0]])
     return first + second
+
+
+def pseudonyms_of(folder: Path, store: Store) -> dict[str, str]:
+    """Return each entrant's pseudonym by its name, in the order of the entrants."""
+    key = key_for(folder, store.settings.seed, store.reuses)
+    return pseudonyms([entrant.name for entrant in store.settings.entrants], key)
+
+
+def pseudonyms(names: Sequence[str], key: bytes) -> dict[str, str]:
+    """Make a pseudonym from each name and the key. If two clash, both get more digits."""
+    short = {name: _pseudonym(name, key, _DIGITS) for name in names}
+    holders = Counter(short.values())
+    return {
+        name: pseudonym if holders[pseudonym] == 1 else _pseudonym(name, key, _DIGITS_IN_A_CLASH)
+        for name, pseudonym in short.items()
+    }
+
+
+def _pseudonym(name: str, key: bytes, digits: int) -> str:
+    first, second, *rest = hmac.digest(key, name.encode(errors="surrogatepass"), "sha256")
+    number = str(int.from_bytes(rest))[-digits:]
+    return f"{_QUALITIES[first % len(_QUALITIES)]}-{_ANIMALS[second % len(_ANIMALS)]}-{number}"
+
+
+def key_for(folder: Path, seed: int, reuses: Path | None) -> bytes:
+    """Return the run's key. It is kept in the folder, so any machine gives the same pseudonyms."""
+
+    def first_key() -> bytes:
+        if reuses and os.path.exists(reuses / KEY_FILE):
+            return _read_key(reuses / KEY_FILE)
+        return hmac.digest(_own_secret(), str(seed).encode(), "sha256")
+
+    try:
+        return _stored_key(folder / KEY_FILE, first_key)
+    except OSError as error:
+        raise InputError(
+            f"--anonymous keeps its key in {folder}, and cannot write there: {error.strerror}. "
+            "Copy the folder, and make the report from the copy"
+        ) from None
+
+
+def write_list(folder: Path, pseudonym_of: dict[str, str]) -> None:
+    """Write the list of names and pseudonyms, which only the user can read."""
+    content = csv_bytes(["name", "pseudonym"], list(pseudonym_of.items()))
+    path = folder / LIST_FILE
+    if not (path.exists() and path.read_bytes() == content):
+        _write_private(path, content, "wb")
+
+
+def _write_private(path: Path, content: bytes, mode: str) -> None:
+    with open(path, mode, opener=lambda name, flags: os.open(name, flags, 0o600)) as file:
+        file.write(content)
+
+
+def _own_secret() -> bytes:
+    """Return the user's secret. If it cannot be stored, return a new one for this run only."""
+    fresh = secrets.token_bytes(_KEY_BYTES)
+    with suppress(OSError, RuntimeError):
+        folder = Path(os.environ.get("XDG_CONFIG_HOME") or Path.home() / ".config", "bj-tourney")
+        folder.mkdir(parents=True, exist_ok=True)
+        return _stored_key(folder / KEY_FILE, lambda: fresh)
+    return fresh
+
+
+def _stored_key(path: Path, make: Callable[[], bytes]) -> bytes:
+    """Return the key in `path`, after making it if there is none."""
+    if not os.path.lexists(path):
+        with suppress(FileExistsError):  # another command has just made it
+            _write_private(path, f"{make().hex()}\n".encode(), "xb")
+    return _read_key(path)
+
+
+def _read_key(path: Path) -> bytes:
+    try:
+        key = bytes.fromhex(read_text(path, 1))
+    except ValueError:
+        key = b""
+    if len(key) != _KEY_BYTES:
+        raise InputError(
+            f"{path} should hold {2 * _KEY_BYTES} hexadecimal digits. Restore it, or delete it "
+            "to get new pseudonyms"
+        )
+    return key

@@ -8,11 +8,11 @@ from blackjack.tournament.matches import Verdict
 
 
 @dataclass(frozen=True)
-class BracketLine:
-    """A line of the bracket.
+class BracketPlace:
+    """One player's place in one stage of the bracket.
 
-    `name` is None while `pending`, or if nobody advanced to it. `match` is the one that is played
-    from here, which the champion's place lacks.
+    `name` is None while the place is `pending`, or if nobody advanced to it. `match` is the match
+    that is played from here. The winner's place has none.
     """
 
     name: str | None
@@ -38,14 +38,14 @@ class BracketLine:
         return match.outcome.faults[match.players.index(self.name)] is not None
 
 
-def columns_of(verdicts: Iterable[Verdict]) -> list[list[BracketLine]]:
-    """A column for each stage, and one for the champion. Places 2k and 2k+1 lead to place k."""
+def bracket_columns(verdicts: Iterable[Verdict]) -> list[list[BracketPlace]]:
+    """Return a column for each stage, and one for the winner. Places 2k and 2k+1 lead to k."""
     stages = [list(matches) for _, matches in groupby(verdicts, lambda verdict: verdict.stage)]
-    columns = [[BracketLine(name, match) for match in stages[0] for name in match.players]]
+    columns = [[BracketPlace(name, match) for match in stages[0] for name in match.players]]
     for stage, following in zip(stages, [*stages[1:], None], strict=True):
         columns.append(
             [
-                BracketLine(
+                BracketPlace(
                     match.winner, following[k // 2] if following else None, not match.decided_by
                 )
                 for k, match in enumerate(stage)
@@ -55,14 +55,14 @@ def columns_of(verdicts: Iterable[Verdict]) -> list[list[BracketLine]]:
 
 
 def section(
-    columns: Sequence[Sequence[BracketLine]], first: int, stages: int, index: int
-) -> list[Sequence[BracketLine]]:
-    """The `stages` stages from column `first` on that lead to one place, the `index`th."""
+    columns: Sequence[Sequence[BracketPlace]], first: int, stages: int, index: int
+) -> list[Sequence[BracketPlace]]:
+    """Return the places that lead, in `stages` stages from column `first`, to place `index`."""
     sizes = [1 << left for left in range(stages, -1, -1)]
     return [columns[first + k][index * size : (index + 1) * size] for k, size in enumerate(sizes)]
 
 
 def stage_name(places: int) -> str:
-    """Of the column that has this many places."""
+    """Return the name of the stage that has this many places."""
     names = {1: "Winner", 2: "Final", 4: "Semi-finals", 8: "Quarter-finals"}
     return names.get(places, f"Last {places:,}")

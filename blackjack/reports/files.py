@@ -1,4 +1,4 @@
-"""The files that a report is written to: which formats there are, and where each may go."""
+"""Report files: which kinds there are, and where each may be written."""
 
 import os
 import stat
@@ -7,8 +7,9 @@ from collections.abc import Mapping
 from pathlib import Path
 
 from blackjack.errors import InputError
-from blackjack.reports.pseudonyms import KEY_FILE, LIST_FILE
+from blackjack.reports.anonymous import KEY_FILE, LIST_FILE
 from blackjack.reports.report import Report
+from blackjack.reports.spreadsheet import csv_report
 from blackjack.runs.storage.folder import ANSWER_TIMES_FILE, RESULTS_FILE, is_a_gradings_own
 from blackjack.runs.storage.store import FILE_NAME
 
@@ -18,21 +19,21 @@ _NEVER_OVERWRITTEN = {FILE_NAME, RESULTS_FILE, ANSWER_TIMES_FILE, KEY_FILE, LIST
 
 
 def rendered(report: Report, form: str) -> bytes:
-    """Each format is loaded only when it is wanted, so that a run without reports starts fast."""
+    """Return the report as a file's bytes. Imports are late, so that a plain run starts fast."""
     if form == "html":
         from blackjack.reports.html.run_page import html_report
 
         return html_report(report)
-    from blackjack.reports.exports import csv_report, junit_report
+    from blackjack.reports.junit import junit_report
     from blackjack.reports.markdown import markdown_report
 
     return {"junit": junit_report, "csv": csv_report, "markdown": markdown_report}[form](report)
 
 
 def check_targets(targets: Mapping[str, Path], coming: Path | None = None) -> None:
-    """Raises InputError unless each format's file can be written. It changes nothing.
+    """Raise InputError unless each report's file can be written. Nothing on disk is changed.
 
-    `coming` is a folder that does not exist yet, but will by then.
+    `coming` is a folder that does not exist yet, but will exist when the files are written.
     """
     taken: dict[str, str] = {}
     for form, path in targets.items():
@@ -44,21 +45,23 @@ def check_targets(targets: Mapping[str, Path], coming: Path | None = None) -> No
 
 
 def write_file(path: Path, content: bytes) -> None:
-    """In place, since it may be a link, a pipe or a file that CI made for the purpose."""
+    """Write the file in place, because it may be a link, a pipe or a file that CI has made."""
     path.parent.mkdir(parents=True, exist_ok=True)
     path.write_bytes(content)
 
 
 def is_a_runs_own(path: Path) -> bool:
+    """Return True for a file in which a run or a grading keeps its own data."""
     is_in_a_run = os.path.exists(path.with_name(FILE_NAME)) if path.name else False
     return (is_in_a_run and path.name in _NEVER_OVERWRITTEN) or is_a_gradings_own(path)
 
 
 def _obstacle(path: Path, coming: Path | None) -> str | None:
+    """Return the reason why `path` cannot be written, or None."""
     real = Path(os.path.realpath(path))
     to_be_made = Path(os.path.realpath(coming)) if coming else None
     if real.name in _NEVER_OVERWRITTEN or real.suffix == ".toml":
-        return "settings and a run's own files have such names. Choose another name"
+        return "such names are reserved for settings and for a run's own files. Choose another name"
     if is_a_gradings_own(real):
         return "a grading keeps its own files there. Choose another name"
     if os.path.isdir(path) or (to_be_made and to_be_made.is_relative_to(real)):

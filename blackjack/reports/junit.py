@@ -1,17 +1,22 @@
-"""Writes JUnit XML as CI systems read it: flat suites, and any text safe in them."""
+"""JUnit XML for CI systems: a writer that is safe for any text, and the report of a run."""
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from xml.etree.ElementTree import Element, SubElement, indent, tostring
 
-from blackjack.text import visible
+from blackjack.faults import TRANSCRIPT_TITLE
+from blackjack.reports import wording
+from blackjack.reports.report import Player, Report
+from blackjack.text import counted, visible
+from blackjack.tournament.matches import Offence
 
+_FAULTS_SHOWN = 5
 _NO_TIME = "0.000"  # a report holds no timings, but some readers require the attribute
 
 
 @dataclass(frozen=True)
 class Case:
-    """It passed, unless `failure` or `skipped` gives a reason. A failure outranks a skip.
+    """A test case. It passed unless `failure` or `skipped` gives a reason; with both, it failed.
 
     `details` follows the reason in the body; in a case that passed it is the output.
     """
@@ -39,7 +44,7 @@ def junit_xml(suites: Sequence[Suite]) -> bytes:
             properties = SubElement(element, "properties")
             for key, value in suite.properties.items():
                 SubElement(properties, "property", name=visible(key), value=visible(value))
-        element.extend(_case(case, name) for case in suite.cases)
+        element.extend(_case_element(case, name) for case in suite.cases)
     indent(root)
     xml: bytes = tostring(root, encoding="utf-8", xml_declaration=True)
     return xml + b"\n"
@@ -55,7 +60,7 @@ def _totals(cases: Sequence[Case]) -> dict[str, str]:
     }
 
 
-def _case(case: Case, suite: str) -> Element:
+def _case_element(case: Case, suite: str) -> Element:
     element = Element("testcase", classname=suite, name=visible(case.name), time=_NO_TIME)
     tag, reason = ("skipped", case.skipped) if case.failure is None else ("failure", case.failure)
     if reason is not None:
@@ -65,3 +70,43 @@ def _case(case: Case, suite: str) -> Element:
     elif case.details:
         SubElement(element, "system-out").text = visible(case.details, keep="\n\t")
     return element
+
+
+def junit_report(report: Report) -> bytes:
+    """Make a case for each entrant. It fails for a disqualification or a gate, never for losing."""
+    properties = {} if report.seed is None else {"seed": str(report.seed)}
+    cases = [_case_of(player, report) for player in report.entrants]
+    return junit_xml([Suite(report.format.name, cases, properties)])
+
+
+def _case_of(player: Player, report: Report) -> Case:
+    standing = player.standing
+    reason = player.offences[0].fault.message if standing.disqualified else player.failure
+    figures = [
+        f"{column.title} {wording.figure_text(figure)}"
+        for column in report.columns
+        if (figure := column.figure(player)).text
+    ]
+    details = [
+        ", ".join([f"Rank {standing.rank}", *figures]),
+        *(f"Habit: {habit}" for habit in player.profile.habits()),
+        *map(_fault_details, player.offences[:_FAULTS_SHOWN]),
+    ]
+    if more := len(player.offences[_FAULTS_SHOWN:]):
+        details.append(f"\nAnd {counted(more, 'more fault')}.")
+    return Case(
+        player.name,
+        failure=reason and f"{player.name} {reason}",
+        skipped=wording.unfinished_notice(report) or None,
+        details="\n".join(details),
+    )
+
+
+def _fault_details(offence: Offence) -> str:
+    fault = offence.fault
+    lines = ["", f"Fault ({wording.fault_place(offence)}): {fault.message}"]
+    if fault.transcript:
+        lines += [f"{TRANSCRIPT_TITLE}:", *fault.transcript]
+    if fault.stderr:
+        lines += ["Standard error:", fault.stderr.rstrip()]
+    return "\n".join(lines)

@@ -1,4 +1,4 @@
-"""One reading of a stored run, from which every format is made, so that they all agree."""
+"""A stored run, read once. Every report is made from this one reading, so they all agree."""
 
 from collections import defaultdict
 from collections.abc import Iterable, Mapping, Sequence
@@ -8,50 +8,42 @@ from functools import cached_property
 from pathlib import Path
 
 from blackjack.execution.jobs import Record
-from blackjack.odds.summary import Estimate, Skill
+from blackjack.odds.summary import Estimate
+from blackjack.reports.columns import ReportColumn, Row, rows_of, shown_columns
 from blackjack.runs.profiles import Profile
 from blackjack.runs.results import Document, document_of, failed_gates
 from blackjack.runs.state import RunState
 from blackjack.runs.storage.store import Store
-from blackjack.tournament.matches import Offence, Verdict
-from blackjack.tournament.standings import Standing
+from blackjack.tournament.formats import Format
+from blackjack.tournament.matches import Offence
 
 _CURVES_IN_ALL = 1200
 _FEWEST_CURVES, _MOST_CURVES = 3, 12
 
 
 @dataclass(frozen=True)
-class Player:
-    """`failure` says why it failed a gate that was asked for, reading on from its name."""
+class Player(Row):
+    """A row of the standings, with the details that need the run's database."""
 
-    standing: Standing
-    skill: Skill
     profile: Profile
-    won: bool = False
-    failure: str | None = None
-
-    @property
-    def name(self) -> str:
-        return self.standing.name
+    won: bool
+    failure: str | None
+    """Why it failed a gate or `--fail-on-fault`, in words that follow its name."""
 
     @property
     def offences(self) -> Sequence[Offence]:
-        """The one that disqualified it comes first."""
+        """The player's faults. The one that disqualified it comes first."""
         return sorted(self.standing.offences, key=lambda offence: not offence.disqualifies)
 
     @property
     def failed_on_merit(self) -> bool:
-        """Whether its failure says more than its faults do."""
+        """True if the failure has a reason of its own, and does not only repeat a fault."""
         faults = {offence.fault.message for offence in self.standing.offences}
         return self.failure is not None and self.failure not in faults
 
     @property
     def edge(self) -> Estimate | None:
         return self.skill.edge
-
-    @property
-    def chips_per_hand(self) -> Estimate | None:
-        return self.skill.chips_per_hand
 
 
 @dataclass(frozen=True)
@@ -61,37 +53,37 @@ class Report:
     any_fault_fails: bool = False
 
     @property
-    def has_matches(self) -> bool:
-        """False where each player plays alone."""
-        return self.state.bench is None
+    def format(self) -> Format:
+        return self.state.settings.format
+
+    @property
+    def columns(self) -> list[ReportColumn]:
+        return shown_columns(self.format)
 
     @property
     def seed(self) -> int | None:
+        """The run's seed, or None in an anonymous report."""
         return self.state.settings.seed
 
     @cached_property
     def players(self) -> list[Player]:
-        """In order of rank, Fillers included."""
+        """The players in order of rank, Fillers included."""
         winners = set(self.state.schedule.winners())
         failures = self._failures()
         return [
             Player(
-                row,
-                self.state.skills[row.name],
+                row.standing,
+                row.skill,
                 self.profiles[row.name],
                 row.name in winners,
                 failures.get(row.name),
             )
-            for row in self.state.schedule.standings()
+            for row in rows_of(self.state)
         ]
 
     @property
     def entrants(self) -> list[Player]:
         return [player for player in self.players if not player.standing.filler]
-
-    @cached_property
-    def verdicts(self) -> list[Verdict]:
-        return list(self.state.schedule.verdicts())
 
     @cached_property
     def document(self) -> Document:
@@ -100,11 +92,11 @@ class Report:
     def _failures(self) -> dict[str, str]:
         offences = self.state.schedule.offences if self.any_fault_fails else []
         first_faults = {offence.name: offence.fault.message for offence in reversed(offences)}
-        return first_faults | ({} if self.has_matches else failed_gates(self.document))
+        return first_faults | ({} if self.format.has_matches else failed_gates(self.document))
 
 
 def read_report(folder: Path, any_fault_fails: bool = False) -> Report:
-    """Of the run as it stands: it may be unfinished, or in play."""
+    """Read the run in `folder` as it stands. It may be unfinished, or still playing."""
     with closing(Store(folder)) as store:
         state = RunState(store.settings)
         profiles = profiles_of(state, map(state.take, store.records()))
@@ -112,7 +104,7 @@ def read_report(folder: Path, any_fault_fails: bool = False) -> Report:
 
 
 def profiles_of(state: RunState, records: Iterable[Record]) -> dict[str, Profile]:
-    """A large field gets fewer curves each, which keeps its page small."""
+    """Add up each player's games. Many players get fewer curves each, to keep the page small."""
     settings = state.settings
     curves = min(max(_CURVES_IN_ALL // len(settings.entrants), _FEWEST_CURVES), _MOST_CURVES)
     profiles: dict[str, Profile] = defaultdict(lambda: Profile(settings.game.rules, curves))

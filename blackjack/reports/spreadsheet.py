@@ -1,4 +1,4 @@
-"""Writes CSV in which text stays text, and numbers stay numbers, when a spreadsheet opens it."""
+"""CSV for spreadsheets: a writer whose text is never run as a formula, and a run's standings."""
 
 import csv
 import io
@@ -6,6 +6,9 @@ import re
 from collections.abc import Iterable, Sequence
 from typing import TypeAlias
 
+from blackjack.odds.summary import Estimate
+from blackjack.reports.columns import csv_columns
+from blackjack.reports.report import Player, Report
 from blackjack.text import visible
 
 Cell: TypeAlias = str | int | float | bool | None
@@ -15,7 +18,7 @@ _BEFORE_A_FORMULA = re.compile(r'(?:^|(?<=;))(?=[\s"]*[-=+@－＝＋＠])')
 
 
 def csv_bytes(header: Sequence[str], rows: Iterable[Sequence[Cell]]) -> bytes:
-    """UTF-8, a line to a row. Give a number as a number: as text, `-0.02` gains an apostrophe."""
+    """Return CSV in UTF-8. Pass numbers as numbers: the text `-0.02` would get an apostrophe."""
     sheet = io.StringIO()
     csv.writer(sheet).writerows([_safe(cell) for cell in row] for row in (header, *rows))
     return sheet.getvalue().encode()
@@ -27,3 +30,30 @@ def _safe(cell: Cell) -> Cell:
     if isinstance(cell, str):
         return _BEFORE_A_FORMULA.sub("'", visible(cell))
     return cell
+
+
+def csv_report(report: Report) -> bytes:
+    """Return the standings. The headers are the names that the results document uses."""
+    rows = [_cells_of(player, report) for player in report.players]
+    return csv_bytes(list(rows[0]), [list(row.values()) for row in rows])
+
+
+def _cells_of(player: Player, report: Report) -> dict[str, Cell]:
+    standing = player.standing
+    cells: dict[str, Cell] = {"rank": standing.rank, "name": player.name}
+    for column in csv_columns(report.format):
+        cells[column.key] = column.figure(player).value
+        if column.estimate_format:
+            estimate = column.value(player)
+            ends = (estimate.low, estimate.high) if isinstance(estimate, Estimate) else (None, None)
+            cells[f"{column.key}_low"], cells[f"{column.key}_high"] = ends
+    fault = player.offences[0].fault if player.offences else None
+    return cells | {
+        "filler": standing.filler,
+        "disqualified": standing.disqualified,
+        "faults": len(player.offences),
+        "fault_kind": fault.kind if fault else None,
+        "fault_message": fault.message if fault else None,
+        "failed_gate": player.failure,
+        "finished": report.state.schedule.finished,
+    }

@@ -1,24 +1,41 @@
-"""Shows a run while it is played, and how it ended."""
+"""A run in the terminal: its progress while it is played, and its final report."""
 
 import sys
 from pathlib import Path
 from typing import TextIO
 
-from blackjack.reports.terminal.final import final_lines, stored_lines
-from blackjack.reports.terminal.kinds import board_for
-from blackjack.reports.terminal.plain import Log, NamelessLog
+from blackjack.reports.terminal.bench_board import BenchBoard
+from blackjack.reports.terminal.board import Board
+from blackjack.reports.terminal.bracket_board import BracketBoard
+from blackjack.reports.terminal.fault_lines import fault_report
+from blackjack.reports.terminal.log import Log
+from blackjack.reports.terminal.standings_board import CrossTableBoard, StandingsBoard
 from blackjack.runs.progress import Progress
 from blackjack.runs.state import RunState
+from blackjack.terminal.lines import FAINT, Line, heading
 from blackjack.terminal.look import Look, is_screen
+from blackjack.text import counted, duration
+from blackjack.tournament.formats import Layout
+
+_BOARDS: dict[Layout, type[Board]] = {
+    Layout.STANDINGS: StandingsBoard,
+    Layout.CROSS_TABLE: CrossTableBoard,
+    Layout.BRACKET: BracketBoard,
+    Layout.EDGES: BenchBoard,
+}
+
+
+def board_for(state: RunState) -> Board:
+    return _BOARDS[state.settings.format.layout](state)
 
 
 async def watch(progress: Progress, folder: Path) -> None:
-    """Report on stderr until cancelled."""
+    """Show the dashboard or the log on stderr, until cancelled."""
     board = board_for(progress.state)
     log = Log(progress, board, sys.stderr)
-    log.tell_start(folder)
+    log.print_start(folder)
     if is_screen(sys.stderr):
-        from blackjack.reports.terminal.live import show_dashboard
+        from blackjack.reports.terminal.dashboard import show_dashboard
 
         await show_dashboard(progress, board, log, sys.stderr)
     else:
@@ -26,17 +43,38 @@ async def watch(progress: Progress, folder: Path) -> None:
 
 
 async def watch_without_names(progress: Progress) -> None:
-    """How far the run is, and no more, on stderr until cancelled."""
-    await NamelessLog(progress, board_for(progress.state), sys.stderr).follow()
-
-
-def stored_report(state: RunState, seed: int | None, stream: TextIO) -> str:
-    """`final_report` for a run that was read from its folder."""
-    look = Look.of(stream)
-    return look.render(stored_lines(state, seed, look))
+    """Print only the progress and the warnings on stderr, until cancelled."""
+    await Log(progress, board_for(progress.state), sys.stderr, anonymous=True).follow()
 
 
 def final_report(progress: Progress, stream: TextIO) -> str:
-    """The text that ends a run, laid out for `stream`."""
-    look = Look.of(stream)
-    return look.render(final_lines(progress, look))
+    """Return the text that ends a run, laid out for `stream`."""
+    settings = progress.state.settings
+    played = counted(progress.matches_played, *settings.format.match_nouns)
+    effort = f"Played {played} in {duration(progress.elapsed)}"
+    if reused := progress.matches_reused:
+        effort += f", and reused {reused:,} from an earlier run"
+    return _report(board_for(progress.state), effort, settings.seed, Look.of(stream))
+
+
+def stored_report(state: RunState, seed: int | None, stream: TextIO) -> str:
+    """Return the final report of a run read from its folder. An anonymous run has no `seed`."""
+    board = board_for(state)
+    return _report(board, board.count(), seed, Look.of(stream))
+
+
+def _report(board: Board, effort: str, seed: int | None, look: Look) -> str:
+    """Lay out the final report. The winner comes last, so that it stays on screen."""
+    board.sample()
+    lines = [
+        heading(board.format.title, look.width, board.plan()),
+        *board.final(look),
+        Line(),
+        *fault_report(board.state.schedule.offences, look, board.format),
+        *board.after_faults(look),
+        *board.conclusion(look).wrap(look.width, indent=2),
+        *Line(f"{effort}; {counted(board.state.hands, 'hand')} in all.", FAINT).wrap(look.width),
+        # This line is never wrapped, so that the seed can be copied.
+        Line("Names are pseudonyms." if seed is None else f"Seed: {seed}"),
+    ]
+    return look.render(lines)

@@ -1,48 +1,32 @@
-"""What the HTML, Markdown and JUnit reports say alike."""
+"""Words and figures that the HTML, Markdown and JUnit reports share."""
 
 from blackjack.odds import figures
-from blackjack.odds.summary import Estimate
 from blackjack.odds.values import best_edge
+from blackjack.reports.columns import EDGE, Figure
 from blackjack.reports.report import Player, Report
 from blackjack.text import counted
 from blackjack.tournament.matches import Offence
 
-BLANK = "–"
-
-_KINDS = {"round-robin": "Round robin", "elimination": "Elimination", "bench": "Bench"}
 _WINNERS_NAMED = 3
 
 
 def percent(share: float, digits: int = 2) -> str:
-    return _typeset(figures.percent(share, digits))
+    return figures.percent(share, digits).replace("-", "−")
 
 
-def edge_parts(edge: Estimate) -> tuple[str, str]:
-    return _with_reach(*figures.edge_parts(edge))
+def value_text(figure: Figure) -> str:
+    """Return a figure without its ±. A number gets a true minus sign, and an empty cell a dash."""
+    if figure.value is None:
+        return "–"
+    return figure.text if isinstance(figure.value, str) else figure.text.replace("-", "−")
 
 
-def chips_parts(chips: Estimate) -> tuple[str, str]:
-    return _with_reach(*figures.chips_parts(chips))
-
-
-def _with_reach(value: str, reach: str) -> tuple[str, str]:
-    return _typeset(value), f"± {reach}"
-
-
-def _typeset(figure: str) -> str:
-    return figure.replace("-", "−")
+def figure_text(figure: Figure) -> str:
+    return value_text(figure) + (f" ± {figure.half_width}" if figure.half_width else "")
 
 
 def edge_text(player: Player) -> str:
-    return " ".join(edge_parts(player.edge)) if player.edge else BLANK
-
-
-def chips_text(player: Player) -> str:
-    return " ".join(chips_parts(player.chips_per_hand)) if player.chips_per_hand else BLANK
-
-
-def kind_title(report: Report) -> str:
-    return _KINDS[report.state.settings.kind]
+    return figure_text(EDGE.figure(player))
 
 
 def headline(report: Report) -> str:
@@ -50,7 +34,7 @@ def headline(report: Report) -> str:
     winners = schedule.winners()
     if not schedule.finished:
         return "Standings so far"
-    if not report.has_matches:
+    if not report.format.has_matches:
         if len(report.players) == 1:
             (player,) = report.players
             edge = f"an edge of {percent(player.edge.value)}" if player.edge else "no known edge"
@@ -64,11 +48,11 @@ def headline(report: Report) -> str:
 
 
 def unfinished_notice(report: Report) -> str:
-    """Nothing, if the run has finished."""
+    """Return a warning that the run has not finished, or an empty string if it has."""
     schedule = report.state.schedule
     if schedule.finished:
         return ""
-    if not report.has_matches:
+    if not report.format.has_matches:
         return "This run has not finished, so edges and ranks may change."
     decided = f"{schedule.total - schedule.undecided:,} of {schedule.total:,}"
     return f"This run has not finished, so ranks may change. Matches decided: {decided}."
@@ -81,7 +65,7 @@ def settings_line(report: Report) -> str:
         f"{game.rules.capitalize()} rules",
         counted(game.decks, "deck"),
         f"games of {counted(game.rounds, 'round')} from {counted(game.chips, 'chip')}",
-        *([f"matches decided by {settings.decide_by}"] if report.has_matches else []),
+        *([f"matches decided by {settings.decide_by}"] if report.format.has_matches else []),
     ]
     seed = "Names are pseudonyms" if report.seed is None else f"Seed {report.seed}"
     return f"{', '.join(parts)}. {seed}."
@@ -93,12 +77,12 @@ def best_edge_line(report: Report) -> str:
 
 
 def tags(player: Player, report: Report) -> list[str]:
-    standing = player.standing
-    forgiven = sum(not offence.disqualifies for offence in standing.offences)
+    """Return the labels that stand beside a player's name, such as "winner"."""
+    standing, forgiven = player.standing, player.forgiven_faults
     applies = {
-        "winner": player.won and report.has_matches,
+        "winner": player.won and report.format.has_matches,
         "Filler": standing.filler,
-        "disqualified" if report.has_matches else "faulted": standing.disqualified,
+        "disqualified" if report.format.has_matches else "faulted": standing.disqualified,
         f"{forgiven:,} forgiven": forgiven,
         "failed": player.failure and not standing.disqualified,
     }
@@ -106,7 +90,7 @@ def tags(player: Player, report: Report) -> list[str]:
 
 
 def fault_place(offence: Offence) -> str:
-    """`timeout, match 12, forgiven`. An anonymous report has no match numbers."""
+    """Describe a fault as `timeout, match 12, forgiven`. Anonymous reports may omit the match."""
     match = [f"match {offence.match}"] if offence.match else []
     return ", ".join([offence.fault.kind, *match, *([] if offence.disqualifies else ["forgiven"])])
 

@@ -8,10 +8,9 @@ import pytest
 from blackjack.config.settings import BenchPlan
 from blackjack.errors import InputError
 from blackjack.odds.summary import Estimate
-from blackjack.reports import pseudonyms as module
-from blackjack.reports.anonymous import read_anonymous_report
+from blackjack.reports import anonymous as module
+from blackjack.reports.anonymous import KEY_FILE, key_for, pseudonyms, read_anonymous_report
 from blackjack.reports.files import rendered
-from blackjack.reports.pseudonyms import KEY_FILE, key_for, pseudonyms
 from blackjack.reports.report import read_report
 from blackjack.reports.watch import stored_report
 from tests.reports.runs import stored_run
@@ -50,7 +49,7 @@ def test_nothing_changes_but_the_names_and_none_is_left(tmp_path, kind, matches)
             for p in players
         }  # fmt: skip
 
-    def results(verdicts, rename):
+    def results(report, rename):
         return Counter(
             (
                 frozenset(
@@ -60,11 +59,11 @@ def test_nothing_changes_but_the_names_and_none_is_left(tmp_path, kind, matches)
                 rename.get(v.winner, v.winner),
                 v.decided_by,
             )
-            for v in verdicts
+            for v in report.state.schedule.verdicts()
         )
 
     assert facts(report.players, {}) == facts(real.players, alias)
-    assert results(report.verdicts, {}) == results(real.verdicts, alias)
+    assert results(report, {}) == results(real, alias)
     outputs = [rendered(report, form).decode() for form in ("html", "junit", "csv", "markdown")]
     outputs += [
         report.document.to_json().decode(),
@@ -80,11 +79,12 @@ def test_no_order_follows_from_the_names(tmp_path, kind):
     report = read_anonymous_report(run_of(tmp_path / "run", kind))
     order = [(player.standing.rank, player.name) for player in report.entrants]
     assert order == sorted(order) and len(dict(order)) < len(order)
-    played = [list(verdict.players) for verdict in report.verdicts if verdict.outcome]
+    verdicts = list(report.state.schedule.verdicts())
+    played = [list(verdict.players) for verdict in verdicts if None not in verdict.players]
     assert played == [sorted(players) for players in played]
     if kind == "elimination":
         entrants = {player.name for player in report.entrants}
-        labels = [min(entrants & set(pair)) for pair in report.state.schedule.first_stage]
+        labels = [min(entrants & set(each.players)) for each in verdicts if each.stage == 1]
         for size in (1, 2, 4):
             leaders = labels[::size]
             assert all(a < b for a, b in zip(leaders[::2], leaders[1::2], strict=True))

@@ -1,15 +1,16 @@
 """The cost of reading a round robin follows the matches that were played."""
 
+import io
+
 import pytest
 
 from blackjack.errors import InputError
 from blackjack.reports.anonymous import read_anonymous_report
 from blackjack.reports.files import rendered
 from blackjack.reports.report import read_report
-from blackjack.reports.terminal.final import stored_lines
+from blackjack.reports.watch import stored_report
 from blackjack.runs.history import look_up
 from blackjack.runs.replay import load_match
-from blackjack.terminal.look import Look
 from blackjack.tournament import round_robin
 from tests.reports.runs import stored_run
 
@@ -35,7 +36,7 @@ def folder(tmp_path, monkeypatch):
 def test_no_format_walks_the_unplayed_matches(folder, read):
     report = read(folder)
     assert len(report.document.matches) == PLAYED
-    assert len(stored_lines(report.state, report.seed, Look())) > ENTRANTS
+    assert stored_report(report.state, report.seed, io.StringIO()).count("\n") > ENTRANTS
     for form in ("html", "junit", "csv", "markdown"):
         assert len(rendered(report, form)) < 200_000 + 1000 * ENTRANTS
 

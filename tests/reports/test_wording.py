@@ -5,6 +5,7 @@ import pytest
 from blackjack.odds import figures
 from blackjack.odds.summary import Estimate
 from blackjack.reports import wording
+from blackjack.reports.columns import Figure
 from blackjack.tournament.matches import DecidedBy
 
 
@@ -22,4 +23,4 @@ def test_per_cents(share, text):
 def test_a_page_has_the_terminal_s_digits():
     chips = Estimate(-0.5, -12.5, 11.5)
     assert figures.chips_parts(chips) == ("-0.5", "12.0")
-    assert wording.chips_parts(chips) == ("−0.5", "± 12.0")
+    assert wording.figure_text(Figure(chips.value, *figures.chips_parts(chips))) == "−0.5 ± 12.0"

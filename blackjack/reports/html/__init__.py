@@ -1,1 +1,1 @@
-"""Self-contained HTML pages. `frame.html` and the macros of `player.html` suit any page."""
+"""Self-contained HTML pages. Any page can use `frame.html` and the macros of `player.html`."""

@@ -17,16 +17,16 @@ _UNPLAYED_ENDINGS = (  # by how many of the two are disqualified
 
 
 class MatchCell(NamedTuple):
-    """The style is `W` or `L`, in lower case if a fault decided it; or `open`, or `self`."""
+    """One cell. Its style is `open`, `self`, `W` or `L`; or `w` or `l` if a fault decided it."""
 
     style: str
     score: int | None = None
 
 
 class CrossTable:
-    """It holds only the matches that were played, since the others may number millions.
+    """The grid of results. It stores only played matches, as there may be millions of others.
 
-    The disqualified rank last, so a cell without a match follows from its row and its column.
+    Disqualified players rank last, so the row and the column decide a cell that has no match.
     """
 
     def __init__(self, names: Sequence[str], schedule: Schedule, numbered: bool) -> None:
@@ -46,7 +46,7 @@ class CrossTable:
         return [[self._cell(row, column) for column in places] for row in places]
 
     def path(self, style: str) -> str:
-        """The cells of one style as an SVG path, far lighter than an element for each."""
+        """Return the cells of one style as an SVG path, which is smaller than an element each."""
         strokes = []
         for row in range(len(self._names)):
             strokes.append(f"M0 {row}")
@@ -56,9 +56,10 @@ class CrossTable:
         return "".join(strokes)
 
     def for_script(self) -> dict[str, object]:
-        """Each player's played matches with those below it, as `skip,ending,id,score,score;...`.
+        """Return the data with which report.js looks up a match.
 
-        `skip` is how many opponents lie between this one and the last, and is empty for none.
+        A player's matches with those ranked below it are `skip,ending,id,score,score;...`.
+        `skip` counts the opponents between this one and the one before, and is empty for none.
         """
         endings = {ending: number for number, ending in enumerate(_UNPLAYED_ENDINGS)}
 
@@ -79,7 +80,7 @@ class CrossTable:
         return {"endings": list(endings), "matches": matches, "remaining": self._remaining}
 
     def _runs(self, row: int) -> Iterator[tuple[str, int]]:
-        """Yield a row as stretches of like cells: the style, and how many."""
+        """Yield a row as runs of equal cells: the style, and how many."""
         single = [row, *self._played[row]]
         edges = {0, self._remaining, len(self._names), *single, *(at + 1 for at in single)}
         for start, end in pairwise(sorted(edges)):
@@ -101,7 +102,7 @@ class CrossTable:
 
 
 def _ending(name: str, verdict: Verdict) -> str:
-    """A sentence for the script to fill in, where `{a}` is `name`."""
+    """Return how the match ended, as a sentence for the script to fill in. `{a}` is `name`."""
     if verdict.winner is None or verdict.decided_by is None:
         return _NOBODY_WON
     who = "{a} beat {b}" if verdict.winner == name else "{b} beat {a}"

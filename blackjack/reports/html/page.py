@@ -1,4 +1,4 @@
-"""Renders a template to a page that needs no other file, with all text in it escaped."""
+"""The Jinja environment. Its pages need no other file, and all text in them is escaped."""
 
 import base64
 import hashlib
@@ -11,16 +11,11 @@ from markupsafe import Markup
 from blackjack.faults import TRANSCRIPT_TITLE
 from blackjack.odds.decisions import COUNTER_NOTE
 from blackjack.reports import wording
-from blackjack.reports.html.plots import chips_plot
-from blackjack.reports.html.strategy import has_lab_moves, strategy_chart
+from blackjack.reports.columns import CHIPS_PER_HAND, EDGE
+from blackjack.reports.html.plots import chips_plot, has_lab_moves, strategy_chart
 from blackjack.text import counted, visible
 
 _PACKAGE = "blackjack.reports.html"
-
-
-def render(template: str, **context: object) -> bytes:
-    """`template` names a file in `templates/`."""
-    return environment().get_template(template).render(context).encode()
 
 
 @cache
@@ -38,6 +33,8 @@ def environment() -> Environment:
         asset=_asset,
         digest=_digest,
         wording=wording,
+        EDGE=EDGE,
+        CHIPS_PER_HAND=CHIPS_PER_HAND,
         chips_plot=chips_plot,
         has_lab_moves=has_lab_moves,
         strategy_chart=strategy_chart,
@@ -48,7 +45,7 @@ def environment() -> Environment:
 
 
 def _shown(value: object) -> object:
-    """Escaping leaves control characters as they are, so they are spelt out first."""
+    """Spell out control characters, which HTML escaping leaves as they are."""
     if isinstance(value, str) and not isinstance(value, Markup):
         return visible(value, keep="\n\t")
     return value
@@ -59,5 +56,5 @@ def _asset(name: str) -> Markup:
 
 
 def _digest(name: str) -> Markup:
-    """By which the page's policy lets this script run, and no other."""
+    """Return a script's hash, with which the page's security policy allows only that script."""
     return Markup(base64.b64encode(hashlib.sha256(_asset(name).encode()).digest()).decode())

@@ -1,23 +1,30 @@
-"""The geometry of the plots. Their labels are HTML, so they keep their size on a phone."""
+"""The layout of a page's pictures: the plot of edges, the plot of chips, and the strategy chart.
 
-from collections.abc import Sequence
+A plot's labels are HTML and not SVG, so they keep their size on a phone.
+"""
+
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from itertools import pairwise
 from math import ceil, floor, log10
 from typing import NamedTuple
 
+from blackjack.game.table import DOUBLE, HIT
+from blackjack.odds.decisions import LETTERS, Square
+from blackjack.odds.states import HandState
 from blackjack.odds.summary import Estimate
 from blackjack.reports.wording import percent
 from blackjack.runs.profiles import ChipsCurve
 
 _CANVAS = 200  # the side of the chips plot's viewBox
 _MOST_STEPS = 5
-_ALWAYS_IN_VIEW = 0.08  # how far from the best edge; it takes in every sane way to play
+_ALWAYS_IN_VIEW = 0.08  # the distance from the best edge that covers all sensible play
+_MOVE_STYLES = {HIT: "h", DOUBLE: "d"}
 
 
 @dataclass(frozen=True)
 class Axis:
-    """From `first * step` to `last * step`."""
+    """An axis from `first * step` to `last * step`."""
 
     first: int
     last: int
@@ -25,7 +32,7 @@ class Axis:
 
     @classmethod
     def around(cls, low: float, high: float, finest: float) -> "Axis":
-        """Round numbers, and few enough of them for a phone."""
+        """Return an axis that covers the range, with round ticks few enough for a phone."""
         high = max(high, low + finest)
         power = 10.0 ** floor(log10(max((high - low) / _MOST_STEPS, finest)))
         steps = (power * multiple for multiple in (1, 2, 5, 10, 20))
@@ -37,12 +44,12 @@ class Axis:
         return [index * self.step for index in range(self.first, self.last + 1)]
 
     def share(self, value: float) -> float:
-        """0 at its start and 1 at its end."""
+        """Return where a value lies: 0 at the start of the axis, and 1 at its end."""
         return (value / self.step - self.first) / (self.last - self.first)
 
 
 class Interval(NamedTuple):
-    """Percentages of the axis. The ends are cut to it; `value` may lie beyond it."""
+    """An interval, in percent of the axis. Only `value` may lie outside the axis."""
 
     low: float
     value: float
@@ -50,7 +57,7 @@ class Interval(NamedTuple):
 
 
 class EdgePlot:
-    """A few wild players would squeeze all others into a corner, so they fall off the scale."""
+    """The scale of the edges. It leaves out extreme ones, which would squeeze all the others."""
 
     def __init__(self, edges: Sequence[Estimate], best: float) -> None:
         quartile = sorted(edge.value for edge in edges)[len(edges) // 4]
@@ -73,7 +80,7 @@ class EdgePlot:
 
 
 class ChipsPlot(NamedTuple):
-    """The strings are SVG paths."""
+    """A player's chips, round by round. `grid`, `start` and the curves are SVG paths."""
 
     labels: list[str]
     rounds: int
@@ -106,3 +113,42 @@ def chips_plot(curves: Sequence[ChipsCurve]) -> ChipsPlot:
 
 def _amount(chips: float) -> str:
     return f"{chips:,.0f}".replace("-", "−") if abs(chips) < 1e12 else f"{chips:.3g}"
+
+
+class ChartCell(NamedTuple):
+    """A cell of a strategy chart. A style is one letter, because a large class has 80,000 cells.
+
+    `x` is a usual move that is a mistake, `o` an occasional mistake, `n` a position never met.
+    """
+
+    letter: str
+    style: str
+    counts: str = ""
+
+
+def strategy_chart(
+    chart: Mapping[HandState, Sequence[Square]],
+) -> dict[str, dict[int, list[ChartCell]]]:
+    """Return `Hard` and `Soft` rows by total, with the ace last. 21 is shown only if misplayed."""
+    halves: dict[str, dict[int, list[ChartCell]]] = {"Hard": {}, "Soft": {}}
+    for hand, (ace, *others) in chart.items():
+        squares = [*others, ace]
+        if not hand.natural and (hand.total < 21 or any(square.lost for square in squares)):
+            halves["Soft" if hand.soft else "Hard"][hand.total] = [*map(_cell, squares)]
+    return halves
+
+
+def has_lab_moves(chart: Mapping[HandState, Sequence[Square]]) -> bool:
+    return any(square.best is DOUBLE for row in chart.values() for square in row)
+
+
+def _cell(square: Square) -> ChartCell:
+    usual = square.usual
+    if usual is None:
+        return ChartCell("·", "n")
+    style = _MOVE_STYLES.get(usual, "")
+    if not square.lost:
+        return ChartCell(LETTERS[usual], style)
+    made = ", ".join(f"{LETTERS[move]} ×{times:,}" for move, times in square.made.items())
+    style = f"{style} o".lstrip() if usual is square.best else "x"
+    return ChartCell(LETTERS[usual], style, f"{made}; best is {LETTERS[square.best]}")

@@ -1,1 +1,1 @@
-"""What a terminal or a CI log shows of a run. Everything is drawn as a list of `lines.Line`."""
+"""What a terminal or a CI log shows of a run. Everything is drawn as a list of `Line`s."""

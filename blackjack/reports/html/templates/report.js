@@ -23,7 +23,7 @@ function makeSortable(table) {
           return sign * alphabet.compare(a.firstChild.textContent, b.firstChild.textContent);
         }
         const [x, y] = [a.dataset.value, b.dataset.value];
-        return x && y ? sign * (x - y) : !x - !y; // blanks come last either way
+        return x && y ? sign * (x - y || alphabet.compare(x, y)) : !x - !y; // blanks come last
       };
       headers.forEach((each) => each.removeAttribute("aria-sort"));
       header.setAttribute("aria-sort", ascending ? "ascending" : "descending");

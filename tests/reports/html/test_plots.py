@@ -7,8 +7,8 @@ from blackjack.reports.html.plots import Axis, EdgePlot
 BEST = -0.0235
 
 
-def edge(value, reach=0.002):
-    return Estimate(value, value - reach, value + reach)
+def edge(value, half_width=0.002):
+    return Estimate(value, value - half_width, value + half_width)
 
 
 @given(st.integers(-(10**12), 10**12), st.integers(0, 10**12))

@@ -1,4 +1,4 @@
-"""The lobby: how to join, and who has. It is redrawn on a terminal, and a log elsewhere."""
+"""The lobby's display: how to join, and who has joined. It is a panel on a terminal, or a log."""
 
 import sys
 from typing import TextIO
@@ -28,13 +28,16 @@ _UP = "\x1b[A"
 
 
 async def show_lobby(lobby: Lobby, anonymous: bool = False) -> None:
-    """On stderr, until cancelled. It stays off the alternate screen, where tokens would be lost."""
+    """Show the lobby on stderr until cancelled.
+
+    It does not use the alternate screen, because the tokens would vanish with that screen.
+    """
     stream = sys.stderr
     in_place = is_screen(stream) and not anonymous
     view = _Panel(lobby, stream) if in_place else _Log(lobby, stream, anonymous)
     look = Look.of(stream)
     lines = invitation(lobby, look)
-    if is_screen(stream):  # which would break them in the middle of a word, or of a token
+    if is_screen(stream):  # a terminal would break long lines in the middle of a word or a token
         lines = [part for line in lines for part in line.wrap(look.width, 2)]
     write_or_drop(stream, look.render(lines))
     try:
@@ -75,7 +78,7 @@ def invitation(lobby: Lobby, look: Look) -> list[Line]:
 
 
 def panel(lobby: Lobby, look: Look) -> list[Line]:
-    """No wider or taller than the window. If names must be left out, the missing are kept."""
+    """Draw who has joined. If the window is too small for all, absent entrants come first."""
     arrived, width = set(lobby.arrived), look.width - 1
     wrong = f", {counted(lobby.wrong_tokens, 'wrong token')}" if lobby.wrong_tokens else ""
     note = f"{len(arrived):,} of {len(lobby.names):,} here{wrong}, "
@@ -105,7 +108,7 @@ class _Panel:
         self._drawn = ""
 
     def update(self) -> None:
-        """The cursor rests at the panel's top, so a window that is resized leaves no debris."""
+        """Redraw the panel. The cursor stays at its top, so that a resize leaves no old lines."""
         look = Look.of(self._stream)
         lines = panel(self._lobby, look)
         picture = look.render(lines)
@@ -123,18 +126,21 @@ class _Log:
         self._anonymous = anonymous
         self._lobby = lobby
         self._stream = stream
-        self._told: set[str] = set()
+        self._present: set[str] = set()
         self._wrong_tokens = 0
 
     def update(self) -> None:
-        lobby, look, told = self._lobby, Look.of(self._stream), self._told
+        lobby, look, present = self._lobby, Look.of(self._stream), self._present
         arrived = lobby.arrived
         lines = []
-        for name in [*sorted(told.difference(arrived)), *(n for n in arrived if n not in told)]:
-            verb = "left" if name in told else "joined"
-            told ^= {name}
+        for name in [
+            *sorted(present.difference(arrived)),
+            *(n for n in arrived if n not in present),
+        ]:
+            verb = "left" if name in present else "joined"
+            present ^= {name}
             who = "An entrant" if self._anonymous else look.text(name)
-            lines.append(Line(f"{who} {verb} ({len(told):,} of {len(lobby.names):,})"))
+            lines.append(Line(f"{who} {verb} ({len(present):,} of {len(lobby.names):,})"))
         if lobby.wrong_tokens > 2 * self._wrong_tokens:  # so that a flood cannot fill the log
             self._wrong_tokens = lobby.wrong_tokens
             lines.append(Line(f"Refused {counted(lobby.wrong_tokens, 'wrong token')} so far"))

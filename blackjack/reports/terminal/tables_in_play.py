@@ -1,14 +1,22 @@
-"""One table in play: its round, its cards and its chips."""
+"""The dashboard's tables in play. Each is a tile that shows its round, its cards and its chips."""
 
+from collections import deque
 from dataclasses import dataclass
+from math import ceil
 
 from blackjack.execution.table_view import SeatView, TableView
 from blackjack.game.hands import total
 from blackjack.game.table import Result
+from blackjack.runs.progress import Progress
 from blackjack.terminal.cards import card_faces, card_row
 from blackjack.terminal.lines import FAINT, STRONG, Line, bar, ends, shortened, side_by_side
 from blackjack.terminal.look import Look
 from blackjack.text import counted
+
+_GAP = 2
+_WIDEST_TILE = 100
+_STEADY_FRAMES = 15  # a table's place is kept this long, or every pause would move the others
+_ENOUGH_FACES = 6  # showing this many tables with large cards beats showing all with small ones
 
 _FELT = "grey93 on dark_green"
 _RAIL = "grey85 on grey19"
@@ -27,10 +35,71 @@ class TileSize:
         return 1 + (seats + 1) * self.card_height
 
 
-TILE_SIZES = (TileSize(7, 60), TileSize(5, 38), TileSize(3, 38), TileSize(1, 38))
+_TILE_SIZES = (TileSize(7, 60), TileSize(5, 38), TileSize(3, 38), TileSize(1, 38))
 
 
-def tile(table: TableView, rounds: int, look: Look, size: TileSize, width: int) -> list[Line]:
+class TablesInPlay:
+    """The tiles, as large as the room allows. A match keeps its place until it ends."""
+
+    def __init__(self, progress: Progress) -> None:
+        self._progress = progress
+        self._counts: deque[int] = deque(maxlen=_STEADY_FRAMES)
+        self._places: list[int | None] = []  # the match that is shown at each place
+        self._seats = 2
+
+    def draw(self, look: Look, width: int, height: int) -> list[Line]:
+        tables = {table.match: table for table in self._progress.tables}
+        self._counts.append(len(self._progress.in_play))
+        if tables:
+            self._seats = len(next(iter(tables.values())).seats)
+        wanted = max(self._counts)
+        size = self._size_for(wanted, width, height)
+        most_across, most_down = self._room(size, width, height)
+        shown = min(wanted, most_across * most_down)
+        if not shown:
+            return []
+        across = ceil(shown / ceil(shown / most_across))
+        tile_width = min((width + _GAP) // across - _GAP, _WIDEST_TILE)
+        self._assign_places(list(tables), shown)
+
+        rounds = self._progress.state.settings.game.rounds
+        tiles = [
+            _free_tile(size.height(self._seats), tile_width)
+            if match is None
+            else _tile(tables[match], rounds, look, size, tile_width)
+            for match in self._places
+        ]
+        margin = Line(" " * ((width + _GAP - across * (tile_width + _GAP)) // 2))
+        lines: list[Line] = []
+        for start in range(0, shown, across):
+            row = tiles[start : start + across]
+            lines += [Line()] * (start > 0 and size.card_height > 1)
+            lines += [margin + line for line in side_by_side(row, [tile_width] * len(row), _GAP)]
+        return lines
+
+    def _size_for(self, tables: int, width: int, height: int) -> TileSize:
+        for size in _TILE_SIZES:
+            across, down = self._room(size, width, height)
+            if across * down >= (min(tables, _ENOUGH_FACES) if size.card_height == 3 else tables):
+                return size
+        return _TILE_SIZES[-1]
+
+    def _room(self, size: TileSize, width: int, height: int) -> tuple[int, int]:
+        """Return how many tiles fit across and down."""
+        between = size.card_height > 1
+        down = max(0, height + between) // (size.height(self._seats) + between)
+        return (width + _GAP) // (size.least_width + _GAP), down
+
+    def _assign_places(self, matches: list[int], places: int) -> None:
+        kept = [match if match in matches else None for match in self._places[:places]]
+        waiting = (match for match in matches if match not in kept)
+        self._places = [
+            next(waiting, None) if match is None else match
+            for match in kept + [None] * (places - len(kept))
+        ]
+
+
+def _tile(table: TableView, rounds: int, look: Look, size: TileSize, width: int) -> list[Line]:
     inside = width - 2
     most = max(seat.chips for seat in table.seats)
     level = all(seat.chips == most for seat in table.seats)
@@ -45,7 +114,7 @@ def tile(table: TableView, rounds: int, look: Look, size: TileSize, width: int) 
     return _framed(rail, body, width)
 
 
-def free_tile(height: int, width: int) -> list[Line]:
+def _free_tile(height: int, width: int) -> list[Line]:
     return _framed(Line("Free table", FAINT), [Line()] * (height - 1), width)
 
 
@@ -75,8 +144,8 @@ def _with_faces(
 
     def hand(label: list[Line], cards: bytes, result: Line, hidden: int = 0) -> list[Line]:
         faces = card_faces(cards, look, height, widths[1], hidden)
-        points = Line(str(total(cards)) if cards and not hidden else "", STRONG)
-        outcome = [*margin, Line(), points.fit(4, right=True), result.fit(4, right=True)]
+        value = Line(str(total(cards)) if cards and not hidden else "", STRONG)
+        outcome = [*margin, Line(), value.fit(4, right=True), result.fit(4, right=True)]
         return side_by_side([margin + label, faces, outcome], widths, gap=0)
 
     bust = Line(Result.BUST if total(table.dealer) > 21 else "")

@@ -1,39 +1,23 @@
+"""What the report files say about a run, and that they agree."""
+
 import csv
 import io
-from html.parser import HTMLParser
 from xml.etree import ElementTree
 
 import pytest
-from hypothesis import given
-from hypothesis import strategies as st
-from markdown_it import MarkdownIt
 
 from blackjack.config.settings import BenchPlan
 from blackjack.faults import FaultKind
-from blackjack.game.rules import Game
-from blackjack.reports.exports import csv_report, junit_report
 from blackjack.reports.files import rendered
-from blackjack.reports.markdown import as_text, markdown_report
+from blackjack.reports.junit import junit_report
+from blackjack.reports.markdown import markdown_report
 from blackjack.reports.report import read_report
+from blackjack.reports.spreadsheet import csv_report
 from blackjack.text import visible
 from tests.reports.runs import AWKWARD_NAMES, CRASH, stored_run
+from tests.reports.test_markdown import Rendered
 
 NAMES = ["ada", "bob", "cy", "di", "eve"]
-
-
-class Rendered(HTMLParser):
-    """Markdown as a reader gets it."""
-
-    def __init__(self, markdown):
-        super().__init__()
-        self.tags, self.text = [], ""
-        self.feed(MarkdownIt().enable(["table", "strikethrough"]).render(markdown))
-
-    def handle_starttag(self, tag, attrs):
-        self.tags.append(tag)
-
-    def handle_data(self, data):
-        self.text += data
 
 
 def cases_of(report):
@@ -110,22 +94,6 @@ def test_names_and_output_stay_text(tmp_path):
     assert {row["name"] for row in rows_of(report)} - shown == {f"'{AWKWARD_NAMES[1]}"}
     page = Rendered(markdown_report(report).decode())
     assert not {"a", "img", "script", "em", "code", "h1"} & set(page.tags)
-    assert page.tags.count("td") == 8 * len(AWKWARD_NAMES)
+    assert page.tags.count("td") == (3 + len(report.columns)) * len(AWKWARD_NAMES)
     for text in (*shown, CRASH.message, visible(CRASH.stderr, keep="\n")):
         assert text in page.text
-
-
-@given(st.text("\\`*_[]()|~$!<>&;#@:/.w -=\n\0a"))
-def test_any_text_survives_a_markdown_table(text):
-    page = Rendered(f"| x{as_text(text)}x |\n| - |\n")
-    assert set(page.tags) - {"span"} == {"table", "thead", "tr", "th"}
-    assert page.text.strip() == f"x{visible(text)}x"
-
-
-def test_markdown_is_cut_between_lines_to_fit_a_step_summary(tmp_path):
-    names = [f"{number:03}{'&' * 4000}" for number in range(64)]
-    run = stored_run(tmp_path / "run", "elimination", names, repeats=True, game=Game(rounds=40))
-    markdown = markdown_report(read_report(run))
-    assert 900_000 < len(markdown) < 2**20
-    *_, last_row, _, notice = markdown.decode().splitlines()
-    assert last_row.endswith("|") and "left out" in notice

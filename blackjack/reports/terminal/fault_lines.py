@@ -1,4 +1,4 @@
-"""Faults in plain words."""
+"""Faults as lines of text, for the dashboard, the log and the final report."""
 
 from collections import defaultdict
 from collections.abc import Sequence
@@ -6,6 +6,7 @@ from collections.abc import Sequence
 from blackjack.terminal.lines import BAD, CAUTION, FAINT, STRONG, Line, heading, shortened
 from blackjack.terminal.look import Look
 from blackjack.text import counted
+from blackjack.tournament.formats import Format
 from blackjack.tournament.matches import Offence
 
 _NAME_WIDTH = 40
@@ -22,22 +23,21 @@ def fault_line(offence: Offence, look: Look, name_width: int = _NAME_WIDTH) -> L
     return name + f" {look.text(offence.fault.message)}" + Line(match, FAINT)
 
 
-def fault_news(offence: Offence, look: Look, is_bench: bool) -> Line:
-    label = _verdict(is_bench) if offence.disqualifies else "Forgiven"
+def fault_news(offence: Offence, look: Look, run_format: Format) -> Line:
+    label = _verdict(run_format) if offence.disqualifies else "Forgiven"
     return Line(f"{label}: ") + fault_line(offence, look)
 
 
-def _verdict(is_bench: bool) -> str:
-    """A bench is no contest to be put out of."""
-    return "Faulted" if is_bench else "Disqualified"
+def _verdict(run_format: Format) -> str:
+    return "Disqualified" if run_format.has_matches else "Faulted"
 
 
-def fault_report(offences: Sequence[Offence], look: Look, is_bench: bool) -> list[Line]:
-    """Why anyone was disqualified, and what was forgiven. Each part ends in an empty line."""
+def fault_report(offences: Sequence[Offence], look: Look, run_format: Format) -> list[Line]:
+    """List the faults that disqualified, then the forgiven ones. Each list ends in a blank line."""
     by_match = sorted(offences, key=lambda offence: offence.match)
     lines: list[Line] = []
     if disqualifying := [offence for offence in by_match if offence.disqualifies]:
-        lines.append(heading(_verdict(is_bench), look.width))
+        lines.append(heading(_verdict(run_format), look.width))
         for offence in disqualifying:
             lines += _explained(offence, look)
         lines.append(Line())
@@ -59,19 +59,19 @@ def fault_report(offences: Sequence[Offence], look: Look, is_bench: bool) -> lis
 
 def _explained(offence: Offence, look: Look) -> list[Line]:
     lines = fault_line(offence, look).wrap(look.width, indent=2)
-    for index, said in enumerate(_telling_lines(offence.fault.stderr)):
+    for index, text in enumerate(_useful_lines(offence.fault.stderr)):
         label = Line("  stderr: " if index == 0 else " " * 10, FAINT)
-        lines += (label + look.text(said)).cut(2 * look.width).wrap(look.width, indent=10)
+        lines += (label + look.text(text)).cut(2 * look.width).wrap(look.width, indent=10)
     return lines
 
 
-def _telling_lines(stderr: str) -> list[str]:
-    """The last ones that have words in them: not a traceback's carets, nor its stack frames."""
+def _useful_lines(stderr: str) -> list[str]:
+    """Return the last lines that have words in them, without a traceback's stack frames."""
     worded = [line for line in stderr.splitlines() if any(map(str.isalnum, line))]
-    telling = [
+    useful = [
         line
         for line in worded
         if not (line[0].isspace() and line.lstrip().startswith("at "))
         and not line.startswith("Node.js v")
     ]
-    return [" ".join(line.split()) for line in (telling or worded)[-_STDERR_LINES:]]
+    return [" ".join(line.split()) for line in (useful or worded)[-_STDERR_LINES:]]

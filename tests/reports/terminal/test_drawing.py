@@ -3,6 +3,7 @@
 import io
 import random
 import re
+from unittest.mock import patch
 
 import pytest
 from hypothesis import given
@@ -13,11 +14,10 @@ from blackjack.config.settings import Entrant, Settings
 from blackjack.execution.table_view import SeatView, TableView
 from blackjack.faults import Fault, FaultKind
 from blackjack.game.cards import parse_cards
-from blackjack.reports.terminal.final import final_lines
-from blackjack.reports.terminal.frame import Frame
-from blackjack.reports.terminal.kinds import board_for
-from blackjack.reports.terminal.live import Budget
-from blackjack.reports.terminal.plain import Log
+from blackjack.reports.terminal import dashboard
+from blackjack.reports.terminal.dashboard import Budget, Frame
+from blackjack.reports.terminal.log import Log
+from blackjack.reports.watch import board_for, final_report
 from blackjack.runs.progress import Progress
 from blackjack.runs.state import RunState
 from blackjack.terminal.cards import card_faces
@@ -68,9 +68,9 @@ def frame_of(progress, look):
     return look.render(Frame(progress, board).draw(look))
 
 
-def report_of(progress, width=80):
-    look = Look(width)
-    return look.render(final_lines(progress, look))
+def report_of(progress):
+    with patch.object(Look, "of", return_value=Look(80)):
+        return final_report(progress, io.StringIO())
 
 
 @given(
@@ -179,17 +179,17 @@ def test_the_report_tells_forgiven_faults_from_the_others():
         ("TypeError: no\n    at f (a.js:1)\n    at g (a.js:2)\n\nNode.js v20.1.0\n", "TypeError"),
     ],
 )
-def test_the_report_picks_the_telling_lines_of_stderr(stderr, shown):
+def test_the_report_picks_the_useful_lines_of_stderr(stderr, shown):
     fault = Fault(FaultKind.EXITED, 1, "exited", stderr=stderr)
     assert shown in report_of(run_of("round-robin", ["a", "b"], faults={"a": fault}))
 
 
-def test_the_log_tells_each_warning_once():
+def test_the_log_prints_each_warning_once():
     progress, stream = run_of("round-robin", ["a", "b"], 0), io.StringIO()
     log = Log(progress, board_for(progress.state), stream)
     progress.warn("mind \x1b the gap")
-    log.tell_news()
-    log.tell_news()
+    log.print_news()
+    log.print_news()
     assert stream.getvalue() == "Warning: mind \\x1b the gap\n"
 
 
@@ -212,9 +212,11 @@ def test_wrapping_and_cutting_keep_to_the_width(text, width):
     assert cell_len(str(Line(text).fit(width))) == width
 
 
-def test_a_dear_task_is_spaced_out_by_its_cost():
+def test_a_costly_task_is_spaced_out_by_its_cost(monkeypatch):
     now = {"wall": 100.0, "cpu": 0.0}
-    budget = Budget(0.02, lambda: now["wall"], lambda: now["cpu"])
+    monkeypatch.setattr(dashboard, "monotonic", lambda: now["wall"])
+    monkeypatch.setattr(dashboard, "thread_time", lambda: now["cpu"])
+    budget = Budget(0.02)
     assert budget.wait == 0
     with budget.spending():
         now.update(wall=100.5, cpu=0.1)

@@ -1,4 +1,4 @@
-"""Progress as lines for a log: no escape codes, and never so quiet that CI kills the job."""
+"""Progress as plain lines, without escape codes. They come often, so CI does not kill the job."""
 
 from pathlib import Path
 from time import monotonic
@@ -6,8 +6,8 @@ from typing import TextIO
 
 import anyio
 
-from blackjack.reports.terminal.boards import Board
-from blackjack.reports.terminal.faults import fault_news
+from blackjack.reports.terminal.board import Board
+from blackjack.reports.terminal.fault_lines import fault_news
 from blackjack.runs.progress import Progress
 from blackjack.terminal.look import Look, write_or_drop
 from blackjack.text import counted, duration
@@ -17,13 +17,18 @@ _NEWS_INTERVAL = 0.25
 
 
 class Log:
-    def __init__(self, progress: Progress, board: Board, stream: TextIO) -> None:
+    """The log of a run. An `anonymous` one reports no faults, so it names nobody."""
+
+    def __init__(
+        self, progress: Progress, board: Board, stream: TextIO, anonymous: bool = False
+    ) -> None:
+        self._anonymous = anonymous
         self._progress = progress
         self._board = board
         self._stream = stream
         self._look = Look(encoding=stream.encoding or "utf-8")
-        self._warnings_told = 0
-        self._offences_told = len(progress.state.schedule.offences)
+        self._warnings_printed = 0
+        self._offences_printed = len(progress.state.schedule.offences)
         self._last_progress = monotonic()
 
     async def follow(self) -> None:
@@ -32,18 +37,18 @@ class Log:
                 await anyio.sleep(_NEWS_INTERVAL)
                 self.update()
         finally:
-            self.tell_news()
+            self.print_news()
 
-    def tell_start(self, folder: Path) -> None:
-        state = self._progress.state
-        resumed = f", resumed at {self._board.count()}" if state.schedule.played else ""
+    def print_start(self, folder: Path) -> None:
+        board, state = self._board, self._progress.state
+        resumed = f", resumed at {board.count()}" if state.schedule.played else ""
         self._write(
-            f"{self._board.title}: {self._board.plan()}{resumed}. Seed {state.settings.seed}. "
+            f"{board.format.title}: {board.plan()}{resumed}. Seed {state.settings.seed}. "
             f"Stored in {self._look.text(str(folder))}"
         )
 
     def update(self) -> None:
-        self.tell_news()
+        self.print_news()
         if monotonic() - self._last_progress >= _LINE_INTERVAL:
             self._last_progress = monotonic()
             progress = self._progress
@@ -52,40 +57,33 @@ class Log:
             )
             self._write(f"[{duration(progress.elapsed)}] {facts}")
 
-    def tell_news(self) -> None:
-        self.tell_warnings()
-        state = self._progress.state
-        for offence in state.schedule.offences[self._offences_told :]:
-            self._write(self._look.paint(fault_news(offence, self._look, state.bench is not None)))
+    def print_news(self) -> None:
+        self.print_warnings()
+        offences = [] if self._anonymous else self._progress.state.schedule.offences
+        for offence in offences[self._offences_printed :]:
+            self._write(self._look.paint(fault_news(offence, self._look, self._board.format)))
         self.skip_faults()
 
-    def tell_warnings(self) -> None:
-        for warning in self._progress.warnings[self._warnings_told :]:
+    def print_warnings(self) -> None:
+        for warning in self._progress.warnings[self._warnings_printed :]:
             self._write(f"Warning: {self._look.text(warning)}")
-            self._warnings_told += 1
+            self._warnings_printed += 1
 
     def skip_faults(self) -> None:
-        """Those so far need not be told."""
-        self._offences_told = len(self._progress.state.schedule.offences)
+        """Count the faults so far as printed."""
+        self._offences_printed = len(self._progress.state.schedule.offences)
 
     def _write(self, line: str) -> None:
         write_or_drop(self._stream, line + "\n")
 
 
-class NamelessLog(Log):
-    """It tells of no fault, so it names nobody."""
-
-    def tell_news(self) -> None:
-        self.tell_warnings()
-
-
 def percent_done(progress: Progress) -> str:
-    """Rounded down, so that 100% means done."""
+    """Return the share that is done, rounded down so that 100% means finished."""
     return f"{int(progress.fraction_done * 100)}%"
 
 
 def progress_facts(progress: Progress) -> list[str]:
-    """The most wanted first."""
+    """Return the time left, the speed and the counts, the most useful first."""
     left = progress.seconds_left
     rate = progress.hands_per_second
     return [

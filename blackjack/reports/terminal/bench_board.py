@@ -1,4 +1,4 @@
-"""A bench: each edge beside the best chart's, what cannot be told apart, habits and gates."""
+"""The board of a bench: each edge beside the best chart's, and then habits and gates."""
 
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
@@ -7,8 +7,8 @@ from blackjack.odds.decisions import COUNTER_NOTE
 from blackjack.odds.figures import percent
 from blackjack.odds.summary import Estimate
 from blackjack.odds.values import best_edge
-from blackjack.reports.terminal.boards import Board
-from blackjack.reports.terminal.skill import skill_columns, skill_legend
+from blackjack.reports.columns import EDGE, Row
+from blackjack.reports.terminal.board import DECORATION, Board
 from blackjack.runs.bench_schedule import BenchEntrant, StoppedBy
 from blackjack.runs.profiles import AnswerTimes
 from blackjack.runs.results import BenchStanding, bench_results_of
@@ -28,7 +28,6 @@ from blackjack.terminal.lines import (
 )
 from blackjack.terminal.look import Look
 from blackjack.text import counted
-from blackjack.tournament.standings import Standing
 
 _NAME_WIDTH = 40
 _PLOT_WIDTH = 21
@@ -36,8 +35,6 @@ _BAR_WIDTH = 10
 
 
 class BenchBoard(Board):
-    title = "Bench"
-
     def __init__(self, state: RunState) -> None:
         super().__init__(state)
         assert state.bench
@@ -53,18 +50,17 @@ class BenchBoard(Board):
         done = sum(lane.stopped_by is not None for lane in lanes)
         return f"{done:,} of {counted(len(lanes), 'player')} done"
 
-    def sample(self) -> None:
-        self._rows = self._bench.standings()
+    def latest(self, look: Look, width: int, height: int) -> list[Line]:
+        """Draw nothing: a game that is played alone has no winner."""
+        return []
 
     def live(self, look: Look, width: int, height: int) -> list[Line]:
-        rows = self._rows[: max(0, height - 3)]
-        note = f"first {len(rows)} of {len(self._rows):,}" if len(rows) < len(self._rows) else ""
+        rows, note = self.first_rows(height - 3)
         return [heading("Edges", width, note), *self._table(rows, look, width)][:height]
 
     def final(self, look: Look) -> list[Line]:
         rows = bench_results_of(self.state).standings
-        lines = self._table(self._rows, look, look.width)
-        lines += skill_legend(list(self.state.skills.values()), look)
+        lines = self._table(self.rows, look, look.width) + self.legend(look)
         notes = [*_too_close(rows, look), *self._caveats(rows, look)]
         if notes:
             lines += [Line(), *(line for note in notes for line in note.wrap(look.width, 2))]
@@ -85,7 +81,7 @@ class BenchBoard(Board):
         if not self._bench.finished:
             return Line(f"Not finished: {self.count()}.", STRONG)
         if not (winners := self._bench.winners()):
-            return Line("Nobody wins: each faulted, or played too little to have an edge.", STRONG)
+            return Line("Nobody wins: each player faulted, or played too few hands.", STRONG)
         edge = self.state.skills[winners[0]].edge
         assert edge
         names = Line(", ").join(_name(name, look) for name in winners)
@@ -95,30 +91,26 @@ class BenchBoard(Board):
             + f", {percent(edge.value)} ({percent(edge.low)} to {percent(edge.high)})"
         )
 
-    def _table(self, rows: Sequence[Standing], look: Look, width: int) -> list[Line]:
-        """Its first row is the best chart, to measure the others by."""
-        lanes = [self._bench.lanes[row.name] for row in rows]
-        skills = [lane.profile.skill for lane in lanes]
-        edges = [skill.edge for skill in skills]
-        ranked = [None if row.disqualified else e for row, e in zip(rows, edges, strict=True)]
-
-        names = [Line(look.text(row.name), BAD if row.disqualified else STRONG) for row in rows]
+    def _table(self, rows: Sequence[Row], look: Look, width: int) -> list[Line]:
+        """Draw the standings, under a first row that gives the best chart's edge."""
+        edges = [row.skill.edge for row in rows]
+        standings = [row.standing for row in rows]
+        ranked = [None if row.standing.disqualified else row.skill.edge for row in rows]
+        names = [Line(look.text(s.name), BAD if s.disqualified else STRONG) for s in standings]
         gaps = [Line(percent(edge.value - self._best) if edge else "") for edge in edges]
-        edge, chips, hands = skill_columns(skills, look)
+        statuses = [_status(self._bench.lanes[row.name]) for row in rows]
+
+        figures = self.figure_columns(rows, look)
+        edge = figures.pop(EDGE.key)
         best = Line(percent(self._best), FAINT).fit(max(edge.width, len("+0.00%")))
-
-        def under(first: Line, column: Column, spare: int) -> Column:
-            return replace(column, cells=[first, *column.cells], spare=spare)
-
         columns = [
-            Column("#", [Line(), *(Line(str(row.rank), FAINT) for row in rows)]),
+            Column("#", [Line(), *(Line(str(each.rank), FAINT) for each in standings)]),
             Column("Player", [Line("best chart", FAINT), *names], names=True),
-            under(best, edge, spare=0),
-            Column("Against best", [Line(), *gaps], spare=5),
-            Column("", _plots(ranked, self._best), right=False, spare=4),
-            under(Line(), chips, spare=2),
-            under(Line(), hands, spare=3),
-            Column("", [Line(), *map(_status, lanes)], right=False, spare=1),
+            Column(edge.title, [best, *edge.cells]),
+            Column("Against best", [Line(), *gaps], spare=DECORATION + 1),
+            Column("", _plots(ranked, self._best), right=False, spare=DECORATION),
+            *(replace(column, cells=[Line(), *column.cells]) for column in figures.values()),
+            Column("", [Line(), *statuses], right=False, spare=1),
         ]
         return grid(columns, width)
 
@@ -131,8 +123,8 @@ class BenchBoard(Board):
         if short := sum(row.stopped_by is StoppedBy.MAX_ROUNDS for row in rows):
             limit = counted(self._bench.plan.max_rounds, "round")
             yield Line(
-                f"{counted(short, 'player')} reached the limit of {limit} before the precision. "
-                "Raise --max-rounds to know more.",
+                f"{counted(short, 'player')} reached the limit of {limit} before the edge was "
+                "precise enough. For a narrower interval, raise --max-rounds.",
                 CAUTION,
             )
 
@@ -143,11 +135,11 @@ class BenchBoard(Board):
         if row.restarts:
             facts.append(f"went broke and was restarted {counted(row.restarts, 'time')}")
         title = _name(row.name, look) + Line(f"  {', '.join(facts)}", FAINT)
-        texts = [habit.text for habit in row.habits] or ["never departs from the best chart"]
+        texts = [habit.text for habit in row.habits] or ["always plays as the best chart does"]
         lines = [title, *(Line(f"  {text}") for text in texts)]
         if rest := profile.habits(None)[len(row.habits) :]:
-            points = 100 * sum(habit.cost for habit in rest)
-            more = f"  and {len(rest):,} more, {points:.2f} in all; --html marks each on a chart"
+            cost = sum(habit.cost for habit in rest)
+            more = f"  and {len(rest):,} more, {cost:.2%} in all; --html marks each on a chart"
             lines.append(Line(more, FAINT))
         return [part for line in lines for part in line.wrap(look.width, indent=4)]
 
@@ -166,7 +158,7 @@ def _status(lane: BenchEntrant) -> Line:
 
 
 def _plots(edges: Sequence[Estimate | None], best: float) -> list[Line]:
-    """Each interval on one scale, after a line that has only the best chart's mark."""
+    """Draw each interval on one scale, after a first line with only the best chart's mark."""
     values = [best, *(edge.value for edge in edges if edge)]
     margin = max((max(values) - min(values)) / 10, 0.005)
     low, high = min(values) - margin, max(values) + margin
@@ -186,7 +178,7 @@ def _plots(edges: Sequence[Estimate | None], best: float) -> list[Line]:
 
 
 def _too_close(rows: Sequence[BenchStanding], look: Look) -> Iterator[Line]:
-    """One line for each run of neighbours. Its two ends may well differ."""
+    """Yield a line for each chain of neighbours whose edges are too close to tell apart."""
     chain: list[Line] = []
     for row in rows:
         chain.append(_name(row.name, look))

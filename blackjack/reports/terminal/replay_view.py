@@ -1,18 +1,26 @@
-"""A stored match, hand by hand. Cards are written as the protocol writes them."""
+"""What `replay` prints: one stored match hand by hand, or the list of one entrant's matches.
+
+Cards are written as the protocol writes them.
+"""
 
 import shlex
 from collections.abc import Iterator, Sequence
 
+from blackjack.execution.jobs import Record
 from blackjack.faults import TRANSCRIPT_TITLE, Fault
 from blackjack.game.cards import CARD_TEXT, is_red
 from blackjack.game.rules import RuleSet
 from blackjack.game.table import DOUBLE, HIT, STAND, SURRENDER, Move, Result
-from blackjack.odds.figures import percent
+from blackjack.odds.decisions import COUNTER_NOTE
+from blackjack.odds.figures import edge_parts, percent
 from blackjack.odds.states import HANDS, RANK_OF, state_of
 from blackjack.odds.values import best_values
 from blackjack.process.program import Program
+from blackjack.reports.terminal.fault_lines import fault_report
+from blackjack.runs.history import History
 from blackjack.runs.replay import Feed, PlayedHand, PlayedRound, StoredMatch
 from blackjack.terminal.cards import hand_value
+from blackjack.terminal.grid import Column, grid
 from blackjack.terminal.lines import (
     BAD,
     CAUTION,
@@ -26,6 +34,7 @@ from blackjack.terminal.lines import (
 )
 from blackjack.terminal.look import Look
 from blackjack.text import counted
+from blackjack.tournament.matches import Verdict
 
 _NAME_WIDTH = 24
 _PLAY_WIDTH = 38
@@ -58,7 +67,7 @@ def replay_lines(match: StoredMatch, only_round: int | None, look: Look) -> Iter
 
 
 def _fitted(line: Line, look: Look) -> list[Line]:
-    """Only a narrow terminal breaks a line: in a file, a hand stays whole for grep."""
+    """Wrap a line only for a narrow terminal. In a file, a hand stays on one line for grep."""
     is_whole = line.width <= look.width or look.width >= Look().width
     return [line] if is_whole else line.wrap(look.width, indent=6)
 
@@ -103,7 +112,7 @@ def _hand(hand: PlayedHand, up_card: int, rules: RuleSet, play_width: int) -> Li
 
 
 def _moves(hand: PlayedHand) -> list[tuple[int, Move]]:
-    """Each move, with how many cards the hand held when it was made."""
+    """Return each move, with the number of cards that the hand held when it was made."""
     size = len(hand.cards)
     moves = [(held, HIT) for held in range(2, size)]
     if hand.last_move is DOUBLE:
@@ -148,11 +157,11 @@ def _ending(match: StoredMatch, names: Sequence[str], look: Look) -> Iterator[Li
     if verdict.winner and verdict.decided_by:
         yield Line(f"{look.text(verdict.winner)} wins {verdict.decided_by.phrase}.", STRONG)
     elif not match.job.is_solo:
-        yield Line("Nobody wins: each faulted, or was disqualified later.", STRONG)
+        yield Line("Nobody wins: each player faulted, or was disqualified later.", STRONG)
 
 
 def feed_advice(feed: Feed, program: Program, replay_command: str, restarts: int) -> str:
-    """How to give a player these lines, and what a pipe cannot give it."""
+    """Explain how to give a player its input again, and what a pipe cannot give it."""
     environment = [f"{name}={value}" for name, value in program.env.items()]
     words = [*(["env", *environment] if environment else []), *program.argv, *feed.arguments]
     lines = [
@@ -173,6 +182,100 @@ def feed_advice(feed: Feed, program: Program, replay_command: str, restarts: int
     lines += [
         f"It was sent SIGUSR1 {counted(len(feed.signals), 'time')}, {which}just before "
         f"{'line' if len(shown) == 1 else 'lines'} {places}.",
-        "A pipe carries no signals, so a player that heeds them may now answer differently.",
+        "A pipe carries no signals, so a player that handles them may now answer differently.",
     ]
     return "\n".join(lines)
+
+
+def history_lines(history: History, command: str, look: Look) -> Iterator[Line]:
+    """List an entrant's matches, faults and habits. `command` and a number replay a match."""
+    schedule, name = history.state.schedule, history.name
+    (standing,) = (row for row in schedule.standings() if row.name == name)
+    place = f"rank {standing.rank:,}{'' if schedule.finished else ' so far'}"
+    title = shortened(look.text(name), look.width // 2)
+    yield heading(title, look.width, "" if standing.disqualified else place)
+    if not history.verdicts:
+        yield Line("It has not finished a game yet.")
+        return
+    yield from grid(_columns(history, look), look.width)
+    yield Line()
+    yield from fault_report(standing.offences, look, history.state.settings.format)
+    for line in _skill(history, look):
+        yield from line.wrap(look.width, indent=4)
+    yield Line(f"To see a match hand by hand: {look.text(command)} {_suggested_match(history)}")
+
+
+def _columns(history: History, look: Look) -> list[Column]:
+    name, verdicts = history.name, history.verdicts
+    records = [history.records.get(verdict.id) for verdict in verdicts]
+    numbers = Column("Match", [Line(str(verdict.id)) for verdict in verdicts])
+    by_edge = history.state.settings.decide_by == "edge"  # the deciding figure is left out last
+    figures = [
+        Column("Chips", [_chips(name, record) for record in records], spare=3 if by_edge else 1),
+        Column("Edge", [_edges(name, record) for record in records], spare=2),
+    ]
+    if not history.state.settings.format.has_matches:
+        hands = [Line(f"{record.hands:,}" if record else "") for record in records]
+        return [numbers, Column("Hands", hands), *figures]
+    opponents = [Line(look.text(_opponent(name, verdict))) for verdict in verdicts]
+    results = [_result(name, verdict) for verdict in verdicts]
+    return [
+        numbers,
+        Column("Against", opponents, names=True),
+        Column("Result", results, right=False),
+        *figures,
+    ]
+
+
+def _opponent(name: str, verdict: Verdict) -> str:
+    empty = "(nobody)" if verdict.decided_by else "(not known yet)"
+    return next((other for other in verdict.players if other and other != name), empty)
+
+
+def _result(name: str, verdict: Verdict) -> Line:
+    if verdict.decided_by is None:
+        return Line("not played yet", FAINT)
+    word = Line("won", GOOD) if verdict.winner == name else Line("lost", BAD)
+    return word + f" {verdict.decided_by.phrase}"
+
+
+def _chips(name: str, record: Record | None) -> Line:
+    if record is None or not record.hands or record.outcome.scores is None:
+        return Line()
+    return _own_first([f"{chips:,}" for chips in record.outcome.scores], name, record)
+
+
+def _edges(name: str, record: Record | None) -> Line:
+    """Return a match's edges, or nothing after a fault: they then decided nothing."""
+    if record is None or any(record.outcome.faults):
+        return Line()
+    edges = [seat.skill.mean_edge for seat in record.seats]
+    return _own_first(["-" if edge is None else percent(edge) for edge in edges], name, record)
+
+
+def _own_first(by_seat: Sequence[str], name: str, record: Record) -> Line:
+    own, *other = by_seat if record.pairing.players[0] == name else by_seat[::-1]
+    return Line(own) + Line(f" to {other[0]}" if other else "", FAINT)
+
+
+def _skill(history: History, look: Look) -> Iterator[Line]:
+    yield from (Line(note, CAUTION) for note in history.profile.corrections.notes())
+    skill = history.profile.skill
+    if skill.edge is None:
+        return
+    value, half_width = edge_parts(skill.edge)
+    hands = counted(skill.hands, "hand")
+    yield Line(f"Its edge is {value} {look.plus_minus}{half_width} over {hands}, luck taken out.")
+    if habits := history.profile.habits():
+        yield Line("Its costliest habits:")
+        yield from (Line(f"  {habit}") for habit in habits)
+        yield Line(COUNTER_NOTE, FAINT)
+    yield Line()
+
+
+def _suggested_match(history: History) -> int:
+    """Return the match of the entrant's first fault, or else the first that it did not win."""
+    name = history.name
+    faults = [each.match for each in history.state.schedule.offences if each.name == name]
+    lost = [each.id for each in history.verdicts if each.outcome and each.winner != name]
+    return [*faults, *lost, history.verdicts[0].id][0]

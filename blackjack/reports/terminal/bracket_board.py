@@ -1,10 +1,9 @@
-"""A drawn bracket."""
+"""The board of a knockout: the bracket, drawn with lines."""
 
 from math import ceil
 
-from blackjack.reports.bracket_layout import BracketLine, columns_of, section, stage_name
-from blackjack.reports.terminal.matches import MatchBoard
-from blackjack.reports.terminal.standings import final_table
+from blackjack.reports.bracket_layout import BracketPlace, bracket_columns, section, stage_name
+from blackjack.reports.terminal.standings_board import StandingsBoard
 from blackjack.terminal.lines import (
     ACCENT,
     BAD,
@@ -21,15 +20,14 @@ from blackjack.terminal.look import Look
 _JOINT = 4  # cells of a column that are not the name's: " ─┬ "
 _NAME_WIDTH_KEPT = 16  # a bracket is cut into sections before a name is cut shorter than this
 _NAME_WIDTH_MOST = 32
-_MOST_STAGES = 5  # in one section, so that no line runs on for more than a screen
+_MOST_STAGES = 5  # in one section, so that a section is not much taller than a screen
 _LINES_BELOW = 9  # what follows a final bracket: the winner, the seed, the files and a prompt
 
 
-class BracketBoard(MatchBoard):
-    title = "Elimination"
-
+class BracketBoard(StandingsBoard):
     def sample(self) -> None:
-        self._columns = columns_of(self.state.schedule.verdicts())
+        super().sample()
+        self._columns = bracket_columns(self.state.schedule.verdicts())
         self._open = [
             [k // 2 for k in range(0, len(column), 2) if following[k // 2].pending]
             for column, following in zip(self._columns, self._columns[1:], strict=False)
@@ -38,7 +36,7 @@ class BracketBoard(MatchBoard):
         self._longest: int | None = None
 
     def live(self, look: Look, width: int, height: int) -> list[Line]:
-        """As much as fits, around the earliest match that is still open."""
+        """Draw as much as fits, around the earliest match that is still open."""
         total = len(self._open)
         stages = min(total, self._stages_across(look, width), max(2, height - 2).bit_length() - 1)
         current = next((stage for stage, matches in enumerate(self._open) if matches), total - 1)
@@ -46,18 +44,15 @@ class BracketBoard(MatchBoard):
         index = self._open[first][0] >> (stages - 1) if self._open[first] else 0
         parts = len(self._columns[first + stages])
         note = f"part {index + 1} of {parts}" if parts > 1 else ""
-        airy = 2 << stages <= height - 1
+        spaced = 2 << stages <= height - 1
         lines = [heading("Bracket", width, note)]
-        lines += self._draw(first, stages, index, look, width, airy)
+        lines += self._draw(first, stages, index, look, width, spaced)
         if parts > 1 and height - len(lines) >= 2:
             lines += [Line()] * (height - len(lines) > total)
             lines += [self._stage_progress(stage, width) for stage in range(current, total)]
         return lines[:height]
 
-    def final(self, look: Look) -> list[Line]:
-        return final_table(self.state.schedule.standings(), self.state, look)
-
-    def finale(self, look: Look) -> list[Line]:
+    def after_faults(self, look: Look) -> list[Line]:
         total = len(self._open)
         tiers = ceil(total / self._stages_across(look, look.width))
         lines: list[Line] = []
@@ -65,12 +60,12 @@ class BracketBoard(MatchBoard):
         for tiers_left in range(tiers, 0, -1):
             stages = ceil((total - first) / tiers_left)
             parts = len(self._columns[first + stages])
-            airy = parts == 1 and 2 << stages <= look.height - _LINES_BELOW
+            spaced = parts == 1 and 2 << stages <= look.height - _LINES_BELOW
             for index in range(parts):
                 if tiers > 1:
                     title = f"Part {index + 1} of {parts}" if parts > 1 else "Closing stages"
                     lines.append(heading(title, look.width))
-                lines += [*self._draw(first, stages, index, look, look.width, airy), Line()]
+                lines += [*self._draw(first, stages, index, look, look.width, spaced), Line()]
             first += stages
         return lines
 
@@ -91,9 +86,9 @@ class BracketBoard(MatchBoard):
         return (label + bar(done / matches, min(40, width - 32)) + count).cut(width)
 
     def _draw(
-        self, first: int, stages: int, index: int, look: Look, width: int, airy: bool
+        self, first: int, stages: int, index: int, look: Look, width: int, spaced: bool
     ) -> list[Line]:
-        """The stages' names, and a line for each place; if `airy`, one between them as well."""
+        """Draw a section: the stages' names, and a line for each place. `spaced` adds gaps."""
         *columns, (last,) = section(self._columns, first, stages, index)
         name_width = self._longest_name(look)
         score_width = len(f" {self.state.settings.game.chips * 10:,}")
@@ -102,19 +97,19 @@ class BracketBoard(MatchBoard):
         step = max(min(wanted, (width - last_width) // stages), _JOINT + 1)
         with_scores = step == wanted
 
-        rows = [Line()] * ((2 << stages) - 1 if airy else 1 << stages)
+        rows = [Line()] * ((2 << stages) - 1 if spaced else 1 << stages)
         titles = Line()
-        at = list(range(0, len(rows), 2 if airy else 1))
+        at = list(range(0, len(rows), 2 if spaced else 1))
         for depth, places in enumerate(columns):
             cells = [Line(" " * step)] * len(rows)
             pairs = list(zip(at[::2], at[1::2], strict=True))
-            onward = [(top + bottom) // 2 if airy else top for top, bottom in pairs]
+            onward = [(top + bottom) // 2 if spaced else top for top, bottom in pairs]
             for k, (top, bottom) in enumerate(pairs):
                 for row in range(top + 1, bottom):
                     joint = "├ " if row == onward[k] else "│ "
                     cells[row] = Line(" " * (step - 2) + joint, FAINT)
                 for row, place, joint in (
-                    (top, places[2 * k], "┐ " if airy else "┬ "),
+                    (top, places[2 * k], "┐ " if spaced else "┬ "),
                     (bottom, places[2 * k + 1], "┘ "),
                 ):
                     cells[row] = _entry(place, look, step - 2, with_scores) + Line(joint, FAINT)
@@ -129,8 +124,8 @@ class BracketBoard(MatchBoard):
         return [line.cut(width) for line in (titles, *rows)]
 
 
-def _entry(place: BracketLine, look: Look, width: int, with_score: bool) -> Line:
-    """A name, a rule that leads on from it, and its chips."""
+def _entry(place: BracketPlace, look: Look, width: int, with_score: bool) -> Line:
+    """Draw one place: the name, its chips, and the line that leads to the next stage."""
     if place.pending:
         return Line("─" * width, FAINT)
     match = place.match
@@ -146,7 +141,7 @@ def _entry(place: BracketLine, look: Look, width: int, with_score: bool) -> Line
     return (label + Line(" " + "─" * (width - label.width - 1), FAINT)).fit(width)
 
 
-def _last_entry(place: BracketLine, look: Look, width: int) -> Line:
+def _last_entry(place: BracketPlace, look: Look, width: int) -> Line:
     if place.name is None:
         return Line("?" if place.pending else "(nobody)", FAINT)
     if place.match:

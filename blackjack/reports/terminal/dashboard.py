@@ -1,9 +1,21 @@
-"""One picture of a run, laid out for the window: progress, the board, the news and the tables."""
+"""The live dashboard: its layout in the window, and the loop that redraws it.
 
-from blackjack.reports.terminal.boards import Board
-from blackjack.reports.terminal.faults import fault_line
-from blackjack.reports.terminal.floor import Floor
-from blackjack.reports.terminal.plain import percent_done, progress_facts
+It runs in the event loop that also hands out the matches, so it uses only a small share of a core.
+"""
+
+import signal
+from collections.abc import Iterator
+from contextlib import contextmanager
+from time import monotonic, thread_time
+from typing import TextIO
+
+import anyio
+
+from blackjack.execution.table_view import VIEW_INTERVAL
+from blackjack.reports.terminal.board import Board
+from blackjack.reports.terminal.fault_lines import fault_line
+from blackjack.reports.terminal.log import Log, percent_done, progress_facts
+from blackjack.reports.terminal.tables_in_play import TablesInPlay
 from blackjack.runs.progress import Progress
 from blackjack.terminal.lines import (
     ACCENT,
@@ -18,26 +30,78 @@ from blackjack.terminal.lines import (
     side_by_side,
 )
 from blackjack.terminal.look import Look
+from blackjack.terminal.screen import Screen, picture_of, suspend
 from blackjack.text import counted, duration
 
-_WIDE = 116  # from here on the news stands beside the board
-_TALL = 30  # from here on there are empty lines between the parts
+_WIDE = 116  # from this width on, the news stands beside the board
+_TALL = 30  # from this height on, there are empty lines between the parts
 _LEAST_BOARD = 11
 _WIDEST_BOARD = 130
 _LEAST_BAR = 6
 _GAP = 3
+_DRAWING_SHARE, _SAMPLING_SHARE = 0.025, 0.012  # of one core
+
+
+async def show_dashboard(progress: Progress, board: Board, log: Log, stream: TextIO) -> None:
+    """Redraw the dashboard until cancelled. While the run is in the background, print the log."""
+    screen, frame = Screen(stream), Frame(progress, board)
+    drawing, sampling = Budget(_DRAWING_SHARE), Budget(_SAMPLING_SHARE)
+    handled = [signal.SIGWINCH, signal.SIGCONT]
+    if signal.getsignal(signal.SIGTSTP) is not signal.SIG_IGN:
+        handled.append(signal.SIGTSTP)
+    with anyio.open_signal_receiver(*handled) as signals:
+        try:
+            while True:
+                if screen.in_foreground:
+                    if not sampling.wait:
+                        with sampling.spending():
+                            board.sample()
+                    look = Look.of(stream)
+                    with drawing.spending():
+                        picture = picture_of(frame.draw(look), look)
+                    log.skip_faults()
+                    # A terminal that is slow, or held by Ctrl-S, must not block the matches.
+                    await anyio.to_thread.run_sync(screen.show, picture)
+                else:
+                    screen.give_back()
+                    log.update()
+                with anyio.move_on_after(max(VIEW_INTERVAL, drawing.wait)):
+                    if await anext(signals) == signal.SIGTSTP:
+                        screen.give_back()
+                        suspend()
+        finally:
+            screen.give_back()
+            log.print_warnings()  # they would vanish with the screen
+
+
+class Budget:
+    """A limit on how often a task runs, so that it uses at most `share` of a core."""
+
+    def __init__(self, share: float) -> None:
+        self._share = share
+        self._next_start = monotonic()
+
+    @property
+    def wait(self) -> float:
+        return max(0.0, self._next_start - monotonic())
+
+    @contextmanager
+    def spending(self) -> Iterator[None]:
+        began, cpu_before = monotonic(), thread_time()
+        yield
+        self._next_start = began + (thread_time() - cpu_before) / self._share
 
 
 class Frame:
-    """The board must have been sampled."""
+    """One picture of a run: its progress, the sampled board, the news and the tables in play."""
 
     def __init__(self, progress: Progress, board: Board) -> None:
         self._progress = progress
         self._board = board
-        self._floor = Floor(progress)
+        self._tables = TablesInPlay(progress)
 
     def draw(self, look: Look) -> list[Line]:
-        """No more lines than the window has, and none wider."""
+        """Return lines that fit the window, in both height and width."""
         width, height = look.width, look.height
         space = [Line()] * (height >= _TALL)
         header = [self._title(width), self._meter(width)][-height:] + space
@@ -51,7 +115,7 @@ class Frame:
         board_height = len(self._board.live(look, board_width, board_height))
         if wide:
             board_height = min(room, max(_LEAST_BOARD, board_height))
-        tables = self._floor.draw(look, width, room - board_height)
+        tables = self._tables.draw(look, width, room - board_height)
         room -= len(tables)
 
         top = self._board.live(look, board_width, room)
@@ -68,7 +132,7 @@ class Frame:
 
     def _title(self, width: int) -> Line:
         progress = self._progress
-        title = Line(self._board.title, f"{STRONG} {ACCENT}") + f"  {self._board.count()}"
+        title = Line(self._board.format.title, f"{STRONG} {ACCENT}") + f"  {self._board.count()}"
         facts = [
             counted(len(progress.in_play), "table"),
             duration(progress.elapsed),
@@ -80,7 +144,7 @@ class Frame:
     def _meter(self, width: int) -> Line:
         progress = self._progress
         percent = Line(f"{percent_done(progress):>4} ", STRONG)
-        # Of a fixed width, so that the bar does not breathe as the figures change.
+        # The width is fixed, so that the bar keeps its length when the figures change.
         wanted = 43 if width < _WIDE else 74 if progress.matches_reused else 58
         facts_width = min(wanted, max(width - percent.width - _LEAST_BAR, 0))
         facts = _as_many_as_fit(progress_facts(progress), facts_width)
@@ -88,7 +152,7 @@ class Frame:
         return meter + " " + percent + facts.fit(facts_width, right=True)
 
     def _news(self, look: Look, width: int, height: int) -> list[Line]:
-        """The latest warnings and faults. Each is wrapped if there is room, and cut if not."""
+        """Draw the latest warnings and faults. Each is wrapped if there is room, and cut if not."""
         warnings = [
             Line(f"Warning: {look.text(warning)}", CAUTION)
             for warning in self._progress.warnings[::-1][: max(1, height // 3)]

@@ -196,7 +196,8 @@ def test_the_map_and_its_lookup_tell_of_matches_that_were_not_played(show, tmp_p
     options = {"repeats": True, "matches": 50, "faulty": CLASS[3:6]}
     report = read_report(stored_run(tmp_path / "run", "round-robin", CLASS[:33], **options))
     names = [player.name for player in report.players]
-    cells = [[names.index(name) for name in verdict.players] for verdict in report.verdicts]
+    verdicts = list(report.state.schedule.verdicts())
+    cells = [[names.index(name) for name in verdict.players] for verdict in verdicts]
     shown = show(html_report(report)).evaluate(
         """(cells) => cells.map(([row, column]) => {
             const [first, second] = document.querySelectorAll(".lookup select");
@@ -209,8 +210,8 @@ def test_the_map_and_its_lookup_tell_of_matches_that_were_not_played(show, tmp_p
         })""",
         cells,
     )
-    assert {None, "forfeit", "chips"} <= {verdict.decided_by for verdict in report.verdicts}
-    for verdict, (sentence, mark) in zip(report.verdicts, shown, strict=True):
+    assert {None, "forfeit", "chips"} <= {verdict.decided_by for verdict in verdicts}
+    for verdict, (sentence, mark) in zip(verdicts, shown, strict=True):
         if verdict.winner:
             (loser,) = set(verdict.players) - {verdict.winner}
             assert sentence.startswith(f"{verdict.winner} beat {loser} {verdict.decided_by.phrase}")
@@ -236,7 +237,7 @@ def test_a_bracket_shows_every_match_once(show, tmp_path, entrants, matches):
         ])""")
     assert sorted(drawn) == [
         [verdict.id, sorted(filter(None, verdict.players)), verdict.winner]
-        for verdict in report.verdicts
+        for verdict in report.state.schedule.verdicts()
     ]
 
 

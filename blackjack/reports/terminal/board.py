@@ -1,0 +1,118 @@
+"""The base of the boards. A board is the part of the display that depends on the run's `Layout`."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Sequence
+from itertools import islice
+
+from blackjack.reports.columns import ReportColumn, Row, rows_of, shown_columns
+from blackjack.runs.state import RunState
+from blackjack.terminal.grid import Column
+from blackjack.terminal.lines import FAINT, GOOD, STRONG, WINNER, Line, ends, heading, shortened
+from blackjack.terminal.look import Look
+from blackjack.text import counted
+from blackjack.tournament.matches import DecidedBy, Outcome, Pairing
+
+DECORATION = 100
+"""The `spare` of a bar or a plot: a narrow window leaves it out before any of the figures."""
+
+_WINNER_NAME_WIDTH = 60
+
+
+class Board(ABC):
+    """A drawing of who is ahead. Call `sample` before `live` or `final`."""
+
+    def __init__(self, state: RunState) -> None:
+        self.state = state
+        self.format = state.settings.format
+
+    def sample(self) -> None:
+        """Read from the state what is to be drawn. If this is slow, it is called less often."""
+        self.rows = rows_of(self.state)
+
+    @abstractmethod
+    def live(self, look: Look, width: int, height: int) -> list[Line]:
+        """Draw the board for the dashboard, in at most `height` lines. This must be quick."""
+
+    @abstractmethod
+    def final(self, look: Look) -> list[Line]:
+        """Draw the whole result for the final report."""
+
+    def after_faults(self, look: Look) -> list[Line]:
+        """Draw the part of the final report that must stay on screen after a long fault list."""
+        return []
+
+    def plan(self) -> str:
+        """Describe what is to be played."""
+        entrants = counted(len(self.state.settings.entrants), "entrant")
+        if fillers := len(self.state.schedule.fillers):
+            entrants += f" and {counted(fillers, 'Filler')}"
+        matches = counted(self.state.schedule.total, *self.format.match_nouns)
+        return f"{entrants}, {matches} of {counted(self.state.settings.game.rounds, 'round')}"
+
+    def count(self) -> str:
+        """Describe how much has been played."""
+        schedule = self.state.schedule
+        decided = schedule.total - schedule.undecided
+        return f"{decided:,} of {counted(schedule.total, *self.format.match_nouns)}"
+
+    def latest(self, look: Look, width: int, height: int) -> list[Line]:
+        """Draw the latest results, for which a large window has room."""
+        played = self.state.schedule.played
+        if not played or height < 2:
+            return []
+        newest = islice(reversed(played.values()), height - 1)
+        digits = len(str(self.state.schedule.total))
+        return [heading("Latest results", width)] + [
+            Line(f"{pairing.id:>{digits}} ", FAINT)
+            + _result(pairing, outcome, look, width - digits - 1)
+            for pairing, outcome in newest
+        ]
+
+    def conclusion(self, look: Look) -> Line:
+        winners = self.state.schedule.winners()
+        if not self.state.schedule.finished:
+            return Line("No winner yet.", STRONG)
+        if not winners:
+            return Line("Nobody won: faults put every player out.", STRONG)
+        names = (Line(shortened(look.text(name), _WINNER_NAME_WIDTH), WINNER) for name in winners)
+        label = "Winner: " if len(winners) == 1 else "Joint winners: "
+        return Line(label, STRONG) + Line(", ").join(names)
+
+    def figure_columns(self, rows: Sequence[Row], look: Look) -> dict[str, Column]:
+        """Return the columns that all reports share, by key."""
+        return {
+            column.key: Column(column.title, _cells(column, rows, look), spare=column.priority)
+            for column in shown_columns(self.format)
+        }
+
+    def first_rows(self, count: int) -> tuple[list[Row], str]:
+        """Return the top rows, and a note for the heading if that leaves some out."""
+        rows = self.rows[: max(0, count)]
+        return rows, f"first {len(rows)} of {len(self.rows):,}" if count < len(self.rows) else ""
+
+    def legend(self, look: Look) -> list[Line]:
+        if not any(row.skill.edge for row in self.rows):
+            return []
+        edge = "Edge: a flat bet's return with the luck taken out."
+        return Line(f"{edge} {look.plus_minus} is a 95% interval.", FAINT).wrap(look.width)
+
+
+def _result(pairing: Pairing, outcome: Outcome, look: Look, width: int) -> Line:
+    names = [shortened(look.text(name), max(4, width // 2 - 3)) for name in pairing.players]
+    if outcome.winner is None:
+        return Line(f"{names[0]} and {names[1]} both faulted").cut(width)
+    winner, loser = outcome.winner, 1 - outcome.winner
+    how = outcome.decided_by.phrase
+    if outcome.scores and outcome.decided_by is DecidedBy.CHIPS:
+        how = f"{outcome.scores[winner]:,} to {outcome.scores[loser]:,}"
+    return ends(Line(names[winner], GOOD) + f" beat {names[loser]}", Line(how, FAINT), width)
+
+
+def _cells(column: ReportColumn, rows: Sequence[Row], look: Look) -> list[Line]:
+    """Return a column's cells. Half-widths are padded, so that the values line up."""
+    figures = [column.figure(row) for row in rows]
+    width = max((len(figure.half_width) for figure in figures), default=0)
+    return [
+        Line(look.text(text)) + Line(f" {look.plus_minus}{half:<{width}}" if half else "", FAINT)
+        for _, text, half in figures
+    ]
