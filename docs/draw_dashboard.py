@@ -1,6 +1,6 @@
 """Makes docs/dashboard.svg from a real run:  .venv/bin/python -m docs.draw_dashboard
 
-It plays examples/players.toml on a pseudo-terminal, and draws the screen late in the run. Rules and
+It plays examples/players.toml on a pseudo-terminal, and draws the screen late in the run. Lines and
 blocks are drawn as shapes and each letter is placed, so any monospaced font will do.
 """
 
@@ -89,8 +89,8 @@ def svg_of(screen):
     )
 
 
-def appeal(text):
-    """Cards on every table matter most, and then being late in the run."""
+def score(text):
+    """Score a screen: first by the tables that show cards, then by how late in the run it is."""
     percent = re.search(r"(\d+)%", text)
     return len(re.findall(r"Dealer +\w*[♥♦♣♠]", text)), int(percent[1]) if percent else 0
 
@@ -101,7 +101,7 @@ def main():
     def look_until_the_end():
         nonlocal best, picture
         is_whole = terminal.output.endswith(b"\x1b[H")
-        if is_whole and (now := appeal(terminal.text)) > best:
+        if is_whole and (now := score(terminal.text)) > best:
             best, picture = now, svg_of(terminal.screen)
         return terminal.process.poll() is not None
 
