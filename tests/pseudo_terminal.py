@@ -105,17 +105,17 @@ class Terminal:
 
     @property
     def text(self):
-        """What is on the screen."""
+        """The text on the screen."""
         return "\n".join(self.lines)
 
     @property
     def history(self):
-        """What has scrolled off the screen, and what is on it."""
+        """The text that has scrolled off the screen, followed by the text on it."""
         return "\n".join([*self.screen.scrollback, *self.lines])
 
     @property
     def is_restored(self):
-        """Whether the normal screen is shown, with a cursor."""
+        """True if the normal screen is shown, with a cursor."""
         return self.screen.normal is None and not self.screen.cursor.hidden
 
     def type(self, keys):
@@ -140,7 +140,7 @@ class Terminal:
         return self.process.returncode
 
     def _read(self):
-        """Up to a pause, so that a frame is seldom seen half drawn."""
+        """Read until the output pauses, so that a frame is seldom seen half drawn."""
         data = b""
         with suppress(OSError):  # how Linux reports that the other end is closed
             while len(data) < 1 << 20 and select.select([self._master], [], [], 0.03)[0]:

@@ -1,4 +1,4 @@
-"""Playing cards, a line high or as faces."""
+"""Playing cards, drawn in one line of text or as pictures of their faces."""
 
 from blackjack.game.cards import RANK_LETTERS, is_red, suit_of, value_of
 from blackjack.game.hands import is_natural, total
@@ -9,14 +9,14 @@ _SUITS = "♥♦♣♠"
 _PAPER, _BACK = "grey100", "dodger_blue3"
 
 
-def card_row(cards: bytes, hidden: int = 0) -> Line:
-    """`K♥ 7♠`, and then `hidden` cards face down."""
+def card_row(cards: bytes | bytearray, hidden: int = 0) -> Line:
+    """Draw cards in one line, as `K♥ 7♠`, followed by `hidden` cards face down."""
     faces = [Line(_rank(card) + _SUITS[suit_of(card)], _ink(card)) for card in cards]
     return Line(" ").join(faces + [Line("░░", f"{_PAPER} on {_BACK}")] * hidden)
 
 
 def card_faces(cards: bytes, look: Look, height: int, width: int, hidden: int = 0) -> list[Line]:
-    """Faces 3, 5 or 7 lines high. They narrow to fit `width`, and at last give way to a row."""
+    """Draw cards 3, 5 or 7 lines high, narrowed to fit. If they cannot fit, use `card_row`."""
     solid = bool(look.colours and look.unicode)
     least, most = (3, 3 + solid) if height == 3 else (2, 2 * height - 5)
     count = len(cards) + hidden
@@ -29,11 +29,11 @@ def card_faces(cards: bytes, look: Look, height: int, width: int, hidden: int = 
 
 
 def hand_value(cards: bytes) -> str:
-    """`17`, `bust 24` or `blackjack`."""
+    """Describe a hand as `17`, `bust 24` or `blackjack`."""
     if is_natural(cards):
         return "blackjack"
-    points = total(cards)
-    return f"bust {points}" if points > 21 else str(points) if cards else ""
+    value = total(cards)
+    return f"bust {value}" if value > 21 else str(value) if cards else ""
 
 
 def _rank(card: int) -> str:
@@ -45,7 +45,7 @@ def _ink(card: int) -> str:
 
 
 def _face(card: int | None, width: int, height: int, solid: bool) -> list[Line]:
-    """Without colour to make it `solid`, it has an outline."""
+    """Draw one card, or its back for None. It is filled with colour if `solid`, else outlined."""
     if card is None:
         inside = [Line("░" * width, f"{_PAPER} on {_BACK}")] * (height - 2)
     else:
@@ -57,7 +57,7 @@ def _face(card: int | None, width: int, height: int, solid: bool) -> list[Line]:
             rows = [top, *blank, f"{suit:^{width}}", *blank, bottom]
         inside = [Line(row, f"bold {_ink(card)}") for row in rows]
     if solid:
-        edge = _BACK if card is None else _PAPER
-        return [Line("▄" * width, edge), *inside, Line("▀" * width, edge)]
+        border = _BACK if card is None else _PAPER
+        return [Line("▄" * width, border), *inside, Line("▀" * width, border)]
     rule = "─" * width
     return [Line(f"╭{rule}╮"), *(Line("│") + row + "│" for row in inside), Line(f"╰{rule}╯")]

@@ -1,4 +1,7 @@
-"""A table that gives up its least needed columns, and then cuts names, to fit a width."""
+"""The one table layout. To fit a width, it drops optional columns and then shortens names.
+
+rich's `Table` cannot drop columns, and takes 30 times the CPU: too much for a dashboard's frame.
+"""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -6,12 +9,15 @@ from dataclasses import dataclass
 from blackjack.terminal.lines import FAINT, Line, shortened, width_of
 
 _GAP = 2
-_NAME_WIDTH_KEPT = 20  # columns go before a name is cut shorter than this
+_NAME_WIDTH_KEPT = 20  # drop columns before cutting a name shorter than this
 
 
 @dataclass(frozen=True)
 class Column:
-    """The highest `spare` is left out first, and 0 never. One column of a grid holds `names`."""
+    """A column of a table. One column in each table holds the `names`, which may be shortened.
+
+    The column with the highest `spare` is dropped first. One with 0 is never dropped.
+    """
 
     title: str
     cells: Sequence[Line]
@@ -25,7 +31,7 @@ class Column:
 
 
 def grid(columns: Sequence[Column], width: int) -> list[Line]:
-    """The titles and then the rows. A spare column with nothing in it is left out."""
+    """Return the line of titles and then the rows. Leave out spare columns that are empty."""
     shown = [(c, c.width) for c in columns if not c.spare or any(cell.width for cell in c.cells)]
     longest_name = max((need for column, need in shown if column.names), default=0)
 
@@ -33,10 +39,10 @@ def grid(columns: Sequence[Column], width: int) -> list[Line]:
         return width + _GAP - sum(_GAP + (0 if column.names else need) for column, need in shown)
 
     while room_for_names() < min(longest_name, _NAME_WIDTH_KEPT):
-        sparest = max(shown, key=lambda each: each[0].spare)
-        if not sparest[0].spare:
+        least_needed = max(shown, key=lambda each: each[0].spare)
+        if not least_needed[0].spare:
             break
-        shown.remove(sparest)
+        shown.remove(least_needed)
 
     name_width = min(longest_name, max(room_for_names(), 4))
     blocks = [_cells(column, name_width if column.names else need) for column, need in shown]

@@ -1,50 +1,56 @@
 """Styled lines of a known width. Text is never parsed, so a name cannot be taken for markup.
 
-Styles are written as rich spells them, but rich is not needed until a line is shown in colour.
+`Line` does the work of rich's `Text`, which is too slow here: with it a frame of the dashboard
+takes three times the CPU, and a long replay twice. rich does measure emoji and wide scripts, and
+styles are written in its syntax.
 """
 
 import re
-import unicodedata
 from collections.abc import Iterable, Sequence
-from functools import lru_cache
 from itertools import zip_longest
 
 ACCENT, GOOD, BAD, CAUTION, FAINT, STRONG = "cyan", "green", "red", "yellow", "dim", "bold"
 WINNER = "bold yellow"
 
-
-@lru_cache(maxsize=4096)
-def _char_width(char: str) -> int:
-    if unicodedata.category(char) in ("Mn", "Me", "Cf") or "\u1160" <= char <= "\u11ff":
-        return 0
-    return 2 if unicodedata.east_asian_width(char) in "WF" else 1
+# Latin letters, and the signs that we draw with. Text with only these does not load rich.
+_NARROW = re.compile("[ -~\xa0-\xac\xae-\u024f\u2010-\u2027←-⋿─-◼★♠-♧✗\u2800-\u28ff]*")
 
 
 def width_of(text: str) -> int:
-    """In a terminal's cells."""
-    return len(text) if text.isascii() else sum(map(_char_width, text))
+    """Return the number of cells that the text fills on a terminal."""
+    if text.isascii() or _NARROW.fullmatch(text):
+        return len(text)
+    from rich.cells import cell_len
+
+    return cell_len(text)
 
 
-def _head(text: str, width: int) -> str:
-    for index, char in enumerate(text):
-        width -= _char_width(char)
+def _part_that_fits(text: str, width: int, from_end: bool = False) -> str:
+    """Return the longest start or end of the text that fits. No emoji or accent is split."""
+    if text.isascii() or _NARROW.fullmatch(text):
+        return text[max(len(text) - width, 0) :] if from_end else text[: max(width, 0)]
+    from rich.cells import split_graphemes
+
+    graphemes, _ = split_graphemes(text)
+    for start, end, cells in reversed(graphemes) if from_end else graphemes:
+        width -= cells
         if width < 0:
-            return text[:index]
+            return text[end:] if from_end else text[:start]
     return text
 
 
 def shortened(name: str, width: int) -> str:
-    """Cut from the middle, since long names tend to differ at one end or the other."""
+    """Cut out the middle of a name that is too wide. Long names tend to differ at their ends."""
     if width_of(name) <= width:
         return name
     if width < 1:
         return ""
-    tail = _head(name[::-1], (width - 1) // 2)[::-1]
-    return f"{_head(name, width - 1 - width_of(tail))}…{tail}"
+    tail = _part_that_fits(name, (width - 1) // 2, from_end=True)
+    return f"{_part_that_fits(name, width - 1 - width_of(tail))}…{tail}"
 
 
 class Line:
-    """`Line("a", GOOD) + "b"`. Other people's text must come through `Look.text`."""
+    """A line of styled text: `Line("a", GOOD) + "b"`. Pass players' text through `Look.text`."""
 
     __slots__ = ("spans", "width")
 
@@ -67,22 +73,23 @@ class Line:
         return joined
 
     def over(self, base: str) -> "Line":
-        """With `base` as the style wherever its own say nothing."""
+        """Return the line with `base` as its default style. Its own styles take priority."""
         return _line_of(tuple((text, f"{base} {style}") for text, style in self.spans), self.width)
 
     def cut(self, width: int) -> "Line":
+        """Return the line, cut short with `…` if it is wider than `width`."""
         if self.width <= width:
             return self
         kept = Line()
         for text, style in self.spans if width > 0 else ():
-            head = _head(text, width - 1 - kept.width)
+            head = _part_that_fits(text, width - 1 - kept.width)
             if head != text:
                 return kept + Line(f"{head}…", style)
             kept += Line(text, style)
         return kept
 
     def fit(self, width: int, right: bool = False) -> "Line":
-        """Cut or padded to exactly `width`."""
+        """Return the line, cut or padded to exactly `width`."""
         line = self.cut(width)
         if line.width >= width:
             return line
@@ -90,7 +97,7 @@ class Line:
         return padding + line if right else line + padding
 
     def wrap(self, width: int, indent: int = 0) -> list["Line"]:
-        """Broken between words, or within one that is too long. Later lines are indented."""
+        """Break the line between words, or inside a word that is too long. Indent later lines."""
         indent = min(indent, width // 4)
         lines = [Line()]
         gap = Line()
@@ -106,7 +113,7 @@ class Line:
                     lines[-1] += gap
                 gap = Line()
                 while word:
-                    head = _head(word, width - lines[-1].width) or word[0]
+                    head = _part_that_fits(word, width - lines[-1].width) or word[0]
                     lines[-1] += Line(head, style)
                     if word := word[len(head) :]:
                         lines.append(Line(" " * indent))
@@ -120,7 +127,7 @@ def _line_of(spans: tuple[tuple[str, str], ...], width: int) -> Line:
 
 
 def ends(left: Line, right: Line, width: int) -> Line:
-    """One at each end of a line. `right` is left out if both do not fit."""
+    """Put `left` and `right` at the two ends of a line. Leave out `right` if there is no room."""
     if left.width + 1 + right.width > width:
         return left.fit(width)
     return left.fit(width - right.width) + right

@@ -1,4 +1,7 @@
-"""What a stream can show, and lines as text for it."""
+"""What an output stream can show, and how a `Line` becomes text for that stream.
+
+It does not use rich's `Console`, which takes about 50 ms to import, unless there is colour to show.
+"""
 
 import os
 from collections.abc import Callable, Iterable
@@ -16,7 +19,7 @@ _IN_ASCII = str.maketrans("─━│┐┘├┬╭╮╰╯…·★✗●♥♦
 
 @dataclass(frozen=True)
 class Look:
-    """`colours` is rich's name for a colour system, or None for no escape codes at all."""
+    """A stream's size, encoding and colours: rich's name for a colour system, or None."""
 
     width: int = _LOG_WIDTH
     height: int = _LOG_HEIGHT
@@ -25,7 +28,7 @@ class Look:
 
     @classmethod
     def of(cls, stream: TextIO) -> Self:
-        """Off a terminal there is no colour, whatever FORCE_COLOR says."""
+        """Inspect the stream. Only a terminal gets colour, whatever FORCE_COLOR says."""
         encoding = stream.encoding or "utf-8"
         if not stream.isatty():
             return cls(encoding=encoding)
@@ -44,7 +47,7 @@ class Look:
         return "±" if self.unicode else "+/-"
 
     def text(self, theirs: str) -> str:
-        """Other people's text, with whatever this stream cannot or must not show spelled out."""
+        """Make other people's text safe: escape what this stream cannot or must not show."""
         return visible(theirs).encode(self.encoding, "backslashreplace").decode(self.encoding)
 
     def paint(self, line: Line) -> str:
@@ -59,14 +62,14 @@ class Look:
 
 
 def write_or_drop(stream: TextIO, text: str) -> None:
-    """A reader that has left, or a window that was closed, is no reason to stop a run."""
+    """Write the text and ignore errors. A closed pipe or window must not stop a run."""
     with suppress(OSError):
         stream.write(text)
         stream.flush()
 
 
 def is_screen(stream: TextIO) -> bool:
-    """Whether it is a terminal that obeys escape codes."""
+    """Return whether the stream is a terminal that obeys escape codes."""
     return stream.isatty() and os.environ.get("TERM", "").lower() not in ("", "dumb", "unknown")
 
 

@@ -1,7 +1,4 @@
-"""One line at the foot of a terminal, which is drawn again and again. Elsewhere there is none.
-
-Shows that a command is alive while it has nothing else to say.
-"""
+"""A line at the bottom of a terminal, redrawn often, which shows that a command is working."""
 
 import sys
 from collections.abc import Awaitable, Callable
@@ -22,7 +19,7 @@ T = TypeVar("T")
 
 
 class StatusLine:
-    """`draw` is given the width that there is room for."""
+    """A line that `draw` makes for a given width. It is shown only on a terminal."""
 
     def __init__(
         self, draw: Callable[[int], Line], stream: TextIO, write: Callable[[str], None]
@@ -33,7 +30,7 @@ class StatusLine:
         self._is_shown = False
 
     async def run(self) -> None:
-        """Until it is cancelled."""
+        """Keep redrawing the line until cancelled, and then erase it."""
         try:
             while is_screen(self._stream):
                 look = Look.of(self._stream)
@@ -50,6 +47,8 @@ class StatusLine:
 
 
 class Waiting(StatusLine):
+    """A status line on stderr that says what the command is doing, and for how long."""
+
     def __init__(self, doing: str) -> None:
         began = monotonic()
         super().__init__(
