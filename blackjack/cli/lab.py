@@ -24,7 +24,10 @@ app = new_app("Write a blackjack strategy as four functions, watch it play, and 
 def new(
     file: Annotated[
         str | None,
-        Argument(metavar="[FILE]", help="A .c or .py file; or c, or python. By default player4.c."),
+        Argument(
+            metavar="[FILE]",
+            help="A .c or .py file, or the word c or python. By default player4.c.",
+        ),
     ] = None,
     example: Annotated[
         str,
@@ -34,7 +37,7 @@ def new(
     ] = "plain",
 ) -> None:
     """Write a starter strategy, in C or Python."""
-    from blackjack.lab.entry import write_starter
+    from blackjack.lab.strategy_files import write_starter
 
     path = visible(str(write_starter(file, example)))
     emit(f"Wrote {path}. To watch it play:\n\n  bj-lab run {shlex.quote(path)}\n")
@@ -52,7 +55,7 @@ def compare(
 ) -> None:
     """Rank strategies by their edge, with intervals. Each plays alone, on the same cards."""
     from blackjack.cli.tournaments import start
-    from blackjack.lab.entry import lab_settings
+    from blackjack.lab.strategy_files import lab_settings
     from blackjack.runs.bench_schedule import BenchSchedule
     from blackjack.runs.run_settings import as_bench, with_seed_of
 
@@ -70,7 +73,8 @@ def chart(
         ),
     ] = "lab",
     decks: Annotated[
-        str | None, Option(metavar="N", help="For the edge that is shown. By default the rules'.")
+        str | None,
+        Option(metavar="N", help="Decks, for the edge that is shown. By default as the rules say."),
     ] = None,
 ) -> None:
     """Compute and print the best play for a rule set."""

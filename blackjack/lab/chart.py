@@ -1,4 +1,4 @@
-"""The best chart of a rule set, as it is printed."""
+"""The output of `bj-lab chart`: the best move for each hand, as a coloured table."""
 
 from itertools import groupby
 
@@ -30,8 +30,7 @@ def chart_lines(game: Game, look: Look) -> list[Line]:
     moves = [move for move in LETTERS if any(move in row for row in chart.values())]
     notes = (
         "Your total is on the left, and the dealer's card on top. A hand is soft while an ace "
-        f"counts 11. From {game.decks} decks this play returns {percent(best_edge(game))} of "
-        "each bet."
+        f"counts 11. With {game.decks} decks, this play has an edge of {percent(best_edge(game))}."
     )
     return [
         heading(f"The best play under {game.rules} rules", width),
@@ -43,7 +42,7 @@ def chart_lines(game: Game, look: Look) -> list[Line]:
 
 
 def _block(chart: Chart, soft: bool) -> list[Line]:
-    """Totals that are played alike share a row."""
+    """Draw the hard or the soft half of the chart. Totals with the same moves share a row."""
     title = Line("Soft" if soft else "Hard", STRONG).fit(7)
     lines = [title + Line("".join(f"{up:>2} " for up in _UP_CARDS), STRONG)]
     hands = [hand for hand in chart if hand.soft == soft and not hand.natural]

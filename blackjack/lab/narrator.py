@@ -1,16 +1,13 @@
-"""Turns a game into scenes, a step at a time, and holds the dealer back while they are shown."""
+"""Turns a game into scenes, one step at a time, and makes the dealer wait while they are shown."""
 
 from collections.abc import Awaitable, Callable, Iterator
-
-from anyio.abc import TaskGroup
 
 from blackjack.dealer.seat import LATER, Desk, Reply, Seat
 from blackjack.faults import Fault
 from blackjack.game.hands import is_natural, total
 from blackjack.game.table import DOUBLE, HIT, STAND, SURRENDER, Place, Table
-from blackjack.lab.scene import LOST, NOTED, WON, Scene, SeatScene
+from blackjack.lab.display import LOST, NOTED, WON, Display, Scene, SeatScene
 from blackjack.lab.session import STUDENT, Session
-from blackjack.lab.stage import Stage
 from blackjack.terminal.cards import card_row, hand_value
 from blackjack.terminal.lines import BAD, GOOD, STRONG, Line
 from blackjack.terminal.look import Look
@@ -22,36 +19,39 @@ _VERBS: dict[int, str] = {HIT: "hit", STAND: "stand", DOUBLE: "double", SURRENDE
 
 
 class Narrator:
-    """The table is ahead of the scenes: a round is paid before its dealer is shown to draw."""
+    """Makes the scenes of one game.
 
-    def __init__(self, session: Session, stage: Stage, look: Look) -> None:
+    The table runs ahead of the scenes: a round is already paid when its dealer is shown drawing.
+    """
+
+    def __init__(self, session: Session, display: Display) -> None:
         self._session = session
         self._table = session.table
-        self._stage = stage
-        self._look = look
+        self.display = display
+        self._look = Look.of(display.stream)
         self._round = self._rounds_ended = 0  # as far as they have been shown
         self._chips_before = [place.chips for place in self._table.places]
         self._in_shoe = 0
         self._last_to_move: Place | None = None
 
-    async def before_bet(self, _: Place | None = None) -> None:
-        """Show the end of the last round, if that is still to do."""
+    async def before_bet(self) -> None:
+        """Show the end of the last round, if it has not been shown yet."""
         if self._rounds_ended < self._table.rounds_settled:
             self._rounds_ended = self._table.rounds_settled
-            for scene in self._ending():
-                await self._stage.step(scene)
+            for scene in self._round_end():
+                await self.display.step(scene)
 
     async def before_move(self, place: Place) -> None:
-        await self._stage.step(self.turn_of(place))
+        await self.display.step(self.turn_of(place))
 
     def turn_of(self, place: Place) -> Scene:
-        """What has happened since the last move was asked for, with this seat to move."""
+        """Return the scene in which this seat must move. Its caption says what just happened."""
         table, details = self._table, []
         self._in_shoe = len(table.shoe.piles[-1].left)
         if self._round < table.round:
             self._round = table.round
             self._chips_before = [each.chips for each in table.places]
-            caption = Line(f"Hand {table.round:,}. The dealer shows ") + _row(table.dealer[:1])
+            caption = Line(f"Hand {table.round:,}. The dealer shows ") + card_row(table.dealer[:1])
             details = [self._holding(each) for each in table.in_round]
         else:
             caption = self._last_move()
@@ -59,23 +59,23 @@ class Narrator:
         return self._scene(caption, 1, turn=place, details=details)
 
     def between_rounds(self, caption: Line) -> Scene:
-        """The last round's cards are still there, and the next bet is due."""
+        """Return the scene before a bet, with the last round's cards still on the table."""
         self._in_shoe = len(self._table.shoe.piles[-1].left)
         return self._scene(caption, len(self._table.dealer), paid=True)
 
-    def _ending(self) -> Iterator[Scene]:
+    def _round_end(self) -> Iterator[Scene]:
         dealer = self._table.dealer
         yield self._scene(self._last_move(), 1)
         for shown in range(2, len(dealer) + 1):
             action = Line(f"The dealer {'turns' if shown == 2 else 'draws'} ")
-            card, value = _row(dealer[shown - 1 : shown]), hand_value(bytes(dealer[:shown]))
+            card, value = card_row(dealer[shown - 1 : shown]), hand_value(bytes(dealer[:shown]))
             yield self._scene(action + card + f"  {value}", shown)
         yield self.between_rounds(self.outcome())
         if self._table.reshuffled:
             yield self.between_rounds(Line("The shoe is shuffled.", STRONG))
 
     def outcome(self) -> Line:
-        """Of the student's last hand."""
+        """Say what the student won or lost in the last round."""
         place = self._table.places[STUDENT]
         change = place.chips - self._chips_before[STUDENT]
         if not change:
@@ -88,18 +88,22 @@ class Narrator:
         assert place
         said = self._does(place, _VERBS[place.move])
         if place.move in (HIT, DOUBLE):
-            return said + " and draw" + self._s(place) + " " + _valued(place, place.cards[-1:])
+            return (
+                said
+                + f" and draw{self._verb_ending(place)} "
+                + _with_total(place, place.cards[-1:])
+            )
         return said + (" with blackjack" if is_natural(place.cards) else f" on {place.total}")
 
     def _holding(self, place: Place) -> Line:
-        bet = self._does(place, "bet") + f" {place.bet:,} and get{self._s(place)} "
-        return Line("  ") + bet + _valued(place, place.cards)
+        amount = f" {place.bet:,} and get{self._verb_ending(place)} "
+        return Line("  ") + self._does(place, "bet") + amount + _with_total(place, place.cards)
 
     def _does(self, place: Place, verb: str) -> Line:
         name = Line(self._look.text(self._session.names[place.seat]), STRONG)
-        return name + f" {verb}{self._s(place)}"
+        return name + f" {verb}{self._verb_ending(place)}"
 
-    def _s(self, place: Place) -> str:
+    def _verb_ending(self, place: Place) -> str:
         return "" if self._session.names[place.seat] == YOU else "s"
 
     def _scene(
@@ -131,32 +135,42 @@ class Narrator:
         return SeatScene(name, before, place.stake, cards, news, has_turn)
 
 
-def _row(cards: bytearray) -> Line:
-    return card_row(bytes(cards))
+def _with_total(place: Place, cards: bytearray) -> Line:
+    return card_row(cards) + f"  {hand_value(bytes(place.cards))}"
 
 
-def _valued(place: Place, cards: bytearray) -> Line:
-    return _row(cards) + f"  {hand_value(bytes(place.cards))}"
+class NarratedSeat(Seat):
+    """A seat that answers later, after its scenes have been shown."""
 
-
-class PacedSeat(Seat):
-    """Another seat, which is asked only once the steps before its answer have been shown."""
-
-    def __init__(self, seat: Seat, narrator: Narrator, stage: Stage, tasks: TaskGroup) -> None:
-        self._seat = seat
+    def __init__(self, narrator: Narrator) -> None:
         self._narrator = narrator
-        self._stage = stage
-        self._tasks = tasks
+        self._display = narrator.display
+
+    def _later(self, ask: Callable[[], Awaitable[Reply]]) -> Reply:
+        async def answer() -> None:
+            if (reply := await ask()) is not LATER:
+                self.desk.answer(reply)
+
+        self._display.tasks.start_soon(answer)
+        return LATER
+
+
+class PacedSeat(NarratedSeat):
+    """A wrapper that shows the steps before each bet or move, and then asks the real seat."""
+
+    def __init__(self, seat: Seat, narrator: Narrator) -> None:
+        super().__init__(narrator)
+        self._seat = seat
 
     async def sit(self, table: Table, place: Place, desk: Desk) -> None:
         await super().sit(table, place, desk)
         await self._seat.sit(table, place, desk)
 
     def bet(self) -> Reply:
-        return self._after(self._narrator.before_bet, self._seat.bet)
+        return self._seat.bet() if self._display.is_over else self._later(self._show_and_bet)
 
     def move(self) -> Reply:
-        return self._after(self._narrator.before_move, self._seat.move)
+        return self._seat.move() if self._display.is_over else self._later(self._show_and_move)
 
     def settle(self) -> None:
         self._seat.settle()
@@ -167,14 +181,10 @@ class PacedSeat(Seat):
     async def close(self) -> None:
         await self._seat.close()
 
-    def _after(self, steps: Callable[[Place], Awaitable[None]], ask: Callable[[], Reply]) -> Reply:
-        if self._stage.is_over:
-            return ask()
+    async def _show_and_bet(self) -> Reply:
+        await self._narrator.before_bet()
+        return self._seat.bet()
 
-        async def show_and_ask() -> None:
-            await steps(self.place)
-            if (reply := ask()) is not LATER:
-                self.desk.answer(reply)
-
-        self._tasks.start_soon(show_and_ask)
-        return LATER
+    async def _show_and_move(self) -> Reply:
+        await self._narrator.before_move(self.place)
+        return self._seat.move()

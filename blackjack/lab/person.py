@@ -1,17 +1,14 @@
-"""A seat for a person at the keyboard, and the odds that they may be shown."""
+"""A seat for a person at the keyboard, and the odds that `bj-lab demo` can show them."""
 
-from collections.abc import Awaitable, Callable
+from collections.abc import Callable
 from dataclasses import replace
 
-from anyio.abc import TaskGroup
-
-from blackjack.dealer.seat import LATER, Reply, Seat
+from blackjack.dealer.seat import Reply
 from blackjack.game.cards import RANK_LETTERS, make_card
 from blackjack.game.hands import total
 from blackjack.game.table import DOUBLE, HIT, STAND, SURRENDER, Move
-from blackjack.lab.narrator import Narrator
-from blackjack.lab.scene import table_width
-from blackjack.lab.stage import Stage
+from blackjack.lab.display import table_width
+from blackjack.lab.narrator import NarratedSeat, Narrator
 from blackjack.odds.advice import advise, draw_chances, unseen_cards
 from blackjack.terminal.lines import BAD, FAINT, GOOD, STRONG, Line, heading
 from blackjack.terminal.look import Look
@@ -19,17 +16,13 @@ from blackjack.text import counted
 
 _MOVES = {"h": HIT, "s": STAND, "d": DOUBLE, "r": SURRENDER}
 _FIRST_BET = 10
-_DEAL, _RUB_OUT, _DIGITS = "\r\n ", "\b\x7f", "0123456789"
+_DEAL, _BACKSPACE, _DIGITS = "\r\n ", "\b\x7f", "0123456789"
 _COLUMN = 6
 
 
-class PersonSeat(Seat):
-    def __init__(
-        self, narrator: Narrator, stage: Stage, tasks: TaskGroup, *, chances: bool, advice: bool
-    ) -> None:
-        self._narrator = narrator
-        self._stage = stage
-        self._tasks = tasks
+class PersonSeat(NarratedSeat):
+    def __init__(self, narrator: Narrator, *, chances: bool, advice: bool) -> None:
+        super().__init__(narrator)
         self._chances = chances
         self._advice = advice
         self._usual_bet = _FIRST_BET
@@ -40,13 +33,6 @@ class PersonSeat(Seat):
     def move(self) -> Reply:
         return self._later(self._ask_move)
 
-    def _later(self, ask: Callable[[], Awaitable[int]]) -> Reply:
-        async def answer() -> None:
-            self.desk.answer(await ask())
-
-        self._tasks.start_soon(answer)
-        return LATER
-
     async def _ask_bet(self) -> int:
         chips, typed = self.place.chips, ""
         usual = min(self._usual_bet, chips)
@@ -56,14 +42,14 @@ class PersonSeat(Seat):
             amount = Line(f"{typed}_", STRONG) if typed else Line(f"{usual:,}", STRONG)
             scene = self._narrator.between_rounds(news + "Your bet: " + amount)
             keys = {"enter": "deal", "0-9": "another bet"}
-            key = await self._stage.ask(scene, keys, _DEAL + _RUB_OUT + _DIGITS)
+            key = await self._display.ask(scene, keys, _DEAL + _BACKSPACE + _DIGITS)
             if key not in _DEAL:
-                typed = typed[:-1] if key in _RUB_OUT else (typed + key)[: len(str(chips)) + 1]
+                typed = typed[:-1] if key in _BACKSPACE else (typed + key)[: len(str(chips)) + 1]
             elif 1 <= (bet := int(typed or usual)) <= chips:
                 self._usual_bet = bet
                 return bet
             else:
-                news, typed = Line(f"A bet is from 1 to {chips:,}. ", BAD), ""
+                news, typed = Line(f"A bet must be from 1 to {chips:,}. ", BAD), ""
 
     async def _ask_move(self) -> int:
         if self.place.total == 21:
@@ -72,10 +58,10 @@ class PersonSeat(Seat):
         scene = self._narrator.turn_of(self.place)
         question = Line(f"Your move, on {self.place.total}?", STRONG)
         scene = replace(scene, caption=scene.caption + ".  " + question)
-        self._stage.panel = self._odds()
+        self._display.panel = self._odds()
         keys = {key: move.name.lower() for key, move in _MOVES.items()}
-        key = await self._stage.ask(scene, keys, "".join(keys))
-        self._stage.panel = lambda _: ()
+        key = await self._display.ask(scene, keys, "".join(keys))
+        self._display.panel = lambda _: ()
         return _MOVES[key]
 
     def _odds(self) -> Callable[[Look], list[Line]]:
@@ -84,14 +70,14 @@ class PersonSeat(Seat):
 
         def lines(look: Look) -> list[Line]:
             width = table_width(look)
-            chances = chance_lines(hand, unseen, width) if self._chances else []
-            return chances + (advice_lines(returns, width) if returns else [])
+            chances = _chance_lines(hand, unseen, width) if self._chances else []
+            return chances + (_advice_lines(returns, width) if returns else [])
 
         return lines
 
 
-def chance_lines(hand: bytes, unseen: bytes, width: int) -> list[Line]:
-    """The ranks that would bust the hand are red."""
+def _chance_lines(hand: bytes, unseen: bytes, width: int) -> list[Line]:
+    """Draw the chance of each rank or a lower one. Ranks that would bust the hand are red."""
     ranks, chances = [], []
     for value, chance in enumerate(draw_chances(unseen)):
         style = BAD if total(hand + bytes([make_card(value, 0)])) > 21 else GOOD
@@ -99,15 +85,15 @@ def chance_lines(hand: bytes, unseen: bytes, width: int) -> list[Line]:
         chances.append(Line("100%" if chance == 1 else f"{chance:.1%}"))
     note = f"{counted(len(unseen), 'card')} not seen"
     lines = [heading("Chance of drawing this rank or a lower one", width, note)]
-    to_a_row = max(1, width // _COLUMN)
-    for first in range(0, len(ranks), to_a_row):
+    per_row = max(1, width // _COLUMN)
+    for first in range(0, len(ranks), per_row):
         for row in (ranks, chances):
-            cells = row[first : first + to_a_row]
+            cells = row[first : first + per_row]
             lines.append(Line().join(cell.fit(_COLUMN, right=True) for cell in cells))
     return lines
 
 
-def advice_lines(returns: dict[Move, float], width: int) -> list[Line]:
+def _advice_lines(returns: dict[Move, float], width: int) -> list[Line]:
     best = max(returns, key=returns.__getitem__)
 
     def entry(move: Move) -> Line:
@@ -115,4 +101,4 @@ def advice_lines(returns: dict[Move, float], width: int) -> list[Line]:
         return Line(f"{words} best", f"{STRONG} {GOOD}") if move is best else Line(words, FAINT)
 
     row = Line("  ") + Line("    ").join(map(entry, _MOVES.values()))
-    return [heading("Expected return of each chip bet", width), *row.wrap(width, 2)]
+    return [heading("Expected return for each chip that you bet", width), *row.wrap(width, 2)]

@@ -1,34 +1,37 @@
-"""One game at the lab's table: the three computer players, and then the student."""
+"""The state of one game at the lab's table: three computer opponents, and then the student."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 
 from msgspec.structs import replace
 
 from blackjack.dealer.dealer import deal
-from blackjack.dealer.seat import BotSeat, Seat
+from blackjack.dealer.seat import Reply, Seat
 from blackjack.faults import Fault
 from blackjack.game.corrections import Corrections
 from blackjack.game.rules import Game
 from blackjack.game.shoe import Shoe
-from blackjack.game.table import Table
-from blackjack.lab.opponents import computer_players
+from blackjack.game.table import HIT, STAND, Move, Place, Table
+from blackjack.odds.states import RANK_OF, state_of
+from blackjack.odds.values import best_chart
 from blackjack.tournament.seeds import derive_seed
 
 STUDENT = 3
-"""The seat."""
+"""The number of the student's seat."""
+
+_OPPONENT_BET = 2
 
 
 class Session:
-    """`finished` stays false if the game was cut short, by a key or a signal."""
+    """One game and its outcome. `finished` stays false if a key or a signal stopped it early."""
 
     def __init__(self, game: Game, seed: int, name: str) -> None:
         self.game = game
         self.seed = seed
         shoe = Shoe(game.decks, derive_seed(seed, "lab"))
         self.table = Table(game, STUDENT + 1, shoe, stop_at_fault=True)
-        bots = computer_players()
-        self.names = [*bots, name]
-        self.company: list[Seat] = [_Companion(bot) for bot in bots.values()]
+        opponents = _opponents()
+        self.names = [*opponents, name]
+        self.opponents = list(opponents.values())
         self.fault: Fault | None = None
         self.corrections = Corrections()  # of the student's answers
         self.finished = False
@@ -37,7 +40,7 @@ class Session:
         return len(self.table.log.answers) - (self.table.places[STUDENT].dropped_in is not None)
 
     def rename(self, sent: bytes) -> None:
-        """Names must differ, so a computer player gives way to a student with the same."""
+        """Give the student the name that its strategy sent. An opponent of that name gets a "2"."""
         name = sent.decode(errors="surrogateescape")
         if name.isprintable():  # a `char *play4_name` sends the bytes of an address
             self.names[:] = [*(f"{n} 2" if n == name else n for n in self.names[:STUDENT]), name]
@@ -47,8 +50,26 @@ class Session:
         self.finished = True
 
 
-class _Companion(BotSeat):
+def _opponents() -> dict[str, Seat]:
+    chart = list(best_chart("lab").values())
+    return {
+        "Timid": _Opponent(lambda place, _: HIT if place.total < 12 else STAND),
+        "Copycat": _Opponent(lambda place, _: HIT if place.total < 17 else STAND),
+        "Scholar": _Opponent(lambda place, up_card: chart[state_of(place.cards)][RANK_OF[up_card]]),
+    }
+
+
+class _Opponent(Seat):
+    def __init__(self, choose_move: Callable[[Place, int], Move]) -> None:
+        self._choose_move = choose_move
+
+    def bet(self) -> Reply:
+        return min(_OPPONENT_BET, self.place.chips)
+
+    def move(self) -> Reply:
+        return self._choose_move(self.place, self.table.dealer[0])
+
     def settle(self) -> None:
-        """It does not play on without the student."""
+        """End the game once the student has left the table."""
         if not self.table.places[STUDENT].playing:
             self.table.game = replace(self.table.game, rounds=self.table.round)

@@ -13,7 +13,7 @@ from blackjack.game.callbacks import MOVES
 from blackjack.game.cards import DECK, parse_cards, suit_of, value_of
 from blackjack.game.hands import is_natural, total
 from blackjack.game.table import DOUBLE, HIT, STAND, SURRENDER
-from blackjack.lab.entry import SHIPPED
+from blackjack.lab.strategy_files import SHIPPED
 from blackjack.odds.states import HANDS, state_of
 from blackjack.odds.values import best_chart
 from tests.lab.strategies import in_c, in_python, play

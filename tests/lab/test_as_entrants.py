@@ -39,7 +39,7 @@ def test_lab_rules_bring_their_own_defaults(tmp_path):
     assert game('rules = "classic"') == Game()
 
 
-def test_every_mistake_about_a_strategy_is_told_with_its_mend(tmp_path):
+def test_every_mistake_about_a_strategy_is_reported_with_its_fix(tmp_path):
     in_python(tmp_path)
     path = players_file(
         tmp_path,

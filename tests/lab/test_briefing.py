@@ -1,4 +1,4 @@
-"""What a strategy is told, held against what the shoe dealt."""
+"""What a strategy is told, compared with what the shoe dealt."""
 
 from collections import Counter
 
@@ -59,9 +59,9 @@ def test_every_card_is_told_once_and_after_the_shuffle_that_it_came_from(seats, 
     assert seats < 8 or sum(not pile.is_whole_shoe for pile in piles) > 20
     late_hole_card = Counter()
     for pile, cards, following in zip(piles, between_shuffles, [*piles[1:], None], strict=True):
-        due = Counter(pile.dealt) + late_hole_card
-        assert not Counter(cards) - due
-        late_hole_card = due - Counter(cards)
+        expected = Counter(pile.dealt) + late_hole_card
+        assert not Counter(cards) - expected
+        late_hole_card = expected - Counter(cards)
         ran_dry = following is not None and not following.is_whole_shoe
         assert late_hole_card.total() <= ran_dry
 

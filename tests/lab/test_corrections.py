@@ -1,4 +1,4 @@
-"""Lab files run as under the course's own dealer, and their authors hear what was corrected."""
+"""Lab files run as under the course's own dealer, and their authors learn what was corrected."""
 
 import json
 import shutil
@@ -52,7 +52,7 @@ def test_an_answer_out_of_range_is_corrected(tmp_path, make, bet, move, taken, c
     assert played.corrections == corrections
 
 
-def test_a_line_that_is_no_number_is_still_a_fault(tmp_path):
+def test_a_line_that_is_not_a_number_is_still_a_fault(tmp_path):
     fault = play(in_c(tmp_path, move='write(61, "x\\n", 2); for (;;) pause();')).fault
     assert (fault.kind, 'sent the dealer "x"' in fault.message) == ("malformed", True)
 

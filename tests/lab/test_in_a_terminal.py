@@ -9,7 +9,7 @@ import pytest
 
 from blackjack.game.cards import DECK, parse_cards, value_of
 from blackjack.game.table import HIT, STAND
-from blackjack.lab.scene import Scene, SeatScene, panel_height, picture
+from blackjack.lab.display import Scene, SeatScene, panel_height, picture
 from blackjack.odds.advice import move_returns
 from blackjack.terminal.lines import Line
 from blackjack.terminal.look import Look
@@ -37,7 +37,7 @@ def test_a_person_sees_true_odds_and_plays_with_single_keys():
         terminal.wait_for("Your bet: 10", "q quit")
         assert not echoes(terminal)
         terminal.type("9999\r")
-        terminal.wait_for("A bet is from 1 to 5,000.")
+        terminal.wait_for("A bet must be from 1 to 5,000.")
         terminal.type("26\x7f5\r")
         screen = terminal.wait_for("Your move, on 12?", "r surrender")
         assert "197 cards not seen" in screen

@@ -7,7 +7,7 @@ import re
 import pytest
 
 from blackjack.game.rules import LAB_GAME
-from blackjack.lab.plot import chips_plot
+from blackjack.lab.scorecard import chips_plot
 from blackjack.odds.values import best_edge
 from blackjack.terminal.look import Look
 from tests.lab.strategies import in_c, in_python
@@ -57,7 +57,7 @@ def test_a_loop_that_prints_is_cut_short_and_still_times_out(tmp_path):
     in_c(tmp_path, move='for (;;) puts("round and round");')
     done = lab(tmp_path, "run", "player4.c", "T=0", "--seed", 2)
     assert "timed out in play4_hit_or_stand" in done.stdout
-    assert done.stderr.endswith("no more is shown until it answers]\n")
+    assert done.stderr.endswith("No more is shown until it answers]\n")
     assert len(done.stderr) < 200_000
 
 
@@ -69,7 +69,7 @@ def test_the_game_ends_when_the_student_is_broke(tmp_path):
     assert {row["hands"] for row in results["standings"]} == {results["matches"][0]["rounds"]}
 
 
-def test_a_fault_in_play_is_told_with_what_was_played_and_status_1(tmp_path):
+def test_a_fault_in_play_is_reported_with_what_was_played_and_status_1(tmp_path):
     in_c(tmp_path, "int bets;", bet="return ++bets < 50 ? 1 : *(int *)0;")
     done = lab(tmp_path, "run", "player4.c", "--json")
     student = json.loads(done.stdout)["standings"][0]
@@ -155,7 +155,7 @@ def test_a_compile_error_is_the_compilers_own_and_a_warning_stops_nothing(tmp_pa
         (["run", "player4.c", "100"], {}, "run takes one file"),
         (["demo", "player4.c"], {}, "use `bj-lab run`"),
         (["new"], {}, "player4.c exists already"),
-        (["new", "x.java"], {}, "name a .c or a .py file"),
+        (["new", "x.java"], {}, "is not a .c or .py file"),
         (["chart", "--rules", "vegas"], {}, "must be one of classic, lab"),
     ],
 )
@@ -179,7 +179,7 @@ def test_two_strategies_meet_without_a_players_file(tmp_path):
     assert match["chips"][match["players"].index("player4")] == 5000 - 5  # five surrenders
 
 
-def test_a_strategy_is_no_dealer(tmp_path):
+def test_a_strategy_is_not_a_dealer(tmp_path):
     done = run("bj-tourney", "check-dealer", in_python(tmp_path).name, cwd=tmp_path)
     assert done.returncode == 2 and "strategy.py is no program" in done.stderr
 

@@ -1,4 +1,4 @@
-"""Strategies as they are named on a command line: found, built, and copied as starters."""
+"""Finds and builds the strategy files that a command line names, and writes starter files."""
 
 import os
 import re
@@ -23,44 +23,41 @@ _STARTER_NAMES = {"c": "player4.c", "py": "strategy.py", "python": "strategy.py"
 def lab_settings(
     files: Sequence[str], kind: str, *, seed: str | None = None, rounds: int | None = None
 ) -> Settings:
-    """Lab rules for these strategies. An example may be named in place of a file."""
+    """Return settings for these strategies under lab rules. A file may be an example's name."""
     document = {"game": {"rules": "lab"}, "player": [_player(file) for file in files]}
     return settings_from(document, kind, None, Path(), seed=seed, rounds=rounds)
 
 
 def _player(file: str) -> dict[str, str]:
-    is_example = file in EXAMPLES and not os.path.isfile(f"{file}.c")
-    return {"strategy": str(SHIPPED / f"{file}.c") if is_example else _with_suffix(file)}
+    """Take `player4` to mean player4.c, even beside a program that was built from it."""
+    if not Path(file).suffix and os.path.isfile(f"{file}.c"):
+        return {"strategy": f"{file}.c"}
+    return {"strategy": str(SHIPPED / f"{file}.c") if file in EXAMPLES else file}
 
 
-def _with_suffix(file: str) -> str:
-    """`player4` means player4.c, even beside a program that was built from it."""
-    return f"{file}.c" if not Path(file).suffix and os.path.isfile(f"{file}.c") else file
-
-
-def built(entrant: Entrant) -> tuple[Entrant, str]:
-    """The entrant, ready to play, and its compiler's warnings. Raises InputError at an error."""
+def build_strategy(entrant: Entrant) -> tuple[Entrant, str]:
+    """Return the built entrant and its compiler's warnings. Raise InputError if the build fails."""
     if not entrant.build:
         return entrant, ""
     logs = workshop.temporary_workshops()
     (entrant,) = build_entrants([entrant], logs)
     (log,) = logs.glob("*.log")
-    _command, *said, _ending = log.read_text(encoding="utf-8").splitlines()
+    _command, *output, _ending = log.read_text(encoding="utf-8").splitlines()
     if failure := entrant.program.failure:
         path = Path(entrant.strategy or "")
         file = quoted(path.name, 200)
         if not failure.output:
             raise InputError(f"{file} could not be built: {failure.reason}")
-        if failure.exit_status is None:  # its own words are not the whole story
-            said.append(failure.reason)
+        if failure.exit_status is None:  # the compiler was stopped, and its output does not say why
+            output.append(failure.reason)
         if _lacks_card_h(path):
-            said.append('It lacks `#include "card.h"`. Add that line at its top')
-        raise InputError("\n".join([f"{file} does not compile:", *said]))
-    return entrant, "\n".join(said)
+            output.append('The file does not have `#include "card.h"`. Add that line at its top')
+        raise InputError("\n".join([f"{file} does not compile:", *output]))
+    return entrant, "\n".join(output)
 
 
 def _lacks_card_h(source: Path) -> bool:
-    """A header of its own may include it."""
+    """Return whether the file needs card.h, and includes no header that could provide it."""
     with suppress(OSError), source.open("rb") as file:
         text = file.read(MIB)
         return b"struct CARD" in text and not re.search(rb'include\s*("|<card\.h)', text)
@@ -68,16 +65,16 @@ def _lacks_card_h(source: Path) -> bool:
 
 
 def write_starter(target: str | None, example: str) -> Path:
-    """`target` is a file's name, or `c` or `python` for the usual name in that language."""
+    """Copy an example to the file `target`. `c` or `python` means that language's usual name."""
     if example not in EXAMPLES:
-        mend = did_you_mean(example, EXAMPLES)
-        raise InputError(f"--example must be one of {', '.join(EXAMPLES)}.{mend}")
+        suggestion = did_you_mean(example, EXAMPLES)
+        raise InputError(f"--example must be one of {', '.join(EXAMPLES)}.{suggestion}")
     path = Path(_STARTER_NAMES.get((target or "c").lower(), target or ""))
     if path.suffix not in (".c", ".py"):
-        raise InputError(f"name a .c or a .py file, as player4.c, and not {quoted(str(path), 200)}")
+        raise InputError(f"{quoted(str(path), 200)} is not a .c or .py file. Try player4.c")
     source = SHIPPED / f"{example}{path.suffix}"
     if not source.exists():
-        raise InputError(f"the example {example} is in C. Name a .c file")
+        raise InputError(f"the example {example} exists only in C. Name a .c file")
     try:
         with path.open("xb") as file:
             file.write(source.read_bytes())
