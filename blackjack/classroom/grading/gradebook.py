@@ -1,24 +1,29 @@
-"""A class's grades as files, and as text for the instructor."""
+"""Writes a class's grades: the gradebook, the feedback pages, the JSON and the summary."""
 
+import sys
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 from statistics import median
 
+from jinja2 import ChoiceLoader, PackageLoader, Template
 from msgspec import Struct
 from msgspec.structs import asdict
 
 from blackjack.classroom.check.catalogue import CHECKS
-from blackjack.classroom.grading.feedback import feedback_page, students_of
-from blackjack.classroom.grading.grades import Grade, tally
+from blackjack.classroom.grading.grades import Grade, tally, total
 from blackjack.classroom.grading.rubric import Rubric
-from blackjack.classroom.grading.scoring import total
+from blackjack.classroom.names import FileNames
 from blackjack.game.rules import Game
 from blackjack.odds.figures import percent
 from blackjack.odds.summary import Estimate
+from blackjack.odds.values import best_edge
+from blackjack.reports.html.page import environment
 from blackjack.reports.spreadsheet import Cell, csv_bytes
 from blackjack.runs.results import FaultResult, as_json, fault_result
 from blackjack.runs.storage.folder import FAULTS_FILE, FEEDBACK_FOLDER, GRADEBOOK_FILE, write_whole
+from blackjack.terminal.grid import Column, grid
+from blackjack.terminal.lines import Line
 from blackjack.text import counted, some_names, visible
 
 _MOST_LISTED, _MOST_TALLIED, _MOST_NAMED = 40, 10, 3
@@ -54,8 +59,11 @@ def write_files(grades: Sequence[Grade], rubric: Rubric, game: Game, folder: Pat
     header = ("submissions", "check", "diagnosis", "title", "names")
     write_whole(folder / FAULTS_FILE, csv_bytes(header, faults))
     (folder / FEEDBACK_FOLDER).mkdir(exist_ok=True)
+    template = _feedback_template()
+    # A page gets one grade, so it cannot show another student's results or the seed.
+    shared = {"bands": rubric.bands, "game": game, "best": best_edge(game), "total": total}
     for student, grade, page in students_of(grades):
-        write_whole(folder / page, feedback_page(student, grade, rubric.bands, game))
+        write_whole(folder / page, template.render(shared, student=student, grade=grade).encode())
 
 
 def grades_json(grades: Sequence[Grade]) -> bytes:
@@ -87,8 +95,23 @@ def _students(grades: Sequence[Grade]) -> list[_Student]:
     ]
 
 
+def students_of(grades: Sequence[Grade]) -> Iterator[tuple[str, Grade, str]]:
+    """Yield each student's id, grade and feedback file. The members of a group share a grade."""
+    names = FileNames()
+    for grade in grades:
+        for student in grade.ids:
+            yield student, grade, f"{FEEDBACK_FOLDER}/{names.new(student)}.html"
+
+
+def _feedback_template() -> Template:
+    shared = environment()
+    assert shared.loader
+    loader = ChoiceLoader([PackageLoader("blackjack.classroom.grading"), shared.loader])
+    return shared.overlay(loader=loader).get_template("feedback.html")
+
+
 def _row(student: _Student) -> dict[str, Cell]:
-    """Each key is a column, but for those that are no single cell."""
+    """Make a row of the gradebook: one column for each key, and several for the edge and checks."""
     edge = student.edge
     spread: dict[str, dict[str, Cell]] = {
         "review": {"review": "; ".join(student.review)},
@@ -112,22 +135,18 @@ def summary(grades: Sequence[Grade], folder: Path) -> str:
 
 
 def _lines(grades: Sequence[Grade], folder: Path) -> Iterator[str]:
-    """Names come last on a line, where one of any length or script disturbs no column."""
     if len(grades) <= _MOST_LISTED:
         yield ""
-        yield f"{'Points':>8}  {'Edge':>7}  {'Status':<13}  Name"
-        for grade in grades:
-            edge = percent(grade.edge.value) if grade.edge else "-"
-            yield f"{grade.points:>8}  {edge:>7}  {grade.status:<13}  {grade.name}"
+        yield from (str(line).rstrip() for line in _table(grades))
     points = [grade.points for grade in grades]
     yield ""
     yield (
-        f"{counted(len(grades), 'submission')}, out of {grades[0].out_of}: median "
-        f"{total([median(points)])}, lowest {min(points)}, highest {max(points)}."
+        f"{counted(len(grades), 'submission')}, graded out of {grades[0].out_of} points: "
+        f"median {total([median(points)])}, lowest {min(points)}, highest {max(points)}."
     )
     if not grades[0].skill.out_of:
-        yield "The edge earned no points: for that, players.toml needs bands under [grading]."
-    yield from _commonest_faults(grades)
+        yield "The edge earned no points. To grade it, add bands under [grading] in players.toml."
+    yield from _common_faults(grades)
     yield from _to_review(grades)
     yield ""
     yield f"Gradebook: {folder / GRADEBOOK_FILE}"
@@ -135,9 +154,20 @@ def _lines(grades: Sequence[Grade], folder: Path) -> Iterator[str]:
     yield f"Faults:    {folder / FAULTS_FILE}"
 
 
-def _commonest_faults(grades: Sequence[Grade]) -> Iterator[str]:
+def _table(grades: Sequence[Grade]) -> list[Line]:
+    """Lay out the grades. Names come last and are never cut, so a long one disturbs no column."""
+    columns = [
+        Column("Points", [Line(str(grade.points)) for grade in grades]),
+        Column("Edge", [Line(percent(g.edge.value) if g.edge else "-") for g in grades]),
+        Column("Status", [Line(grade.status) for grade in grades], right=False),
+        Column("Name", [Line(grade.name) for grade in grades], names=True),
+    ]
+    return grid(columns, sys.maxsize)
+
+
+def _common_faults(grades: Sequence[Grade]) -> Iterator[str]:
     if tallied := tally(grades):
-        yield from ("", "Commonest faults:")
+        yield from ("", "Most common faults:")
     for row in tallied[:_MOST_TALLIED]:
         yield _counted_line(f"{row.check} ({row.diagnosis})", row.names)
     if rest := tallied[_MOST_TALLIED:]:
@@ -150,7 +180,7 @@ def _to_review(grades: Sequence[Grade]) -> Iterator[str]:
         for reason in grade.review:
             names_for[reason].append(grade.name)
     if names_for:
-        yield from ("", "To look at before they go out (the gradebook's review column):")
+        yield from ("", "Check these grades before you hand them out (the review column):")
     yield from (_counted_line(reason, names) for reason, names in names_for.items())
 
 

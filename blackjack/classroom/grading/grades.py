@@ -1,29 +1,58 @@
-"""Each entrant's grade, as a function of the stored run, its checks and the rubric."""
+"""Each entrant's grade: the rules that turn its checks and its edge into points, with reasons.
+
+A grade depends only on the stored run, the checks and the rubric. Students appeal against the
+reasons, so each must say in full what was found and what that earns.
+"""
 
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
-from blackjack.classroom.checklist import CONFINED, Caveat, CheckReport
-from blackjack.classroom.grading.course import Authors, Course
-from blackjack.classroom.grading.scoring import (
-    Item,
-    check_items,
-    edge_item,
-    strategy_items,
-    total,
+from blackjack.classroom.check.catalogue import CHECKS
+from blackjack.classroom.checklist import (
+    CONFINED,
+    OUT_OF_TIME,
+    Caveat,
+    CheckReport,
+    CheckResult,
+    State,
 )
+from blackjack.classroom.grading.course import Authors, Course
+from blackjack.classroom.grading.rubric import Band, Rubric
 from blackjack.faults import Fault, FaultKind
-from blackjack.odds.summary import Estimate
-from blackjack.process.suspected_limits import CONFINEMENT
+from blackjack.odds.summary import Estimate, Skill
 from blackjack.reports.report import Player, Report
+from blackjack.reports.wording import percent, sentence
+from blackjack.runs.bench_schedule import MIN_SHOES
+from blackjack.text import counted
 from blackjack.tournament.matches import Offence
+
+EDGE, PLAYS = "edge", "plays"
+
+
+@dataclass(frozen=True)
+class Item:
+    """One line of a grade. `reason` is for the student, and `review` for the instructor."""
+
+    id: str
+    title: str
+    points: float
+    out_of: float
+    verdict: str
+    reason: str = ""
+    check: CheckResult | None = None
+    review: str = ""
+    band: Band | None = None
+
+    @property
+    def is_met(self) -> bool:
+        return self.verdict in ("passed", "excused", "measured") and self.points == self.out_of
 
 
 @dataclass(frozen=True)
 class Grade:
-    """It holds nothing of any other entrant. `match` is the game to replay first in an appeal."""
+    """One entrant's grade, with no data of others. `match` is the game to replay in an appeal."""
 
     player: Player
     authors: Authors
@@ -62,13 +91,13 @@ class Grade:
 
     @property
     def faulted_only_in_play(self) -> bool:
-        """`full-game` is passed only by one whose failures, if any, cannot end a game."""
+        """True if it had a fault in the bench, although it passed the check `full-game`."""
         passed = (item.id for item in self.checks if item.verdict == "passed")
         return self.offence is not None and "full-game" in passed
 
     @property
     def edge(self) -> Estimate | None:
-        """None unless it counts."""
+        """The edge, or None if no edge counts for the grade."""
         return self.player.edge if self.skill.verdict == "measured" else None
 
     @property
@@ -81,7 +110,7 @@ class Grade:
 
     @property
     def review(self) -> list[str]:
-        """Why an instructor should look before this grade goes out."""
+        """The reasons why an instructor should look at this grade before handing it out."""
         reasons = [item.review for item in self.items if item.review]
         fault = self.offence.fault if self.offence else None
         if self.authors.unplaced:
@@ -89,32 +118,26 @@ class Grade:
         elif fault and fault.kind is FaultKind.NO_START:
             reasons.append("did not build or start")
         checks = (item.check.limit for item in self.checks if item.check)
-        if limits := list(filter(None, [_limit_behind(fault), *checks])):
+        if limits := list(filter(None, [fault.limit if fault else "", *checks])):
             reasons += [f"may have been stopped by {limit}" for limit in limits]
         elif any(warning.topic == CONFINED for warning in self.warnings):
-            reasons.append("died at once, perhaps of a file that it could not write")
+            reasons.append("ended at once, perhaps because it could not write a file")
         elif (
             fault
             and fault.kind is FaultKind.EXITED
             and not (self.player.skill.hands or fault.transcript)
         ):
             reasons.append(
-                "ended before its first bet: see whether this host lacks a library or version"
+                "ended before its first bet: check that this host has the libraries it needs"
             )
         reasons += [f"intake guessed: {guess}" for guess in self.authors.guessed]
         if self.faulted_only_in_play:
-            reasons.append("faulted in play, in a way that no check showed")
+            reasons.append("had a fault in the bench that no check found")
         return list(dict.fromkeys(reasons))
 
 
-def _limit_behind(fault: Fault | None) -> str:
-    if fault and "Perhaps confinement stopped it" in fault.message:  # as release 0.1 stored it
-        return CONFINEMENT.name
-    return fault.limit if fault else ""
-
-
 def grades_of(course: Course, report: Report, checks: Mapping[str, CheckReport]) -> list[Grade]:
-    """In the file's order. `checks` lacks only strategies."""
+    """Grade every entrant, in the order of players.toml. Lab strategies are not in `checks`."""
     settings, rubric = report.state.settings, course.rubric
     assert settings.bench
     players = {player.name: player for player in report.players}
@@ -123,23 +146,100 @@ def grades_of(course: Course, report: Report, checks: Mapping[str, CheckReport])
     for name, authors in course.authors.items():
         player, checked = players[name], checks.get(name)
         offence = next(iter(player.offences), None)
-        fault = offence.fault if offence else None
+        fault, skill = offence.fault if offence else None, player.skill
+        items = check_items(checked, rubric) if checked else strategy_items(fault, skill, rubric)
+        edge = edge_item(fault, skill, rubric, settings.bench.precision)
+        match = offence.match if offence else first_games[name]
         grades.append(
-            Grade(
-                player,
-                authors,
-                check_items(checked, rubric)
-                if checked
-                else strategy_items(fault, player.skill, rubric),
-                edge_item(fault, player.skill, rubric, settings.bench.precision),
-                checked.warnings if checked else (),
-                offence.match if offence else first_games[name],
-            )
+            Grade(player, authors, items, edge, checked.warnings if checked else (), match)
         )
     return grades
 
 
+def check_items(report: CheckReport, rubric: Rubric) -> list[Item]:
+    """Score the checks. One that did not apply earns its points, but a blocked one does not."""
+    items = []
+    for check in report.checks:
+        worth, review = rubric.worth(check.id), ""
+        if check.state is State.PASSED:
+            verdict, reason = "passed", ""
+        elif check.state is State.FAILED:
+            verdict, reason = "failed", sentence(f"It {check.message}")
+        elif check.blocked_by is None:
+            verdict, reason = "excused", f"This check does not apply: {check.message}."
+        else:
+            verdict, reason = "not reached", f"This check could not run: {check.message}."
+            review = "checks ran out of time" if check.blocked_by == OUT_OF_TIME else ""
+        points = worth if verdict in ("passed", "excused") else 0
+        items.append(Item(check.id, check.title, points, worth, verdict, reason, check, review))
+    return items
+
+
+def strategy_items(fault: Fault | None, skill: Skill, rubric: Rubric) -> list[Item]:
+    """Score a lab strategy. The points of the protocol's checks go to playing without a fault."""
+    worth = rubric.worth("starts")
+    rest = total([rubric.worth(check) for check in CHECKS if check != "starts"])
+    what = sentence(f"It {fault.message}") if fault else ""
+    starts, plays = ("starts", "The strategy builds and loads"), (PLAYS, "It plays without a fault")
+    if fault and fault.kind is FaultKind.NO_START:
+        return [
+            Item(*starts, 0, worth, "failed", what),
+            Item(*plays, 0, rest, "not reached", "It cannot play until it builds and loads."),
+        ]
+    started = Item(*starts, worth, worth, "passed")
+    if fault:
+        return [started, Item(*plays, 0, rest, "failed", what)]
+    if not skill.hands:
+        return [started, Item(*plays, 0, rest, "not reached", "It did not finish a game.")]
+    reason = "A lab strategy does not use the protocol, so this replaces the protocol's checks."
+    return [started, Item(*plays, rest, rest, "passed", reason)]
+
+
+def edge_item(fault: Fault | None, skill: Skill, rubric: Rubric, precision: float) -> Item:
+    """Score the edge by the rubric's bands, using the top of its interval.
+
+    That benefit of the doubt is at most `precision`. Otherwise a program would gain by playing few
+    hands, which gives a wide interval.
+    """
+    title, edge = "Playing skill", skill.edge
+    most = rubric.bands[0].points if rubric.bands else 0
+    if fault and not (rubric.edge_after_fault and skill.shoes >= MIN_SHOES):
+        why = f"Its edge does not count, because it {fault.message}"
+        return Item(EDGE, title, 0, most, "failed", sentence(why))
+    if edge is None:
+        why = f"It played only {counted(skill.hands, 'hand')}. That is too few to measure its edge."
+        return Item(EDGE, title, 0, most, "not reached", why, review="too few hands")
+    band = rubric.band_of(min(edge.high, edge.value + precision))
+    reason = (
+        f"Its edge was {percent(edge.value)} over {counted(skill.hands, 'hand')}. With 95% "
+        f"confidence, its true edge is between {percent(edge.low)} and {percent(edge.high)}."
+    )
+    if band:
+        needed, earned = percent(band.edge), total([band.points])
+        reason += f" An edge of at least {needed} earns {earned} of the {total([most])} points."
+        if edge.value < band.edge:
+            reason += f" It gets these points because its true edge may be as high as {needed}."
+    elif rubric.bands:
+        reason += f" To earn points, the edge must be at least {percent(rubric.bands[-1].edge)}."
+    if fault:
+        reason += " " + sentence(
+            f"Only the hands before its fault were counted: it {fault.message}"
+        )
+    is_close = rubric.band_of(edge.low) != rubric.band_of(edge.high)
+    review = "the edge is close to the border of a band" if is_close else ""
+    points = band.points if band else 0
+    return Item(EDGE, title, points, most, "measured", reason, review=review, band=band)
+
+
+def total(points: Sequence[float]) -> float:
+    """Add up points, without floating-point noise. A whole sum is returned as an int."""
+    rounded = round(sum(points), 6)
+    return int(rounded) if rounded == int(rounded) else rounded
+
+
 class Tallied(NamedTuple):
+    """One kind of failure, and the entrants that had it: a row of faults.csv."""
+
     check: str
     diagnosis: str
     title: str
@@ -147,7 +247,7 @@ class Tallied(NamedTuple):
 
 
 def tally(grades: Sequence[Grade]) -> list[Tallied]:
-    """The commonest first. A fault in play counts only where no failed check stands for it."""
+    """Group failures, most common first. A fault in the bench counts only if no check found it."""
     found: defaultdict[tuple[str, str, str], list[str]] = defaultdict(list)
     for grade in grades:
         if grade.authors.unplaced:

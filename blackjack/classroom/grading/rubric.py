@@ -1,4 +1,4 @@
-"""The table `[grading]`."""
+"""The rubric: what each check and each edge is worth, read from `[grading]` in players.toml."""
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field
@@ -14,13 +14,15 @@ _points = fields.number(0, 1_000_000, "a number of points")
 
 
 class Band(NamedTuple):
+    """An edge of at least `edge` earns `points`."""
+
     edge: float
     points: float
 
 
 @dataclass(frozen=True)
 class Rubric:
-    """`bands` has the highest first. Without `[grading]`, each check is worth one point."""
+    """The points on offer, highest band first. By default each check is worth one point."""
 
     each_check: float = 1
     checks: Mapping[str, float] = field(default_factory=dict)
@@ -32,6 +34,9 @@ class Rubric:
     def worth(self, check: str) -> float:
         return self.checks.get(check, self.each_check)
 
+    def band_of(self, edge: float) -> Band | None:
+        return next((band for band in self.bands if edge >= band.edge), None)
+
 
 _KEYS: dict[str, Check] = {
     "each_check": _points,
@@ -41,10 +46,7 @@ _KEYS: dict[str, Check] = {
     "precision": PLAN_CHECKS["precision"],
     "max_rounds": PLAN_CHECKS["max_rounds"],
 }
-_BAND_KEYS = {
-    "edge": PLAN_CHECKS["min_edge"],
-    "points": _points,
-}
+_BAND_KEYS = {"edge": PLAN_CHECKS["min_edge"], "points": _points}
 _HOMES = dict.fromkeys(CHECKS, "[grading.checks]") | dict.fromkeys(_KEYS, "[grading]")
 
 
@@ -53,7 +55,7 @@ def read_rubric(table: object, mistakes: Mistakes) -> Rubric:
     named = values.pop("checks", {})
     checks = mistakes.check_table("[grading.checks]", named, dict.fromkeys(CHECKS, _points), _HOMES)
     if checks:
-        values.setdefault("each_check", 0)  # a list of checks is taken to be the whole list
+        values.setdefault("each_check", 0)  # if some checks are listed, only those count
     return Rubric(checks=checks, bands=_bands(values.pop("bands", []), mistakes), **values)
 
 
@@ -61,21 +63,22 @@ def _bands(listed: Any, mistakes: Mistakes) -> tuple[Band, ...]:
     if not isinstance(listed, list):
         mistakes.add(
             "[grading], bands",
-            "must be a list, as [{ edge = -0.03, points = 20 }], but is " + fields.describe(listed),
+            "must be a list such as [{ edge = -0.03, points = 20 }], but is "
+            + fields.describe(listed),
         )
         return ()
     bands = []
     for number, table in enumerate(listed, start=1):
         place = f"[grading], band {number}"
         values = mistakes.check_table(place, table, _BAND_KEYS, _HOMES)
-        if isinstance(table, dict) and (lacking := sorted(_BAND_KEYS.keys() - table.keys())):
-            mistakes.add(place, f"has no {' and no '.join(lacking)}")
+        if isinstance(table, dict) and (missing := sorted(_BAND_KEYS.keys() - table.keys())):
+            mistakes.add(place, f"has no {' and no '.join(missing)}")
         if len(values) == len(_BAND_KEYS):
             bands.append(Band(**values))
     bands.sort(reverse=True)
     for upper, lower in pairwise(bands):
         if upper.edge == lower.edge:
-            mistakes.add("[grading], bands", f"two have the edge {upper.edge:g}")
+            mistakes.add("[grading], bands", f"two bands have the edge {upper.edge:g}. Remove one")
         elif upper.points < lower.points:
             mistakes.add(
                 "[grading], bands",

@@ -89,7 +89,7 @@ def test_a_dry_run_says_what_it_leaves_out_and_stores_nothing(tmp_path):
     assert [path.name for path in tmp_path.iterdir()] == ["one.toml"]
 
 
-def test_unconfined_a_mended_data_file_is_graded_again_and_a_log_stops_no_resume(tmp_path):
+def test_unconfined_a_fixed_data_file_is_graded_again_and_a_log_stops_no_resume(tmp_path):
     text = ""
     for name in ("ada", "bob"):
         (tmp_path / name).mkdir()

@@ -33,7 +33,7 @@ def test_the_feedback_opens_with_the_limit_and_the_grade_is_marked(tmp_path):
     assert done.returncode == 0, done.stderr
     reviews = {each["name"]: each["review"] for each in json.loads(done.stdout)["students"]}
     pages = {name: (tmp_path / f"run/feedback/{name}.html").read_text() for name in field}
-    first = {name: re.search("Happened<dd>(.*)", page)[1] for name, page in pages.items()}
+    first = {name: re.search("What happened<dd>(.*)", page)[1] for name, page in pages.items()}
     for name in ("tmpfile", "at-exit", "complains"):
         assert first[name].startswith("It may have been stopped by confinement: it ")
         assert reviews[name] == ["may have been stopped by confinement"]
@@ -71,7 +71,7 @@ def test_a_compiler_that_rustup_stands_in_for_runs_confined(tmp_path):
     assert "Built 1 of 1" in done.stderr, done.stderr
 
 
-def test_a_host_whose_seccomp_listener_is_taken_is_told_of_wsl(tmp_path):
+def test_a_host_whose_seccomp_listener_is_taken_gets_advice_on_wsl(tmp_path):
     """A confined build holds the listener, as WSL2 does with mirrored networking."""
     require("cc")
     confine.require(for_builds=True)

@@ -1,19 +1,19 @@
-"""What `grade` tells the instructor at the end."""
+"""The summary that `grade` prints for the instructor."""
 
 from pathlib import Path
 from types import SimpleNamespace
 
 from blackjack.classroom.grading.course import Authors
 from blackjack.classroom.grading.gradebook import summary
-from blackjack.classroom.grading.grades import Grade
-from blackjack.classroom.grading.scoring import Item
+from blackjack.classroom.grading.grades import Grade, Item
 from blackjack.faults import Fault, FaultKind
 from blackjack.odds.summary import Skill
 from blackjack.tournament.matches import Offence
 
 
-def failed(name, check, message="exited with status 1", limit=""):
-    offence = Offence(name, 1, Fault(FaultKind.EXITED, 2, message, limit=limit), disqualifies=True)
+def failed(name, check, limit=""):
+    fault = Fault(FaultKind.EXITED, 2, "exited with status 1", limit=limit)
+    offence = Offence(name, 1, fault, disqualifies=True)
     player = SimpleNamespace(name=name, offences=[offence], skill=Skill(hands=1))
     checks, skill = [Item(check, "", 0, 1, "failed")], Item("edge", "", 0, 1, "failed")
     return Grade(player, Authors(), checks, skill, (), 1)
@@ -29,6 +29,15 @@ def test_faults_come_with_names_and_what_is_left_off_is_counted():
 def test_one_that_confinement_may_have_stopped_is_looked_at():
     """It may be a cheat, or a library that only the student has."""
     refused = failed("a", "first-bet", limit="confinement")
-    in_release_0_1 = failed("b", "first-bet", "exited. Perhaps confinement stopped it: it has no")
-    said = summary([refused, in_release_0_1, failed("c", "first-bet")], Path())
-    assert "2  may have been stopped by confinement: a, b\n" in said
+    said = summary([refused, failed("c", "first-bet")], Path())
+    assert "1  may have been stopped by confinement: a\n" in said
+
+
+def test_the_table_shows_a_name_of_any_length_whole():
+    name = "山田" * 100
+    lines = summary([failed("a", "first-bet"), failed(name, "first-bet")], Path()).splitlines()
+    assert lines[1:4] == [
+        "Points  Edge  Status   Name",
+        "     0     -  faulted  a",
+        f"     0     -  faulted  {name}",
+    ]

@@ -8,8 +8,8 @@ import pytest
 from blackjack.classroom.check.catalogue import CHECKS
 from blackjack.classroom.checklist import Checklist, Finding
 from blackjack.classroom.grading.course import load_course
+from blackjack.classroom.grading.grades import check_items, edge_item, strategy_items
 from blackjack.classroom.grading.rubric import Band, Rubric, read_rubric
-from blackjack.classroom.grading.scoring import check_items, edge_item, strategy_items
 from blackjack.config.fields import Mistakes
 from blackjack.errors import InputError
 from blackjack.faults import Fault, FaultKind
@@ -19,8 +19,8 @@ BANDS = (Band(-0.03, 30), Band(-0.06, 20))
 CRASH = Fault(FaultKind.EXITED, 12, "crashed in round 12")
 
 
-def skill(value=None, reach=0.002, shoes=100):
-    edge = None if value is None else Estimate(value, value - reach, value + reach)
+def skill(value=None, half_width=0.002, shoes=100):
+    edge = None if value is None else Estimate(value, value - half_width, value + half_width)
     return SimpleNamespace(edge=edge, shoes=shoes, hands=40 * shoes)
 
 
@@ -31,7 +31,7 @@ def skill(value=None, reach=0.002, shoes=100):
         (skill(-0.029), 30, True),
         (skill(-0.0315), 30, True),  # the benefit of the doubt
         (skill(-0.0325), 20, False),
-        (skill(-0.04, reach=0.05), 20, True),  # a wide interval buys nothing
+        (skill(-0.04, half_width=0.05), 20, True),  # a wide interval buys nothing
         (skill(-0.08), 0, False),
         (skill(None), 0, True),
     ],
@@ -39,6 +39,19 @@ def skill(value=None, reach=0.002, shoes=100):
 def test_bands(measured, points, flagged):
     item = edge_item(None, measured, Rubric(bands=BANDS), 0.002)
     assert (item.points, item.out_of, bool(item.review)) == (points, 30, flagged)
+
+
+@pytest.mark.parametrize(
+    ("edge", "ending"),
+    [
+        (-0.05, "An edge of at least -6.00% earns 20 of the 30 points."),
+        (-0.0315, "It gets these points because its true edge may be as high as -3.00%."),
+        (-0.08, "To earn points, the edge must be at least -6.00%."),
+    ],
+)
+def test_the_reason_says_what_the_edge_earns(edge, ending):
+    reason = edge_item(None, skill(edge), Rubric(bands=BANDS), 0.002).reason
+    assert reason.replace("\N{MINUS SIGN}", "-").endswith(ending)
 
 
 @pytest.mark.parametrize(
@@ -50,7 +63,7 @@ def test_a_fault_in_the_bench(lenient, shoes, points):
     assert item.points == points and "crashed in round 12" in item.reason
 
 
-def test_a_corner_that_is_avoided_earns_its_points_and_one_that_is_blocked_does_not():
+def test_a_check_that_does_not_apply_earns_its_points_and_one_that_is_blocked_does_not():
     found = Checklist(CHECKS)
     found.passes("starts")
     found.misses("bust", "its strategy never led there")
