@@ -1,11 +1,9 @@
-"""Turns the `[[player]]` tables of players.toml into entrants.
-
-A remote entrant in players.toml, and its token, which is kept out of the settings.
-"""
+"""Turns the `[[player]]` tables of players.toml into entrants."""
 
 import os
 import re
 from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
@@ -13,57 +11,25 @@ from msgspec.structs import replace
 
 from blackjack.config import commands, fields
 from blackjack.config.fields import Check, Mistake, Mistakes
-from blackjack.config.names import MAX_NAME_LENGTH, Names, normal_name
+from blackjack.config.names import MAX_NAME_LENGTH, normal_name
 from blackjack.config.settings import Build, Entrant, Remote
 from blackjack.config.strategies import strategy_entrant
-from blackjack.config.typed_paths import path_as_meant
 from blackjack.process.limits import Limits
 from blackjack.process.program import CannotStart, Failure, Program
-from blackjack.text import quoted, visible
-from blackjack.tournament.formats import format_named
+from blackjack.text import UniqueNames, quoted, visible
+from blackjack.tournament.formats import Format
 
-_TOKEN = re.compile(r"[!#-\[\]-~]{8,200}")  # JSON writes these as they are
-_OWN_KEYS = ("name", "remote", "token")
+_TOKEN = re.compile(r"[!#-\[\]-~]{8,200}")  # characters that JSON does not escape
+_REMOTE_KEYS = ("name", "remote", "token")
 
 
 def check_token(value: object) -> str:
-    """A check that, unlike the others, never repeats the value."""
+    """Check a token. It is a secret, so the message does not repeat it."""
     if not isinstance(value, str) or not _TOKEN.fullmatch(value):
         raise Mistake(
             "must be 8 to 200 characters in quotes: ASCII, with no space, quote or backslash"
         )
     return value
-
-
-class RemoteEntrantReader:
-    """Checks the `[[player]]` tables of one file that are remote, or seem meant to be."""
-
-    def __init__(self, kind: str, source: Path | None, limits: Limits, mistakes: Mistakes) -> None:
-        self._kind = kind
-        self._file = os.path.abspath(source) if source else ""
-        self._mistakes = mistakes
-        self._program = Program((), "", limits=replace(limits, confine=False))
-        self._place_of: dict[str, str] = {}  # by token
-
-    def entrant(self, place: str, player: Any, values: Mapping[str, Any]) -> Entrant | None:
-        """None for a local one. `values` are those of `player` that passed their checks."""
-        add = self._mistakes.add
-        if not values.get("remote"):
-            if "token" in values:
-                add(f"{place}, token", "is for an entrant with remote = true")
-            return None
-        if not format_named(self._kind).has_matches:
-            add(place, f"is remote, and `{self._kind}` runs only programs on this machine")
-        if "name" not in player:
-            add(place, 'is remote, and has no name. Add one, as name = "ada"')
-        for key in values:
-            if key not in _OWN_KEYS:
-                add(f"{place}, {key}", "is not for a remote entrant, which runs its own program")
-        if "token" in values and self._place_of.setdefault(values["token"], place) != place:
-            add(f"{place}, token", f"{self._place_of[values['token']]} has it. Tokens must differ")
-        if self._file.encode(errors="ignore").decode() != self._file:
-            add(place, "is remote, so the path of this file is stored, and must be UTF-8")
-        return Entrant(values.get("name", ""), self._program, remote=Remote(self._file))
 
 
 def _name(value: object) -> str:
@@ -73,7 +39,7 @@ def _name(value: object) -> str:
 
 
 def student_ids(value: object) -> tuple[str, ...]:
-    """One id, or those of a group."""
+    """Check the id of a student, or the list of a group's ids."""
     ids = value if isinstance(value, list) and value else [value]
     return tuple(_name(fields.describe(each) if type(each) is int else each) for each in ids)
 
@@ -83,19 +49,17 @@ def _command(value: object) -> str | list[str]:
         return value
     if isinstance(value, str) and value.strip():
         return value
-    raise Mistake(f"must be some text or a list of words, but is {fields.describe(value)}")
+    raise fields.must_be("some text or a list of words", value)
 
 
 def _environment(value: object) -> dict[str, str]:
     if not isinstance(value, dict):
-        raise Mistake(f'must be a table, as {{ NAME = "value" }}, but is {fields.describe(value)}')
+        raise fields.must_be('a table, as { NAME = "value" }', value)
     for name, content in value.items():
         if not isinstance(content, str):
-            raise Mistake(
-                f"{quoted(name)} must be text in quotes, but is {fields.describe(content)}"
-            )
+            raise Mistake(f"{quoted(name)} {fields.must_be('text in quotes', content)}")
         if not name or "=" in name or "\0" in name + content:
-            raise Mistake(f"{quoted(name)} cannot be put in an environment")
+            raise Mistake(f"{quoted(name)} is not a valid environment variable")
     return value
 
 
@@ -116,49 +80,73 @@ PLAYER_KEYS: dict[str, Check] = {
 }
 
 
+@dataclass
 class EntrantReader:
-    """Paths are relative to `base`. `homes` says where a misplaced key belongs."""
+    """A reader of the `[[player]]` tables of one file, with the settings that they all share."""
 
-    def __init__(
-        self, base: Path, decks: int, limits: Limits, homes: Mapping[str, str], mistakes: Mistakes
-    ) -> None:
-        self._base = base
-        self._decks = decks
-        self._limits = limits
-        self._homes = homes
-        self._mistakes = mistakes
+    run_format: Format
+    file: Path | None
+    base: Path
+    """The folder that paths are relative to."""
+    decks: int
+    limits: Limits
+    mistakes: Mistakes
 
-    def read(self, players: Sequence[Any], remote: RemoteEntrantReader) -> tuple[Entrant, ...]:
-        """Those that have a mistake may be left out."""
-        names = Names(map(_given_name, players))
+    def read(self, players: Sequence[Any], homes: Mapping[str, str]) -> tuple[Entrant, ...]:
+        """Return the entrants, and record their mistakes. One with a mistake may be left out."""
+        add = self.mistakes.add
+        names = UniqueNames(map(_given_name, players))
+        first_with_name: dict[str, int] = {}
+        first_with_token: dict[str, str] = {}
         entrants = []
         for number, player in enumerate(players, start=1):
             given = _given_name(player)
             place = f"[[player]] {number}" + (f" ({quoted(given)})" if given else "")
-            values = self._mistakes.check_table(place, player, PLAYER_KEYS, self._homes)
-            if given and (first := names.first_with(given)) != number:
-                self._mistakes.add(
-                    f"{place}, name", f"entrant {first} has it already. Names must differ"
-                )
-            if entrant := remote.entrant(place, player, values):
-                entrants.append(entrant)
+            values = self.mistakes.check_table(place, player, PLAYER_KEYS, homes)
+            if given and (first := first_with_name.setdefault(given, number)) != number:
+                add(f"{place}, name", f"entrant {first} has it already. Names must differ")
+            if token := values.get("token"):
+                if not values.get("remote"):
+                    add(f"{place}, token", "is only for an entrant with remote = true")
+                elif (owner := first_with_token.setdefault(token, place)) != place:
+                    add(f"{place}, token", f"{owner} has it already. Tokens must differ")
+            if values.get("remote"):
+                entrants.append(self._remote(place, player, values))
                 continue
             if isinstance(player, dict) and not player.keys() & {"command", "strategy", "unplaced"}:
-                self._mistakes.add(place, 'has no command. Add one, as command = "./bjplayer"')
+                add(place, 'has no command. Add one, as command = "./bjplayer"')
             if entrant := self._local(place, values):
-                name = given or names.make_unique(normal_name(entrant.name))
-                program = replace(entrant.program, limits=self._limits)
+                name = given or names.new(normal_name(entrant.name))
+                program = replace(entrant.program, limits=self.limits)
                 entrants.append(replace(entrant, name=name, program=program))
         return tuple(entrants)
 
+    def _remote(self, place: str, player: Mapping[str, Any], values: Mapping[str, Any]) -> Entrant:
+        """Return a remote entrant. Its token stays in the file, since settings are stored."""
+        add = self.mistakes.add
+        if not self.run_format.has_matches:
+            add(place, f"is remote, but `{self.run_format.name}` runs only local programs")
+        if "name" not in player:
+            add(place, 'is remote, and has no name. Add one, as name = "ada"')
+        for key in values:
+            if key not in _REMOTE_KEYS:
+                add(f"{place}, {key}", "is not for a remote entrant, which runs its own program")
+        file = os.path.abspath(self.file) if self.file else ""
+        try:
+            commands.require_utf8(file)
+        except CannotStart as reason:
+            add(place, reason)
+        program = Program((), "", limits=replace(self.limits, confine=False))
+        return Entrant(values.get("name", ""), program, remote=Remote(file))
+
     def _local(self, place: str, values: Mapping[str, Any]) -> Entrant | None:
-        """It is named after its program."""
-        subfolder = path_as_meant(values.get("dir", ""), self._base)
-        if not os.path.isdir(folder := self._base / subfolder):
-            self._mistakes.add(f"{place}, dir", f"there is no folder {quoted(str(folder), 200)}")
+        """Return a local entrant, named after its program, or None if a mistake prevents that."""
+        subfolder = commands.path_as_meant(values.get("dir", ""), self.base)
+        if not os.path.isdir(folder := self.base / subfolder):
+            self.mistakes.add(f"{place}, dir", f"there is no folder {quoted(str(folder), 200)}")
         elif "unplaced" in values:
             if values.keys() & {"command", "strategy"}:
-                self._mistakes.add(f"{place}, unplaced", "it has a program now. Delete this key")
+                self.mistakes.add(f"{place}, unplaced", "it has a program now. Delete this key")
             failure = Failure(visible(values["unplaced"]))
             program = Program((str(folder / "unplaced"),), str(folder), failure=failure)
             return Entrant(folder.name, program)
@@ -170,33 +158,31 @@ class EntrantReader:
 
     def _strategy(self, place: str, values: Mapping[str, Any], subfolder: str) -> Entrant | None:
         for key in sorted(values.keys() & {"command", "build"}):
-            self._mistakes.add(
-                f"{place}, {key}", "a strategy is built and run for you. Leave this key out"
-            )
-        folder = self._base / subfolder
-        file = path_as_meant(values["strategy"], folder)
+            self.mistakes.add(f"{place}, {key}", "a strategy does not need this key. Delete it")
+        folder = self.base / subfolder
+        file = commands.path_as_meant(values["strategy"], folder)
         try:
-            entrant = strategy_entrant(file, folder, values.get("env", {}), self._decks)
+            entrant = strategy_entrant(file, folder, values.get("env", {}), self.decks)
         except CannotStart as reason:
-            self._mistakes.add(f"{place}, strategy", reason)
+            self.mistakes.add(f"{place}, strategy", reason)
             return None
         return replace(entrant, name=commands.name_for([file], subfolder))
 
     def _program(self, place: str, values: Mapping[str, Any], subfolder: str) -> Entrant | None:
-        folder, command, env = self._base / subfolder, values["command"], values.get("env", {})
+        folder, command, env = self.base / subfolder, values["command"], values.get("env", {})
         build = None
         if "build" in values:
             try:
                 steps = commands.split_build(values["build"], folder, env)
             except CannotStart as reason:
-                self._mistakes.add(f"{place}, build", reason)
+                self.mistakes.add(f"{place}, build", reason)
                 steps = ()
             build = Build(steps, command if isinstance(command, str) else tuple(command))
         try:
             words = commands.split_command(command, folder)
             program = (commands.unbuilt if build else commands.resolve)(words, folder, env)
         except CannotStart as reason:
-            self._mistakes.add(f"{place}, command", reason)
+            self.mistakes.add(f"{place}, command", reason)
             return None
         name = commands.name_for(words, subfolder)
         return Entrant(name, program, values.get("shuffle_signal", True), build)

@@ -1,6 +1,7 @@
-"""Checks the values of a settings file, and gathers every mistake instead of stopping at one.
+"""Checks the values of settings and options, and collects all of a file's mistakes at once.
 
-A check takes a value and returns it as it will be used, or raises Mistake.
+A check is a function that takes a value as it was typed, and returns it ready for use or raises
+Mistake. `bj-tourney --help` imports this module, so it must import no library.
 """
 
 import re
@@ -17,23 +18,23 @@ _MOST_SHOWN = 500
 _MAX_ITEMS = 100
 _MAX_PATH = 4096
 _DEEPEST_TABLE = 3
-_NUMBER = re.compile(r"-?[0-9]{1,100}(\.(?!000$)[0-9]{1,20})?")
+_WITH_COMMAS = re.compile(r"[0-9]{1,3}(,[0-9]{3})+")
 _MAYBE_THOUSANDS = re.compile(r"[-+]?[1-9][0-9]{0,2}\.000")
 
 
 class Mistake(Exception):
-    """What is wrong with one value, and how to mend it."""
+    """What is wrong with one value, and how to fix it."""
 
 
 class Mistakes:
-    """`source` names the file. Without one they are a command line's, and have no places."""
+    """The mistakes found in the file `source`, or on the command line if `source` is None."""
 
     def __init__(self, source: object | None) -> None:
         self._source = source
         self._found: list[str] = []
 
     def add(self, place: str, problem: object) -> None:
-        """Raises InputError once there are more than anyone would read."""
+        """Record a mistake. Raises InputError once there are more than anyone would read."""
         if len(self._found) == _MOST_SHOWN:
             self._raise(f"more than {_MOST_SHOWN} mistakes. These are the first")
         self._found.append(f"{place}: {problem}" if self._source else str(problem))
@@ -45,7 +46,7 @@ class Mistakes:
         checks: Mapping[str, Check],
         homes: Mapping[str, str] | None = None,
     ) -> dict[str, Any]:
-        """The table's good values. `homes` says where a misplaced key belongs."""
+        """Return the values that pass their checks. `homes` maps each key to its proper table."""
         if not isinstance(table, dict):
             self.add(place, f"must be a table of keys, but is {describe(table)}")
             return {}
@@ -71,7 +72,7 @@ class Mistakes:
 
 
 def with_lower_keys(value: Any, spare: str = "", depth: int = 0) -> Any:
-    """What is under the key `spare` is kept. So is a key whose twin is there, to be told of."""
+    """Lower-case all keys, except under the key `spare` and where two would collide."""
     if depth > _DEEPEST_TABLE or not isinstance(value, list | dict):
         return value
     if isinstance(value, list):
@@ -84,7 +85,7 @@ def with_lower_keys(value: Any, spare: str = "", depth: int = 0) -> Any:
 
 
 def argument(name: str, value: object, check: Check) -> Any:
-    """A command's argument, checked like a file's value. None stays None."""
+    """Check the value of a command's argument, unless it is None. Raises InputError."""
     try:
         return None if value is None else check(value)
     except Mistake as mistake:
@@ -96,11 +97,12 @@ def unknown_key(key: str, known: Collection[str], homes: Mapping[str, str]) -> s
         return f"{quoted(key)} is given in two spellings. Write {key.lower()} throughout."
     if key in homes:
         return f"unknown key {quoted(key)}. It belongs under {homes[key]}."
-    mend = did_you_mean(key, known) or f" The keys here are {', '.join(known)}."
-    return f"unknown key {quoted(key)}.{mend}"
+    hint = did_you_mean(key, known) or f" The keys here are {', '.join(known)}."
+    return f"unknown key {quoted(key)}.{hint}"
 
 
 def describe(value: object) -> str:
+    """Show a wrong value in a message, briefly and safely."""
     if isinstance(value, bool):
         return str(value).lower()
     if isinstance(value, str):
@@ -112,54 +114,79 @@ def describe(value: object) -> str:
     return visible(str(value))
 
 
+def must_be(expected: str, value: object, hint: str = "") -> Mistake:
+    return Mistake(f"must be {expected}, but is {describe(value)}{hint}")
+
+
+class _MaybeThousands(float):
+    """A number that was written like `1.000`. As a count, it was probably meant as a thousand."""
+
+
+def parse_decimal(typed: str) -> float:
+    """Parse a float for a TOML or JSON parser, and mark it if it was written like `1.000`."""
+    return (_MaybeThousands if _MAYBE_THOUSANDS.fullmatch(typed) else float)(typed)
+
+
+def parse_number(value: object) -> object:
+    """Return the number that a string holds. Any other value is returned unchanged."""
+    if isinstance(value, str):
+        for parse in (int, parse_decimal):
+            with suppress(ValueError):
+                return parse(value.strip())
+    return value
+
+
+def parse_count(typed: str) -> object:
+    """Parse a number on a command line, where `1,000,000` and `1e6` are integers too."""
+    found = parse_number(typed.replace(",", "") if _WITH_COMMAS.fullmatch(typed) else typed)
+    if isinstance(found, float) and found.is_integer() and "e" in typed.lower():
+        return int(found)
+    return found
+
+
 def whole(least: int, most: int, what: str = "a whole number") -> Check:
     def check(value: object) -> int:
-        number = _unquoted(value)
-        if isinstance(number, _MaybeThousands):
+        found = parse_number(value)
+        if isinstance(found, _MaybeThousands):
             raise Mistake(
-                f"is {number:.3f}, where the point may separate thousands. "
-                f"Write {number * 1000:.0f} or {number:.0f}"
+                f"is {found:.3f}, where the point may separate thousands. "
+                f"Write {found * 1000:.0f} or {found:.0f}"
             )
-        if isinstance(number, float) and number.is_integer() and abs(number) < 2**53:
-            number = int(number)
-        if type(number) is not int or not least <= number <= most:
+        if isinstance(found, float) and found.is_integer() and abs(found) < 2**53:
+            found = int(found)
+        if type(found) is not int or not least <= found <= most:
             top = f"{most:,}" if most < 2**63 else f"2^{most.bit_length()}-1"
-            raise Mistake(f"must be {what} from {least} to {top}, but is {describe(value)}")
-        return number
+            raise must_be(f"{what} from {least} to {top}", value)
+        return found
 
     return check
 
 
 def number(least: float, most: float, what: str = "a number") -> Check:
     def check(value: object) -> float:
-        found = _unquoted(value)
-        if (
-            isinstance(found, bool)
-            or not isinstance(found, int | float)
-            or not least <= found <= most
-        ):
-            raise Mistake(
-                f"must be {what} from {least:,g} to {most:,.0f}, but is {describe(value)}"
-            )
+        found = parse_number(value)
+        # A bare 1.000 is one, but "1.000" in quotes may be a spreadsheet's thousand.
+        is_ambiguous = isinstance(value, str) and isinstance(found, _MaybeThousands)
+        is_refused = is_ambiguous or isinstance(found, bool)
+        if is_refused or not isinstance(found, int | float) or not least <= found <= most:
+            raise must_be(f"{what} from {least:,g} to {most:,.0f}", value)
         return float(found)
 
     return check
 
 
 def share(least: float, most: float) -> Check:
-    """A fraction, which may also be written as the screens show it: `-3%`."""
+    """Return a check for a fraction, which may also be written in percent, as `-3%`."""
 
     def check(value: object) -> float:
         typed = value.strip().replace("\N{MINUS SIGN}", "-") if isinstance(value, str) else value
         with suppress(ValueError, Mistake):
             if isinstance(typed, str):
-                # By its exponent, since -2.9 / 100 is not the same float as -0.029.
+                # Use an exponent, since -2.9 / 100 is not the same float as -0.029.
                 typed = float(f"{typed[:-1].rstrip()}e-2" if typed.endswith("%") else typed)
             return float(number(least, most)(typed))
         example = "-3% or -0.03" if least < 0 else "0.2% or 0.002"
-        raise Mistake(
-            f"must be written as {example}, from {least:g} to {most:g}, but is {describe(value)}"
-        )
+        raise must_be(f"written as {example}, from {least:g} to {most:g}", value)
 
     return check
 
@@ -172,13 +199,13 @@ def flag(value: object) -> bool:
     if isinstance(value, str):
         value = {"true": True, "false": False}.get(value.strip().lower(), value)
     if not isinstance(value, bool):
-        raise Mistake(f"must be true or false, but is {describe(value)}")
+        raise must_be("true or false", value)
     return value
 
 
 def text(value: object) -> str:
     if not isinstance(value, str) or not value.strip():
-        raise Mistake(f"must be some text in quotes, but is {describe(value)}")
+        raise must_be("some text in quotes", value)
     return value
 
 
@@ -186,7 +213,7 @@ def path(value: object) -> str:
     if len(typed := text(value)) > _MAX_PATH or "\0" in typed:
         raise Mistake(f"cannot be a path: {quoted(typed)}")
     if re.match(r"[A-Za-z]:[/\\\b\f\n\r\t]", typed):
-        raise Mistake(f"{quoted(typed)} is on a Windows drive. Write it from this file's folder")
+        raise Mistake(f"{quoted(typed)} is on a Windows drive. Make it relative to this file")
     return typed
 
 
@@ -196,8 +223,8 @@ def one_of(*choices: str) -> Check:
     def check(value: object) -> str:
         if isinstance(value, str) and (choice := by_lower_case.get(value.strip().lower())):
             return choice
-        mend = did_you_mean(value, choices) if isinstance(value, str) else ""
-        raise Mistake(f"must be one of {', '.join(choices)}, but is {describe(value)}.{mend}")
+        hint = did_you_mean(value, choices) if isinstance(value, str) else ""
+        raise must_be(f"one of {', '.join(choices)}", value, f".{hint}")
 
     return check
 
@@ -205,7 +232,7 @@ def one_of(*choices: str) -> Check:
 def list_of(check_item: Check) -> Check:
     def check(value: object) -> tuple[Any, ...]:
         if not isinstance(value, list):
-            raise Mistake(f"must be a list in square brackets, but is {describe(value)}")
+            raise must_be("a list in square brackets", value)
         if len(value) > _MAX_ITEMS:
             raise Mistake(f"has {len(value):,} items, and the limit is {_MAX_ITEMS}")
         try:
@@ -214,18 +241,3 @@ def list_of(check_item: Check) -> Check:
             raise Mistake(f"each item {mistake}") from None
 
     return check
-
-
-class _MaybeThousands(float):
-    """A number that was written like `1.000`. As a count, it was probably meant as a thousand."""
-
-
-def parse_decimal(typed: str) -> float:
-    return (_MaybeThousands if _MAYBE_THOUSANDS.fullmatch(typed) else float)(typed)
-
-
-def _unquoted(value: object) -> object:
-    """Read a number in quotes, but not "1.000", which may be a thousand. Keep any other value."""
-    if isinstance(value, str) and _NUMBER.fullmatch(value.strip()):
-        return float(value) if "." in value else int(value)
-    return value

@@ -22,45 +22,34 @@ from blackjack.text import quoted
 def assign_access(
     entrants: Sequence[Entrant], base: Path, source: Path | None, mistakes: Mistakes
 ) -> tuple[Entrant, ...]:
-    """`base` is the folder of the tournament file, and `source` that file if there is one."""
-    local = [entrant for entrant in entrants if entrant.program.argv]
-    divided = iter(_assign_access(local, base, source, mistakes))
-    return tuple(next(divided) if entrant.program.argv else entrant for entrant in entrants)
-
-
-def _assign_access(
-    entrants: Sequence[Entrant], base: Path, source: Path | None, mistakes: Mistakes
-) -> tuple[Entrant, ...]:
-    ours = _ours(base, source or base)
-    files = [_files_of(entrant) for entrant in entrants]
-    claims = _claims(entrants, files, ours)
-    owned = [_own(*each, claims) for each in zip(entrants, files, strict=True)]
+    """Give each local entrant its own files. `base` is the folder of `source`, the players.toml."""
+    local = [entrant for entrant in entrants if not entrant.remote]
+    private = _private_paths(base, source or base)
+    owned = _own_paths(local, private)
     homes = {path for own in owned for path in own if os.path.isdir(path)}
-    divided = []
-    for entrant, own in zip(entrants, owned, strict=True):
+    assigned = []
+    for entrant, own in zip(local, owned, strict=True):
         if _builds_in_place(entrant) and not (own and homes.issuperset(own)):
             mistakes.add(
                 f"[[player]] {quoted(entrant.name)}, build",
                 "under confine a build needs a folder of its own to write in, without this file or "
-                "another entrant in it. Move its files into one, and name that with dir",
+                "another entrant in it. Move its files into a new folder, and set dir to that",
             )
-        allowed = (path for path in own if path in homes or not _is_anothers(path, homes, ours))
-        divided.append(entrant.with_access(Access(tuple(allowed))))
-    for path in entrants[0].program.limits.read if entrants else ():
-        if path in ours:
-            mistakes.add(
-                "[limits], read", f"{quoted(path, 200)} is private. Name what is needed in it"
-            )
-    return _hide(divided, [*ours, *_exposed(divided, homes, ours)])
+        allowed = (path for path in own if path in homes or not _is_anothers(path, homes, private))
+        assigned.append(entrant.with_access(Access(tuple(allowed))))
+    for path in local[0].program.limits.read if local else ():
+        if path in private:
+            mistakes.add("[limits], read", f"{quoted(path, 200)} is private. Name only parts of it")
+    confined = iter(_hide(assigned, [*private, *_exposed(assigned, homes, private)]))
+    return tuple(entrant if entrant.remote else next(confined) for entrant in entrants)
 
 
 def own_folders(entrants: Sequence[Entrant], *runs: Path | None) -> dict[str, list[str]]:
-    """By name, the folders that would be each one's under `confine`. None holds any of `runs`."""
-    files = [_files_of(entrant) for entrant in entrants]
-    claims = _claims(entrants, files, _ours(Path(), *filter(None, runs)))
+    """Return, by name, each entrant's own folders under `confine`. None of them holds a run."""
+    owned = _own_paths(entrants, _private_paths(Path(), *filter(None, runs)))
     return {
-        entrant.name: list(filter(os.path.isdir, _own(entrant, named, claims)))
-        for entrant, named in zip(entrants, files, strict=True)
+        entrant.name: list(filter(os.path.isdir, own))
+        for entrant, own in zip(entrants, owned, strict=True)
     }
 
 
@@ -72,19 +61,19 @@ def hide_runs(entrants: Sequence[Entrant], *folders: Path | None) -> tuple[Entra
         for run in runs:
             if any(is_within(run, own) for own in entrant.program.access.own):
                 raise InputError(
-                    f"the run's folder {run} lies in that of {quoted(entrant.name)}, which could "
-                    "then read the seed. Name another with --out"
+                    f"the run's folder {run} is inside the folder of {quoted(entrant.name)}, which "
+                    "could then read the seed. Choose another folder with --out"
                 )
     return _hide(entrants, [*runs, *_real("runs")])
 
 
 def _builds_in_place(entrant: Entrant) -> bool:
-    """A strategy is built elsewhere, so it needs no folder of its own."""
+    """Say whether the entrant's build writes in its own folder. A strategy is built elsewhere."""
     return bool(entrant.build and not entrant.strategy)
 
 
-def _ours(*paths: Path) -> list[str]:
-    """What is no entrant's own, and nor is a folder that holds it."""
+def _private_paths(*paths: Path) -> list[str]:
+    """Return the paths that no entrant may own, and that no entrant's own folder may contain."""
     return _real(*paths, os.path.expanduser("~"), tempfile.gettempdir())
 
 
@@ -93,9 +82,9 @@ def _real(*paths: object) -> list[str]:
 
 
 def _files_of(entrant: Entrant) -> list[str]:
-    """What its command names, but for an interpreter and for this package. Links stay links."""
+    """List the files that a command names, except interpreters and this package."""
     program = entrant.program
-    folder = os.path.realpath(program.dir)
+    folder = os.path.realpath(program.dir)  # only the folder: a link inside it is not followed
     files = {
         os.path.normpath(os.path.join(folder, os.path.relpath(path, program.dir)))
         if is_within(path, program.dir)
@@ -108,10 +97,10 @@ def _files_of(entrant: Entrant) -> list[str]:
     return sorted(file for file in files if not is_within(file, str(installed.PACKAGE)))
 
 
-def _claims(
-    entrants: Sequence[Entrant], files: Sequence[list[str]], ours: list[str]
-) -> dict[str, set[object]]:
-    """For each folder, who has something in it. One program entered twice counts once."""
+def _own_paths(entrants: Sequence[Entrant], private: list[str]) -> list[list[str]]:
+    """Return the files and folders that belong to each entrant."""
+    files = [_files_of(entrant) for entrant in entrants]
+    # For each folder, who has something in it. A program that is entered twice counts once.
     claims: defaultdict[str, set[object]] = defaultdict(set)
 
     def claim(owner: object, paths: Iterable[str]) -> None:
@@ -119,16 +108,16 @@ def _claims(
             for folder in (path, *map(str, PurePath(path).parents)):
                 claims[folder].add(owner)
 
-    claim(None, ours)
+    claim(None, private)
     for entrant, named in zip(entrants, files, strict=True):
         folder = os.path.realpath(entrant.program.dir)
         inside = tuple(file for file in named if is_within(file, folder))
         claim((folder, inside or entrant.program.argv), [folder, *named])
-    return claims
+    return [_own(*each, claims) for each in zip(entrants, files, strict=True)]
 
 
 def _own(entrant: Entrant, files: list[str], claims: dict[str, set[object]]) -> list[str]:
-    """Its `dir` if nobody shares it. Else its files, each with its folder if that is unshared."""
+    """Return the entrant's `dir` if unshared, or else each file or that file's unshared folder."""
     folder = os.path.realpath(entrant.program.dir)
     own = [folder] if len(claims[folder]) == 1 else []
     for file in files:
@@ -143,18 +132,18 @@ def _own(entrant: Entrant, files: list[str], claims: dict[str, set[object]]) -> 
     return own
 
 
-def _is_anothers(file: str, homes: set[str], ours: list[str]) -> bool:
-    return file in ours or any(str(folder) in homes for folder in PurePath(file).parents)
+def _is_anothers(file: str, homes: set[str], private: list[str]) -> bool:
+    return file in private or any(str(folder) in homes for folder in PurePath(file).parents)
 
 
-def _exposed(entrants: Sequence[Entrant], homes: set[str], ours: list[str]) -> list[str]:
-    """The entrants' folders that lie amid what all may read, as under /opt."""
+def _exposed(entrants: Sequence[Entrant], homes: set[str], private: list[str]) -> list[str]:
+    """List the entrants' folders that are inside a tree that all may read, such as /opt."""
     trees = {tree for entrant in entrants for tree in installed.trees_for(entrant.program)}
 
     def is_exposed(home: str) -> bool:
         above = (home, *map(str, PurePath(home).parents))
-        nearest = next((folder for folder in above if folder in trees or folder in ours), None)
-        return nearest is not None and nearest not in ours
+        nearest = next((folder for folder in above if folder in trees or folder in private), None)
+        return nearest is not None and nearest not in private
 
     return sorted(filter(is_exposed, homes))
 

@@ -1,38 +1,44 @@
-"""Reads players.toml into settings, and reports every mistake in it at once."""
+"""Turns players.toml into `Settings`, and reports all of its mistakes at once.
+
+Programs that are named on a command line are treated as a players.toml that lists only them.
+"""
 
 import os
 import re
 import secrets
-from collections.abc import Callable, Mapping
+import shlex
+from collections.abc import Callable, Mapping, Sequence
+from itertools import pairwise
 from pathlib import Path
 from typing import Any, TypeAlias
 
 from msgspec.structs import replace
 
-from blackjack.config import fields, file_access
-from blackjack.config.entrants import PLAYER_KEYS, EntrantReader, RemoteEntrantReader
+from blackjack.config import fields
+from blackjack.config.commands import is_lab_strategy, path_as_meant
+from blackjack.config.entrants import PLAYER_KEYS, EntrantReader
 from blackjack.config.fields import Check, Mistakes
+from blackjack.config.file_access import assign_access
 from blackjack.config.settings import Settings
-from blackjack.config.text_file import read_text
-from blackjack.config.toml_file import parse_toml
-from blackjack.config.typed_paths import path_as_meant
+from blackjack.config.text_file import parse_toml, read_text
 from blackjack.dealer.timeouts import Timeouts
 from blackjack.errors import InputError
 from blackjack.faults import FaultKind
 from blackjack.game.rules import LAB_GAME, MAX_DECKS, MAX_ROUNDS, MIN_DECKS, Game
 from blackjack.process.limits import Limits
-from blackjack.text import quoted
+from blackjack.text import counted, quoted
 from blackjack.tournament.formats import format_named
 from blackjack.tournament.seeds import SEED_BITS
 
-_MAX_FILE_MIB = 16
-MAX_ENTRANTS = 10_000
-
+StrPath: TypeAlias = str | os.PathLike[str]
+PlayerArguments: TypeAlias = StrPath | Sequence[StrPath]
 AlsoRead: TypeAlias = Callable[[Mapping[str, Any], Mistakes], None]
-"""Reads what is no setting of a run, such as `[grading]`, and adds its mistakes to the others."""
+"""A reader of other parts of the file, such as `[grading]`, which adds its mistakes to ours."""
 
+MAX_ENTRANTS = 10_000
+_MAX_FILE_MIB = 16
 _PLAYER_HEADER = re.compile(r"(?im)^([ \t]*\[\[[ \t]*)player(?=[ \t]*\]\])")
-
+_INTERPRETER = re.compile(r"python[0-9.]*|pypy3?|node|java|ruby|perl|php|lua|(ba)?sh")
 
 TABLES: dict[str, dict[str, Check]] = {
     "game": {
@@ -62,6 +68,25 @@ _HOMES = {key: f"[{table}]" for table, checks in TABLES.items() for key in check
 _HOMES |= dict.fromkeys(PLAYER_KEYS, "[[player]]")
 
 
+def settings_for(
+    players: PlayerArguments,
+    kind: str,
+    *,
+    seed: int | str | None = None,
+    rounds: int | None = None,
+    usual_seed: int | None = None,
+) -> Settings:
+    """Return the settings for one players.toml, or for a list of commands. Raises InputError."""
+    listed = [players] if isinstance(players, str | os.PathLike) else players
+    words = [os.fspath(player) for player in listed]
+    file = _file_among(words, kind)
+    document = read_players_file(file)[1] if file else _document_of(words)
+    folder = file.parent if file else Path()
+    return settings_from(
+        document, kind, file, folder, seed=seed, rounds=rounds, usual_seed=usual_seed
+    )
+
+
 def load_settings(
     path: Path,
     kind: str,
@@ -70,19 +95,54 @@ def load_settings(
     rounds: int | None = None,
     also: AlsoRead | None = None,
 ) -> Settings:
-    """Raises InputError."""
+    """Return the settings in a players.toml. Raises InputError."""
     _, document = read_players_file(path)
     return settings_from(document, kind, path, path.parent, seed=seed, rounds=rounds, also=also)
 
 
+def is_players_file(word: str) -> bool:
+    """Say whether an argument is a .toml file, and not a command like `./bot tuning.toml`."""
+    return word.lower().endswith(".toml") and (" " not in word or os.path.isfile(word))
+
+
+def _file_among(words: Sequence[str], kind: str) -> Path | None:
+    """Return the players.toml that the arguments name, or None if they name programs."""
+    has_file = any(map(is_players_file, words))
+    if not words or (has_file and len(words) > 1):
+        raise InputError(f"{kind} takes either one players.toml, or one or more programs")
+    first = Path(words[0])
+    if len(words) == 1 and format_named(kind).has_matches:
+        # A match needs two programs, so a single argument is probably a file, whatever its suffix.
+        has_file |= not (os.path.isfile(first) and os.access(first, os.X_OK))
+    return first if has_file else None
+
+
+def _document_of(words: Sequence[str]) -> dict[str, object]:
+    """Return what a players.toml would hold for these programs. A strategy sets lab rules."""
+    for word, following in pairwise(words):
+        if _INTERPRETER.fullmatch(word):
+            raise InputError(
+                f"each argument is one player, and {word} alone is not a player. Put quotes "
+                f"around a command of several words: {shlex.quote(f'{word} {following}')}"
+            )
+        if following.isdecimal() and not os.path.exists(following):
+            raise InputError(
+                f"each argument is one player, and {following} is not a player. The dealer gives "
+                "a player its four numbers, so leave them out"
+            )
+    players = [{"strategy" if is_lab_strategy(Path(word)) else "command": word} for word in words]
+    has_strategy = any("strategy" in player for player in players)
+    return {"game": {"rules": "lab"} if has_strategy else {}, "player": players}
+
+
 def read_players_file(path: Path) -> tuple[str, dict[str, Any]]:
-    """Its text, and its document with our keys in lower case. Raises InputError."""
+    """Return the file's text, and its parsed tables with lower-case keys. Raises InputError."""
     if not os.path.lexists(path):
         raise InputError(f"there is no {path}. `bj-tourney init` writes one to start from")
     text = read_text(path, _MAX_FILE_MIB)
-    # As two keys, [[player]] and [[Player]] would lose their order.
+    # TOML would put [[player]] and [[Player]] in two lists, and lose the entrants' order.
     text, entrants = _PLAYER_HEADER.subn(r"\1player", text)
-    _check_count(entrants, path)  # before the slow part
+    _check_count(entrants, path)  # before parsing, which is slow
     return text, fields.with_lower_keys(parse_toml(text, path), spare="env")
 
 
@@ -97,35 +157,34 @@ def settings_from(
     usual_seed: int | None = None,
     also: AlsoRead | None = None,
 ) -> Settings:
-    """From a parsed `file`, or from what stands for a command line. Paths start at `folder`.
+    """Check a parsed players.toml, and return its settings. Paths are relative to `folder`.
 
-    `seed` and `rounds` beat the file's, and that beats `usual_seed`.
+    `seed` and `rounds` override the file. `usual_seed` applies only if no other seed is given.
     """
-    folder = Path(os.path.realpath(folder))  # the same entrants, from wherever the file is named
-    options = {
-        "tournament": _option("seed", seed, TABLES["tournament"]),
-        "game": _option("rounds", rounds, TABLES["game"]),
-    }
+    folder = Path(os.path.realpath(folder))  # so that a link to the folder gives the same entrants
+    seed = fields.argument("--seed", seed, fields.seed)
+    rounds = fields.argument("--rounds", rounds, TABLES["game"]["rounds"])
     mistakes = Mistakes(file)
     for key in document:
         if key not in _TOP_LEVEL:
             mistakes.add("top level", fields.unknown_key(key, _TOP_LEVEL, _HOMES))
     tables = {
         name: mistakes.check_table(f"[{name}]", document.get(name, {}), checks, _HOMES)
-        | options.get(name, {})
         for name, checks in TABLES.items()
     }
+    if seed is not None:
+        tables["tournament"]["seed"] = seed
+    if rounds is not None:
+        tables["game"]["rounds"] = rounds
     players = _players(document.get("player", []), kind, file, mistakes)
     limits = _limits(tables["limits"], folder, mistakes)
     game = game_from(tables["game"])
     if game.rules != "lab" and any(isinstance(p, dict) and "strategy" in p for p in players):
-        mistakes.add(
-            "[game], rules", 'a strategy plays by lab rules only. Write rules = "lab" under [game]'
-        )
-    remote = RemoteEntrantReader(kind, file, limits, mistakes)
-    entrants = EntrantReader(folder, game.decks, limits, _HOMES, mistakes).read(players, remote)
+        mistakes.add("[game], rules", 'a strategy needs lab rules. Write rules = "lab" in [game]')
+    reader = EntrantReader(format_named(kind), file, folder, game.decks, limits, mistakes)
+    entrants = reader.read(players, _HOMES)
     if limits.confine:
-        entrants = file_access.assign_access(entrants, folder, file, mistakes)
+        entrants = assign_access(entrants, folder, file, mistakes)
     if also:
         also(document, mistakes)
     mistakes.raise_any()
@@ -142,28 +201,19 @@ def settings_from(
 
 
 def game_from(values: Mapping[str, Any]) -> Game:
-    """The checked values of `[game]`, over the defaults of its rules."""
+    """Return the game for the checked values of `[game]`. Its rules decide the defaults."""
     return replace(LAB_GAME if values.get("rules") == "lab" else Game(), **values)
 
 
-def _option(key: str, value: object, checks: Mapping[str, Check]) -> dict[str, Any]:
-    return {} if value is None else {key: fields.argument(f"--{key}", value, checks[key])}
-
-
 def _players(given: object, kind: str, file: Path | None, mistakes: Mistakes) -> list[Any]:
-    """The `[[player]]` tables, still unchecked."""
+    """Return the `[[player]]` tables, after checking only how many there are."""
     players = given if isinstance(given, list) else [given]
     if players is not given:
         mistakes.add("[player]", "each entrant starts with [[player]], in double brackets")
     _check_count(len(players), file)
-    run_format = format_named(kind)
-    if not players and run_format.least_entrants == 1:
-        mistakes.add("[[player]]", "there is no entrant. Add one, with its command")
-    elif len(players) < run_format.least_entrants:
-        mistakes.add(
-            "[[player]]",
-            f"{kind} needs at least {run_format.least_entrants} entrants, but has {len(players)}",
-        )
+    if len(players) < (least := format_named(kind).least_entrants):
+        needed = counted(least, "entrant")
+        mistakes.add("[[player]]", f"{kind} needs at least {needed}, but has {len(players)}")
     return players
 
 

@@ -1,4 +1,4 @@
-"""The files that a player may load as it plays, though its command does not name them."""
+"""Finds and hashes the files that decide how a program plays, for `resume` and `--reuse`."""
 
 import hashlib
 import json
@@ -11,7 +11,7 @@ from typing import TypeAlias
 
 from blackjack.config.commands import HOUSE_PLAYER, PACKAGE_PARENT, engine_behind
 from blackjack.config.settings import Entrant
-from blackjack.config.text_file import without_mark
+from blackjack.config.text_file import start_of, without_mark
 from blackjack.process.executable import interpreter_from_path
 from blackjack.process.program import Program
 from blackjack.process.sandbox.installed import is_within
@@ -19,110 +19,23 @@ from blackjack.process.sandbox.installed import is_within
 CODE_SUFFIXES = (".py", ".js", ".mjs", ".cjs", ".class", ".sh", ".rb", ".pl", ".php", ".lua")
 _LOADING_LINE = re.compile(rb"""(?m)^.*(?:\b(?:import|require\w*|source|exec)\b|from\s*['"]).*$""")
 _NAME = re.compile(rb"[\w$\x80-\xff][\w$\x80-\xff-]{0,100}")
-_MOST_READ = 1 << 20
-
-
-def loaded_files(program: Program, named: Iterable[str]) -> set[str]:
-    """Confined, a player writes none of what it reads, so all of that counts.
-
-    Unconfined, its folder may hold its logs and its rivals, so only the code that it loads does.
-    """
-    if program.limits.confine:
-        shared = filter(os.path.isfile, program.limits.read)
-        return {*shared, *(file for own in program.access.own for file in files_below(own))}
-    found: set[str] = set()
-    unread = list(named)
-    while unread:
-        new = set(_loaded_by(unread.pop(), program.dir)) - found
-        found |= new
-        unread += new
-    return found
-
-
-def _loaded_by(file: str, folder: str) -> Iterator[str]:
-    """The modules, packages and programs that lie beside it or in `folder`, and that it names."""
-    for name in _names_in(file):
-        for root in {os.path.dirname(file), folder}:
-            stem = os.path.join(root, name)
-            yield from filter(os.path.isfile, (stem + suffix for suffix in CODE_SUFFIXES))
-            if os.path.isdir(stem):
-                yield from (path for path in files_below(stem) if path.endswith(CODE_SUFFIXES))
-            elif os.access(stem, os.X_OK):
-                yield stem
-
-
-def _names_in(file: str) -> set[str]:
-    if not os.path.isfile(file):  # a pipe would block
-        return set()
-    try:
-        with open(file, "rb") as source:
-            start = source.read(2)
-            if start != b"#!" and not file.lower().endswith(CODE_SUFFIXES):
-                return set()
-            text = start + source.read(_MOST_READ)
-    except OSError:
-        return set()
-    if not file.endswith(".class"):
-        text = b"\n".join(_LOADING_LINE.findall(without_mark(text)))
-    return {os.fsdecode(name) for name in _NAME.findall(text)}
-
-
-def files_below(top: str) -> Iterator[str]:
-    for folder, folders, files in os.walk(top):
-        folders[:] = [name for name in folders if name[0] != "." and name != "__pycache__"]
-        paths = (os.path.join(folder, name) for name in files if name[0] != ".")
-        yield from (path for path in paths if not os.path.islink(path))
-
 
 FileHashes: TypeAlias = dict[str, dict[str, str]]
-"""For each entrant's name, the hash of each file that it is known to play by."""
+"""For each entrant's name, the hash of each file that decides how it plays."""
 
 
 def files_played_by(program: Program) -> Iterator[str]:
-    """Yield the files that decide how it plays, as far as they can be known.
+    """Yield the files that decide how a program plays, as far as they can be known.
 
-    The interpreter counts: in a shell without the virtual environment, it is another player.
+    The interpreter is one of them, since a script may play differently outside its virtualenv.
     """
     named = list(named_files(program))
-    found = [*named, *loaded_files(program, named), interpreter_from_path(program)]
+    found = [*named, *_loaded_files(program, named), interpreter_from_path(program)]
     return (path for path in found if path and not is_part_of_the_engine(path, program))
 
 
-def is_part_of_the_engine(path: str, program: Program) -> bool:
-    """Say whether an upgrade may replace this file. Every release's players play alike."""
-    engine = engine_behind(program)
-    return (
-        (engine is not None and path == program.argv[0])
-        or path == os.path.join(os.path.dirname(sys.executable), HOUSE_PLAYER)
-        or is_within(os.path.normpath(path), os.path.join(engine or PACKAGE_PARENT, "blackjack"))
-    )
-
-
-def hash_files(
-    entrants: Iterable[Entrant],
-    files_of: Callable[[Program], Iterable[str]] = files_played_by,
-) -> FileHashes:
-    known: dict[str, str] = {}  # a class shares its interpreters
-    hashes: FileHashes = {}
-    for entrant in entrants:
-        paths = sorted(set(files_of(entrant.program)))
-        known |= {path: _hash_file(path) for path in paths if path not in known}
-        hashes[entrant.name] = {path: known[path] for path in paths}
-    return hashes
-
-
-def hash_folders(folders: Iterable[str]) -> dict[str, str]:
-    """More entries for an entrant's hashes. Each ends in a slash, as no file's path does."""
-
-    def digest(folder: str) -> str:
-        files = sorted((path, _hash_file(path)) for path in files_below(folder))
-        return hashlib.sha256(json.dumps(files).encode()).hexdigest()  # a name may not be UTF-8
-
-    return {f"{folder}/": digest(folder) for folder in folders}
-
-
 def named_files(program: Program) -> Iterator[str]:
-    """The program, and each word that is a file, a Java class or a Python module."""
+    """Yield the executable, and each file, Java class or Python module that an argument names."""
     yield from program.argv[:1]
     arguments = program.argv[1:]
     parts = (part for word in arguments for part in word.split("=")[-1].split(":"))
@@ -144,8 +57,89 @@ def named_files(program: Program) -> Iterator[str]:
         yield from (str(path) for path in candidates if os.path.isfile(path))
 
 
+def _loaded_files(program: Program, named: Iterable[str]) -> set[str]:
+    """Return the files that a program may load, though its command does not name them.
+
+    A confined player cannot write, so all that it can read counts. An unconfined player's folder
+    may hold its logs and its opponents, so only the code that it imports counts.
+    """
+    if program.limits.confine:
+        shared = filter(os.path.isfile, program.limits.read)
+        return {*shared, *(file for own in program.access.own for file in files_below(own))}
+    found: set[str] = set()
+    unread = list(named)
+    while unread:
+        new = set(_loaded_by(unread.pop(), program.dir)) - found
+        found |= new
+        unread += new
+    return found
+
+
+def _loaded_by(file: str, folder: str) -> Iterator[str]:
+    """Yield the modules, packages and programs that `file` names, beside it or in `folder`."""
+    for name in _names_in(file):
+        for root in {os.path.dirname(file), folder}:
+            stem = os.path.join(root, name)
+            yield from filter(os.path.isfile, (stem + suffix for suffix in CODE_SUFFIXES))
+            if os.path.isdir(stem):
+                yield from (path for path in files_below(stem) if path.endswith(CODE_SUFFIXES))
+            elif os.access(stem, os.X_OK):
+                yield stem
+
+
+def _names_in(file: str) -> set[str]:
+    """Return the words on a script's lines that load other code, or all words of a Java class."""
+    text = start_of(Path(file))
+    if not text.startswith(b"#!") and not file.lower().endswith(CODE_SUFFIXES):
+        return set()
+    if not file.endswith(".class"):
+        text = b"\n".join(_LOADING_LINE.findall(without_mark(text)))
+    return {os.fsdecode(name) for name in _NAME.findall(text)}
+
+
+def files_below(top: str) -> Iterator[str]:
+    """Yield all files under a folder, except hidden files, links and Python's caches."""
+    for folder, folders, files in os.walk(top):
+        folders[:] = [name for name in folders if name[0] != "." and name != "__pycache__"]
+        paths = (os.path.join(folder, name) for name in files if name[0] != ".")
+        yield from (path for path in paths if not os.path.islink(path))
+
+
+def is_part_of_the_engine(path: str, program: Program) -> bool:
+    """Say whether an upgrade may replace this file. Our players play alike in every release."""
+    engine = engine_behind(program)
+    return (
+        (engine is not None and path == program.argv[0])
+        or path == os.path.join(os.path.dirname(sys.executable), HOUSE_PLAYER)
+        or is_within(os.path.normpath(path), os.path.join(engine or PACKAGE_PARENT, "blackjack"))
+    )
+
+
+def hash_files(
+    entrants: Iterable[Entrant],
+    files_of: Callable[[Program], Iterable[str]] = files_played_by,
+) -> FileHashes:
+    known: dict[str, str] = {}  # many entrants share one interpreter
+    hashes: FileHashes = {}
+    for entrant in entrants:
+        paths = sorted(set(files_of(entrant.program)))
+        known |= {path: _hash_file(path) for path in paths if path not in known}
+        hashes[entrant.name] = {path: known[path] for path in paths}
+    return hashes
+
+
+def hash_folders(folders: Iterable[str]) -> dict[str, str]:
+    """Hash whole folders. Each key ends in a slash, which tells it from a file's path."""
+
+    def digest(folder: str) -> str:
+        files = sorted((path, _hash_file(path)) for path in files_below(folder))
+        return hashlib.sha256(json.dumps(files).encode()).hexdigest()  # a name may not be UTF-8
+
+    return {f"{folder}/": digest(folder) for folder in folders}
+
+
 def changed_files(before: FileHashes, now: FileHashes) -> list[tuple[str, str]]:
-    """Each entrant's name with a file of its that has changed or gone.
+    """Return the entrant's name and the path of each file that has changed or is gone.
 
     A folder does not count, since an unconfined player may write in it as it plays.
     """
@@ -160,7 +154,7 @@ def changed_files(before: FileHashes, now: FileHashes) -> list[tuple[str, str]]:
 def _hash_file(path: str) -> str:
     try:
         if not os.path.getsize(path):
-            return "empty"  # or a pipe or a device that a build left, which has no end to read to
+            return "empty"  # also a pipe or a device that a build left, which may never end
         with open(path, "rb") as file:
             return hashlib.file_digest(file, "sha256").hexdigest()
     except OSError:

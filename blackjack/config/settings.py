@@ -1,4 +1,4 @@
-"""All that decides a run's results. Where and how fast it is played is no part of it."""
+"""The settings that decide a run's results. They do not say where or how fast it is played."""
 
 from typing import Literal
 
@@ -16,14 +16,14 @@ DecideBy = Literal["chips", "edge"]
 
 
 class Build(Struct, frozen=True):
-    """`command` is the entrant's own as it was written, to be looked for once it is built."""
+    """A build's words, and the entrant's `command`, which is looked for after the build."""
 
     words: tuple[str, ...]
     command: str | tuple[str, ...]
 
 
 class Remote(Struct, frozen=True):
-    """`file` is where its token may be read. Settings are stored, so they hold none."""
+    """The players.toml that holds a remote entrant's token. Tokens are never stored in a run."""
 
     file: str
 
@@ -33,20 +33,20 @@ class Entrant(Struct, frozen=True):
     program: Program
     shuffle_signal: bool = True
     build: Build | None = None
-    """Still to be run: see `builds.build_entrants`."""
+    """The build that `build_entrants` has yet to run, if any."""
     strategy: str | None = None
-    """The file of its callbacks, if it is a strategy and does not speak the pipe protocol."""
+    """The source file, if the entrant is a lab strategy and does not speak the pipe protocol."""
     remote: Remote | None = None
-    """Set if it plays from its own machine. Its `program` is then empty."""
+    """The source of the token, if the entrant plays over the network. `program` is then empty."""
     compiler: str = ""
-    """The one that built it, if that is known. It is for the control, and decides no result."""
+    """The compiler that built the program, if known. Only the host's control build uses it."""
 
     def with_access(self, access: Access) -> "Entrant":
         return replace(self, program=replace(self.program, access=access))
 
 
 class BenchPlan(Struct, frozen=True, kw_only=True):
-    """When a player has played enough, and its gates. `baseline` holds earlier edges by name."""
+    """A bench's rules for stopping, and its gates. `baseline` holds earlier edges by name."""
 
     precision: float = 0.002
     max_rounds: int = 1_000_000
@@ -59,9 +59,9 @@ class BenchPlan(Struct, frozen=True, kw_only=True):
 
 
 class Settings(Struct, frozen=True, kw_only=True):
-    """Stored in full with each run, so that a default may change without changing a stored run.
+    """A run's settings, stored in full so that a new default does not change a stored run.
 
-    A field that is added later, here or below, needs a default that plays as before.
+    A new field, here or in a nested struct, needs a default with which old runs play as before.
     """
 
     kind: str

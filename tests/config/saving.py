@@ -25,7 +25,7 @@ EVERY = MARKED | {
 
 
 def retyped(*pairs):
-    """A way of saving that replaces each first text, which must be there, by the second."""
+    """Return a way of saving that replaces the first text of each pair by the second."""
 
     def save(text):
         for old, new in zip(pairs[::2], pairs[1::2], strict=True):
@@ -41,5 +41,5 @@ def each_way(ways):
 
 
 def each_refusal(ways):
-    """`ways` maps a name to a way of saving, and the words that must name the cause."""
+    """Run a test for each named pair of a way of saving and the words of its error message."""
     return pytest.mark.parametrize(("save", "cause"), ways.values(), ids=list(ways))

@@ -75,7 +75,7 @@ def test_commands_are_files_words_or_lists_and_no_shell_sees_them(tmp_path):
     assert own.environment()["JAVA_HOME"] == "jdk" and not settings.entrants[3].shuffle_signal
 
 
-def test_every_mistake_is_reported_at_once_with_its_place_and_a_mend(tmp_path):
+def test_every_mistake_is_reported_at_once_with_its_place_and_a_fix(tmp_path):
     touch(tmp_path / "plain", 0o644)
     message = refusal(tmp_path, """
         seed = 7
@@ -149,11 +149,11 @@ def test_a_file_as_people_save_it_reads_like_a_clean_one(tmp_path, save):
         ("[[player]]\ncommand = bjplayer\n", "Text goes in quotes"),
         ("[game]\nhit_on_21 = True\n", "lower case"),
         ("[game]\nrounds = 1,000\n", "digits only"),
-        (f'[game]\nrounds = "1.000"\n{TWO}', 'but is "1.000"'),
+        (f'[game]\nrounds = "1.000"\n{TWO}', "Write 1000 or 1"),
         (f'{TWO}command = "x"\n', "Is a [[player]] line missing"),
         ('[player]\ncommand = "bjplayer"\n', "double brackets"),
         ('name = "Zoë"'.encode("cp1252"), "line 1: this is not UTF-8"),
-        ("", "needs two entrants"),
+        ("", "needs at least 2 entrants, but has 0"),
         (TWO + '[[player]]\ncommand = "it\'s"', "no closing quotation"),
         (TWO + '[[player]]\ncommand = "player.c"', "Compile it"),
         (TWO + '[[player]]\ncommand = ["a\\u0000"]', "names no program"),
@@ -168,8 +168,14 @@ def test_a_file_that_cannot_be_used_is_refused_with_its_cause(tmp_path, content,
     assert cause in refusal(tmp_path, content)
 
 
+def test_a_repeated_name_gets_the_next_number_that_is_free(tmp_path):
+    settings = load(tmp_path, f'{TWO}{TWO}name = "bjplayer-2"')
+    names = [entrant.name for entrant in settings.entrants]
+    assert names == ["bjplayer", "bjplayer-3", "bjplayer-4", "bjplayer-2"]
+
+
 def test_a_bracket_needs_only_one_entrant(tmp_path):
     one = '[[player]]\ncommand = "bjplayer"\n'
     assert len(load(tmp_path, one, "elimination").entrants) == 1
-    assert "needs two entrants" in refusal(tmp_path, one)
-    assert "no entrant" in refusal(tmp_path, "", kind="elimination")
+    assert "needs at least 2 entrants" in refusal(tmp_path, one)
+    assert "needs at least 1 entrant," in refusal(tmp_path, "", kind="elimination")

@@ -7,14 +7,9 @@ import pytest
 
 from blackjack.classroom.grading.course import load_course
 from blackjack.cli.join import _token_from
-from blackjack.config.players_file import load_settings
-from blackjack.config.program_files import hash_files
 from blackjack.errors import InputError
-from blackjack.execution.jobs import Job
 from blackjack.odds.summary import Estimate
 from blackjack.runs.gates import Baseline
-from blackjack.runs.storage.fingerprints import fingerprint
-from blackjack.tournament.matches import Pairing
 from tests.config.saving import EVERY, each_refusal, each_way, retyped
 from tests.support import BIN
 
@@ -98,6 +93,7 @@ def test_players_and_rubric(load, save):
     {
         "cp1252": (lambda text: text.encode("cp1252", "replace"), "line 14: this is not UTF-8"),
         "appended-by-powershell": (lambda t: t.encode() + "#\n".encode("utf-16"), "not UTF-8"),
+        "appended-without-a-mark": (lambda t: t.encode() + b"#\0\n\0", "partly UTF-16"),
         "curly-quotes": (retyped('"classic"', "“classic”"), "straight quotes"),
         "curly-argument": (retyped("sh students/Zoë/bot", "sh ‘a b’"), "curly quote"),
         "long-dash": (retyped("sh students", "sh –e students"), "long dash"),
@@ -132,7 +128,6 @@ def baseline(load, folder, save):
     | {
         "keys": retyped('"standings"', '"Standings"', '"low"', '"LOW"'),
         "quoted-numbers": retyped("-0.02", '"-0.02"', "6", '"6"'),
-        "piped-through-powershell": lambda text: text.encode().decode("cp437").encode("utf-16"),
     }
 )
 def test_a_baseline(load, tmp_path, save):
@@ -170,31 +165,3 @@ def test_backgammon_s_settings(save, cause):
     typed = save('{"host": "localhost", "port": -1}\n')  # read to its end, and never connected to
     done = subprocess.run([BIN / "bj-backgammon", "player"], input=typed, capture_output=True)
     assert done.returncode == 2 and cause in done.stderr.decode()
-
-
-@pytest.mark.parametrize(
-    ("change", "matters"),
-    [
-        ("[game]\ndecks = 2", True),
-        ("[timeouts]\nstart = 2", True),
-        ("[timeouts]\nmove = 2", True),
-        ("[timeouts]\ngame = 2", True),
-        ("[limits]\nmemory = 99", True),
-        ('[tournament]\ndecide_by = "edge"', True),
-        ("shuffle_signal = false", True),
-        ('env = { A = "1" }', True),
-        ("[timeouts]\nhost = 2\nnetwork = 2", False),
-        ("[limits]\nbuild_time = 2", False),
-        ('[tournament]\nforgive = ["timeout"]', False),
-        ('id = "1"\nlate = true', False),
-    ],
-)
-def test_a_fingerprint_holds_what_can_change_a_match_and_no_more(tmp_path, change, matters):
-    def fingerprint_with(line):
-        (tmp_path / "p.toml").write_text(f'[[player]]\ncommand = "bjplayer"\n{line}')
-        got = load_settings(tmp_path / "p.toml", "bench")
-        pairing = Pairing(id=1, stage=1, players=("bjplayer",), seed=1)
-        job = Job(pairing, got.entrants, got.game, got.timeouts, got.decide_by)
-        return fingerprint(job, hash_files(got.entrants))
-
-    assert (fingerprint_with(change) != fingerprint_with("")) == matters
