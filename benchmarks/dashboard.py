@@ -5,6 +5,9 @@ The dashboard runs alone for 20 seconds on a pseudo-terminal of 200x60. It shows
 in play. The figure is the process's CPU time over the wall time, the first picture included.
 """
 
+from blackjack.reports.terminal.dashboard import show_dashboard
+from blackjack.reports.terminal.log import Log
+from blackjack.reports.watch import board_for
 import os
 import subprocess
 import termios

@@ -6,6 +6,7 @@ chips curve and packed moves. The best time of each part counts. Loading numpy, 
 once, is left out.
 """
 
+from blackjack.execution.match import Recorder, table_to_play
 import resource
 import time
 from concurrent.futures import ProcessPoolExecutor
@@ -45,7 +46,7 @@ async def _time_matches(jobs: list[Job]) -> tuple[float, float]:
             faults = await deal(table, seats)
             assert not any(faults), faults
             before = time.thread_time()
-            record_of(job, table, faults, [seat.spent for seat in seats], restarts=0)
+            Recorder(job, table).finish(faults)
             scoring += time.thread_time() - before
 
     began = _cpu_time()

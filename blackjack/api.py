@@ -1,5 +1,7 @@
 """The commands as Python calls. They print nothing, and raise InputError or HostError."""
 
+from blackjack.config.players_file import PlayerArguments, StrPath, settings_for
+from blackjack.remote.hosting import Hosting, check_unattended, remote_entrants
 import asyncio
 import os
 from functools import partial

@@ -1,5 +1,7 @@
 """Helpers for wording messages, and for making other people's text safe to show."""
 
+from collections import Counter
+from collections.abc import Callable, Iterable, Sequence
 import difflib
 import unicodedata
 from collections.abc import Iterable, Sequence
@@ -68,3 +70,26 @@ def did_you_mean(word: str, known: Iterable[str]) -> str:
     by_lower_case = {option.lower(): option for option in known}
     close = difflib.get_close_matches(word.lower()[:100], by_lower_case, n=1)
     return f" Did you mean {quoted(by_lower_case[close[0]])}?" if close else ""
+
+
+class UniqueNames:
+    """A set of names in use, which makes new ones. Names with the same `key` count as one."""
+
+    def __init__(self, taken: Iterable[str] = (), key: Callable[[str], str] = str) -> None:
+        self._key = key
+        self._taken = set(map(key, taken))
+        self._repeats: Counter[str] = Counter()
+
+    def claim(self, name: str) -> bool:
+        """Take a name if it is free, and say whether it was."""
+        is_free = self._key(name) not in self._taken
+        self._taken.add(self._key(name))
+        return is_free
+
+    def new(self, stem: str, numbered: str = "{}-{}") -> str:
+        """Take and return the first free name of `stem`, `stem-2`, `stem-3` and so on."""
+        name = stem
+        while not self.claim(name):
+            self._repeats[stem] += 1
+            name = numbered.format(stem, self._repeats[stem] + 1)
+        return name

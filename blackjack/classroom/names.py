@@ -1,5 +1,6 @@
 """Names for students' files and folders."""
 
+from blackjack.text import UniqueNames
 import re
 import sys
 import unicodedata
@@ -11,19 +12,13 @@ class FileNames:
     """A source of names that are safe in a path, and differ in more than upper or lower case."""
 
     def __init__(self, taken: list[str] | None = None) -> None:
-        self._taken = {_folded(name) for name in taken or ()}
+        self._names = UniqueNames(taken or (), _folded)
 
     def new(self, text: str) -> str:
         encoding = sys.getfilesystemencoding()
         text = unicodedata.normalize("NFC", text).encode(encoding, "replace").decode(encoding)
         words = re.sub(r"[^\w@.-]+", "-", text).strip("-.")
-        name = stem = words.encode()[:_MOST_BYTES].decode(errors="ignore") or "student"
-        number = 1
-        while _folded(name) in self._taken:
-            number += 1
-            name = f"{stem}-{number}"
-        self._taken.add(_folded(name))
-        return name
+        return self._names.new(words.encode()[:_MOST_BYTES].decode(errors="ignore") or "student")
 
 
 def _folded(name: str) -> str:

@@ -1,5 +1,7 @@
 """`bjdealer`: one game at one table."""
 
+from blackjack.process.executable import find_executable
+from blackjack.process.program import CannotStart, Program
 import secrets
 import shlex
 import sys
@@ -100,7 +102,8 @@ async def _play(
         )
         return PipeSeat(program, timeouts, listeners=listeners)
 
-    table = Table(game, len(players), Shoe(game.decks, seed), keep_log=False)
+    table = Table(game, len(players), Shoe(game.decks, seed))
+    table.drain_log()
     seats = [seat(*each) for each in enumerate(map(_find, players), start=1)]
     faults = await until_stopped(partial(deal, table, seats))
 

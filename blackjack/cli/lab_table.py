@@ -1,5 +1,7 @@
 """`bj-lab run` and `bj-lab demo`: one game at the lab's table."""
 
+from blackjack.cli.options import Json, Seed
+from typer import Argument, Option
 import secrets
 import sys
 from collections.abc import Sequence
@@ -99,9 +101,9 @@ def _plan(words: Sequence[str], options: TableOptions) -> tuple["Plan", list[str
     delay_name, seconds = setting("T=", "--delay", options.delay, usual_delay)
     seed = fields.argument("--seed", options.seed, fields.seed)
     plan = Plan(
-        fields.argument(hands_name, _as_count(count), fields.whole(1, _MOST_HANDS)),
+        fields.argument(hands_name, fields.parse_count(count), fields.whole(1, _MOST_HANDS)),
         fields.argument(
-            delay_name, _as_number(seconds), fields.number(0, 3600, "a number of seconds")
+            delay_name, fields.parse_number(seconds), fields.number(0, 3600, "a number of seconds")
         ),
         secrets.randbelow(10**9) if seed is None else seed,
         options.json,

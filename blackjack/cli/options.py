@@ -1,5 +1,6 @@
 """Options that several commands take, declared once so that they cannot drift apart."""
 
+from blackjack.config.fields import parse_count
 import functools
 import inspect
 import re
@@ -15,17 +16,12 @@ from blackjack.cli.app import Status, emit, say
 from blackjack.text import quoted
 from blackjack.version import version_line
 
-_THOUSANDS = re.compile(r"[0-9]{1,3}(,[0-9]{3})+")
-
 
 def whole_number(typed: str | int) -> int:
     """Read a whole number, which may be written as `1,000,000` or `1e6`."""
-    text = str(typed)
-    with suppress(ValueError, OverflowError):
-        if "e" in text.lower() and float(text).is_integer():
-            return int(float(text))
-        return int(text.replace(",", "") if _THOUSANDS.fullmatch(text) else text)
-    raise BadParameter(f"{quoted(text)} is not a whole number")
+    if isinstance(number := parse_count(str(typed)), int):
+        return number
+    raise BadParameter(f"{quoted(str(typed))} is not a whole number")
 
 
 def _seconds(typed: str | float) -> float:

@@ -1,5 +1,7 @@
 """Plays a run for a command: shows its progress, stops at a signal, and prints how it ended."""
 
+from blackjack.reports.terminal.lobby_view import show_lobby
+from blackjack.remote.hosting import Hosting, remote_entrants
 import shlex
 import sys
 from collections.abc import Awaitable, Callable, Sequence

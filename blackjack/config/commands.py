@@ -3,6 +3,8 @@
 Paths and command lines are read as people type them, on Windows and macOS too.
 """
 
+from blackjack.process.executable import find_executable
+from blackjack.process.program import CannotStart, Failure, Program
 import os
 import re
 import shlex

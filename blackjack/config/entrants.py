@@ -1,5 +1,6 @@
 """Turns the `[[player]]` tables of players.toml into entrants."""
 
+from blackjack.process.program import CannotStart, Failure, Limits, Program
 import os
 import re
 from collections.abc import Mapping, Sequence

@@ -3,6 +3,7 @@
 Programs that are named on a command line are treated as a players.toml that lists only them.
 """
 
+from blackjack.process.program import Limits
 import os
 import re
 import secrets

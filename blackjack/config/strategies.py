@@ -1,5 +1,6 @@
 """Turns a lab strategy, a C or Python file of callbacks, into an entrant that an adapter runs."""
 
+from blackjack.process.program import MIB, CannotStart, Failure, Program
 import os
 import re
 import sys

@@ -1,5 +1,6 @@
 """A seat for a program that speaks the pipe protocol."""
 
+from blackjack.process.retry import retry_reason_for
 import signal
 from collections.abc import Callable
 from typing import NamedTuple
@@ -103,18 +104,18 @@ class PipeSeat(Seat):
         before_diagnosis = child.stderr_tail  # which may provoke more, by closing stdin
         kind, message = await self._explain(f"in round {dropped_in}")
         child.drain_stderr()
-        self.doubt = doubt_about(child)
+        self.retry_reason = retry_reason_for(child)
         stderr = before_diagnosis if kind is FaultKind.TIMEOUT else child.stderr_tail
         fault = Fault(kind, dropped_in, message, transcript, visible(stderr, keep="\n\t"))
         return fault if kind is FaultKind.ILLEGAL else self._naming_our_limit(fault)
 
     def _naming_our_limit(self, fault: Fault) -> Fault:
         child = self.link.child
-        if child.monitor.overstepped:
+        if child.monitor.kill_reason:
             return replace(fault, limit="its limit on memory or processes")
         status = None if fault.kind is FaultKind.TIMEOUT else child.status
         if suspect := suspected_limit(self._program, status, f"{fault.message}\n{fault.stderr}"):
-            return replace(fault, message=suspect.leading(fault.message), limit=suspect.name)
+            return replace(fault, message=suspect.explain(fault.message), limit=suspect.name)
         return fault
 
     async def close(self) -> None:

@@ -3,6 +3,7 @@
 A seat for a player that is an object in this process.
 """
 
+from blackjack.process.retry import RetryReason
 from abc import ABC, abstractmethod
 from collections.abc import Callable
 from enum import Enum
@@ -45,7 +46,7 @@ class Seat(ABC):
     """How many of its answers were replaced by legal ones. Only a strategy's ever are."""
     outstayed = False
     """Whether it was still running when its time to end by itself was over."""
-    doubt = Doubt.NONE
+    retry_reason = RetryReason.NONE
     """Why its fault may not be its own."""
 
     async def sit(self, table: Table, place: Place, desk: Desk) -> None:

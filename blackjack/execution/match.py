@@ -3,6 +3,7 @@
 This module loads numpy, so only workers and remote matches import it.
 """
 
+from blackjack.process.retry import RetryReason, run_with_retries
 from collections.abc import Sequence
 from functools import reduce
 from operator import or_
@@ -53,7 +54,7 @@ class Match:
 
     async def play(self) -> Record:
         """Play the match. Raise HostError if a player fails where a correct one would fail too."""
-        record = await retry_while_in_doubt(self._play_once)
+        record = await run_with_retries(self._play_once)
         for entrant, fault in zip(self._job.entrants, record.outcome.faults, strict=True):
             if entrant and needs_a_control(fault):
                 await control_start(entrant, self._job.timeouts.start)
@@ -62,7 +63,7 @@ class Match:
     def view(self) -> TableView:
         return view_of(self._job.pairing, self._table)
 
-    async def _play_once(self) -> tuple[Record, Doubt]:
+    async def _play_once(self) -> tuple[Record, RetryReason]:
         """Play the match once.
 
         If one player used up the process limit, ignore the fault that this caused in its opponent.

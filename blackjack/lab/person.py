@@ -52,14 +52,15 @@ class PersonSeat(NarratedSeat):
                 news, typed = Line(f"A bet must be from 1 to {chips:,}. ", BAD), ""
 
     async def _ask_move(self) -> int:
-        if self.place.total == 21:
+        legal = self.table.game.legal_moves(self.place.total)
+        if legal == (STAND,):
             await self._narrator.before_move(self.place)
             return STAND
         scene = self._narrator.turn_of(self.place)
         question = Line(f"Your move, on {self.place.total}?", STRONG)
         scene = replace(scene, caption=scene.caption + ".  " + question)
         self._display.panel = self._odds()
-        keys = {key: move.name.lower() for key, move in _MOVES.items()}
+        keys = {key: move.name.lower() for key, move in _MOVES.items() if move in legal}
         key = await self._display.ask(scene, keys, "".join(keys))
         self._display.panel = lambda _: ()
         return _MOVES[key]
@@ -100,5 +101,5 @@ def _advice_lines(returns: dict[Move, float], width: int) -> list[Line]:
         words = f"{move.name.lower()} {returns[move]:+z.3f}"
         return Line(f"{words} best", f"{STRONG} {GOOD}") if move is best else Line(words, FAINT)
 
-    row = Line("  ") + Line("    ").join(map(entry, _MOVES.values()))
+    row = Line("  ") + Line("    ").join(entry(move) for move in _MOVES.values() if move in returns)
     return [heading("Expected return for each chip that you bet", width), *row.wrap(width, 2)]

@@ -39,7 +39,7 @@ def build_strategy(entrant: Entrant) -> tuple[Entrant, str]:
     """Return the built entrant and its compiler's warnings. Raise InputError if the build fails."""
     if not entrant.build:
         return entrant, ""
-    logs = workshop.temporary_workshops()
+    logs = temporary_folder()
     (entrant,) = build_entrants([entrant], logs)
     (log,) = logs.glob("*.log")
     _command, *output, _ending = log.read_text(encoding="utf-8").splitlines()

@@ -24,7 +24,7 @@ _SIGNAL_HINTS = {
 async def diagnose(link: Link, when: str, due: str) -> tuple[FaultKind, str]:
     """The kind and the message for a link in trouble, given `in round 3` and `a bet`."""
     moment = f"{when}, when {due} was due"
-    if excess := link.child.monitor.overstepped:
+    if excess := link.child.monitor.kill_reason:
         return FaultKind.EXITED, f"was killed {when}: it {excess}"
     if link.trouble is NoAnswer.LONG_LINE:
         return FaultKind.MALFORMED, (

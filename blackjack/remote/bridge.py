@@ -5,6 +5,7 @@ So the program gets the same lines and signals, is timed by the same clock, and 
 same messages.
 """
 
+from blackjack.process.program import Limits, Program
 import asyncio
 from collections.abc import Callable
 from functools import partial
@@ -225,8 +226,7 @@ class _Mirror(Table):
 
     def takes_move(self, move: Move) -> bool:
         self.own.move = move
-        if move is not Move.STAND:
-            self.own.foul = self._foul_in_move(self.own, move)
+        self.own.foul = self._foul_in_move(self.own, move)
         return not self.own.foul
 
 

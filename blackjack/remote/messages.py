@@ -1,5 +1,6 @@
 """Blackjack as JSON messages, for both ends of a connection. docs/remote.md describes them."""
 
+from blackjack.game.table import Result
 from collections.abc import Callable, Iterable
 from typing import Annotated, Any
 
@@ -126,7 +127,7 @@ BET_REPLY = Expected('{"bet": a whole number}', _read_bet)
 
 
 def move_reply(game: Game) -> Expected[int | ReportedFault]:
-    moves = {move.name: move for move in Move if parse_move(move.name.encode(), game)}
+    moves = {move.name: move for move in game.moves}
 
     def read(reply: Any) -> int | ReportedFault | None:
         word = only(reply, "move")

@@ -1,5 +1,6 @@
 """A match with remote seats, and how such a seat reaches its player."""
 
+from blackjack.process.retry import RetryReason
 from collections.abc import Callable, Mapping
 from typing import Protocol, TypeAlias
 
@@ -105,7 +106,7 @@ class RemoteMatch(Match):
         self._channels = channels
         self._remote: dict[str, RemoteSeat] = {}
 
-    async def _play_once(self) -> tuple[Record, Doubt]:
+    async def _play_once(self) -> tuple[Record, RetryReason]:
         self._remote = {name: RemoteSeat(channel) for name, channel in self._channels.items()}
         played = await super()._play_once()
         self.last_rounds = {name: seat.unsent for name, seat in self._remote.items()}

@@ -138,7 +138,7 @@ class StoredMatch:
                 lines, was_broke = 0, False
             sent = b""
             if entrant.strategy:
-                sent = _to_a_strategy(briefing, event, place)
+                sent = _to_a_strategy(briefing, event)
             elif event is MOVE:
                 sent = protocol.move_prompt(table, place)
             elif event is SETTLED:
@@ -175,10 +175,10 @@ class StoredMatch:
         )
 
 
-def _to_a_strategy(briefing: Briefing, event: Event, place: Place) -> bytes:
+def _to_a_strategy(briefing: Briefing, event: Event) -> bytes:
     if event is BET:
         return briefing.ask_bet()
-    if event is MOVE and place.total < 21:
+    if event is MOVE and briefing.has_choice():
         return briefing.ask_move()
     if event is SETTLED:
         briefing.note_settled()

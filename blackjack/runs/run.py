@@ -61,7 +61,7 @@ class Run:
     async def play(self, execution: Execution, peers: Mapping[str, Peer]) -> Document:
         """Play what is left. However this ends, the finished matches are saved.
 
-        `peers` are the remote entrants, as `remote.lobby.remote_entrants` gives them.
+        `peers` are the remote entrants, as `remote.hosting.remote_entrants` gives them.
         """
         state, is_new = self.state, not self.state.schedule.played
         self.progress.restart_clock()

@@ -1,5 +1,6 @@
 """Makes a new run's settings from its entrants and from the options that name other runs."""
 
+from blackjack.config.players_file import PlayerArguments, settings_for
 from contextlib import closing
 from os import PathLike
 from pathlib import Path

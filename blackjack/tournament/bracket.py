@@ -1,5 +1,6 @@
 """A knockout bracket, padded with Fillers."""
 
+from blackjack.text import UniqueNames
 import itertools
 from collections import Counter
 from collections.abc import Collection, Iterator, Sequence
@@ -12,9 +13,8 @@ from blackjack.tournament.standings import Standing, rank
 
 
 def filler_names(count: int, taken: Collection[str]) -> list[str]:
-    lower_case = {name.casefold() for name in taken}
     names = (f"Filler{number}" for number in itertools.count(1))
-    return list(itertools.islice((n for n in names if n.casefold() not in lower_case), count))
+    return list(itertools.islice(filter(UniqueNames(taken, str.casefold).claim, names), count))
 
 
 def draw(names: Sequence[str], fillers: Sequence[str], seed: int) -> list[tuple[str, str]]:

@@ -1,5 +1,6 @@
 """`build` under [[player]], with real make and cc."""
 
+from blackjack.config.players_file import settings_for
 import asyncio
 import json
 import shutil

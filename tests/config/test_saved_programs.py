@@ -1,5 +1,7 @@
 """Scripts, strategies, Makefiles and exports as people save them."""
 
+from blackjack.classroom.intake import gradescope_export
+from blackjack.classroom.intake.take_in import take_in
 import subprocess
 
 import pytest
@@ -139,9 +141,9 @@ def test_metadata_that_cannot_be_read(tmp_path, save, cause):
 @pytest.mark.parametrize(
     ("module", "limit", "cause"),
     [
-        (gradescope, "_MAX_METADATA_MIB", "limit of 0 MiB"),
-        (gradescope, "MAX_ENTRANTS", "the limit is 0"),
-        (yaml_file, "MAX_VALUES", "more than 0 values"),
+        (gradescope_export, "_MAX_METADATA_MIB", "limit of 0 MiB"),
+        (gradescope_export, "MAX_ENTRANTS", "the limit is 0"),
+        (gradescope_export, "_MAX_VALUES", "more than 0 values"),
     ],
 )
 def test_metadata_past_a_limit_that_is_costly_to_reach(tmp_path, monkeypatch, module, limit, cause):

@@ -1,5 +1,6 @@
 """Runs on a real `dask scheduler` and real `dask worker` processes, all on loopback."""
 
+from blackjack.config.players_file import settings_for
 import json
 import os
 import shutil

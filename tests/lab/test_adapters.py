@@ -147,7 +147,7 @@ PYTHON_FAULTS = [
     ({"card": "while True: pass"}, "timeout", "timed out in play4_deal_one_card in round 1"),
     ({"move": "return 'hit'"}, "malformed", "It must return 0 (stand), 1 (hit), 2 (double) or 3"),
     ({"bet": "return 2.5"}, "malformed", "a whole number: use int(), or // for /"),
-    ({"bet": "input()"}, "exited", "nobody types to a strategy"),
+    ({"bet": "input()"}, "exited", "a strategy cannot read the keyboard"),
     ({"top": "count = 0", "card": "count += 1"}, "exited", "declare it `global` inside"),
     ({"card": "pass\ndef play4_shuffle(x): pass"}, "no_start", "Write def play4_shuffle()"),
     ({"card": "pass\ndef play4_bet_init(): pass"}, "no_start", "Write def play4_bet_init(credit)"),

@@ -50,7 +50,7 @@ def test_every_mistake_about_a_strategy_is_reported_with_its_fix(tmp_path):
     )
     with pytest.raises(InputError, match="4 mistakes") as refusal:
         load_settings(path, "bench")
-    for words in ('Write rules = "lab" under [game]', "Leave this key out", 'no "absent.c"', ".py"):
+    for words in ('Write rules = "lab" in [game]', "Delete it", 'no "absent.c"', ".py"):
         assert words in str(refusal.value)
 
 

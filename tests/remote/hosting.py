@@ -1,5 +1,6 @@
 """Blackjack tournaments with remote places: hosted in this process, or by the command."""
 
+from blackjack.config.players_file import settings_for
 import asyncio
 import json
 import re

@@ -1,5 +1,6 @@
 """Through the bridge, or against a remote opponent, a program fares exactly as it does locally."""
 
+from blackjack.config.players_file import settings_for
 import asyncio
 import json
 import re

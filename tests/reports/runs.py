@@ -1,5 +1,6 @@
 """Stored runs for reports to read, played at the real table but without any process."""
 
+from blackjack.execution.match import Recorder
 from contextlib import closing
 from functools import cache
 
@@ -52,7 +53,9 @@ def stored_run(folder, kind, names, *, faulty=(), matches=None, repeats=False, *
     def game_of(styles, seed):
         table = play(job.game, [movers[style] for style in styles], bettor=counting, seed=seed)
         seats = len(styles)
-        return record_of(job, table, [None] * seats, [TimeUsed(1, 0.02, 0.01)] * seats, 0)
+        recorder = Recorder(job, table)
+        recorder.spent = [TimeUsed(1, 0.02, 0.01)] * seats
+        return recorder.finish([None] * seats)
 
     records: list[Record] = []
     while len(records) != matches and (pairing := state.schedule.take_ready()):

@@ -1,5 +1,6 @@
 """The stopping rule and the gates, with real games that are played in this process."""
 
+from blackjack.execution.match import Recorder
 from functools import cache
 
 import pytest
@@ -43,7 +44,7 @@ def record_for(pairing, game):
         mover, faults = (lambda *_: None), [Fault(FaultKind.EXITED, 1, "crashed")]
     table = play(game, [mover], shoe=Shoe(game.decks, pairing.seed), stop_at_fault=True)
     job = replace(state_for(pairing.players).job_for(pairing), game=game)
-    return record_of(job, table, faults, [TimeUsed()], 0)
+    return Recorder(job, table).finish(faults)
 
 
 def play_out(state, tables=1, choose=lambda in_play: 0):
@@ -164,7 +165,7 @@ def test_intervals_cover_the_truth_although_they_decide_when_to_stop():
         while pairing := state.schedule.take_ready():
             job = state.job_for(pairing)
             table = play(job.game, [hits_below(17)], shoe=Shoe(6, pairing.seed))
-            state.count(record_of(job, table, [None], [TimeUsed()], 0))
+            state.count(Recorder(job, table).finish([None]))
         edge = state.skills["17"].edge
         covered += edge.low <= MIMIC_EDGE <= edge.high
     assert 135 <= covered <= 149

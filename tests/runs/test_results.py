@@ -1,5 +1,6 @@
 """What a run's document and its database say of how it was played."""
 
+from blackjack.process.program import Limits, Program
 import json
 import sqlite3
 from contextlib import closing

@@ -1,5 +1,6 @@
 """Skill in a tournament's standings, and matches decided by edge."""
 
+from blackjack.execution.match import decide
 import pytest
 from msgspec.structs import replace
 

@@ -132,7 +132,7 @@ def read_ending(game: Evidence, check: str, when: str) -> Finding | None:
         message = f"{describe_exit(ending.status)} at {when}"
         found = finding(game, check, "bad-exit", message, cause)
         if suspect := ending.suspect:
-            return found._replace(message=suspect.leading(message), limit=suspect.name)
+            return found._replace(message=suspect.explain(message), limit=suspect.name)
         return found
     return None
 

@@ -1,5 +1,6 @@
 """Deals one player the games that it is examined in, each to a fresh process."""
 
+from blackjack.process.retry import RetryReason, run_with_retries
 from collections.abc import Callable
 
 from msgspec.structs import replace
@@ -26,7 +27,7 @@ class Games:
         self._shuffle_signal = entrant.shuffle_signal
         self._rules = settings.game
         self._timeouts = settings.timeouts
-        self._own_doing = Doubt.NONE
+        self._own_doing = RetryReason.NONE
 
     async def scripted(
         self, script: Script, chips: int, decks: int, delivery: Delivery
@@ -43,26 +44,26 @@ class Games:
         return await self._deal(lambda: _table(rules, _ROUNDS_IN_ONE_SHOE), delivery)
 
     async def round_of_a_strategy(self) -> Fault | None:
-        async def attempt() -> tuple[Fault | None, Doubt]:
+        async def attempt() -> tuple[Fault | None, RetryReason]:
             seat = StrategySeat(self._program, self._timeouts)
             (fault,) = await deal(_table(self._rules, 1), [seat])
-            return fault, seat.doubt
+            return fault, seat.retry_reason
 
-        return await retry_while_in_doubt(attempt)
+        return await run_with_retries(attempt)
 
     async def _deal(self, new_table: Callable[[], Table], delivery: Delivery) -> Evidence:
         """One that is killed in every try at a game kills itself, so later games get one try."""
 
-        async def attempt() -> tuple[ExaminedSeat, Doubt]:
+        async def attempt() -> tuple[ExaminedSeat, RetryReason]:
             table = new_table()
             seat = ExaminedSeat(
                 self._program, self._timeouts, table.game, delivery, self._shuffle_signal
             )
             await deal(table, [seat])
-            return seat, seat.doubt & ~self._own_doing
+            return seat, seat.retry_reason & ~self._own_doing
 
-        seat = await retry_while_in_doubt(attempt)
-        self._own_doing |= seat.doubt & Doubt.STRUCK_DOWN
+        seat = await run_with_retries(attempt)
+        self._own_doing |= seat.retry_reason & RetryReason.KILLED_FROM_OUTSIDE
         return seat.evidence
 
 

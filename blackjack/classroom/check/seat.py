@@ -1,5 +1,6 @@
 """A pipe seat that can deliver lines awkwardly, and gathers evidence as the game goes."""
 
+from blackjack.process.retry import retry_reason_for
 import asyncio
 import fcntl
 import signal
@@ -99,7 +100,7 @@ class ExaminedSeat(PipeSeat):
             evidence.stderr = evidence.fault.stderr
         evidence.status = self.link.child.status
         if evidence.fault or evidence.status != 0:
-            self.doubt = doubt_about(self.link.child)
+            self.retry_reason = retry_reason_for(self.link.child)
         return evidence.fault
 
     async def close(self) -> None:

@@ -1,5 +1,7 @@
 """The part of players.toml that only grading reads: the rubric, and each entrant's authors."""
 
+from blackjack.config.players_file import is_players_file, load_settings, settings_for
+from blackjack.classroom.intake.archives import ARCHIVE
 import os
 from collections.abc import Mapping
 from contextlib import suppress

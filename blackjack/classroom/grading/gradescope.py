@@ -1,5 +1,6 @@
 """Writes one submission's results.json for Gradescope, within the service's time and memory."""
 
+from blackjack.classroom.grading.grades import Grade, Item, total
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path

@@ -1,5 +1,6 @@
 """Lists the programs in a submission, each with how to build and start it."""
 
+from blackjack.config.commands import looks_like_strategy
 import os
 import re
 import sys
@@ -25,8 +26,6 @@ from blackjack.classroom.intake.source_code import (
 from blackjack.text import quoted
 
 _NAMES_THAT_MAKE_FINDS = ("GNUmakefile", "makefile", "Makefile")  # in its order
-_C_CALLBACK = re.compile(r"\bplay4_\w+\s*\([^(){};]*\)\s*\{")
-_PYTHON_CALLBACK = re.compile(r"^def play4_\w+", re.MULTILINE)
 _RELATIVE_IMPORT = re.compile(r"^[ \t]*from[ \t]+(\.+)[\w.]*[ \t]+import\b", re.MULTILINE)
 _MAY_BE_A_SCRIPT = re.compile(
     r"except.{0,30}(?:Import|ModuleNotFound)Error.*\s+(?:from|import) |__package__"
@@ -158,7 +157,7 @@ def _without_makefile(top: Path, code: Code) -> Iterator[Candidate]:
 
 def _is_strategy(code: Code, file: Path) -> bool:
     """Return whether `file` is a lab strategy. A strategy may have a `main` for testing it."""
-    if file.name.lower() != "player4.c" and not _C_CALLBACK.search(code.texts[file]):
+    if not looks_like_strategy(file, code.texts[file]):
         return False
     text = code.whole_text(file)
     has_card_h = any(other.name == "card.h" for other in code.with_imports(file))
@@ -199,7 +198,7 @@ def _python(top: Path, code: Code) -> Iterator[Candidate]:
     for file in sources:
         text = code.texts[file]
         is_program = "__main__" in text and re.search(r"stdin|input\(|blackjack\.bots", text)
-        if _PYTHON_CALLBACK.search(text):
+        if looks_like_strategy(file, text):
             yield Candidate("a lab strategy", file.parent, file, {"strategy": file.name})
         elif file in not_imported or is_program:
             yield replace(

@@ -280,12 +280,8 @@ def _toml(value: object) -> str:
     return json.dumps(value, ensure_ascii=False).replace("\x7f", "\\u007f")
 
 
-def _unique_name(submission: Submission, taken: set[str]) -> str:
+def _unique_name(submission: Submission, names: UniqueNames) -> str:
     """Return the student's name, with the id added if another student has the same name."""
     stem = normal_name(submission.name.strip()[: MAX_NAME_LENGTH - 60]) or "unnamed"
-    name, number = stem, 1
-    while name in taken:
-        name = f"{stem} ({submission.ids[0][:40] if number == 1 else number})"
-        number += 1
-    taken.add(name)
-    return name
+    preferred = (stem, f"{stem} ({submission.ids[0][:40]})")
+    return next(filter(names.claim, preferred), None) or names.new(stem, "{} ({})")

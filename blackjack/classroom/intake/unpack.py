@@ -1,5 +1,6 @@
 """Copies one submission into its own folder, within limits, and fixes its encodings and names."""
 
+from blackjack.process.program import MIB
 import errno
 import re
 from collections.abc import Generator, Sequence

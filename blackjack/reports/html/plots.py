@@ -133,13 +133,13 @@ def strategy_chart(
     halves: dict[str, dict[int, list[ChartCell]]] = {"Hard": {}, "Soft": {}}
     for hand, (ace, *others) in chart.items():
         squares = [*others, ace]
-        if not hand.natural and (hand.total < 21 or any(square.lost for square in squares)):
+        if not hand.natural and (len(ace.choices) > 1 or any(square.lost for square in squares)):
             halves["Soft" if hand.soft else "Hard"][hand.total] = [*map(_cell, squares)]
     return halves
 
 
 def has_lab_moves(chart: Mapping[HandState, Sequence[Square]]) -> bool:
-    return any(square.best is DOUBLE for row in chart.values() for square in row)
+    return any(DOUBLE in square.choices for row in chart.values() for square in row)
 
 
 def _cell(square: Square) -> ChartCell:

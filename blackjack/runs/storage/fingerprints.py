@@ -1,5 +1,6 @@
 """A match's fingerprint, by which `--reuse` finds the same match in an earlier run."""
 
+from blackjack.process.program import Failure, Limits, Program
 import hashlib
 from collections.abc import Mapping
 

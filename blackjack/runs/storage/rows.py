@@ -4,6 +4,7 @@ A row's JSON ends in a checksum of itself and the moves. A row of release 0.1 ha
 checked as far as its own contents allow.
 """
 
+from blackjack.game.rules import Game
 import zlib
 from collections import deque
 
@@ -33,7 +34,7 @@ def record_in(settings: Settings, match_id: int, text: bytes, moves: bytes) -> R
         if has_checksum:
             is_whole = ending == _ending(fields, moves)
         else:
-            is_whole = _is_consistent(record, settings.game.rules)
+            is_whole = _is_consistent(record, settings.game)
             record = _migrated(record)
     except (msgspec.DecodeError, ValueError, TypeError, zlib.error):
         return None
@@ -55,12 +56,12 @@ def _ending(fields: str, moves: bytes) -> str:
     return f"{zlib.crc32(moves, zlib.crc32(fields.encode()))}}}"
 
 
-def _is_consistent(record: Record, rules: RuleSet) -> bool:
+def _is_consistent(record: Record, game: Game) -> bool:
     """Check that the figures agree. Unpacking the packed fields raises if they are damaged."""
     deque(decompressed(record.moves), maxlen=0)
     for seat in record.seats:
         zlib.decompress(seat.packed_curve)
-        if not (seat.decisions.are_legal(rules) and seat.skill.is_possible):
+        if not (seat.decisions.are_legal(game) and seat.skill.is_possible):
             return False
     outcome, seats = record.outcome, range(len(record.pairing.players))
     scores = outcome.scores or ()

@@ -116,13 +116,12 @@ class _Lobby:
 def _by_unique_name(arrivals: list[tuple[str | None, Peer]]) -> dict[str, Peer]:
     """Give each peer a unique name. The first to give a name keeps it."""
     given = [name and name[:MAX_NAME_LENGTH] for name, _ in arrivals]
-    names = Names(given)
-    peers = {}
-    for number, (name, (_, peer)) in enumerate(zip(given, arrivals, strict=True), start=1):
-        if name is None or names.first_with(name) != number:
-            name = names.make_unique(name or "unnamed")
-        peers[name] = peer
-    return peers
+    names = UniqueNames(key=normal_name)
+    kept = [name if name is not None and names.claim(name) else None for name in given]
+    return {
+        names.new(name or "unnamed") if own is None else own: peer
+        for own, name, (_, peer) in zip(kept, given, arrivals, strict=True)
+    }
 
 
 def _read_name(reply: Any) -> str | None:

@@ -1,5 +1,6 @@
 """Every game of `check` is one that a real shoe could have dealt, with its signals."""
 
+from blackjack.game.protocol import move_prompt, player_arguments, result_lines
 import inspect
 import random
 from pathlib import Path
@@ -70,7 +71,7 @@ def play(game, script, mover, bettor, chance):
         elif event is MOVE:
             send(move_prompt(table, place))
             liked = MOVERS[mover](place.total, POINTS[table.dealer[0]], chance)
-            answer = next((m for m in liked if m in legal_moves(game, place.total)), STAND)
+            answer = next((m for m in liked if m in game.legal_moves(place.total)), STAND)
             lines.append(f"> {answer.name}")
         else:
             assert event is SETTLED, place.foul

@@ -1,5 +1,6 @@
 """`--reuse` must find the matches that an earlier release stored, and only those that are alike."""
 
+from blackjack.process.program import Failure, Limits, Program
 import pytest
 from msgspec import Struct
 from msgspec.structs import replace

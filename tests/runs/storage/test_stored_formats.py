@@ -3,6 +3,7 @@
 Their players are lines of `sh` in the stored commands, so they can be resumed on any machine.
 """
 
+import re
 import json
 import shutil
 import sqlite3
@@ -25,7 +26,7 @@ def stored(request, tmp_path):
     shutil.copy(request.param / "run.db", tmp_path / "run")
     document = (request.param / "results.json").read_bytes()
     # A habit's sentence is worded when a run is read, and these files have an earlier wording.
-    return json.loads(document.replace(b"% of its edge", b" points of edge"))
+    return json.loads(re.sub(rb"([0-9.]+)% of its edge", rb"costs \1% of a bet per hand", document))
 
 
 def without_new_keys(now, then):
