@@ -1,4 +1,4 @@
-"""What a fault is: something that a player did wrong, as a value."""
+"""Faults. A fault is a value that describes a player's failure, and is never raised."""
 
 from enum import StrEnum
 
@@ -17,12 +17,12 @@ class FaultKind(StrEnum):
 
 
 class Fault(Struct, frozen=True):
-    """Why a seat was dropped.
+    """The failure that ended a player's game.
 
-    `message` reads on from the player's name: "crashed with SIGSEGV in round 12, ...".
+    `message` follows the player's name in a sentence: "crashed with SIGSEGV in round 12, ...".
     `transcript` holds the last lines exchanged, `> ` from the player and `< ` to it.
-    A fault that leaves no way to reach the player again is not `forgivable`, whatever its kind.
-    `limit` names a limit of ours, or confinement, that may be the cause. So does the message.
+    `forgivable` is false, for any kind of fault, if the player cannot be reached again.
+    `limit` names a limit of ours, or confinement, that may be the cause. The message names it too.
     """
 
     kind: FaultKind

@@ -1,1 +1,1 @@
-"""Drives one table through its seats."""
+"""The dealer, which plays a game at one table, and the seats that connect players to it."""

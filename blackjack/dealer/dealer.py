@@ -1,4 +1,4 @@
-"""Drives one table through its seats."""
+"""Plays one game: passes the table's questions to the seats, and their answers back."""
 
 import asyncio
 from collections.abc import Sequence
@@ -11,9 +11,10 @@ from blackjack.faults import Fault
 from blackjack.game.table import BET, MOVE, SETTLED, Table
 from blackjack.process.event_loop import task_group
 
-_ROUND_OF_TURNS = 0.025
-"""Seconds in which every table has its turn, and the event loop too. A table whose seats are prompt
-keeps the core for its share: three processes stay in the CPU's caches, and seventeen do not."""
+_TIME_SLICE = 0.025
+"""Seconds that are shared among all tables in play. A table whose seats answer at once uses its
+whole share before it lets the event loop run. That is faster than switching after each answer,
+because the few processes of one table stay in the CPU's caches."""
 
 _in_play: set[object] = set()
 
@@ -21,13 +22,13 @@ _in_play: set[object] = set()
 async def deal(table: Table, seats: Sequence[Seat]) -> list[Fault | None]:
     """Play the table's game to its end, and return each seat's fault.
 
-    The result is on the table. However this ends, nothing of any seat is left running.
+    Read the result from `table`. Every seat is closed, even after an error or a cancellation.
     """
     return await _Dealer(table, seats).run()
 
 
 class _Dealer:
-    """The table is stepped from whichever callback brings an answer; tasks only open and close."""
+    """One game in play. Callbacks bring the answers and advance it. Tasks only close the seats."""
 
     def __init__(self, table: Table, seats: Sequence[Seat]) -> None:
         self._table = table
@@ -41,11 +42,11 @@ class _Dealer:
 
     async def run(self) -> list[Fault | None]:
         desk = Desk(self._advance, self._fail)
-        async with task_group() as attendants:
+        async with task_group() as tasks:
             try:
                 for seat, place in zip(self._seats, self._table.places, strict=True):
                     await seat.sit(self._table, place, desk)
-                    attendants.start_soon(self._attend, place.seat)
+                    tasks.start_soon(self._close_when_released, place.seat)
                 _in_play.add(self)
                 self._advance(None)
                 await self._over.wait()
@@ -58,7 +59,7 @@ class _Dealer:
                 released.set()
         return self._faults
 
-    async def _attend(self, index: int) -> None:
+    async def _close_when_released(self, index: int) -> None:
         seat = self._seats[index]
         try:
             await self._released[index].wait()
@@ -71,7 +72,7 @@ class _Dealer:
         """Give the table an answer, and go on until a seat makes us wait."""
         if self._stopped:
             return
-        turn_ends = monotonic() + _ROUND_OF_TURNS / len(_in_play)
+        turn_ends = monotonic() + _TIME_SLICE / len(_in_play)
         step, seats = self._steps.send, self._seats
         try:
             while True:

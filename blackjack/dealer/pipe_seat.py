@@ -13,24 +13,25 @@ from blackjack.game import protocol
 from blackjack.game.protocol import move_prompt, parse_bet, parse_move, result_lines
 from blackjack.game.table import HIT, STAND, Place, Table
 from blackjack.process.child import Child
-from blackjack.process.diagnosis import diagnose
+from blackjack.process.diagnosis import Diagnosis, diagnose
 from blackjack.process.link import LINGER, Link
 from blackjack.process.program import CannotStart, Program
 from blackjack.process.retry import doubt_about
 from blackjack.process.suspected_limits import suspected_limit
 from blackjack.text import quoted, visible
 
+# Looking up a common answer is faster than parsing it.
 _USUAL_BETS = {b"%d" % bet: bet for bet in range(1, 501)}
 _USUAL_MOVES = {b"HIT": HIT, b"STAND": STAND}
 
 
 class Listeners(NamedTuple):
-    """Who hears of what happens beside the game."""
+    """Optional callbacks for events that are not part of the game itself."""
 
     on_overload: Callable[[], None] = lambda: None
     on_stderr: Callable[[bytes], None] | None = None
     on_line: Callable[[str], None] | None = None
-    """Each line exchanged, as it would stand in a transcript."""
+    """Gets each line to or from the player, in the form of a transcript."""
 
 
 class PipeSeat(Seat):
@@ -61,7 +62,8 @@ class PipeSeat(Seat):
         except CannotStart as reason:
             self._not_started = str(reason)
             return
-        self.link = self._connect(child)
+        allowance, on_overload = self._timeouts.allowance(table.game), self._listeners.on_overload
+        self.link = Link(child, allowance, protocol.MAX_LINE, self._on_line, on_overload, desk.fail)
         if self._listeners.on_line:
             self.link.trace(self._listeners.on_line)
 
@@ -82,7 +84,7 @@ class PipeSeat(Seat):
     def settle(self) -> None:
         table, place = self.table, self.place
         if not place.playing or table.round == table.game.rounds:
-            self.spent = self.link.clock.spent()  # told its last result, it may exit
+            self.spent = self.link.clock.spent()  # it may exit once it has its last result
         elif table.reshuffled and self._shuffle_signal:
             self.link.child.send_signal(signal.SIGUSR1)
         self.link.tell(result_lines(table, place))
@@ -100,31 +102,28 @@ class PipeSeat(Seat):
             return None
         transcript, child = self.link.transcript(), self.link.child
         child.drain_stderr()
-        before_diagnosis = child.stderr_tail  # which may provoke more, by closing stdin
-        kind, message = await self._explain(f"in round {dropped_in}")
+        before_diagnosis = child.stderr_tail  # the diagnosis may close stdin, and so add errors
+        diagnosis = await self._explain(f"in round {dropped_in}")
+        kind, message = diagnosis.kind, diagnosis.message
         child.drain_stderr()
         self.doubt = doubt_about(child)
         stderr = before_diagnosis if kind is FaultKind.TIMEOUT else child.stderr_tail
         fault = Fault(kind, dropped_in, message, transcript, visible(stderr, keep="\n\t"))
-        return fault if kind is FaultKind.ILLEGAL else self._naming_our_limit(fault)
+        return fault if kind is FaultKind.ILLEGAL else self._with_limit(fault, diagnosis.output)
 
-    def _naming_our_limit(self, fault: Fault) -> Fault:
+    def _with_limit(self, fault: Fault, output: str = "") -> Fault:
+        """Add to `fault` the limit of ours that may have caused it. `output` is the player's."""
         child = self.link.child
         if child.monitor.overstepped:
             return replace(fault, limit="its limit on memory or processes")
         status = None if fault.kind is FaultKind.TIMEOUT else child.status
-        if suspect := suspected_limit(self._program, status, f"{fault.message}\n{fault.stderr}"):
+        if suspect := suspected_limit(self._program, status, f"{output}\n{fault.stderr}"):
             return replace(fault, message=suspect.leading(fault.message), limit=suspect.name)
         return fault
 
     async def close(self) -> None:
         if not self._not_started:
             await self.link.close()
-
-    def _connect(self, child: Child) -> Link:
-        allowance = self._timeouts.allowance(self.table.game)
-        on_overload = self._listeners.on_overload
-        return Link(child, allowance, protocol.MAX_LINE, self._on_line, on_overload, self.desk.fail)
 
     def _on_line(self, line: bytes | None) -> None:
         if line is None:
@@ -134,14 +133,17 @@ class PipeSeat(Seat):
         else:
             self.desk.answer(parse_move(line, self.table.game))
 
-    async def _explain(self, when: str) -> tuple[FaultKind, str]:
-        if self.place.foul:
-            return FaultKind.ILLEGAL, self.place.foul
+    def _expected_answer(self) -> str:
         moves = protocol.expected_move(self.table.game, self.place.total)
-        due = "a bet" if self._bet_is_due else moves
+        return "a bet" if self._bet_is_due else moves
+
+    async def _explain(self, when: str) -> Diagnosis:
+        if self.place.foul:
+            return Diagnosis(FaultKind.ILLEGAL, self.place.foul)
         if self.link.trouble:
-            return await diagnose(self.link, when, due)
+            return await diagnose(self.link, when, self._expected_answer())
         line = self.link.exchanged[-1]
         wrote = quoted(line) if line.strip() else "an empty line"
         hint = protocol.hint_for_malformed(line, self._bet_is_due, self.table.game)
-        return FaultKind.MALFORMED, f"wrote {wrote} {when}, when {due} was due. {hint}"
+        event = f"wrote {wrote} {when}, when {self._expected_answer()} was expected"
+        return Diagnosis(FaultKind.MALFORMED, event, (hint,), quoted(line))

@@ -1,7 +1,4 @@
-"""What the dealer needs of whoever sits at a place, be it a process, a socket or a function.
-
-A seat for a player that is an object in this process.
-"""
+"""The interface between the dealer and a player of any kind, and a seat for our own bots."""
 
 from abc import ABC, abstractmethod
 from collections.abc import Callable
@@ -22,31 +19,34 @@ class Later(Enum):
 LATER: Final = Later.LATER
 
 Reply: TypeAlias = int | Later | None
-"""A bet or a `Move`; None if the seat has failed; or LATER, and it will call `Desk.answer`."""
+"""A bet, a `Move`, None if the seat has failed, or LATER if it will call `Desk.answer`."""
 
 
 class Desk(NamedTuple):
-    """How a seat reaches its dealer, from a callback."""
+    """The dealer's callbacks, for a seat that has replied LATER."""
 
     answer: Callable[[int | None], None]
     fail: Callable[[Exception], None]
-    """For a failure of ours or the host's. It ends the game without a result."""
+    """Ends the game without a result, after a failure of our code or of the host."""
 
 
 class Seat(ABC):
-    """The dealer calls `sit`, then `bet`, `move` and `settle` as the table asks, then `leave`."""
+    """A player's connection to a table.
+
+    The dealer calls `sit`, then `bet`, `move` and `settle` in each round, then `leave` and `close`.
+    """
 
     table: Table
     place: Place
     desk: Desk
     spent = TimeUsed()
-    """The time that it took, once it has left, if it was timed."""
+    """The time that the player used. A timed seat sets it before `leave` returns."""
     corrections = Corrections()
-    """How many of its answers were replaced by legal ones. Only a strategy's ever are."""
+    """The number of answers that were replaced by legal ones. Only a strategy gets this help."""
     outstayed = False
-    """Whether it was still running when its time to end by itself was over."""
+    """True if the player did not exit by itself in time after its game."""
     doubt = Doubt.NONE
-    """Why its fault may not be its own."""
+    """Reasons to think that the host, and not the player, caused the fault."""
 
     async def sit(self, table: Table, place: Place, desk: Desk) -> None:
         self.table, self.place, self.desk = table, place, desk
@@ -58,20 +58,20 @@ class Seat(ABC):
     def move(self) -> Reply: ...
 
     def settle(self) -> None:  # noqa: B027
-        """Its hand is paid. `table.reshuffled` and `place.playing` say what comes next."""
+        """Take the result of a hand. `table.reshuffled` and `place.playing` say what follows."""
 
     async def leave(self) -> Fault | None:
-        """The seat's game is over: it was dropped, is broke, or the game has ended."""
+        """Return the player's fault, if any, once it is dropped or broke, or the game is over."""
         if self.place.foul:
             return Fault(FaultKind.ILLEGAL, self.table.round, self.place.foul)
         return None
 
     async def close(self) -> None:  # noqa: B027
-        """Free everything at once. Called after `leave`, or in its place when a game is cut off."""
+        """Free all resources at once. If a game is cancelled, this is called without `leave`."""
 
 
 class Bot(Protocol):
-    """Our own code, so it is trusted with the table and is not timed."""
+    """A player inside this process. It is our own code, so it sees the table and is not timed."""
 
     def bet(self, table: Table, place: Place) -> int: ...
 

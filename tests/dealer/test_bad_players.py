@@ -25,9 +25,9 @@ from tests.support import linux_only, wait_until
 
 BRISK = Timeouts(start=1, move=0.3)
 FAULTS = {
-    "silent": ("timeout", "in round 1, when a bet was due within 1 s", "sleeping"),
+    "silent": ("timeout", "in round 1, when a bet was expected within 1 s", "sleeping"),
     "no_flush": ("timeout", "waiting for input", "Flush the output"),
-    "loops": ("timeout", "in round 3, when HIT or STAND was due within 0.3 s", "computing"),
+    "loops": ("timeout", "in round 3, when HIT or STAND was expected within 0.3 s", "computing"),
     "sleeps": ("timeout", "in round 3", "sleeping"),
     "never_reads": ("timeout", "stopped reading its input"),
     "crashes": ("exited", "crashed with SIGSEGV in round 3"),
@@ -75,7 +75,7 @@ async def test_a_fault_holds_the_last_lines_and_the_tail_of_stderr_as_plain_text
         sys.exit(7)
         """)  # fmt: skip
     table, (fault,), _ = await play(tmp_path, player, top="9D 3C TH 4D")
-    assert fault.message == "exited with status 7 in round 1, when HIT or STAND was due"
+    assert fault.message == "exited with status 7 in round 1, when HIT or STAND was expected"
     assert (fault.round, fault.transcript) == (1, ("> 4", "< 9D,3C|TH"))
     assert fault.stderr.endswith("xx\\x1b[2J last words\n") and len(fault.stderr) < 2100
     assert table.places[0].chips == 96

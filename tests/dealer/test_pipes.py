@@ -4,6 +4,7 @@ import pytest
 
 from blackjack.dealer.dealer import deal
 from blackjack.dealer.seat import BotSeat
+from blackjack.game import protocol
 from blackjack.game.rules import Game
 from blackjack.game.shoe import Shoe
 from blackjack.game.table import Table
@@ -199,6 +200,13 @@ async def test_a_program_that_cannot_run_is_told_why(tmp_path, content, cause):
     _, (fault,), _ = await play(tmp_path, [str(path)])
     assert fault.kind == "no_start"
     assert cause in fault.message
+
+
+@pytest.mark.parametrize(("line", "limit"), [("out of memory", "memory"), ("hello", "")])
+async def test_only_the_players_own_words_can_name_a_limit(tmp_path, monkeypatch, line, limit):
+    monkeypatch.setattr(protocol, "hint_for_malformed", lambda *_: "File too large")
+    _, (fault,), _ = await play(tmp_path, writes(tmp_path, f"{line}\n".encode()))
+    assert fault.limit.rpartition(" ")[2] == limit
 
 
 async def test_a_bug_of_ours_is_raised_and_never_scored():
