@@ -1,4 +1,4 @@
-"""Check reports as text, JSON and JUnit XML."""
+"""Writes the reports of `check` and `check-dealer` as text, JSON and JUnit XML."""
 
 import re
 import textwrap
@@ -27,7 +27,7 @@ _SANITIZERS_FINDING = re.compile(r"^SUMMARY: \w+Sanitizer.*", re.MULTILINE)
 
 
 def as_text(report: CheckReport, look: Look, every_check: bool) -> str:
-    """A line of totals, and each failure in full. `every_check` adds a line for each check."""
+    """Return the totals and each failure in full. `every_check` adds a line for each check."""
     width = min(look.width, _WIDEST)
     totals = f"not checked: {report.skipped}" if report.skipped else _totals(report)
     lines = [Line(look.text(report.name), STRONG) + f": {totals}"]
@@ -35,7 +35,7 @@ def as_text(report: CheckReport, look: Look, every_check: bool) -> str:
         lines += _check_lines(report.checks, width)
     for check in report.failures:
         title = Line("  ") + _MARKS[check.state] + Line(f" {check.id}: {check.title}", STRONG)
-        details = [*explanation(check, width - 4), *_held_up(report, check, width - 4)]
+        details = [*explanation(check, width - 4), *_blocked(report, check, width - 4)]
         lines += [Line(), *title.wrap(width, 4), *(Line(f"    {line}") for line in details)]
     lines += [Line()] if report.failures else []
     for warning in report.warnings:
@@ -57,7 +57,7 @@ def _check_lines(checks: Sequence[CheckResult], width: int) -> Iterator[Line]:
 
 
 def summary(reports: Sequence[CheckReport], look: Look) -> str:
-    """For several programs: how many passed, and which checks failed most often."""
+    """Return how many of the players passed, and how many failed each check."""
     checked = [report for report in reports if not report.skipped]
     passed = sum(report.passed for report in checked)
     tally = Counter(check.id for report in checked for check in report.failures)
@@ -104,21 +104,24 @@ def _totals(report: CheckReport) -> str:
 
 
 def explanation(check: CheckResult, width: int = _WIDEST_EXPLANATION) -> Iterator[str]:
+    """Yield the lines that explain a failed check."""
     yield from _labelled("Happened:  ", _sentence(f"it {check.message}"), width)
     yield from _labelled("Expected:  ", _sentence(check.expected), width)
     if check.cause:
         yield from _labelled("Cause:     ", _sentence(check.cause), width)
-    yield from _listed("Lines:     ", check.transcript)
-    # A sanitizer ends with a map of memory, and names the line of source before that.
+    has_arrows = any(line.startswith(("> ", "< ")) for line in check.transcript)
+    legend = ["(> from the player, < to the player)"] if has_arrows else []
+    yield from _listed("Lines:     ", [*legend, *check.transcript])
+    # A sanitizer's last lines are a map of memory. Its summary, which names the line, is earlier.
     stderr = _SANITIZERS_FINDING.findall(check.stderr) or check.stderr.splitlines()
     yield from _listed("Stderr:    ", stderr[-_STDERR_LINES:])
 
 
-def _held_up(report: CheckReport, failure: CheckResult, width: int) -> list[str]:
+def _blocked(report: CheckReport, failure: CheckResult, width: int) -> list[str]:
     blocked = [check.id for check in report.checks if check.blocked_by == failure.id]
-    if len(blocked) > 6:
-        blocked = [f"{len(blocked)} other checks"]
-    return _labelled("Holds up:  ", ", ".join(blocked), width)
+    which = ", ".join(blocked) if len(blocked) <= 6 else f"{len(blocked)} other checks"
+    text = f"{which}, which cannot run until this is fixed." if blocked else ""
+    return _labelled("Blocks:    ", text, width)
 
 
 def _sentence(text: str) -> str:
@@ -126,6 +129,7 @@ def _sentence(text: str) -> str:
 
 
 def _labelled(label: str, text: str, width: int) -> list[str]:
+    """Wrap `text` to `width`, with `label` before its first line."""
     lines = [
         line
         for paragraph in text.splitlines()

@@ -1,16 +1,185 @@
-"""What a conformance check finds, of a player or of a dealer."""
+"""The checks of a player and of a dealer, and the report of their results.
 
-from collections.abc import Mapping
+Rubrics, `--only` and the JSON use the ids of the checks, so an id never changes.
+"""
+
+from collections.abc import Iterable, Mapping
 from enum import StrEnum
 from typing import NamedTuple
 
 from msgspec import Struct
 
+from blackjack.game.protocol import expected_move
+from blackjack.game.rules import Game
+
 OUT_OF_TIME = "time"
-"""In `blocked_by`, where a time limit ended the checks."""
+"""The value of `blocked_by` when a time limit ended the checks."""
 
 CONFINED = "confined"
-"""The topic of the warning that confinement may be why a player died."""
+"""The topic of the warning that confinement may have made a player fail."""
+
+
+class Check(NamedTuple):
+    title: str
+    expected: str
+    strictly: str = ""
+    """What `--strict` also expects."""
+
+
+_THEN_BET = "and then makes its next bet"
+_HAND_AND_BET = f"and the dealer's hand, {_THEN_BET}"
+_LEGAL_BETS = "each bet is from 1 to the chips that it has, and it plays until it has no chips"
+
+_PLAYER_CHECKS = {
+    "starts": Check("The program starts", "the program builds and can be run"),
+    "first-bet": Check(
+        "It makes a legal first bet without being asked",
+        "before it reads anything, it prints a whole number from 1 to its chips, and flushes it",
+    ),
+    "format": Check(
+        "Each answer has the right form",
+        "a bet is in digits, and a move is {moves} in capitals. Each ends with a newline",
+    ),
+    "stray-output": Check("Only answers go to stdout", "it prints only bets and moves on stdout"),
+    "flush": Check("It flushes each later answer", "it sends each answer before it reads again"),
+    "reads-input": Check("It reads what the dealer sends", "it reads every line from the dealer"),
+    "ordinary-hands": Check(
+        "It plays ordinary hands, one after another",
+        "in each round it bets, and then answers {moves} until the hand is over",
+    ),
+    "lines-together": Check(
+        "It handles lines that arrive together", "it loses no line when one read brings several"
+    ),
+    "result-win": Check("It plays on after WIN", f"it reads WIN {_HAND_AND_BET}"),
+    "result-tie": Check("It plays on after TIE", f"it reads TIE {_HAND_AND_BET}"),
+    "result-loss": Check("It plays on after LOSS", f"it reads LOSS {_HAND_AND_BET}"),
+    "bust": Check(
+        "It plays on after BUST",
+        f"it makes no move over 21. It reads BUST {_HAND_AND_BET}",
+    ),
+    "natural": Check(
+        "It answers on a natural (21 in two cards)", f"it answers {{on_21}}, {_THEN_BET}"
+    ),
+    "drawn-21": Check("It answers after it draws to 21", f"it answers {{on_21}}, {_THEN_BET}"),
+    "aces": Check(
+        "It counts an ace as 11 or as 1",
+        "it makes a legal move at every total up to 21, and no move over 21",
+    ),
+    "chips-loss": Check("It counts its chips after a loss", _LEGAL_BETS),
+    "chips-win": Check("It counts its chips after a win", _LEGAL_BETS),
+    "chips-tie": Check("It counts its chips after a tie", _LEGAL_BETS),
+    "chips-natural": Check("It counts its chips after a natural", _LEGAL_BETS),
+    "exit-at-zero": Check(
+        "It exits normally when it has no chips", "it does not bet again, and exits with status 0"
+    ),
+    "exit-at-eof": Check(
+        "It exits normally at end of file",
+        "it exits with status 0 when it reads end of file instead of cards",
+    ),
+    "long-hand": Check(
+        "It reads a dealer's hand of twelve cards", f"it reads the whole line, {_THEN_BET}"
+    ),
+    "lines-in-pieces": Check(
+        "It handles lines that arrive in pieces", "it reads up to the newline before it answers"
+    ),
+    "signal": Check(
+        "It survives SIGUSR1 while it waits for input", "it continues to read after each signal"
+    ),
+    "full-game": Check("It plays a whole game of shuffled cards", "it finishes without a fault"),
+}
+
+
+def player_checks(game: Game) -> dict[str, Check]:
+    """Return the checks of a player, worded with the moves that this game's rules allow."""
+    moves = {"moves": expected_move(game), "on_21": expected_move(game, 21)}
+    return {
+        key: check._replace(expected=check.expected.format(**moves))
+        for key, check in _PLAYER_CHECKS.items()
+    }
+
+
+PLAYER_CHECKS = player_checks(Game())
+
+DEALER_CHECKS = {
+    "starts": Check(
+        "It starts its players",
+        "`DEALER num_rounds num_decks chips PLAYER...` starts each player once",
+    ),
+    "arguments": Check(
+        "Players get the right arguments",
+        "each player gets exactly these: num_players num_rounds num_decks chips",
+    ),
+    "protocol": Check(
+        "It sends the lines that the protocol expects",
+        "in each round it sends the deal, a card for each HIT, the result, and its whole hand",
+        "its hand is in the order of drawing, with the up card first",
+    ),
+    "rounds": Check("It plays the right number of rounds", "each seat plays num_rounds rounds"),
+    "ends": Check(
+        "It ends normally", "it exits after the last round, and does not crash", "its status is 0"
+    ),
+    "results": Check("Results follow the rules", "each result is the right one for the two hands"),
+    "dealer-draws": Check(
+        "It draws to 17, and stands on every 17",
+        "it draws at 16 or less, and stands at 17 or more, soft or hard, whatever the players hold",
+    ),
+    "report": Check(
+        "It prints a final report",
+        "it prints each player's chips, in any wording",
+        'stdout has only "Game outcome:" and then, for each seat, a line such as '
+        '"Player 1 finished the game with 2 chips" or "Player 1 is broke!"',
+    ),
+    "payouts": Check(
+        "It pays the right amounts",
+        "a win pays 1:1, a winning natural pays 3:2 rounded down, and a tie pays nothing",
+    ),
+    "shoe": Check(
+        "Cards come from a shuffled shoe of num_decks decks",
+        "no card comes more than num_decks times between shuffles, and each shoe has a new order",
+    ),
+    "shuffle-point": Check(
+        "It shuffles when fewer than 52 cards are left",
+        "it shuffles between two rounds if 51 cards or fewer are left, and at no other time",
+    ),
+    "shuffle-signal": Check(
+        "It announces each reshuffle with SIGUSR1",
+        "every seat gets one SIGUSR1 in the round before or after each shuffle, except the first",
+    ),
+    "full-table": Check(
+        "It deals to eight copies of one program",
+        "it starts a process for each seat, and plays the whole game",
+    ),
+    "seed": Check(
+        "The option -s repeats a game",
+        "the same seed gives the same cards, another gives other cards, and -s can be left out",
+        "it takes seeds from 0 to 2^64-1, and each game without -s has new cards",
+    ),
+    "broke-player": Check(
+        "It handles a player that loses all its chips",
+        "it reports that player with no chips, and the other players play on",
+        'the report says "is broke!"',
+    ),
+    "dying-player": Check(
+        "It handles a player that dies",
+        "the other players play on",
+        "the dead player loses a bet that is on the table, and keeps its other chips",
+    ),
+    "bad-answer": Check(
+        "It handles an answer that is not allowed",
+        "the dealer does not crash or hang",
+        "that player is dropped and keeps the chips that it has not bet, and the others play on",
+    ),
+    "leftovers": Check(
+        "It leaves no process behind",
+        "it waits for each of its child processes",
+        "it kills a player that does not exit",
+    ),
+    "bad-arguments": Check(
+        "It refuses bad arguments",
+        "it plays no game, and exits with a status other than 0",
+        "it writes a message to stderr, and starts no player",
+    ),
+}
 
 
 class State(StrEnum):
@@ -20,10 +189,10 @@ class State(StrEnum):
 
 
 class CheckResult(Struct, frozen=True):
-    """All text in it is safe to show in a terminal.
+    """The result of one check. All of its text is safe to show in a terminal.
 
-    A check that was not reached has `blocked_by`, the id of a failed check, if that failure stood
-    in its way. Without it the program did nothing wrong: its strategy or settings avoid the corner.
+    If a check was not reached because another one failed, `blocked_by` is the id of that one. If
+    `blocked_by` is None, the program did nothing wrong: its strategy or settings avoid the case.
     """
 
     id: str
@@ -35,7 +204,7 @@ class CheckResult(Struct, frozen=True):
     diagnosis: str = ""
     """A short, stable name for the kind of failure, to count a class's mistakes by."""
     cause: str = ""
-    """The likely cause and its mend. Empty when the evidence points to none."""
+    """The likely cause, and how to fix it. Empty if the games showed no cause."""
     transcript: tuple[str, ...] = ()
     stderr: str = ""
     blocked_by: str | None = None
@@ -43,19 +212,19 @@ class CheckResult(Struct, frozen=True):
     """The limit of ours, or the confinement, that may have caused the failure."""
 
 
-class Caveat(Struct, frozen=True):
-    """A warning. Its topic is stable, and its wording is not."""
+class CheckWarning(Struct, frozen=True):
+    """A problem that fails no check. The topic is stable, but the text may change."""
 
     topic: str
     text: str
 
 
 class CheckReport(Struct, frozen=True):
-    """Every check of one program, in order. `skipped` says why none was run, if so."""
+    """The results of one program, in order. If it was not checked, `skipped` says why."""
 
     name: str
     checks: tuple[CheckResult, ...] = ()
-    warnings: tuple[Caveat, ...] = ()
+    warnings: tuple[CheckWarning, ...] = ()
     skipped: str = ""
 
     @property
@@ -71,15 +240,8 @@ class CheckReport(Struct, frozen=True):
         return not (self.failures or self.ran_out_of_time)
 
 
-class Check(NamedTuple):
-    title: str
-    expected: str
-    strictly: str = ""
-    """What `--strict` expects besides."""
-
-
 class Finding(NamedTuple):
-    """Something that went wrong, and the check that it belongs to."""
+    """A mistake and the check that it fails. The fields are explained in `CheckResult`."""
 
     check: str
     diagnosis: str
@@ -89,17 +251,17 @@ class Finding(NamedTuple):
     stderr: str = ""
     limit: str = ""
     strict_only: bool = False
-    """The assignment allows it. It is a failure in a strict checklist, and else a warning."""
+    """True if the assignment allows this. Without `--strict` it is then only a warning."""
 
 
 class Checklist:
-    """A report in the making. A check keeps its first failure, whatever else is said of it."""
+    """The results so far. Once a check has failed, nothing changes its result."""
 
-    def __init__(self, catalogue: Mapping[str, Check], strict: bool = False) -> None:
-        self._catalogue = catalogue
+    def __init__(self, checks: Mapping[str, Check], strict: bool = False) -> None:
+        self._checks = checks
         self.strict = strict
         self._results: dict[str, CheckResult] = {}
-        self._warnings: dict[str, Caveat] = {}
+        self._warnings: dict[str, CheckWarning] = {}
         self.failed: list[str] = []
 
     def passes(self, *checks: str) -> None:
@@ -110,18 +272,22 @@ class Checklist:
         return check in self._results and self._results[check].state is State.PASSED
 
     def misses(self, check: str, why: str) -> None:
+        """Mark `check` as not reached, through no mistake of the program."""
         self._set(check, State.NOT_REACHED, why)
 
     def blocks(self, check: str, failed: str) -> None:
-        self._set(check, State.NOT_REACHED, f"mend {failed} first", failed)
+        """Mark `check` as not reached. `failed` is the id of a failed check, or OUT_OF_TIME."""
+        why = f"the check {failed} failed, so fix that first"
+        if failed == OUT_OF_TIME:
+            why = "it was too slow for the time allowed"
+        self._set(check, State.NOT_REACHED, why, failed)
 
     def blocks_the_rest(self, failed: str) -> None:
-        for check in self._catalogue.keys() - self._results.keys():
+        for check in self._checks.keys() - self._results.keys():
             self.blocks(check, failed)
 
-    def runs_out_of_time(self) -> None:
-        for check in self._catalogue.keys() - self._results.keys():
-            self._set(check, State.NOT_REACHED, "it was too slow for the time allowed", OUT_OF_TIME)
+    def first_failed(self, checks: Iterable[str]) -> str | None:
+        return next((check for check in checks if check in self.failed), None)
 
     def fails(self, finding: Finding) -> None:
         if finding.check in self.failed:
@@ -131,30 +297,23 @@ class Checklist:
             self.warns(f"strict:{finding.check}", text)
             return
         self.failed.append(finding.check)
-        title, expected, strictly = self._catalogue[finding.check]
+        title, expected, strictly = self._checks[finding.check]
         if self.strict and strictly:
-            expected += f". With --strict, also {strictly}"
+            expected += f". Also, with --strict, {strictly}"
+        details = finding._asdict()
+        del details["check"], details["strict_only"]
         self._results[finding.check] = CheckResult(
-            finding.check,
-            title,
-            State.FAILED,
-            finding.message,
-            expected,
-            finding.diagnosis,
-            finding.cause,
-            finding.transcript,
-            finding.stderr,
-            limit=finding.limit,
+            finding.check, title, State.FAILED, expected=expected, **details
         )
 
     def warns(self, topic: str, text: str) -> None:
-        self._warnings.setdefault(topic, Caveat(topic, text))
+        self._warnings.setdefault(topic, CheckWarning(topic, text))
 
     def report(self, name: str) -> CheckReport:
-        checks = tuple(self._results[check] for check in self._catalogue)
+        checks = tuple(self._results[check] for check in self._checks)
         return CheckReport(name, checks, tuple(self._warnings.values()))
 
     def _set(self, check: str, state: State, why: str = "", blocked_by: str | None = None) -> None:
         if check not in self.failed:
-            title = self._catalogue[check].title
+            title = self._checks[check].title
             self._results[check] = CheckResult(check, title, state, why, blocked_by=blocked_by)

@@ -9,9 +9,16 @@ from pathlib import Path
 from hypothesis import given
 from hypothesis import strategies as st
 
-from blackjack.classroom.dealer_check import audit, probe, report_audit
-from blackjack.classroom.dealer_check.diary import Diary, SeenHand, read_diary
-from blackjack.classroom.dealer_check.session import DealerGame, Plan, ProbePlan
+from blackjack.classroom.dealer_check import logging_player, rule_checks
+from blackjack.classroom.dealer_check.dealer_game import (
+    DealerGame,
+    GamePlan,
+    PlayerLog,
+    PlayerPlan,
+    SeenHand,
+    read_log,
+)
+from blackjack.classroom.dealer_check.final_report import FinalReport
 from blackjack.game.cards import CARD_TEXT, DECK, parse_cards
 from blackjack.game.hands import total
 from blackjack.game.table import TIE
@@ -46,28 +53,32 @@ def test_the_house_player_answers_or_names_the_line_that_it_cannot_read(lines):
     assert re.fullmatch(complaint, done.stderr)
 
 
-def session_of(plan, stdout="", diaries=()):
-    return DealerGame(plan, 0, False, stdout, "", list(diaries))
+def game_of(plan, stdout="", logs=()):
+    return DealerGame(plan, 0, False, stdout, "", list(logs))
 
 
 @costly
 @given(damaged(GAME, NOISE))
-def test_a_probes_diary_holds_what_was_dealt_and_no_broken_game_passes(lines):
+def test_a_players_log_holds_what_was_dealt_and_no_broken_game_passes(lines):
     with tempfile.TemporaryDirectory() as folder:
-        Path(folder, probe.SETUP_FILE).write_text("3 100")
-        command = [sys.executable, "-S", "-m", probe.__name__, folder, "1", "17", "none"]
+        Path(folder, logging_player.SETUP_FILE).write_text("3 100")
+        command = [sys.executable, "-S", "-m", logging_player.__name__, folder, "1", "17", "none"]
         subprocess.run(command, input=lines, stdout=subprocess.PIPE, cwd=ROOT, check=True)
-        diary = read_diary(1, next(Path(folder).glob("*.diary")).read_text())
+        log = read_log(1, next(Path(folder).glob(f"*{logging_player.LOG_SUFFIX}")).read_text())
     rest = lines.decode("latin-1")
-    for hand in diary.hands:
+    for hand in log.hands:
         own, drawn, result, dealer = (dealt := ROUND.match(rest)).groups()
         assert (hand.cards, hand.result) == (parse_cards(f"{own} {drawn}"), result)
         assert hand.dealer == parse_cards(dealer)
         rest = rest[dealt.end() :]
-    session = session_of(Plan([ProbePlan()], 3), diaries=[diary])
-    found = [audit.protocol(session, [diary]), audit.rounds(session, [diary])]
-    found += [audit.results(session), audit.dealer_draws(session), audit.card_order(session)]
-    assert any(found) or len(diary.hands) == 3
+    game = game_of(GamePlan([PlayerPlan()], 3), logs=[log])
+    found = [rule_checks.protocol(game, [log]), rule_checks.rounds(game, [log])]
+    found += [
+        rule_checks.results(game),
+        rule_checks.dealer_draws(game),
+        rule_checks.card_order(game),
+    ]
+    assert any(found) or len(log.hands) == 3
     assert all(finding.message.isprintable() for finding in found if finding)
 
 
@@ -78,11 +89,10 @@ def test_a_report_is_read_back_and_only_a_right_one_passes(chips, data):
         return "Game outcome:\n" + "".join(f"Player {n} {end}\n" for n, end in enumerate(ends, 1))
 
     def read(text):
-        diaries = [Diary(seat + 1) for seat in range(len(chips))]
-        session = session_of(Plan([ProbePlan()] * len(chips), 3), text, diaries)
-        report = report_audit.read_report(session)
-        found = [report_audit.missing_report(session, report), report_audit.not_broke(session)]
-        found += [report_audit.payouts(session, diaries), report_audit.wording(session)]
+        logs = [PlayerLog(seat + 1) for seat in range(len(chips))]
+        game = game_of(GamePlan([PlayerPlan()] * len(chips), 3), text, logs)
+        report = FinalReport(game)
+        found = [report.missing(), report.not_broke(), report.payouts(logs), report.wording()]
         assert all(finding.message.isprintable() for finding in found if finding)
         return [amount for line in report.by_seat for amount in line.amounts], found[-1]
 
@@ -98,8 +108,8 @@ def test_a_hand_that_is_drawn_to_17_passes_in_any_order_and_one_card_less_fails(
     def finding(cards):
         shown = bytes(data.draw(st.permutations(cards)))
         hands = [SeenHand(1, 1, b"", cards[0], TIE, shown, ()), *MIXED]
-        return audit.dealer_draws(
-            session_of(Plan([ProbePlan()], 3), diaries=[Diary(1, hands=hands)])
+        return rule_checks.dealer_draws(
+            game_of(GamePlan([PlayerPlan()], 3), logs=[PlayerLog(1, hands=hands)])
         )
 
     size = next(n for n in range(2, 18) if total(bytes(shoe[:n])) >= 17)

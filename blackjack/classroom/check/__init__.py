@@ -1,1 +1,1 @@
-"""Checks players against the protocol, with scripted hands at the real table."""
+"""`bj-tourney check`: tests a player against the protocol, in scripted games at a real table."""

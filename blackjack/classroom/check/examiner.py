@@ -1,7 +1,8 @@
-"""Takes one player through its games, and files each fault under the one check that explains it.
+"""Runs the checks of one player, and records each fault under the one check that explains it.
 
-Every game is a fresh process and brings in one new thing. So a fault is that thing's doing, unless
-the fault itself says otherwise, or the round held a corner that has failed already.
+Every game is a new process and adds one new situation, so a fault belongs to that situation's
+check. There are two exceptions: the fault itself points to another check, or the round also had a
+situation whose check has already failed.
 """
 
 import signal
@@ -10,41 +11,36 @@ from functools import partial
 
 import anyio
 
-from blackjack.classroom.check import scripts
-from blackjack.classroom.check.catalogue import CHECKS, checks_under
-from blackjack.classroom.check.causes import (
-    MISCOUNT,
-    UNPLACED,
-    bet_at_zero,
-    blamed_on_aces,
-    finding,
-    is_answer,
-    payout_rule,
-    read_ending,
-    read_fault,
-    shown_by_experiment,
+from blackjack.classroom.check import causes, scripts
+from blackjack.classroom.check.causes import MISCOUNT, UNDECIDED, explain_ending, explain_fault
+from blackjack.classroom.check.game_runner import SEES_UNREAD_INPUT, GameRunner
+from blackjack.classroom.check.observed_game import Delivery, ObservedGame
+from blackjack.classroom.check.scripts import Script
+from blackjack.classroom.checklist import (
+    CONFINED,
+    OUT_OF_TIME,
+    PLAYER_CHECKS,
+    Checklist,
+    CheckReport,
+    Finding,
+    player_checks,
 )
-from blackjack.classroom.check.evidence import Delivery, Evidence, Round
-from blackjack.classroom.check.games import Games
-from blackjack.classroom.check.hands import Script
-from blackjack.classroom.check.seat import SEES_UNREAD_INPUT
-from blackjack.classroom.checklist import CONFINED, Checklist, CheckReport, Finding
 from blackjack.config.settings import Entrant, Settings
 from blackjack.faults import FaultKind
-from blackjack.game.hands import is_natural
 from blackjack.game.rules import MAX_DECKS, MIN_DECKS
-from blackjack.game.table import TIE, WIN
 from blackjack.text import counted, quoted
 
-_PLENTY, _FEW = 1000, 25
-_RICH = 1_000_000  # chips that still fit any program's integers
-_ROUNDS_TO_CONVINCE = 5
-_NOISY = 1_000_000  # bytes of stderr in one short game
+_MANY_CHIPS, _FEW_CHIPS = 1000, 25
+_MOST_CHIPS = 1_000_000  # this still fits the integers of any program
+_FULL_GAME_ROUNDS = 200
+_ROUNDS_IN_ONE_SHOE = 50  # the largest shoe lasts this long, so no shuffle is signalled
+_FEWEST_CONTROL_ROUNDS = 5
+_MUCH_STDERR = 1_000_000  # bytes of stderr in one short game
 
 _BASICS = ("first-bet", "format", "stray-output", "flush", "reads-input", "ordinary-hands")
 _EXITS = ("exit-at-zero", "exit-at-eof")
 _CHIPS = ("chips-loss", "chips-win", "chips-tie", "chips-natural")
-_CORNERS = {
+_SITUATIONS = {
     "result-win": [scripts.WINS],
     "result-tie": [scripts.TIES],
     "result-loss": [scripts.LOSS_ON_POINTS, scripts.LOSS_TO_A_NATURAL],
@@ -52,117 +48,123 @@ _CORNERS = {
     "natural": [scripts.NATURALS],
     "drawn-21": [scripts.A_DRAWN_21],
 }
-_ACE_GAMES = {  # each with the checks whose failure would spoil it
+_ACE_GAMES = {  # each game, and the checks whose failure would block it
     scripts.ACES_ALIVE: (),
     scripts.ACES_TO_21: ("natural", "drawn-21"),
     scripts.ACES_TO_BUST: ("bust",),
 }
 _WITHOUT_ACES = {"hits-on-21": scripts.MANY_DRAWN_21S, "move-after-bust": scripts.MANY_BUSTS}
-_GAINS: dict[str, list[Script]] = {
+_PAYOUTS: dict[str, list[Script]] = {
     "chips-win": [scripts.WINS, scripts.A_DRAWN_21],
     "chips-tie": [scripts.TIES],
     "chips-natural": [scripts.natural_on_a_bet_above_1, scripts.naturals_on_odd_bets],
 }
 _NO_FILES = (
-    "it ran confined, and could write no file in its own folder. If it starts well elsewhere, "
-    "look for a log that it opens, and use stderr or $TMPDIR instead"
+    "it ran confined, and could not write files in its own folder. If it works elsewhere, "
+    "see whether it opens a log file. Write to stderr or to the folder $TMPDIR instead"
 )
-_AVOIDED = "its strategy never led there"
 
-_Play = Callable[[], Awaitable[Evidence]]
+_Play = Callable[[], Awaitable[ObservedGame]]
 
 
 class Examiner:
+    """The checks of one player, in progress."""
+
     def __init__(self, entrant: Entrant, settings: Settings) -> None:
         self._entrant = entrant
-        self._games = Games(entrant, settings)
+        self._games = GameRunner(entrant, settings)
         self._rules = settings.game
-        self._list = Checklist(checks_under(self._rules))
+        self._list = Checklist(player_checks(self._rules))
         self._delivery = Delivery.AS_USUAL
-        self._known: dict[object, str] = {}  # the check that each symptom was first filed under
-        self._miscounts: list[Evidence] = []  # from games that were about something else
+        self._check_of_symptom: dict[object, str] = {}  # so that one mistake fails one check
+        self._miscounts: list[ObservedGame] = []  # seen in games that were not about chips
         self._bet_at_zero: int | None = None
 
     async def examine(self, within: float | None = None) -> CheckReport:
+        """Run all checks, but stop after `within` seconds."""
         if self._entrant.strategy:
-            return await self._try_strategy()
+            return await self._check_strategy()
         with anyio.move_on_after(within) as limit:
-            await self._try_all()
+            await self._check_all()
         if limit.cancelled_caught:
-            self._list.runs_out_of_time()
+            self._list.blocks_the_rest(OUT_OF_TIME)
         return self._list.report(self._entrant.name)
 
-    async def _try_strategy(self) -> CheckReport:
-        """It speaks no protocol, so all that can be asked is that it builds and loads."""
-        fault = await self._games.round_of_a_strategy()
+    async def _check_strategy(self) -> CheckReport:
+        """Check only that a strategy builds and loads, because it does not use the protocol."""
+        fault = await self._games.strategy_fault()
         if fault and fault.kind is FaultKind.NO_START:
-            only_starts = Checklist({"starts": CHECKS["starts"]})
-            only_starts.fails(read_fault(Evidence(self._rules, fault=fault, stderr=fault.stderr)))
+            game = ObservedGame(self._rules, fault=fault, stderr=fault.stderr)
+            only_starts = Checklist({"starts": PLAYER_CHECKS["starts"]})
+            only_starts.fails(explain_fault(game))
             return only_starts.report(self._entrant.name)
         why = "it is a strategy, which does not speak the pipe protocol"
         return CheckReport(self._entrant.name, skipped=why)
 
-    async def _try_all(self) -> None:
-        if stopped_by := await self._basics():
+    async def _check_all(self) -> None:
+        if stopped_by := await self._check_basics():
             self._list.blocks_the_rest(stopped_by)
         else:
-            for corner, games in _CORNERS.items():
-                await self._corner(corner, games)
-            games = [g for g, spoilers in _ACE_GAMES.items() if not self._first_failed(spoilers)]
-            await self._corner("aces", games)
-            await self._end_of_file()
-            await self._chips()
-            await self._disturbances()
-            await self._full_game()
+            for check, games in _SITUATIONS.items():
+                await self._check_situation(check, games)
+            games = [g for g, needs in _ACE_GAMES.items() if not self._list.first_failed(needs)]
+            await self._check_situation("aces", games)
+            await self._check_exit_at_eof()
+            await self._check_chips()
+            await self._check_unusual_input()
+            await self._check_full_game()
         if self._list.failed[1:] or "ordinary-hands" in self._list.failed:
-            await self._out_of_step()
+            await self._check_for_skipped_line()
 
-    async def _out_of_step(self) -> None:
-        """A player that is a line behind plays other cards than it holds, and fails at random."""
-        spared = await self._games.one_shuffled_shoe(Delivery.WITHOUT_DEALERS_HAND)
-        if spared.fault or len(spared.rounds) < _ROUNDS_TO_CONVINCE:
+    async def _check_for_skipped_line(self) -> None:
+        """Replace all failures by one, if the player never reads the dealer's hand.
+
+        Such a player takes that line for its next cards, and so it fails checks at random.
+        """
+        play = partial(self._games.shuffled, _ROUNDS_IN_ONE_SHOE, MAX_DECKS)
+        control = await play(Delivery.WITHOUT_DEALERS_HAND)
+        if control.fault or len(control.rounds) < _FEWEST_CONTROL_ROUNDS:
             return
-        game = await self._games.one_shuffled_shoe(Delivery.AS_USUAL)
+        game = await play(Delivery.AS_USUAL)
         if game.fault:
-            self._list = Checklist(checks_under(self._rules))
+            self._list = Checklist(player_checks(self._rules))
             self._pass_basics()
-            self._list.fails(shown_by_experiment(read_fault(game), "ordinary-hands"))
+            self._list.fails(causes.shown_by_control(explain_fault(game), "ordinary-hands"))
             self._list.blocks_the_rest("ordinary-hands")
 
-    async def _basics(self) -> str | None:
-        """Returns the failed check, if it is one without which no other can be tried."""
+    async def _check_basics(self) -> str | None:
+        """Play ordinary hands. If a failed check blocks all the others, return its id."""
         game = await self._play(scripts.ORDINARY)
-        found = read_fault(game) if game.fault else None
+        found = explain_fault(game) if game.fault else None
         if found and game.rounds and found.check not in ("format", "stray-output"):
             control = await self._play(scripts.ORDINARY, delivery=Delivery.LINE_BY_LINE)
             if not control.fault and (await self._play(scripts.ORDINARY)).fault:
-                self._list.fails(shown_by_experiment(found, "lines-together"))
+                self._list.fails(causes.shown_by_control(found, "lines-together"))
                 self._delivery, game, found = Delivery.LINE_BY_LINE, control, None
+        rounds = counted(len(game.rounds), "round")
         if game.never_read:
-            message = f"answered for {counted(len(game.rounds), 'round')} without reading a byte"
-            cause = "It prints answers blindly. In a long game its input pipe would fill up"
-            found = finding(game, "reads-input", "never-reads", message, cause)
-        self._list.passes("starts", *["first-bet"] * game.first_bet_stood)
-        if game.stderr_bytes > _NOISY:
-            self._list.warns(
-                "stderr",
-                f"it wrote {game.stderr_bytes / 1e6:,.0f} MB to stderr in "
-                f"{counted(len(game.rounds), 'round')}. That is no fault, but it costs time",
-            )
-        if found and self._may_be_refused(game, found):
+            message = f"answered for {rounds} without reading a byte"
+            cause = "Read each line before you answer. In a long game, unread lines fill the pipe"
+            found = game.finding("reads-input", "never-reads", message, cause)
+        self._list.passes("starts", *["first-bet"] * game.first_bet_accepted)
+        if game.stderr_bytes > _MUCH_STDERR:
+            wrote = f"it wrote {game.stderr_bytes / 1e6:,.0f} MB to stderr in {rounds}"
+            self._list.warns("stderr", f"{wrote}. That is allowed, but it is slow")
+        if found and self._may_have_failed_to_write(game, found):
             self._list.warns(CONFINED, _NO_FILES)
-        if found and (found.check == UNPLACED or found.diagnosis == "left-early"):
-            found = found._replace(check="ordinary-hands" if game.first_bet_stood else "first-bet")
+        if found and (found.check == UNDECIDED or found.diagnosis == "left-early"):
+            check = "ordinary-hands" if game.first_bet_accepted else "first-bet"
+            found = found._replace(check=check)
         if found and found.check in ("starts", *_BASICS):
             self._list.fails(found)
             return found.check
         self._pass_basics()
         for check in ("ordinary-hands", "lines-together"):
-            self._conclude(check, bool(game.tested_rounds))
+            self._pass_if_reached(check, bool(game.tested_rounds))
         if found and found.check == MISCOUNT:
             self._miscounts.append(game)
         elif found:
-            blocker = self._file(game, "ordinary-hands")
+            blocker = self._record_fault(game, "ordinary-hands")
             if not game.rounds:
                 self._list.blocks("lines-together", blocker)
         return None
@@ -172,231 +174,220 @@ class Examiner:
         if not SEES_UNREAD_INPUT:
             self._list.misses("reads-input", "this system does not show what a program has read")
 
-    def _may_be_refused(self, game: Evidence, found: Finding) -> bool:
-        """Nothing shows a refused write, so this is worth a warning and never a cause.
+    def _may_have_failed_to_write(self, game: ObservedGame, found: Finding) -> bool:
+        """Return whether a confined player died so early that a refused write may be the reason.
 
-        A log that failed to open may first be written to once a round is over.
+        We cannot see a refused write, so this gives only a warning. A crash in round 2 counts too,
+        because a player may first use its log file after a round.
         """
         most_rounds = {"left-early": 0, "crash": 1}.get(found.diagnosis, -1)
         is_early = len(game.rounds) <= most_rounds and game.status != -signal.SIGKILL
         shows_another_cause = bool(game.stderr) and not found.limit
         return self._entrant.program.limits.confine and is_early and not shows_another_cause
 
-    async def _corner(self, corner: str, games: Sequence[Script]) -> None:
+    async def _check_situation(self, check: str, games: Sequence[Script]) -> None:
         reached = False
         for script in games:
             game = await self._play(scripts.joined(script, scripts.ONE_MORE))
-            if game.fault and read_fault(game).check != MISCOUNT:
-                self._file(game, corner)
+            if game.fault and explain_fault(game).check != MISCOUNT:
+                self._record_fault(game, check)
                 return
             self._miscounts += [game] if game.fault else []
-            reached = reached or game.met(corner)
-        self._conclude(corner, reached)
+            reached = reached or game.met(check)
+        self._pass_if_reached(check, reached)
 
-    async def _chips(self) -> None:
-        """A count shows at zero: one too low leaves early, and one too high bets on."""
-        control = await self._play(scripts.losses, _FEW)
-        self._bet_at_zero = bet_at_zero(control)
-        blocker = self._file(control, "chips-loss") if control.fault else self._at_zero(control)
-        if blocker:
+    async def _check_chips(self) -> None:
+        """Check the player's count of its chips, by making it lose them all.
+
+        If its count is too low, it exits early. If its count is too high, it bets too much.
+        """
+        control = await self._play(scripts.losses, _FEW_CHIPS)
+        self._bet_at_zero = control.bet_at_zero
+        if blocker := self._check_exit_at_zero(control):
             for check in (*_CHIPS, "exit-at-zero"):
                 self._list.blocks(check, blocker)
             return
         self._list.passes("chips-loss")
-        for check, games in _GAINS.items():
-            await self._audit(check, games)
+        for check, games in _PAYOUTS.items():
+            await self._check_payout(check, games)
         if self._list.has_passed("bust") and self._list.has_passed("chips-win"):
-            await self._audit("chips-loss", [scripts.A_BUST])
-        if self._miscounts and not self._first_failed(_CHIPS):
+            await self._check_payout("chips-loss", [scripts.A_BUST])
+        if self._miscounts and not self._list.first_failed(_CHIPS):
             game = self._miscounts[0]
-            self._list.fails(read_fault(game)._replace(check=_chips_check(game.rounds[-1])))
+            self._list.fails(explain_fault(game)._replace(check=game.rounds[-1].chips_check))
 
-    def _at_zero(self, game: Evidence) -> str | None:
-        """Returns the failed check, if the player's count cannot be seen at zero."""
-        bet = self._bet_at_zero
-        if bet is not None:
-            cause = "It knows that it has nothing, and must exit instead of betting"
+    def _check_exit_at_zero(self, game: ObservedGame) -> str | None:
+        """Judge the end of a game of losses. If that blocks the chip checks, return its id."""
+        if game.fault:
+            return self._record_fault(game, "chips-loss")
+        if (bet := game.bet_at_zero) is not None:
+            cause = "When it has no chips, it must exit instead of betting"
             if bet > 0:
-                cause = "It does not notice that it is broke. Take each lost bet off its chips"
-            message = f"bet {bet:,} after it had lost its last chip"
-            self._list.fails(finding(game, "exit-at-zero", "bets-when-broke", message, cause))
+                cause = "It does not notice that it has no chips. Subtract each lost bet from them"
+            self._list.fails(causes.bets_when_broke(game, "exit-at-zero", cause))
             return "exit-at-zero" if bet > 0 else None
-        if abnormal := read_ending(game, "exit-at-zero", "the loss of its last chip"):
-            self._file(game, "exit-at-zero", abnormal)
+        if abnormal := explain_ending(game, "exit-at-zero", "the loss of its last chip"):
+            self._record_fault(game, "exit-at-zero", abnormal)
         else:
             self._list.passes("exit-at-zero")
         return None
 
-    async def _audit(self, check: str, games: Sequence[Script]) -> None:
-        """Play each script and then lose to zero, which it did well without the script."""
+    async def _check_payout(self, check: str, games: Sequence[Script]) -> None:
+        """Play each script, and then losses down to zero chips. Losses alone have passed."""
         reached = check == "chips-loss"
         for script in games:
-            game = await self._play(scripts.joined(script, scripts.losses), _FEW)
-            telling = [played for played in game.rounds if _chips_check(played) == check]
-            found = self._trouble(game)
-            if found and found.check == MISCOUNT and telling:
-                others = [c for c in map(_chips_check, game.rounds) if c != check]
-                if blocker := self._first_failed(others):
+            game = await self._play(scripts.joined(script, scripts.losses), _FEW_CHIPS)
+            relevant = [played for played in game.rounds if played.chips_check == check]
+            found = self._mistake_in(game)
+            if found and found.check == MISCOUNT and relevant:
+                others = [played.chips_check for played in game.rounds if played not in relevant]
+                if blocker := self._list.first_failed(others):
                     self._list.blocks(check, blocker)
                     return
-                cause = _miscount_cause(found, telling[0 if check == "chips-loss" else -1])
-                self._list.fails(found._replace(check=check, diagnosis="miscount", cause=cause))
+                example = relevant[0 if check == "chips-loss" else -1]
+                self._list.fails(causes.blamed_on_payout(found, check, example))
                 return
             if found:
-                self._file(game, check, found)
+                self._record_fault(game, check, found)
                 return
-            reached = reached or (bool(telling) and not game.chips)
-        self._conclude(check, reached)
+            reached = reached or (bool(relevant) and not game.chips)
+        self._pass_if_reached(check, reached)
 
-    async def _end_of_file(self) -> None:
+    async def _check_exit_at_eof(self) -> None:
         game = await self._play(scripts.ONE_MORE)
         if game.fault or not game.chips:
             game = await self._play(scripts.fixed())
         if game.fault:
-            self._file(game, "exit-at-eof")
-        elif abnormal := read_ending(game, "exit-at-eof", "end of file"):
-            self._file(game, "exit-at-eof", abnormal)
+            self._record_fault(game, "exit-at-eof")
+        elif abnormal := explain_ending(game, "exit-at-eof", "end of file"):
+            self._record_fault(game, "exit-at-eof", abnormal)
         else:
             self._list.passes("exit-at-eof")
 
-    async def _disturbances(self) -> None:
-        """A player that loses its place in the input may still answer, but its count goes wrong."""
-        counts = all(map(self._list.has_passed, ("chips-loss", "chips-win", "chips-tie")))
-        end, chips = (scripts.losses, _FEW) if counts else (scripts.ONE_MORE, _PLENTY)
+    async def _check_unusual_input(self) -> None:
+        """Check a long line, lines in pieces, and signals.
 
-        def play(script: Script) -> Callable[..., Awaitable[Evidence]]:
+        A player that misreads its input may still answer, but its count of chips goes wrong. So
+        these games end with losses down to zero chips, if the player can count.
+        """
+        can_count = all(map(self._list.has_passed, ("chips-loss", "chips-win", "chips-tie")))
+        end, chips = (scripts.losses, _FEW_CHIPS) if can_count else (scripts.ONE_MORE, _MANY_CHIPS)
+
+        def play(script: Script) -> Callable[..., Awaitable[ObservedGame]]:
             return partial(self._play, scripts.joined(script, end), chips)
 
-        game = await self._experiment(
-            "long-hand", play(scripts.LONG_HAND), play(scripts.SHORT_HAND)
-        )
-        if game:
-            self._conclude("long-hand", game.met("long-hand"))
+        long, short = play(scripts.LONG_HAND), play(scripts.SHORT_HAND)
+        if game := await self._experiment("long-hand", long, short):
+            self._pass_if_reached("long-hand", game.met("long-hand"))
 
         whole = play(scripts.FOR_PIECES)
+        in_pieces = partial(whole, delivery=Delivery.BYTE_BY_BYTE)
         if "lines-together" in self._list.failed:
             self._list.blocks("lines-in-pieces", "lines-together")
-        elif await self._experiment(
-            "lines-in-pieces", partial(whole, delivery=Delivery.BYTE_BY_BYTE), whole
-        ):
+        elif await self._experiment("lines-in-pieces", in_pieces, whole):
             self._list.passes("lines-in-pieces")
 
         # The same hands bring two shuffles from the smallest shoe, and none from the largest.
-        many_hands = play(scripts.two_small_shoes(self._rules, chips if counts else _RICH))
+        large_shoe = play(scripts.two_small_shoes(self._rules, chips if can_count else _MOST_CHIPS))
+        small_shoe = partial(large_shoe, decks=MIN_DECKS)
         if not self._entrant.shuffle_signal:
-            self._list.misses("signal", "its shuffle_signal is false")
-        elif game := await self._experiment(
-            "signal", partial(many_hands, decks=MIN_DECKS), many_hands
-        ):
-            self._conclude("signal", game.signals >= 2)
+            self._list.misses("signal", "players.toml sets shuffle_signal = false for it")
+        elif game := await self._experiment("signal", small_shoe, large_shoe):
+            self._pass_if_reached("signal", game.signals >= 2)
             if "Debugger listening" in game.stderr:
-                self._list.warns("node", "SIGUSR1 opened Node's debugger. Add a listener for it")
+                self._list.warns("node", "SIGUSR1 opened Node's debugger. Add a signal listener")
 
-    async def _experiment(self, check: str, trial: _Play, control: _Play) -> Evidence | None:
-        """The trial, if it went well. To be blamed it must fail twice, and its control not."""
+    async def _experiment(self, check: str, trial: _Play, control: _Play) -> ObservedGame | None:
+        """Play `trial`, and return the game if it had no mistake. Otherwise record the mistake.
+
+        The new situation is named as the cause only if `trial` fails twice and `control` passes.
+        """
         game = await trial()
-        if (found := self._trouble(game)) is None:
+        if (found := self._mistake_in(game)) is None:
             return game
         if found.check not in (check, *self._list.failed):
-            if other := self._trouble(plain := await control()):
+            if other := self._mistake_in(plain := await control()):
                 game, found = plain, other
-            elif self._trouble(await trial()):
-                found = shown_by_experiment(found, check)
-        if found.check == MISCOUNT and (blocker := self._first_failed([*_CHIPS, "exit-at-zero"])):
+            elif self._mistake_in(await trial()):
+                found = causes.shown_by_control(found, check)
+        blocker = self._list.first_failed([*_CHIPS, "exit-at-zero"])
+        if found.check == MISCOUNT and blocker:
             self._list.blocks(check, blocker)
         else:
-            self._file(game, check, found)
+            self._record_fault(game, check, found)
         return None
 
-    async def _full_game(self) -> None:
+    async def _check_full_game(self) -> None:
         if blocker := next((check for check in self._list.failed if check not in _EXITS), None):
             self._list.blocks("full-game", blocker)
             return
-        game = await self._games.shuffled(self._delivery)
-        if game.fault:
-            found = read_fault(game)
-            if found.check == MISCOUNT and (blocker := self._first_failed(["exit-at-zero"])):
-                self._list.blocks("full-game", blocker)
-            else:
-                self._list.fails(found._replace(check="full-game"))
-        else:
+        game = await self._games.shuffled(_FULL_GAME_ROUNDS, self._rules.decks, self._delivery)
+        found = explain_fault(game) if game.fault else None
+        if not found:
             self._list.passes("full-game")
+        elif found.check == MISCOUNT and "exit-at-zero" in self._list.failed:
+            self._list.blocks("full-game", "exit-at-zero")
+        else:
+            self._list.fails(found._replace(check="full-game"))
 
-    def _trouble(self, game: Evidence) -> Finding | None:
+    def _mistake_in(self, game: ObservedGame) -> Finding | None:
+        """Return the fault, or a bet without chips that the game of losses did not show."""
         if game.fault:
-            return read_fault(game)
-        bet = bet_at_zero(game)
+            return explain_fault(game)
+        bet = game.bet_at_zero
         if bet is None or bet == self._bet_at_zero or (self._bet_at_zero or 0) > 0:
             return None
-        message = f"bet {bet:,} after it had lost its last chip"
-        return finding(game, MISCOUNT, "bets-when-broke", message)
+        return causes.bets_when_broke(game, MISCOUNT)
 
-    def _file(self, game: Evidence, tried: str, found: Finding | None = None) -> str:
-        """File the fault of a game that was about `tried`. Returns the check that it fails."""
-        found = found or read_fault(game)
+    def _record_fault(self, game: ObservedGame, tried: str, found: Finding | None = None) -> str:
+        """Record a fault from a game for the check `tried`. Return the check that it fails."""
+        found = found or explain_fault(game)
         symptom: object = found.diagnosis
         check = found.check
-        if check in (UNPLACED, MISCOUNT):
+        if check in (UNDECIDED, MISCOUNT):
             symptom = found.diagnosis, game.status
             recent = [played for played in (game.hand, *game.rounds[-1:]) if played]
-            corners = [corner for played in recent for corner in played.corners]
-            check = self._first_failed(corners) or tried
+            situations = [each for played in recent for each in played.situations]
+            check = self._list.first_failed(situations) or tried
         elif check == "aces" and game.hand:  # a player may be silent on every 21
-            check = self._first_failed(game.hand.corners) or check
-        check = self._known.setdefault(symptom, check)
+            check = self._list.first_failed(game.hand.situations) or check
+        check = self._check_of_symptom.setdefault(symptom, check)
         if check == "aces" and found.diagnosis in _WITHOUT_ACES:
-            found = blamed_on_aces(found)
+            found = causes.blamed_on_aces(found)
         self._list.fails(found._replace(check=check))
         self._list.blocks(tried, check)
-        if found.check in CHECKS and not self._list.has_passed(found.check):
+        if found.check in PLAYER_CHECKS and not self._list.has_passed(found.check):
             self._list.blocks(found.check, check)
         return check
 
-    def _conclude(self, check: str, reached: bool) -> None:
+    def _pass_if_reached(self, check: str, reached: bool) -> None:
         if reached:
             self._list.passes(check)
         else:
-            self._list.misses(check, _AVOIDED)
-
-    def _first_failed(self, checks: Sequence[str]) -> str | None:
-        return next((check for check in checks if check in self._list.failed), None)
+            self._list.misses(check, "this never happens with its strategy")
 
     async def _play(
         self,
         script: Script,
-        chips: int = _PLENTY,
+        chips: int = _MANY_CHIPS,
         *,
         delivery: Delivery | None = None,
         decks: int = MAX_DECKS,
-    ) -> Evidence:
+    ) -> ObservedGame:
         game = await self._games.scripted(script, chips, decks, delivery or self._delivery)
         for line in game.ending.lines[:2] if game.ending and game.ending.status == 0 else ():
-            if not is_answer(game, line):
-                text = f"it wrote {quoted(line)} to stdout after its game. That is no fault"
+            if not game.is_answer(line):
+                text = f"it wrote {quoted(line)} to stdout after its game. That is allowed"
                 self._list.warns("last-words", text)
         if game.fault and any(played and played.aces for played in (*game.rounds, game.hand)):
-            await self._try_without_aces(read_fault(game).diagnosis)
+            await self._try_without_aces(explain_fault(game).diagnosis)
         return game
 
     async def _try_without_aces(self, diagnosis: str) -> None:
-        """File a mistake on 21 or on a bust under `aces`, if a game without aces is free of it."""
-        if diagnosis in _WITHOUT_ACES and diagnosis not in self._known:
+        """Assign a mistake on 21 or on a bust to `aces`, if a game without aces has no fault."""
+        if diagnosis in _WITHOUT_ACES and diagnosis not in self._check_of_symptom:
             script = _WITHOUT_ACES[diagnosis]
-            control = await self._games.scripted(script, _PLENTY, MAX_DECKS, self._delivery)
-            # Every player is dealt naturals, but only a wrong total can make a careful one bust.
+            control = await self._games.scripted(script, _MANY_CHIPS, MAX_DECKS, self._delivery)
+            # The control must reach 21. It need not bust: a careful player busts only by mistake.
             if not control.fault and (control.met("drawn-21") or diagnosis == "move-after-bust"):
-                self._known[diagnosis] = "aces"
-
-
-def _chips_check(played: Round) -> str:
-    if played.result is WIN:
-        return "chips-natural" if is_natural(played.cards) else "chips-win"
-    return "chips-tie" if played.result is TIE else "chips-loss"
-
-
-def _miscount_cause(found: Finding, played: Round) -> str:
-    too = "low" if found.diagnosis in ("left-early", "bet-too-small") else "high"
-    return (
-        f"Its count of its chips seems too {too}, though it was right through losses alone. "
-        f"{payout_rule(played)}"
-    )
+                self._check_of_symptom[diagnosis] = "aces"

@@ -1,1 +1,1 @@
-"""Checks a student's dealer, through instrumented players that write down all they see."""
+"""`bj-tourney check-dealer`: tests a dealer, with players that log everything they receive."""

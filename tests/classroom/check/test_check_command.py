@@ -6,12 +6,13 @@ import shutil
 import signal
 import subprocess
 import sys
+from pathlib import Path
 from xml.etree import ElementTree
 
 import psutil
 import pytest
 
-from blackjack.classroom.check.catalogue import CHECKS
+from blackjack.classroom.checklist import PLAYER_CHECKS
 from tests.classroom.check.checking import check_all, failures, not_reached, told, write_players
 from tests.field import variant
 from tests.pseudo_terminal import Terminal
@@ -50,8 +51,12 @@ def bet(self):
 def test_a_correct_player_gets_a_line_for_each_check(programs):
     done = run("bj-tourney", "check", "player", cwd=programs)
     heading, *lines = done.stdout.splitlines()
-    assert (done.returncode, done.stderr, heading) == (0, "", f"player: {len(CHECKS)} passed")
-    assert [line.split()[:2] for line in lines] == [["ok", check] for check in CHECKS]
+    assert (done.returncode, done.stderr, heading) == (
+        0,
+        "",
+        f"player: {len(PLAYER_CHECKS)} passed",
+    )
+    assert [line.split()[:2] for line in lines] == [["ok", check] for check in PLAYER_CHECKS]
 
 
 def test_the_manual_shows_a_real_failure_and_lists_every_check():
@@ -59,7 +64,7 @@ def test_the_manual_shows_a_real_failure_and_lists_every_check():
     done = run("bj-tourney", "check", FAULTY / "aces_always_11.py")
     assert done.returncode == 1
     assert done.stdout[done.stdout.index("  FAILED aces:") :].rstrip() in manual
-    assert [check for check in CHECKS if f"| `{check}` |" not in manual] == []
+    assert [check for check in PLAYER_CHECKS if f"| `{check}` |" not in manual] == []
 
 
 def test_a_class_is_reported_in_order_and_the_same_way_each_time(programs, tmp_path):
@@ -76,7 +81,7 @@ def test_a_class_is_reported_in_order_and_the_same_way_each_time(programs, tmp_p
     assert done.stdout.endswith("1 of 3 players passed.\nFailed: chips-tie (1), stray-output (1)\n")
     suites = ElementTree.parse(junit).getroot()
     counts = [(suite.get("failures"), suite.get("skipped")) for suite in suites]
-    assert counts == [("1", "1"), ("0", "0"), ("1", str(len(CHECKS) - 2))]
+    assert counts == [("1", "1"), ("0", "0"), ("1", str(len(PLAYER_CHECKS) - 2))]
     assert "> Welcome to my player" in suites[2].find("testcase/failure").text
 
 
@@ -94,7 +99,7 @@ def test_a_narrow_terminal_sees_it_wait_and_then_whole_words(programs, tmp_path,
 
 @linux_only
 def test_a_sanitizer_gets_to_name_the_line(tmp_path):
-    source = ROOT / "tests" / "check" / "player.c"
+    source = Path(__file__).with_name("player.c")
     player = compile_c(source, tmp_path / "player", "-g", "-fsanitize=address")
     path = write_players(tmp_path, {"ada": [player, "+overruns-on-tie"]}, "[timeouts]\nmove = 20")
     done = run("bj-tourney", "check", path)
@@ -184,7 +189,7 @@ def test_under_lab_rules_a_player_may_double_and_a_strategy_is_not_checked(progr
     done = run("bj-tourney", "check", path)
     assert done.returncode == 0
     assert done.stdout.startswith("plan: not checked: it is a strategy")
-    assert f"doubles: {len(CHECKS)} passed" in done.stdout and "1 not checked" in done.stdout
+    assert f"doubles: {len(PLAYER_CHECKS)} passed" in done.stdout and "1 not checked" in done.stdout
 
 
 def test_what_is_said_of_moves_comes_from_the_rules_in_play(tmp_path):
@@ -196,12 +201,12 @@ def test_what_is_said_of_moves_comes_from_the_rules_in_play(tmp_path):
     players["DOUBLE"] = variant(tmp_path, "doubles_on_21", DOUBLES_ON_21)
     lab = check_all(tmp_path, players, 'game = {rules = "lab", hit_on_21 = true}')
     assert failures(lab["double"]) == [("format", "lower-case")]
-    assert "DOUBLE, HIT, STAND or SURRENDER was due. Moves are written in" in told(lab["double"])
+    assert "DOUBLE, HIT, STAND or SURRENDER was expected. Write moves in" in told(lab["double"])
     assert "A move must be DOUBLE, HIT, STAND or SURRENDER" in told(lab["SPLIT"])
-    assert "due at 21, and it must be HIT or STAND" in told(lab["DOUBLE"])
+    assert "At 21 the move must be HIT or STAND" in told(lab["DOUBLE"])
     expected = {c["id"]: c["expected"] for r in lab.values() for c in r["checks"] if c["expected"]}
     assert "DOUBLE, HIT, STAND or SURRENDER in capitals" in expected["format"]
-    assert expected["natural"].startswith("HIT or STAND on")
+    assert expected["natural"].startswith("it answers HIT or STAND,")
     classic = check_all(tmp_path, {"double": players["double"]})["double"]
     assert failures(classic) == [("format", "unknown-move")]
     assert "A move must be HIT or STAND" in told(classic)

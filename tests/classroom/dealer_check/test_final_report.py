@@ -2,9 +2,14 @@
 
 import pytest
 
-from blackjack.classroom.dealer_check import report_audit
-from blackjack.classroom.dealer_check.diary import Diary, SeenHand
-from blackjack.classroom.dealer_check.session import DealerGame, Plan, ProbePlan
+from blackjack.classroom.dealer_check.dealer_game import (
+    DealerGame,
+    GamePlan,
+    PlayerLog,
+    PlayerPlan,
+    SeenHand,
+)
+from blackjack.classroom.dealer_check.final_report import FinalReport
 from blackjack.game.cards import parse_cards
 from blackjack.game.table import LOSS, WIN
 
@@ -45,25 +50,25 @@ WORDINGS = {
 }
 
 
-def session_with(stdout, chips=CHIPS, stderr=""):
+def game_with(stdout, chips=CHIPS, stderr=""):
     """Make a game whose results come to `chips`."""
     cards = parse_cards("TC,9C")
     hands = [
         SeenHand(1, abs(n - 30_000), cards, 0, WIN if n > 30_000 else LOSS, cards, ())
         for n in chips
     ]
-    diaries = [Diary(seat, hands=[hand]) for seat, hand in enumerate(hands, 1)]
-    return DealerGame(Plan([ProbePlan()] * len(chips), 1), 0, False, stdout, stderr, diaries)
+    logs = [PlayerLog(seat, hands=[hand]) for seat, hand in enumerate(hands, 1)]
+    return DealerGame(GamePlan([PlayerPlan()] * len(chips), 1), 0, False, stdout, stderr, logs)
 
 
 def verdict(stdout, stderr=""):
-    session = session_with(stdout, stderr=stderr)
-    report = report_audit.read_report(session)
-    if found := report_audit.missing_report(session, report):
+    game = game_with(stdout, stderr=stderr)
+    report = FinalReport(game)
+    if found := report.missing():
         return found.diagnosis
-    if not report_audit.can_be_read(session, report):
+    if not report.has_totals():
         return "unread"
-    found = report_audit.payouts(session, session.diaries)
+    found = report.payouts(game.logs)
     return found.diagnosis if found else "right"
 
 
@@ -74,7 +79,7 @@ def test_right_chips_pass_and_one_chip_more_fails(name):
 
 
 @pytest.mark.parametrize(
-    ("stdout", "due"),
+    ("stdout", "expected"),
     [
         ("", "no-report"),
         ("Game over after 1200 rounds\n", "no-report"),
@@ -90,8 +95,8 @@ def test_right_chips_pass_and_one_chip_more_fails(name):
         (each("Player {n} has about thirty thousand\n")(CHIPS), "unread"),
     ],
 )
-def test_a_report_without_the_right_totals(stdout, due):
-    assert verdict(stdout) == due
+def test_a_report_without_the_right_totals(stdout, expected):
+    assert verdict(stdout) == expected
 
 
 def test_stderr_is_read_only_if_stdout_has_no_report():
@@ -111,5 +116,5 @@ def test_stderr_is_read_only_if_stdout_has_no_report():
     ],
 )
 def test_a_broke_player_may_be_reported_in_any_words_but_not_with_chips(line, is_wrong):
-    session = session_with(f"{line}\nPlayer 2: 30004 chips\n", (0, 30_004))
-    assert bool(report_audit.not_broke(session)) == is_wrong
+    game = game_with(f"{line}\nPlayer 2: 30004 chips\n", (0, 30_004))
+    assert bool(FinalReport(game).not_broke()) == is_wrong

@@ -1,8 +1,8 @@
-"""Runs the dealer and keeps what it leaves behind: `reaper.py STATUS_FILE SIGUSR1 DEALER...`.
+"""Runs the dealer and adopts its orphans: `subreaper.py STATUS_FILE SIGUSR1 DEALER...`.
 
 On Linux, each child that the dealer did not wait for becomes a child of this process, alive or as
-a zombie. This process never waits for them, so the evidence stays, however busy the host is. It
-also outlives the dealer, whose process group would else be killed at once.
+a zombie. This process never waits for them, so the check can find them even on a busy host. It
+also outlives the dealer, because otherwise the dealer's process group would be killed at once.
 """
 
 import os
@@ -10,7 +10,7 @@ import signal
 import sys
 
 INHERIT_IGNORED, DEFAULT = "ignored", "default"
-"""What SIGUSR1 does to the dealer, and to its players until they set a handler."""
+"""The action of SIGUSR1 in the dealer, and in its players until they set a handler."""
 
 _PR_SET_CHILD_SUBREAPER = 36
 
@@ -26,7 +26,7 @@ def main() -> None:
         signal.signal(number, lambda *_: None)
     if sigusr1 == INHERIT_IGNORED:
         signal.signal(signal.SIGUSR1, signal.SIG_IGN)
-    # The shell says why, if the dealer cannot be run.
+    # If the dealer cannot be run, the shell prints the reason.
     argv = ["/bin/sh", "-c", 'exec "$@" </dev/null', "sh", *dealer]
     _, status = os.waitpid(os.posix_spawn(argv[0], argv, os.environ), 0)
     with open(f"{status_file}.new", "w") as file:

@@ -6,8 +6,8 @@ from xml.etree import ElementTree
 
 import pytest
 
-from blackjack.classroom.dealer_check import examiner
-from blackjack.classroom.dealer_check.catalogue import CHECKS
+from blackjack.classroom.checklist import DEALER_CHECKS
+from blackjack.classroom.dealer_check import dealer_checker
 from blackjack.config.settings import Entrant
 from blackjack.process.program import Program
 from tests.classroom.check.checking import failures, not_reached
@@ -22,12 +22,12 @@ LEGAL = {
 }  # fmt: skip
 
 PLANTED = {
-    "swaps-arguments": ("arguments", '"3 2 250 30000" for "3 250 2 30000"'),
+    "swaps-arguments": ("arguments", '"3 2 250 30000" instead of "3 250 2 30000"'),
     "writes-10": ("protocol", '"8C,10S|9H"'),
     "no-flush": ("protocol", "hung in round 1"),
     "skips-21": ("protocol", "did not wait for a move at 21"),
     "one-round-short": ("rounds", "only 249 of 250 rounds"),
-    "leaks-pipes": ("ends", "close those before exec"),
+    "leaks-pipes": ("ends", "Close those before exec"),
     "natural-is-21": ("results", "A natural beats a drawn 21"),
     "ties-lose": ("results", "is TIE"),
     "hits-soft-17": ("dealer-draws", "soft 17"),
@@ -39,12 +39,12 @@ PLANTED = {
     "shuffles-at-52": ("shuffle-point", "with 52 cards left"),
     "no-signal": ("shuffle-signal", "player 1 no SIGUSR1"),
     "signals-first-seat": ("shuffle-signal", "player 2 no SIGUSR1"),
-    "signals-always": ("shuffle-signal", "for no shuffle"),
-    "signals-at-spawn": ("shuffle-signal", "before they can set a handler"),
-    "four-seats": ("full-table", "0 of its 8 players"),
+    "signals-always": ("shuffle-signal", "without a shuffle"),
+    "signals-at-spawn": ("shuffle-signal", "before the players can set a handler"),
+    "four-seats": ("full-table", "0 players running instead of 8"),
     "ignores-seed": ("seed", "different cards in two games"),
     "no-seed-option": ("seed", "does not understand"),
-    "stops-at-broke": ("broke-player", "went broke"),
+    "stops-at-broke": ("broke-player", "lost all its chips"),
     "sigpipe": ("dying-player", "Ignore SIGPIPE"),
     "quits-at-a-death": ("dying-player", "status 1"),
     "never-waits": ("leftovers", "Call wait()"),
@@ -88,10 +88,12 @@ EDITS = [
 ]  # fmt: skip
 
 
-async def examine(monkeypatch, folder, *argv, only=CHECKS, strict=False, patience=30):
-    monkeypatch.setattr(examiner, "_LONG_GAME", examiner._LONG_GAME._replace(rounds=250))
+async def examine(monkeypatch, folder, *argv, only=DEALER_CHECKS, strict=False, patience=30):
+    monkeypatch.setattr(
+        dealer_checker, "_LONG_GAME", dealer_checker._LONG_GAME._replace(rounds=250)
+    )
     dealer = Entrant("dealer", Program(tuple(map(str, argv)), str(folder)))
-    return await examiner.check_dealer(dealer, patience, only, strict)
+    return await dealer_checker.check_dealer(dealer, patience, only, strict)
 
 
 def students_dealer(folder, name, old="", new=""):
@@ -155,7 +157,7 @@ async def test_a_report_that_cannot_be_read_is_neither_passed_nor_failed(tmp_pat
         tmp_path, STDIO, "hands, players[i].chips", "hands, players[i].chips - chips"
     )
     report = await examine(monkeypatch, tmp_path, *command, only=[])
-    unread = [check.id for check in report.checks if "could be read" in check.message]
+    unread = [check.id for check in report.checks if "could not be read" in check.message]
     assert (unread, report.failures) == (["report", "payouts"], [])
     assert "unread-report" in [warning.topic for warning in report.warnings]
 
@@ -175,7 +177,7 @@ async def test_a_fair_reading_passes(programs, monkeypatch, switches):
     argv = [programs / "dealer", *switches.split()]
     report = await examine(monkeypatch, programs, *argv, only=LEGAL[switches], strict=True)
     unpassed = {check.message for check in report.checks if check.state != "passed"}
-    assert unpassed == {"it was not asked for"}
+    assert unpassed == {"left out by --only"}
     assert bool(report.warnings) == ("+status-1" in switches)
 
 
@@ -185,7 +187,7 @@ def test_a_process_that_is_no_player_counts_as_left_over(programs, tmp_path):
     status, report = check_dealer(f"{programs / 'dealer'} +leaves-helper", *options)
     assert (status, failures(report)) == (1, [("leftovers", "process-left")])
     suites = ElementTree.parse(tmp_path / "junit.xml").getroot()
-    assert (suites.get("tests"), suites.get("failures")) == (str(len(CHECKS)), "1")
+    assert (suites.get("tests"), suites.get("failures")) == (str(len(DEALER_CHECKS)), "1")
 
 
 def test_only_takes_a_check_in_any_case_and_strict_demands_more(programs):
@@ -198,7 +200,7 @@ def test_only_takes_a_check_in_any_case_and_strict_demands_more(programs):
 def test_a_program_that_is_no_dealer_fails_once():
     done = run("bj-tourney", "check-dealer", "true")
     assert done.returncode == 1 and done.stdout.startswith("true: 1 failed, 18 not reached")
-    assert "had 0 of its 3 players running" in done.stdout
+    assert "0 players running instead of 3" in done.stdout
 
 
 @pytest.mark.parametrize(
@@ -217,4 +219,4 @@ def test_bad_arguments(arguments, words):
 
 def test_the_manual_lists_every_check():
     manual = (ROOT / "docs" / "check-dealer.md").read_text()
-    assert [check for check in CHECKS if f"| `{check}` |" not in manual] == []
+    assert [check for check in DEALER_CHECKS if f"| `{check}` |" not in manual] == []

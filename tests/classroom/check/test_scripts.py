@@ -8,7 +8,7 @@ import pytest
 from msgspec.structs import replace
 
 from blackjack.classroom.check import scripts
-from blackjack.classroom.check.hands import PlannedHand, ScriptedShoe
+from blackjack.classroom.check.scripts import PlannedHand, ScriptedShoe
 from blackjack.game.cards import POINTS
 from blackjack.game.protocol import legal_moves, move_prompt, player_arguments, result_lines
 from blackjack.game.rules import Game

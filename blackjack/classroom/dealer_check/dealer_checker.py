@@ -1,0 +1,383 @@
+"""Runs the checks of a dealer: one long, ordinary game, and then short games that add one case."""
+
+import shlex
+import signal
+from collections.abc import Awaitable, Callable, Collection, Mapping, Sequence
+from functools import partial
+from typing import Any
+
+import anyio
+
+from blackjack.classroom.checklist import DEALER_CHECKS, Checklist, CheckReport, Finding
+from blackjack.classroom.dealer_check import rule_checks
+from blackjack.classroom.dealer_check.dealer_game import (
+    PLAIN_FILE,
+    PLAYER,
+    DealerGame,
+    GamePlan,
+    PlayerLog,
+    PlayerPlan,
+    run_dealer,
+)
+from blackjack.classroom.dealer_check.final_report import FinalReport
+from blackjack.classroom.dealer_check.logging_player import AND_DIES, QUIRK_ROUND, bet_in
+from blackjack.config.settings import Entrant
+from blackjack.game.rules import MAX_DECKS, MAX_SEATS
+from blackjack.process.executable import check_startable
+from blackjack.process.program import CannotStart
+
+# The rarest result, a natural against a natural, comes up about eight times in this game.
+_LONG_GAME = GamePlan([PlayerPlan(17), PlayerPlan(14), PlayerPlan(19)], rounds=1200)
+_SHOE_CHECKS = ("shoe", "shuffle-point", "shuffle-signal")
+_PLAYER_1 = f"{PLAYER}1"
+_BAD_ARGUMENTS = {
+    "no arguments": "",
+    "no player": "5 2 100",
+    "0 rounds": f"0 2 100 {_PLAYER_1}",
+    "1 deck": f"5 1 100 {_PLAYER_1}",
+    "9 decks": f"5 9 100 {_PLAYER_1}",
+    "0 chips": f"5 2 0 {_PLAYER_1}",
+    "-5 chips": f"5 2 -5 {_PLAYER_1}",
+    "9 players": "5 2 100" + f" {_PLAYER_1}" * (MAX_SEATS + 1),
+}
+_STRICTLY_BAD_ARGUMENTS = {
+    "a word for the rounds": f"five 2 100 {_PLAYER_1}",
+    "a word for the seed": f"-s abc 5 2 100 {_PLAYER_1}",
+    "a player that does not exist": "5 2 100 ./missing",
+    "a player that is not executable": f"5 2 100 {PLAIN_FILE}",
+}
+_KEEPS_ALL, _LOSES_STAKE, _EITHER = (0,), (1,), (0, 1)  # how many bets a dropped player may lose
+_DEATHS = {
+    "dies-in-hand": ("died after it got its cards", _LOSES_STAKE),
+    "dies-before-bet": ("died before it bet", _KEEPS_ALL),
+    "dies-after-bet": ("died just after it bet", _EITHER),
+}
+_BAD_ANSWERS = {
+    "overbets": ("bet more than it had", _KEEPS_ALL),
+    "bets-zero": ("bet 0", _KEEPS_ALL),
+    "babbles": ("answered MAYBE", _LOSES_STAKE),
+}
+_EARLY_SIGNAL = (
+    "It sends SIGUSR1 before the players can set a handler, which kills them. They all started "
+    "when that signal was ignored. Do not announce the first shuffle"
+)
+_NO_SEED_OPTION = "It does not understand the option -s: all players started without it"
+# Changes to a game's plan that may let the players start, each with the mistake that it shows.
+_WORKAROUNDS: list[tuple[Mapping[str, Any], str, str, str]] = [
+    ({"ignores_sigusr1": True}, "shuffle-signal", "early-signal", _EARLY_SIGNAL),
+    ({"seed": None}, "seed", "no-seed-option", _NO_SEED_OPTION),
+]
+_BETS_ALL = PlayerPlan(21, "all-in")
+_UNREAD = "the players' chips could not be read from its report"
+
+_Trial = Callable[[], Awaitable[Sequence[Finding | None]]]
+"""Plays one game or a few, and returns all mistakes, the most serious first."""
+
+
+async def check_dealer(
+    dealer: Entrant, patience: float, only: Collection[str] = DEALER_CHECKS, strict: bool = False
+) -> CheckReport:
+    """Check a dealer, which may be silent for `patience` seconds at a time.
+
+    The long game is always played. A later game is played only if its check is in `only`. Without
+    `strict`, the dealer fails only for what the assignment demands. Call this in `run_as_parent`.
+    """
+    return await _DealerChecker(dealer, patience, strict).run(only)
+
+
+class _DealerChecker:
+    def __init__(self, dealer: Entrant, patience: float, strict: bool) -> None:
+        self._dealer = dealer
+        self._patience = patience
+        self._list = Checklist(DEALER_CHECKS, strict)
+        self._workaround: Mapping[str, Any] = {}
+        self._usual_status: int | None = 0
+        self._has_bjdealers_wording = False
+
+    async def run(self, only: Collection[str]) -> CheckReport:
+        stopped_by = await self._long_game()
+        for check, trials in self._trials().items():
+            if check not in only:
+                self._list.misses(check, "left out by --only")
+            elif check == "bad-answer" and "dying-player" in self._list.failed:
+                self._list.blocks(check, "dying-player")
+            elif not stopped_by or (check == "bad-arguments" and stopped_by != "starts"):
+                for trial in trials:
+                    if check not in self._list.failed:
+                        for found in filter(None, await trial()):
+                            self._list.fails(found._replace(check=check))
+                self._list.passes(check)
+        if stopped_by:
+            self._list.blocks_the_rest(stopped_by)
+        return self._list.report(self._dealer.name)
+
+    def _trials(self) -> dict[str, list[_Trial]]:
+        """List the later games of each check. Those that only `--strict` can fail come last."""
+        trials: dict[str, list[_Trial]] = {
+            "full-table": [self._full_table],
+            "seed": [partial(self._seeds, 1, 12345), self._no_seed],
+            "broke-player": [partial(self._broke_player, others) for others in (1, 0)],
+            "dying-player": [partial(self._quirk, q, *how) for q, how in _DEATHS.items()],
+            "bad-answer": [self._bad_answers],
+            "leftovers": [self._slow_player, self._dead_player],
+            "bad-arguments": [partial(self._refusals, _BAD_ARGUMENTS)],
+        }
+        if self._list.strict:
+            trials["seed"] += [partial(self._seeds, 0, 2**64 - 1), self._cards_vary]
+            trials["bad-answer"] += [partial(self._quirk, q, *h) for q, h in _BAD_ANSWERS.items()]
+            trials["leftovers"] += [self._staying_player]
+            trials["bad-arguments"] += [partial(self._refusals, _STRICTLY_BAD_ARGUMENTS)]
+        return trials
+
+    async def _long_game(self) -> str | None:
+        """Play and judge the first game. If a failed check blocks the later ones, return its id."""
+        try:
+            check_startable(self._dealer.program)
+        except CannotStart as reason:
+            self._list.fails(Finding("starts", "no-start", f"could not be started: {reason}"))
+            return "starts"
+        game = await self._run(_LONG_GAME)
+        if found := rule_checks.starts(game):
+            if (working := await self._retry_start(found)) is None:
+                self._list.fails(found)
+                return "starts"
+            game = working
+        self._list.passes("starts")
+        self._record("arguments", rule_checks.arguments(game))
+        if found := self._conversation(game, game.logs):
+            self._list.fails(found)
+            if found.check == "protocol":
+                return found.check
+        self._list.passes("rounds")
+        self._record("protocol", rule_checks.card_order(game))
+        self._record("results", rule_checks.results(game))
+        self._record("dealer-draws", rule_checks.dealer_draws(game))
+        self._shoe(game)
+        self._record("ends", rule_checks.ends(game))
+        if game.status is None:
+            return "ends"
+        self._usual_status = game.status
+        self._final_report(game)
+        return self._list.first_failed(("rounds", "ends"))
+
+    def _final_report(self, game: DealerGame) -> None:
+        report = FinalReport(game)
+        missing, wording = report.missing(), report.wording()
+        self._record("report", missing or wording)
+        self._has_bjdealers_wording = not wording
+        if missing:
+            self._list.blocks("payouts", "report")
+        elif not self._list.has_passed("rounds"):
+            self._list.blocks("payouts", "rounds")
+        elif report.has_totals():
+            self._record("payouts", report.payouts(game.logs))
+        else:
+            self._list.misses("report", _UNREAD)
+            self._list.misses("payouts", _UNREAD)
+            advice = 'Print each total in digits, as in "Player 1 finished the game with 20 chips"'
+            self._list.warns("unread-report", f"{_UNREAD}, so payouts are not checked. {advice}")
+
+    async def _retry_start(self, found: Finding) -> DealerGame | None:
+        """Return a game whose players started, if a workaround helps. Later games keep it."""
+        for change, check, diagnosis, cause in _WORKAROUNDS:
+            self._workaround = change
+            game = await self._run(_LONG_GAME)
+            if not rule_checks.starts(game):
+                self._list.fails(found._replace(check=check, diagnosis=diagnosis, cause=cause))
+                return game
+        return None
+
+    def _shoe(self, game: DealerGame) -> None:
+        found = rule_checks.shoe_and_signals(game)
+        for position, check in enumerate(_SHOE_CHECKS):
+            if found and position > _SHOE_CHECKS.index(found.check):
+                self._list.blocks(check, found.check)
+            else:
+                self._record(check, found if found and found.check == check else None)
+
+    async def _full_table(self) -> list[Finding | None]:
+        game = await self._run(GamePlan([PlayerPlan()] * MAX_SEATS, 80, MAX_DECKS, one_path=True))
+        if found := self._broken_game(game):
+            return [found]
+        if found := rule_checks.arguments(game):
+            self._list.fails(found)
+        if all(map(self._list.has_passed, _SHOE_CHECKS)):
+            self._shoe(game)
+        return [self._ending(game)]
+
+    async def _seeds(self, one: int, other: int) -> list[Finding | None]:
+        """Play each seed twice, in turns, so that a seed from the clock cannot pass by luck."""
+        games = []
+        for seed in (one, other, one, other):
+            games.append(game := await self._short_game(seed))
+            if found := self._broken_game(game):
+                return [found]
+        findings = [self._ending(game) for game in games]
+        for first, again in zip(games[:2], games[2:], strict=True):
+            if _cards(first) != _cards(again):
+                message = f"dealt different cards in two games with the seed {again.plan.seed}"
+                findings.append(again.finding("", "not-repeated", message))
+        if _cards(games[0]) == _cards(games[1]):
+            message = f"dealt the same cards for the seeds {one} and {other}"
+            findings.append(games[1].finding("", "seed-ignored", message))
+        return findings
+
+    async def _no_seed(self) -> list[Finding | None]:
+        game = await self._short_game(None)
+        return [self._broken_game(game) or self._ending(game)]
+
+    async def _cards_vary(self) -> list[Finding | None]:
+        first = await self._short_game(None)
+        for pause in (0, 1.1):  # a seed from the clock may change only once a second
+            await anyio.sleep(pause)
+            if _cards(await self._short_game(None)) != _cards(first):
+                return []
+        message = "dealt the same cards in each game without -s"
+        return [first.finding("", "always-the-same", message)]
+
+    async def _short_game(self, seed: int | None) -> DealerGame:
+        return await self._run(GamePlan([PlayerPlan()], 12, seed=seed))
+
+    async def _broke_player(self, others: int) -> list[Finding | None]:
+        game = await self._run(GamePlan([_BETS_ALL, *[PlayerPlan()] * others], 30))
+        if found := self._broken_game(game, leavers=1):
+            return _with_context("lost all its chips", found)
+        report = FinalReport(game)
+        findings = [self._others_chips(game, report), self._ending(game)]
+        if self._list.has_passed("payouts"):
+            findings.append(report.not_broke())
+            if self._has_bjdealers_wording and game.logs[0].gain == -game.plan.chips:
+                findings.append(report.first_players_chips([0]))
+        return _with_context("lost all its chips", *findings)
+
+    async def _quirk(
+        self, quirk: str, what: str, stakes_lost: Sequence[int]
+    ) -> list[Finding | None]:
+        """Play a game in which player 1 dies or gives a bad answer, and so must be dropped."""
+        game = await self._run(GamePlan([PlayerPlan(17, quirk), PlayerPlan()], 8))
+        if found := self._broken_game(game, leavers=1):
+            return _with_context(what, found)
+        report = FinalReport(game)
+        dropped = self._dropped_seat(game, report, stakes_lost)
+        return _with_context(what, self._others_chips(game, report), self._ending(game), dropped)
+
+    def _dropped_seat(
+        self, game: DealerGame, report: FinalReport, stakes_lost: Sequence[int]
+    ) -> Finding | None:
+        log = game.logs[0]
+        if len(log.hands) > QUIRK_ROUND or (
+            len(log.hands) == QUIRK_ROUND and stakes_lost == _KEEPS_ALL
+        ):
+            lines = log.hands[QUIRK_ROUND - 1].lines
+            return game.finding("", "not-dropped", "kept dealing to player 1", "", lines)
+        if not (self._has_bjdealers_wording and self._list.has_passed("payouts")):
+            return None
+        had = game.plan.chips + sum(hand.gain for hand in log.hands[: QUIRK_ROUND - 1])
+        return report.first_players_chips([had - n * bet_in(QUIRK_ROUND) for n in stakes_lost])
+
+    async def _bad_answers(self) -> list[Finding | None]:
+        """Let three players give bad answers. They exit, or a dealer that asks again would hang."""
+        seats = [PlayerPlan(17, quirk + AND_DIES) for quirk in _BAD_ANSWERS]
+        game = await self._run(GamePlan([*seats, PlayerPlan()], 8))
+        if not (found := self._broken_game(game, leavers=len(seats))):
+            return []
+        message = f"{found.message}. In that game players 1 to 3 each gave a bad answer and exited"
+        return [found._replace(message=message, strict_only=_stopped_on_purpose(game))]
+
+    async def _slow_player(self) -> list[Finding | None]:
+        game = await self._run(GamePlan([PlayerPlan(17, "slow-to-leave"), PlayerPlan()], 3))
+        found = rule_checks.starts(game) or self._ending(game)
+        return _with_context("took 0.3 s to exit", found, rule_checks.leftovers(game))
+
+    async def _dead_player(self) -> list[Finding | None]:
+        game = await self._run(GamePlan([PlayerPlan(17, "dies-before-bet"), PlayerPlan()], 5))
+        if self._broken_game(game, leavers=1):
+            return []  # the check dying-player reports that
+        return _with_context("died before it bet", rule_checks.leftovers(game))
+
+    async def _staying_player(self) -> list[Finding | None]:
+        game = await self._run(GamePlan([PlayerPlan(17, "stays"), PlayerPlan()], 3))
+        found = rule_checks.starts(game) or self._ending(game)
+        if found and game.status is None:
+            cause = "Give a player half a second to exit, and then send it SIGKILL"
+            found = found._replace(diagnosis="waits-for-ever", cause=cause)
+        return _with_context("ignored end of file and SIGTERM", found, rule_checks.leftovers(game))
+
+    async def _refusals(self, lines: Mapping[str, str]) -> list[Finding | None]:
+        wrong: list[Finding] = []
+        for what, line in lines.items():
+            game = await self._run(GamePlan([PlayerPlan()], 5, chips=100, words=shlex.split(line)))
+            if did := _instead_of_refusing(game):
+                found = game.finding("", "not-refused", f"{did} when it was given {what}")
+                wrong.append(found._replace(strict_only=self._has_refused(game)))
+            elif game.status != 2:
+                text = f"it refuses bad arguments with status {game.status}. bjdealer uses 2"
+                self._list.warns("status", text)
+            if game.status is None:
+                break
+        if serious := [found for found in wrong if not found.strict_only]:
+            return [serious[0]._replace(message=". It ".join(found.message for found in serious))]
+        return [*wrong]
+
+    def _has_refused(self, game: DealerGame) -> bool:
+        """Return whether the dealer stopped with a failing status, and played no game."""
+        if not game.logs:
+            return game.status != 0 and _stopped_on_purpose(game)
+        has_played = any(log.hands for log in game.logs)
+        return (
+            game.exited_by_itself and game.status not in (0, self._usual_status) and not has_played
+        )
+
+    def _conversation(self, game: DealerGame, logs: Sequence[PlayerLog]) -> Finding | None:
+        return rule_checks.protocol(game, logs) or rule_checks.rounds(game, logs)
+
+    def _broken_game(self, game: DealerGame, leavers: int = 0) -> Finding | None:
+        """Find why the seats after the first `leavers` did not get a whole game."""
+        found = rule_checks.starts(game) or self._conversation(game, game.logs[leavers:])
+        return found or (None if game.exited_by_itself else rule_checks.ends(game))
+
+    def _ending(self, game: DealerGame) -> Finding | None:
+        """Find a bad exit, unless the check `ends` has already reported the same one."""
+        is_usual = game.exited_by_itself and game.status == self._usual_status
+        return None if is_usual else rule_checks.ends(game)
+
+    def _others_chips(self, game: DealerGame, report: FinalReport) -> Finding | None:
+        return report.payouts(game.logs[1:]) if self._list.has_passed("payouts") else None
+
+    def _record(self, check: str, found: Finding | None) -> None:
+        """Record `found`, and pass `check` unless that has failed it."""
+        if found:
+            self._list.fails(found)
+        self._list.passes(check)
+
+    async def _run(self, plan: GamePlan) -> DealerGame:
+        plan = plan._replace(**self._workaround)
+        return await run_dealer(self._dealer.program, plan, self._patience)
+
+
+def _with_context(what: str, *findings: Finding | None) -> list[Finding | None]:
+    """Add to each finding what player 1 did in that game."""
+    return [
+        found._replace(message=f"{found.message}. In that game player 1 {what}")
+        for found in filter(None, findings)
+    ]
+
+
+def _cards(game: DealerGame) -> list[tuple[str, ...]]:
+    return [hand.lines for log in game.logs for hand in log.hands[:10]]
+
+
+def _stopped_on_purpose(game: DealerGame) -> bool:
+    """Return whether the dealer ended by an exit, an exception or an assertion."""
+    return game.status is not None and (game.status >= 0 or game.status == -signal.SIGABRT)
+
+
+def _instead_of_refusing(game: DealerGame) -> str:
+    """Say what the dealer did wrong with bad arguments, or return "" if it refused them well."""
+    if game.logs:
+        return "started a player"
+    if game.status is None or game.status <= 0:
+        return rule_checks.how_it_ended(game)
+    if game.has_stack_trace:
+        return "ended in a stack trace"
+    return "" if game.stderr.strip() else "wrote nothing to stderr"
