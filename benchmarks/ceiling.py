@@ -15,9 +15,9 @@ from pathlib import Path
 
 from benchmarks import harness
 from blackjack.game.protocol import move_prompt, player_arguments, result_lines
-from blackjack.game.rules import Game
+from blackjack.game.rules import HIT, STAND, Game
 from blackjack.game.shoe import Shoe
-from blackjack.game.table import HIT, MOVE, SETTLED, STAND, Table
+from blackjack.game.table import MOVE, SETTLED, Table
 
 ROUNDS = 24_000  # at all tables together
 BATCHES = (1, 2, 4, 8)

@@ -5,9 +5,6 @@ The dashboard runs alone for 20 seconds on a pseudo-terminal of 200x60. It shows
 in play. The figure is the process's CPU time over the wall time, the first picture included.
 """
 
-from blackjack.reports.terminal.dashboard import show_dashboard
-from blackjack.reports.terminal.log import Log
-from blackjack.reports.watch import board_for
 import os
 import subprocess
 import termios
@@ -21,9 +18,9 @@ from benchmarks.harness import report, workshop, write_players
 from blackjack.config.players_file import load_settings
 from blackjack.execution.table_view import SeatView, TableView
 from blackjack.game.cards import parse_cards
-from blackjack.reports.terminal.kinds import board_for
-from blackjack.reports.terminal.live import show_dashboard
-from blackjack.reports.terminal.plain import Log
+from blackjack.reports.terminal.dashboard import show_dashboard
+from blackjack.reports.terminal.log import Log
+from blackjack.reports.watch import board_for
 from blackjack.runs.progress import Progress
 from blackjack.runs.state import RunState
 from blackjack.tournament.matches import DecidedBy, Outcome

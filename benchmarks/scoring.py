@@ -6,7 +6,6 @@ chips curve and packed moves. The best time of each part counts. Loading numpy, 
 once, is left out.
 """
 
-from blackjack.execution.match import Recorder, table_to_play
 import resource
 import time
 from concurrent.futures import ProcessPoolExecutor
@@ -17,9 +16,8 @@ from blackjack.config.players_file import load_settings
 from blackjack.dealer.dealer import deal
 from blackjack.dealer.pipe_seat import PipeSeat
 from blackjack.execution.jobs import Job
-from blackjack.execution.match import table_to_play
+from blackjack.execution.match import Recorder, table_to_play
 from blackjack.execution.pool import TABLES_PER_WORKER
-from blackjack.execution.scoring import record_of
 from blackjack.process.event_loop import run_as_parent, task_group
 from blackjack.runs.state import RunState
 from blackjack.tournament.matches import pair

@@ -1,7 +1,5 @@
 """The commands as Python calls. They print nothing, and raise InputError or HostError."""
 
-from blackjack.config.players_file import PlayerArguments, StrPath, settings_for
-from blackjack.remote.hosting import Hosting, check_unattended, remote_entrants
 import asyncio
 import os
 from functools import partial
@@ -10,12 +8,11 @@ from typing import TYPE_CHECKING, TypedDict, Unpack, cast
 
 import anyio
 
-from blackjack.config.arguments import PlayerArguments, StrPath, settings_for
+from blackjack.config.players_file import PlayerArguments, StrPath, settings_for
 from blackjack.config.settings import Settings
 from blackjack.errors import InputError
 from blackjack.execution.executor import Execution
-from blackjack.remote.hosting import Hosting
-from blackjack.remote.lobby import check_unattended
+from blackjack.remote.hosting import Hosting, check_unattended
 from blackjack.runs.play import Frontend, play_run
 from blackjack.runs.progress import LOG
 from blackjack.runs.results import BenchResults, Document, Results

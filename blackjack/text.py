@@ -1,10 +1,9 @@
 """Helpers for wording messages, and for making other people's text safe to show."""
 
-from collections import Counter
-from collections.abc import Callable, Iterable, Sequence
 import difflib
 import unicodedata
-from collections.abc import Iterable, Sequence
+from collections import Counter
+from collections.abc import Callable, Iterable, Sequence
 
 # Controls, surrogates, line separators and unassigned code points, of which XML forbids some.
 _UNSAFE_CATEGORIES = frozenset({"Cc", "Cs", "Cn", "Zl", "Zp"})

@@ -23,8 +23,8 @@ from blackjack.builds.output import Completed, run_to_end
 from blackjack.builds.program_locks import ProgramWatch
 from blackjack.config import commands
 from blackjack.config.settings import Entrant
-from blackjack.config.strategies import ADAPTERS, BINARY, start_of
-from blackjack.config.text_file import without_mark
+from blackjack.config.strategies import ADAPTERS, BINARY
+from blackjack.config.text_file import start_of, without_mark
 from blackjack.errors import HostError
 from blackjack.game.callbacks import SIGNATURES
 from blackjack.process import host, orphans

@@ -1,9 +1,10 @@
 """Names for students' files and folders."""
 
-from blackjack.text import UniqueNames
 import re
 import sys
 import unicodedata
+
+from blackjack.text import UniqueNames
 
 _MOST_BYTES = 100
 

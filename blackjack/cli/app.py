@@ -123,7 +123,7 @@ async def until_stopped(work: Callable[[], Awaitable[T]]) -> T:
 
 def warn_of_stale(players: Iterable[str]) -> None:
     """Warn of each program whose source has changed since it was compiled."""
-    from blackjack.process.program import source_of
+    from blackjack.process.executable import source_of
 
     for player in dict.fromkeys(players):
         source = source_of(player, Path()) if os.path.isfile(player) else None

@@ -54,7 +54,7 @@ def check(
     """Check players against the protocol, and say what is wrong."""
     from blackjack.classroom.check.run import built_for_checks, check_players, checked_tables
     from blackjack.classroom.check_output import as_text, summary
-    from blackjack.config.arguments import settings_for
+    from blackjack.config.players_file import settings_for
     from blackjack.terminal.look import Look
     from blackjack.terminal.status_line import Waiting
 

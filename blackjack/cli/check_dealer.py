@@ -35,15 +35,18 @@ def check_dealer(
     from blackjack.builds.control import control_start
     from blackjack.builds.host_checks import check_host
     from blackjack.classroom.check_output import as_text
-    from blackjack.classroom.dealer_check import examiner
-    from blackjack.classroom.dealer_check.catalogue import CHECKS
+    from blackjack.classroom.checklist import DEALER_CHECKS
+    from blackjack.classroom.dealer_check import dealer_checker
     from blackjack.config import fields
-    from blackjack.config.arguments import is_players_file, settings_for
     from blackjack.config.commands import is_lab_strategy
+    from blackjack.config.players_file import is_players_file, settings_for
     from blackjack.terminal.look import Look
     from blackjack.terminal.status_line import Waiting
 
-    asked = [fields.argument("--only", name, fields.one_of(*CHECKS)) for name in only or CHECKS]
+    asked = [
+        fields.argument("--only", name, fields.one_of(*DEALER_CHECKS))
+        for name in only or DEALER_CHECKS
+    ]
     seconds = fields.argument("--timeout", timeout, fields.seconds)
     if is_players_file(dealer) or is_lab_strategy(Path(dealer)):
         raise InputError(f"{dealer} is not a program. Name the dealer itself")
@@ -54,7 +57,7 @@ def check_dealer(
     check_host([entrant])
 
     async def examine() -> "CheckReport":
-        report = await examiner.check_dealer(entrant, seconds, asked, strict)
+        report = await dealer_checker.check_dealer(entrant, seconds, asked, strict)
         if report.failures:
             await control_start(entrant, settings.timeouts.start)
         return report

@@ -1,7 +1,5 @@
 """`bjdealer`: one game at one table."""
 
-from blackjack.process.executable import find_executable
-from blackjack.process.program import CannotStart, Program
 import secrets
 import shlex
 import sys
@@ -32,7 +30,8 @@ from blackjack.game.rules import MAX_DECKS, MAX_SEATS, MIN_DECKS, Game
 from blackjack.game.shoe import Shoe
 from blackjack.game.table import Table
 from blackjack.process.event_loop import run_as_parent
-from blackjack.process.program import CannotStart, Program, find_executable
+from blackjack.process.executable import find_executable
+from blackjack.process.program import CannotStart, Program
 from blackjack.text import quoted
 
 app = new_app()

@@ -54,7 +54,7 @@ def compare(
     output: OutputOptions,
 ) -> None:
     """Rank strategies by their edge, with intervals. Each plays alone, on the same cards."""
-    from blackjack.cli.tournaments import start
+    from blackjack.cli.playing import start
     from blackjack.lab.strategy_files import lab_settings
     from blackjack.runs.bench_schedule import BenchSchedule
     from blackjack.runs.run_settings import as_bench, with_seed_of

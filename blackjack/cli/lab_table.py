@@ -1,7 +1,5 @@
 """`bj-lab run` and `bj-lab demo`: one game at the lab's table."""
 
-from blackjack.cli.options import Json, Seed
-from typer import Argument, Option
 import secrets
 import sys
 from collections.abc import Sequence
@@ -9,10 +7,10 @@ from dataclasses import dataclass
 from typing import TYPE_CHECKING, Annotated
 
 import typer
-from typer import Argument, BadParameter, Option
+from typer import Argument, Option
 
 from blackjack.cli.app import STOP_SIGNALS, Status, emit, exit_by_signal
-from blackjack.cli.options import Json, Seed, whole_number
+from blackjack.cli.options import Json, Seed
 from blackjack.errors import InputError
 from blackjack.text import quoted
 
@@ -110,22 +108,6 @@ def _plan(words: Sequence[str], options: TableOptions) -> tuple["Plan", list[str
         emit,
     )
     return plan, [word for word in words if word[:2].upper() not in ("N=", "T=")]
-
-
-def _as_count(text: str) -> int | str:
-    """Parse a count as every command does. The check for files would refuse `5,000`."""
-    try:
-        return whole_number(text)
-    except BadParameter:
-        return text
-
-
-def _as_number(text: str) -> float | str:
-    """Parse a number, also one written as `.5`. Return other text unchanged."""
-    try:
-        return float(text)
-    except ValueError:
-        return text
 
 
 def _play(game: "LabGame") -> None:

@@ -1,11 +1,8 @@
 """Options that several commands take, declared once so that they cannot drift apart."""
 
-from blackjack.config.fields import parse_count
 import functools
 import inspect
-import re
 from collections.abc import Callable
-from contextlib import suppress
 from dataclasses import dataclass, fields, is_dataclass
 from pathlib import Path
 from typing import Annotated, Any
@@ -13,6 +10,7 @@ from typing import Annotated, Any
 from typer import Argument, BadParameter, Context, Exit, Option, Typer
 
 from blackjack.cli.app import Status, emit, say
+from blackjack.config.fields import parse_count
 from blackjack.text import quoted
 from blackjack.version import version_line
 

@@ -1,7 +1,5 @@
 """Plays a run for a command: shows its progress, stops at a signal, and prints how it ended."""
 
-from blackjack.reports.terminal.lobby_view import show_lobby
-from blackjack.remote.hosting import Hosting, remote_entrants
 import shlex
 import sys
 from collections.abc import Awaitable, Callable, Sequence
@@ -24,7 +22,7 @@ from blackjack.process.event_loop import run_as_parent
 from blackjack.remote.hosting import Hosting
 from blackjack.reports.files import STDOUT
 from blackjack.reports.report import Report
-from blackjack.reports.terminal.lobby import show_lobby
+from blackjack.reports.terminal.lobby_view import show_lobby
 from blackjack.reports.watch import final_report, stored_report, watch, watch_without_names
 from blackjack.runs.play import Frontend, play_run, what_is_kept
 from blackjack.runs.results import Document, as_json, failed_gates

@@ -39,7 +39,7 @@ def replay(
     ] = None,
 ) -> None:
     """Show a stored match hand by hand, or list an entrant's. No player is run."""
-    from blackjack.reports.terminal.history import history_lines
+    from blackjack.reports.terminal.replay_view import history_lines
     from blackjack.runs.history import look_up
     from blackjack.terminal.look import Look
 
@@ -87,7 +87,7 @@ def _as_number(words: list[str]) -> int | None:
 
 
 def _show_match(folder: Path, match: int, only_round: int | None, stdin: str | None) -> None:
-    from blackjack.reports.terminal.replay import feed_advice, replay_lines
+    from blackjack.reports.terminal.replay_view import feed_advice, replay_lines
     from blackjack.runs.replay import NotPlayed, load_match
     from blackjack.terminal.look import Look
 

@@ -3,8 +3,6 @@
 Paths and command lines are read as people type them, on Windows and macOS too.
 """
 
-from blackjack.process.executable import find_executable
-from blackjack.process.program import CannotStart, Failure, Program
 import os
 import re
 import shlex
@@ -17,7 +15,8 @@ from pathlib import Path, PurePath
 from msgspec.structs import replace
 
 from blackjack.config.text_file import start_of, without_mark
-from blackjack.process.program import CannotStart, Failure, Program, find_executable
+from blackjack.process.executable import find_executable
+from blackjack.process.program import CannotStart, Failure, Program
 from blackjack.text import quoted
 
 HOUSE_PLAYER = "bjplayer"

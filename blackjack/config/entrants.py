@@ -1,6 +1,5 @@
 """Turns the `[[player]]` tables of players.toml into entrants."""
 
-from blackjack.process.program import CannotStart, Failure, Limits, Program
 import os
 import re
 from collections.abc import Mapping, Sequence
@@ -15,8 +14,7 @@ from blackjack.config.fields import Check, Mistake, Mistakes
 from blackjack.config.names import MAX_NAME_LENGTH, normal_name
 from blackjack.config.settings import Build, Entrant, Remote
 from blackjack.config.strategies import strategy_entrant
-from blackjack.process.limits import Limits
-from blackjack.process.program import CannotStart, Failure, Program
+from blackjack.process.program import CannotStart, Failure, Limits, Program
 from blackjack.text import UniqueNames, quoted, visible
 from blackjack.tournament.formats import Format
 

@@ -3,7 +3,6 @@
 Programs that are named on a command line are treated as a players.toml that lists only them.
 """
 
-from blackjack.process.program import Limits
 import os
 import re
 import secrets
@@ -26,7 +25,7 @@ from blackjack.dealer.timeouts import Timeouts
 from blackjack.errors import InputError
 from blackjack.faults import FaultKind
 from blackjack.game.rules import LAB_GAME, MAX_DECKS, MAX_ROUNDS, MIN_DECKS, Game
-from blackjack.process.limits import Limits
+from blackjack.process.program import Limits
 from blackjack.text import counted, quoted
 from blackjack.tournament.formats import format_named
 from blackjack.tournament.seeds import SEED_BITS

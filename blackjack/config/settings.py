@@ -8,7 +8,7 @@ from msgspec.structs import replace
 from blackjack.dealer.timeouts import Timeouts
 from blackjack.faults import FaultKind
 from blackjack.game.rules import Game
-from blackjack.odds.summary import Estimate
+from blackjack.odds.estimates import Estimate
 from blackjack.process.program import Access, Program
 from blackjack.tournament.formats import Format, format_named
 

@@ -17,7 +17,7 @@ from typing import Any
 
 from blackjack.config.fields import parse_decimal
 from blackjack.errors import InputError
-from blackjack.process.limits import MIB
+from blackjack.process.program import MIB
 from blackjack.text import visible
 
 _MAX_VALUES = 500_000

@@ -20,7 +20,7 @@ from blackjack.game.callbacks import (
 from blackjack.game.protocol import parse_bet
 from blackjack.game.rules import STAND
 from blackjack.game.table import Place, Table
-from blackjack.process.diagnosis import diagnose
+from blackjack.process.diagnosis import Diagnosis, diagnose
 from blackjack.process.link import NoAnswer
 from blackjack.text import quoted, visible
 
@@ -85,20 +85,21 @@ class StrategySeat(PipeSeat):
         self.corrections += Corrections(unknown_moves=1)
         return STAND
 
-    async def _explain(self, when: str) -> tuple[FaultKind, str]:
+    async def _explain(self, when: str) -> Diagnosis:
         link = self.link
         if not link.trouble or link.trouble is NoAnswer.LONG_LINE:
             line = link.unread[: link.max_line] if link.trouble else link.exchanged[-1]
             asked = BET_INIT if self._bet_is_due else HIT_OR_STAND
-            return FaultKind.MALFORMED, (
+            message = (
                 f"sent the dealer {quoted(line)} {when}, instead of the result of {asked}. "
                 "Look for a write outside an array, or to a file that it did not open"
             )
+            return Diagnosis(FaultKind.MALFORMED, message, output=quoted(line))
         where, finding = await self._adapter_report()
         if finding:
             kind, _, message = finding.partition(" ")
             if kind in list(FaultKind):
-                return FaultKind(kind), message.replace("{when}", when, 1)
+                return Diagnosis(FaultKind(kind), message.replace("{when}", when, 1), (), message)
         return await diagnose(link, f"{where} {when}", "a bet" if self._bet_is_due else "a move")
 
     async def _adapter_report(self) -> tuple[str, str]:

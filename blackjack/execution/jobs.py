@@ -14,12 +14,12 @@ from msgspec import Struct
 
 from blackjack.config.settings import DecideBy, Entrant
 from blackjack.dealer.timeouts import Timeouts
-from blackjack.game.corrections import Corrections
+from blackjack.game.callbacks import Corrections
 from blackjack.game.rules import Game
 from blackjack.game.shoe import KeySorter, Shoe, sort_keys
 from blackjack.game.table import Table
 from blackjack.odds.decisions import Decisions
-from blackjack.odds.summary import Skill
+from blackjack.odds.estimates import Skill
 from blackjack.process.clock import TimeUsed
 from blackjack.tournament.matches import Outcome, Pairing
 from blackjack.tournament.seeds import derive_seed

@@ -3,7 +3,6 @@
 This module loads numpy, so only workers and remote matches import it.
 """
 
-from blackjack.process.retry import RetryReason, run_with_retries
 from collections.abc import Sequence
 from functools import reduce
 from operator import or_
@@ -28,13 +27,13 @@ from blackjack.execution.jobs import (
 )
 from blackjack.execution.table_view import TableView, view_of
 from blackjack.faults import Fault
-from blackjack.game.corrections import Corrections
+from blackjack.game.callbacks import Corrections
 from blackjack.game.table import Table
+from blackjack.odds.estimates import Skill
 from blackjack.odds.luck import ScoredGame
-from blackjack.odds.summary import Skill
 from blackjack.process.clock import TimeUsed
 from blackjack.process.link import LINGER
-from blackjack.process.retry import Doubt, retry_while_in_doubt
+from blackjack.process.retry import RetryReason, run_with_retries
 from blackjack.tournament.matches import DecidedBy, Outcome, lost_by_fault
 from blackjack.tournament.seeds import coin, derive_seed
 
@@ -83,12 +82,12 @@ class Match:
             recorder.restarts += 1
             kills = kills + 1 if seats[0].outstayed else 0
         sure = [
-            None if Doubt.CROWDED_OUT in seat.doubt else fault
+            None if RetryReason.HOST_OUT_OF_PROCESSES in seat.retry_reason else fault
             for seat, fault in zip(seats, faults, strict=True)
         ]
-        doubt = reduce(or_, (seat.doubt for seat in seats))
+        doubt = reduce(or_, (seat.retry_reason for seat in seats))
         if any(sure):
-            faults, doubt = sure, doubt & ~Doubt.CROWDED_OUT
+            faults, doubt = sure, doubt & ~RetryReason.HOST_OUT_OF_PROCESSES
         return recorder.finish(faults), doubt
 
     def _seat_for(self, entrant: Entrant | None) -> Seat:

@@ -24,8 +24,8 @@ from blackjack.execution.table_view import News, Observer
 from blackjack.process import host, orphans
 from blackjack.process.diagnosis import describe_exit
 from blackjack.process.event_loop import task_group
-from blackjack.process.limits import MIB
 from blackjack.process.orphans import clean_up_after
+from blackjack.process.program import MIB
 
 TABLES_PER_WORKER = 8
 TICK = 0.4
@@ -162,7 +162,7 @@ class WorkerHandle:
     async def run(self, longest_silence: float, *arguments: str) -> None:
         """Start the worker, and handle its messages until it dies. Cancel this to stop it."""
         with anyio.CancelScope(shield=True):
-            process, self._wire = await _start_worker(self.module, *arguments)
+            process, self._wire = await start_worker(self.module, *arguments)
         self._started.set()
         try:
             async with task_group() as watch:
@@ -174,7 +174,7 @@ class WorkerHandle:
         finally:
             with anyio.CancelScope(shield=True):
                 self._wire.close()  # which tells it to end
-                self.stderr = await _wait_for_exit(process)
+                self.stderr = await wait_for_exit(process)
         self.cause_of_death = self._froze or describe_exit(process.returncode or 0)
         for match in self.pending:
             self._end(match, None)
@@ -221,7 +221,7 @@ class SilenceTimer:
         return f"has not answered for {self.seconds:.0f} s"
 
 
-async def _start_worker(module: str, *arguments: str) -> tuple[asyncio.subprocess.Process, Wire]:
+async def start_worker(module: str, *arguments: str) -> tuple[asyncio.subprocess.Process, Wire]:
     """Run the module's `main` in a new process. It stays in our group, so Ctrl-Z stops it too."""
     search_path = filter(None, [os.environ.get("PYTHONPATH"), PACKAGE_PARENT])
     environment = os.environ | {
@@ -247,7 +247,7 @@ async def _start_worker(module: str, *arguments: str) -> tuple[asyncio.subproces
     return process, await Wire.over(ours)
 
 
-async def _wait_for_exit(process: asyncio.subprocess.Process) -> str:
+async def wait_for_exit(process: asyncio.subprocess.Process) -> str:
     """Wait for a worker to end, or else kill it and its players. Return the end of its stderr."""
     stderr = b""
     with anyio.move_on_after(_TIME_TO_CLEAN_UP):

@@ -2,10 +2,9 @@
 
 from itertools import groupby
 
-from blackjack.game.rules import Game
-from blackjack.game.table import DOUBLE, HIT, STAND, SURRENDER, Move
+from blackjack.game.rules import DOUBLE, HIT, STAND, SURRENDER, Game, Move
 from blackjack.odds.decisions import LETTERS
-from blackjack.odds.figures import percent
+from blackjack.odds.estimates import percent
 from blackjack.odds.values import Chart, best_chart, best_edge
 from blackjack.terminal.lines import FAINT, STRONG, Line, heading, side_by_side
 from blackjack.terminal.look import Look

@@ -4,8 +4,9 @@ from collections.abc import Awaitable, Callable, Iterator
 
 from blackjack.dealer.seat import LATER, Desk, Reply, Seat
 from blackjack.faults import Fault
-from blackjack.game.hands import is_natural, total
-from blackjack.game.table import DOUBLE, HIT, STAND, SURRENDER, Place, Table
+from blackjack.game.cards import is_natural, total
+from blackjack.game.rules import DOUBLE, HIT, STAND, SURRENDER
+from blackjack.game.table import Place, Table
 from blackjack.lab.display import LOST, NOTED, WON, Display, Scene, SeatScene
 from blackjack.lab.session import STUDENT, Session
 from blackjack.terminal.cards import card_row, hand_value

@@ -4,9 +4,8 @@ from collections.abc import Callable
 from dataclasses import replace
 
 from blackjack.dealer.seat import Reply
-from blackjack.game.cards import RANK_LETTERS, make_card
-from blackjack.game.hands import total
-from blackjack.game.table import DOUBLE, HIT, STAND, SURRENDER, Move
+from blackjack.game.cards import RANK_LETTERS, make_card, total
+from blackjack.game.rules import DOUBLE, HIT, STAND, SURRENDER, Move
 from blackjack.lab.display import table_width
 from blackjack.lab.narrator import NarratedSeat, Narrator
 from blackjack.odds.advice import advise, draw_chances, unseen_cards

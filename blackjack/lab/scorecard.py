@@ -4,12 +4,11 @@ from collections.abc import Iterator, Sequence
 from itertools import pairwise
 from typing import cast
 
-from blackjack.game.corrections import Corrections
+from blackjack.game.callbacks import Corrections
 from blackjack.lab.session import STUDENT, Session
 from blackjack.odds.decisions import COUNTER_NOTE, habits
-from blackjack.odds.figures import chips_parts, edge_parts, percent
+from blackjack.odds.estimates import Estimate, chips_parts, edge_parts, percent
 from blackjack.odds.luck import ScoredGame
-from blackjack.odds.summary import Estimate
 from blackjack.odds.values import best_edge
 from blackjack.runs.results import HabitResult, MatchResult, Results, StandingResult, fault_result
 from blackjack.terminal.lines import BAD, CAUTION, FAINT, GOOD, STRONG, Line, ends, heading

@@ -7,12 +7,11 @@ from msgspec.structs import replace
 from blackjack.dealer.dealer import deal
 from blackjack.dealer.seat import Reply, Seat
 from blackjack.faults import Fault
-from blackjack.game.corrections import Corrections
-from blackjack.game.rules import Game
+from blackjack.game.callbacks import Corrections
+from blackjack.game.rules import HIT, STAND, Game, Move
 from blackjack.game.shoe import Shoe
-from blackjack.game.table import HIT, STAND, Move, Place, Table
-from blackjack.odds.states import RANK_OF, state_of
-from blackjack.odds.values import best_chart
+from blackjack.game.table import Place, Table
+from blackjack.odds.values import RANK_OF, best_chart, state_of
 from blackjack.tournament.seeds import derive_seed
 
 STUDENT = 3

@@ -6,12 +6,11 @@ from collections.abc import Sequence
 from contextlib import suppress
 from pathlib import Path
 
-from blackjack.builds import workshop
-from blackjack.builds.build import build_entrants
+from blackjack.builds.build import build_entrants, temporary_folder
 from blackjack.config.players_file import settings_from
 from blackjack.config.settings import Entrant, Settings
 from blackjack.errors import InputError
-from blackjack.process.limits import MIB
+from blackjack.process.program import MIB
 from blackjack.text import did_you_mean, quoted
 
 SHIPPED = Path(__file__).with_name("strategies")

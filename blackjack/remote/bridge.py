@@ -5,7 +5,6 @@ So the program gets the same lines and signals, is timed by the same clock, and 
 same messages.
 """
 
-from blackjack.process.program import Limits, Program
 import asyncio
 from collections.abc import Callable
 from functools import partial
@@ -21,12 +20,11 @@ from blackjack.dealer.seat import LATER, Desk, Reply, Seat
 from blackjack.errors import HostError, InputError
 from blackjack.faults import TRANSCRIPT_TITLE
 from blackjack.game.cards import CARD_BY_TEXT
-from blackjack.game.rules import MAX_ROUNDS, MIN_DECKS
+from blackjack.game.rules import MAX_ROUNDS, MIN_DECKS, Move
 from blackjack.game.shoe import Shoe
-from blackjack.game.table import Move, Table
+from blackjack.game.table import Table
 from blackjack.net.client import UnknownRequest, answer_requests
-from blackjack.process.limits import Limits
-from blackjack.process.program import Program
+from blackjack.process.program import Limits, Program
 from blackjack.remote.messages import (
     BetRequest,
     Closing,

@@ -1,6 +1,5 @@
 """Blackjack as JSON messages, for both ends of a connection. docs/remote.md describes them."""
 
-from blackjack.game.table import Result
 from collections.abc import Callable, Iterable
 from typing import Annotated, Any
 
@@ -10,9 +9,8 @@ from msgspec import Meta, Struct
 from blackjack.dealer.timeouts import Timeouts
 from blackjack.faults import Fault, FaultKind
 from blackjack.game.cards import CARD_TEXT
-from blackjack.game.protocol import parse_move
 from blackjack.game.rules import MAX_SEATS, Game
-from blackjack.game.table import Move, Result
+from blackjack.game.table import Result
 from blackjack.net.peer import Expected, only
 from blackjack.text import visible
 

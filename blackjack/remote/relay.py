@@ -23,9 +23,9 @@ from blackjack.execution.pool import WorkerHandle
 from blackjack.execution.table_view import Observer
 from blackjack.execution.worker import Worker
 from blackjack.faults import Fault
-from blackjack.game.table import STAND, Move
+from blackjack.game.rules import STAND, Move
 from blackjack.process.event_loop import task_group
-from blackjack.process.retry import Doubt
+from blackjack.process.retry import RetryReason
 from blackjack.remote.messages import BetRequest, MoveRequest
 from blackjack.remote.remote_match import Channel, LastRounds, OnAnswer, RemoteMatch
 from blackjack.text import quoted
@@ -139,7 +139,7 @@ class _MixedMatch(RemoteMatch):
         self._channel = _RepeatingChannel(channel)
         super().__init__(job, {names[True]: self._channel}, listeners)
 
-    async def _play_once(self) -> tuple[Record, Doubt]:
+    async def _play_once(self) -> tuple[Record, RetryReason]:
         """Play the match once, and return the game that the remote player saw.
 
         A local player that plays at random makes a retry differ from that game. Such a retry only

@@ -1,6 +1,5 @@
 """A match with remote seats, and how such a seat reaches its player."""
 
-from blackjack.process.retry import RetryReason
 from collections.abc import Callable, Mapping
 from typing import Protocol, TypeAlias
 
@@ -13,7 +12,7 @@ from blackjack.faults import Fault, FaultKind
 from blackjack.game.cards import CARD_TEXT
 from blackjack.game.rules import Game
 from blackjack.net.peer import Peer
-from blackjack.process.retry import Doubt
+from blackjack.process.retry import RetryReason
 from blackjack.remote.messages import (
     BET_REPLY,
     BetRequest,

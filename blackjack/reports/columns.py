@@ -8,8 +8,7 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from typing import NamedTuple
 
-from blackjack.odds.figures import chips_parts, edge_parts
-from blackjack.odds.summary import Estimate, Skill
+from blackjack.odds.estimates import Estimate, Skill, chips_parts, edge_parts
 from blackjack.runs.state import RunState
 from blackjack.tournament.formats import Format
 from blackjack.tournament.standings import Standing

@@ -8,7 +8,7 @@ from functools import cached_property
 from pathlib import Path
 
 from blackjack.execution.jobs import Record
-from blackjack.odds.summary import Estimate
+from blackjack.odds.estimates import Estimate
 from blackjack.reports.columns import ReportColumn, Row, rows_of, shown_columns
 from blackjack.runs.profiles import Profile
 from blackjack.runs.results import Document, document_of, failed_gates

@@ -6,7 +6,7 @@ import re
 from collections.abc import Iterable, Sequence
 from typing import TypeAlias
 
-from blackjack.odds.summary import Estimate
+from blackjack.odds.estimates import Estimate
 from blackjack.reports.columns import csv_columns
 from blackjack.reports.report import Player, Report
 from blackjack.text import visible

@@ -1,6 +1,6 @@
 """Words and figures that the HTML, Markdown and JUnit reports share."""
 
-from blackjack.odds import figures
+from blackjack.odds import estimates
 from blackjack.odds.values import best_edge
 from blackjack.reports.columns import EDGE, Figure
 from blackjack.reports.report import Player, Report
@@ -11,7 +11,7 @@ _WINNERS_NAMED = 3
 
 
 def percent(share: float, digits: int = 2) -> str:
-    return figures.percent(share, digits).replace("-", "−")
+    return estimates.percent(share, digits).replace("-", "−")
 
 
 def value_text(figure: Figure) -> str:

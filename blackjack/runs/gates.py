@@ -15,8 +15,7 @@ from blackjack.config.settings import BenchPlan, Settings
 from blackjack.config.text_file import read_text
 from blackjack.errors import InputError
 from blackjack.game.rules import Game
-from blackjack.odds.figures import percent
-from blackjack.odds.summary import Estimate, significantly_worse
+from blackjack.odds.estimates import Estimate, percent, significantly_worse
 from blackjack.runs.storage.folder import RESULTS_FILE
 from blackjack.text import quoted, some_names
 from blackjack.tournament.matches import Offence

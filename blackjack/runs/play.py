@@ -1,15 +1,14 @@
 """Plays an open run to its end. The commands, the Python API and grading all call `play_run`."""
 
-from collections.abc import Awaitable, Callable
-from typing import TypeVar
+from collections.abc import Awaitable, Callable, Coroutine
+from typing import Any, TypeVar
 
 import anyio
 
 from blackjack.errors import HostError
 from blackjack.execution.executor import Execution
 from blackjack.process.event_loop import task_group
-from blackjack.remote.hosting import Hosting
-from blackjack.remote.lobby import Show, remote_entrants
+from blackjack.remote.hosting import Hosting, Lobby, remote_entrants
 from blackjack.runs.progress import LOG
 from blackjack.runs.results import Document, document_of
 from blackjack.runs.run import Run
@@ -26,7 +25,7 @@ class Frontend:
 
     owns_process = False
     """Whether we may change this process to start players in it. A caller's process is not ours."""
-    show_lobby: Show | None = None
+    show_lobby: Callable[[Lobby], Coroutine[Any, Any, None]] | None = None
 
     def say(self, text: str) -> None:
         """Show one line of progress."""

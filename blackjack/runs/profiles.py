@@ -6,11 +6,11 @@ These are too large to keep in memory for every match, so a report adds them up 
 from msgspec import Struct
 
 from blackjack.execution.jobs import Record
-from blackjack.game.corrections import Corrections
+from blackjack.game.callbacks import Corrections
 from blackjack.game.rules import RuleSet
 from blackjack.odds.decisions import Decisions, Habit, Square, habits, played_chart
-from blackjack.odds.states import HandState
-from blackjack.odds.summary import Skill
+from blackjack.odds.estimates import Skill
+from blackjack.odds.values import HandState
 from blackjack.process.clock import TimeUsed
 
 _DECISIONS_AT_ONCE = 64  # they add up faster in bulk

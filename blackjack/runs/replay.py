@@ -15,8 +15,8 @@ from blackjack.errors import InputError
 from blackjack.execution.jobs import Job, Record, restart_if_broke, table_for, unpack_numbers
 from blackjack.game import protocol
 from blackjack.game.callbacks import Briefing
-from blackjack.game.replay import replay
-from blackjack.game.table import BET, MOVE, SETTLED, Event, Move, Place, Result, Table
+from blackjack.game.rules import Move
+from blackjack.game.table import BET, MOVE, SETTLED, Event, Place, Result, Table, replay
 from blackjack.runs.state import RunState
 from blackjack.runs.storage.store import Store
 from blackjack.text import did_you_mean, quoted

@@ -13,10 +13,10 @@ from msgspec import Struct
 
 from blackjack.config.settings import DecideBy
 from blackjack.faults import FaultKind
-from blackjack.game.corrections import Corrections
+from blackjack.game.callbacks import Corrections
 from blackjack.game.rules import Game
 from blackjack.odds.decisions import Habit
-from blackjack.odds.summary import Estimate, Skill, distinguishable
+from blackjack.odds.estimates import Estimate, Skill, distinguishable
 from blackjack.odds.values import best_edge
 from blackjack.runs.bench_schedule import BenchSchedule, StoppedBy
 from blackjack.runs.gates import Gate, judge

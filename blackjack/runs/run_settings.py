@@ -1,6 +1,5 @@
 """Makes a new run's settings from its entrants and from the options that name other runs."""
 
-from blackjack.config.players_file import PlayerArguments, settings_for
 from contextlib import closing
 from os import PathLike
 from pathlib import Path
@@ -8,7 +7,7 @@ from pathlib import Path
 from msgspec.structs import replace
 
 from blackjack.config import fields
-from blackjack.config.arguments import PlayerArguments, settings_for
+from blackjack.config.players_file import PlayerArguments, settings_for
 from blackjack.config.settings import BenchPlan, Settings
 from blackjack.errors import InputError
 from blackjack.runs.gates import Baseline

@@ -7,7 +7,7 @@ from msgspec.structs import replace
 
 from blackjack.config.settings import Settings
 from blackjack.execution.jobs import Job, Record
-from blackjack.odds.summary import Skill
+from blackjack.odds.estimates import Skill
 from blackjack.runs.bench_schedule import BenchSchedule
 from blackjack.runs.storage.store import Store
 from blackjack.tournament.matches import Pairing

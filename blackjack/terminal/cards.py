@@ -1,7 +1,6 @@
 """Playing cards, drawn in one line of text or as pictures of their faces."""
 
-from blackjack.game.cards import RANK_LETTERS, is_red, suit_of, value_of
-from blackjack.game.hands import is_natural, total
+from blackjack.game.cards import RANK_LETTERS, is_natural, is_red, suit_of, total, value_of
 from blackjack.terminal.lines import Line
 from blackjack.terminal.look import Look
 

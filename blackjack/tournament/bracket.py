@@ -1,11 +1,12 @@
 """A knockout bracket, padded with Fillers."""
 
-from blackjack.text import UniqueNames
 import itertools
 from collections import Counter
 from collections.abc import Collection, Iterator, Sequence
 
 from blackjack.faults import FaultKind
+from blackjack.text import UniqueNames
+from blackjack.tournament.formats import ELIMINATION
 from blackjack.tournament.matches import DecidedBy, Outcome, Pairing, Verdict, pair
 from blackjack.tournament.schedule import Schedule
 from blackjack.tournament.seeds import coin, derive_seed
@@ -28,7 +29,7 @@ def draw(names: Sequence[str], fillers: Sequence[str], seed: int) -> list[tuple[
 class Bracket(Schedule):
     """An elimination. Matches are numbered stage by stage; each two lead to one in the next."""
 
-    kind = "elimination"
+    kind = ELIMINATION.name
 
     def __init__(
         self,
@@ -52,6 +53,9 @@ class Bracket(Schedule):
     @property
     def undecided(self) -> int:
         return self.total - len(self._decided)
+
+    def stage_sizes(self, disqualified: int = 0) -> list[int]:
+        return [1 << stage for stage in range(self.stages)]
 
     def verdicts(self) -> Iterator[Verdict]:
         for match_id in range(1, self.total + 1):

@@ -4,6 +4,7 @@ from collections import Counter
 from collections.abc import Collection, Iterator, Sequence
 
 from blackjack.faults import FaultKind
+from blackjack.tournament.formats import ROUND_ROBIN
 from blackjack.tournament.matches import DecidedBy, Outcome, Pairing, Verdict, pair
 from blackjack.tournament.schedule import Schedule
 from blackjack.tournament.standings import Standing, rank
@@ -46,7 +47,8 @@ class Circle:
 
 
 class RoundRobin(Schedule):
-    kind = "round-robin"
+    kind = ROUND_ROBIN.name
+    has_fixed_pairings = True
 
     def __init__(
         self, names: Sequence[str], seed: int, forgive: Collection[FaultKind] = ()
@@ -64,6 +66,10 @@ class RoundRobin(Schedule):
     def undecided(self) -> int:
         remaining = len(self.names) - len(self.disqualified)
         return remaining * (remaining - 1) // 2 - self._played_among_remaining
+
+    def stage_sizes(self, disqualified: int = 0) -> list[int]:
+        staying = max(2, len(self.names) - disqualified)
+        return [staying // 2] * (staying - 1 + staying % 2)
 
     def verdicts(self) -> Iterator[Verdict]:
         return map(self._verdict, range(1, self.total + 1))

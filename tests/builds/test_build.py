@@ -1,6 +1,5 @@
 """`build` under [[player]], with real make and cc."""
 
-from blackjack.config.players_file import settings_for
 import asyncio
 import json
 import shutil
@@ -13,7 +12,7 @@ import pytest
 
 import blackjack
 from blackjack.builds.build import build_entrants
-from blackjack.config.arguments import settings_for
+from blackjack.config.players_file import settings_for
 from blackjack.errors import InputError
 from blackjack.execution.executor import Execution
 from blackjack.process import procfs

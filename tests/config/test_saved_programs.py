@@ -1,14 +1,12 @@
 """Scripts, strategies, Makefiles and exports as people save them."""
 
-from blackjack.classroom.intake import gradescope_export
-from blackjack.classroom.intake.take_in import take_in
 import subprocess
 
 import pytest
 
 from blackjack.builds.build import build_entrants
-from blackjack.classroom.intake import gradescope, yaml_file
-from blackjack.classroom.intake.run import take_in
+from blackjack.classroom.intake import gradescope_export
+from blackjack.classroom.intake.take_in import take_in
 from blackjack.config.commands import resolve
 from blackjack.config.players_file import load_settings
 from blackjack.errors import InputError

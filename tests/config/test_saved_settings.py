@@ -8,7 +8,7 @@ import pytest
 from blackjack.classroom.grading.course import load_course
 from blackjack.cli.join import _token_from
 from blackjack.errors import InputError
-from blackjack.odds.summary import Estimate
+from blackjack.odds.estimates import Estimate
 from blackjack.runs.gates import Baseline
 from tests.config.saving import EVERY, each_refusal, each_way, retyped
 from tests.support import BIN

@@ -1,6 +1,5 @@
 """Runs on a real `dask scheduler` and real `dask worker` processes, all on loopback."""
 
-from blackjack.config.players_file import settings_for
 import json
 import os
 import shutil
@@ -16,7 +15,7 @@ from dask import config
 from distributed import Client
 
 import blackjack
-from blackjack.config.arguments import settings_for
+from blackjack.config.players_file import settings_for
 from blackjack.execution import cluster as cluster_module
 from blackjack.execution import dask_worker, pool
 from blackjack.execution.executor import Execution

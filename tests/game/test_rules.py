@@ -21,8 +21,8 @@ from blackjack.odds.advice import advise
 from blackjack.odds.decisions import CELLS, Decisions, played_chart
 from blackjack.odds.values import HANDS, RANKS, state_of
 from blackjack.remote.bridge import _Mirror
-from blackjack.remote.messages import MoveRequest, card_names, move_due
-from blackjack.reports.html.strategy import has_lab_moves
+from blackjack.remote.messages import MoveRequest, card_names, move_reply
+from blackjack.reports.html.plots import has_lab_moves
 from tests.stacked import StackedShoe
 
 GAMES = [Game(rules=rules, hit_on_21=on) for rules in ("classic", "lab") for on in (False, True)]
@@ -112,5 +112,5 @@ def test_strategies_advice_and_charts_agree_with_the_table_without_hit_on_21(gam
 def test_both_protocols_and_the_charts_key_know_the_moves_that_the_table_does(game):
     known = accepted(game, "23")
     assert {move for move in Move if parse_move(move.name.encode(), game)} == known
-    assert {move for move in Move if move_due(game).read({"move": move.name})} == known
+    assert {move for move in Move if move_reply(game).read({"move": move.name})} == known
     assert has_lab_moves(played_chart(Decisions(), game.rules)) == (DOUBLE in known)

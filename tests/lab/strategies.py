@@ -12,7 +12,7 @@ from blackjack.dealer.pipe_seat import Listeners
 from blackjack.dealer.strategy_seat import StrategySeat
 from blackjack.dealer.timeouts import Timeouts
 from blackjack.faults import Fault
-from blackjack.game.corrections import Corrections
+from blackjack.game.callbacks import Corrections
 from blackjack.game.rules import LAB_GAME
 from blackjack.game.shoe import Shoe
 from blackjack.game.table import Table

@@ -7,9 +7,9 @@ from msgspec.structs import replace
 
 from blackjack.game.callbacks import Briefing, callbacks_in
 from blackjack.game.cards import parse_cards
-from blackjack.game.rules import LAB_GAME
+from blackjack.game.rules import HIT, LAB_GAME, STAND
 from blackjack.game.shoe import Shoe
-from blackjack.game.table import BET, HIT, MOVE, SETTLED, STAND, Table
+from blackjack.game.table import BET, MOVE, SETTLED, Table
 from tests.stacked import StackedShoe
 
 

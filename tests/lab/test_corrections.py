@@ -6,9 +6,9 @@ from pathlib import Path
 
 import pytest
 
-from blackjack.game.corrections import Corrections
-from blackjack.game.hands import total
-from blackjack.game.table import HIT, STAND
+from blackjack.game.callbacks import Corrections
+from blackjack.game.cards import total
+from blackjack.game.rules import HIT, STAND
 from blackjack.runs.replay import load_match
 from tests.lab.strategies import in_c, in_python, play
 from tests.support import require, run

@@ -77,8 +77,8 @@ def test_at_16_tables_on_a_busy_core_only_the_looper_and_the_sleeper_time_out(tm
         done = run("bj-tourney", *arguments, cwd=tmp_path, preexec_fn=pin, timeout=170)
     faults = faults_in(json.loads(done.stdout))
     assert sorted(faults) == ["loops", "sleeps"]
-    assert "it was computing" in faults["loops"][0]["message"]
-    assert "it was sleeping" in faults["sleeps"][0]["message"]
+    assert "It was computing" in faults["loops"][0]["message"]
+    assert "It was sleeping" in faults["sleeps"][0]["message"]
     assert "overloaded" in done.stderr
 
 

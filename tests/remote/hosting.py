@@ -1,12 +1,11 @@
 """Blackjack tournaments with remote places: hosted in this process, or by the command."""
 
-from blackjack.config.players_file import settings_for
 import asyncio
 import json
 import re
 from contextlib import asynccontextmanager, contextmanager
 
-from blackjack.config.arguments import settings_for
+from blackjack.config.players_file import settings_for
 from blackjack.execution.executor import Execution
 from blackjack.remote.hosting import Hosting, remote_entrants
 from blackjack.runs.run import new_run

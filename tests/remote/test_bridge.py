@@ -1,17 +1,16 @@
 """Through the bridge, or against a remote opponent, a program fares exactly as it does locally."""
 
-from blackjack.config.players_file import settings_for
 import asyncio
 import json
 import re
 
 from msgspec.structs import replace
 
-from blackjack.config.arguments import settings_for
+from blackjack.config.players_file import settings_for
 from blackjack.dealer.pipe_seat import Listeners
 from blackjack.execution.executor import Execution
 from blackjack.execution.jobs import table_for
-from blackjack.game.replay import replay
+from blackjack.game.table import replay
 from blackjack.net.sockets import Address, connect
 from blackjack.process.program import Program
 from blackjack.remote.bridge import Bridge

@@ -1,6 +1,5 @@
 """Stored runs for reports to read, played at the real table but without any process."""
 
-from blackjack.execution.match import Recorder
 from contextlib import closing
 from functools import cache
 
@@ -8,7 +7,7 @@ from msgspec.structs import replace
 
 from blackjack.config.settings import Entrant, Settings
 from blackjack.execution.jobs import Record
-from blackjack.execution.scoring import record_of
+from blackjack.execution.match import Recorder
 from blackjack.faults import Fault, FaultKind
 from blackjack.game.rules import Game
 from blackjack.process.clock import TimeUsed

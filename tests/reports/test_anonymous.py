@@ -7,7 +7,7 @@ import pytest
 
 from blackjack.config.settings import BenchPlan
 from blackjack.errors import InputError
-from blackjack.odds.summary import Estimate
+from blackjack.odds.estimates import Estimate
 from blackjack.reports import anonymous as module
 from blackjack.reports.anonymous import KEY_FILE, key_for, pseudonyms, read_anonymous_report
 from blackjack.reports.files import rendered

@@ -1,6 +1,5 @@
 """The stopping rule and the gates, with real games that are played in this process."""
 
-from blackjack.execution.match import Recorder
 from functools import cache
 
 import pytest
@@ -9,12 +8,11 @@ from hypothesis import strategies as st
 from msgspec.structs import replace
 
 from blackjack.config.settings import BenchPlan, Entrant, Settings
-from blackjack.execution.scoring import record_of
+from blackjack.execution.match import Recorder
 from blackjack.faults import Fault, FaultKind
 from blackjack.game.rules import Game
 from blackjack.game.shoe import Shoe
-from blackjack.odds.summary import Estimate
-from blackjack.process.clock import TimeUsed
+from blackjack.odds.estimates import Estimate
 from blackjack.process.program import Program
 from blackjack.runs.gates import judge
 from blackjack.runs.results import bench_results_of

@@ -1,6 +1,5 @@
 """What a run's document and its database say of how it was played."""
 
-from blackjack.process.program import Limits, Program
 import json
 import sqlite3
 from contextlib import closing
@@ -10,8 +9,7 @@ import pytest
 
 import blackjack
 from blackjack.config.settings import Entrant
-from blackjack.process.limits import Limits
-from blackjack.process.program import Program
+from blackjack.process.program import Limits, Program
 from blackjack.reports.anonymous import read_anonymous_report
 from blackjack.runs.gates import Baseline
 from tests.field import honest, write_field

@@ -9,7 +9,7 @@ import pytest
 
 import blackjack
 from blackjack.execution.jobs import table_for
-from blackjack.game.replay import replay
+from blackjack.game.table import replay
 from blackjack.runs.storage.store import Store
 from tests.field import (
     faults_in,

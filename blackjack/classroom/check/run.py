@@ -22,7 +22,7 @@ from blackjack.config import fields
 from blackjack.config.file_access import hide_runs
 from blackjack.config.settings import Entrant, Settings
 from blackjack.errors import HostError
-from blackjack.execution.wire import Wire, start_subprocess, stop_subprocess
+from blackjack.execution.pool import Wire, start_worker, wait_for_exit
 from blackjack.process import host
 from blackjack.process.event_loop import run_as_parent, stop_signals, task_group
 
@@ -114,8 +114,7 @@ async def check_in_subprocess(
     """
     reports: dict[str, CheckReport] = {}
     with anyio.CancelScope(shield=True):
-        process, ours = await start_subprocess(__name__)
-        wire = await Wire.over(ours)
+        process, wire = await start_worker(__name__)
     try:
         wire.send(_Request(settings, at_once, within))
         async for report in wire.messages(CheckReport):
@@ -126,7 +125,7 @@ async def check_in_subprocess(
     finally:
         with anyio.CancelScope(shield=True):
             wire.close()
-            last_words = await stop_subprocess(process)
+            last_words = await wait_for_exit(process)
     raise HostError(last_words.strip() or "the process that ran the checks was killed")
 
 

@@ -1,7 +1,5 @@
 """The part of players.toml that only grading reads: the rubric, and each entrant's authors."""
 
-from blackjack.config.players_file import is_players_file, load_settings, settings_for
-from blackjack.classroom.intake.archives import ARCHIVE
 import os
 from collections.abc import Mapping
 from contextlib import suppress
@@ -12,12 +10,11 @@ from typing import Any
 import msgspec
 
 from blackjack.classroom.grading.rubric import Rubric, read_rubric
-from blackjack.classroom.intake.members import ARCHIVE
+from blackjack.classroom.intake.archives import ARCHIVE
 from blackjack.config import fields
-from blackjack.config.arguments import is_players_file, settings_for
 from blackjack.config.entrants import PLAYER_KEYS, student_ids
 from blackjack.config.fields import Mistake, Mistakes
-from blackjack.config.players_file import load_settings
+from blackjack.config.players_file import is_players_file, load_settings, settings_for
 from blackjack.config.settings import Settings
 from blackjack.errors import InputError
 from blackjack.runs.results import as_json

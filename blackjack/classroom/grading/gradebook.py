@@ -10,13 +10,12 @@ from jinja2 import ChoiceLoader, PackageLoader, Template
 from msgspec import Struct
 from msgspec.structs import asdict
 
-from blackjack.classroom.check.catalogue import CHECKS
-from blackjack.classroom.grading.grades import Grade, tally, total
+from blackjack.classroom.checklist import PLAYER_CHECKS
+from blackjack.classroom.grading.grades import Grade, Tallied, tally, total
 from blackjack.classroom.grading.rubric import Rubric
 from blackjack.classroom.names import FileNames
 from blackjack.game.rules import Game
-from blackjack.odds.figures import percent
-from blackjack.odds.summary import Estimate
+from blackjack.odds.estimates import Estimate, percent
 from blackjack.odds.values import best_edge
 from blackjack.reports.html.page import environment
 from blackjack.reports.spreadsheet import Cell, csv_bytes
@@ -29,7 +28,7 @@ from blackjack.text import counted, some_names, visible
 _MOST_LISTED, _MOST_TALLIED, _MOST_NAMED = 40, 10, 3
 
 
-class _Student(Struct, frozen=True, kw_only=True):
+class StudentResult(Struct, frozen=True, kw_only=True):
     """As `grade --json` prints one. Outside scripts read it, so keys are only ever added."""
 
     id: str
@@ -50,6 +49,18 @@ class _Student(Struct, frozen=True, kw_only=True):
     checks: dict[str, float]
 
 
+class GradeResults(Struct, frozen=True, kw_only=True):
+    """What `grade --json` prints, and `blackjack.grade` returns."""
+
+    format: int = 1
+    kind: str = "grade"
+    students: list[StudentResult]
+    faults: list[Tallied]
+
+    def to_json(self) -> bytes:
+        return as_json(self)
+
+
 def write_files(grades: Sequence[Grade], rubric: Rubric, game: Game, folder: Path) -> None:
     rows = [_row(student) for student in _students(grades)]
     write_whole(folder / GRADEBOOK_FILE, csv_bytes(list(rows[0]), [[*r.values()] for r in rows]))
@@ -66,14 +77,13 @@ def write_files(grades: Sequence[Grade], rubric: Rubric, game: Game, folder: Pat
         write_whole(folder / page, template.render(shared, student=student, grade=grade).encode())
 
 
-def grades_json(grades: Sequence[Grade]) -> bytes:
-    faults = [row._asdict() for row in tally(grades)]
-    return as_json({"format": 1, "kind": "grade", "students": _students(grades), "faults": faults})
+def grade_results(grades: Sequence[Grade]) -> GradeResults:
+    return GradeResults(students=_students(grades), faults=tally(grades))
 
 
-def _students(grades: Sequence[Grade]) -> list[_Student]:
+def _students(grades: Sequence[Grade]) -> list[StudentResult]:
     return [
-        _Student(
+        StudentResult(
             id=student,
             name=grade.name,
             points=grade.points,
@@ -110,7 +120,7 @@ def _feedback_template() -> Template:
     return shared.overlay(loader=loader).get_template("feedback.html")
 
 
-def _row(student: _Student) -> dict[str, Cell]:
+def _row(student: StudentResult) -> dict[str, Cell]:
     """Make a row of the gradebook: one column for each key, and several for the edge and checks."""
     edge = student.edge
     spread: dict[str, dict[str, Cell]] = {
@@ -122,7 +132,7 @@ def _row(student: _Student) -> dict[str, Cell]:
         },
         "failed": {"failed": " ".join(student.failed)},
         "fault": {"fault": student.fault.message if student.fault else ""},
-        "checks": {f"check:{check}": student.checks.get(check) for check in CHECKS},
+        "checks": {f"check:{check}": student.checks.get(check) for check in PLAYER_CHECKS},
     }
     row: dict[str, Cell] = {}
     for key, value in asdict(student).items():

@@ -7,21 +7,22 @@ reasons, so each must say in full what was found and what that earns.
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
-from typing import NamedTuple
 
-from blackjack.classroom.check.catalogue import CHECKS
+from msgspec import Struct
+
 from blackjack.classroom.checklist import (
     CONFINED,
     OUT_OF_TIME,
-    Caveat,
+    PLAYER_CHECKS,
     CheckReport,
     CheckResult,
+    CheckWarning,
     State,
 )
 from blackjack.classroom.grading.course import Authors, Course
 from blackjack.classroom.grading.rubric import Band, Rubric
 from blackjack.faults import Fault, FaultKind
-from blackjack.odds.summary import Estimate, Skill
+from blackjack.odds.estimates import Estimate, Skill
 from blackjack.reports.report import Player, Report
 from blackjack.reports.wording import percent, sentence
 from blackjack.runs.bench_schedule import MIN_SHOES
@@ -58,7 +59,7 @@ class Grade:
     authors: Authors
     checks: list[Item]
     skill: Item
-    warnings: Sequence[Caveat]
+    warnings: Sequence[CheckWarning]
     match: int
 
     @property
@@ -178,7 +179,7 @@ def check_items(report: CheckReport, rubric: Rubric) -> list[Item]:
 def strategy_items(fault: Fault | None, skill: Skill, rubric: Rubric) -> list[Item]:
     """Score a lab strategy. The points of the protocol's checks go to playing without a fault."""
     worth = rubric.worth("starts")
-    rest = total([rubric.worth(check) for check in CHECKS if check != "starts"])
+    rest = total([rubric.worth(check) for check in PLAYER_CHECKS if check != "starts"])
     what = sentence(f"It {fault.message}") if fault else ""
     starts, plays = ("starts", "The strategy builds and loads"), (PLAYS, "It plays without a fault")
     if fault and fault.kind is FaultKind.NO_START:
@@ -237,7 +238,7 @@ def total(points: Sequence[float]) -> float:
     return int(rounded) if rounded == int(rounded) else rounded
 
 
-class Tallied(NamedTuple):
+class Tallied(Struct, frozen=True):
     """One kind of failure, and the entrants that had it: a row of faults.csv."""
 
     check: str

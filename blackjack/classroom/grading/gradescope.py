@@ -1,6 +1,5 @@
 """Writes one submission's results.json for Gradescope, within the service's time and memory."""
 
-from blackjack.classroom.grading.grades import Grade, Item, total
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
@@ -10,8 +9,7 @@ from msgspec.structs import replace
 
 from blackjack.classroom.check_output import explanation
 from blackjack.classroom.checklist import OUT_OF_TIME
-from blackjack.classroom.grading.grades import Grade
-from blackjack.classroom.grading.scoring import Item, total
+from blackjack.classroom.grading.grades import Grade, Item, total
 from blackjack.config.settings import Settings
 from blackjack.errors import HostError, InputError
 from blackjack.runs.results import as_json

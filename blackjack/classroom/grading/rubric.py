@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from itertools import pairwise
 from typing import Any, NamedTuple
 
-from blackjack.classroom.check.catalogue import CHECKS
+from blackjack.classroom.checklist import PLAYER_CHECKS
 from blackjack.config import fields
 from blackjack.config.fields import Check, Mistakes
 from blackjack.runs.run_settings import PLAN_CHECKS
@@ -47,13 +47,15 @@ _KEYS: dict[str, Check] = {
     "max_rounds": PLAN_CHECKS["max_rounds"],
 }
 _BAND_KEYS = {"edge": PLAN_CHECKS["min_edge"], "points": _points}
-_HOMES = dict.fromkeys(CHECKS, "[grading.checks]") | dict.fromkeys(_KEYS, "[grading]")
+_HOMES = dict.fromkeys(PLAYER_CHECKS, "[grading.checks]") | dict.fromkeys(_KEYS, "[grading]")
 
 
 def read_rubric(table: object, mistakes: Mistakes) -> Rubric:
     values = mistakes.check_table("[grading]", table, _KEYS, _HOMES)
     named = values.pop("checks", {})
-    checks = mistakes.check_table("[grading.checks]", named, dict.fromkeys(CHECKS, _points), _HOMES)
+    checks = mistakes.check_table(
+        "[grading.checks]", named, dict.fromkeys(PLAYER_CHECKS, _points), _HOMES
+    )
     if checks:
         values.setdefault("each_check", 0)  # if some checks are listed, only those count
     return Rubric(checks=checks, bands=_bands(values.pop("bands", []), mistakes), **values)

@@ -17,7 +17,7 @@ from pathlib import Path
 from typing import IO, Any, NamedTuple, cast
 
 from blackjack.config.text_file import without_mark
-from blackjack.process.limits import MIB
+from blackjack.process.program import MIB
 
 try:
     from compression.zstd import ZstdError  # type: ignore[import-not-found, unused-ignore]

@@ -1,6 +1,5 @@
 """Lists the programs in a submission, each with how to build and start it."""
 
-from blackjack.config.commands import looks_like_strategy
 import os
 import re
 import sys
@@ -23,6 +22,7 @@ from blackjack.classroom.intake.source_code import (
     is_support,
     read_sample,
 )
+from blackjack.config.commands import looks_like_strategy
 from blackjack.text import quoted
 
 _NAMES_THAT_MAKE_FINDS = ("GNUmakefile", "makefile", "Makefile")  # in its order

@@ -13,7 +13,7 @@ from blackjack.classroom.intake.submission import Export, Submission, by_top_nam
 from blackjack.config.names import normal_name
 from blackjack.config.players_file import MAX_ENTRANTS
 from blackjack.errors import InputError
-from blackjack.process.limits import MIB
+from blackjack.process.program import MIB
 from blackjack.text import quoted
 
 METADATA = "submission_metadata.yml"

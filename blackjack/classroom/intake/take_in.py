@@ -21,11 +21,11 @@ from blackjack.classroom.intake.sources import check_is_not_an_export, divide
 from blackjack.classroom.intake.submission import SUPERSEDED, Export, Submission
 from blackjack.classroom.intake.unpack import BAD_NAME, Unpacker
 from blackjack.classroom.names import FileNames
+from blackjack.config.commands import path_as_meant
 from blackjack.config.names import MAX_NAME_LENGTH, normal_name
 from blackjack.config.players_file import MAX_ENTRANTS, read_players_file
-from blackjack.config.typed_paths import path_as_meant
 from blackjack.errors import HostError, InputError
-from blackjack.text import quoted, visible
+from blackjack.text import UniqueNames, quoted, visible
 
 PLAYERS_FILE = "players.toml"
 COPIES = "entrants"
@@ -241,7 +241,7 @@ def _is_unchanged(entry: Entry, old: Path) -> bool:
 def _publish(intake: Intake, staging: Path, home: Path, existing: _ExistingFile | None) -> None:
     """Move the copies into place, and write their entrants to players.toml."""
     lines = [] if existing else _heading(intake)
-    names = set(existing.names if existing else ())
+    names = UniqueNames(existing.names if existing else ())
     for entry in intake.entries:
         submission, player = entry.submission, entry.player
         submission.name = _unique_name(submission, names)

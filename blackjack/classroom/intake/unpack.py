@@ -1,6 +1,5 @@
 """Copies one submission into its own folder, within limits, and fixes its encodings and names."""
 
-from blackjack.process.program import MIB
 import errno
 import re
 from collections.abc import Generator, Sequence
@@ -27,7 +26,7 @@ from blackjack.classroom.intake.source_code import (
 )
 from blackjack.config.text_file import without_mark
 from blackjack.errors import HostError, InputError
-from blackjack.process.limits import MIB
+from blackjack.process.program import MIB
 from blackjack.text import first_few, quoted
 
 MAX_FILES = 5000

@@ -9,10 +9,10 @@ from itertools import pairwise
 from math import ceil, floor, log10
 from typing import NamedTuple
 
-from blackjack.game.table import DOUBLE, HIT
+from blackjack.game.rules import DOUBLE, HIT
 from blackjack.odds.decisions import LETTERS, Square
-from blackjack.odds.states import HandState
-from blackjack.odds.summary import Estimate
+from blackjack.odds.estimates import Estimate
+from blackjack.odds.values import HandState
 from blackjack.reports.wording import percent
 from blackjack.runs.profiles import ChipsCurve
 

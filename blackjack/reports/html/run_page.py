@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from itertools import pairwise
 
-from blackjack.odds.summary import distinguishable
+from blackjack.odds.estimates import distinguishable
 from blackjack.odds.values import best_edge
 from blackjack.reports.bracket_layout import BracketPlace, bracket_columns, section, stage_name
 from blackjack.reports.html.cross_table import CrossTable

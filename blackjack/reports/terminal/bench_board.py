@@ -4,8 +4,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
 from blackjack.odds.decisions import COUNTER_NOTE
-from blackjack.odds.figures import percent
-from blackjack.odds.summary import Estimate
+from blackjack.odds.estimates import Estimate, percent
 from blackjack.odds.values import best_edge
 from blackjack.reports.columns import EDGE, Row
 from blackjack.reports.terminal.board import DECORATION, Board

@@ -5,7 +5,7 @@ from typing import TextIO
 
 import anyio
 
-from blackjack.remote.lobby import Lobby
+from blackjack.remote.hosting import Lobby
 from blackjack.terminal.lines import (
     CAUTION,
     FAINT,

@@ -9,12 +9,11 @@ from collections.abc import Iterator, Sequence
 from blackjack.execution.jobs import Record
 from blackjack.faults import TRANSCRIPT_TITLE, Fault
 from blackjack.game.cards import CARD_TEXT, is_red
-from blackjack.game.rules import RuleSet
-from blackjack.game.table import DOUBLE, HIT, STAND, SURRENDER, Move, Result
+from blackjack.game.rules import DOUBLE, HIT, STAND, SURRENDER, Move, RuleSet
+from blackjack.game.table import Result
 from blackjack.odds.decisions import COUNTER_NOTE
-from blackjack.odds.figures import edge_parts, percent
-from blackjack.odds.states import HANDS, RANK_OF, state_of
-from blackjack.odds.values import best_values
+from blackjack.odds.estimates import edge_parts, percent
+from blackjack.odds.values import HANDS, RANK_OF, best_values, state_of
 from blackjack.process.program import Program
 from blackjack.reports.terminal.fault_lines import fault_report
 from blackjack.runs.history import History

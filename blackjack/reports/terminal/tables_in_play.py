@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from math import ceil
 
 from blackjack.execution.table_view import SeatView, TableView
-from blackjack.game.hands import total
+from blackjack.game.cards import total
 from blackjack.game.table import Result
 from blackjack.runs.progress import Progress
 from blackjack.terminal.cards import card_faces, card_row

@@ -1,6 +1,5 @@
 """A match's fingerprint, by which `--reuse` finds the same match in an earlier run."""
 
-from blackjack.process.program import Failure, Limits, Program
 import hashlib
 from collections.abc import Mapping
 
@@ -11,8 +10,7 @@ from blackjack.config.settings import Build, Entrant, Remote
 from blackjack.dealer.timeouts import Timeouts
 from blackjack.execution.jobs import Job
 from blackjack.game.rules import Game
-from blackjack.process.limits import Limits
-from blackjack.process.program import Failure, Program
+from blackjack.process.program import Failure, Limits, Program
 from blackjack.tournament.matches import Pairing
 
 # Fingerprints are stored, and `--reuse` compares them across releases. So the fields are named

@@ -4,7 +4,6 @@ A row's JSON ends in a checksum of itself and the moves. A row of release 0.1 ha
 checked as far as its own contents allow.
 """
 
-from blackjack.game.rules import Game
 import zlib
 from collections import deque
 
@@ -13,7 +12,7 @@ from msgspec.structs import replace
 
 from blackjack.config.settings import Settings
 from blackjack.execution.jobs import Record, decompressed
-from blackjack.game.rules import RuleSet
+from blackjack.game.rules import Game
 from blackjack.process.suspected_limits import CONFINEMENT
 from blackjack.tournament.matches import DecidedBy
 

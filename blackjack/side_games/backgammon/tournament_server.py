@@ -6,13 +6,13 @@ from typing import Any
 
 import anyio
 
-from blackjack.config.names import MAX_NAME_LENGTH, Names
+from blackjack.config.names import MAX_NAME_LENGTH, normal_name
 from blackjack.execution.conductor import conduct
 from blackjack.net.contest import play_contest
 from blackjack.net.peer import Expected, Peer, only
 from blackjack.net.server import open_server
 from blackjack.side_games.backgammon.game import Backgammon
-from blackjack.text import quoted
+from blackjack.text import UniqueNames, quoted
 from blackjack.tournament.bracket import Bracket
 from blackjack.tournament.matches import Outcome, Pairing, offences_in
 from blackjack.tournament.round_robin import RoundRobin

@@ -9,8 +9,7 @@ import sys
 
 import pytest
 
-from blackjack.classroom.check.catalogue import CHECKS
-from blackjack.classroom.checklist import OUT_OF_TIME, State
+from blackjack.classroom.checklist import OUT_OF_TIME, PLAYER_CHECKS, State
 from blackjack.errors import InputError
 from blackjack.reports.files import check_targets
 from tests.installed.manual import listing
@@ -96,7 +95,7 @@ def test_an_appeal_is_replayed_and_scored_again_without_play(course, tmp_path):
     first, _, _, unflushed, _, crashed, _ = json.loads(done.stdout)["students"]
     assert (first["points"], first["failed"], first["fault"]) == (100.5, [], None)
     assert first["edge"]["low"] < first["edge"]["value"] < first["edge"]["high"]
-    assert list(first["checks"]) == list(CHECKS) and first["checks"]["starts"] == 10.5
+    assert list(first["checks"]) == list(PLAYER_CHECKS) and first["checks"]["starts"] == 10.5
     assert (unflushed["failed"], unflushed["edge"]) == (["first-bet"], None)
     assert (len(crashed["review"]), crashed["fault"]["kind"]) == (1, "exited")
     assert gradebook(tmp_path / "again")["009001"]["check:starts"] == "10.5"
@@ -169,7 +168,7 @@ def test_a_class_of_strategies(tmp_path):
     file.write_text(f"{text}[grading]\nprecision = 0.02\nbands = [{{ edge = -0.1, points = 5 }}]")
     tourney(tmp_path, "grade", "players.toml", "--out", "grades", "--seed", SEED)
     points = [row["points"] for row in gradebook(tmp_path / "grades").values()]
-    assert points == [str(len(CHECKS) + 5), "0", "1"]
+    assert points == [str(len(PLAYER_CHECKS) + 5), "0", "1"]
     assert "ZeroDivisionError" in (tmp_path / "grades/feedback/c.html").read_text()
 
 
@@ -184,7 +183,7 @@ def for_gradescope(folder, players, *options, status=0):
 def test_gradescope_for_a_bare_program(tmp_path):
     results, tests = for_gradescope(tmp_path, PLAYERS / "basic_chart.py", "--seed", SEED)
     assert "The edge earned no points" in (tmp_path / "said").read_text()
-    assert results["score"] == len(CHECKS) and list(tests) == [*CHECKS, "edge"]
+    assert results["score"] == len(PLAYER_CHECKS) and list(tests) == [*PLAYER_CHECKS, "edge"]
     assert {test["status"] for test in tests.values()} == {"passed"}
     assert results["leaderboard"][0] == {"name": "Edge (%)", "value": pytest.approx(-2.36, abs=0.4)}
     assert SEED not in json.dumps(results)

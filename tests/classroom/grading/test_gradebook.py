@@ -7,7 +7,7 @@ from blackjack.classroom.grading.course import Authors
 from blackjack.classroom.grading.gradebook import summary
 from blackjack.classroom.grading.grades import Grade, Item
 from blackjack.faults import Fault, FaultKind
-from blackjack.odds.summary import Skill
+from blackjack.odds.estimates import Skill
 from blackjack.tournament.matches import Offence
 
 

@@ -5,15 +5,14 @@ from types import SimpleNamespace
 
 import pytest
 
-from blackjack.classroom.check.catalogue import CHECKS
-from blackjack.classroom.checklist import Checklist, Finding
+from blackjack.classroom.checklist import PLAYER_CHECKS, Checklist, Finding
 from blackjack.classroom.grading.course import load_course
 from blackjack.classroom.grading.grades import check_items, edge_item, strategy_items
 from blackjack.classroom.grading.rubric import Band, Rubric, read_rubric
 from blackjack.config.fields import Mistakes
 from blackjack.errors import InputError
 from blackjack.faults import Fault, FaultKind
-from blackjack.odds.summary import Estimate
+from blackjack.odds.estimates import Estimate
 
 BANDS = (Band(-0.03, 30), Band(-0.06, 20))
 CRASH = Fault(FaultKind.EXITED, 12, "crashed in round 12")
@@ -64,7 +63,7 @@ def test_a_fault_in_the_bench(lenient, shoes, points):
 
 
 def test_a_check_that_does_not_apply_earns_its_points_and_one_that_is_blocked_does_not():
-    found = Checklist(CHECKS)
+    found = Checklist(PLAYER_CHECKS)
     found.passes("starts")
     found.misses("bust", "its strategy never led there")
     found.fails(Finding("aces", "aces", "stood on 12"))
@@ -79,7 +78,7 @@ def test_a_check_that_does_not_apply_earns_its_points_and_one_that_is_blocked_do
 def test_a_strategy_can_earn_as_much_as_a_program(fault, points):
     items = strategy_items(fault, skill(-0.02), Rubric(checks={"starts": 10}))
     assert sum(item.points for item in items) == points
-    assert sum(item.out_of for item in items) == 10 + len(CHECKS) - 1
+    assert sum(item.out_of for item in items) == 10 + len(PLAYER_CHECKS) - 1
 
 
 @pytest.mark.parametrize(

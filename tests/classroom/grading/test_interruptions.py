@@ -49,7 +49,8 @@ def test_a_confined_player_that_crashes_on_its_log_is_marked_for_review(tmp_path
 FAILING_GRADER = """
 from pathlib import Path
 import pytest, typer
-from blackjack.cli import grading
+from blackjack.cli.grade import GradeOptions, grade
+from blackjack.runs.run import Run
 from blackjack.cli.options import ExecutionOptions, NewRunOptions
 from blackjack.errors import HostError
 
@@ -58,10 +59,10 @@ error = {error}
 async def fail(*_):
     raise error
 
-pytest.MonkeyPatch().setattr(grading, "_play", fail)
+pytest.MonkeyPatch().setattr(Run, "play", fail)
 new, file = NewRunOptions(out=Path("run")), Path("results.json")
 with pytest.raises(type(error)):
-    grading.grade_for_gradescope("one.toml", new, ExecutionOptions(), False, file, None)
+    grade("one.toml", GradeOptions(gradescope=file), new, ExecutionOptions())
 """
 
 

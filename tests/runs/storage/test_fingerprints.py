@@ -1,6 +1,5 @@
 """`--reuse` must find the matches that an earlier release stored, and only those that are alike."""
 
-from blackjack.process.program import Failure, Limits, Program
 import pytest
 from msgspec import Struct
 from msgspec.structs import replace
@@ -9,8 +8,7 @@ from blackjack.config.settings import Build, Entrant, Remote
 from blackjack.dealer.timeouts import Timeouts
 from blackjack.execution.jobs import Job
 from blackjack.game.rules import Game
-from blackjack.process.limits import Limits
-from blackjack.process.program import Failure, Program
+from blackjack.process.program import Failure, Limits, Program
 from blackjack.runs.storage.fingerprints import fingerprint
 from blackjack.tournament.matches import Pairing
 

@@ -3,8 +3,8 @@
 Their players are lines of `sh` in the stored commands, so they can be resumed on any machine.
 """
 
-import re
 import json
+import re
 import shutil
 import sqlite3
 from contextlib import closing
@@ -37,6 +37,11 @@ def without_new_keys(now, then):
     return now
 
 
+def reworded(results):
+    """A stored match keeps the words of its fault, but one that is played again has today's."""
+    return json.loads(json.dumps(results).replace(" was due", " was expected"))
+
+
 def test_there_is_a_fixture_of_each_kind():
     assert {path.name for path in FIXTURES} == {"round-robin", "elimination", "bench"}
     assert GRADINGS
@@ -61,7 +66,7 @@ def test_cut_short_it_resumes_to_the_same_results(tmp_path, stored):
     with closing(sqlite3.connect(tmp_path / "run/run.db")) as db, db:
         assert db.execute("DELETE FROM matches WHERE id > 1").rowcount
     results = results_of(tmp_path, "resume", "run", "--force")  # this machine has its own sh
-    assert without_new_keys(results, stored) == stored
+    assert reworded(without_new_keys(results, stored)) == reworded(stored)
 
 
 @pytest.mark.parametrize("grading", GRADINGS, ids=lambda path: path.parent.name)
@@ -71,7 +76,7 @@ def test_a_grading_cut_short_resumes_to_the_same_grades_by_its_stored_checks(tmp
         assert db.execute("DELETE FROM matches WHERE id > 1").rowcount
     done = run("bj-tourney", "resume", "run", "--force", "--json", "--workers", 1, cwd=tmp_path)
     assert done.returncode == 0 and "Checking" not in done.stderr, done.stderr
-    then = json.loads((grading / "grades.json").read_bytes())
+    then = reworded(json.loads((grading / "grades.json").read_bytes()))
     assert without_new_keys(json.loads(done.stdout), then) == then
 
 

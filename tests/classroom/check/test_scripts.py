@@ -1,6 +1,5 @@
 """Every game of `check` is one that a real shoe could have dealt, with its signals."""
 
-from blackjack.game.protocol import move_prompt, player_arguments, result_lines
 import inspect
 import random
 from pathlib import Path
@@ -9,11 +8,11 @@ import pytest
 from msgspec.structs import replace
 
 from blackjack.classroom.check import scripts
-from blackjack.classroom.check.hands import PlannedHand, ScriptedShoe
+from blackjack.classroom.check.scripts import PlannedHand, ScriptedShoe
 from blackjack.game.cards import POINTS
-from blackjack.game.protocol import legal_moves, move_prompt, player_arguments, result_lines
-from blackjack.game.rules import Game
-from blackjack.game.table import BET, DOUBLE, HIT, MOVE, SETTLED, STAND, SURRENDER
+from blackjack.game.protocol import move_prompt, player_arguments, result_lines
+from blackjack.game.rules import DOUBLE, HIT, STAND, SURRENDER, Game
+from blackjack.game.table import BET, MOVE, SETTLED
 from tests.classroom.check.audit import audit
 from tests.classroom.check.checking import check_all, failures, not_reached
 from tests.field import python, variant
