@@ -110,12 +110,8 @@ class Schedule(ABC):
         heapq.heappush(self._ready, (pairing.id, pairing))
 
     def _close(self, pairing: Pairing) -> None:
-        """Take a match off offer. Only a damaged run has one that was never on offer.
-
-        An anonymous report sets a match's seed to 0 and changes its seats, so that is not compared.
-        """
-        offered = self._open.pop(pairing.id, None)
-        if offered is None or (pairing.seed and pairing != offered):
+        """Take a match off offer. Only a damaged run has one that was never on offer."""
+        if self._open.pop(pairing.id, None) != pairing:
             raise InputError(
                 f"the stored run is damaged: match {pairing.id} does not follow from its settings "
                 "and its earlier matches"

@@ -62,13 +62,14 @@ def accepted(game, ranks):
 
 
 def offered_to_a_person(table):
-    stage, narrator = MagicMock(ask=AsyncMock(return_value="s")), MagicMock(before_move=AsyncMock())
+    display = MagicMock(ask=AsyncMock(return_value="s"))
+    narrator = MagicMock(before_move=AsyncMock(), display=display)
     with pytest.MonkeyPatch.context() as patch:
         patch.setattr("blackjack.lab.person.replace", MagicMock())
-        seat = PersonSeat(narrator, stage, None, chances=False, advice=False)
+        seat = PersonSeat(narrator, chances=False, advice=False)
         seat.table, seat.place = table, table.places[0]
         assert asyncio.run(seat._ask_move()) is STAND
-    keys = stage.ask.call_args.args[1] if stage.ask.called else {"s": "stand"}
+    keys = display.ask.call_args.args[1] if display.ask.called else {"s": "stand"}
     return {Move[name.upper()] for name in keys.values()}
 
 

@@ -181,7 +181,7 @@ def test_two_strategies_meet_without_a_players_file(tmp_path):
 
 def test_a_strategy_is_not_a_dealer(tmp_path):
     done = run("bj-tourney", "check-dealer", in_python(tmp_path).name, cwd=tmp_path)
-    assert done.returncode == 2 and "strategy.py is no program" in done.stderr
+    assert done.returncode == 2 and "strategy.py is not a program" in done.stderr
 
 
 def test_compare_ranks_files_and_examples(tmp_path):

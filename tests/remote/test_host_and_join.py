@@ -191,8 +191,8 @@ def test_tls_and_its_refusals(tmp_path, monkeypatch):
         ("round-robin players.toml --listen 127.0.0.1:PORT", "the port is in use"),
         ("round-robin players.toml --tls-key players.toml", "Add --tls-cert"),
         ("round-robin players.toml --dry-run", "--dry-run cannot"),
-        ("bench players.toml", "runs only programs on this machine"),
-        ("check players.toml", "runs only programs on this machine"),
+        ("bench players.toml", "runs only local programs"),
+        ("check players.toml", "runs only local programs"),
         ("join 127.0.0.1:PORT -- bjplayer", "BJ_TOKEN"),
     ],
 )

@@ -70,7 +70,7 @@ def test_an_anonymous_run_prints_no_name_and_leaves_the_key():
     assert list(alias) == ["Lovelace", "Babbage"]
     assert not any(name in done.stdout + done.stderr for name in alias)
     assert f"Failed: {alias['Babbage']}" in done.stderr
-    assert "run/pseudonyms.csv" in done.stderr and "seed can be guessed" in done.stderr
+    assert "run/pseudonyms.csv" in done.stderr and "seed is easy to guess" in done.stderr
     assert "Lovelace" in Path("run/results.json").read_text()
     assert alias["Lovelace"] in tourney("report", "run", "--anonymous").stdout
 

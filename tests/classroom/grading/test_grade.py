@@ -211,7 +211,8 @@ def test_gradescope_ends_whatever_the_player_s_own_timeouts(tmp_path):
     )
     results, tests = for_gradescope(tmp_path, "one.toml", "--time-limit", 4)
     assert "Time ran out" in results["output"] and "too slow" in tests["full-game"]["output"]
-    assert "checks to be tried" in results["output"] and results["leaderboard"][0]["value"] == -100
+    assert "25 checks could not be run" in results["output"]
+    assert results["leaderboard"][0]["value"] == -100
     checks = json.loads(next(tmp_path.glob("runs/*/checks.json")).read_text())
     assert not checks["passed"] and not checks["programs"][0]["passed"]
 

@@ -117,7 +117,9 @@ def test_unconfined_a_fixed_data_file_is_graded_again_and_a_log_stops_no_resume(
         assert not resumed.state.schedule.finished
 
 
-def test_python_resumes_no_grading_and_says_what_does(tmp_path):
-    shutil.copytree(ROOT / "tests/runs/storage/format_1/grading", tmp_path / "run")
-    with pytest.raises(blackjack.InputError, match=r"holds a grading.*`bj-tourney resume /"):
-        blackjack.resume(tmp_path / "run")
+def test_python_resumes_a_grading_of_release_0_1(tmp_path):
+    stored = ROOT / "tests/runs/storage/format_1/grading"
+    shutil.copytree(stored, tmp_path / "run")
+    students = json.loads(blackjack.resume(tmp_path / "run").to_json())["students"]
+    before = json.loads((stored / "grades.json").read_text())["students"]
+    assert [each["points"] for each in students] == [each["points"] for each in before] != []

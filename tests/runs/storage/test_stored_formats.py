@@ -12,6 +12,7 @@ from pathlib import Path
 
 import pytest
 
+import blackjack
 from tests.field import results_of
 from tests.support import run
 
@@ -87,3 +88,17 @@ def test_a_grading_cut_short_in_its_checks_meets_one_releases_checks(tmp_path, g
     checks.write_text(json.dumps(stored | {"programs": stored["programs"][:1]}))
     done = run("bj-tourney", "resume", "run", "--workers", 1, cwd=tmp_path)
     assert f"Checking {len(stored['programs'])} entrants" in done.stderr, done.stderr
+
+
+def test_a_fault_that_release_0_1_blamed_on_confinement_is_still_marked_for_review(tmp_path):
+    def reviews(words):
+        folder = shutil.copytree(GRADINGS[0], tmp_path / str(len(words)))
+        with closing(sqlite3.connect(folder / "run.db")) as db, db:
+            update = "UPDATE matches SET record = replace(record, ?, ?)"
+            db.execute(update, ('"message":"', f'"message":"{words}'))
+        students = blackjack.resume(folder).students
+        return [each.review for each in students if each.fault]
+
+    reason = "may have been stopped by confinement"
+    assert [reason in each for each in reviews("Perhaps confinement stopped it: ")] == [True]
+    assert [reason in each for each in reviews("")] == [False]
