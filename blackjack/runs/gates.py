@@ -42,9 +42,8 @@ def judge(
     if offences:
         return Gate(False, offences[0].fault.message)
     if edge is None:
-        return Gate(
-            False, "has no edge, because it played fewer than two shoes. Raise --max-rounds"
-        )
+        reason = "has no edge, because it played fewer than two shoes. Raise --max-rounds"
+        return Gate(False, reason)
     gates = []
     if plan.min_edge is not None:
         passed = edge.high >= plan.min_edge
