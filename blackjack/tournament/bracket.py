@@ -32,22 +32,16 @@ class Bracket(Schedule):
     kind = ELIMINATION.name
 
     def __init__(
-        self,
-        names: Sequence[str],
-        seed: int,
-        forgive: Collection[FaultKind] = (),
-        drawn: Sequence[tuple[str, str]] = (),
+        self, names: Sequence[str], seed: int, forgive: Collection[FaultKind] = ()
     ) -> None:
-        """Draw the first stage, unless `drawn` already gives its pairs, Fillers included."""
         super().__init__(names, seed, forgive)
         self.stages = max(1, (len(names) - 1).bit_length())
         self._size = 1 << self.stages
         self.total = self._size - 1
-        drawn = drawn or draw(names, filler_names(self._size - len(names), names), seed)
-        self.first_stage = list(drawn)
-        self.fillers = frozenset(itertools.chain(*drawn)).difference(names)
+        fillers = filler_names(self._size - len(names), names)
+        self.fillers = frozenset(fillers)
         self._decided: dict[int, Verdict] = {}
-        for match_id, players in enumerate(drawn, start=1):
+        for match_id, players in enumerate(draw(names, fillers, seed), start=1):
             self._fill(match_id, players)
 
     @property

@@ -97,6 +97,17 @@ def test_its_links_lead_somewhere(page):
             assert not url.fragment or url.fragment in anchors_of(target), url.geturl()
 
 
+def test_the_files_that_the_architecture_page_names_exist():
+    named = [span for span in code_in("docs/architecture.md") if re.search(r"^\S+(\.py|/)$", span)]
+    files = [
+        f"/{path.relative_to(ROOT)}{'/' * path.is_dir()}"
+        for top in ("benchmarks", "blackjack", "players", "tests")
+        for path in (ROOT / top, *(ROOT / top).rglob("*"))
+    ]
+    assert len(named) > 50
+    assert [name for name in named if not any(file.endswith(f"/{name}") for file in files)] == []
+
+
 def anchors_of(page):
     """As GitHub makes them."""
     tokens = tokens_of(page)

@@ -67,8 +67,8 @@ def test_the_seed_decides_who_sits_first():
 
 
 def test_the_seed_decides_who_meets_whom_in_a_bracket():
-    drawn = [Bracket(names_of(4), seed).first_stage for seed in range(20)]
-    assert len({frozenset(players) for stage in drawn for players in stage}) == 6
+    first_matches = [Bracket(names_of(4), seed).verdict(1) for seed in range(40)]
+    assert len({frozenset(match.players) for match in first_matches}) == 6
 
 
 def test_either_of_two_fillers_may_advance():
