@@ -10,7 +10,7 @@ import numpy as np
 from blackjack.game.cards import RANK_LETTERS, value_of
 from blackjack.game.rules import Move, RuleSet
 from blackjack.game.table import Place, Table
-from blackjack.odds.layout import Floats, Ints
+from blackjack.odds.game_arrays import Floats, Ints
 from blackjack.odds.values import (
     AFTER,
     BUSTED,

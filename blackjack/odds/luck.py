@@ -11,14 +11,14 @@ from blackjack.game.rules import DOUBLE, HIT, STAND, SURRENDER, RuleSet
 from blackjack.game.table import NO_ANSWER, Table
 from blackjack.odds.decisions import CELLS, Decisions
 from blackjack.odds.estimates import Skill, Sums
-from blackjack.odds.layout import (
+from blackjack.odds.game_arrays import (
     LANES,
     LARGEST_BET,
     Cards,
     Floats,
+    GameArrays,
     Hands,
     Ints,
-    Layout,
     spread,
     state,
 )
@@ -125,16 +125,16 @@ class ScoredGame:
 
     def add_log(self, table: Table) -> None:
         """Score the table's log, which must follow on from the one that was added last."""
-        layout = Layout(table, self._rounds)
+        arrays = GameArrays(table, self._rounds)
         self._rounds = table.rounds_settled
-        settled = layout.hands.last_move != NO_ANSWER
+        settled = arrays.hands.last_move != NO_ANSWER
         won = np.empty((4, len(settled)))  # in the order of Skill's sums
-        for part, hands, cards in layout.batches():
+        for part, hands, cards in arrays.batches():
             self._score(hands, cards, settled[part], won[:, part])
-        self._add_by_shoe(layout, settled, won)
-        chips = np.where(settled, won[3], -layout.hands.stake)
+        self._add_by_shoe(arrays, settled, won)
+        chips = np.where(settled, won[3], -arrays.hands.stake)
         for seat, gains in enumerate(self._gains):
-            gains.add(chips[layout.hands.seat == seat])
+            gains.add(chips[arrays.hands.seat == seat])
 
     def skills(self) -> list[Skill]:
         """Return each seat's skill."""
@@ -162,12 +162,12 @@ class ScoredGame:
         pairs = zip(picks.tolist(), gains.totals_after(picks).tolist(), strict=True)
         return [(round_, start + int(gain)) for round_, gain in pairs]
 
-    def _add_by_shoe(self, layout: Layout, settled: NDArray[np.bool_], won: Floats) -> None:
-        bins = self._seats * layout.shoes
-        group = layout.hands.seat * layout.shoes + layout.hands.shoe
+    def _add_by_shoe(self, arrays: GameArrays, settled: NDArray[np.bool_], won: Floats) -> None:
+        bins = self._seats * arrays.shoes
+        group = arrays.hands.seat * arrays.shoes + arrays.hands.shoe
         group[~settled] = bins
         by_shoe = np.array([np.bincount(group, x, bins + 1) for x in (None, *won)], float)
-        by_shoe = by_shoe[:, :bins].reshape(-1, self._seats, layout.shoes)
+        by_shoe = by_shoe[:, :bins].reshape(-1, self._seats, arrays.shoes)
         n = by_shoe[0]
         terms = np.array([by_shoe, by_shoe * by_shoe, by_shoe * n])
         terms[..., 0] += self._sums

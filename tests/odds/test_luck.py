@@ -11,7 +11,7 @@ from blackjack.game.cards import parse_cards
 from blackjack.game.rules import DOUBLE, HIT, STAND, SURRENDER, Game
 from blackjack.game.shoe import Shoe
 from blackjack.game.table import BET, SETTLED, Table
-from blackjack.odds import layout
+from blackjack.odds import game_arrays
 from blackjack.odds.decisions import played_chart
 from blackjack.odds.estimates import Skill
 from blackjack.odds.luck import ScoredGame
@@ -145,7 +145,7 @@ def test_bulk_scoring_equals_the_method_card_by_card(game, seats, stop_at_fault,
     table = Table(game, seats, shoe, stop_at_fault=stop_at_fault)
     restate(table, rng, by_shoe, made)
     with pytest.MonkeyPatch.context() as patch:
-        patch.setattr(layout, "_BATCH_HANDS", batch)
+        patch.setattr(game_arrays, "_BATCH_HANDS", batch)
         scored = ScoredGame(table)
 
     for seat, (skill, decisions) in enumerate(

@@ -55,7 +55,7 @@ class Hands(NamedTuple):
     dealer_draws: Ints
 
 
-class Layout:
+class GameArrays:
     """A table's log as arrays. It begins with a new shoe, after `rounds_before` drained rounds."""
 
     def __init__(self, table: Table, rounds_before: int = 0) -> None:
