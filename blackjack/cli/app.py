@@ -19,8 +19,6 @@ from blackjack.text import quoted, visible
 
 T = TypeVar("T")
 
-STOP_SIGNALS = (signal.SIGINT, signal.SIGTERM, signal.SIGHUP)
-
 _ALLOCATIONS_BETWEEN_COLLECTIONS = 50_000  # imports make about that many objects, and no garbage
 
 _COPY_SECONDS = 2.0  # a checkout or a copy writes a source and its program in any order
@@ -106,19 +104,23 @@ def emit(content: str | bytes, stream: TextIO | None = None) -> None:
             os.dup2(nowhere.fileno(), stream.fileno())
 
 
-def exit_by_signal(number: int) -> NoReturn:
-    raise typer.Exit(128 + number)
+def run_until_stopped(work: Callable[[], Awaitable[T]], *, as_parent: bool = False) -> T:
+    """Run `work` in an event loop. Ctrl-C, SIGTERM or SIGHUP cancels it, and raises `typer.Exit`.
 
+    `as_parent` is for work that starts players in this process.
+    """
+    import anyio
 
-async def until_stopped(work: Callable[[], Awaitable[T]]) -> T:
-    """Return the result of `work`. A stop signal cancels it, and ends the command."""
-    from blackjack.process.event_loop import stop_signals
+    from blackjack.process.event_loop import run_as_parent, stop_signals
 
-    async with stop_signals(*STOP_SIGNALS) as stop:
-        outcome = await work()
-    if stop.signal:
-        exit_by_signal(stop.signal)
-    return outcome
+    async def main() -> T:
+        async with stop_signals(signal.SIGINT, signal.SIGTERM, signal.SIGHUP) as stop:
+            outcome = await work()
+        if stop.signal:
+            raise typer.Exit(128 + stop.signal)
+        return outcome
+
+    return run_as_parent(main) if as_parent else anyio.run(main)
 
 
 def warn_of_stale(players: Iterable[str]) -> None:

@@ -3,19 +3,18 @@
 import json
 import os
 import secrets
-from collections.abc import Awaitable, Callable, Mapping
-from typing import Any, TypeVar
+from collections.abc import Mapping
+from functools import partial
+from typing import Any
 
 import typer
 
-from blackjack.cli.app import emit, new_app, run_app, say, until_stopped
+from blackjack.cli.app import emit, new_app, run_app, run_until_stopped, say
 from blackjack.cli.options import Version
 from blackjack.config import fields
 from blackjack.errors import HostError, InputError
 from blackjack.text import quoted
 from blackjack.tournament.seeds import SEED_BITS
-
-T = TypeVar("T")
 
 _SERVER_EXAMPLE = {"players": 5, "port": 8106, "type": "round robin"}
 _PLAYER_EXAMPLE = {"host": "localhost", "port": 8106}
@@ -51,7 +50,8 @@ def serve(context: typer.Context, version: Version = False) -> None:
         if not given["port"]:
             say(f"Listening on {Address.of(listening)}")
         emit('"started"\n')
-        schedule = _run(lambda: server.hold_tournament(listening, kind, players, seed, wait, say))
+        tournament = partial(server.hold_tournament, listening, kind, players, seed, wait, say)
+        schedule = run_until_stopped(tournament)
     emit(json.dumps(result_of(schedule)) + "\n")
 
 
@@ -73,7 +73,7 @@ def player() -> None:
         stream = await connect(Address(given["host"], given["port"]))
         await answer_requests(stream, entrant.answer, say)
 
-    _run(play)
+    run_until_stopped(play)
     if entrant.in_game:
         raise HostError("the server closed the connection in the middle of a game")
 
@@ -111,12 +111,6 @@ def _read_settings(checks: Mapping[str, fields.Check], example: Mapping[str, obj
             )
     mistakes.raise_any()
     return given
-
-
-def _run(main: Callable[[], Awaitable[T]]) -> T:
-    import anyio
-
-    return anyio.run(until_stopped, main)
 
 
 def main() -> None:

@@ -2,25 +2,22 @@
 
 import sys
 from collections import deque
-from collections.abc import Awaitable, Callable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, TypeVar
+from typing import TYPE_CHECKING, Annotated
 
 import typer
 from typer import Option
 
-from blackjack.cli.app import Status, emit, say, until_stopped, warn_of_stale
+from blackjack.cli.app import Status, emit, run_until_stopped, say, warn_of_stale
 from blackjack.cli.options import Json, OutputOptions, Players, whole_option
 from blackjack.errors import HostError
 
 if TYPE_CHECKING:
     from blackjack.classroom.checklist import CheckReport
     from blackjack.config.settings import Settings
-    from blackjack.terminal.status_line import Waiting
-
-T = TypeVar("T")
 
 
 @dataclass(frozen=True)
@@ -63,10 +60,8 @@ def check(
     warn_of_stale(players)
     check_output_files(output, settings)
     alone = len(settings.entrants) == 1
-    look, waiting = (
-        Look.of(sys.stdout),
-        Waiting("Checking. This takes longer if a player is silent"),
-    )
+    look = Look.of(sys.stdout)
+    waiting = Waiting("Checking. This takes longer if a player is silent")
     unshown = deque(entrant.name for entrant in settings.entrants)
     finished: dict[str, CheckReport] = {}
 
@@ -78,17 +73,10 @@ def check(
 
     with built_for_checks(settings, say, lambda warning: say(f"Warning: {warning}")) as built:
         checking = partial(check_players, built, at_once=at_once, on_report=show_in_order)
-        reports = run_checks(waiting, checking)
+        reports = run_until_stopped(partial(waiting.during, checking), as_parent=True)
     if not alone and output.has_text:
         emit(f"\n{summary(reports, look)}")
     write_and_exit("check", reports, output)
-
-
-def run_checks(waiting: "Waiting", work: Callable[[], Awaitable[T]]) -> T:
-    """Run `work`, which starts programs in this process, and show `waiting` meanwhile."""
-    from blackjack.process.event_loop import run_as_parent
-
-    return run_as_parent(lambda: until_stopped(lambda: waiting.during(work)))
 
 
 def check_output_files(output: CheckOutput, settings: "Settings") -> None:

@@ -6,8 +6,8 @@ from typing import TYPE_CHECKING, Annotated
 
 from typer import Argument, Option
 
-from blackjack.cli.app import emit, warn_of_stale
-from blackjack.cli.check import CheckOutput, check_output_files, run_checks, write_and_exit
+from blackjack.cli.app import emit, run_until_stopped, warn_of_stale
+from blackjack.cli.check import CheckOutput, check_output_files, write_and_exit
 from blackjack.cli.options import seconds_option
 from blackjack.errors import InputError
 
@@ -63,7 +63,7 @@ def check_dealer(
         return report
 
     waiting = Waiting("Checking, in twenty to forty games")
-    report = run_checks(waiting, examine)
+    report = run_until_stopped(lambda: waiting.during(examine), as_parent=True)
     if output.has_text:
         emit(as_text(report, Look.of(sys.stdout), every_check=True))
     write_and_exit("check-dealer", [report], output)

@@ -15,8 +15,8 @@ from blackjack.cli.app import (
     emit,
     new_app,
     run_app,
+    run_until_stopped,
     say,
-    until_stopped,
     warn_of_stale,
 )
 from blackjack.cli.options import Seed, Version, seconds_option
@@ -29,7 +29,6 @@ from blackjack.errors import InputError
 from blackjack.game.rules import MAX_DECKS, MAX_SEATS, MIN_DECKS, Game
 from blackjack.game.shoe import Shoe
 from blackjack.game.table import Table
-from blackjack.process.event_loop import run_as_parent
 from blackjack.process.executable import find_executable
 from blackjack.process.program import CannotStart, Program
 from blackjack.text import quoted
@@ -76,7 +75,7 @@ def bjdealer(
     if len(players) > MAX_SEATS:
         raise InputError(f"a table seats at most {MAX_SEATS} players, not {len(players)}")
     warn_of_stale(players)
-    run_as_parent(partial(_play, game, shoe_seed, players, timeouts, verbose))
+    _play(game, shoe_seed, players, timeouts, verbose)
 
 
 def _find(player: str) -> Program:
@@ -91,9 +90,7 @@ def _find(player: str) -> Program:
         raise InputError(str(reason)) from None
 
 
-async def _play(
-    game: Game, seed: int, players: list[str], timeouts: Timeouts, verbose: bool
-) -> None:
+def _play(game: Game, seed: int, players: list[str], timeouts: Timeouts, verbose: bool) -> None:
     def seat(number: int, program: Program) -> PipeSeat:
         listeners = Listeners(
             on_stderr=lambda data: emit(data, sys.stderr),
@@ -104,7 +101,7 @@ async def _play(
     table = Table(game, len(players), Shoe(game.decks, seed))
     table.drain_log()
     seats = [seat(*each) for each in enumerate(map(_find, players), start=1)]
-    faults = await until_stopped(partial(deal, table, seats))
+    faults = run_until_stopped(partial(deal, table, seats), as_parent=True)
 
     for number, fault in enumerate(faults, start=1):
         if fault:

@@ -7,7 +7,7 @@ from typing import Annotated
 
 from typer import Argument, Option
 
-from blackjack.cli.app import emit, say, until_stopped
+from blackjack.cli.app import emit, run_until_stopped, say
 from blackjack.errors import InputError
 from blackjack.text import visible
 
@@ -41,7 +41,6 @@ def join(
     from blackjack.config import commands
     from blackjack.dealer.pipe_seat import Listeners
     from blackjack.net.sockets import Address, client_tls, connect
-    from blackjack.process.event_loop import run_as_parent
     from blackjack.process.executable import check_startable
     from blackjack.process.program import CannotStart
     from blackjack.remote.bridge import Bridge
@@ -63,7 +62,7 @@ def join(
     async def play() -> None:
         await bridge.play(await connect(where, context), say)
 
-    run_as_parent(lambda: until_stopped(play))
+    run_until_stopped(play, as_parent=True)
 
 
 def _print(line: str) -> None:

@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 from typer import Argument, Option
 
-from blackjack.cli.app import STOP_SIGNALS, Status, emit, exit_by_signal
+from blackjack.cli.app import Status, emit, run_until_stopped
 from blackjack.cli.options import Json, Seed
 from blackjack.errors import InputError
 from blackjack.text import quoted
@@ -112,16 +112,11 @@ def _plan(words: Sequence[str], options: TableOptions) -> tuple["Plan", list[str
 
 def _play(game: "LabGame") -> None:
     """Play the game and print its results, even if a signal stops it. Exit with its status."""
-    from blackjack.process.event_loop import run_as_parent, stop_signals
-
-    async def until_stopped() -> int | None:
-        async with stop_signals(*STOP_SIGNALS) as stop:
-            await game.play()
-        return stop.signal
-
-    stopped_by = run_as_parent(until_stopped)
+    try:
+        run_until_stopped(game.play, as_parent=True)
+    except typer.Exit:
+        game.print_results()
+        raise
     game.print_results()
-    if stopped_by:
-        exit_by_signal(stopped_by)
     if game.session.fault:
         raise typer.Exit(Status.GATE_FAILED)

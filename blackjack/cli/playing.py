@@ -9,16 +9,14 @@ from functools import partial
 from pathlib import Path
 from typing import TypeVar
 
-import anyio
 import typer
 
 from blackjack.cli import outputs
-from blackjack.cli.app import emit, say, until_stopped
+from blackjack.cli.app import emit, run_until_stopped, say
 from blackjack.cli.options import ExecutionOptions, LobbyOptions, NewRunOptions, OutputOptions
 from blackjack.config.settings import Settings
 from blackjack.errors import HostError, InputError
 from blackjack.execution.executor import Execution
-from blackjack.process.event_loop import run_as_parent
 from blackjack.remote.hosting import Hosting
 from blackjack.reports.files import STDOUT
 from blackjack.reports.report import Report
@@ -54,9 +52,8 @@ class CommandFrontend(Frontend):
         advice = (
             f"{what_is_kept(run)} To continue: bj-tourney resume {shlex.quote(str(run.folder))}"
         )
-        stoppable = partial(until_stopped, work)
         try:
-            return run_as_parent(stoppable) if as_parent else anyio.run(stoppable)
+            return run_until_stopped(work, as_parent=as_parent)
         except HostError as error:
             error.add_note(advice)
             raise
@@ -139,7 +136,7 @@ def dry_run(
 
     execution = Execution(**asdict(options))
     with with_a_few_built(settings, say) as built:
-        found = anyio.run(until_stopped, partial(forecast, built, execution, reuse))
+        found = run_until_stopped(partial(forecast, built, execution, reuse))
     found.warnings.extend(warnings)
     for warning in found.warnings:
         say(f"Warning: {warning}")
