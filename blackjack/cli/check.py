@@ -13,7 +13,6 @@ from typer import Option
 
 from blackjack.cli.app import Status, emit, run_until_stopped, say, warn_of_stale
 from blackjack.cli.options import Json, OutputOptions, Players, whole_option
-from blackjack.errors import HostError
 
 if TYPE_CHECKING:
     from blackjack.classroom.checklist import CheckReport
@@ -28,17 +27,9 @@ class CheckOutput:
     ] = None
 
     @property
-    def junit_on_stdout(self) -> bool:
-        if self.junit is None:
-            return False
-        from blackjack.reports.files import STDOUT
-
-        return self.junit == STDOUT
-
-    @property
     def has_text(self) -> bool:
         """True if stdout is free for text that people read."""
-        return not (self.json or self.junit_on_stdout)
+        return not (self.json or str(self.junit) == "-")
 
 
 def check(
@@ -92,14 +83,9 @@ def write_and_exit(kind: str, reports: Sequence["CheckReport"], output: CheckOut
 
     if output.json:
         emit(checks_json(kind, reports))
-    if output.junit_on_stdout:
-        emit(as_junit(reports))
-    elif output.junit:
-        from blackjack.reports.files import write_file
+    if output.junit:
+        from blackjack.cli.outputs import write_output
 
-        try:
-            write_file(output.junit, as_junit(reports))
-        except OSError as error:
-            raise HostError(f"cannot write {output.junit}: {error.strerror}") from None
+        write_output(output.junit, as_junit(reports))
     if any(report.failures for report in reports):
         raise typer.Exit(Status.GATE_FAILED)

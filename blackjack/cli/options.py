@@ -139,7 +139,7 @@ class OutputOptions:
 
     @property
     def files(self) -> dict[str, Path]:
-        """The reports that were asked for, by format."""
+        """The reports that were asked for, by the name of their option."""
         named = {"junit": self.junit, "csv": self.csv, "markdown": self.markdown, "html": self.html}
         return {form: path for form, path in named.items() if path is not None}
 

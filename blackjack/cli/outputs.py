@@ -16,7 +16,7 @@ from blackjack.config.program_files import CODE_SUFFIXES, files_played_by
 from blackjack.config.settings import Entrant
 from blackjack.errors import HostError, InputError
 from blackjack.reports.anonymous import LIST_FILE, pseudonyms_of, read_anonymous_report, write_list
-from blackjack.reports.files import STDOUT, check_targets, rendered, write_file
+from blackjack.reports.files import STDOUT, check_targets, rendered
 from blackjack.reports.report import Report, read_report
 from blackjack.runs.state import RunState
 from blackjack.runs.storage.store import Store
@@ -58,18 +58,27 @@ def write_reports(report: Report, folder: Path, output: OutputOptions) -> None:
     """Write each report that was asked for. If one fails, the others are still written."""
     errors = []
     for form, path in output.files.items():
-        content = rendered(report, form)
-        if path == STDOUT:
-            emit(content, sys.stdout)
-            continue
         try:
-            write_file(path, content)
-            say(f"Report: {path}")
-        except OSError as error:
-            errors.append(f"cannot write {path}: {error.strerror}.")
+            write_output(path, rendered(report, form))
+            if path != STDOUT:
+                say(f"Report: {path}")
+        except HostError as error:
+            errors.append(f"{error}.")
     if errors:
         again = f"bj-tourney report {shlex.quote(str(folder))}"
         raise HostError("\n".join([*errors, f"The run is kept. To try again, use: {again}"]))
+
+
+def write_output(path: Path, content: bytes) -> None:
+    """Write to stdout or to a file. It is written in place, because it may be a link or a pipe."""
+    if path == STDOUT:
+        emit(content)
+        return
+    try:
+        path.parent.mkdir(parents=True, exist_ok=True)
+        path.write_bytes(content)
+    except OSError as error:
+        raise HostError(f"cannot write {path}: {error.strerror}") from None
 
 
 def exit_if_failed(state: RunState, output: OutputOptions, gates: Mapping[str, str]) -> None:

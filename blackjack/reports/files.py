@@ -30,24 +30,18 @@ def rendered(report: Report, form: str) -> bytes:
     return {"junit": junit_report, "csv": csv_report, "markdown": markdown_report}[form](report)
 
 
-def check_targets(targets: Mapping[str, Path], coming: Path | None = None) -> None:
+def check_targets(targets: Mapping[str, Path], new_folder: Path | None = None) -> None:
     """Raise InputError unless each report's file can be written. Nothing on disk is changed.
 
-    `coming` is a folder that does not exist yet, but will exist when the files are written.
+    `new_folder` does not exist yet, but will exist when the files are written.
     """
     taken: dict[str, str] = {}
     for form, path in targets.items():
         first = taken.setdefault(os.path.realpath(path), form)
         if first != form and str(path) != os.devnull:
             raise InputError(f"--{first} and --{form} both name {path}. Give each its own file")
-        if path != STDOUT and (obstacle := _obstacle(path, coming)):
+        if path != STDOUT and (obstacle := _obstacle(path, new_folder)):
             raise InputError(f"--{form} cannot write {path}: {obstacle}")
-
-
-def write_file(path: Path, content: bytes) -> None:
-    """Write the file in place, because it may be a link, a pipe or a file that CI has made."""
-    path.parent.mkdir(parents=True, exist_ok=True)
-    path.write_bytes(content)
 
 
 def is_a_runs_own(path: Path) -> bool:
@@ -56,10 +50,10 @@ def is_a_runs_own(path: Path) -> bool:
     return (is_in_a_run and path.name in _NEVER_OVERWRITTEN) or is_a_gradings_own(path)
 
 
-def _obstacle(path: Path, coming: Path | None) -> str | None:
+def _obstacle(path: Path, new_folder: Path | None) -> str | None:
     """Return the reason why `path` cannot be written, or None."""
     real = Path(os.path.realpath(path))
-    to_be_made = Path(os.path.realpath(coming)) if coming else None
+    to_be_made = Path(os.path.realpath(new_folder)) if new_folder else None
     if real.name in _NEVER_OVERWRITTEN or real.suffix == ".toml":
         return "such names are reserved for settings and for a run's own files. Choose another name"
     if is_a_gradings_own(real):
