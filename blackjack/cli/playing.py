@@ -21,7 +21,7 @@ from blackjack.remote.hosting import Hosting
 from blackjack.reports.files import STDOUT
 from blackjack.reports.report import Report
 from blackjack.reports.terminal.lobby_view import show_lobby
-from blackjack.reports.watch import final_report, stored_report, watch, watch_without_names
+from blackjack.reports.watch import final_report, stored_report, watch
 from blackjack.runs.play import Frontend, play_run, what_is_kept
 from blackjack.runs.results import Document, as_json, failed_gates
 from blackjack.runs.run import Run, new_run
@@ -43,10 +43,7 @@ class CommandFrontend(Frontend):
         say(text)
 
     async def watch(self, run: Run) -> None:
-        if self._anonymous:
-            await watch_without_names(run.progress)
-        else:
-            await watch(run.progress, run.folder)
+        await watch(run.progress, run.folder, self._anonymous)
 
     def wait_for(self, work: Callable[[], Awaitable[T]], run: Run, as_parent: bool = False) -> T:
         advice = (

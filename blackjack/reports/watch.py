@@ -7,9 +7,9 @@ from typing import TextIO
 from blackjack.reports.terminal.bench_board import BenchBoard
 from blackjack.reports.terminal.board import Board
 from blackjack.reports.terminal.bracket_board import BracketBoard
+from blackjack.reports.terminal.cross_table_board import CrossTableBoard
 from blackjack.reports.terminal.fault_lines import fault_report
 from blackjack.reports.terminal.log import Log
-from blackjack.reports.terminal.standings_board import CrossTableBoard, StandingsBoard
 from blackjack.runs.progress import Progress
 from blackjack.runs.state import RunState
 from blackjack.terminal.lines import FAINT, Line, heading
@@ -18,7 +18,7 @@ from blackjack.text import counted, duration
 from blackjack.tournament.formats import Layout
 
 _BOARDS: dict[Layout, type[Board]] = {
-    Layout.STANDINGS: StandingsBoard,
+    Layout.STANDINGS: Board,
     Layout.CROSS_TABLE: CrossTableBoard,
     Layout.BRACKET: BracketBoard,
     Layout.EDGES: BenchBoard,
@@ -29,22 +29,21 @@ def board_for(state: RunState) -> Board:
     return _BOARDS[state.settings.format.layout](state)
 
 
-async def watch(progress: Progress, folder: Path) -> None:
-    """Show the dashboard or the log on stderr, until cancelled."""
+async def watch(progress: Progress, folder: Path, anonymous: bool) -> None:
+    """Show the dashboard or the log on stderr, until cancelled.
+
+    An `anonymous` run gets only the log's progress and warnings, which name nobody.
+    """
     board = board_for(progress.state)
-    log = Log(progress, board, sys.stderr)
-    log.print_start(folder)
-    if is_screen(sys.stderr):
+    log = Log(progress, board, sys.stderr, anonymous)
+    if not anonymous:
+        log.print_start(folder)
+    if is_screen(sys.stderr) and not anonymous:
         from blackjack.reports.terminal.dashboard import show_dashboard
 
         await show_dashboard(progress, board, log, sys.stderr)
     else:
         await log.follow()
-
-
-async def watch_without_names(progress: Progress) -> None:
-    """Print only the progress and the warnings on stderr, until cancelled."""
-    await Log(progress, board_for(progress.state), sys.stderr, anonymous=True).follow()
 
 
 def final_report(progress: Progress, stream: TextIO) -> str:

@@ -16,13 +16,13 @@ _NAME_WIDTH_KEPT = 20  # drop columns before cutting a name shorter than this
 class Column:
     """A column of a table. One column in each table holds the `names`, which may be shortened.
 
-    The column with the highest `spare` is dropped first. One with 0 is never dropped.
+    A `priority` of 1 is the most important. The highest number is dropped first, and 0 never.
     """
 
     title: str
     cells: Sequence[Line]
     right: bool = True
-    spare: int = 0
+    priority: int = 0
     names: bool = False
 
     @property
@@ -31,16 +31,16 @@ class Column:
 
 
 def grid(columns: Sequence[Column], width: int) -> list[Line]:
-    """Return the line of titles and then the rows. Leave out spare columns that are empty."""
-    shown = [(c, c.width) for c in columns if not c.spare or any(cell.width for cell in c.cells)]
+    """Return the line of titles and then the rows. Leave out optional columns that are empty."""
+    shown = [(c, c.width) for c in columns if not c.priority or any(cell.width for cell in c.cells)]
     longest_name = max((need for column, need in shown if column.names), default=0)
 
     def room_for_names() -> int:
         return width + _GAP - sum(_GAP + (0 if column.names else need) for column, need in shown)
 
     while room_for_names() < min(longest_name, _NAME_WIDTH_KEPT):
-        least_needed = max(shown, key=lambda each: each[0].spare)
-        if not least_needed[0].spare:
+        least_needed = max(shown, key=lambda each: each[0].priority)
+        if not least_needed[0].priority:
             break
         shown.remove(least_needed)
 

@@ -55,11 +55,11 @@ class BenchBoard(Board):
 
     def live(self, look: Look, width: int, height: int) -> list[Line]:
         rows, note = self.first_rows(height - 3)
-        return [heading("Edges", width, note), *self._table(rows, look, width)][:height]
+        return [heading("Edges", width, note), *self.table(rows, look, width)][:height]
 
     def final(self, look: Look) -> list[Line]:
         rows = bench_results_of(self.state).standings
-        lines = self._table(self.rows, look, look.width) + self.legend(look)
+        lines = super().final(look)
         notes = [*_too_close(rows, look), *self._caveats(rows, look)]
         if notes:
             lines += [Line(), *(line for note in notes for line in note.wrap(look.width, 2))]
@@ -90,7 +90,7 @@ class BenchBoard(Board):
             + f", {percent(edge.value)} ({percent(edge.low)} to {percent(edge.high)})"
         )
 
-    def _table(self, rows: Sequence[Row], look: Look, width: int) -> list[Line]:
+    def table(self, rows: Sequence[Row], look: Look, width: int) -> list[Line]:
         """Draw the standings, under a first row that gives the best chart's edge."""
         edges = [row.skill.edge for row in rows]
         standings = [row.standing for row in rows]
@@ -106,10 +106,10 @@ class BenchBoard(Board):
             Column("#", [Line(), *(Line(str(each.rank), FAINT) for each in standings)]),
             Column("Player", [Line("best chart", FAINT), *names], names=True),
             Column(edge.title, [best, *edge.cells]),
-            Column("Against best", [Line(), *gaps], spare=DECORATION + 1),
-            Column("", _plots(ranked, self._best), right=False, spare=DECORATION),
+            Column("Against best", [Line(), *gaps], priority=DECORATION + 1),
+            Column("", _plots(ranked, self._best), right=False, priority=DECORATION),
             *(replace(column, cells=[Line(), *column.cells]) for column in figures.values()),
-            Column("", [Line(), *statuses], right=False, spare=1),
+            Column("", [Line(), *statuses], right=False, priority=1),
         ]
         return grid(columns, width)
 

@@ -1,24 +1,40 @@
-"""The base of the boards. A board is the part of the display that depends on the run's `Layout`."""
+"""A board: the part of the dashboard and of the final report that shows who is ahead.
 
-from abc import ABC, abstractmethod
+`Board` draws a table of wins and losses. Each other `Layout` of a format has a subclass.
+"""
+
 from collections.abc import Sequence
 from itertools import islice
 
 from blackjack.reports.columns import ReportColumn, Row, rows_of, shown_columns
 from blackjack.runs.state import RunState
-from blackjack.terminal.grid import Column
-from blackjack.terminal.lines import FAINT, GOOD, STRONG, WINNER, Line, ends, heading, shortened
+from blackjack.terminal.grid import Column, grid
+from blackjack.terminal.lines import (
+    ACCENT,
+    BAD,
+    CAUTION,
+    FAINT,
+    GOOD,
+    STRONG,
+    WINNER,
+    Line,
+    ends,
+    heading,
+    shortened,
+)
 from blackjack.terminal.look import Look
 from blackjack.text import counted
 from blackjack.tournament.matches import DecidedBy, Outcome, Pairing
+from blackjack.tournament.standings import Standing
 
 DECORATION = 100
-"""The `spare` of a bar or a plot: a narrow window leaves it out before any of the figures."""
+"""The `priority` of a bar or a plot: a narrow window leaves it out before any of the figures."""
 
+_BAR_WIDTH = 12
 _WINNER_NAME_WIDTH = 60
 
 
-class Board(ABC):
+class Board:
     """A drawing of who is ahead. Call `sample` before `live` or `final`."""
 
     def __init__(self, state: RunState) -> None:
@@ -29,13 +45,14 @@ class Board(ABC):
         """Read from the state what is to be drawn. If this is slow, it is called less often."""
         self.rows = rows_of(self.state)
 
-    @abstractmethod
     def live(self, look: Look, width: int, height: int) -> list[Line]:
         """Draw the board for the dashboard, in at most `height` lines. This must be quick."""
+        rows, note = self.first_rows(height - 2)
+        return [heading("Standings", width, note), *self.table(rows, look, width)][:height]
 
-    @abstractmethod
     def final(self, look: Look) -> list[Line]:
         """Draw the whole result for the final report."""
+        return self.table(self.rows, look, look.width) + self._legend(look)
 
     def after_faults(self, look: Look) -> list[Line]:
         """Draw the part of the final report that must stay on screen after a long fault list."""
@@ -78,10 +95,27 @@ class Board(ABC):
         label = "Winner: " if len(winners) == 1 else "Joint winners: "
         return Line(label, STRONG) + Line(", ").join(names)
 
+    def table(self, rows: Sequence[Row], look: Look, width: int) -> list[Line]:
+        """Draw these rows of the standings."""
+        standings = [row.standing for row in rows]
+        scale = min(1, _BAR_WIDTH / max([1, *(each.wins for each in standings)]))
+        bars = [_wins_bar(each, scale) for each in standings]
+        bars_priority = 1 if any(each.disqualified for each in standings) else DECORATION
+        forgiven = [f"{row.forgiven_faults:,}" if row.forgiven_faults else "" for row in rows]
+        names = [Line(look.text(each.name), _name_style(each)) for each in standings]
+        columns = [
+            Column("#", [Line(str(each.rank), FAINT) for each in standings]),
+            Column("Player", names, names=True),
+            *self.figure_columns(rows, look).values(),
+            Column("", bars, right=False, priority=bars_priority),
+            Column("Forgiven", [Line(count, CAUTION) for count in forgiven], priority=2),
+        ]
+        return grid(columns, width)
+
     def figure_columns(self, rows: Sequence[Row], look: Look) -> dict[str, Column]:
         """Return the columns that all reports share, by key."""
         return {
-            column.key: Column(column.title, _cells(column, rows, look), spare=column.priority)
+            column.key: Column(column.title, _cells(column, rows, look), priority=column.priority)
             for column in shown_columns(self.format)
         }
 
@@ -90,11 +124,23 @@ class Board(ABC):
         rows = self.rows[: max(0, count)]
         return rows, f"first {len(rows)} of {len(self.rows):,}" if count < len(self.rows) else ""
 
-    def legend(self, look: Look) -> list[Line]:
+    def _legend(self, look: Look) -> list[Line]:
         if not any(row.skill.edge for row in self.rows):
             return []
         edge = "Edge: a flat bet's return with the luck taken out."
         return Line(f"{edge} {look.plus_minus} is a 95% interval.", FAINT).wrap(look.width)
+
+
+def _name_style(row: Standing) -> str:
+    if row.disqualified:
+        return BAD
+    return WINNER if row.rank == 1 and row.wins else FAINT if row.filler else ""
+
+
+def _wins_bar(row: Standing, scale: float) -> Line:
+    if row.disqualified:
+        return Line("disqualified", BAD)
+    return Line("■" * round(row.wins * scale), ACCENT)
 
 
 def _result(pairing: Pairing, outcome: Outcome, look: Look, width: int) -> Line:

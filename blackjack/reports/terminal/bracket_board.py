@@ -1,9 +1,9 @@
-"""The board of a knockout: the bracket, drawn with lines."""
+"""The board of an elimination: the bracket, drawn with lines."""
 
 from math import ceil
 
 from blackjack.reports.bracket_layout import BracketPlace, bracket_columns, section, stage_name
-from blackjack.reports.terminal.standings_board import StandingsBoard
+from blackjack.reports.terminal.board import Board
 from blackjack.terminal.lines import (
     ACCENT,
     BAD,
@@ -24,7 +24,7 @@ _MOST_STAGES = 5  # in one section, so that a section is not much taller than a 
 _LINES_BELOW = 9  # what follows a final bracket: the winner, the seed, the files and a prompt
 
 
-class BracketBoard(StandingsBoard):
+class BracketBoard(Board):
     def sample(self) -> None:
         super().sample()
         self._columns = bracket_columns(self.state.schedule.verdicts())

@@ -210,8 +210,8 @@ def _columns(history: History, look: Look) -> list[Column]:
     numbers = Column("Match", [Line(str(verdict.id)) for verdict in verdicts])
     by_edge = history.state.settings.decide_by == "edge"  # the deciding figure is left out last
     figures = [
-        Column("Chips", [_chips(name, record) for record in records], spare=3 if by_edge else 1),
-        Column("Edge", [_edges(name, record) for record in records], spare=2),
+        Column("Chips", [_chips(name, record) for record in records], priority=3 if by_edge else 1),
+        Column("Edge", [_edges(name, record) for record in records], priority=2),
     ]
     if not history.state.settings.format.has_matches:
         hands = [Line(f"{record.hands:,}" if record else "") for record in records]
