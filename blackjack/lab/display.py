@@ -15,7 +15,7 @@ from anyio.abc import TaskGroup
 
 from blackjack.terminal.cards import card_faces, card_row, hand_value
 from blackjack.terminal.lines import FAINT, STRONG, Line, heading, shortened, side_by_side
-from blackjack.terminal.look import Look, is_screen
+from blackjack.terminal.look import Look, in_foreground, is_screen
 from blackjack.terminal.screen import Keyboard, Screen, picture_of, suspend
 
 WON, LOST, NOTED = "bold green1", "bold light_salmon1", "bold gold1"
@@ -135,7 +135,7 @@ class Display:
             self._write(Look.of(self.stream).render(lines), self.stream)
 
     def _read_keys_and_draw(self) -> None:
-        if not self._screen.in_foreground:
+        if not in_foreground(self.stream):
             self._give_back()
             return
         keyboard = self._keyboard

@@ -96,7 +96,7 @@ class StrategyGame(LabGame):
         self._file = file
         self._program = entrant.program
         if warnings:
-            self._to_stderr(visible(warnings, keep="\n") + "\n")
+            plan.write(visible(warnings, keep="\n") + "\n", sys.stderr)
         for cpu in host.allowed_cpus()[:1]:
             host.pin_to(cpu)
 
@@ -107,7 +107,7 @@ class StrategyGame(LabGame):
             self._program, Timeouts(), listeners=Listeners(on_stderr=printed.add)
         )
         student.on_name = session.rename
-        progress = StatusLine(self._progress_bar, sys.stderr, self._to_stderr)
+        progress = StatusLine(self._progress_bar)
 
         async def show() -> None:
             await display.run()
@@ -137,12 +137,9 @@ class StrategyGame(LabGame):
         """Print the results, or raise InputError if the strategy did not even start."""
         last_lines, fault = self._printed.last(_LINES_IN_SUMMARY), self.session.fault
         if fault and fault.kind is FaultKind.NO_START:
-            self._to_stderr("".join(f"{line}\n" for line in last_lines))
+            self._plan.write("".join(f"{line}\n" for line in last_lines), sys.stderr)
             raise InputError(f"{quoted(self._file, 200)} {fault.message}")
         super().print_results()
-
-    def _to_stderr(self, text: str) -> None:
-        self._plan.write(text, sys.stderr)
 
     def _progress_bar(self, width: int) -> Line:
         table, hands = self.session.table, self.session.game.rounds

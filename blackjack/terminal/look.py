@@ -73,6 +73,14 @@ def is_screen(stream: TextIO) -> bool:
     return stream.isatty() and os.environ.get("TERM", "").lower() not in ("", "dumb", "unknown")
 
 
+def in_foreground(stream: TextIO) -> bool:
+    """Return False for a background job, which must leave the screen to the shell."""
+    try:
+        return os.tcgetpgrp(stream.fileno()) == os.getpgrp()
+    except OSError:
+        return True  # not our controlling terminal, so it has no job control over us
+
+
 @cache
 def _colour_system() -> str | None:
     from rich.console import Console

@@ -26,25 +26,17 @@ class Screen:
 
     def __init__(self, stream: TextIO) -> None:
         self._stream = stream
-        self.is_taken = False
-
-    @property
-    def in_foreground(self) -> bool:
-        """False for a background job, which must leave the screen to the shell."""
-        try:
-            return os.tcgetpgrp(self._stream.fileno()) == os.getpgrp()
-        except OSError:
-            return True  # not our controlling terminal, so it has no job control over us
+        self._is_taken = False
 
     def show(self, picture: str) -> None:
-        if not self.is_taken:
-            self.is_taken = True
+        if not self._is_taken:
+            self._is_taken = True
             picture = f"{Control.alt_screen(True)}{Control.show_cursor(False)}{picture}"
         write_or_drop(self._stream, picture)
 
     def give_back(self) -> None:
-        if self.is_taken:
-            self.is_taken = False
+        if self._is_taken:
+            self._is_taken = False
             write_or_drop(self._stream, f"{Control.show_cursor(True)}{Control.alt_screen(False)}")
 
 

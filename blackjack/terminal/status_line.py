@@ -2,9 +2,8 @@
 
 import sys
 from collections.abc import Awaitable, Callable
-from functools import partial
 from time import monotonic
-from typing import TextIO, TypeVar
+from typing import TypeVar
 
 import anyio
 
@@ -19,43 +18,35 @@ T = TypeVar("T")
 
 
 class StatusLine:
-    """A line that `draw` makes for a given width. It is shown only on a terminal."""
+    """A line on stderr that `draw` makes for a given width. It is shown only on a terminal."""
 
-    def __init__(
-        self, draw: Callable[[int], Line], stream: TextIO, write: Callable[[str], None]
-    ) -> None:
+    def __init__(self, draw: Callable[[int], Line]) -> None:
         self._draw = draw
-        self._stream = stream
-        self._write = write
         self._is_shown = False
 
     async def run(self) -> None:
         """Keep redrawing the line until cancelled, and then erase it."""
         try:
-            while is_screen(self._stream):
-                look = Look.of(self._stream)
+            while is_screen(sys.stderr):
+                look = Look.of(sys.stderr)
                 width = look.width - 1
-                self._write(_WIPE_LINE + look.paint(self._draw(width).cut(width)))
+                write_or_drop(sys.stderr, _WIPE_LINE + look.paint(self._draw(width).cut(width)))
                 self._is_shown = True
                 await anyio.sleep(_INTERVAL)
         finally:
             self.print_above("")
 
     def print_above(self, lines: str) -> None:
-        self._write(_WIPE_LINE * self._is_shown + lines)
+        write_or_drop(sys.stderr, _WIPE_LINE * self._is_shown + lines)
         self._is_shown = False
 
 
 class Waiting(StatusLine):
-    """A status line on stderr that says what the command is doing, and for how long."""
+    """A status line that says what the command is doing, and for how long."""
 
     def __init__(self, doing: str) -> None:
         began = monotonic()
-        super().__init__(
-            lambda _: Line(f"[{duration(monotonic() - began)}] {doing}", FAINT),
-            sys.stderr,
-            partial(write_or_drop, sys.stderr),
-        )
+        super().__init__(lambda _: Line(f"[{duration(monotonic() - began)}] {doing}", FAINT))
 
     async def during(self, work: Callable[[], Awaitable[T]]) -> T:
         async with task_group() as tasks:

@@ -29,7 +29,7 @@ from blackjack.terminal.lines import (
     heading,
     side_by_side,
 )
-from blackjack.terminal.look import Look
+from blackjack.terminal.look import Look, in_foreground
 from blackjack.terminal.screen import Screen, picture_of, suspend
 from blackjack.text import counted, duration
 
@@ -52,7 +52,7 @@ async def show_dashboard(progress: Progress, board: Board, log: Log, stream: Tex
     with anyio.open_signal_receiver(*handled) as signals:
         try:
             while True:
-                if screen.in_foreground:
+                if in_foreground(stream):
                     if not sampling.wait:
                         with sampling.spending():
                             board.sample()

@@ -1,6 +1,7 @@
 """The lobby's display: how to join, and who has joined. It is a panel on a terminal, or a log."""
 
 import sys
+from collections.abc import Iterator
 from typing import TextIO
 
 import anyio
@@ -17,7 +18,7 @@ from blackjack.terminal.lines import (
     shortened,
     width_of,
 )
-from blackjack.terminal.look import Look, is_screen, write_or_drop
+from blackjack.terminal.look import Look, in_foreground, is_screen, write_or_drop
 from blackjack.text import counted, duration
 
 _INTERVAL = 0.2
@@ -33,25 +34,23 @@ async def show_lobby(lobby: Lobby, anonymous: bool = False) -> None:
     It does not use the alternate screen, because the tokens would vanish with that screen.
     """
     stream = sys.stderr
-    in_place = is_screen(stream) and not anonymous
-    view = _Panel(lobby, stream) if in_place else _Log(lobby, stream, anonymous)
     look = Look.of(stream)
-    lines = invitation(lobby, look)
+    lines = _invitation(lobby, look)
     if is_screen(stream):  # a terminal would break long lines in the middle of a word or a token
         lines = [part for line in lines for part in line.wrap(look.width, 2)]
     write_or_drop(stream, look.render(lines))
     try:
-        while True:
-            view.update()
-            await anyio.sleep(_INTERVAL)
+        if is_screen(stream) and not anonymous:
+            await _show_panel(lobby, stream)
+        else:
+            await _show_log(lobby, stream, anonymous)
     finally:
-        view.end()
         if lobby.full.is_set():
             look = Look.of(stream)
             write_or_drop(stream, look.render([_closing_line(lobby, look, anonymous)]))
 
 
-def invitation(lobby: Lobby, look: Look) -> list[Line]:
+def _invitation(lobby: Lobby, look: Look) -> list[Line]:
     address = lobby.address
     shown = address._replace(host="THIS-MACHINE") if address.host in _EVERY_ADDRESS else address
     tls = " --tls" if lobby.is_encrypted else ""
@@ -77,7 +76,7 @@ def invitation(lobby: Lobby, look: Look) -> list[Line]:
     return lines
 
 
-def panel(lobby: Lobby, look: Look) -> list[Line]:
+def _panel(lobby: Lobby, look: Look) -> list[Line]:
     """Draw who has joined. If the window is too small for all, absent entrants come first."""
     arrived, width = set(lobby.arrived), look.width - 1
     wrong = f", {counted(lobby.wrong_tokens, 'wrong token')}" if lobby.wrong_tokens else ""
@@ -98,55 +97,48 @@ def panel(lobby: Lobby, look: Look) -> list[Line]:
     return [top, bar(len(arrived) / len(lobby.names), width), *(row.cut(width) for row in rows)]
 
 
-class _Panel:
-    def __init__(self, lobby: Lobby, stream: TextIO) -> None:
-        from blackjack.terminal.screen import Screen
-
-        self._lobby = lobby
-        self._stream = stream
-        self._screen = Screen(stream)
-        self._drawn = ""
-
-    def update(self) -> None:
-        """Redraw the panel. The cursor stays at its top, so that a resize leaves no old lines."""
-        look = Look.of(self._stream)
-        lines = panel(self._lobby, look)
-        picture = look.render(lines)
-        if picture != self._drawn and self._screen.in_foreground:
-            write_or_drop(self._stream, _WIPE_BELOW + picture + _UP * len(lines))
-            self._drawn = picture
-
-    def end(self) -> None:
-        if self._drawn:
-            write_or_drop(self._stream, _WIPE_BELOW)
+async def _show_panel(lobby: Lobby, stream: TextIO) -> None:
+    """Keep redrawing the panel. The cursor stays at its top, so a resize leaves no old lines."""
+    drawn = ""
+    try:
+        while True:
+            look = Look.of(stream)
+            lines = _panel(lobby, look)
+            picture = look.render(lines)
+            if picture != drawn and in_foreground(stream):
+                write_or_drop(stream, _WIPE_BELOW + picture + _UP * len(lines))
+                drawn = picture
+            await anyio.sleep(_INTERVAL)
+    finally:
+        if drawn:
+            write_or_drop(stream, _WIPE_BELOW)
 
 
-class _Log:
-    def __init__(self, lobby: Lobby, stream: TextIO, anonymous: bool) -> None:
-        self._anonymous = anonymous
-        self._lobby = lobby
-        self._stream = stream
-        self._present: set[str] = set()
-        self._wrong_tokens = 0
+async def _show_log(lobby: Lobby, stream: TextIO, anonymous: bool) -> None:
+    """Print a line for each entrant that joins or leaves, and some for wrong tokens."""
+    look = Look.of(stream)
+    present: set[str] = set()
+    wrong_tokens = 0
 
-    def update(self) -> None:
-        lobby, look, present = self._lobby, Look.of(self._stream), self._present
-        arrived = lobby.arrived
-        lines = []
-        for name in [
-            *sorted(present.difference(arrived)),
-            *(n for n in arrived if n not in present),
-        ]:
+    def news() -> Iterator[Line]:
+        nonlocal wrong_tokens
+        left = sorted(present.difference(lobby.arrived))
+        joined = [name for name in lobby.arrived if name not in present]
+        for name in left + joined:
             verb = "left" if name in present else "joined"
-            present ^= {name}
-            who = "An entrant" if self._anonymous else look.text(name)
-            lines.append(Line(f"{who} {verb} ({len(present):,} of {len(lobby.names):,})"))
-        if lobby.wrong_tokens > 2 * self._wrong_tokens:  # so that a flood cannot fill the log
-            self._wrong_tokens = lobby.wrong_tokens
-            lines.append(Line(f"Refused {counted(lobby.wrong_tokens, 'wrong token')} so far"))
-        write_or_drop(self._stream, look.render(lines))
+            present.symmetric_difference_update({name})
+            who = "An entrant" if anonymous else look.text(name)
+            yield Line(f"{who} {verb} ({len(present):,} of {len(lobby.names):,})")
+        if lobby.wrong_tokens > 2 * wrong_tokens:  # so that a flood cannot fill the log
+            wrong_tokens = lobby.wrong_tokens
+            yield Line(f"Refused {counted(wrong_tokens, 'wrong token')} so far")
 
-    end = update
+    try:
+        while True:
+            write_or_drop(stream, look.render(news()))
+            await anyio.sleep(_INTERVAL)
+    finally:
+        write_or_drop(stream, look.render(news()))
 
 
 def _closing_line(lobby: Lobby, look: Look, anonymous: bool) -> Line:
