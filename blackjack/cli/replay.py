@@ -62,7 +62,7 @@ def replay(
             command = ["bj-tourney", "replay", str(folder)]
             command += ["--match"] if any(map(str.isdigit, ids)) else []
             look = Look.of(sys.stdout)
-            emit(look.render(list(history_lines(found, shlex.join(command), look))))
+            emit(look.render(history_lines(found, shlex.join(command), look)))
     finally:
         for note in notes:  # last, so that they are still on the screen after a long match
             say(note)

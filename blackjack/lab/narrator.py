@@ -35,14 +35,14 @@ class Narrator:
         self._in_shoe = 0
         self._last_to_move: Place | None = None
 
-    async def before_bet(self) -> None:
+    async def show_end_of_round(self) -> None:
         """Show the end of the last round, if it has not been shown yet."""
         if self._rounds_ended < self._table.rounds_settled:
             self._rounds_ended = self._table.rounds_settled
             for scene in self._round_end():
                 await self.display.step(scene)
 
-    async def before_move(self, place: Place) -> None:
+    async def show_turn(self, place: Place) -> None:
         await self.display.step(self.turn_of(place))
 
     def turn_of(self, place: Place) -> Scene:
@@ -183,9 +183,9 @@ class PacedSeat(NarratedSeat):
         await self._seat.close()
 
     async def _show_and_bet(self) -> Reply:
-        await self._narrator.before_bet()
+        await self._narrator.show_end_of_round()
         return self._seat.bet()
 
     async def _show_and_move(self) -> Reply:
-        await self._narrator.before_move(self.place)
+        await self._narrator.show_turn(self.place)
         return self._seat.move()

@@ -53,7 +53,7 @@ class PersonSeat(NarratedSeat):
     async def _ask_move(self) -> int:
         legal = self.table.game.legal_moves(self.place.total)
         if legal == (STAND,):
-            await self._narrator.before_move(self.place)
+            await self._narrator.show_turn(self.place)
             return STAND
         scene = self._narrator.turn_of(self.place)
         question = Line(f"Your move, on {self.place.total}?", STRONG)

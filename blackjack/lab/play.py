@@ -82,7 +82,7 @@ class PersonGame(LabGame):
             opponents = [PacedSeat(seat, narrator) for seat in self.session.opponents]
             person = PersonSeat(narrator, chances=self._chances, advice=self._advice)
             await self.session.play([*opponents, person])
-            await narrator.before_bet()
+            await narrator.show_end_of_round()
             tasks.cancel_scope.cancel()
 
 
@@ -130,7 +130,7 @@ class StrategyGame(LabGame):
             finally:  # also when a key or a signal stops the game
                 session.corrections = student.corrections
             if not display.is_over and not session.fault:
-                await narrator.before_bet()
+                await narrator.show_end_of_round()
             tasks.cancel_scope.cancel()
 
     def print_results(self) -> None:

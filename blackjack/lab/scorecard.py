@@ -44,7 +44,7 @@ def score(session: Session) -> tuple[LabResults, Curve]:
     table, names, fault = session.table, session.names, session.fault
     scored = ScoredGame(table)
     skills, decisions = scored.skills(), scored.decisions()
-    records = {
+    records = {  # ranked last if it faulted or played no hand, and otherwise by edge
         seat: (bool(fault and seat == STUDENT), not skill.hands, -round(skill.mean_edge or 0, 7))
         for seat, skill in enumerate(skills)
     }

@@ -4,13 +4,14 @@ from blackjack.odds import estimates
 from blackjack.odds.values import best_edge
 from blackjack.reports.columns import EDGE, Figure
 from blackjack.reports.report import Player, Report
-from blackjack.text import counted
+from blackjack.text import counted, listed
 from blackjack.tournament.matches import Offence
 
 _WINNERS_NAMED = 3
 
 
 def percent(share: float, digits: int = 2) -> str:
+    """Format a share in percent, with a true minus sign."""
     return estimates.percent(share, digits).replace("-", "−")
 
 
@@ -43,7 +44,7 @@ def headline(report: Report) -> str:
     if len(winners) > _WINNERS_NAMED:
         return f"{len(winners):,} players share first place"
     if len(winners) > 1:
-        return f"{', '.join(winners[:-1])} and {winners[-1]} share first place"
+        return f"{listed(winners, 'and')} share first place"
     return f"{winners[0]} wins" if winners else "Nobody won"
 
 

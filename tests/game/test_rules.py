@@ -63,7 +63,7 @@ def accepted(game, ranks):
 
 def offered_to_a_person(table):
     display = MagicMock(ask=AsyncMock(return_value="s"))
-    narrator = MagicMock(before_move=AsyncMock(), display=display)
+    narrator = MagicMock(show_turn=AsyncMock(), display=display)
     with pytest.MonkeyPatch.context() as patch:
         patch.setattr("blackjack.lab.person.replace", MagicMock())
         seat = PersonSeat(narrator, chances=False, advice=False)

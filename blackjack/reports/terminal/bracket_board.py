@@ -1,5 +1,6 @@
 """The board of an elimination: the bracket, drawn with lines."""
 
+from itertools import pairwise
 from math import ceil
 
 from blackjack.reports.bracket_layout import BracketPlace, bracket_columns, section, stage_name
@@ -28,11 +29,10 @@ class BracketBoard(Board):
     def sample(self) -> None:
         super().sample()
         self._columns = bracket_columns(self.state.schedule.verdicts())
-        self._open = [
+        self._open = [  # for each stage, the indices of its matches that are not decided
             [k // 2 for k in range(0, len(column), 2) if following[k // 2].pending]
-            for column, following in zip(self._columns, self._columns[1:], strict=False)
+            for column, following in pairwise(self._columns)
         ]
-        self._names = [place.name or "" for place in self._columns[0]]
         self._longest: int | None = None
 
     def live(self, look: Look, width: int, height: int) -> list[Line]:
@@ -71,7 +71,8 @@ class BracketBoard(Board):
 
     def _longest_name(self, look: Look) -> int:
         if self._longest is None:
-            self._longest = min(max(width_of(look.text(n)) for n in self._names), _NAME_WIDTH_MOST)
+            widths = (width_of(look.text(place.name or "")) for place in self._columns[0])
+            self._longest = min(max(widths), _NAME_WIDTH_MOST)
         return self._longest
 
     def _stages_across(self, look: Look, width: int) -> int:
@@ -99,7 +100,7 @@ class BracketBoard(Board):
 
         rows = [Line()] * ((2 << stages) - 1 if spaced else 1 << stages)
         titles = Line()
-        at = list(range(0, len(rows), 2 if spaced else 1))
+        at = list(range(0, len(rows), 2 if spaced else 1))  # the row of each place in a stage
         for depth, places in enumerate(columns):
             cells = [Line(" " * step)] * len(rows)
             pairs = list(zip(at[::2], at[1::2], strict=True))
@@ -115,9 +116,9 @@ class BracketBoard(Board):
                     cells[row] = _entry(place, look, step - 2, with_scores) + Line(joint, FAINT)
             rows = [row + cell for row, cell in zip(rows, cells, strict=True)]
             title = stage_name(len(self._columns[first + depth]))
-            titles += Line(title if len(title) < step else title.split("-")[0] + "s", FAINT).fit(
-                step
-            )
+            if len(title) >= step:
+                title = title.split("-")[0] + "s"  # as "Semis"
+            titles += Line(title, FAINT).fit(step)
             at = onward
         rows[at[0]] += _last_entry(last, look, width - stages * step)
         titles += Line(stage_name(len(self._columns[first + stages])), FAINT)
