@@ -9,21 +9,19 @@ from functools import partial
 from pathlib import Path
 from typing import TypeVar
 
-import anyio
 import typer
 
 from blackjack.cli import outputs
-from blackjack.cli.app import emit, say, until_stopped
+from blackjack.cli.app import emit, run_until_stopped, say
 from blackjack.cli.options import ExecutionOptions, LobbyOptions, NewRunOptions, OutputOptions
 from blackjack.config.settings import Settings
 from blackjack.errors import HostError, InputError
 from blackjack.execution.executor import Execution
-from blackjack.process.event_loop import run_as_parent
 from blackjack.remote.hosting import Hosting
 from blackjack.reports.files import STDOUT
 from blackjack.reports.report import Report
 from blackjack.reports.terminal.lobby_view import show_lobby
-from blackjack.reports.watch import final_report, stored_report, watch, watch_without_names
+from blackjack.reports.watch import final_report, stored_report, watch
 from blackjack.runs.play import Frontend, play_run, what_is_kept
 from blackjack.runs.results import Document, as_json, failed_gates
 from blackjack.runs.run import Run, new_run
@@ -45,18 +43,14 @@ class CommandFrontend(Frontend):
         say(text)
 
     async def watch(self, run: Run) -> None:
-        if self._anonymous:
-            await watch_without_names(run.progress)
-        else:
-            await watch(run.progress, run.folder)
+        await watch(run.progress, run.folder, self._anonymous)
 
     def wait_for(self, work: Callable[[], Awaitable[T]], run: Run, as_parent: bool = False) -> T:
         advice = (
             f"{what_is_kept(run)} To continue: bj-tourney resume {shlex.quote(str(run.folder))}"
         )
-        stoppable = partial(until_stopped, work)
         try:
-            return run_as_parent(stoppable) if as_parent else anyio.run(stoppable)
+            return run_until_stopped(work, as_parent=as_parent)
         except HostError as error:
             error.add_note(advice)
             raise
@@ -139,7 +133,7 @@ def dry_run(
 
     execution = Execution(**asdict(options))
     with with_a_few_built(settings, say) as built:
-        found = anyio.run(until_stopped, partial(forecast, built, execution, reuse))
+        found = run_until_stopped(partial(forecast, built, execution, reuse))
     found.warnings.extend(warnings)
     for warning in found.warnings:
         say(f"Warning: {warning}")
