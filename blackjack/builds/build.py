@@ -24,7 +24,7 @@ from blackjack.builds.program_locks import ProgramWatch
 from blackjack.config import commands
 from blackjack.config.settings import Entrant
 from blackjack.config.strategies import ADAPTERS, BINARY
-from blackjack.config.text_file import start_of, without_mark
+from blackjack.config.text_file import start_of, without_bom
 from blackjack.errors import HostError
 from blackjack.game.callbacks import SIGNATURES
 from blackjack.process import host, orphans
@@ -277,7 +277,7 @@ def _link_or_convert(source: Path, place: Path) -> None:
     """Link `place` to `source`, or write a UTF-8 copy if a compiler could not read the source."""
     # Never copy through a link, which may lead to a file that a confined build must not see.
     start = b"" if source.is_symlink() else start_of(source)
-    if len(start) < MIB and (plain := without_mark(start)) != start:
+    if len(start) < MIB and (plain := without_bom(start)) != start:
         place.write_bytes(plain)
     else:
         place.symlink_to(source)

@@ -91,7 +91,7 @@ class EntrantReader:
     limits: Limits
     mistakes: Mistakes
 
-    def read(self, players: Sequence[Any], homes: Mapping[str, str]) -> tuple[Entrant, ...]:
+    def read(self, players: Sequence[Any], table_of: Mapping[str, str]) -> tuple[Entrant, ...]:
         """Return the entrants, and record their mistakes. One with a mistake may be left out."""
         add = self.mistakes.add
         names = UniqueNames(map(_given_name, players))
@@ -101,7 +101,7 @@ class EntrantReader:
         for number, player in enumerate(players, start=1):
             given = _given_name(player)
             place = f"[[player]] {number}" + (f" ({quoted(given)})" if given else "")
-            values = self.mistakes.check_table(place, player, PLAYER_KEYS, homes)
+            values = self.mistakes.check_table(place, player, PLAYER_KEYS, table_of)
             if given and (first := first_with_name.setdefault(given, number)) != number:
                 add(f"{place}, name", f"entrant {first} has it already. Names must differ")
             if token := values.get("token"):

@@ -44,16 +44,16 @@ class Mistakes:
         place: str,
         table: object,
         checks: Mapping[str, Check],
-        homes: Mapping[str, str] | None = None,
+        table_of: Mapping[str, str] | None = None,
     ) -> dict[str, Any]:
-        """Return the values that pass their checks. `homes` maps each key to its proper table."""
+        """Return the values that pass their checks. `table_of` says where each key belongs."""
         if not isinstance(table, dict):
             self.add(place, f"must be a table of keys, but is {describe(table)}")
             return {}
         values = {}
         for key, value in table.items():
             if key not in checks:
-                self.add(place, unknown_key(key, checks, homes or {}))
+                self.add(place, unknown_key(key, checks, table_of or {}))
                 continue
             try:
                 values[key] = checks[key](value)
@@ -92,11 +92,11 @@ def argument(name: str, value: object, check: Check) -> Any:
         raise InputError(f"{name} {mistake}") from None
 
 
-def unknown_key(key: str, known: Collection[str], homes: Mapping[str, str]) -> str:
+def unknown_key(key: str, known: Collection[str], table_of: Mapping[str, str]) -> str:
     if key.lower() in known:
         return f"{quoted(key)} is given in two spellings. Write {key.lower()} throughout."
-    if key in homes:
-        return f"unknown key {quoted(key)}. It belongs under {homes[key]}."
+    if key in table_of:
+        return f"unknown key {quoted(key)}. It belongs under {table_of[key]}."
     hint = did_you_mean(key, known) or f" The keys here are {', '.join(known)}."
     return f"unknown key {quoted(key)}.{hint}"
 

@@ -26,21 +26,21 @@ def assign_access(
     local = [entrant for entrant in entrants if not entrant.remote]
     private = _private_paths(base, source or base)
     owned = _own_paths(local, private)
-    homes = {path for own in owned for path in own if os.path.isdir(path)}
+    folders = {path for own in owned for path in own if os.path.isdir(path)}
     assigned = []
     for entrant, own in zip(local, owned, strict=True):
-        if _builds_in_place(entrant) and not (own and homes.issuperset(own)):
+        if _builds_in_place(entrant) and not (own and folders.issuperset(own)):
             mistakes.add(
                 f"[[player]] {quoted(entrant.name)}, build",
                 "under confine a build needs a folder of its own to write in, without this file or "
                 "another entrant in it. Move its files into a new folder, and set dir to that",
             )
-        allowed = (path for path in own if path in homes or not _is_anothers(path, homes, private))
+        allowed = (p for p in own if p in folders or not _is_forbidden(p, folders, private))
         assigned.append(entrant.with_access(Access(tuple(allowed))))
     for path in local[0].program.limits.read if local else ():
         if path in private:
             mistakes.add("[limits], read", f"{quoted(path, 200)} is private. Name only parts of it")
-    confined = iter(_hide(assigned, [*private, *_exposed(assigned, homes, private)]))
+    confined = iter(_hide(assigned, [*private, *_exposed(assigned, folders, private)]))
     return tuple(entrant if entrant.remote else next(confined) for entrant in entrants)
 
 
@@ -132,20 +132,21 @@ def _own(entrant: Entrant, files: list[str], claims: dict[str, set[object]]) -> 
     return own
 
 
-def _is_anothers(file: str, homes: set[str], private: list[str]) -> bool:
-    return file in private or any(str(folder) in homes for folder in PurePath(file).parents)
+def _is_forbidden(file: str, folders: set[str], private: list[str]) -> bool:
+    """Say whether a file is private, or is inside the folder of another entrant."""
+    return file in private or any(str(folder) in folders for folder in PurePath(file).parents)
 
 
-def _exposed(entrants: Sequence[Entrant], homes: set[str], private: list[str]) -> list[str]:
+def _exposed(entrants: Sequence[Entrant], folders: set[str], private: list[str]) -> list[str]:
     """List the entrants' folders that are inside a tree that all may read, such as /opt."""
     trees = {tree for entrant in entrants for tree in installed.trees_for(entrant.program)}
 
-    def is_exposed(home: str) -> bool:
-        above = (home, *map(str, PurePath(home).parents))
+    def is_exposed(own: str) -> bool:
+        above = (own, *map(str, PurePath(own).parents))
         nearest = next((folder for folder in above if folder in trees or folder in private), None)
         return nearest is not None and nearest not in private
 
-    return sorted(filter(is_exposed, homes))
+    return sorted(filter(is_exposed, folders))
 
 
 def _hide(entrants: Sequence[Entrant], paths: list[str]) -> tuple[Entrant, ...]:

@@ -64,8 +64,8 @@ TABLES: dict[str, dict[str, Check]] = {
     },
 }
 _TOP_LEVEL = (*TABLES, "grading", "player")
-_HOMES = {key: f"[{table}]" for table, checks in TABLES.items() for key in checks}
-_HOMES |= dict.fromkeys(PLAYER_KEYS, "[[player]]")
+_TABLE_OF = {key: f"[{table}]" for table, checks in TABLES.items() for key in checks}
+_TABLE_OF |= dict.fromkeys(PLAYER_KEYS, "[[player]]")
 
 
 def settings_for(
@@ -167,9 +167,9 @@ def settings_from(
     mistakes = Mistakes(file)
     for key in document:
         if key not in _TOP_LEVEL:
-            mistakes.add("top level", fields.unknown_key(key, _TOP_LEVEL, _HOMES))
+            mistakes.add("top level", fields.unknown_key(key, _TOP_LEVEL, _TABLE_OF))
     tables = {
-        name: mistakes.check_table(f"[{name}]", document.get(name, {}), checks, _HOMES)
+        name: mistakes.check_table(f"[{name}]", document.get(name, {}), checks, _TABLE_OF)
         for name, checks in TABLES.items()
     }
     if seed is not None:
@@ -182,7 +182,7 @@ def settings_from(
     if game.rules != "lab" and any(isinstance(p, dict) and "strategy" in p for p in players):
         mistakes.add("[game], rules", 'a strategy needs lab rules. Write rules = "lab" in [game]')
     reader = EntrantReader(format_named(kind), file, folder, game.decks, limits, mistakes)
-    entrants = reader.read(players, _HOMES)
+    entrants = reader.read(players, _TABLE_OF)
     if limits.confine:
         entrants = assign_access(entrants, folder, file, mistakes)
     if also:

@@ -11,7 +11,7 @@ from typing import TypeAlias
 
 from blackjack.config.commands import HOUSE_PLAYER, PACKAGE_PARENT, engine_behind
 from blackjack.config.settings import Entrant
-from blackjack.config.text_file import start_of, without_mark
+from blackjack.config.text_file import start_of, without_bom
 from blackjack.process.executable import interpreter_from_path
 from blackjack.process.program import Program
 from blackjack.process.sandbox.installed import is_within
@@ -93,7 +93,7 @@ def _names_in(file: str) -> set[str]:
     if not text.startswith(b"#!") and not file.lower().endswith(CODE_SUFFIXES):
         return set()
     if not file.endswith(".class"):
-        text = b"\n".join(_LOADING_LINE.findall(without_mark(text)))
+        text = b"\n".join(_LOADING_LINE.findall(without_bom(text)))
     return {os.fsdecode(name) for name in _NAME.findall(text)}
 
 

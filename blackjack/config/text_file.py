@@ -90,7 +90,7 @@ def start_of(source: Path) -> bytes:
     return b""
 
 
-def without_mark(data: bytes) -> bytes:
+def without_bom(data: bytes) -> bytes:
     """Remove the byte-order mark from source code, and convert UTF-16 to UTF-8, for a compiler."""
     if data.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
         return data.decode(detect_encoding(data), "replace").encode()

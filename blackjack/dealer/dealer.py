@@ -6,7 +6,7 @@ from time import monotonic
 
 import anyio
 
-from blackjack.dealer.seat import LATER, Desk, Seat
+from blackjack.dealer.seat import LATER, DealerCallbacks, Seat
 from blackjack.faults import Fault
 from blackjack.game.table import BET, MOVE, SETTLED, Table
 from blackjack.process.event_loop import task_group
@@ -41,11 +41,11 @@ class _Dealer:
         self._error: Exception | None = None
 
     async def run(self) -> list[Fault | None]:
-        desk = Desk(self._advance, self._fail)
+        dealer = DealerCallbacks(self._advance, self._fail)
         async with task_group() as tasks:
             try:
                 for seat, place in zip(self._seats, self._table.places, strict=True):
-                    await seat.sit(self._table, place, desk)
+                    await seat.sit(self._table, place, dealer)
                     tasks.start_soon(self._close_when_released, place.seat)
                 _in_play.add(self)
                 self._advance(None)

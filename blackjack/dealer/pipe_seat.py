@@ -6,11 +6,11 @@ from typing import NamedTuple
 
 from msgspec.structs import replace
 
-from blackjack.dealer.seat import LATER, Desk, Reply, Seat
+from blackjack.dealer.seat import LATER, DealerCallbacks, Reply, Seat
 from blackjack.dealer.timeouts import Timeouts
 from blackjack.faults import Fault, FaultKind
 from blackjack.game import protocol
-from blackjack.game.protocol import move_prompt, parse_bet, parse_move, result_lines
+from blackjack.game.protocol import MAX_LINE, move_prompt, parse_bet, parse_move, result_lines
 from blackjack.game.rules import HIT, STAND
 from blackjack.game.table import Place, Table
 from blackjack.process.child import Child
@@ -53,10 +53,10 @@ class PipeSeat(Seat):
         self._listeners = listeners
         self._linger = linger
         self._not_started = ""
-        self._bet_is_due = True
+        self._expects_bet = True
 
-    async def sit(self, table: Table, place: Place, desk: Desk) -> None:
-        await super().sit(table, place, desk)
+    async def sit(self, table: Table, place: Place, dealer: DealerCallbacks) -> None:
+        await super().sit(table, place, dealer)
         arguments = protocol.arguments_at(table)
         try:
             child = await Child.start(self._program, arguments, self._listeners.on_stderr)
@@ -64,19 +64,19 @@ class PipeSeat(Seat):
             self._not_started = str(reason)
             return
         allowance, on_overload = self._timeouts.allowance(table.game), self._listeners.on_overload
-        self.link = Link(child, allowance, protocol.MAX_LINE, self._on_line, on_overload, desk.fail)
+        self.link = Link(child, allowance, MAX_LINE, self._on_line, on_overload, dealer.fail)
         if self._listeners.on_line:
             self.link.trace(self._listeners.on_line)
 
     def bet(self) -> Reply:
         if self._not_started:
             return None
-        self._bet_is_due = True
+        self._expects_bet = True
         line = self.link.ask()
         return LATER if line is None else _USUAL_BETS.get(line) or parse_bet(line)
 
     def move(self) -> Reply:
-        self._bet_is_due = False
+        self._expects_bet = False
         line = self.link.ask(move_prompt(self.table, self.place))
         if line is None:
             return LATER
@@ -99,7 +99,7 @@ class PipeSeat(Seat):
         if not self.spent.starts:
             self.spent = self.link.clock.spent()
         if dropped_in is None:
-            self.outstayed = not await self.link.hang_up(self._linger)
+            self.had_to_be_killed = not await self.link.hang_up(self._linger)
             return None
         transcript, child = self.link.transcript(), self.link.child
         child.drain_stderr()
@@ -128,15 +128,15 @@ class PipeSeat(Seat):
 
     def _on_line(self, line: bytes | None) -> None:
         if line is None:
-            self.desk.answer(None)
-        elif self._bet_is_due:
-            self.desk.answer(parse_bet(line))
+            self.dealer.answer(None)
+        elif self._expects_bet:
+            self.dealer.answer(parse_bet(line))
         else:
-            self.desk.answer(parse_move(line, self.table.game))
+            self.dealer.answer(parse_move(line, self.table.game))
 
     def _expected_answer(self) -> str:
         moves = protocol.expected_move(self.table.game, self.place.total)
-        return "a bet" if self._bet_is_due else moves
+        return "a bet" if self._expects_bet else moves
 
     async def _explain(self, when: str) -> Diagnosis:
         if self.place.foul:
@@ -145,6 +145,6 @@ class PipeSeat(Seat):
             return await diagnose(self.link, when, self._expected_answer())
         line = self.link.exchanged[-1]
         wrote = quoted(line) if line.strip() else "an empty line"
-        hint = protocol.hint_for_malformed(line, self._bet_is_due, self.table.game)
+        hint = protocol.hint_for_malformed(line, self._expects_bet, self.table.game)
         event = f"wrote {wrote} {when}, when {self._expected_answer()} was expected"
         return Diagnosis(FaultKind.MALFORMED, event, (hint,), quoted(line))

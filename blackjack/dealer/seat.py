@@ -20,10 +20,10 @@ class Later(Enum):
 LATER: Final = Later.LATER
 
 Reply: TypeAlias = int | Later | None
-"""A bet, a `Move`, None if the seat has failed, or LATER if it will call `Desk.answer`."""
+"""A bet, a `Move`, None if the seat has failed, or LATER if it will call `dealer.answer`."""
 
 
-class Desk(NamedTuple):
+class DealerCallbacks(NamedTuple):
     """The dealer's callbacks, for a seat that has replied LATER."""
 
     answer: Callable[[int | None], None]
@@ -39,18 +39,18 @@ class Seat(ABC):
 
     table: Table
     place: Place
-    desk: Desk
+    dealer: DealerCallbacks
     spent = TimeUsed()
     """The time that the player used. A timed seat sets it before `leave` returns."""
     corrections = Corrections()
     """The number of answers that were replaced by legal ones. Only a strategy gets this help."""
-    outstayed = False
+    had_to_be_killed = False
     """True if the player did not exit by itself in time after its game."""
     retry_reason = RetryReason.NONE
     """Reasons to think that the host, and not the player, caused the fault."""
 
-    async def sit(self, table: Table, place: Place, desk: Desk) -> None:
-        self.table, self.place, self.desk = table, place, desk
+    async def sit(self, table: Table, place: Place, dealer: DealerCallbacks) -> None:
+        self.table, self.place, self.dealer = table, place, dealer
 
     @abstractmethod
     def bet(self) -> Reply: ...

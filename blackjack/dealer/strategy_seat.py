@@ -6,7 +6,7 @@ from collections.abc import Callable
 import anyio
 
 from blackjack.dealer.pipe_seat import PipeSeat
-from blackjack.dealer.seat import LATER, Desk, Reply
+from blackjack.dealer.seat import LATER, DealerCallbacks, Reply
 from blackjack.faults import Fault, FaultKind
 from blackjack.game.callbacks import (
     BET_INIT,
@@ -33,20 +33,20 @@ class StrategySeat(PipeSeat):
 
     _question = b""
 
-    async def sit(self, table: Table, place: Place, desk: Desk) -> None:
-        await super().sit(table, place, desk)
+    async def sit(self, table: Table, place: Place, dealer: DealerCallbacks) -> None:
+        await super().sit(table, place, dealer)
         self._briefing = Briefing(table, place)
 
     def bet(self) -> Reply:
         if self._not_started:
             return None
-        self._bet_is_due = True
+        self._expects_bet = True
         return self._ask(self._briefing.ask_bet())
 
     def move(self) -> Reply:
         if not self._briefing.has_choice():
             return STAND
-        self._bet_is_due = False
+        self._expects_bet = False
         return self._ask(self._briefing.ask_move())
 
     def settle(self) -> None:
@@ -63,11 +63,11 @@ class StrategySeat(PipeSeat):
         return LATER if line is None else self._read(line)
 
     def _on_line(self, line: bytes | None) -> None:
-        self.desk.answer(None if line is None else self._read(line))
+        self.dealer.answer(None if line is None else self._read(line))
 
     def _read(self, line: bytes) -> int | None:
         """Read a bet or move, corrected as by the course's dealer. Return None if not a number."""
-        return self._read_bet(line) if self._bet_is_due else self._read_move(line)
+        return self._read_bet(line) if self._expects_bet else self._read_move(line)
 
     def _read_bet(self, line: bytes) -> int | None:
         number, _, name = line.partition(b" ")
@@ -89,7 +89,7 @@ class StrategySeat(PipeSeat):
         link = self.link
         if not link.trouble or link.trouble is NoAnswer.LONG_LINE:
             line = link.unread[: link.max_line] if link.trouble else link.exchanged[-1]
-            asked = BET_INIT if self._bet_is_due else HIT_OR_STAND
+            asked = BET_INIT if self._expects_bet else HIT_OR_STAND
             message = (
                 f"sent the dealer {quoted(line)} {when}, instead of the result of {asked}. "
                 "Look for a write outside an array, or to a file that it did not open"
@@ -100,7 +100,7 @@ class StrategySeat(PipeSeat):
             kind, _, message = finding.partition(" ")
             if kind in list(FaultKind):
                 return Diagnosis(FaultKind(kind), message.replace("{when}", when, 1), (), message)
-        return await diagnose(link, f"{where} {when}", "a bet" if self._bet_is_due else "a move")
+        return await diagnose(link, f"{where} {when}", "a bet" if self._expects_bet else "a move")
 
     async def _adapter_report(self) -> tuple[str, str]:
         """Return the callback in which the strategy stopped, and any fault that its adapter found.

@@ -37,7 +37,7 @@ from blackjack.process.retry import RetryReason, run_with_retries
 from blackjack.tournament.matches import DecidedBy, Outcome, lost_by_fault
 from blackjack.tournament.seeds import coin, derive_seed
 
-_PATIENCE = 3  # after this many kills in a row, we stop waiting for a restarted player to exit
+_MOST_KILLS = 3  # after this many kills in a row, we stop waiting for a restarted player to exit
 _CURVE_POINTS = 41
 _HANDS_AT_ONCE = 4000  # enough for numpy to be quick, in a megabyte or two
 _EDGE_DIGITS = 7  # as edges are reported; a smaller lead is a rounding error
@@ -73,22 +73,23 @@ class Match:
         job, table = self._job, self._table
         recorder, kills = Recorder(job, table), 0
         while True:
-            self._linger = LINGER if kills < _PATIENCE else 0
+            self._linger = LINGER if kills < _MOST_KILLS else 0
             seats = [self._seat_for(entrant) for entrant in job.entrants]
             faults = await deal(table, seats)
             recorder.add_seats(seats)
             if not restart_if_broke(job, table):
                 break
             recorder.restarts += 1
-            kills = kills + 1 if seats[0].outstayed else 0
-        sure = [
+            kills = kills + 1 if seats[0].had_to_be_killed else 0
+        own_faults = [
             None if RetryReason.HOST_OUT_OF_PROCESSES in seat.retry_reason else fault
             for seat, fault in zip(seats, faults, strict=True)
         ]
-        doubt = reduce(or_, (seat.retry_reason for seat in seats))
-        if any(sure):
-            faults, doubt = sure, doubt & ~RetryReason.HOST_OUT_OF_PROCESSES
-        return recorder.finish(faults), doubt
+        retry_reason = reduce(or_, (seat.retry_reason for seat in seats))
+        if any(own_faults):
+            faults = own_faults
+            retry_reason &= ~RetryReason.HOST_OUT_OF_PROCESSES
+        return recorder.finish(faults), retry_reason
 
     def _seat_for(self, entrant: Entrant | None) -> Seat:
         if entrant is None:

@@ -65,7 +65,8 @@ class Worker:
             except (HostError, OSError, MemoryError) as error:
                 self._wire.send(Failed(job.pairing.id, str(error) or "out of memory"))
             except Exception:
-                self._wire.send(Failed(job.pairing.id, f"a bug of ours\n{traceback.format_exc()}"))
+                reason = "this is a bug in bj-tourney, and no player is to blame"
+                self._wire.send(Failed(job.pairing.id, f"{reason}\n{traceback.format_exc()}"))
             finally:
                 self._in_play.remove(match)
 

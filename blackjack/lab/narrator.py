@@ -2,7 +2,7 @@
 
 from collections.abc import Awaitable, Callable, Iterator
 
-from blackjack.dealer.seat import LATER, Desk, Reply, Seat
+from blackjack.dealer.seat import LATER, DealerCallbacks, Reply, Seat
 from blackjack.faults import Fault
 from blackjack.game.cards import is_natural, total
 from blackjack.game.rules import DOUBLE, HIT, STAND, SURRENDER
@@ -150,7 +150,7 @@ class NarratedSeat(Seat):
     def _later(self, ask: Callable[[], Awaitable[Reply]]) -> Reply:
         async def answer() -> None:
             if (reply := await ask()) is not LATER:
-                self.desk.answer(reply)
+                self.dealer.answer(reply)
 
         self._display.tasks.start_soon(answer)
         return LATER
@@ -163,9 +163,9 @@ class PacedSeat(NarratedSeat):
         super().__init__(narrator)
         self._seat = seat
 
-    async def sit(self, table: Table, place: Place, desk: Desk) -> None:
-        await super().sit(table, place, desk)
-        await self._seat.sit(table, place, desk)
+    async def sit(self, table: Table, place: Place, dealer: DealerCallbacks) -> None:
+        await super().sit(table, place, dealer)
+        await self._seat.sit(table, place, dealer)
 
     def bet(self) -> Reply:
         return self._seat.bet() if self._display.is_over else self._later(self._show_and_bet)

@@ -182,10 +182,8 @@ class Peer(asyncio.Protocol):
         assert self._clock is not None
         allowance = self._clock.allowance
         if limit is Limit.GAME:
-            action, detail = (
-                "ran out of time",
-                f": it used up its {allowance.game:g} s for the game",
-            )
+            action = "ran out of time"
+            detail = f": it used up its {allowance.game:g} s for the game"
         else:
             seconds = allowance.start if limit is Limit.START else allowance.move
             action, detail = "timed out", f"{self._what_was_expected()} within {seconds:g} s"

@@ -94,7 +94,8 @@ async def _explain_timeout(link: Link, when: str, expected: str) -> tuple[str, .
     if link.unsent:
         return (f"stopped reading its input, and the pipe was full {when}",)
     if link.exceeded is Limit.GAME:
-        event = f"ran out of time {when}: it used up its {link.clock.allowance.game:g} s a game"
+        seconds = link.clock.allowance.game
+        event = f"ran out of time {when}: it used up its {seconds:g} s for the game"
         doing = "computing" if was_computing(link) else "sleeping"
         return (f"{event}, mostly {doing}" if procfs.AVAILABLE else event,)
     late = describe_timeout(link, when, expected)

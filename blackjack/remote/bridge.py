@@ -16,7 +16,7 @@ from anyio.abc import ByteStream
 from msgspec.structs import asdict, replace
 
 from blackjack.dealer.pipe_seat import Listeners, PipeSeat
-from blackjack.dealer.seat import LATER, Desk, Reply, Seat
+from blackjack.dealer.seat import LATER, DealerCallbacks, Reply, Seat
 from blackjack.errors import HostError, InputError
 from blackjack.faults import TRANSCRIPT_TITLE
 from blackjack.game.cards import CARD_BY_TEXT
@@ -121,7 +121,7 @@ class Bridge:
         self._table = table = _Mirror(opening)
         program = replace(self._program, limits=Limits(**asdict(opening.limits)))
         seat = self._make_seat(program, opening.timeouts)
-        await seat.sit(table, table.own, Desk(self._take_answer, self._fail))
+        await seat.sit(table, table.own, DealerCallbacks(self._take_answer, self._fail))
         self._seat = seat
 
     async def _end(self, table: "_Mirror", closing: Closing, won: bool) -> None:

@@ -135,12 +135,12 @@ class Lobby:
         self.is_encrypted = hosting.tls_cert is not None
         self.wait = self.seconds_left = hosting.wait or DEFAULT_WAIT
         # In hex, a token never begins with a dash, which would look like an option.
-        self.made_up = {name: secrets.token_hex(16) for name in tokens if tokens[name] is None}
+        self.generated_tokens = {name: secrets.token_hex(16) for name in tokens if not tokens[name]}
         self._peers: dict[str, Peer] = {}
         self.wrong_tokens = 0
         self.full = anyio.Event()
         self._digests = {
-            name: _digest(token or self.made_up[name]) for name, token in tokens.items()
+            name: _digest(token or self.generated_tokens[name]) for name, token in tokens.items()
         }
         self._forgive = forgive
 

@@ -147,7 +147,7 @@ class _MixedMatch(RemoteMatch):
         """
         self._channel.rewind()
         last_rounds = self.last_rounds
-        record, doubt = await super()._play_once()
+        record, retry_reason = await super()._play_once()
         if self._channel.is_in_step:
             self._seen = record
         elif any(record.outcome.faults):
@@ -157,7 +157,7 @@ class _MixedMatch(RemoteMatch):
                 f"{quoted(self._local_name)} was killed or could not fork, and did not fail when "
                 "it was tried again. The host may be short of memory or processes"
             )
-        return self._seen, doubt
+        return self._seen, retry_reason
 
 
 class _RepeatingChannel:

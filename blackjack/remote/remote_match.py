@@ -46,12 +46,12 @@ class RemoteSeat(Seat):
     def bet(self) -> Reply:
         request = BetRequest(self.table.round, self.place.chips, self.unsent)
         self.unsent = None
-        return LATER if self._channel.ask(request, self.desk.answer) else None
+        return LATER if self._channel.ask(request, self.dealer.answer) else None
 
     def move(self) -> Reply:
         place = self.place
         request = MoveRequest(card_names(place.cards), place.total, CARD_TEXT[self.table.dealer[0]])
-        return LATER if self._channel.ask(request, self.desk.answer) else None
+        return LATER if self._channel.ask(request, self.dealer.answer) else None
 
     def settle(self) -> None:
         table, place = self.table, self.place

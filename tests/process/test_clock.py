@@ -196,7 +196,7 @@ async def test_many_quick_answers_can_spend_the_games_time(tmp_path, method, doi
     timeouts = Timeouts(move=1, game=0.5)
     _, (fault,), _ = await play(tmp_path, player, timeouts=timeouts, rounds=5000, chips=9000)
     assert fault.kind == "timeout" and fault.round > 10
-    assert "used up its 0.5 s a game" in fault.message
+    assert "used up its 0.5 s for the game" in fault.message
     assert sys.platform != "linux" or doing in fault.message
 
 
@@ -208,7 +208,7 @@ def test_answers_that_come_before_the_dealers_write_returns_are_charged_too(tmp_
     settings = "[game]\nrounds = 100_000\nchips = 100_000\n[timeouts]\ngame = 0.4"
     write_field(tmp_path, {"steady": wrapper + player}, settings)
     (fault,) = faults_in(results_of(tmp_path, "elimination", "players.toml"))["steady"]
-    assert "used up its 0.4 s a game, mostly computing" in fault["message"]
+    assert "used up its 0.4 s for the game, mostly computing" in fault["message"]
 
 
 async def test_a_player_that_stops_itself_is_caught(tmp_path):

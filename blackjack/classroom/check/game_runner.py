@@ -111,14 +111,14 @@ class _ObservingSeat(PipeSeat):
     def bet(self) -> Reply:
         if self._not_started:
             return None
-        self._bet_is_due = True
+        self._expects_bet = True
         return self._ask_after(self._take_results())
 
     def move(self) -> Reply:
         self.observed.first_bet_accepted = True
         if self._script_is_over():
             return None
-        self._bet_is_due = False
+        self._expects_bet = False
         return self._ask_after(move_prompt(self.table, self.place))
 
     def settle(self) -> None:
@@ -167,7 +167,7 @@ class _ObservingSeat(PipeSeat):
                 await self._send(lines)
                 self._ask()
             except Exception as error:
-                self.desk.fail(error)
+                self.dealer.fail(error)
 
         if self._must_signal or len(self._pieces(lines)) > 1:
             self._sending = asyncio.create_task(send_and_ask())
@@ -237,7 +237,7 @@ class _ObservingSeat(PipeSeat):
 
     async def _investigate_fault(self) -> Fault:
         observed, link = self.observed, self.link
-        observed.hand = None if self._bet_is_due else self._round(b"")
+        observed.hand = None if self._expects_bet else self._round(b"")
         if link.trouble is NoAnswer.TIME_UP:
             observed.computing = was_computing(link)
             observed.out_of_game_time = link.exceeded is Limit.GAME
@@ -270,7 +270,7 @@ class _ObservingSeat(PipeSeat):
         extra_time = min(answer_limit(link), _EXTRA_TIME)
         answered_late = await self._within(extra_time, lambda: bool(link.unread))
         was_reading = procfs.is_reading_a_pipe(link.child.pid)
-        link.tell(_SPARE_DEAL if self._bet_is_due else _SPARE_RESULT)
+        link.tell(_SPARE_DEAL if self._expects_bet else _SPARE_RESULT)
         await self._soon(self._is_idle)
         was_reading = was_reading or self._waiting_bytes() == 0
         await self._soon(lambda: bool(link.unread) and self._is_idle())

@@ -16,7 +16,7 @@ from functools import partial
 from pathlib import Path
 from typing import IO, Any, NamedTuple, cast
 
-from blackjack.config.text_file import without_mark
+from blackjack.config.text_file import without_bom
 from blackjack.process.program import MIB
 
 try:
@@ -76,7 +76,7 @@ class Member(NamedTuple):
         """Return the start of a file's text, or "" if it is damaged: copying it reports that."""
         if self.kind is Kind.FILE:
             with suppress(*DAMAGE), self.open() as file:
-                return without_mark(file.read(SAMPLE_SIZE)).decode(errors="replace")
+                return without_bom(file.read(SAMPLE_SIZE)).decode(errors="replace")
         return ""
 
 

@@ -24,7 +24,7 @@ from blackjack.classroom.intake.source_code import (
     read_sample,
     without_comments,
 )
-from blackjack.config.text_file import without_mark
+from blackjack.config.text_file import without_bom
 from blackjack.errors import HostError, InputError
 from blackjack.process.program import MIB
 from blackjack.text import first_few, quoted
@@ -130,10 +130,10 @@ class Unpacker:
             if _BUILT.fullmatch(path.name) or _BINARY.match(start := next(chunks, b"")):
                 self._built.append(member.path)
                 return
-            is_script = without_mark(start[:16]).startswith(b"#!") or path.suffix == ".sh"
+            is_script = without_bom(start[:16]).startswith(b"#!") or path.suffix == ".sh"
             needs_lf = is_script or MAKEFILE.fullmatch(path.name)
             if len(start) < MIB and (needs_lf or is_code(path.name)):
-                fixed = without_mark(start)
+                fixed = without_bom(start)
                 fixed = _as_utf8(fixed) if path.suffix in (".java", ".py") else fixed
                 fixed = fixed.replace(b"\r\n", b"\n") if needs_lf else fixed
                 if fixed != start:

@@ -68,10 +68,10 @@ def invitation(lobby: Lobby, look: Look) -> list[Line]:
         )
     elif not lobby.is_encrypted:
         lines.append(Line("Tokens and cards travel unencrypted. See --tls-cert.", CAUTION))
-    if lobby.made_up:
+    if lobby.generated_tokens:
         lines.append(Line("Tokens, which are shown only here. Give each to its entrant alone:"))
-        width = min(max(width_of(look.text(name)) for name in lobby.made_up), _NAME_WIDTH)
-        for name, token in lobby.made_up.items():
+        width = min(max(width_of(look.text(name)) for name in lobby.generated_tokens), _NAME_WIDTH)
+        for name, token in lobby.generated_tokens.items():
             named = Line(f"  {look.text(name)}")
             lines.append(named.fit(max(named.width, width + 2)) + "  " + Line(token, STRONG))
     return lines
