@@ -1,13 +1,13 @@
 """Accepts connections, and keeps those that are not admitted from blocking a real player."""
 
 import asyncio
-import asyncio.sslproto
 import errno
 import socket
 import ssl
+from asyncio.sslproto import SSLProtocol
 from collections import Counter
 from collections.abc import AsyncIterator, Awaitable, Callable
-from contextlib import asynccontextmanager
+from contextlib import ExitStack, asynccontextmanager
 from typing import TypeAlias
 
 import anyio
@@ -22,8 +22,7 @@ from blackjack.process.event_loop import task_group
 MAX_PENDING = 256
 """The most connections that may wait to be admitted. A new one then replaces an old one."""
 
-_TLS_SECONDS = 10.0
-_TLS_BUFFER = 16 * 1024  # asyncio's own size, 256 KiB for each connection, has no public setting
+_TLS_SECONDS = 10
 _PAUSE_AFTER_ERROR = 0.02
 
 Greeter: TypeAlias = Callable[[Peer], Awaitable[bool]]
@@ -36,8 +35,6 @@ async def open_server(
 ) -> AsyncIterator["Server"]:
     """Accept connections on `listening`. On leaving, close it and every connection."""
     host.make_room_for_children()  # which raises the limit on open files
-    if tls:
-        asyncio.sslproto.SSLProtocol.max_size = _TLS_BUFFER
     async with task_group() as tasks:
         server = Server(tasks, greet, tls)
         tasks.start_soon(server.accept_from, listening)
@@ -109,13 +106,34 @@ class Server:
     async def _connect(self, peer: Peer, connection: socket.socket) -> bool:
         """Hand `connection` to the event loop. Return False if its TLS handshake fails."""
         tune(connection)
-        seconds = _TLS_SECONDS if self._tls else None
         try:
-            await asyncio.get_running_loop().connect_accepted_socket(
-                lambda: peer, connection, ssl=self._tls, ssl_handshake_timeout=seconds
-            )
+            if self._tls:
+                await _accept_tls(peer, connection, self._tls)
+            else:
+                await asyncio.get_running_loop().connect_accepted_socket(lambda: peer, connection)
         except OSError as error:
             # The traceback is part of a cycle that would keep the TLS buffers until a collection.
             error.__traceback__ = None
             return False
         return True
+
+
+class _SmallBufferTLS(SSLProtocol):
+    """asyncio's TLS layer, without its 256 KiB for each connection, which no option can lower."""
+
+    max_size = 16 * 1024
+
+
+async def _accept_tls(peer: Peer, connection: socket.socket, context: ssl.SSLContext) -> None:
+    """Do what `connect_accepted_socket` does when it is given `ssl`, but with a small buffer."""
+    loop = asyncio.get_running_loop()
+    handshake = loop.create_future()
+    layer = _SmallBufferTLS(
+        loop, peer, context, handshake, server_side=True, ssl_handshake_timeout=_TLS_SECONDS
+    )
+    with ExitStack() as undo:
+        undo.callback(handshake.cancel)  # or asyncio would report an error that nobody awaits
+        transport, _ = await loop.connect_accepted_socket(lambda: layer, connection)
+        undo.callback(transport.abort)
+        await handshake
+        undo.pop_all()

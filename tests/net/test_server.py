@@ -5,6 +5,9 @@ import gc
 import socket
 import ssl
 import tracemalloc
+from asyncio.sslproto import SSLProtocol
+
+import pytest
 
 from blackjack.net import client as client_side
 from blackjack.net import server, sockets
@@ -121,6 +124,26 @@ async def test_unfinished_handshakes_take_little_memory(tmp_path):
             tracemalloc.stop()
         for client in (*silent, last):
             client.close()
+
+
+async def test_hosting_with_tls_leaves_asyncios_own_buffers_alone(tmp_path, monkeypatch):
+    monkeypatch.setattr(SSLProtocol, "max_size", 100_000)
+    async with hosted_with_tls(tmp_path, "ab") as host:
+        client, _ = await over_tls(host, tmp_path)
+        assert SSLProtocol.max_size == 100_000
+        client.close()
+
+
+@pytest.mark.parametrize(("limit", "value"), [("_TLS_SECONDS", 0.1), ("MAX_PENDING", 1)])
+async def test_a_stalled_handshake_is_closed_when_late_or_replaced(
+    tmp_path, monkeypatch, limit, value
+):
+    monkeypatch.setattr(server, "_TLS_SECONDS", 1000)
+    monkeypatch.setattr(server, limit, value)
+    async with hosted_with_tls(tmp_path, "ab") as host:
+        first, second = await Client.connect(host.port), await Client.connect(host.port)
+        assert await until_closed(first) == []
+        second.close()
 
 
 async def test_a_broken_tls_record_affects_only_its_sender(tmp_path):
