@@ -136,24 +136,30 @@ def parse_number(value: object) -> object:
     return value
 
 
+def parse_whole(value: object) -> object:
+    """Like `parse_number`, but give an int for `1000.0` or `"1e3"`, unless digits may be lost."""
+    found = parse_number(value)
+    if type(found) is not float or not found.is_integer():
+        return found
+    from decimal import Decimal  # here, since it would slow every start-up
+
+    is_exact = abs(found) < 2**53 or (isinstance(value, str) and Decimal(value) == found)
+    return int(found) if is_exact else found
+
+
 def parse_count(typed: str) -> object:
-    """Parse a number on a command line, where `1,000,000` and `1e6` are integers too."""
-    found = parse_number(typed.replace(",", "") if _WITH_COMMAS.fullmatch(typed) else typed)
-    if isinstance(found, float) and found.is_integer() and "e" in typed.lower():
-        return int(found)
-    return found
+    """Call `parse_whole` for a command line, where `1,000,000` is allowed too."""
+    return parse_whole(typed.replace(",", "") if _WITH_COMMAS.fullmatch(typed) else typed)
 
 
 def whole(least: int, most: int, what: str = "a whole number") -> Check:
     def check(value: object) -> int:
-        found = parse_number(value)
+        found = parse_whole(value)
         if isinstance(found, _MaybeThousands):
             raise Mistake(
                 f"is {found:.3f}, where the point may separate thousands. "
                 f"Write {found * 1000:.0f} or {found:.0f}"
             )
-        if isinstance(found, float) and found.is_integer() and abs(found) < 2**53:
-            found = int(found)
         if type(found) is not int or not least <= found <= most:
             top = f"{most:,}" if most < 2**63 else f"2^{most.bit_length()}-1"
             raise must_be(f"{what} from {least} to {top}", value)

@@ -33,3 +33,9 @@ def test_a_long_seed_is_exact_or_refused():
     assert fields.seed(str(2**200 + 1)) == 2**200 + 1
     with pytest.raises(fields.Mistake):
         fields.seed("1e30")
+
+
+@pytest.mark.parametrize("value", ["1.234567890123457e18", "9007199254740993.0", "1.000"])
+def test_a_command_line_never_rounds_a_count(value):
+    with pytest.raises(fields.Mistake):
+        COUNT(fields.parse_count(value))
