@@ -15,7 +15,7 @@ from typing import TextIO
 import anyio
 
 from benchmarks.harness import report, workshop, write_players
-from blackjack.config.players_file import load_settings
+from blackjack.config.players_file import settings_for
 from blackjack.execution.table_view import SeatView, TableView
 from blackjack.game.cards import parse_cards
 from blackjack.reports.terminal.dashboard import show_dashboard
@@ -31,7 +31,7 @@ ENTRANTS, TABLES = 300, 16
 
 
 def nearly_finished(players: Path) -> Progress:
-    progress = Progress(RunState(load_settings(players, "round-robin", seed=1)))
+    progress = Progress(RunState(settings_for(players, "round-robin", seed=1)))
     schedule = progress.state.schedule
     while len(progress.in_play) < TABLES and (pairing := schedule.take_ready()):
         if schedule.undecided > ENTRANTS:

@@ -12,7 +12,7 @@ from concurrent.futures import ProcessPoolExecutor
 from multiprocessing import get_context
 
 from benchmarks import harness
-from blackjack.config.players_file import load_settings
+from blackjack.config.players_file import settings_for
 from blackjack.dealer.dealer import deal
 from blackjack.dealer.pipe_seat import PipeSeat
 from blackjack.execution.jobs import Job
@@ -61,7 +61,7 @@ def _as_a_worker(jobs: list[Job]) -> tuple[float, float]:
 
 def run() -> bool:
     with harness.workshop() as folder, harness.one_core():
-        state = RunState(load_settings(harness.write_players(folder, 2), "round-robin"))
+        state = RunState(settings_for(harness.write_players(folder, 2), "round-robin"))
         jobs = [state.job_for(pair(n, "scoring", n, 1, ["p0", "p1"])) for n in range(MATCHES)]
         with ProcessPoolExecutor(1, get_context("spawn")) as elsewhere:
             tries = list(elsewhere.map(_as_a_worker, [jobs] * harness.TRIES))

@@ -4,6 +4,7 @@ from enum import StrEnum
 
 from msgspec import Struct
 
+TRANSCRIPT_LINES = 12
 TRANSCRIPT_TITLE = "Last lines (> from the player, < to it)"
 
 

@@ -24,12 +24,12 @@ from blackjack.builds.program_locks import ProgramWatch
 from blackjack.config import commands
 from blackjack.config.settings import Entrant
 from blackjack.config.strategies import ADAPTERS, BINARY
-from blackjack.config.text_file import start_of, without_bom
+from blackjack.config.text_file import without_bom
 from blackjack.errors import HostError
 from blackjack.game.callbacks import SIGNATURES
 from blackjack.process import host, orphans
 from blackjack.process.event_loop import Stop, stop_signals, task_group
-from blackjack.process.executable import check_present
+from blackjack.process.executable import check_present, read_start
 from blackjack.process.program import MIB, CannotStart, Failure, Program
 from blackjack.process.retry import RetryReason, run_with_retries
 from blackjack.text import counted, duration, quoted
@@ -276,7 +276,7 @@ def _missing_callbacks(build_lines: Sequence[str]) -> str:
 def _link_or_convert(source: Path, place: Path) -> None:
     """Link `place` to `source`, or write a UTF-8 copy if a compiler could not read the source."""
     # Never copy through a link, which may lead to a file that a confined build must not see.
-    start = b"" if source.is_symlink() else start_of(source)
+    start = b"" if source.is_symlink() else read_start(source, MIB) or b""
     if len(start) < MIB and (plain := without_bom(start)) != start:
         place.write_bytes(plain)
     else:

@@ -246,5 +246,5 @@ def _tool_of(language: _Language, program: Program) -> str:
 
 
 def _script_in(path: Path) -> str:
-    text = (read_start(str(path), _SCRIPT_START) or b"").decode(errors="replace")
+    text = (read_start(path, _SCRIPT_START) or b"").decode(errors="replace")
     return text if text.startswith("#!") or path.suffix == ".sh" else ""

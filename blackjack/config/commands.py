@@ -14,7 +14,7 @@ from pathlib import Path, PurePath
 
 from msgspec.structs import replace
 
-from blackjack.config.text_file import start_of, without_bom
+from blackjack.config.text_file import read_source
 from blackjack.process.executable import find_executable
 from blackjack.process.program import CannotStart, Failure, Program
 from blackjack.text import quoted
@@ -130,7 +130,7 @@ def is_lab_strategy(path: Path) -> bool:
     """Say whether a file that is named as a player is a lab strategy, and not a program."""
     if path.suffix not in (".c", ".py"):
         return False
-    source = without_bom(start_of(path)).decode(errors="replace")
+    source = read_source(path).decode(errors="replace")
     return bool(source) and not source.startswith("#!") and looks_like_strategy(path, source)
 
 

@@ -75,6 +75,7 @@ def settings_for(
     seed: int | str | None = None,
     rounds: int | None = None,
     usual_seed: int | None = None,
+    also: AlsoRead | None = None,
 ) -> Settings:
     """Return the settings for one players.toml, or for a list of commands. Raises InputError."""
     listed = [players] if isinstance(players, str | os.PathLike) else players
@@ -83,21 +84,8 @@ def settings_for(
     document = read_players_file(file)[1] if file else _document_of(words)
     folder = file.parent if file else Path()
     return settings_from(
-        document, kind, file, folder, seed=seed, rounds=rounds, usual_seed=usual_seed
+        document, kind, file, folder, seed=seed, rounds=rounds, usual_seed=usual_seed, also=also
     )
-
-
-def load_settings(
-    path: Path,
-    kind: str,
-    *,
-    seed: int | str | None = None,
-    rounds: int | None = None,
-    also: AlsoRead | None = None,
-) -> Settings:
-    """Return the settings in a players.toml. Raises InputError."""
-    _, document = read_players_file(path)
-    return settings_from(document, kind, path, path.parent, seed=seed, rounds=rounds, also=also)
 
 
 def is_players_file(word: str) -> bool:

@@ -11,7 +11,7 @@ from typing import TypeAlias
 
 from blackjack.config.commands import HOUSE_PLAYER, PACKAGE_PARENT, engine_behind
 from blackjack.config.settings import Entrant
-from blackjack.config.text_file import start_of, without_bom
+from blackjack.config.text_file import read_source
 from blackjack.process.executable import interpreter_from_path
 from blackjack.process.program import Program
 from blackjack.process.sandbox.installed import is_within
@@ -89,11 +89,11 @@ def _loaded_by(file: str, folder: str) -> Iterator[str]:
 
 def _names_in(file: str) -> set[str]:
     """Return the words on a script's lines that load other code, or all words of a Java class."""
-    text = start_of(Path(file))
+    text = read_source(file)
     if not text.startswith(b"#!") and not file.lower().endswith(CODE_SUFFIXES):
         return set()
     if not file.endswith(".class"):
-        text = b"\n".join(_LOADING_LINE.findall(without_bom(text)))
+        text = b"\n".join(_LOADING_LINE.findall(text))
     return {os.fsdecode(name) for name in _NAME.findall(text)}
 
 

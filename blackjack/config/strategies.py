@@ -7,7 +7,7 @@ from pathlib import Path
 
 from blackjack.config.commands import NOT_BUILT, PACKAGE_PARENT, require_utf8
 from blackjack.config.settings import Build, Entrant
-from blackjack.config.text_file import start_of, without_bom
+from blackjack.config.text_file import read_source
 from blackjack.process.executable import c_compiler
 from blackjack.process.program import CannotStart, Program
 from blackjack.text import quoted
@@ -64,6 +64,6 @@ def _find(file: str, folder: Path) -> Path:
 
 def _builtins_not_called(source: Path) -> list[str]:
     """List the builtins whose names may be variables here, since clang refuses `int round;`."""
-    text = without_bom(start_of(source)).decode("latin-1")
+    text = read_source(source).decode("latin-1")
     called = set(re.findall(r"\b(\w+)\s*\(", text))
     return [name for name in _EVERYDAY_BUILTINS if name in text and name not in called]

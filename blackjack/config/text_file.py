@@ -9,7 +9,6 @@ import os
 import re
 import tomllib
 from collections.abc import Iterator
-from contextlib import suppress
 from itertools import chain
 from json import detect_encoding
 from pathlib import Path
@@ -17,6 +16,7 @@ from typing import Any
 
 from blackjack.config.fields import parse_decimal
 from blackjack.errors import InputError
+from blackjack.process.executable import read_start
 from blackjack.process.program import MIB
 from blackjack.text import visible
 
@@ -81,13 +81,9 @@ def decoded_pieces(pieces: Iterator[bytes]) -> Iterator[str]:
     yield from codecs.iterdecode(chain([start], pieces), detect_encoding(start))
 
 
-def start_of(source: Path) -> bytes:
-    """Return the first MiB of a file, or nothing if it is unreadable or is not a regular file."""
-    with suppress(OSError):
-        if source.is_file():  # a pipe would block
-            with source.open("rb") as file:
-                return file.read(MIB)
-    return b""
+def read_source(path: str | Path) -> bytes:
+    """Return the first MiB of a source file, ready for a compiler, or nothing if unreadable."""
+    return without_bom(read_start(path, MIB) or b"")
 
 
 def without_bom(data: bytes) -> bytes:

@@ -41,6 +41,7 @@ _TLS_SETTINGS = (
 
 
 def check_address(address: str) -> None:
+    """Raise InputError unless this could be the address of a Dask scheduler."""
     with suppress(ValueError, NotImplementedError, ImportError):
         host, port = get_address_host_port(address)
         if host and 0 < port < 1 << 16 and parse_address(address)[0] != "inproc":
@@ -201,10 +202,11 @@ class Cluster:
         """Play a match on this worker. Return None if the worker or our pool on it ends first."""
         if self._client.status != "running":
             raise self._scheduler_lost()
+        entrants = tuple(each and dask_worker.with_our_path(each) for each in job.entrants)
         task = self._client.submit(
             dask_worker.play,
             node.key,
-            msgspec.json.encode(_with_our_path(job)),
+            msgspec.json.encode(msgspec.structs.replace(job, entrants=entrants)),
             key=f"match-{uuid.uuid4().hex}",
             workers=[node.address],
         )
@@ -353,8 +355,3 @@ def _dask_silenced() -> Iterator[None]:
     finally:
         for logger, level in zip(loggers, levels, strict=True):
             logger.setLevel(level)
-
-
-def _with_our_path(job: Job) -> Job:
-    entrants = tuple(entrant and dask_worker.with_our_path(entrant) for entrant in job.entrants)
-    return msgspec.structs.replace(job, entrants=entrants)

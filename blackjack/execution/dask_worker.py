@@ -29,6 +29,7 @@ from blackjack.errors import HostError
 from blackjack.execution.jobs import Job, Record
 from blackjack.execution.pool import open_pool
 from blackjack.execution.table_view import News, TableView
+from blackjack.process import host
 from blackjack.process.executable import interpreter_from_path
 from blackjack.text import quoted
 from blackjack.version import VERSION
@@ -144,7 +145,8 @@ class _WorkerPool:
         self._warnings: list[str] = []
 
     async def serve(self) -> None:
-        _pin_thread_to(self._cores)
+        if allowed := sorted(host.allowed_cpus()):  # so that the pools of one machine share none
+            host.pin_to(*(allowed[core % len(allowed)] for core in self._cores))
         try:
             async with (
                 open_pool(self, len(self._cores)) as self._pool,
@@ -191,14 +193,6 @@ class _WorkerPool:
         self._last_asked = monotonic()
         tables, self._tables = self._tables, {}
         return News(list(tables.values()), list(dict.fromkeys(self._warnings)))
-
-
-def _pin_thread_to(cores: list[int]) -> None:
-    """Pin this thread. Its pool uses only these CPUs, so the pools of one machine share none."""
-    if sys.platform == "linux":
-        allowed = sorted(os.sched_getaffinity(0))
-        with suppress(OSError):
-            os.sched_setaffinity(0, {allowed[core % len(allowed)] for core in cores})
 
 
 def _cannot_see(path: str) -> str:

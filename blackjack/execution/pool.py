@@ -24,7 +24,6 @@ from blackjack.execution.table_view import News, Observer
 from blackjack.process import host, orphans
 from blackjack.process.diagnosis import describe_exit
 from blackjack.process.event_loop import task_group
-from blackjack.process.orphans import clean_up_after
 from blackjack.process.program import MIB
 
 TABLES_PER_WORKER = 8
@@ -206,8 +205,7 @@ class SilenceTimer:
     It is counted in ticks and not by the clock, so time in which we were suspended is left out.
     """
 
-    def __init__(self) -> None:
-        self.seconds = 0.0
+    seconds = 0.0
 
     def reset(self) -> None:
         self.seconds = 0.0
@@ -256,5 +254,5 @@ async def wait_for_exit(process: asyncio.subprocess.Process) -> str:
         with suppress(ProcessLookupError):
             process.kill()
     if await process.wait() != 0:
-        clean_up_after(orphans.worker_mark(process.pid))
+        orphans.clean_up_after(orphans.worker_mark(process.pid))
     return stderr[-2000:].decode(errors="replace")

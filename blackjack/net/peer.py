@@ -9,15 +9,13 @@ from contextlib import contextmanager
 from typing import Any, Generic, NamedTuple, TypeVar, cast
 
 from blackjack.errors import HostError
-from blackjack.faults import Fault, FaultKind
+from blackjack.faults import TRANSCRIPT_LINES, Fault, FaultKind
 from blackjack.net.json_stream import INCOMPLETE, MAX_MESSAGE, BadMessage, JsonStream, encode
-from blackjack.process.clock import Allowance, Clock, Limit
-from blackjack.process.procfs import Activity
+from blackjack.process.clock import Allowance, Clock, Limit, Timed
 from blackjack.text import visible
 
 T = TypeVar("T")
 
-_TRANSCRIPT_LINES = 12
 _TRANSCRIPT_WIDTH = 400
 _QUOTE_WIDTH = 60
 _FAILURES_AT_OUR_END = (errno.ENOBUFS, errno.ENOMEM, errno.ENETDOWN)
@@ -47,7 +45,7 @@ class PendingFault(NamedTuple):
     between_games: bool = False
 
 
-class Peer(asyncio.Protocol):
+class Peer(asyncio.Protocol, Timed):
     """The connection to one remote player. It is read all the time, also between requests.
 
     The first fault stays pending until it is cleared, and meanwhile nothing is sent. A fault closes
@@ -66,7 +64,7 @@ class Peer(asyncio.Protocol):
         self._transport: asyncio.Transport | None = None
         self._incoming = JsonStream()
         self._ignored = 0  # bytes received while a fault is pending
-        self._exchanged: deque[tuple[str, bytes]] = deque(maxlen=_TRANSCRIPT_LINES)
+        self._exchanged: deque[tuple[str, bytes]] = deque(maxlen=TRANSCRIPT_LINES)
         self._clock: Clock | None = None
         self._awaited: tuple[Expected[Any], Callable[[Any], object]] | None = None
         self._is_backed_up = False  # the player does not read, so our last request is not sent yet
@@ -171,12 +169,6 @@ class Peer(asyncio.Protocol):
         self._incoming = JsonStream()  # unfinished messages of many connections would add up
         self._ended.set()
         self._deliver(None)
-
-    def activity(self) -> Activity:
-        return Activity(cpu=0.0, asleep=True)
-
-    def look_again(self) -> None:
-        """Do nothing, since each reply is handled as soon as it arrives."""
 
     def time_is_up(self, limit: Limit) -> None:
         assert self._clock is not None

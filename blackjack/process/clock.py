@@ -10,7 +10,7 @@ from collections.abc import Callable
 from enum import Enum
 from math import inf
 from time import monotonic
-from typing import NamedTuple, Protocol
+from typing import NamedTuple
 
 import anyio
 from msgspec import Struct
@@ -49,16 +49,17 @@ class Limit(Enum):
     GAME = "game"
 
 
-class Timed(Protocol):
-    """The player that a clock times."""
+class Timed:
+    """The player that a clock times. The defaults suit one that we cannot see, as over TCP."""
 
     def activity(self) -> Activity:
-        """Return what the player is doing. If we cannot see it, it is asleep with no CPU time."""
+        return Activity(cpu=0.0, asleep=True)
 
     def look_again(self) -> None:
         """Take an answer that has arrived in the meantime, which stops the clock."""
 
-    def time_is_up(self, limit: Limit) -> None: ...
+    def time_is_up(self, limit: Limit) -> None:
+        raise NotImplementedError
 
 
 class TimeUsed(Struct, frozen=True, array_like=True, gc=False):
@@ -210,7 +211,7 @@ class Clock:
             self._on_overload()
 
 
-class _Wait:
+class _Wait(Timed):
     def __init__(self, pid: int) -> None:
         self._pid = pid
         self.over = False
@@ -218,9 +219,6 @@ class _Wait:
 
     def activity(self) -> Activity:
         return procfs.activity(self._pid)
-
-    def look_again(self) -> None:
-        pass
 
     def time_is_up(self, limit: Limit) -> None:
         self.over = True

@@ -63,8 +63,10 @@ def run_as_parent(main: Callable[[], Awaitable[T]]) -> T:
     """
     _pass_on_default_signals()
     orphans.adopt_orphans()
-    if sys.version_info < (3, 12) and _has_pidfd():
-        asyncio.set_child_watcher(asyncio.PidfdChildWatcher())  # else a thread for each child
+    if sys.version_info < (3, 12) and sys.platform == "linux":
+        with suppress(AttributeError, OSError):  # without pidfds, asyncio uses a thread per child
+            os.close(os.pidfd_open(os.getpid()))
+            asyncio.set_child_watcher(asyncio.PidfdChildWatcher())
     return anyio.run(_stop_at_callback_errors, main)
 
 
@@ -88,11 +90,3 @@ def _pass_on_default_signals() -> None:
     signal.signal(signal.SIGCHLD, signal.SIG_DFL)
     if signal.getsignal(signal.SIGUSR1) is signal.SIG_IGN:
         signal.signal(signal.SIGUSR1, lambda *_: None)
-
-
-def _has_pidfd() -> bool:
-    if sys.platform == "linux":
-        with suppress(AttributeError, OSError):
-            os.close(os.pidfd_open(os.getpid()))
-            return True
-    return False

@@ -185,9 +185,9 @@ def _own_machine() -> bytes:
     return (read_start("/bin/sh") or b"")[18:20]
 
 
-def read_start(path: str, size: int = _HEADER_SIZE) -> bytes | None:
+def read_start(path: str | Path, size: int = _HEADER_SIZE) -> bytes | None:
     """Return the first bytes of a regular file, or None if there is none that we can read."""
     if os.path.isfile(path):  # reading a pipe would block
-        with suppress(OSError), open(path, "rb", buffering=0) as file:
+        with suppress(OSError), open(path, "rb") as file:
             return file.read(size)
     return None

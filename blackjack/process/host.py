@@ -36,11 +36,11 @@ def allowed_cpus() -> list[int]:
     return sorted(os.sched_getaffinity(0), key=lambda cpu: (cpu < current, cpu))
 
 
-def pin_to(cpu: int) -> None:
-    """Pin this process and its children to one CPU. Waking a player on another is much slower."""
+def pin_to(*cpus: int) -> None:
+    """Pin this thread and its later children to CPUs. Waking a player on another is far slower."""
     if sys.platform == "linux":
         with suppress(OSError):
-            os.sched_setaffinity(0, {cpu})
+            os.sched_setaffinity(0, cpus)
 
 
 def cpu_quota() -> float | None:

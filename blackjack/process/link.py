@@ -9,15 +9,15 @@ from enum import Enum, auto
 from os import read, write
 from time import monotonic
 
+from blackjack.faults import TRANSCRIPT_LINES
 from blackjack.process import procfs
 from blackjack.process.child import Child
-from blackjack.process.clock import Allowance, Clock, Limit
+from blackjack.process.clock import Allowance, Clock, Limit, Timed
 from blackjack.text import visible
 
 LINGER = 0.5
 """Seconds that a child gets to end by itself."""
 
-_TRANSCRIPT_LINES = 12
 _READ_AHEAD = 4096
 _USUAL_LINE = 128  # less than any `max_line`, and small enough for Python's own allocator
 _CLOSED_INPUT_GRACE = 0.25  # it may still answer the question that it has read
@@ -43,7 +43,7 @@ class NoAnswer(Enum):
     TIME_UP = auto()
 
 
-class Link:
+class Link(Timed):
     """The pipes and clock of a child. It is judged only while we wait for its next line.
 
     Lines are taken strictly in order. `on_line` gets an answer that `ask` had to wait for, or None
@@ -66,7 +66,7 @@ class Link:
         self.exceeded: Limit | None = None
         self.unread = b""  # output that has not been taken as an answer
         self.unsent = b""  # what did not fit into its input pipe
-        self.exchanged: deque[bytes] = deque(maxlen=_TRANSCRIPT_LINES)  # ours end in a newline
+        self.exchanged: deque[bytes] = deque(maxlen=TRANSCRIPT_LINES)  # ours end in a newline
         self._was_late = False
         self._ticks = 0
         self._stdout = child.stdout
@@ -128,7 +128,7 @@ class Link:
     def transcript(self) -> tuple[str, ...]:
         """Return the last lines that were exchanged, in a form that is safe to print."""
         lines = [line for text in self.exchanged for line in _as_transcript(text)]
-        return tuple(lines[-_TRANSCRIPT_LINES:])
+        return tuple(lines[-TRANSCRIPT_LINES:])
 
     def trace(self, show: Callable[[str], None]) -> None:
         """From now on, show each line as it is exchanged."""
@@ -139,7 +139,7 @@ class Link:
                 for line in _as_transcript(text):
                     show(line)
 
-        self.exchanged = Shown(self.exchanged, _TRANSCRIPT_LINES)
+        self.exchanged = Shown(self.exchanged, TRANSCRIPT_LINES)
 
     async def hang_up(self, linger: float = LINGER) -> bool:
         """Close the child's input and drain its output. Return whether it ended in time."""

@@ -92,22 +92,16 @@ def cpu_time(pid: int) -> float:
 
 def is_reading_a_pipe(pid: int) -> bool:
     """Return whether any thread of the process or its descendants is blocked reading a pipe."""
-    waits = (
-        _read(f"{thread}/wchan") for process in _process_tree(pid) for thread in _threads(process)
-    )
+    tree = [pid]
+    for process in tree:
+        tree += children(process)
+    waits = (_read(f"{thread}/wchan") for process in tree for thread in _threads(process))
     return any(b"pipe_read" in wait or b"pipe_wait" in wait for wait in waits)
 
 
 def has_ended(pid: int) -> bool:
     """Return whether a process is gone, or is only waiting to be reaped."""
     return AVAILABLE and _stat(str(pid))[:1] in ([], [b"Z"], [b"X"])
-
-
-def _process_tree(pid: int) -> list[int]:
-    found = [pid]
-    for process in found:
-        found += children(process)
-    return found
 
 
 def children(pid: int, threads: int | None = None) -> list[int]:

@@ -7,7 +7,7 @@ import msgspec
 from msgspec import Meta, Struct
 
 from blackjack.dealer.timeouts import Timeouts
-from blackjack.faults import Fault, FaultKind
+from blackjack.faults import TRANSCRIPT_LINES, Fault, FaultKind
 from blackjack.game.cards import CARD_TEXT
 from blackjack.game.rules import MAX_SEATS, Game
 from blackjack.game.table import Result
@@ -15,7 +15,7 @@ from blackjack.net.peer import Expected, only
 from blackjack.text import visible
 
 _MESSAGE_LENGTH = 2000
-_TRANSCRIPT_LINES, _LINE_LENGTH = 12, 1000
+_LINE_LENGTH = 1000
 _STDERR_LENGTH = 8000
 
 Card = Annotated[str, Meta(pattern=r"\A[2-9TJQKA][CDHS]\Z")]
@@ -94,7 +94,7 @@ class ReportedFault(Struct, frozen=True, forbid_unknown_fields=True):
 
     def as_fault(self, round_number: int, censor: Callable[[str], str]) -> Fault:
         """Return it as a fault that is short and safe to show, since the client is not trusted."""
-        lines = self.transcript[-_TRANSCRIPT_LINES:]
+        lines = self.transcript[-TRANSCRIPT_LINES:]
         return Fault(
             self.kind,
             round_number,

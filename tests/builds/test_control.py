@@ -15,7 +15,7 @@ import pytest
 import blackjack
 from blackjack.builds.build import build_entrants
 from blackjack.builds.program_locks import lock_programs
-from blackjack.config.players_file import load_settings
+from blackjack.config.players_file import settings_for
 from tests.classroom.grading.classes import (
     IN_JAVA,
     SETTINGS,
@@ -202,7 +202,7 @@ def test_a_source_file_that_the_grader_may_not_read(tmp_path, monkeypatch):
 def test_a_build_does_not_depend_on_the_time(tmp_path):
     source = "#include <stdio.h>\nint main(void) { puts(__DATE__); }"
     players = write_field(tmp_path, {"ada": hand_in(tmp_path / "ada", source=source)})
-    (ada,) = build_entrants(load_settings(players, "bench").entrants)
+    (ada,) = build_entrants(settings_for(players, "bench").entrants)
     assert subprocess.check_output(ada.program.argv) == b"Jan  1 2000\n"
 
 
@@ -214,6 +214,6 @@ def test_a_file_system_without_locks(tmp_path, monkeypatch):
     monkeypatch.setattr(fcntl, "flock", flock)
     with pytest.raises(blackjack.HostError, match=r"has no locks.*local disk"):
         blackjack.bench(players, out=tmp_path / "run")
-    with lock_programs(load_settings(players, "bench").entrants, told.append):
+    with lock_programs(settings_for(players, "bench").entrants, told.append):
         (warning,) = told
     assert "cannot be locked" in warning

@@ -5,7 +5,7 @@ import subprocess
 import sys
 
 from blackjack.builds.host_checks import warnings_about
-from blackjack.config.players_file import load_settings
+from blackjack.config.players_file import settings_for
 from tests.classroom.grading.classes import write_class
 from tests.field import write_field
 from tests.support import linux_only
@@ -30,7 +30,7 @@ def test_a_host_that_counts_no_tasks_keeps_the_limit_on_memory_and_says_what_it_
 
 
 def test_a_tighter_limit_of_the_hosts_gets_a_warning(tmp_path, monkeypatch):
-    settings, getrlimit = load_settings(write_class(tmp_path), "bench"), resource.getrlimit
+    settings, getrlimit = settings_for(write_class(tmp_path), "bench"), resource.getrlimit
     low = {resource.RLIMIT_AS: (500 << 20, 500 << 20)}
     monkeypatch.setattr(resource, "getrlimit", lambda which: low.get(which) or getrlimit(which))
     assert sum("ulimit -v gives each player only 500" in w for w in warnings_about(settings)) == 1

@@ -2,7 +2,7 @@ import sys
 
 import pytest
 
-from blackjack.config.players_file import load_settings
+from blackjack.config.players_file import settings_for
 from blackjack.errors import InputError
 
 TWO = '[[player]]\ncommand = "bjplayer"\n[[player]]\ncommand = "bjplayer"\n'
@@ -11,7 +11,7 @@ TWO = '[[player]]\ncommand = "bjplayer"\n[[player]]\ncommand = "bjplayer"\n'
 def load(folder, content, kind="round-robin", **options):
     path = folder / "players.toml"
     path.write_bytes(content if isinstance(content, bytes) else content.encode())
-    return load_settings(path, kind, **options)
+    return settings_for(path, kind, **options)
 
 
 def refusal(folder, content, **options):

@@ -8,7 +8,7 @@ from blackjack.builds.build import build_entrants
 from blackjack.classroom.intake import gradescope_export
 from blackjack.classroom.intake.take_in import take_in
 from blackjack.config.commands import resolve
-from blackjack.config.players_file import load_settings
+from blackjack.config.players_file import settings_for
 from blackjack.errors import InputError
 from blackjack.process.executable import check_startable
 from blackjack.process.program import CannotStart
@@ -87,7 +87,7 @@ def test_a_build_that_fails_by_how_a_file_was_saved(tmp_path, file, content, cau
     (tmp_path / file).write_bytes(content)
     build = [require("cc"), file] if file == "bot.c" else [require("make")]
     path = write_field(tmp_path, {"a": {"command": "./bot", "build": build}})
-    (entrant,) = build_entrants(load_settings(path, "bench").entrants)
+    (entrant,) = build_entrants(settings_for(path, "bench").entrants)
     assert cause in entrant.program.failure.reason
 
 

@@ -1,6 +1,6 @@
 import pytest
 
-from blackjack.config.players_file import load_settings
+from blackjack.config.players_file import settings_for
 from blackjack.config.program_files import hash_files
 from blackjack.execution.jobs import Job
 from blackjack.runs.storage.fingerprints import fingerprint
@@ -27,7 +27,7 @@ from blackjack.tournament.matches import Pairing
 def test_a_fingerprint_holds_what_can_change_a_match_and_no_more(tmp_path, change, matters):
     def fingerprint_with(line):
         (tmp_path / "p.toml").write_text(f'[[player]]\ncommand = "bjplayer"\n{line}')
-        got = load_settings(tmp_path / "p.toml", "bench")
+        got = settings_for(tmp_path / "p.toml", "bench")
         pairing = Pairing(id=1, stage=1, players=("bjplayer",), seed=1)
         job = Job(pairing, got.entrants, got.game, got.timeouts, got.decide_by)
         return fingerprint(job, hash_files(got.entrants))

@@ -9,7 +9,7 @@ import tomllib
 import pytest
 
 from blackjack.classroom.grading.rubric import read_rubric
-from blackjack.config.players_file import load_settings
+from blackjack.config.players_file import settings_for
 from tests.installed.manual import OUR_COMMAND, PAGES, Example, examples_of
 from tests.installed.shell import Shell
 from tests.installed.wheel import users_environment
@@ -86,7 +86,7 @@ def load(text, path):
     def rubric(document, mistakes):
         read_rubric(document.get("grading", {}), mistakes)
 
-    load_settings(path, "elimination", also=rubric)
+    settings_for(path, "elimination", also=rubric)
 
 
 def test_the_hand_that_is_dealt_to_bjplayer_in_a_terminal(venv):
@@ -103,7 +103,7 @@ def test_the_hand_that_is_dealt_to_bjplayer_in_a_terminal(venv):
 
 @pytest.mark.parametrize("path", sorted(ROOT.glob("examples/*.toml")), ids=lambda path: path.name)
 def test_a_file_of_examples_loads(path):
-    assert len(load_settings(path, "round-robin").entrants) > 2
+    assert len(settings_for(path, "round-robin").entrants) > 2
 
 
 @pytest.mark.parametrize(

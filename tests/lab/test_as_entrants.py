@@ -5,7 +5,7 @@ import subprocess
 import pytest
 
 import blackjack
-from blackjack.config.players_file import load_settings
+from blackjack.config.players_file import settings_for
 from blackjack.errors import HostError, InputError
 from blackjack.game.rules import LAB_GAME, Game
 from blackjack.process.sandbox import confine
@@ -30,9 +30,7 @@ def student(folder, name, **parts):
 
 def test_lab_rules_bring_their_own_defaults(tmp_path):
     def game(keys):
-        return load_settings(
-            players_file(tmp_path, 'command = "bjplayer"', game=keys), "bench"
-        ).game
+        return settings_for(players_file(tmp_path, 'command = "bjplayer"', game=keys), "bench").game
 
     assert game('rules = "lab"') == LAB_GAME == Game(rules="lab", decks=4, chips=5000)
     assert game('rules = "lab"\ndecks = 6') == Game(rules="lab", decks=6, chips=5000)
@@ -49,7 +47,7 @@ def test_every_mistake_about_a_strategy_is_reported_with_its_fix(tmp_path):
         game="",
     )
     with pytest.raises(InputError, match="4 mistakes") as refusal:
-        load_settings(path, "bench")
+        settings_for(path, "bench")
     for words in ('Write rules = "lab" in [game]', "Delete it", 'no "absent.c"', ".py"):
         assert words in str(refusal.value)
 

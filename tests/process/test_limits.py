@@ -14,7 +14,7 @@ import blackjack
 from blackjack.builds.build import build_entrants
 from blackjack.builds.host_checks import warnings_about
 from blackjack.classroom.check.run import check_players
-from blackjack.config.players_file import load_settings
+from blackjack.config.players_file import settings_for
 from blackjack.execution.match import Match
 from blackjack.process import procfs
 from blackjack.runs.state import RunState
@@ -36,7 +36,7 @@ def hog(tmp_path_factory):
 
 
 def only_job(players):
-    state = RunState(load_settings(players, "round-robin"))
+    state = RunState(settings_for(players, "round-robin"))
     return state.job_for(state.schedule.take_ready())
 
 
@@ -142,7 +142,7 @@ def test_a_fault_while_the_host_was_out_of_processes_is_tried_again(tmp_path, mo
 
 @linux_only
 def test_a_check_that_failed_for_lack_of_processes_is_tried_again(tmp_path, monkeypatch):
-    settings = load_settings(write_players(tmp_path, FAILS_ONCE), "check")
+    settings = settings_for(write_players(tmp_path, FAILS_ONCE), "check")
     assert anyio.run(check_players, settings)[0].failures
 
     (tmp_path / "tried").unlink()
@@ -175,7 +175,7 @@ def test_players_leave_the_engine_some_of_a_low_limit_on_processes(tmp_path, mon
     monkeypatch.setattr("os.getuid", lambda: 1000)
     script = "from resource import *; print(getrlimit(RLIMIT_NPROC))"
     players = write_players(tmp_path, {"command": [sys.executable, "-S", "-c", script]})
-    settings = load_settings(players, "elimination")
+    settings = settings_for(players, "elimination")
     assert output_of(settings.entrants[0].program) == "(168, 168)\n"
     (warning,) = warnings_about(settings)
     assert "only 200 processes" in warning

@@ -12,7 +12,7 @@ from contextlib import ExitStack
 import pytest
 
 import blackjack
-from blackjack.config.players_file import load_settings
+from blackjack.config.players_file import settings_for
 from blackjack.errors import InputError
 from blackjack.net.sockets import Address
 from blackjack.remote.hosting import Hosting
@@ -223,7 +223,7 @@ def test_mistakes_in_the_file_never_repeat_a_token(tmp_path):
         ]"""
     )
     with pytest.raises(InputError, match="5 mistakes") as raised:
-        load_settings(file, "round-robin")
+        settings_for(file, "round-robin")
     for words in ("has no name", "Tokens must differ", "not for a remote", "8 to", "remote = true"):
         assert words in str(raised.value)
     assert "hush" not in str(raised.value)

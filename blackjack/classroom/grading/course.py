@@ -14,7 +14,7 @@ from blackjack.classroom.intake.archives import ARCHIVE
 from blackjack.config import fields
 from blackjack.config.entrants import PLAYER_KEYS, student_ids
 from blackjack.config.fields import Mistake, Mistakes
-from blackjack.config.players_file import is_players_file, load_settings, settings_for
+from blackjack.config.players_file import is_players_file, settings_for
 from blackjack.config.settings import Settings
 from blackjack.errors import InputError
 from blackjack.runs.results import as_json
@@ -98,7 +98,7 @@ def load_course(
     """Read a class's players.toml, or give one program the default rubric. Raises InputError."""
     reader, kind = _CourseReader(), BENCH.name
     if is_players_file(players):
-        settings = load_settings(Path(players), kind, seed=seed, rounds=rounds, also=reader.read)
+        settings = settings_for([players], kind, seed=seed, rounds=rounds, also=reader.read)
     elif os.path.isdir(players) or ARCHIVE.search(players):
         raise InputError(
             f"{quoted(players, 200)} is neither a players.toml nor a program. If it holds "
