@@ -17,6 +17,7 @@ from typing import Any
 
 import anyio
 from msgspec import Struct
+from msgspec.structs import force_setattr
 
 from blackjack.config import fields
 from blackjack.config.entrants import check_token
@@ -51,7 +52,7 @@ class Hosting(Struct, frozen=True, kw_only=True):
     tls_key: str | PathLike[str] | None = None
 
     def __post_init__(self) -> None:
-        fields.argument("--wait", self.wait, fields.seconds)
+        force_setattr(self, "wait", fields.argument("--wait", self.wait, fields.seconds))
 
     def check(self, settings: Settings) -> None:
         """Raise the errors that opening the lobby would raise, before a run's folder is made."""

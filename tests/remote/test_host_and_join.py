@@ -204,6 +204,12 @@ def test_a_refusal_is_clear_and_leaves_no_run(tmp_path, arguments, words):
     assert done.returncode == 2 and words in done.stderr and not (tmp_path / "runs").exists()
 
 
+def test_a_wait_given_as_text_is_read_as_seconds(tmp_path):
+    file = write_places(tmp_path, ["far"])
+    results = blackjack.elimination(file, out=tmp_path / "run", listen=f"{LOOPBACK}:0", wait="0.1")
+    assert results.finished
+
+
 def test_addresses():
     assert Address.parse("8106") == Address.parse(":8106") == (LOOPBACK, 8106)
     assert str(Address.parse("[::1]:80")) == "[::1]:80"
