@@ -64,8 +64,8 @@ TABLES: dict[str, dict[str, Check]] = {
     },
 }
 _TOP_LEVEL = (*TABLES, "grading", "player")
-_HOMES = {key: f"[{table}]" for table, checks in TABLES.items() for key in checks}
-_HOMES |= dict.fromkeys(PLAYER_KEYS, "[[player]]")
+_TABLE_OF = {key: f"[{table}]" for table, checks in TABLES.items() for key in checks}
+_TABLE_OF |= dict.fromkeys(PLAYER_KEYS, "[[player]]")
 
 
 def settings_for(
@@ -75,6 +75,7 @@ def settings_for(
     seed: int | str | None = None,
     rounds: int | None = None,
     usual_seed: int | None = None,
+    also: AlsoRead | None = None,
 ) -> Settings:
     """Return the settings for one players.toml, or for a list of commands. Raises InputError."""
     listed = [players] if isinstance(players, str | os.PathLike) else players
@@ -83,21 +84,8 @@ def settings_for(
     document = read_players_file(file)[1] if file else _document_of(words)
     folder = file.parent if file else Path()
     return settings_from(
-        document, kind, file, folder, seed=seed, rounds=rounds, usual_seed=usual_seed
+        document, kind, file, folder, seed=seed, rounds=rounds, usual_seed=usual_seed, also=also
     )
-
-
-def load_settings(
-    path: Path,
-    kind: str,
-    *,
-    seed: int | str | None = None,
-    rounds: int | None = None,
-    also: AlsoRead | None = None,
-) -> Settings:
-    """Return the settings in a players.toml. Raises InputError."""
-    _, document = read_players_file(path)
-    return settings_from(document, kind, path, path.parent, seed=seed, rounds=rounds, also=also)
 
 
 def is_players_file(word: str) -> bool:
@@ -167,9 +155,9 @@ def settings_from(
     mistakes = Mistakes(file)
     for key in document:
         if key not in _TOP_LEVEL:
-            mistakes.add("top level", fields.unknown_key(key, _TOP_LEVEL, _HOMES))
+            mistakes.add("top level", fields.unknown_key(key, _TOP_LEVEL, _TABLE_OF))
     tables = {
-        name: mistakes.check_table(f"[{name}]", document.get(name, {}), checks, _HOMES)
+        name: mistakes.check_table(f"[{name}]", document.get(name, {}), checks, _TABLE_OF)
         for name, checks in TABLES.items()
     }
     if seed is not None:
@@ -182,7 +170,7 @@ def settings_from(
     if game.rules != "lab" and any(isinstance(p, dict) and "strategy" in p for p in players):
         mistakes.add("[game], rules", 'a strategy needs lab rules. Write rules = "lab" in [game]')
     reader = EntrantReader(format_named(kind), file, folder, game.decks, limits, mistakes)
-    entrants = reader.read(players, _HOMES)
+    entrants = reader.read(players, _TABLE_OF)
     if limits.confine:
         entrants = assign_access(entrants, folder, file, mistakes)
     if also:

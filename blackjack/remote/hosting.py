@@ -17,6 +17,7 @@ from typing import Any
 
 import anyio
 from msgspec import Struct
+from msgspec.structs import force_setattr
 
 from blackjack.config import fields
 from blackjack.config.entrants import check_token
@@ -51,7 +52,7 @@ class Hosting(Struct, frozen=True, kw_only=True):
     tls_key: str | PathLike[str] | None = None
 
     def __post_init__(self) -> None:
-        fields.argument("--wait", self.wait, fields.seconds)
+        force_setattr(self, "wait", fields.argument("--wait", self.wait, fields.seconds))
 
     def check(self, settings: Settings) -> None:
         """Raise the errors that opening the lobby would raise, before a run's folder is made."""
@@ -135,12 +136,12 @@ class Lobby:
         self.is_encrypted = hosting.tls_cert is not None
         self.wait = self.seconds_left = hosting.wait or DEFAULT_WAIT
         # In hex, a token never begins with a dash, which would look like an option.
-        self.made_up = {name: secrets.token_hex(16) for name in tokens if tokens[name] is None}
+        self.generated_tokens = {name: secrets.token_hex(16) for name in tokens if not tokens[name]}
         self._peers: dict[str, Peer] = {}
         self.wrong_tokens = 0
         self.full = anyio.Event()
         self._digests = {
-            name: _digest(token or self.made_up[name]) for name, token in tokens.items()
+            name: _digest(token or self.generated_tokens[name]) for name, token in tokens.items()
         }
         self._forgive = forgive
 

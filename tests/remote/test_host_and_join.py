@@ -12,7 +12,7 @@ from contextlib import ExitStack
 import pytest
 
 import blackjack
-from blackjack.config.players_file import load_settings
+from blackjack.config.players_file import settings_for
 from blackjack.errors import InputError
 from blackjack.net.sockets import Address
 from blackjack.remote.hosting import Hosting
@@ -204,6 +204,12 @@ def test_a_refusal_is_clear_and_leaves_no_run(tmp_path, arguments, words):
     assert done.returncode == 2 and words in done.stderr and not (tmp_path / "runs").exists()
 
 
+def test_a_wait_given_as_text_is_read_as_seconds(tmp_path):
+    file = write_places(tmp_path, ["far"])
+    results = blackjack.elimination(file, out=tmp_path / "run", listen=f"{LOOPBACK}:0", wait="0.1")
+    assert results.finished
+
+
 def test_addresses():
     assert Address.parse("8106") == Address.parse(":8106") == (LOOPBACK, 8106)
     assert str(Address.parse("[::1]:80")) == "[::1]:80"
@@ -223,7 +229,7 @@ def test_mistakes_in_the_file_never_repeat_a_token(tmp_path):
         ]"""
     )
     with pytest.raises(InputError, match="5 mistakes") as raised:
-        load_settings(file, "round-robin")
+        settings_for(file, "round-robin")
     for words in ("has no name", "Tokens must differ", "not for a remote", "8 to", "remote = true"):
         assert words in str(raised.value)
     assert "hush" not in str(raised.value)
