@@ -55,7 +55,7 @@ class GameRunner:
         self._entrant = entrant
         self._rules = settings.game
         self._timeouts = settings.timeouts
-        self._ignored_doubts = RetryReason.NONE
+        self._ignored_reasons = RetryReason.NONE
 
     async def scripted(
         self, script: Script, chips: int, decks: int, delivery: Delivery
@@ -85,11 +85,11 @@ class GameRunner:
             table = new_table()
             seat = _ObservingSeat(self._entrant, self._timeouts, table.game, delivery)
             await deal(table, [seat])
-            return seat, seat.retry_reason & ~self._ignored_doubts
+            return seat, seat.retry_reason & ~self._ignored_reasons
 
         seat = await run_with_retries(attempt)
-        # A player that is killed in every try causes that itself, so its later games get one try.
-        self._ignored_doubts |= seat.retry_reason & RetryReason.KILLED_FROM_OUTSIDE
+        # If a player is killed in every try, the host is not the cause. Later games get one try.
+        self._ignored_reasons |= seat.retry_reason & RetryReason.KILLED_FROM_OUTSIDE
         return seat.observed
 
 

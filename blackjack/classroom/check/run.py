@@ -5,7 +5,6 @@ import socket
 import sys
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
-from functools import partial
 
 import anyio
 from msgspec import Struct
@@ -15,7 +14,7 @@ from blackjack.builds.build import build_entrants
 from blackjack.builds.control import control_compiler, control_start
 from blackjack.builds.host_checks import warnings_about_limits
 from blackjack.builds.program_locks import ProgramWatch, lock_programs
-from blackjack.classroom.check.examiner import Examiner
+from blackjack.classroom.check.player_checker import check_player
 from blackjack.classroom.check_output import checks_json
 from blackjack.classroom.checklist import CheckReport
 from blackjack.config import fields
@@ -62,7 +61,6 @@ def built_for_checks(
 
 async def check_players(
     settings: Settings,
-    *,
     at_once: int | None = None,
     on_report: Callable[[CheckReport], None] = lambda _: None,
     within: float | None = None,
@@ -78,9 +76,9 @@ async def check_players(
     reports: dict[str, CheckReport] = {}
     programs = ProgramWatch(settings.local_entrants)
 
-    async def examine(entrant: Entrant) -> None:
+    async def check_one(entrant: Entrant) -> None:
         async with room:
-            report = await Examiner(entrant, settings).examine(within)
+            report = await check_player(entrant, settings, within)
             programs.check([entrant.name])
             if report.failures:
                 await control_start(entrant, settings.timeouts.start)
@@ -91,11 +89,13 @@ async def check_players(
 
     async with task_group() as tasks:
         for entrant in settings.entrants:
-            tasks.start_soon(examine, entrant)
+            tasks.start_soon(check_one, entrant)
     return [reports[entrant.name] for entrant in settings.entrants]
 
 
 class _Request(Struct):
+    """The arguments that `check_in_subprocess` sends to its process."""
+
     settings: Settings
     at_once: int | None
     within: float | None
@@ -103,7 +103,6 @@ class _Request(Struct):
 
 async def check_in_subprocess(
     settings: Settings,
-    *,
     at_once: int | None = None,
     on_report: Callable[[CheckReport], None] = lambda _: None,
     within: float | None = None,
@@ -129,18 +128,19 @@ async def check_in_subprocess(
     raise HostError(last_words.strip() or "the process that ran the checks was killed")
 
 
-async def _serve() -> None:
-    wire = await Wire.over(socket.socket(fileno=0))
-    async with stop_signals(signal.SIGTERM, signal.SIGHUP), task_group() as tasks:
-        async for request in wire.messages(_Request):
-            options = {"at_once": request.at_once, "within": request.within, "on_report": wire.send}
-            tasks.start_soon(partial(check_players, request.settings, **options))
-        tasks.cancel_scope.cancel()
-
-
 def main() -> None:
-    signal.signal(signal.SIGINT, lambda *_: None)
+    """Run the process that `check_in_subprocess` starts. It reports a HostError on stderr."""
+    signal.signal(signal.SIGINT, lambda *_: None)  # Ctrl-C is for the caller to handle
     try:
-        run_as_parent(_serve)
+        run_as_parent(_answer_request)
     except HostError as error:
         sys.exit(str(error))
+
+
+async def _answer_request() -> None:
+    """Check the players and send each report, until the caller closes the connection."""
+    wire = await Wire.over(socket.socket(fileno=0))
+    async with stop_signals(signal.SIGTERM, signal.SIGHUP), task_group() as tasks:
+        async for asked in wire.messages(_Request):
+            tasks.start_soon(check_players, asked.settings, asked.at_once, wire.send, asked.within)
+        tasks.cancel_scope.cancel()

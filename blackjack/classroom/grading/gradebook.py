@@ -11,9 +11,9 @@ from msgspec import Struct
 from msgspec.structs import asdict
 
 from blackjack.classroom.checklist import PLAYER_CHECKS
+from blackjack.classroom.file_names import FileNames
 from blackjack.classroom.grading.grades import Grade, Tallied, tally, total
 from blackjack.classroom.grading.rubric import Rubric
-from blackjack.classroom.names import FileNames
 from blackjack.game.rules import Game
 from blackjack.odds.estimates import Estimate, percent
 from blackjack.odds.values import best_edge

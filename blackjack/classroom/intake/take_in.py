@@ -13,6 +13,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from time import monotonic
 
+from blackjack.classroom.file_names import FileNames
 from blackjack.classroom.intake.archives import Unreadable, members_of
 from blackjack.classroom.intake.candidates import Candidate
 from blackjack.classroom.intake.choice import Unplaced, choose_player, combine_attempts
@@ -20,7 +21,6 @@ from blackjack.classroom.intake.source_code import files_in
 from blackjack.classroom.intake.sources import check_is_not_an_export, divide
 from blackjack.classroom.intake.submission import SUPERSEDED, Export, Submission
 from blackjack.classroom.intake.unpack import BAD_NAME, Unpacker
-from blackjack.classroom.names import FileNames
 from blackjack.config.commands import path_as_meant
 from blackjack.config.names import MAX_NAME_LENGTH, normal_name
 from blackjack.config.players_file import MAX_ENTRANTS, read_players_file
@@ -154,7 +154,7 @@ def _place_all(
     print_progress: Callable[[str], None],
 ) -> Intake:
     intake, unpacker = Intake(export), Unpacker(max_mib)
-    folders = FileNames([path.name for path in (home / COPIES).glob("*")])
+    folders = FileNames(path.name for path in (home / COPIES).glob("*"))
     dirs = existing.dirs if existing else {}
     printed_at = monotonic()
     for done, submission in enumerate(export.submissions):

@@ -53,6 +53,7 @@ _ACE_GAMES = {  # each game, and the checks whose failure would block it
     scripts.ACES_TO_21: ("natural", "drawn-21"),
     scripts.ACES_TO_BUST: ("bust",),
 }
+# For each diagnosis that aces may have caused, a control game that has no aces.
 _WITHOUT_ACES = {"hits-on-21": scripts.MANY_DRAWN_21S, "move-after-bust": scripts.MANY_BUSTS}
 _PAYOUTS: dict[str, list[Script]] = {
     "chips-win": [scripts.WINS, scripts.A_DRAWN_21],
@@ -67,9 +68,26 @@ _NO_FILES = (
 _Play = Callable[[], Awaitable[ObservedGame]]
 
 
-class Examiner:
-    """The checks of one player, in progress."""
+async def check_player(entrant: Entrant, settings: Settings, within: float | None) -> CheckReport:
+    """Run all checks of a built entrant, but stop after `within` seconds."""
+    if entrant.strategy:
+        return await _check_strategy(entrant, settings)
+    return await _PlayerChecker(entrant, settings).run(within)
 
+
+async def _check_strategy(entrant: Entrant, settings: Settings) -> CheckReport:
+    """Check only that a strategy builds and loads, because it does not use the protocol."""
+    fault = await GameRunner(entrant, settings).strategy_fault()
+    if fault and fault.kind is FaultKind.NO_START:
+        game = ObservedGame(settings.game, fault=fault, stderr=fault.stderr)
+        only_starts = Checklist({"starts": PLAYER_CHECKS["starts"]})
+        only_starts.fails(explain_fault(game))
+        return only_starts.report(entrant.name)
+    why = "it is a strategy, which does not speak the pipe protocol"
+    return CheckReport(entrant.name, skipped=why)
+
+
+class _PlayerChecker:
     def __init__(self, entrant: Entrant, settings: Settings) -> None:
         self._entrant = entrant
         self._games = GameRunner(entrant, settings)
@@ -80,26 +98,12 @@ class Examiner:
         self._miscounts: list[ObservedGame] = []  # seen in games that were not about chips
         self._bet_at_zero: int | None = None
 
-    async def examine(self, within: float | None = None) -> CheckReport:
-        """Run all checks, but stop after `within` seconds."""
-        if self._entrant.strategy:
-            return await self._check_strategy()
+    async def run(self, within: float | None) -> CheckReport:
         with anyio.move_on_after(within) as limit:
             await self._check_all()
         if limit.cancelled_caught:
             self._list.blocks_the_rest(OUT_OF_TIME)
         return self._list.report(self._entrant.name)
-
-    async def _check_strategy(self) -> CheckReport:
-        """Check only that a strategy builds and loads, because it does not use the protocol."""
-        fault = await self._games.strategy_fault()
-        if fault and fault.kind is FaultKind.NO_START:
-            game = ObservedGame(self._rules, fault=fault, stderr=fault.stderr)
-            only_starts = Checklist({"starts": PLAYER_CHECKS["starts"]})
-            only_starts.fails(explain_fault(game))
-            return only_starts.report(self._entrant.name)
-        why = "it is a strategy, which does not speak the pipe protocol"
-        return CheckReport(self._entrant.name, skipped=why)
 
     async def _check_all(self) -> None:
         if stopped_by := await self._check_basics():
@@ -146,7 +150,9 @@ class Examiner:
             message = f"answered for {rounds} without reading a byte"
             cause = "Read each line before you answer. In a long game, unread lines fill the pipe"
             found = game.finding("reads-input", "never-reads", message, cause)
-        self._list.passes("starts", *["first-bet"] * game.first_bet_accepted)
+        self._list.passes("starts")
+        if game.first_bet_accepted:
+            self._list.passes("first-bet")
         if game.stderr_bytes > _MUCH_STDERR:
             wrote = f"it wrote {game.stderr_bytes / 1e6:,.0f} MB to stderr in {rounds}"
             self._list.warns("stderr", f"{wrote}. That is allowed, but it is slow")
@@ -192,7 +198,8 @@ class Examiner:
             if game.fault and explain_fault(game).check != MISCOUNT:
                 self._record_fault(game, check)
                 return
-            self._miscounts += [game] if game.fault else []
+            if game.fault:
+                self._miscounts.append(game)
             reached = reached or game.met(check)
         self._pass_if_reached(check, reached)
 
@@ -233,8 +240,8 @@ class Examiner:
         return None
 
     async def _check_payout(self, check: str, games: Sequence[Script]) -> None:
-        """Play each script, and then losses down to zero chips. Losses alone have passed."""
-        reached = check == "chips-loss"
+        """Check one kind of payout: play each script, and then losses down to zero chips."""
+        reached = check == "chips-loss"  # it has already passed the game of ordinary losses
         for script in games:
             game = await self._play(scripts.joined(script, scripts.losses), _FEW_CHIPS)
             relevant = [played for played in game.rounds if played.chips_check == check]

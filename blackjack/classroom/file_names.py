@@ -1,8 +1,9 @@
-"""Names for students' files and folders."""
+"""Makes a safe file name from a student's name or id."""
 
 import re
 import sys
 import unicodedata
+from collections.abc import Iterable
 
 from blackjack.text import UniqueNames
 
@@ -12,8 +13,8 @@ _MOST_BYTES = 100
 class FileNames:
     """A source of names that are safe in a path, and differ in more than upper or lower case."""
 
-    def __init__(self, taken: list[str] | None = None) -> None:
-        self._names = UniqueNames(taken or (), _folded)
+    def __init__(self, taken: Iterable[str] = ()) -> None:
+        self._names = UniqueNames(taken, _folded)
 
     def new(self, text: str) -> str:
         encoding = sys.getfilesystemencoding()
