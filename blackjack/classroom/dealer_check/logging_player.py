@@ -52,8 +52,7 @@ class _Player:
     def __init__(self, folder: str, seat: str, stand_on: str, quirk: str, *given: str) -> None:
         self._folder, self._stand_on, self._quirk = folder, int(stand_on), quirk
         self._unread = b""
-        self._looks_at_21 = 3
-        self._has_inherited_pipes = any(map(_is_pipe, range(3, 64)))
+        self._looks_at_21 = 3  # each takes time, so only the first few 21s get one
         path = f"{folder}/{seat}.{os.getpid()}{LOG_SUFFIX}"
         self._log = os.open(path, os.O_WRONLY | os.O_CREAT | os.O_APPEND)
         fcntl.flock(self._log, fcntl.LOCK_EX)  # held for as long as this process lives
@@ -61,7 +60,7 @@ class _Player:
             self._write(ARGUMENT, ascii(word)[1:-1])
 
     def run(self) -> None:
-        if self._has_inherited_pipes:
+        if any(map(_is_pipe, range(3, 64))):
             self._write(NOTE, INHERITED_PIPES)
         with open(f"{self._folder}/{SETUP_FILE}") as setup:
             rounds, chips = map(int, setup.read().split())

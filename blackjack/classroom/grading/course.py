@@ -2,7 +2,6 @@
 
 import os
 from collections.abc import Mapping
-from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -11,9 +10,8 @@ import msgspec
 
 from blackjack.classroom.grading.rubric import Rubric, read_rubric
 from blackjack.classroom.intake.archives import ARCHIVE
-from blackjack.config import fields
-from blackjack.config.entrants import PLAYER_KEYS, student_ids
-from blackjack.config.fields import Mistake, Mistakes
+from blackjack.config.entrants import PLAYER_KEYS
+from blackjack.config.fields import Mistakes
 from blackjack.config.players_file import is_players_file, load_settings, settings_for
 from blackjack.config.settings import Settings
 from blackjack.errors import InputError
@@ -56,36 +54,23 @@ def stored_course(folder: Path) -> Course:
         raise InputError(f"cannot read {path}: {error}. Grade again, with --reuse") from None
 
 
-class _CourseReader:
-    def __init__(self) -> None:
-        self.rubric = Rubric()
-        self.authors: list[Authors] = []
-
-    def read(self, document: Mapping[str, Any], mistakes: Mistakes) -> None:
-        self.rubric = read_rubric(document.get("grading", {}), mistakes)
-        players = document.get("player")
-        first_with: dict[str, int] = {}
-        for number, player in enumerate(players if isinstance(players, list) else (), start=1):
-            if not isinstance(player, dict):
-                continue
-            ids: tuple[str, ...] = ()
-            guessed: tuple[str, ...] = ()
-            late = False
-            with suppress(
-                Mistake, KeyError
-            ):  # a mistake is reported with the entrant's other mistakes
-                ids = tuple(dict.fromkeys(student_ids(player["id"])))
-            with suppress(Mistake, KeyError):
-                late = fields.flag(player["late"])
-            with suppress(Mistake, KeyError):
-                guessed = tuple(map(visible, PLAYER_KEYS["guessed"](player["guessed"])))
-            for each in ids:
-                if (first := first_with.setdefault(each, number)) != number:
-                    mistakes.add(
-                        f"[[player]] {number}, id",
-                        f"entrant {first} has {quoted(each)} already. A student gets one grade",
-                    )
-            self.authors.append(Authors(ids, late, "unplaced" in player, guessed))
+def _read_authors(players: object, mistakes: Mistakes) -> list[Authors]:
+    """Return the authors of each `[[player]]`. An id that is given twice is a mistake."""
+    authors = []
+    first_with: dict[str, int] = {}
+    for number, player in enumerate(players if isinstance(players, list) else (), start=1):
+        # A wrong value has already been reported, with the entrant's other mistakes.
+        values = Mistakes(None).check_table("", player, PLAYER_KEYS)
+        ids = tuple(dict.fromkeys(values.get("id", ())))
+        for each in ids:
+            if (first := first_with.setdefault(each, number)) != number:
+                mistakes.add(
+                    f"[[player]] {number}, id",
+                    f"entrant {first} has {quoted(each)} already. A student gets one grade",
+                )
+        guessed = tuple(map(visible, values.get("guessed", ())))
+        authors.append(Authors(ids, values.get("late", False), "unplaced" in values, guessed))
+    return authors
 
 
 def load_course(
@@ -96,18 +81,23 @@ def load_course(
     reuse: Path | None = None,
 ) -> tuple[Settings, Course]:
     """Read a class's players.toml, or give one program the default rubric. Raises InputError."""
-    reader, kind = _CourseReader(), BENCH.name
+    rubric, authors = Rubric(), [Authors()]
+
+    def read(document: Mapping[str, Any], mistakes: Mistakes) -> None:
+        nonlocal rubric, authors
+        rubric = read_rubric(document.get("grading", {}), mistakes)
+        authors = _read_authors(document.get("player"), mistakes)
+
     if is_players_file(players):
-        settings = load_settings(Path(players), kind, seed=seed, rounds=rounds, also=reader.read)
+        settings = load_settings(Path(players), BENCH.name, seed=seed, rounds=rounds, also=read)
     elif os.path.isdir(players) or ARCHIVE.search(players):
         raise InputError(
             f"{quoted(players, 200)} is neither a players.toml nor a program. If it holds "
             "submissions, give it to `bj-tourney intake`, and grade the players.toml that it writes"
         )
     else:
-        settings = settings_for([players], kind, seed=seed, rounds=rounds)
-        reader.authors = [Authors()]
-    rubric, names = reader.rubric, [entrant.name for entrant in settings.entrants]
+        settings = settings_for([players], BENCH.name, seed=seed, rounds=rounds)
+    names = [entrant.name for entrant in settings.entrants]
     settings = as_bench(settings, precision=rubric.precision, max_rounds=rubric.max_rounds)
     settings = with_seed_of(reuse, settings, seed is not None)
-    return settings, Course(rubric, dict(zip(names, reader.authors, strict=True)))
+    return settings, Course(rubric, dict(zip(names, authors, strict=True)))

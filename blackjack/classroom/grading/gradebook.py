@@ -6,13 +6,12 @@ from collections.abc import Iterator, Sequence
 from pathlib import Path
 from statistics import median
 
-from jinja2 import ChoiceLoader, PackageLoader, Template
 from msgspec import Struct
 from msgspec.structs import asdict
 
 from blackjack.classroom.checklist import PLAYER_CHECKS
 from blackjack.classroom.file_names import FileNames
-from blackjack.classroom.grading.grades import Grade, Tallied, tally, total
+from blackjack.classroom.grading.grades import FaultCount, Grade, count_faults, tidy
 from blackjack.classroom.grading.rubric import Rubric
 from blackjack.game.rules import Game
 from blackjack.odds.estimates import Estimate, percent
@@ -25,11 +24,12 @@ from blackjack.terminal.grid import Column, grid
 from blackjack.terminal.lines import Line
 from blackjack.text import counted, some_names, visible
 
-_MOST_LISTED, _MOST_TALLIED, _MOST_NAMED = 40, 10, 3
+_MOST_LISTED, _MOST_FAULTS, _MOST_NAMED = 40, 10, 3
+_FEEDBACK_TEMPLATE = Path(__file__).with_name("templates") / "feedback.html"
 
 
 class StudentResult(Struct, frozen=True, kw_only=True):
-    """As `grade --json` prints one. Outside scripts read it, so keys are only ever added."""
+    """One student in `grade --json`. Users' scripts read it, so never remove or rename a key."""
 
     id: str
     name: str
@@ -55,41 +55,39 @@ class GradeResults(Struct, frozen=True, kw_only=True):
     format: int = 1
     kind: str = "grade"
     students: list[StudentResult]
-    faults: list[Tallied]
+    faults: list[FaultCount]
 
     def to_json(self) -> bytes:
         return as_json(self)
 
 
 def write_files(grades: Sequence[Grade], rubric: Rubric, game: Game, folder: Path) -> None:
-    rows = [_row(student) for student in _students(grades)]
+    """Write gradebook.csv, faults.csv and each student's feedback page."""
+    results = grade_results(grades)
+    rows = [_row(student) for student in results.students]
     write_whole(folder / GRADEBOOK_FILE, csv_bytes(list(rows[0]), [[*r.values()] for r in rows]))
     faults = [
-        (len(t.names), t.check, t.diagnosis, t.title, ", ".join(t.names)) for t in tally(grades)
+        (len(f.names), f.check, f.diagnosis, f.title, ", ".join(f.names)) for f in results.faults
     ]
     header = ("submissions", "check", "diagnosis", "title", "names")
     write_whole(folder / FAULTS_FILE, csv_bytes(header, faults))
     (folder / FEEDBACK_FOLDER).mkdir(exist_ok=True)
-    template = _feedback_template()
+    template = environment().from_string(_FEEDBACK_TEMPLATE.read_text(encoding="utf-8"))
     # A page gets one grade, so it cannot show another student's results or the seed.
-    shared = {"bands": rubric.bands, "game": game, "best": best_edge(game), "total": total}
-    for student, grade, page in students_of(grades):
+    shared = {"bands": rubric.bands, "game": game, "best": best_edge(game), "tidy": tidy}
+    for student, grade, page in _students(grades):
         write_whole(folder / page, template.render(shared, student=student, grade=grade).encode())
 
 
 def grade_results(grades: Sequence[Grade]) -> GradeResults:
-    return GradeResults(students=_students(grades), faults=tally(grades))
-
-
-def _students(grades: Sequence[Grade]) -> list[StudentResult]:
-    return [
+    students = [
         StudentResult(
             id=student,
             name=grade.name,
             points=grade.points,
             out_of=grade.out_of,
-            check_points=total([item.points for item in grade.checks]),
-            edge_points=total([grade.skill.points]),
+            check_points=tidy(sum(item.points for item in grade.checks)),
+            edge_points=tidy(grade.skill.points),
             status=grade.status,
             late=grade.authors.late,
             review=grade.review,
@@ -99,25 +97,19 @@ def _students(grades: Sequence[Grade]) -> list[StudentResult]:
             fault=fault_result(grade.offence) if grade.offence else None,
             match=grade.match,
             feedback=page,
-            checks={item.id: total([item.points]) for item in grade.checks},
+            checks={item.id: tidy(item.points) for item in grade.checks},
         )
-        for student, grade, page in students_of(grades)
+        for student, grade, page in _students(grades)
     ]
+    return GradeResults(students=students, faults=count_faults(grades))
 
 
-def students_of(grades: Sequence[Grade]) -> Iterator[tuple[str, Grade, str]]:
+def _students(grades: Sequence[Grade]) -> Iterator[tuple[str, Grade, str]]:
     """Yield each student's id, grade and feedback file. The members of a group share a grade."""
     names = FileNames()
     for grade in grades:
         for student in grade.ids:
             yield student, grade, f"{FEEDBACK_FOLDER}/{names.new(student)}.html"
-
-
-def _feedback_template() -> Template:
-    shared = environment()
-    assert shared.loader
-    loader = ChoiceLoader([PackageLoader("blackjack.classroom.grading"), shared.loader])
-    return shared.overlay(loader=loader).get_template("feedback.html")
 
 
 def _row(student: StudentResult) -> dict[str, Cell]:
@@ -152,7 +144,7 @@ def _lines(grades: Sequence[Grade], folder: Path) -> Iterator[str]:
     yield ""
     yield (
         f"{counted(len(grades), 'submission')}, graded out of {grades[0].out_of} points: "
-        f"median {total([median(points)])}, lowest {min(points)}, highest {max(points)}."
+        f"median {tidy(median(points))}, lowest {min(points)}, highest {max(points)}."
     )
     if not grades[0].skill.out_of:
         yield "The edge earned no points. To grade it, add bands under [grading] in players.toml."
@@ -176,11 +168,11 @@ def _table(grades: Sequence[Grade]) -> list[Line]:
 
 
 def _common_faults(grades: Sequence[Grade]) -> Iterator[str]:
-    if tallied := tally(grades):
+    if faults := count_faults(grades):
         yield from ("", "Most common faults:")
-    for row in tallied[:_MOST_TALLIED]:
+    for row in faults[:_MOST_FAULTS]:
         yield _counted_line(f"{row.check} ({row.diagnosis})", row.names)
-    if rest := tallied[_MOST_TALLIED:]:
+    if rest := faults[_MOST_FAULTS:]:
         yield f"       and {len(rest):,} more in {FAULTS_FILE}"
 
 

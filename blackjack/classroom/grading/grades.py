@@ -76,11 +76,11 @@ class Grade:
 
     @property
     def points(self) -> float:
-        return total([item.points for item in self.items])
+        return tidy(sum(item.points for item in self.items))
 
     @property
     def out_of(self) -> float:
-        return total([item.out_of for item in self.items])
+        return tidy(sum(item.out_of for item in self.items))
 
     @property
     def failures(self) -> list[Item]:
@@ -113,21 +113,18 @@ class Grade:
     def review(self) -> list[str]:
         """The reasons why an instructor should look at this grade before handing it out."""
         reasons = [item.review for item in self.items if item.review]
-        fault = self.offence.fault if self.offence else None
-        if self.authors.unplaced:
+        if self.status == "unplaced":
             reasons.append("no player was found")
-        elif fault and fault.kind is FaultKind.NO_START:
+        elif self.status == "no_start":
             reasons.append("did not build or start")
+        fault = self.offence.fault if self.offence else None
         checks = (item.check.limit for item in self.checks if item.check)
+        never_bet = fault and not (self.player.skill.hands or fault.transcript)
         if limits := list(filter(None, [fault.limit if fault else "", *checks])):
             reasons += [f"may have been stopped by {limit}" for limit in limits]
         elif any(warning.topic == CONFINED for warning in self.warnings):
             reasons.append("ended at once, perhaps because it could not write a file")
-        elif (
-            fault
-            and fault.kind is FaultKind.EXITED
-            and not (self.player.skill.hands or fault.transcript)
-        ):
+        elif fault and fault.kind is FaultKind.EXITED and never_bet:
             reasons.append(
                 "ended before its first bet: check that this host has the libraries it needs"
             )
@@ -179,7 +176,7 @@ def check_items(report: CheckReport, rubric: Rubric) -> list[Item]:
 def strategy_items(fault: Fault | None, skill: Skill, rubric: Rubric) -> list[Item]:
     """Score a lab strategy. The points of the protocol's checks go to playing without a fault."""
     worth = rubric.worth("starts")
-    rest = total([rubric.worth(check) for check in PLAYER_CHECKS if check != "starts"])
+    rest = tidy(sum(rubric.worth(check) for check in PLAYER_CHECKS if check != "starts"))
     what = sentence(f"It {fault.message}") if fault else ""
     starts, plays = ("starts", "The strategy builds and loads"), (PLAYS, "It plays without a fault")
     if fault and fault.kind is FaultKind.NO_START:
@@ -216,8 +213,8 @@ def edge_item(fault: Fault | None, skill: Skill, rubric: Rubric, precision: floa
         f"confidence, its true edge is between {percent(edge.low)} and {percent(edge.high)}."
     )
     if band:
-        needed, earned = percent(band.edge), total([band.points])
-        reason += f" An edge of at least {needed} earns {earned} of the {total([most])} points."
+        needed, earned = percent(band.edge), tidy(band.points)
+        reason += f" An edge of at least {needed} earns {earned} of the {tidy(most)} points."
         if edge.value < band.edge:
             reason += f" It gets these points because its true edge may be as high as {needed}."
     elif rubric.bands:
@@ -232,13 +229,13 @@ def edge_item(fault: Fault | None, skill: Skill, rubric: Rubric, precision: floa
     return Item(EDGE, title, points, most, "measured", reason, review=review, band=band)
 
 
-def total(points: Sequence[float]) -> float:
-    """Add up points, without floating-point noise. A whole sum is returned as an int."""
-    rounded = round(sum(points), 6)
+def tidy(points: float) -> float:
+    """Remove floating-point noise from points. A whole number is returned as an int."""
+    rounded = round(points, 6)
     return int(rounded) if rounded == int(rounded) else rounded
 
 
-class Tallied(Struct, frozen=True):
+class FaultCount(Struct, frozen=True):
     """One kind of failure, and the entrants that had it: a row of faults.csv."""
 
     check: str
@@ -247,7 +244,7 @@ class Tallied(Struct, frozen=True):
     names: list[str]
 
 
-def tally(grades: Sequence[Grade]) -> list[Tallied]:
+def count_faults(grades: Sequence[Grade]) -> list[FaultCount]:
     """Group failures, most common first. A fault in the bench counts only if no check found it."""
     found: defaultdict[tuple[str, str, str], list[str]] = defaultdict(list)
     for grade in grades:
@@ -260,5 +257,5 @@ def tally(grades: Sequence[Grade]) -> list[Tallied]:
             found[item.id, diagnosis, item.title].append(grade.name)
         if grade.faulted_only_in_play:
             found["bench", kind, "It plays long games without a fault"].append(grade.name)
-    rows = [Tallied(*key, names) for key, names in found.items()]
+    rows = [FaultCount(*key, names) for key, names in found.items()]
     return sorted(rows, key=lambda row: (-len(row.names), row.check, row.diagnosis))

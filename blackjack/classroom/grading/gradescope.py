@@ -9,7 +9,7 @@ from msgspec.structs import replace
 
 from blackjack.classroom.check_output import explanation
 from blackjack.classroom.checklist import OUT_OF_TIME
-from blackjack.classroom.grading.grades import Grade, Item, total
+from blackjack.classroom.grading.grades import Grade, Item, tidy
 from blackjack.config.settings import Settings
 from blackjack.errors import HostError, InputError
 from blackjack.runs.results import as_json
@@ -135,8 +135,8 @@ def _test(item: Item, grade: Grade) -> dict[str, object]:
         lines += grade.player.profile.corrections.notes()
     return {
         "name": f"{item.id}: {item.title}",
-        "score": total([item.points]),
-        "max_score": total([item.out_of]),
+        "score": tidy(item.points),
+        "max_score": tidy(item.out_of),
         "status": "passed" if item.is_met else "failed",
         "output": "\n".join(lines).strip(),
     }

@@ -9,8 +9,7 @@ import anyio
 import msgspec
 from msgspec.structs import replace
 
-from blackjack.classroom.check.run import check_in_subprocess, check_players
-from blackjack.classroom.check_output import checks_json
+from blackjack.classroom.check.run import CheckResults, check_in_subprocess, check_players
 from blackjack.classroom.checklist import CheckReport
 from blackjack.classroom.grading.course import Course, stored_course
 from blackjack.classroom.grading.gradebook import GradeResults, grade_results, write_files
@@ -102,7 +101,7 @@ async def _check_entrants(
 
     def save() -> None:
         finished = [reports[each.name] for each in programs if each.name in reports]
-        write_whole(path, checks_json("check", finished))
+        write_whole(path, CheckResults(finished).to_json())
 
     def keep(report: CheckReport) -> None:
         reports[report.name] = report
@@ -149,13 +148,9 @@ def _reused_checks(run: Run) -> dict[str, CheckReport]:
     }
 
 
-class _ChecksFile(msgspec.Struct):
-    programs: list[CheckReport]
-
-
 def _read_checks(path: Path) -> dict[str, CheckReport]:
     try:
-        stored = msgspec.json.decode(path.read_bytes(), type=_ChecksFile)
+        stored = msgspec.json.decode(path.read_bytes(), type=CheckResults)
     except FileNotFoundError:
         return {}
     except (OSError, msgspec.DecodeError) as error:
