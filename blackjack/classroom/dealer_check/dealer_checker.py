@@ -71,7 +71,7 @@ _BETS_ALL = PlayerPlan(21, "all-in")
 _UNREAD = "the players' chips could not be read from its report"
 
 _Trial = Callable[[], Awaitable[Sequence[Finding | None]]]
-"""Plays one game or a few, and returns all mistakes, the most serious first."""
+"""Plays one game or a few, and returns the mistakes, worst first. `run` fills in their `check`."""
 
 
 async def check_dealer(

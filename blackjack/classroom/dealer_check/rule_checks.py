@@ -193,10 +193,6 @@ def _has_legal_order(held: bytes, rest: bytes) -> bool:
     )
 
 
-def _worth(cards: bytes) -> str:
-    return f"{'soft ' * is_soft(cards)}{total(cards)}"
-
-
 def leftovers(game: DealerGame) -> Finding | None:
     """Find a process that the dealer started and did not wait for."""
     if game.running:
@@ -327,12 +323,16 @@ def _described(cards: bytes) -> str:
     return f"{_text(cards)} ({'a natural' if is_natural(cards) else total(cards)})"
 
 
+def _worth(cards: bytes) -> str:
+    return f"{'soft ' * is_soft(cards)}{total(cards)}"
+
+
 def _text(cards: bytes) -> str:
     return ",".join(CARD_TEXT[card] for card in cards)
 
 
 def _moment(log: PlayerLog) -> str:
-    waiting = (
-        f", when player {log.seat} was waiting for {log.waiting_for}" if log.waiting_for else ""
-    )
-    return f"in round {len(log.hands) + 1:,}{waiting}"
+    when = f"in round {len(log.hands) + 1:,}"
+    if log.waiting_for:
+        when += f", when player {log.seat} was waiting for {log.waiting_for}"
+    return when

@@ -20,7 +20,7 @@ def _lines(intake: Intake) -> Iterator[str]:
     kinds = Counter(entry.player.label for entry in entries if entry.player)
     if kinds:
         listed = ", ".join(f"{kind} ({count:,})" for kind, count in kinds.most_common())
-        yield f"Placed {kinds.total():,}: {listed}."
+        yield f"Found {counted(kinds.total(), 'player')}: {listed}."
     if intake.unchanged:
         yield f"Already in {PLAYERS_FILE}, and unchanged: {intake.unchanged:,}."
     notes = [
@@ -45,8 +45,8 @@ def _lines(intake: Intake) -> Iterator[str]:
     )
     unplaced = [f"{e.submission.name}: the submission {e.problem}" for e in entries if e.problem]
     yield from _section(
-        f"Could not place {len(unplaced):,}. Each stays in the gradebook, with no points, until "
-        "you replace its `unplaced` with a `command`:",
+        f"Found no player in {counted(len(unplaced), 'submission')}. Each gets 0 points, until you "
+        f"replace its `unplaced` with a `command` in {PLAYERS_FILE}:",
         unplaced,
     )
     yield ""

@@ -153,6 +153,7 @@ def _place_all(
     max_mib: int,
     print_progress: Callable[[str], None],
 ) -> Intake:
+    """Copy each submission to `staging`, and sort out the students that the file already has."""
     intake, unpacker = Intake(export), Unpacker(max_mib)
     folders = FileNames(path.name for path in (home / COPIES).glob("*"))
     dirs = existing.dirs if existing else {}
@@ -199,7 +200,8 @@ def _place(submission: Submission, folder: Path, unpacker: Unpacker) -> Entry:
     try:
         damage = _unpack_attempts(submission, folder, unpacker)
         player = choose_player(folder)
-        submission.notes += [player.prepare()] if player.prepare else []
+        if player.prepare:
+            submission.notes.append(player.prepare())
     except Unplaced as reason:
         entry.problem = damage or str(reason)
     except OSError as error:
@@ -208,7 +210,9 @@ def _place(submission: Submission, folder: Path, unpacker: Unpacker) -> Entry:
         entry.problem = f"has files whose names conflict: {error.strerror}"
     else:
         entry.player = player
-        submission.guesses += [f"the latest attempt {damage}"] * bool(damage) + player.guesses
+        if damage:
+            submission.guesses.append(f"the latest attempt {damage}")
+        submission.guesses += player.guesses
     return entry
 
 
