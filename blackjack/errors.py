@@ -11,6 +11,6 @@ class HostError(Exception):
     """The engine or the host failed, and no player is to blame. Commands exit with status 3."""
 
 
-def kind_of(error: OSError) -> type[InputError | HostError]:
+def error_class_for(error: OSError) -> type[InputError | HostError]:
     """Choose the error to raise: HostError for a full or read-only disk, else InputError."""
     return HostError if error.errno in (errno.ENOSPC, errno.EDQUOT, errno.EROFS) else InputError

@@ -92,10 +92,10 @@ class BenchSchedule(Schedule):
         names = [entrant.name for entrant in settings.entrants]
         super().__init__(names, settings.seed, settings.forgive)
         self.plan = plan
-        self.lanes = {
+        self.entrants = {
             name: BenchEntrant(index, name, settings, plan) for index, name in enumerate(names)
         }
-        self.total = sum(entrant.games_left for entrant in self.lanes.values())
+        self.total = sum(entrant.games_left for entrant in self.entrants.values())
         self._rounds = settings.game.rounds
         self._queue = [(0, index) for index in range(len(names))]  # games handed out, and whose
         self._queued = set(range(len(names)))
@@ -104,7 +104,7 @@ class BenchSchedule(Schedule):
         while self._queue:
             _, index = heapq.heappop(self._queue)
             self._queued.remove(index)
-            entrant = self.lanes[self.names[index]]
+            entrant = self.entrants[self.names[index]]
             if entrant.wants_a_game:
                 entrant.handed_out += 1
                 self._enqueue(entrant)
@@ -123,7 +123,7 @@ class BenchSchedule(Schedule):
 
     def admit(self, record: Record) -> list[Record]:
         """Take a finished game, and return those that count now: none, or it and later ones."""
-        entrant = self.lanes[record.pairing.players[0]]
+        entrant = self.entrants[record.pairing.players[0]]
         entrant.early[record.pairing.stage] = record
         counted = []
         while not entrant.stopped_by and (
@@ -147,7 +147,9 @@ class BenchSchedule(Schedule):
 
     @property
     def most_at_once(self) -> int:
-        return max(1, sum(min(entrant.games_left, _MOST_AHEAD) for entrant in self.lanes.values()))
+        return max(
+            1, sum(min(entrant.games_left, _MOST_AHEAD) for entrant in self.entrants.values())
+        )
 
     def stage_sizes(self, disqualified: int = 0) -> list[int]:
         return [self.total]
@@ -189,13 +191,13 @@ class BenchSchedule(Schedule):
 
         After a forgiven fault the interval's low end counts, so faulting while lucky gains nothing.
         """
-        entrant, is_out = self.lanes[name], name in self.disqualified
+        entrant, is_out = self.entrants[name], name in self.disqualified
         if is_out or (edge := entrant.profile.skill.edge) is None:
             return is_out, inf
         return False, -(edge.low if entrant.stopped_by is StoppedBy.FAULT else edge.value)
 
     def _move_on(self, pairing: Pairing, outcome: Outcome) -> None:
-        self._enqueue(self.lanes[pairing.players[0]])
+        self._enqueue(self.entrants[pairing.players[0]])
 
     def _enqueue(self, entrant: BenchEntrant) -> None:
         if entrant.index not in self._queued:

@@ -225,7 +225,7 @@ def _what_there_is(state: RunState, match_id: int) -> str:
     if (schedule := state.bench) is None:
         return f"Its matches are numbered from 1 to {state.schedule.total:,}"
     pairing = schedule.pairing(max(match_id, 1))
-    entrant = schedule.lanes[pairing.players[0]]
+    entrant = schedule.entrants[pairing.players[0]]
     name, games = quoted(entrant.name, 200), entrant.profile.games
     if not games:
         return f"That number would be a game of {name}, which has not finished one yet"

@@ -209,7 +209,7 @@ def bench_results_of(state: RunState) -> BenchResults:
 def _bench_standing(
     schedule: BenchSchedule, row: Standing, too_close_to_next: bool
 ) -> BenchStanding:
-    entrant = schedule.lanes[row.name]
+    entrant = schedule.entrants[row.name]
     profile, skill = entrant.profile, entrant.profile.skill
     return BenchStanding(
         **_shared_fields(row, skill),
@@ -243,7 +243,7 @@ def write_results(state: RunState, folder: Path) -> Document:
     """Write the results into the run's folder. Timings vary, so they get a file of their own."""
     if state.bench:
         times = {
-            name: entrant.profile.answer_times() for name, entrant in state.bench.lanes.items()
+            name: entrant.profile.answer_times() for name, entrant in state.bench.entrants.items()
         }
         write_whole(folder / ANSWER_TIMES_FILE, as_json(times))
     document = document_of(state)

@@ -45,9 +45,9 @@ class BenchBoard(Board):
         return f"{entrants}, to a precision of {100 * self._bench.plan.precision:g}%"
 
     def count(self) -> str:
-        lanes = self._bench.lanes.values()
-        done = sum(lane.stopped_by is not None for lane in lanes)
-        return f"{done:,} of {counted(len(lanes), 'player')} done"
+        entrants = self._bench.entrants.values()
+        done = sum(entrant.stopped_by is not None for entrant in entrants)
+        return f"{done:,} of {counted(len(entrants), 'player')} done"
 
     def latest(self, look: Look, width: int, height: int) -> list[Line]:
         """Draw nothing: a game that is played alone has no winner."""
@@ -97,7 +97,7 @@ class BenchBoard(Board):
         ranked = [None if row.standing.disqualified else row.skill.edge for row in rows]
         names = [Line(look.text(s.name), BAD if s.disqualified else STRONG) for s in standings]
         gaps = [Line(percent(edge.value - self._best) if edge else "") for edge in edges]
-        statuses = [_status(self._bench.lanes[row.name]) for row in rows]
+        statuses = [_status(self._bench.entrants[row.name]) for row in rows]
 
         figures = self.figure_columns(rows, look)
         edge = figures.pop(EDGE.key)
@@ -117,7 +117,7 @@ class BenchBoard(Board):
         if any(row.faults and row.edge and not row.disqualified for row in rows):
             yield Line("A player that faulted is ranked by the low end of its interval.", CAUTION)
         for row in rows:
-            for note in self._bench.lanes[row.name].profile.corrections.notes():
+            for note in self._bench.entrants[row.name].profile.corrections.notes():
                 yield _name(row.name, look) + Line(f": {note}", CAUTION)
         if short := sum(row.stopped_by is StoppedBy.MAX_ROUNDS for row in rows):
             limit = counted(self._bench.plan.max_rounds, "round")
@@ -128,7 +128,7 @@ class BenchBoard(Board):
             )
 
     def _habits(self, row: BenchStanding, look: Look) -> list[Line]:
-        profile = self._bench.lanes[row.name].profile
+        profile = self._bench.entrants[row.name].profile
         times = profile.answer_times()
         facts = _answer_times(times) if times else []
         if row.restarts:
@@ -147,13 +147,13 @@ def _name(name: str, look: Look) -> Line:
     return Line(shortened(look.text(name), _NAME_WIDTH), STRONG)
 
 
-def _status(lane: BenchEntrant) -> Line:
-    if lane.stopped_by is None:
-        games = lane.profile.games
-        return bar(games / (games + lane.games_left), _BAR_WIDTH)
-    if lane.stopped_by is StoppedBy.FAULT:
+def _status(entrant: BenchEntrant) -> Line:
+    if entrant.stopped_by is None:
+        games = entrant.profile.games
+        return bar(games / (games + entrant.games_left), _BAR_WIDTH)
+    if entrant.stopped_by is StoppedBy.FAULT:
         return Line("faulted", BAD)
-    return Line("at limit" if lane.stopped_by is StoppedBy.MAX_ROUNDS else "", CAUTION)
+    return Line("at limit" if entrant.stopped_by is StoppedBy.MAX_ROUNDS else "", CAUTION)
 
 
 def _plots(edges: Sequence[Estimate | None], best: float) -> list[Line]:

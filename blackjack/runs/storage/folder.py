@@ -10,7 +10,7 @@ from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import BinaryIO
 
-from blackjack.errors import HostError, InputError, kind_of
+from blackjack.errors import HostError, InputError, error_class_for
 from blackjack.process import orphans
 from blackjack.process.orphans import clean_up_after
 from blackjack.runs.storage import store
@@ -39,7 +39,7 @@ def make_folder(out: Path | None, kind: str) -> Path:
                 folder.mkdir()
                 break
     except OSError as error:
-        raise kind_of(error)(
+        raise error_class_for(error)(
             f"cannot make the folder {out or 'runs'}: {error.strerror}. Name another with --out"
         ) from None
     return folder
@@ -87,7 +87,7 @@ def lock_run(folder: Path) -> Iterator[None]:
     try:
         lock = (folder / _LOCK_FILE).open("a+b", buffering=0)
     except OSError as error:
-        raise kind_of(error)(f"cannot write in {folder}: {error.strerror}") from None
+        raise error_class_for(error)(f"cannot write in {folder}: {error.strerror}") from None
     with lock:
         try:
             fcntl.flock(lock, fcntl.LOCK_EX | fcntl.LOCK_NB)
