@@ -20,7 +20,7 @@ from blackjack.execution.table_view import SeatView, TableView
 from blackjack.game.cards import parse_cards
 from blackjack.reports.terminal.dashboard import show_dashboard
 from blackjack.reports.terminal.log import Log
-from blackjack.reports.watch import board_for
+from blackjack.reports.terminal.watch import board_for
 from blackjack.runs.progress import Progress
 from blackjack.runs.state import RunState
 from blackjack.tournament.matches import DecidedBy, Outcome

@@ -15,7 +15,7 @@ from msgspec.structs import replace
 from benchmarks import harness
 from blackjack.config.players_file import settings_from
 from blackjack.config.settings import Settings
-from blackjack.execution.executor import Execution
+from blackjack.execution.options import Execution
 from blackjack.process.event_loop import task_group
 from blackjack.runs.progress import Progress
 from blackjack.runs.state import RunState

@@ -11,7 +11,7 @@ import anyio
 from blackjack.config.players_file import PlayerArguments, StrPath, settings_for
 from blackjack.config.settings import Settings
 from blackjack.errors import InputError
-from blackjack.execution.executor import Execution
+from blackjack.execution.options import Execution
 from blackjack.remote.hosting import Hosting, check_unattended
 from blackjack.runs.play import Frontend, play_run
 from blackjack.runs.progress import LOG
@@ -117,7 +117,7 @@ def grade(
     _refuse_a_running_loop()
     execution = Execution(**options)
     if not isinstance(players, str | os.PathLike):
-        raise InputError("grade takes one players.toml or one program, and not a list")
+        raise InputError(f"grade takes one players.toml or one program, but got {players!r:.60}")
     settings, course = load_course(os.fspath(players), seed=seed, rounds=rounds, reuse=_path(reuse))
     return grade_class(settings, course, _path(out), _path(reuse), execution, Frontend()).results()
 
@@ -131,6 +131,11 @@ def resume(
     if holds_a_grading(Path(folder)):
         from blackjack.classroom.grading.pipeline import resume_grading
 
+        if hosting != Hosting():
+            raise InputError(
+                f"{folder} holds a grading, which has no remote entrants. Resume it without "
+                "`listen`, `wait`, `tls_cert` and `tls_key`"
+            )
         return resume_grading(Path(folder), force, execution, Frontend()).results()
     with resumed_run(Path(folder), force, LOG.info) as run:
         return play_run(run, execution, hosting, Frontend())

@@ -44,11 +44,11 @@ _UNDEFINED = re.compile(r'undefined (?:reference to .|symbol: )(\w+)|"_(\w+)", r
 def build_entrants(
     entrants: Sequence[Entrant],
     logs: Path | None = None,
-    report: Callable[[str], None] = lambda _: None,
+    say: Callable[[str], None] = lambda _: None,
 ) -> tuple[Entrant, ...]:
     """Return the entrants, ready to play. If a build failed, `program.failure` says how.
 
-    Logs are kept in the folder `logs`, and `report` gets lines of progress. Call it outside any
+    Logs are kept in the folder `logs`, and `say` gets lines of progress. Call it outside any
     event loop, and under `lock_programs`. A signal stops every build, and raises KeyboardInterrupt
     or SystemExit. Raises InputError if entrants are to be confined, and this host cannot do that.
     Raises HostError if a build fails, and a correct program fails in the same place too.
@@ -56,12 +56,12 @@ def build_entrants(
     host_checks.check_host(entrants)
     if not any(entrant.build for entrant in entrants):
         return tuple(entrants)
-    builds = _Builds(entrants, logs, report)
+    builds = _Builds(entrants, logs, say)
     watch = ProgramWatch(entrants)
     with orphans.adopting() if process.is_a_command else nullcontext():
         stopped_by = anyio.run(builds.run)
     if stopped_by:
-        report("Stopped while building. Nothing was played.")
+        say("Stopped while building. Nothing was played.")
         raise KeyboardInterrupt if stopped_by == signal.SIGINT else SystemExit(128 + stopped_by)
     # A build may change the files of another entrant that shares them.
     watch.check((entrant.name for entrant in entrants), may_change=True)
@@ -77,11 +77,11 @@ def temporary_folder() -> Path:
 
 class _Builds:
     def __init__(
-        self, entrants: Sequence[Entrant], logs: Path | None, report: Callable[[str], None]
+        self, entrants: Sequence[Entrant], logs: Path | None, say: Callable[[str], None]
     ) -> None:
         self.entrants = list(entrants)
         self._logs = logs
-        self._report = report
+        self._say = say
         self._total = sum(1 for entrant in entrants if entrant.build)
         self._done = self._failed = 0
         self._running: list[str] = []
@@ -93,7 +93,7 @@ class _Builds:
     async def run(self) -> int | None:
         """Run every build, and return the signal that stopped them, if any."""
         began = monotonic()
-        self._report(f"Building {counted(self._total, 'entrant')}")
+        self._say(f"Building {counted(self._total, 'entrant')}")
         signals = (
             stop_signals(signal.SIGINT, signal.SIGTERM, signal.SIGHUP)
             if threading.current_thread() is threading.main_thread()
@@ -110,7 +110,7 @@ class _Builds:
         if not stop.signal:
             built = f"{self._total - self._failed:,} of {self._total:,}"
             logs = f". Logs: {self._logs}" if self._logs else ""
-            self._report(f"Built {built} in {duration(monotonic() - began)}{logs}")
+            self._say(f"Built {built} in {duration(monotonic() - began)}{logs}")
         return stop.signal
 
     def _queues(self) -> list[list[int]]:
@@ -158,7 +158,7 @@ class _Builds:
             self._done += 1
             if failure := self.entrants[index].program.failure:
                 self._failed += 1
-                self._report(f"  {quoted(self.entrants[index].name)}: {failure.reason}")
+                self._say(f"  {quoted(self.entrants[index].name)}: {failure.reason}")
 
     async def _build(self, index: int, run: Callable[[Entrant], Awaitable[Completed]]) -> None:
         entrant = placed = self._unbuilt[index]
@@ -192,7 +192,7 @@ class _Builds:
         while True:
             await anyio.sleep(_PROGRESS_INTERVAL)
             names = ", ".join(map(quoted, self._running[:3]))
-            self._report(f"  {self._done:,} of {self._total:,} done, now building {names}")
+            self._say(f"  {self._done:,} of {self._total:,} done, now building {names}")
 
 
 def _program_of(entrant: Entrant, result: Completed) -> Program:

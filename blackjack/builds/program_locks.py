@@ -18,7 +18,7 @@ _FEW_FOLDERS = 8
 
 
 @contextmanager
-def lock_programs(entrants: Sequence[Entrant], report: Callable[[str], None]) -> Iterator[None]:
+def lock_programs(entrants: Sequence[Entrant], say: Callable[[str], None]) -> Iterator[None]:
     """Lock the entrants' folders, and wait while another command holds a conflicting lock.
 
     A command that builds in a folder locks it exclusively. Commands that only play share it. The
@@ -38,13 +38,13 @@ def lock_programs(entrants: Sequence[Entrant], report: Callable[[str], None]) ->
         for folder, mode in sorted(modes.items()):
             try:
                 locks.callback(os.close, descriptor := os.open(folder, os.O_RDONLY))
-                _lock(descriptor, mode, folder, report)
+                _lock(descriptor, mode, folder, say)
             except (FileNotFoundError, PermissionError):
                 pass  # a build will make this folder later, or cannot write in it
             except OSError as error:
                 problems.add(os.strerror(error.errno or 0))
         if problems:
-            report(
+            say(
                 f"Warning: the entrants' folders cannot be locked ({min(problems)}). Start no "
                 "other command with these entrants until this one has ended"
             )
@@ -57,11 +57,11 @@ def _folders_of(program: Program) -> set[str]:
     return {os.path.realpath(folder) for folder in (program.dir, *inside) if folder}
 
 
-def _lock(descriptor: int, mode: int, folder: str, report: Callable[[str], None]) -> None:
+def _lock(descriptor: int, mode: int, folder: str, say: Callable[[str], None]) -> None:
     try:
         fcntl.flock(descriptor, mode | fcntl.LOCK_NB)
     except BlockingIOError:
-        report(f"Waiting until another command has finished with the programs in {folder}")
+        say(f"Waiting until another command has finished with the programs in {folder}")
         fcntl.flock(descriptor, mode)
 
 

@@ -62,7 +62,7 @@ _PLAYER_CHECKS = {
     ),
     "drawn-21": Check("It answers after it draws to 21", f"it answers {{on_21}}, {_THEN_BET}"),
     "aces": Check(
-        "It counts an ace as 11 or as 1",
+        "It counts aces correctly, as 11 or as 1",
         "it makes a legal move at every total up to 21, and no move over 21",
     ),
     "chips-loss": Check("It counts its chips after a loss", _LEGAL_BETS),
@@ -143,7 +143,8 @@ DEALER_CHECKS = {
     ),
     "shuffle-signal": Check(
         "It announces each reshuffle with SIGUSR1",
-        "every seat gets one SIGUSR1 in the round before or after each shuffle, except the first",
+        "every seat gets one SIGUSR1 in the round before or after each shuffle. The first "
+        "shuffle needs no signal",
     ),
     "full-table": Check(
         "It deals to eight copies of one program",
@@ -293,7 +294,7 @@ class Checklist:
         if finding.check in self.failed:
             return
         if finding.strict_only and not self.strict:
-            text = f"the assignment allows this, but --strict does not: it {finding.message}"
+            text = f"it {finding.message}. The assignment allows that, so only --strict fails it"
             self.warns(f"strict:{finding.check}", text)
             return
         self.failed.append(finding.check)

@@ -75,7 +75,7 @@ def run_app(app: typer.Typer, name: str) -> NoReturn:
             Status.HOST_FAILED,
         )
     finally:
-        gc.freeze()  # or Python searches all of memory for cycles, several times, as it exits
+        gc.freeze()  # without this, Python searches all memory for cycles as it exits
 
 
 def say(text: str) -> None:

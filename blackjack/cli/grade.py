@@ -16,7 +16,7 @@ if TYPE_CHECKING:
     from blackjack.classroom.grading.gradescope import Autograder
     from blackjack.classroom.grading.pipeline import Grading
 
-_GRADESCOPE_SECONDS = 480  # of its 600: the rest is for starting and ending on half a CPU
+_GRADESCOPE_SECONDS = 480  # Gradescope allows 600, and is slow to start and to end
 
 
 @dataclass(frozen=True)
@@ -45,7 +45,7 @@ def grade(
     from blackjack.classroom.grading.course import load_course
     from blackjack.classroom.grading.pipeline import grade_class
     from blackjack.cli.playing import CommandFrontend, dry_run
-    from blackjack.execution.executor import Execution
+    from blackjack.execution.options import Execution
 
     if options.gradescope and dry:
         raise InputError("--dry-run writes no file for --gradescope. Leave out one of them")
@@ -79,7 +79,7 @@ def _autograder(file: Path, time_limit: float | None, players: str) -> "Autograd
     from blackjack.classroom.grading.gradescope import Autograder
     from blackjack.cli.outputs import refuse_to_overwrite_inputs
     from blackjack.config import fields
-    from blackjack.reports.files import is_a_runs_own
+    from blackjack.reports.files import is_run_data_file
 
     seconds = fields.argument("--time-limit", time_limit, fields.number(1, 1_000_000))
     if os.path.isfile(file):
@@ -88,6 +88,6 @@ def _autograder(file: Path, time_limit: float | None, players: str) -> "Autograd
         except InputError:  # it is raised again later, when the student can be shown it
             entrants = ()
         refuse_to_overwrite_inputs({"gradescope": file}, entrants)
-    if is_a_runs_own(Path(os.path.realpath(file))):
+    if is_run_data_file(Path(os.path.realpath(file))):
         raise InputError(f"--gradescope would overwrite a run's own {file}. Name another file")
     return Autograder(file, seconds or _GRADESCOPE_SECONDS)

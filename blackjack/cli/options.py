@@ -52,7 +52,7 @@ Seed = Annotated[
         "-s",
         "--seed",
         metavar="N",
-        help="The seed for the cards and the pairings. By default random.",
+        help="The same seed gives the same cards. By default it is random.",
     ),
 ]
 Json = Annotated[

@@ -16,12 +16,12 @@ from blackjack.cli.app import emit, run_until_stopped, say
 from blackjack.cli.options import ExecutionOptions, LobbyOptions, NewRunOptions, OutputOptions
 from blackjack.config.settings import Settings
 from blackjack.errors import HostError, InputError
-from blackjack.execution.executor import Execution
+from blackjack.execution.options import Execution
 from blackjack.remote.hosting import Hosting
 from blackjack.reports.files import STDOUT
 from blackjack.reports.report import Report
 from blackjack.reports.terminal.lobby_view import show_lobby
-from blackjack.reports.watch import final_report, stored_report, watch
+from blackjack.reports.terminal.watch import final_report, stored_report, watch
 from blackjack.runs.play import Frontend, play_run, what_is_kept
 from blackjack.runs.results import Document, as_json, failed_gates
 from blackjack.runs.run import Run, new_run
@@ -75,10 +75,11 @@ def start(
     if dry:
         dry_run(settings, new.reuse, execution, output.json)
     else:
-        play(new_run(settings, new.out, new.reuse, say), execution, output, lobby, new.out)
+        opening = new_run(settings, new.out, new.reuse, say)
+        play_and_report(opening, execution, output, lobby, new.out)
 
 
-def play(
+def play_and_report(
     opening: AbstractContextManager[Run],
     options: ExecutionOptions,
     output: OutputOptions,
@@ -129,10 +130,10 @@ def dry_run(
     warnings: Sequence[str] = (),
 ) -> None:
     """Print how large the run would be, and how long it would take."""
-    from blackjack.runs.forecast import forecast, with_a_few_built
+    from blackjack.runs.forecast import build_sample, forecast
 
     execution = Execution(**asdict(options))
-    with with_a_few_built(settings, say) as built:
+    with build_sample(settings, say) as built:
         found = run_until_stopped(partial(forecast, built, execution, reuse))
     found.warnings.extend(warnings)
     for warning in found.warnings:

@@ -9,7 +9,7 @@ from blackjack.cli.options import OutputOptions, RunFolder
 def report(folder: RunFolder, output: OutputOptions) -> None:
     """Show a stored run, finished or not, or write it as HTML, JUnit, CSV or Markdown."""
     from blackjack.cli import outputs
-    from blackjack.reports.watch import stored_report
+    from blackjack.reports.terminal.watch import stored_report
 
     outputs.check_output(output)
     outputs.refuse_to_overwrite_inputs(output.files, folder)

@@ -22,14 +22,14 @@ def resume(
 ) -> None:
     """Finish a tournament, a bench or a grading that was stopped."""
     from blackjack.cli.outputs import refuse_to_overwrite_inputs
-    from blackjack.cli.playing import CommandFrontend, play
-    from blackjack.execution.executor import Execution
+    from blackjack.cli.playing import CommandFrontend, play_and_report
+    from blackjack.execution.options import Execution
     from blackjack.runs.run import resumed_run
     from blackjack.runs.storage.folder import holds_a_grading
 
     if not holds_a_grading(folder):
         refuse_to_overwrite_inputs(output.files, folder)
-        play(resumed_run(folder, force, say), execution, output, lobby)
+        play_and_report(resumed_run(folder, force, say), execution, output, lobby)
     elif output == OutputOptions(json=output.json) and lobby == LobbyOptions():
         from blackjack.classroom.grading.pipeline import resume_grading
 

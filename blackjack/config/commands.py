@@ -40,7 +40,7 @@ _GENERIC_NAMES = frozenset({"bjplayer", "player", "main", "a", "player4", "strat
 
 
 def path_as_meant(typed: str, folder: Path) -> str:
-    """Return a typed path as it is spelled in `folder`, or with slashes if it does not exist."""
+    """Return a typed path as it is spelled on disk. If it is not there, only fix its slashes."""
     return _existing_spelling(typed, folder) or typed.translate(_SLASHES)
 
 
@@ -193,7 +193,7 @@ def resolve_built(command: str | Sequence[str], target: Program) -> Program:
     return replace(target, argv=resolve(words, folder, target.env).argv, failure=None)
 
 
-def engine_behind(program: Program) -> str | None:
+def package_folder_of(program: Program) -> str | None:
     """Return the folder from which a house player or an adapter imports us, or else None."""
     is_ours = program.argv[1:2] == ("-P",) and any(
         word.startswith("blackjack.bots.") for word in program.argv[2:5]
@@ -203,7 +203,7 @@ def engine_behind(program: Program) -> str | None:
 
 def with_this_release(program: Program) -> Program:
     """Point a stored house player or adapter at this installation, wherever the old one was."""
-    if not (old := engine_behind(program)):
+    if not (old := package_folder_of(program)):
         return program
     search = PACKAGE_PARENT + program.env["PYTHONPATH"].removeprefix(old)
     argv = (sys.executable, *program.argv[1:])

@@ -103,12 +103,12 @@ class EntrantReader:
             place = f"[[player]] {number}" + (f" ({quoted(given)})" if given else "")
             values = self.mistakes.check_table(place, player, PLAYER_KEYS, table_of)
             if given and (first := first_with_name.setdefault(given, number)) != number:
-                add(f"{place}, name", f"entrant {first} has it already. Names must differ")
+                add(f"{place}, name", f"entrant {first} has the same name. Names must differ")
             if token := values.get("token"):
                 if not values.get("remote"):
                     add(f"{place}, token", "is only for an entrant with remote = true")
                 elif (owner := first_with_token.setdefault(token, place)) != place:
-                    add(f"{place}, token", f"{owner} has it already. Tokens must differ")
+                    add(f"{place}, token", f"{owner} has the same token. Tokens must differ")
             if values.get("remote"):
                 entrants.append(self._remote(place, player, values))
                 continue

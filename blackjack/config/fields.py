@@ -192,7 +192,7 @@ def share(least: float, most: float) -> Check:
                 typed = float(f"{typed[:-1].rstrip()}e-2" if typed.endswith("%") else typed)
             return float(number(least, most)(typed))
         example = "-3% or -0.03" if least < 0 else "0.2% or 0.002"
-        raise must_be(f"written as {example}, from {least:g} to {most:g}", value)
+        raise must_be(f"a number from {least:g} to {most:g}, such as {example}", value)
 
     return check
 

@@ -9,7 +9,7 @@ from collections.abc import Callable, Iterable, Iterator
 from pathlib import Path
 from typing import TypeAlias
 
-from blackjack.config.commands import HOUSE_PLAYER, PACKAGE_PARENT, engine_behind
+from blackjack.config.commands import HOUSE_PLAYER, PACKAGE_PARENT, package_folder_of
 from blackjack.config.settings import Entrant
 from blackjack.config.text_file import read_source
 from blackjack.process.executable import interpreter_from_path
@@ -107,7 +107,7 @@ def files_below(top: str) -> Iterator[str]:
 
 def is_part_of_the_engine(path: str, program: Program) -> bool:
     """Say whether an upgrade may replace this file. Our players play alike in every release."""
-    engine = engine_behind(program)
+    engine = package_folder_of(program)
     return (
         (engine is not None and path == program.argv[0])
         or path == os.path.join(os.path.dirname(sys.executable), HOUSE_PLAYER)

@@ -139,8 +139,8 @@ class PipeSeat(Seat):
         return "a bet" if self._expects_bet else moves
 
     async def _explain(self, when: str) -> Diagnosis:
-        if self.place.foul:
-            return Diagnosis(FaultKind.ILLEGAL, self.place.foul)
+        if self.place.why_illegal:
+            return Diagnosis(FaultKind.ILLEGAL, self.place.why_illegal)
         if self.link.trouble:
             return await diagnose(self.link, when, self._expected_answer())
         line = self.link.exchanged[-1]

@@ -63,8 +63,8 @@ class Seat(ABC):
 
     async def leave(self) -> Fault | None:
         """Return the player's fault, if any, once it is dropped or broke, or the game is over."""
-        if self.place.foul:
-            return Fault(FaultKind.ILLEGAL, self.table.round, self.place.foul)
+        if self.place.why_illegal:
+            return Fault(FaultKind.ILLEGAL, self.table.round, self.place.why_illegal)
         return None
 
     async def close(self) -> None:  # noqa: B027

@@ -33,7 +33,7 @@ from blackjack.text import quoted
 _TIME_TO_CONNECT = 10
 _TIME_TO_ANSWER = 120
 _TIME_TO_CLOSE = 5
-_ATTEMPTS = 20  # at one match, each ended by the loss of a worker
+_ATTEMPTS = 20  # how often a match is tried, if its worker is lost each time
 _TLS_SETTINGS = (
     "Dask's settings distributed.comm.tls.ca-file, distributed.comm.tls.client.cert and "
     "distributed.comm.tls.client.key"
@@ -224,7 +224,7 @@ class Cluster:
                 f"the Dask worker {node.address} failed in match {job.pairing.id}: {error}"
             ) from None
         finally:
-            task.release()  # or the scheduler would keep every match of the run
+            task.release()  # without this, the scheduler keeps every match of the run
         return msgspec.json.decode(answer, type=Record) if answer else None
 
     async def _fetch(self, node: _Node, task: str) -> Any:

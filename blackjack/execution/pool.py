@@ -1,40 +1,30 @@
 """Plays matches in worker processes on this machine, and replaces a worker that dies or freezes.
 
-This is the main process's side, and worker.py is the other. They exchange one JSON value a line,
-over a socket that is the worker's stdin.
+This is the main process's side, and worker.py is the other.
 """
 
 import asyncio
-import os
-import socket
-import sys
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager, suppress
 from typing import Any
 
 import anyio
-import msgspec
 from anyio.abc import TaskGroup
 from msgspec import Struct
 
-from blackjack.config.commands import PACKAGE_PARENT
 from blackjack.errors import HostError
 from blackjack.execution.jobs import Job, Record
 from blackjack.execution.table_view import News, Observer
-from blackjack.process import host, orphans
+from blackjack.execution.worker_process import start_worker, wait_for_exit
+from blackjack.process import host
 from blackjack.process.diagnosis import describe_exit
 from blackjack.process.event_loop import task_group
-from blackjack.process.program import MIB
 
 TABLES_PER_WORKER = 8
 TICK = 0.4
 
-_ATTEMPTS = 8  # at one match, each ended by a worker's death
+_ATTEMPTS = 8  # how often a match is tried, if its worker dies each time
 _LEAST_LIMIT = 10.0  # seconds of silence: a worker sends nothing while it loads its libraries
-_LONGEST_LINE = 1 << 30  # a record grows with the rounds
-_TIME_TO_CLEAN_UP = 15.0
-# Imports leave no garbage, so looking for it only delays the first hand.
-_RUN_MAIN = "import gc; gc.disable(); from {} import main; gc.freeze(); gc.enable(); main()"
 
 
 @asynccontextmanager
@@ -100,34 +90,6 @@ class Failed(Struct, tag=True):
 
     match: int
     reason: str
-
-
-class Wire:
-    """One end of a worker's socket. When the other end is gone, `messages` ends."""
-
-    def __init__(self, reader: asyncio.StreamReader, writer: asyncio.StreamWriter) -> None:
-        self._reader, self._writer = reader, writer
-
-    @classmethod
-    async def over(cls, end: socket.socket) -> "Wire":
-        return cls(*await asyncio.open_unix_connection(sock=end, limit=_LONGEST_LINE))
-
-    @property
-    def is_backed_up(self) -> bool:
-        return self._writer.transport.get_write_buffer_size() > 0
-
-    def send(self, message: Struct) -> None:
-        if not self._writer.is_closing():
-            self._writer.write(msgspec.json.encode(message) + b"\n")
-
-    async def messages(self, kinds: Any) -> AsyncIterator[Any]:
-        decoder = msgspec.json.Decoder(kinds)
-        with suppress(ConnectionError):
-            while (line := await self._reader.readline()).endswith(b"\n"):
-                yield decoder.decode(line)
-
-    def close(self) -> None:
-        self._writer.transport.abort()
 
 
 class WorkerHandle:
@@ -217,42 +179,3 @@ class SilenceTimer:
 
     def __str__(self) -> str:
         return f"has not answered for {self.seconds:.0f} s"
-
-
-async def start_worker(module: str, *arguments: str) -> tuple[asyncio.subprocess.Process, Wire]:
-    """Run the module's `main` in a new process. It stays in our group, so Ctrl-Z stops it too."""
-    search_path = filter(None, [os.environ.get("PYTHONPATH"), PACKAGE_PARENT])
-    environment = os.environ | {
-        **orphans.worker_environment(),
-        "PYTHONPATH": os.pathsep.join(search_path),
-        "OPENBLAS_NUM_THREADS": "1",  # numpy would start a thread for each core
-        # Or glibc gives scoring's arrays back after each match, and faults them in for the next.
-        "MALLOC_MMAP_THRESHOLD_": str(4 * MIB),
-        "MALLOC_TRIM_THRESHOLD_": str(16 * MIB),
-    }
-    try:
-        ours, theirs = socket.socketpair()
-        with theirs:
-            process = await asyncio.create_subprocess_exec(
-                *(sys.executable, "-P", "-c", _RUN_MAIN.format(module), *arguments),
-                stdin=theirs.fileno(),
-                stdout=asyncio.subprocess.DEVNULL,
-                stderr=asyncio.subprocess.PIPE,
-                env=environment,
-            )
-    except OSError as error:
-        raise HostError(f"the host could not start a worker: {error.strerror}") from None
-    return process, await Wire.over(ours)
-
-
-async def wait_for_exit(process: asyncio.subprocess.Process) -> str:
-    """Wait for a worker to end, or else kill it and its players. Return the end of its stderr."""
-    stderr = b""
-    with anyio.move_on_after(_TIME_TO_CLEAN_UP):
-        _, stderr = await process.communicate()
-    if process.returncode is None:
-        with suppress(ProcessLookupError):
-            process.kill()
-    if await process.wait() != 0:
-        orphans.clean_up_after(orphans.worker_mark(process.pid))
-    return stderr[-2000:].decode(errors="replace")

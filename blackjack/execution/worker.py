@@ -15,8 +15,9 @@ from blackjack.dealer.pipe_seat import Listeners
 from blackjack.errors import HostError
 from blackjack.execution.jobs import Job, Record
 from blackjack.execution.match import Match
-from blackjack.execution.pool import Failed, Finished, Play, Wire
+from blackjack.execution.pool import Failed, Finished, Play
 from blackjack.execution.table_view import VIEW_INTERVAL, News
+from blackjack.execution.worker_process import Wire
 from blackjack.process import host
 from blackjack.process.event_loop import run_as_parent, stop_signals, task_group
 

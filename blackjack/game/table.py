@@ -53,8 +53,18 @@ class Place:
     """One seat's chips and hand. The hand stays readable until the next deal."""
 
     __slots__ = (
-        "bet", "broke_in", "cards", "chips", "dropped_in", "foul", "move", "playing", "result",
-        "seat", "stake", "total",
+        "bet",
+        "broke_in",
+        "cards",
+        "chips",
+        "dropped_in",
+        "move",
+        "playing",
+        "result",
+        "seat",
+        "stake",
+        "total",
+        "why_illegal",
     )  # fmt: skip
 
     def __init__(self, seat: int, chips: int) -> None:
@@ -69,7 +79,7 @@ class Place:
         self.result: Result | None = None
         self.broke_in: int | None = None  # a round's number, as `dropped_in` is
         self.dropped_in: int | None = None
-        self.foul = ""  # why its answer was illegal, if it was dropped for that
+        self.why_illegal = ""  # set if it was dropped for an illegal answer
 
 
 class GameLog:
@@ -156,7 +166,7 @@ class Table:
                 else:
                     dropped = True
                     place.stake = 0
-                    yield self._drop(place, self._foul_in_bet(place, bet))
+                    yield self._drop(place, self._why_illegal_bet(place, bet))
             if dropped:
                 playing = [place for place in playing if place.playing]
                 if self._stop_at_fault or not playing:
@@ -171,9 +181,9 @@ class Table:
                 while True:
                     move = yield MOVE, place.seat
                     if move is not STAND and (move is not HIT or not may_hit[place.total]):
-                        foul = self._foul_in_move(place, move)
-                        if move is None or foul:
-                            yield self._drop(place, foul)
+                        why_illegal = self._why_illegal_move(place, move)
+                        if move is None or why_illegal:
+                            yield self._drop(place, why_illegal)
                             if self._stop_at_fault:
                                 return
                             break
@@ -271,7 +281,7 @@ class Table:
             self.log.clear()
         return True
 
-    def _foul_in_bet(self, place: Place, bet: int | None) -> str:
+    def _why_illegal_bet(self, place: Place, bet: int | None) -> str:
         """Say why a refused bet is illegal. Return "" if the bet is missing."""
         if bet is None:
             return ""
@@ -280,7 +290,7 @@ class Table:
             return f"bet {shown} in round {self.round}, but the least bet is 1"
         return f"bet {shown} in round {self.round}, but had only {counted(place.chips, 'chip')}"
 
-    def _foul_in_move(self, place: Place, move: int | None) -> str:
+    def _why_illegal_move(self, place: Place, move: int | None) -> str:
         """Say why the move is illegal. Return "" if it is legal or missing."""
         if move is None:
             return ""
@@ -296,13 +306,13 @@ class Table:
         answers = f"{'answers are' if len(legal) > 1 else 'answer is'} {move_names(legal, 'and')}"
         return f"{said} with a total of {place.total}, where the only legal {answers}"
 
-    def _drop(self, place: Place, foul: str) -> tuple[Event, int]:
+    def _drop(self, place: Place, why_illegal: str) -> tuple[Event, int]:
         self.log.answers.append(NO_ANSWER)
         place.chips -= place.stake
         place.playing = False
         place.move = NO_ANSWER
         place.dropped_in = self.round
-        place.foul = foul
+        place.why_illegal = why_illegal
         return DROPPED, place.seat
 
 

@@ -156,9 +156,7 @@ def _figures(results: LabResults, curve: Curve, look: Look, width: int) -> Itera
         yield heading("Costliest habits", width)
         yield from (Line(f"  {habit.text}") for habit in student.habits)
         if student.habits:
-            yield Line(
-                "The best move may also be to double. To see the best moves, run: bj-lab chart"
-            )
+            yield Line("To see the best moves, run: bj-lab chart")
             yield Line(COUNTER_NOTE, FAINT)
         else:
             yield Line("  None: every move agreed with the best chart.")

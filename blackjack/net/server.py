@@ -132,7 +132,7 @@ async def _accept_tls(peer: Peer, connection: socket.socket, context: ssl.SSLCon
         loop, peer, context, handshake, server_side=True, ssl_handshake_timeout=_TLS_SECONDS
     )
     with ExitStack() as undo:
-        undo.callback(handshake.cancel)  # or asyncio would report an error that nobody awaits
+        undo.callback(handshake.cancel)  # without this, asyncio reports an unawaited error
         transport, _ = await loop.connect_accepted_socket(lambda: layer, connection)
         undo.callback(transport.abort)
         await handshake

@@ -121,7 +121,8 @@ def check_startable(program: Program) -> None:
         _check_first_line(head.partition(b"\n")[0], program)
     elif not (head.startswith(_MACH_O) if sys.platform == "darwin" else _is_native_elf(head)):
         raise CannotStart(
-            "it is neither a program built for this machine nor a script with a #! line"
+            "it is neither a program built for this machine nor a script with a #! line. For "
+            "Python, make the first line: #!/usr/bin/env python3"
         )
     elif os.path.basename(path) in _SHELLS and program.argv[1:]:
         _check_shell_script(program.argv[1], program.dir)

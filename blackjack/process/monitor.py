@@ -221,7 +221,10 @@ def _most_threads(limits: Limits) -> int:
 
 
 def _maps_little(path: str) -> bool:
-    """Return False for what maps far more than it uses (a sanitizer, Java), or may start one."""
+    """Return True if the program maps about as much memory as it uses.
+
+    Java and sanitizers map far more, and so may a tool that can start one of them.
+    """
     try:
         status = os.stat(path)
         return _file_maps_little(path, status.st_mtime_ns, status.st_size)

@@ -43,7 +43,8 @@ class SuspectedLimit(NamedTuple):
 CONFINEMENT = SuspectedLimit(
     "confinement",
     "A confined program has no network, and reads only its own files and installed software. A "
-    "player writes only in the folder that $TMPDIR names, which C's tmpfile() does not use",
+    "player cannot write files in its own folder. Write to stderr, or in the folder that $TMPDIR "
+    "names. In C, tmpfile() does not use that folder",
 )
 
 

@@ -41,19 +41,19 @@ T = TypeVar("T")
 
 
 class Bridge:
-    """The client of one tournament. `report` gets each line for the program's owner to read."""
+    """The client of one tournament. `say` gets each line for the program's owner to read."""
 
     def __init__(
         self,
         program: Program,
         token: str,
-        report: Callable[[str], None],
+        say: Callable[[str], None],
         shuffle_signal: bool,
         listeners: Listeners,
     ) -> None:
         self._program = program
         self._token = token
-        self._report = report
+        self._say = say
         self._make_seat = partial(PipeSeat, shuffle_signal=shuffle_signal, listeners=listeners)
         self._name = self._last_request = ""
         self._has_faulted = False  # in its answer to the last request
@@ -72,9 +72,9 @@ class Bridge:
         if rank := self._rank:
             record = f"{counted(rank.wins, 'win')} and {counted(rank.losses, 'loss', 'losses')}"
             winners = ", ".join(rank.winners) or "nobody"
-            self._report(f"Rank {rank.rank}, with {record}. The tournament was won by {winners}.")
+            self._say(f"Rank {rank.rank}, with {record}. The tournament was won by {winners}.")
         elif self._has_faulted:
-            self._report("Disqualified for that fault.")
+            self._say("Disqualified for that fault.")
         else:
             raise _explain_closing(self._last_request)
 
@@ -102,7 +102,7 @@ class Bridge:
             raise InputError(f"the host refused you: {reason}. Ask the host for your token")
         if request == "welcome":
             self._name = _convert(content, Welcome).name
-            self._report(f"Joined as {self._name}. Waiting for play to begin.")
+            self._say(f"Joined as {self._name}. Waiting for play to begin.")
         elif request == "start-game" and not table:
             await self._start(_convert(content, Opening))
         elif request == "end-game" and table:
@@ -117,7 +117,7 @@ class Bridge:
         if not 0 < opening.game.rounds <= MAX_ROUNDS:
             raise UnknownRequest
         self._match = opening.match
-        self._report(f"Match {self._match}: playing {counted(opening.game.rounds, 'round')}")
+        self._say(f"Match {self._match}: playing {counted(opening.game.rounds, 'round')}")
         self._table = table = _Mirror(opening)
         program = replace(self._program, limits=Limits(**asdict(opening.limits)))
         seat = self._make_seat(program, opening.timeouts)
@@ -131,7 +131,7 @@ class Bridge:
         await self._close_seat()
         self._table = None
         how = "" if closing.decided_by == "chips" else f" by {closing.decided_by}"
-        self._report(
+        self._say(
             f"Match {self._match}: {'won' if won else 'lost'}{how} against {closing.opponent}, "
             f"with {counted(closing.chips, 'chip')} to {closing.opponent_chips:,} after "
             f"{counted(closing.rounds, 'round')}"
@@ -144,13 +144,13 @@ class Bridge:
         assert fault is not None
         await self._close_seat()
         self._has_faulted = True
-        self._report(f"Match {self._match}: {self._name} {fault.message} ({fault.kind})")
+        self._say(f"Match {self._match}: {self._name} {fault.message} ({fault.kind})")
         stderr = fault.stderr.expandtabs().splitlines()
         for title, lines in ((TRANSCRIPT_TITLE, fault.transcript), ("Its stderr", stderr)):
             if lines:
-                self._report(f"  {title}:")
+                self._say(f"  {title}:")
             for line in lines:
-                self._report(f"    {line}")
+                self._say(f"    {line}")
         return {"fault": ReportedFault(fault.kind, fault.message, fault.transcript, fault.stderr)}
 
     async def _close_seat(self) -> None:
@@ -219,13 +219,13 @@ class _Mirror(Table):
 
     def takes_bet(self, bet: int) -> bool:
         if not 0 < bet <= self.own.chips:
-            self.own.foul = self._foul_in_bet(self.own, bet)
-        return not self.own.foul
+            self.own.why_illegal = self._why_illegal_bet(self.own, bet)
+        return not self.own.why_illegal
 
     def takes_move(self, move: Move) -> bool:
         self.own.move = move
-        self.own.foul = self._foul_in_move(self.own, move)
-        return not self.own.foul
+        self.own.why_illegal = self._why_illegal_move(self.own, move)
+        return not self.own.why_illegal
 
 
 def _cards(names: list[str]) -> bytearray:

@@ -45,7 +45,7 @@ class _Answer(Struct, tag=True):
 
 class _Explain(Struct, tag=True):
     round: int
-    foul: str
+    why_illegal: str
 
 
 class _Explanation(Struct, tag=True):
@@ -85,7 +85,9 @@ class RelayHandle(WorkerHandle):
             if not self._remote.ask(message.request, self._send_answer):
                 self._send_answer(None)
         elif isinstance(message, _Explain):
-            self._wire.send(_Explanation(await self._remote.explain(message.round, message.foul)))
+            self._wire.send(
+                _Explanation(await self._remote.explain(message.round, message.why_illegal))
+            )
         elif isinstance(message, _Unsent):
             self.last_rounds = message.last_rounds
         else:
@@ -105,9 +107,9 @@ class _Relay(Worker):
         self._wire.send(_AskBet(request) if isinstance(request, BetRequest) else _AskMove(request))
         return True
 
-    async def explain(self, round_number: int, foul: str) -> Fault:
+    async def explain(self, round_number: int, why_illegal: str) -> Fault:
         self._fault: asyncio.Future[Fault] = asyncio.get_running_loop().create_future()
-        self._wire.send(_Explain(round_number, foul))
+        self._wire.send(_Explain(round_number, why_illegal))
         return await self._fault
 
     def _handle(self, message: Any) -> None:
@@ -197,8 +199,8 @@ class _RepeatingChannel:
         asyncio.get_running_loop().call_soon(on_answer, answer)
         return True
 
-    async def explain(self, round_number: int, foul: str) -> Fault:
-        self._fault = self._fault or await self._channel.explain(round_number, foul)
+    async def explain(self, round_number: int, why_illegal: str) -> Fault:
+        self._fault = self._fault or await self._channel.explain(round_number, why_illegal)
         return self._fault
 
 

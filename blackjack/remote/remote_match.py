@@ -34,8 +34,8 @@ class Channel(Protocol):
     def ask(self, request: BetRequest | MoveRequest, on_answer: OnAnswer) -> bool:
         """Ask, or return False. `on_answer` will get a bet, a `Move`, or None for a fault."""
 
-    async def explain(self, round_number: int, foul: str) -> Fault:
-        """Return the dropped player's fault. `foul` describes its illegal answer, if any."""
+    async def explain(self, round_number: int, why_illegal: str) -> Fault:
+        """Return the dropped player's fault. `why_illegal` describes its illegal answer, if any."""
 
 
 class RemoteSeat(Seat):
@@ -63,7 +63,7 @@ class RemoteSeat(Seat):
     async def leave(self) -> Fault | None:
         if self.place.dropped_in is None:
             return None
-        return await self._channel.explain(self.place.dropped_in, self.place.foul)
+        return await self._channel.explain(self.place.dropped_in, self.place.why_illegal)
 
 
 class PeerChannel:
@@ -86,13 +86,13 @@ class PeerChannel:
             return self._peer.ask({"bet": request}, BET_REPLY, on_reply)
         return self._peer.ask({"move": request}, self._move_reply, on_reply)
 
-    async def explain(self, round_number: int, foul: str) -> Fault:
+    async def explain(self, round_number: int, why_illegal: str) -> Fault:
         peer = self._peer
         if self._reported:
             return self._reported.as_fault(round_number, peer.without_secret)
-        if foul:
-            peer.blame(FaultKind.ILLEGAL, foul)
-            return Fault(FaultKind.ILLEGAL, round_number, foul, peer.transcript())
+        if why_illegal:
+            peer.blame(FaultKind.ILLEGAL, why_illegal)
+            return Fault(FaultKind.ILLEGAL, round_number, why_illegal, peer.transcript())
         fault = peer.fault(round_number, f"in round {round_number}")
         assert fault is not None
         return fault

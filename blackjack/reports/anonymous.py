@@ -69,7 +69,7 @@ _WHAT_HAPPENED = {
 def read_anonymous_report(folder: Path, any_fault_fails: bool = False) -> Report:
     with closing(Store(folder)) as store:
         real, pseudonym_of = RunState(store.settings), pseudonyms_of(folder, store)
-        records = [_renamed(real.take(record), pseudonym_of) for record in store.records()]
+        records = [_renamed(real.add_stored(record), pseudonym_of) for record in store.records()]
     state = RunState(_renamed_settings(real.settings, pseudonym_of))
     run_format = state.settings.format
     is_bracket = run_format.layout is Layout.BRACKET
@@ -82,7 +82,7 @@ def read_anonymous_report(folder: Path, any_fault_fails: bool = False) -> Report
     if run_format.has_matches:
         state.schedule = _RenamedSchedule(real, pseudonym_of, new_ids)
     for record in records:
-        state.take(record)
+        state.add_stored(record)
     if not is_bracket:
         offences = sorted(state.schedule.offences, key=lambda offence: offence.name)
         state.schedule.offences = [replace(offence, match=0) for offence in offences]

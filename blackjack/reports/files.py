@@ -10,7 +10,7 @@ from blackjack.errors import InputError
 from blackjack.reports.anonymous import KEY_FILE, LIST_FILE
 from blackjack.reports.report import Report
 from blackjack.reports.spreadsheet import csv_report
-from blackjack.runs.storage.folder import ANSWER_TIMES_FILE, RESULTS_FILE, is_a_gradings_own
+from blackjack.runs.storage.folder import ANSWER_TIMES_FILE, RESULTS_FILE, is_grading_data_file
 from blackjack.runs.storage.store import FILE_NAME
 
 STDOUT = Path("-")
@@ -44,10 +44,10 @@ def check_targets(targets: Mapping[str, Path], new_folder: Path | None = None) -
             raise InputError(f"--{form} cannot write {path}: {obstacle}")
 
 
-def is_a_runs_own(path: Path) -> bool:
+def is_run_data_file(path: Path) -> bool:
     """Return True for a file in which a run or a grading keeps its own data."""
     is_in_a_run = os.path.exists(path.with_name(FILE_NAME)) if path.name else False
-    return (is_in_a_run and path.name in _NEVER_OVERWRITTEN) or is_a_gradings_own(path)
+    return (is_in_a_run and path.name in _NEVER_OVERWRITTEN) or is_grading_data_file(path)
 
 
 def _obstacle(path: Path, new_folder: Path | None) -> str | None:
@@ -56,7 +56,7 @@ def _obstacle(path: Path, new_folder: Path | None) -> str | None:
     to_be_made = Path(os.path.realpath(new_folder)) if new_folder else None
     if real.name in _NEVER_OVERWRITTEN or real.suffix == ".toml":
         return "such names are reserved for settings and for a run's own files. Choose another name"
-    if is_a_gradings_own(real):
+    if is_grading_data_file(real):
         return "a grading keeps its own files there. Choose another name"
     if os.path.isdir(path) or (to_be_made and to_be_made.is_relative_to(real)):
         return "it is a folder. Name a file in it"

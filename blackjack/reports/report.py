@@ -1,4 +1,4 @@
-"""A stored run, read once. Every report is made from this one reading, so they all agree."""
+"""A stored run, read once. All report files are made from this reading, so they agree."""
 
 from collections import defaultdict
 from collections.abc import Iterable, Mapping, Sequence
@@ -38,8 +38,7 @@ class Player(Row):
     @property
     def failed_on_merit(self) -> bool:
         """True if the failure has a reason of its own, and does not only repeat a fault."""
-        faults = {offence.fault.message for offence in self.standing.offences}
-        return self.failure is not None and self.failure not in faults
+        return self.failure is not None and not self.standing.offences
 
     @property
     def edge(self) -> Estimate | None:
@@ -99,7 +98,7 @@ def read_report(folder: Path, any_fault_fails: bool = False) -> Report:
     """Read the run in `folder` as it stands. It may be unfinished, or still playing."""
     with closing(Store(folder)) as store:
         state = RunState(store.settings)
-        profiles = profiles_of(state, map(state.take, store.records()))
+        profiles = profiles_of(state, map(state.add_stored, store.records()))
     return Report(state, profiles, any_fault_fails)
 
 

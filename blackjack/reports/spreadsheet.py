@@ -7,7 +7,7 @@ from collections.abc import Iterable, Sequence
 from typing import TypeAlias
 
 from blackjack.odds.estimates import Estimate
-from blackjack.reports.columns import csv_columns
+from blackjack.reports.columns import CHIPS_PER_HAND, csv_columns
 from blackjack.reports.report import Player, Report
 from blackjack.text import visible
 
@@ -39,16 +39,22 @@ def csv_report(report: Report) -> bytes:
 
 
 def _cells_of(player: Player, report: Report) -> dict[str, Cell]:
-    standing = player.standing
-    cells: dict[str, Cell] = {"rank": standing.rank, "name": player.name}
+    cells: dict[str, Cell] = {"rank": player.standing.rank, "name": player.name}
     for column in csv_columns(report.format):
         cells[column.key] = column.figure(player).value
         if column.estimate_format:
             estimate = column.value(player)
             ends = (estimate.low, estimate.high) if isinstance(estimate, Estimate) else (None, None)
             cells[f"{column.key}_low"], cells[f"{column.key}_high"] = ends
+        if column is CHIPS_PER_HAND:  # a new column goes after these, so that no column moves
+            cells |= _status_cells(player, report)
+    return cells
+
+
+def _status_cells(player: Player, report: Report) -> dict[str, Cell]:
+    standing = player.standing
     fault = player.offences[0].fault if player.offences else None
-    return cells | {
+    return {
         "filler": standing.filler,
         "disqualified": standing.disqualified,
         "faults": len(player.offences),

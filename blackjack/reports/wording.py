@@ -40,7 +40,7 @@ def headline(report: Report) -> str:
             (player,) = report.players
             edge = f"an edge of {percent(player.edge.value)}" if player.edge else "no known edge"
             return f"{player.name} {'faulted' if player.offences else f'has {edge}'}"
-        return f"{counted(len(report.players), 'player')}, ranked by edge"
+        return f"{counted(len(report.players), 'entrant')}, ranked by edge"
     if len(winners) > _WINNERS_NAMED:
         return f"{len(winners):,} players share first place"
     if len(winners) > 1:

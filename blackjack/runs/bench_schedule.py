@@ -48,7 +48,8 @@ class BenchEntrant:
         self.early: dict[int, Record] = {}  # finished before an earlier game, by number
         self._plan = plan
         self._rounds = settings.game.rounds
-        # A short game leaves most of its shoe undealt, so it takes the hands of whole ones too.
+        # A short game counts as a shoe but deals only part of one. So we also require as many
+        # hands as MIN_SHOES whole shoes would give.
         cards_in_a_shoe = len(DECK) * settings.game.decks - settings.game.reshuffle_below
         self._least_hands = MIN_SHOES * cards_in_a_shoe / _CARDS_IN_A_ROUND
         self.games_left = self._forecast()

@@ -17,9 +17,9 @@ from blackjack.builds.build import build_entrants
 from blackjack.builds.program_locks import lock_programs
 from blackjack.config.program_files import hash_files
 from blackjack.config.settings import Entrant, Settings
-from blackjack.execution.conductor import conduct
-from blackjack.execution.executor import Execution
 from blackjack.execution.jobs import Executor
+from blackjack.execution.options import Execution
+from blackjack.execution.play_schedule import play_schedule
 from blackjack.execution.table_view import TableView
 from blackjack.process.event_loop import task_group
 from blackjack.process.host import usable_cores
@@ -27,7 +27,7 @@ from blackjack.runs.progress import Progress
 from blackjack.runs.state import RunState
 from blackjack.runs.storage.store import Store
 from blackjack.text import counted, duration, some_names
-from blackjack.tournament.formats import ROUND_ROBIN
+from blackjack.tournament.formats import FORMATS, ROUND_ROBIN
 from blackjack.tournament.matches import Outcome, Pairing
 from blackjack.tournament.seeds import derive_seed
 
@@ -55,15 +55,16 @@ class Forecast(Struct, frozen=True, kw_only=True):
 
     def describe(self) -> str:
         reused = f" ({self.reused:,} reused)" if self.reused else ""
+        match, matches = FORMATS[self.of].match_nouns
         size = (
-            f"{counted(self.entrants, 'entrant')}, {counted(self.matches, 'match', 'matches')}"
+            f"{counted(self.entrants, 'entrant')}, {counted(self.matches, match, matches)}"
             f"{reused}, up to {counted(self.hands, 'hand')} to play."
         )
         if self.seconds is None:
             return (
-                f"{size}\nNo estimate of the time: each match of the sample faulted or stalled.\n"
+                f"{size}\nNo estimate of the time: each {match} of the sample faulted or stalled.\n"
             )
-        sample = counted(self.sampled_matches, "match", "matches")
+        sample = counted(self.sampled_matches, match, matches)
         return f"{size}\nAbout {duration(max(self.seconds, 1))}, from a sample of {sample}.\n"
 
 
@@ -96,10 +97,8 @@ class _Sample(Progress):
     def __init__(self, settings: Settings, entrants: Sequence[Entrant]) -> None:
         # A round robin keeps every entrant busy, whatever the run's own format would do.
         can_meet = settings.format.has_matches and len(entrants) > 1
-        kind, seed = (
-            ROUND_ROBIN.name if can_meet else settings.kind,
-            derive_seed(settings.seed, "sample"),
-        )
+        kind = ROUND_ROBIN.name if can_meet else settings.kind
+        seed = derive_seed(settings.seed, "sample")
         super().__init__(
             RunState(replace(settings, kind=kind, entrants=tuple(entrants), seed=seed))
         )
@@ -117,7 +116,7 @@ class _Sample(Progress):
                         tasks.start_soon(self._start_a_worker, executor, number)
             self.time_to_open = self.elapsed
             with anyio.move_on_after(0 if opening.cancelled_caught else seconds):
-                await conduct(schedule, partial(self._play, executor), tables)
+                await play_schedule(schedule, partial(self._play, executor), tables)
             self._stopped = monotonic()
 
     def see(self, table: TableView) -> None:
@@ -143,7 +142,7 @@ class _Sample(Progress):
         tried = {name for trial in self.trials.values() for name in trial.players}
         groups = {"faulted": faulted, "were only in stalled games": tried - moved - faulted}
         return [
-            f"the estimate leaves out these, which {what} in the sample: {some_names(names)}"
+            f"the estimate leaves out the entrants that {what} in the sample: {some_names(names)}"
             for what, names in groups.items()
             if names
         ]
@@ -160,12 +159,12 @@ class _Sample(Progress):
         trial.ended = monotonic()
         if any(record.outcome.faults):
             del self.trials[pairing.id]
-        self.state.count(record)
+        self.state.add_finished(record)
         return record.outcome
 
 
 @contextmanager
-def with_a_few_built(settings: Settings, say: Callable[[str], None]) -> Iterator[Settings]:
+def build_sample(settings: Settings, say: Callable[[str], None]) -> Iterator[Settings]:
     """Build enough entrants for a sample, since a whole class takes minutes to build."""
 
     def hurried(entrant: Entrant) -> Entrant:

@@ -1,5 +1,6 @@
 """Finds what `replay` was asked for: a match by its number, or an entrant by name or id."""
 
+import shlex
 from collections.abc import Mapping, Sequence
 from contextlib import closing
 from dataclasses import dataclass
@@ -59,7 +60,10 @@ def look_up(
         is_match = word == str(number) and schedule.verdict(int(word)) is not None
         notes = []
         if is_name and student != word and (student or is_match):
-            notes.append(f"{quoted(word, 200)} is also an entrant's name. To see it, type it twice")
+            notes.append(
+                f"{quoted(word, 200)} is also an entrant's name. To see that entrant, give the "
+                f"name twice: bj-tourney replay {shlex.join([str(folder), word, word])}"
+            )
         if is_match and (one_match or not student):
             if student:
                 notes.append(f"This is match {word}. {word} is also the id of {quoted(student)}")

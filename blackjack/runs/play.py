@@ -6,7 +6,7 @@ from typing import Any, TypeVar
 import anyio
 
 from blackjack.errors import HostError
-from blackjack.execution.executor import Execution
+from blackjack.execution.options import Execution
 from blackjack.process.event_loop import task_group
 from blackjack.remote.hosting import Hosting, Lobby, remote_entrants
 from blackjack.runs.progress import LOG
@@ -68,7 +68,7 @@ def play_run(
         ):
             tasks.start_soon(frontend.watch, run)
             with anyio.move_on_after(time_limit):
-                document = await run.play(execution, peers)
+                document = await run.play_remaining(execution, peers)
             tasks.cancel_scope.cancel()
         return document or document_of(state)
 
@@ -78,4 +78,5 @@ def play_run(
 def what_is_kept(run: Run) -> str:
     """Say, in a sentence, what a stopped run will not do again."""
     _, matches = run.state.settings.format.match_nouns
-    return f"Finished {'checks and ' * holds_a_grading(run.folder)}{matches} are kept."
+    kept = f"checks and {matches}" if holds_a_grading(run.folder) else matches
+    return f"Finished {kept} are kept."

@@ -228,13 +228,11 @@ def _what_there_is(state: RunState, match_id: int) -> str:
     entrant = schedule.entrants[pairing.players[0]]
     name, games = quoted(entrant.name, 200), entrant.profile.games
     if not games:
-        return f"That number would be a game of {name}, which has not finished one yet"
+        return f"That number is for {name}, which has not finished a game yet"
     first, step = entrant.index + 1, len(schedule.names)
     numbers = [str(first + step * game) for game in range(games)]
     listed = numbers if games < 5 else [*numbers[:3], "...", numbers[-1]]
-    return (
-        f"That number would be a game of {name}, which has played only these: {', '.join(listed)}"
-    )
+    return f"That number is for {name}, whose games have these numbers: {', '.join(listed)}"
 
 
 def _why_not(state: RunState, verdict: Verdict) -> str:

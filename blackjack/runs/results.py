@@ -97,6 +97,7 @@ class BenchStanding(Struct, frozen=True, kw_only=True):
     """One entrant's row in a bench.
 
     `stopped_by` and `gate` are None while it has games to play. Without gates, `gate` stays None.
+    It is no subclass of `StandingResult`, whose keys are stored in another order.
     """
 
     rank: int

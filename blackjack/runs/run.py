@@ -1,4 +1,4 @@
-"""Opens a new or a stored run, plays its matches, and saves each one as it ends."""
+"""Opens a new or a stored run, plays its matches, and saves them several times a second."""
 
 import os
 from collections.abc import Callable, Iterator, Mapping, Sequence
@@ -17,9 +17,9 @@ from blackjack.config.file_access import hide_runs, own_folders
 from blackjack.config.program_files import changed_files, hash_files, hash_folders
 from blackjack.config.settings import Settings
 from blackjack.errors import HostError, InputError
-from blackjack.execution.conductor import conduct
-from blackjack.execution.executor import Execution
 from blackjack.execution.jobs import Executor, Job, Record
+from blackjack.execution.options import Execution
+from blackjack.execution.play_schedule import play_schedule
 from blackjack.faults import FaultKind
 from blackjack.net.peer import Peer
 from blackjack.process.event_loop import task_group
@@ -58,7 +58,7 @@ class Run:
         self._earlier = earlier
         self._unsaved: list[tuple[bytes, Record]] = []
 
-    async def play(self, execution: Execution, peers: Mapping[str, Peer]) -> Document:
+    async def play_remaining(self, execution: Execution, peers: Mapping[str, Peer]) -> Document:
         """Play what is left. However this ends, the finished matches are saved.
 
         `peers` are the remote entrants, as `remote.hosting.remote_entrants` gives them.
@@ -74,7 +74,9 @@ class Run:
                     executor = RemoteTables(executor, peers, self.progress, execution.tables)
                 tasks.start_soon(self._save_regularly)
                 tasks.start_soon(self.progress.leave_out_stops)
-                await conduct(self.state.schedule, partial(self._play, executor), executor.tables)
+                await play_schedule(
+                    state.schedule, partial(self._play_match, executor), executor.tables
+                )
                 tasks.cancel_scope.cancel()
         except HostError:
             with suppress(HostError):  # the first error shows the cause
@@ -95,7 +97,7 @@ class Run:
             return None
         return self._earlier.record_like(job, self._store.file_hashes)
 
-    async def _play(self, executor: Executor, pairing: Pairing) -> Outcome:
+    async def _play_match(self, executor: Executor, pairing: Pairing) -> Outcome:
         job = self.state.job_for(pairing)
         if record := self._earlier_record(job):
             record = msgspec.structs.replace(record, pairing=pairing)
@@ -106,13 +108,15 @@ class Run:
             self._programs.check(pairing.players)
             await self._control_early_exits(job, record)
             self.progress.end(record)
-        self._unsaved += [(self._key_of(each.pairing), each) for each in self.state.count(record)]
+        self._unsaved += [
+            (self._key_of(each.pairing), each) for each in self.state.add_finished(record)
+        ]
         return record.outcome
 
     async def _control_early_exits(self, job: Job, record: Record) -> None:
         """Run the compiler's control for a player that exited at once.
 
-        Its worker has run only the other control, because a worker's host may have no compiler.
+        The worker has run `control_start`. This one runs here: a worker may have no compiler.
         """
         for entrant, fault in zip(job.entrants, record.outcome.faults, strict=True):
             is_early = fault and fault.kind is FaultKind.EXITED and fault.round <= 1
@@ -222,8 +226,9 @@ def _check_files(store: Store, force: bool) -> None:
             )
         raise InputError(
             f"players' files have changed since this run began:{listed}\n"
-            "Start a new run with --reuse to play all their matches again, or resume with --force "
-            "to keep those already played"
+            "To play all matches of these players again, start a new run with --reuse and this "
+            "folder. It copies the other matches.\n"
+            "To keep the matches that the old files played, resume with --force"
         )
     if changed:
         store.replace_file_hashes(now)

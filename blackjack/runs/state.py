@@ -31,12 +31,12 @@ class RunState:
     def restore(cls, store: Store) -> Self:
         state = cls(store.settings)
         for record in store.records():
-            state.take(record)
+            state.add_stored(record)
         return state
 
-    def take(self, stored: Record) -> Record:
-        """Count a stored match, and return it. Call this in order of id."""
-        self.count(stored)
+    def add_stored(self, stored: Record) -> Record:
+        """Add a stored match, also to the schedule, and return it. Call this in order of id."""
+        self.add_finished(stored)
         self.schedule.record(stored.pairing, stored.outcome)
         return stored
 
@@ -47,11 +47,12 @@ class RunState:
             game = replace(game, rounds=self.bench.rounds_of(pairing))
         return Job(pairing, entrants, game, settings.timeouts, settings.decide_by)
 
-    def count(self, finished: Record) -> list[Record]:
+    def add_finished(self, finished: Record) -> list[Record]:
         """Add a finished match's hands and skill, and return the records to store.
 
-        A bench holds a game back until those before it are in. So a player's matches always count
-        in order of id, and its sums are the same to the last bit.
+        The schedule gets the outcome from `play_schedule`. A bench holds a game back until the
+        games before it have finished. So a player's matches always count in order of id, and its
+        sums are the same to the last bit.
         """
         records = self.bench.admit(finished) if self.bench else [finished]
         for record in records:

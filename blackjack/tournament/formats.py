@@ -35,7 +35,10 @@ class Format:
     summary: str = ""
     """The command's line in `--help`."""
     schedule: str = ""
-    """The module in this package and the `Schedule` class in it, as `bracket:Bracket`."""
+    """The module in this package and the `Schedule` class in it, as `elimination:Bracket`.
+
+    A format with a schedule gets a command of its own. A bench has `runs/bench_schedule.py`.
+    """
     least_entrants: int = 1
     layout: Layout = Layout.STANDINGS
 
@@ -66,7 +69,7 @@ ELIMINATION = Format(
     name="elimination",
     title="Elimination",
     summary="Play a knockout bracket, padded with Fillers.",
-    schedule="bracket:Bracket",
+    schedule="elimination:Bracket",
     layout=Layout.BRACKET,
 )
 BENCH = Format(name="bench", title="Bench", layout=Layout.EDGES)

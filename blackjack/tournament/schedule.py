@@ -14,10 +14,11 @@ from blackjack.tournament.standings import Standing
 class Schedule(ABC):
     """Decides who plays whom. A match is ready once its players have finished their earlier ones.
 
-    A subclass sets `total`, calls `_offer` for each match that is ready, and fills in the abstract
-    methods.
-    Verdicts and standings are computed from the outcomes, so they depend on neither the order in
-    which matches end nor on how many are played at once.
+    A subclass sets `kind` and fills in the abstract methods. Its `__init__` takes the same three
+    arguments as this one, sets `total`, and calls `_offer` for each match that is ready.
+
+    Compute verdicts and standings from the outcomes. They must not depend on the order in which
+    matches end, or on how many are played at once.
     """
 
     kind: ClassVar[str]
@@ -79,7 +80,10 @@ class Schedule(ABC):
 
     @abstractmethod
     def verdicts(self) -> Iterator[Verdict]:
-        """Yield every match, in schedule order. There may be millions: prefer the methods below."""
+        """Yield every match, in schedule order.
+
+        The next three methods search through these. If there can be millions, override them too.
+        """
 
     def verdict(self, match_id: int) -> Verdict | None:
         """Return the match of this number, if there is one."""

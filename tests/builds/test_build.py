@@ -14,7 +14,7 @@ import blackjack
 from blackjack.builds.build import build_entrants
 from blackjack.config.players_file import settings_for
 from blackjack.errors import InputError
-from blackjack.execution.executor import Execution
+from blackjack.execution.options import Execution
 from blackjack.process import procfs
 from blackjack.runs.run import new_run
 from tests.process.support import HONEST, entrants_in, faults_of, write_players

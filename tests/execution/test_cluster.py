@@ -18,7 +18,7 @@ import blackjack
 from blackjack.config.players_file import settings_for
 from blackjack.execution import cluster as cluster_module
 from blackjack.execution import dask_worker, pool
-from blackjack.execution.executor import Execution
+from blackjack.execution.options import Execution
 from blackjack.runs.run import new_run
 from tests.field import faults_in, honest
 from tests.network import Client as RemoteClient

@@ -110,7 +110,7 @@ def test_a_match_stops_at_a_fault_and_the_other_seat_keeps_its_stake(answers, ex
 
 def test_classic_rules_refuse_a_lab_move_from_any_kind_of_seat():
     table, _ = scripted("5C 6C", 1, [10, DOUBLE])
-    assert "classic rules allow only HIT and STAND" in table.places[0].foul
+    assert "classic rules allow only HIT and STAND" in table.places[0].why_illegal
 
 
 def test_a_number_for_a_move_is_a_bug_and_no_players_fault():

@@ -134,9 +134,9 @@ def test_lab_rule(name):
 
 @pytest.mark.parametrize("name", DROPS)
 def test_a_dropped_seat_loses_its_stake_and_hears_no_more(name):
-    cards, transcript, chips, foul = DROPS[name]
+    cards, transcript, chips, why_illegal = DROPS[name]
     place = play(cards, transcript, rounds=5)
-    assert (place.chips, place.dropped_in, place.foul) == (chips, 1, foul)
+    assert (place.chips, place.dropped_in, place.why_illegal) == (chips, 1, why_illegal)
 
 
 @pytest.mark.parametrize(("bet", "paid"), [(1, 1), (2, 3), (3, 4), (99, 148)])
@@ -153,7 +153,7 @@ def test_hit_on_21_allows_it_and_the_hand_is_a_natural_no_longer():
 @pytest.mark.parametrize("move", ["DOUBLE", "SURRENDER"])
 def test_no_lab_move_is_legal_on_21(move):
     place = play("AD KC TH", f"> 10 / < AD,KC|TH / > {move}", rules="lab", hit_on_21=True)
-    assert place.foul.startswith(f"said {move} in round 1 with a total of 21")
+    assert place.why_illegal.startswith(f"said {move} in round 1 with a total of 21")
 
 
 def test_the_game_ends_when_the_seat_is_broke():

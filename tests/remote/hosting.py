@@ -6,7 +6,7 @@ import re
 from contextlib import asynccontextmanager, contextmanager
 
 from blackjack.config.players_file import settings_for
-from blackjack.execution.executor import Execution
+from blackjack.execution.options import Execution
 from blackjack.remote.hosting import Hosting, remote_entrants
 from blackjack.runs.run import new_run
 from tests.field import faults_in, started, write_field

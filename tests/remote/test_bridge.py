@@ -8,8 +8,8 @@ from msgspec.structs import replace
 
 from blackjack.config.players_file import settings_for
 from blackjack.dealer.pipe_seat import Listeners
-from blackjack.execution.executor import Execution
 from blackjack.execution.jobs import table_for
+from blackjack.execution.options import Execution
 from blackjack.game.table import replay
 from blackjack.net.sockets import Address, connect
 from blackjack.process.program import Program

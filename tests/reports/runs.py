@@ -66,7 +66,7 @@ def stored_run(folder, kind, names, *, faulty=(), matches=None, repeats=False, *
         faults = [CRASH if to_fault.get(name) == 0 else None for name in pairing.players]
         if any(faults):
             record = replace(record, outcome=lost_by_fault(faults, 11, record.outcome.scores))
-        state.take(record)
+        state.add_stored(record)
         records.append(record)
     folder.mkdir(parents=True)
     with closing(Store.create(folder, state.settings, {}, None)) as store:

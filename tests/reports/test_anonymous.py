@@ -12,7 +12,7 @@ from blackjack.reports import anonymous as module
 from blackjack.reports.anonymous import KEY_FILE, key_for, pseudonyms, read_anonymous_report
 from blackjack.reports.files import rendered
 from blackjack.reports.report import read_report
-from blackjack.reports.watch import stored_report
+from blackjack.reports.terminal.watch import stored_report
 from tests.reports.runs import stored_run
 
 NAMES = ["Lovelace", *(f"Student{letter}" for letter in "ABCDEFGHIJ")]

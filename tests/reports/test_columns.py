@@ -11,7 +11,7 @@ from blackjack.reports import columns
 from blackjack.reports.columns import ReportColumn
 from blackjack.reports.files import rendered
 from blackjack.reports.report import read_report
-from blackjack.reports.watch import final_report, stored_report
+from blackjack.reports.terminal.watch import final_report, stored_report
 from blackjack.runs.progress import Progress
 from tests.reports.runs import stored_run
 

@@ -8,7 +8,7 @@ from blackjack.errors import InputError
 from blackjack.reports.anonymous import read_anonymous_report
 from blackjack.reports.files import rendered
 from blackjack.reports.report import read_report
-from blackjack.reports.watch import stored_report
+from blackjack.reports.terminal.watch import stored_report
 from blackjack.runs.history import look_up
 from blackjack.runs.replay import load_match
 from blackjack.tournament import round_robin

@@ -11,7 +11,7 @@ from blackjack.reports.files import rendered
 from blackjack.reports.report import read_report
 from blackjack.reports.terminal.dashboard import Frame
 from blackjack.reports.terminal.replay_view import history_lines
-from blackjack.reports.watch import board_for, stored_report
+from blackjack.reports.terminal.watch import board_for, stored_report
 from blackjack.runs.history import look_up
 from blackjack.runs.progress import Progress
 from blackjack.terminal.look import Look

@@ -56,7 +56,7 @@ def play_out(state, tables=1, choose=lambda in_play: 0):
             assert state.schedule.finished
             return stored, handed_out
         pairing = in_play.pop(choose(in_play))
-        stored += state.count(record_for(pairing, state.job_for(pairing).game))
+        stored += state.add_finished(record_for(pairing, state.job_for(pairing).game))
 
 
 def rows_of(state):
@@ -97,7 +97,7 @@ def test_one_player_fills_many_tables_once_its_first_game_is_in():
     state = state_for(["17"], precision=0.002)
     first = state.schedule.take_ready()
     assert state.schedule.take_ready() is None
-    state.count(record_for(first, state.settings.game))
+    state.add_finished(record_for(first, state.settings.game))
     assert [state.schedule.take_ready().stage for _ in range(8)] == list(range(2, 10))
 
 
@@ -163,7 +163,7 @@ def test_intervals_cover_the_truth_although_they_decide_when_to_stop():
         while pairing := state.schedule.take_ready():
             job = state.job_for(pairing)
             table = play(job.game, [hits_below(17)], shoe=Shoe(6, pairing.seed))
-            state.count(Recorder(job, table).finish([None]))
+            state.add_finished(Recorder(job, table).finish([None]))
         edge = state.skills["17"].edge
         covered += edge.low <= MIMIC_EDGE <= edge.high
     assert 135 <= covered <= 149

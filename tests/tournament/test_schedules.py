@@ -9,7 +9,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from blackjack.faults import Fault, FaultKind
-from blackjack.tournament.bracket import Bracket
+from blackjack.tournament.elimination import Bracket
 from blackjack.tournament.matches import DecidedBy, Offence, Outcome, lost_by_fault, pair
 from blackjack.tournament.round_robin import RoundRobin
 from blackjack.tournament.seeds import coin, derive_seed

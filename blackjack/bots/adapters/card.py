@@ -16,7 +16,7 @@ class CARD(NamedTuple):
 
 
 def card_point_soft(cd: CARD) -> int:
-    """Return the card's points, counting an ace as 1."""
+    """Return the card's points, counting an ace as 1. "Soft" is card.h's word for this."""
     return 0 if cd.value == NONE else min(cd.value + 1, 10)
 
 

@@ -55,8 +55,8 @@ _SHOWN_BY_CONTROL = {
     ),
     "long-hand": (
         "short-buffer",
-        "Its buffer seems too small: it played correctly when the dealer's hand was short. This "
-        "line has 36 bytes. Allow at least 128 bytes for a line",
+        "Its buffer seems too small: it played correctly when the dealer's hand was short. Here "
+        "that hand was a line of 36 bytes. Allow at least 128 bytes for a line",
     ),
     "lines-in-pieces": (
         "partial-read",
@@ -124,7 +124,7 @@ def explain_ending(game: ObservedGame, check: str, when: str) -> Finding | None:
 
 
 def bets_when_broke(game: ObservedGame, check: str, cause: str = "") -> Finding:
-    message = f"bet {game.bet_at_zero:,} after it had lost its last chip"
+    message = f"made a bet of {game.bet_at_zero:,} when it had no chips"
     return game.finding(check, "bets-when-broke", message, cause)
 
 
@@ -156,7 +156,7 @@ def blamed_on_payout(found: Finding, check: str, played: Round) -> Finding:
     wrong = "fewer" if found.diagnosis in ("left-early", "bet-too-small") else "more"
     cause = (
         f"It seems to think that it has {wrong} chips than it really has. It counts ordinary "
-        f"losses correctly, so look at how it counts this kind of hand. {rule}"
+        f"losses correctly, so it probably gets this rule wrong: {rule}"
     )
     return found._replace(check=check, diagnosis="miscount", cause=cause)
 
@@ -220,7 +220,7 @@ def _waiting_for_input(game: ObservedGame, later: list[bytes], at_end: list[byte
     is_expected = partial(_is_move, game) if game.hand else _is_bet
     flush = "first-bet" if first else "flush"
     if not later and any(map(is_expected, at_end[:1] if game.hand else at_end)):
-        cause = f"Its {answer} only appeared when the program ended. {_FLUSH}"
+        cause = f"It printed its {answer}, but sent it only when it ended. {_FLUSH}"
         if len(at_end) == 1:  # more lines would show that it had been playing, without flushing
             cause += ". Or perhaps it reads all of its input before it answers"
         return flush, "no-flush", cause

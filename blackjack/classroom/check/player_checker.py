@@ -83,7 +83,7 @@ async def _check_strategy(entrant: Entrant, settings: Settings) -> CheckReport:
         only_starts = Checklist({"starts": PLAYER_CHECKS["starts"]})
         only_starts.fails(explain_fault(game))
         return only_starts.report(entrant.name)
-    why = "it is a strategy, which does not speak the pipe protocol"
+    why = "it is a strategy, which does not speak the pipe protocol. Test it with `bj-lab run`"
     return CheckReport(entrant.name, skipped=why)
 
 

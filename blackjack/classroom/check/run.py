@@ -21,7 +21,7 @@ from blackjack.config import fields
 from blackjack.config.file_access import hide_runs
 from blackjack.config.settings import Entrant, Settings
 from blackjack.errors import HostError
-from blackjack.execution.pool import Wire, start_worker, wait_for_exit
+from blackjack.execution.worker_process import Wire, start_worker, wait_for_exit
 from blackjack.process import host
 from blackjack.process.event_loop import run_as_parent, stop_signals, task_group
 

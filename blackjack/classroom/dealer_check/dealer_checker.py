@@ -345,7 +345,7 @@ class _DealerChecker:
         return report.payouts(game.logs[1:]) if self._list.has_passed("payouts") else None
 
     def _record(self, check: str, found: Finding | None) -> None:
-        """Record `found`, and pass `check` unless that has failed it."""
+        """Record a finding, if there is one. If it does not fail `check`, that check passes."""
         if found:
             self._list.fails(found)
         self._list.passes(check)

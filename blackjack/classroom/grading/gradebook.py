@@ -169,7 +169,7 @@ def _table(grades: Sequence[Grade]) -> list[Line]:
 
 def _common_faults(grades: Sequence[Grade]) -> Iterator[str]:
     if faults := count_faults(grades):
-        yield from ("", "Most common faults:")
+        yield from ("", "Most common failures:")
     for row in faults[:_MOST_FAULTS]:
         yield _counted_line(f"{row.check} ({row.diagnosis})", row.names)
     if rest := faults[_MOST_FAULTS:]:

@@ -202,7 +202,7 @@ def edge_item(fault: Fault | None, skill: Skill, rubric: Rubric, precision: floa
     title, edge = "Playing skill", skill.edge
     most = rubric.bands[0].points if rubric.bands else 0
     if fault and not (rubric.edge_after_fault and skill.shoes >= MIN_SHOES):
-        why = f"Its edge does not count, because it {fault.message}"
+        why = f"The edge earns no points, because the program {fault.message}"
         return Item(EDGE, title, 0, most, "failed", sentence(why))
     if edge is None:
         why = f"It played only {counted(skill.hands, 'hand')}. That is too few to measure its edge."

@@ -16,7 +16,7 @@ from blackjack.runs.results import as_json
 from blackjack.runs.storage.folder import write_whole
 from blackjack.text import counted, visible
 
-_PLAYER_MIB = 512  # of the service's 768: the rest is for this process and its worker
+_PLAYER_MIB = 512  # Gradescope allows 768, and this process and its worker need the rest
 _BUILD_SHARE = 0.25
 _CHECK_SHARE = 0.6  # of the time that the build has left
 _LAST_PLACE = -100.0
@@ -87,7 +87,7 @@ class Autograder:
 
     def _report(self, grade: Grade, warning_line: str) -> None:
         lines = [f"{grade.points} of {grade.out_of} points."]
-        lines += [f"Failed: {item.title}. {item.reason}" for item in grade.failures]
+        lines += [f"Failed check: {item.title}. {item.reason}" for item in grade.failures]
         lines += [f"Note: {warning.text}" for warning in grade.warnings]
         if late := sum(i.check.blocked_by == OUT_OF_TIME for i in grade.checks if i.check):
             lines.append(f"Your player was too slow, so {counted(late, 'check')} could not be run.")

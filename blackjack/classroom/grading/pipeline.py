@@ -17,7 +17,7 @@ from blackjack.classroom.grading.grades import Grade, grades_of
 from blackjack.classroom.grading.gradescope import Autograder
 from blackjack.config.settings import Settings
 from blackjack.errors import InputError
-from blackjack.execution.executor import Execution
+from blackjack.execution.options import Execution
 from blackjack.process.event_loop import task_group
 from blackjack.remote.hosting import Hosting
 from blackjack.reports.report import read_report
@@ -96,7 +96,7 @@ async def _check_entrants(
     programs = [entrant for entrant in settings.entrants if not entrant.strategy]
     reports = _reused_checks(run) | _read_checks(path)
     if len(reports) < len(programs) and not run.is_of_this_release:
-        reports = {}  # or one half of the class would get other checks than the rest
+        reports = {}  # another release made them, and all students must get the same checks
     rest = tuple(entrant for entrant in programs if entrant.name not in reports)
 
     def save() -> None:

@@ -106,7 +106,7 @@ def members_of(source: Path, skip: Collection[Path] = ()) -> Iterator[list[Membe
             for member in _entries(source, skip, stack):
                 if len(members) >= MAX_MEMBERS:
                     raise Unreadable(f"holds more than {MAX_MEMBERS:,} files, which is the limit")
-                # The folder above clutter stays: a student who handed in only that needs a grade.
+                # Keep a folder that holds only clutter, so that its student still gets a grade.
                 if clutter := [n for n, p in enumerate(member.parts) if _CLUTTER.fullmatch(p)]:
                     member = Member(member.parts[: clutter[0]], Kind.FOLDER, member.open)
                 members.append(member)

@@ -30,7 +30,7 @@ def _lines(intake: Intake) -> Iterator[str]:
     ]
     yield from _section("Notes (your originals are unchanged):", notes)
     yield from _section(
-        "Guesses. These grades are marked for review until you delete their `guessed`:",
+        f"Guesses. Each grade is marked for review, until you delete `guessed` in {PLAYERS_FILE}:",
         [f"{e.submission.name}: {guess}" for e in entries for guess in e.submission.guesses],
     )
     more = len(export.left_out) - _MAX_LEFT_OUT

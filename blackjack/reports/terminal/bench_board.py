@@ -41,13 +41,13 @@ class BenchBoard(Board):
         self._best = best_edge(state.settings.game)
 
     def plan(self) -> str:
-        entrants = counted(len(self._bench.names), "player")
+        entrants = counted(len(self._bench.names), "entrant")
         return f"{entrants}, to a precision of {100 * self._bench.plan.precision:g}%"
 
     def count(self) -> str:
         entrants = self._bench.entrants.values()
         done = sum(entrant.stopped_by is not None for entrant in entrants)
-        return f"{done:,} of {counted(len(entrants), 'player')} done"
+        return f"{done:,} of {counted(len(entrants), 'entrant')} done"
 
     def latest(self, look: Look, width: int, height: int) -> list[Line]:
         """Draw nothing: a game that is played alone has no winner."""
@@ -122,7 +122,7 @@ class BenchBoard(Board):
         if short := sum(row.stopped_by is StoppedBy.MAX_ROUNDS for row in rows):
             limit = counted(self._bench.plan.max_rounds, "round")
             yield Line(
-                f"{counted(short, 'player')} reached the limit of {limit} before the edge was "
+                f"{counted(short, 'entrant')} reached the limit of {limit} before the edge was "
                 "precise enough. For a narrower interval, raise --max-rounds.",
                 CAUTION,
             )
@@ -138,7 +138,9 @@ class BenchBoard(Board):
         lines = [title, *(Line(f"  {text}") for text in texts)]
         if rest := profile.habits(None)[len(row.habits) :]:
             cost = sum(habit.cost for habit in rest)
-            more = f"  and {len(rest):,} more, {cost:.2%} in all; --html marks each on a chart"
+            more = (
+                f"  and {len(rest):,} more, which cost {cost:.2%} together. --html shows them all"
+            )
             lines.append(Line(more, FAINT))
         return [part for line in lines for part in line.wrap(look.width, indent=4)]
 

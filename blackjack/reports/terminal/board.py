@@ -127,7 +127,7 @@ class Board:
     def _legend(self, look: Look) -> list[Line]:
         if not any(row.skill.edge for row in self.rows):
             return []
-        edge = "Edge: a flat bet's return with the luck taken out."
+        edge = "Edge: the average win in a hand, as a share of the bet, with luck taken out."
         return Line(f"{edge} {look.plus_minus} is a 95% interval.", FAINT).wrap(look.width)
 
 

@@ -254,7 +254,7 @@ def _edges(name: str, record: Record | None) -> Line:
 
 def _own_first(by_seat: Sequence[str], name: str, record: Record) -> Line:
     own, *other = by_seat if record.pairing.players[0] == name else by_seat[::-1]
-    return Line(own) + Line(f" to {other[0]}" if other else "", FAINT)
+    return Line(own) + Line(f" vs {other[0]}" if other else "", FAINT)
 
 
 def _skill(history: History, look: Look) -> Iterator[Line]:

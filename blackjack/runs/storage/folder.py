@@ -49,7 +49,7 @@ def holds_a_grading(folder: Path) -> bool:
     return os.path.exists(folder / COURSE_FILE)
 
 
-def is_a_gradings_own(path: Path) -> bool:
+def is_grading_data_file(path: Path) -> bool:
     if path.parent.name == FEEDBACK_FOLDER:
         return holds_a_grading(path.parent.parent)
     return path.name in _GRADINGS_FILES and holds_a_grading(path.parent)
@@ -59,8 +59,9 @@ def refuse_to_overwrite(folder: Path, is_a_grading: bool = False) -> None:
     if any(os.path.lexists(folder / name) for name in (store.FILE_NAME, RESULTS_FILE)):
         named = shlex.quote(str(folder))
         raise InputError(
-            f"{folder} already holds a run. Finish it with `bj-tourney resume {named}`, or name "
-            f"another folder with --out. To keep this run's matches there, add --reuse {named}"
+            f"{folder} already holds a run. For a new run, name another folder with --out. To "
+            f"copy the old run's matches into the new one, also add --reuse {named}. If the old "
+            f"run was stopped, `bj-tourney resume {named}` finishes it"
         )
     for name in _GRADINGS_FILES if is_a_grading else ():
         if os.path.lexists(folder / name):

@@ -16,7 +16,7 @@ from blackjack.game.rules import Game
 from blackjack.process.suspected_limits import CONFINEMENT
 from blackjack.tournament.matches import DecidedBy
 
-_CHECKSUM = ',"checksum":'  # a string's own quotes are escaped, so none can hold this
+_CHECKSUM = ',"checksum":'  # JSON escapes quotes, so this text cannot occur inside a string
 
 
 def text_of(record: Record) -> str:

@@ -17,16 +17,18 @@ from blackjack.execution.jobs import Job, Record
 from blackjack.runs.storage.fingerprints import fingerprint
 from blackjack.runs.storage.relocation import Relocation
 from blackjack.runs.storage.rows import record_in, text_of
+from blackjack.text import quoted
+from blackjack.tournament.formats import FORMATS
 from blackjack.version import VERSION
 
 FILE_NAME = "run.db"
-FORMAT = 1
+SCHEMA_VERSION = 1
 
 _APPLICATION_ID = int.from_bytes(b"BJ21")
 _BATCH_BYTES = 1 << 21
 _SCHEMA = f"""
 PRAGMA application_id = {_APPLICATION_ID};
-PRAGMA user_version = {FORMAT};
+PRAGMA user_version = {SCHEMA_VERSION};
 CREATE TABLE matches (
     id INTEGER PRIMARY KEY, fingerprint BLOB NOT NULL, record TEXT NOT NULL, moves BLOB NOT NULL
 );
@@ -131,6 +133,11 @@ class Store:
             row = dict(zip((column[0] for column in found.description), values, strict=True))
             settings = msgspec.json.decode(row.get("settings", ""), type=Settings)
             self._stored_hashes = msgspec.json.decode(row.get("file_hashes", ""), type=FileHashes)
+        if settings.kind not in FORMATS:
+            raise InputError(
+                f"{self._path} holds a run of the format {quoted(settings.kind)}, which this "
+                "release does not know. Upgrade bj-tourney"
+            )
         now = os.path.realpath(self._path.parent)
         before = os.fsdecode(row.get("folder") or _folder_of_strategies(settings) or now)
         moved = Relocation(before, now, settings, self._stored_hashes)
@@ -165,9 +172,9 @@ class Store:
             ((stored,),) = self._db.execute("PRAGMA user_version")
         if application != _APPLICATION_ID:
             raise InputError(f"{self._path} is not the database of a bj-tourney run")
-        if stored > FORMAT:
+        if stored > SCHEMA_VERSION:
             raise InputError(
-                f"{self._path} has format {stored}, and this release reads up to {FORMAT}. "
+                f"{self._path} has format {stored}, and this release reads up to {SCHEMA_VERSION}. "
                 "Upgrade bj-tourney"
             )
 
@@ -213,7 +220,7 @@ def _instead_of_a_run(folder: Path) -> str:
     if not os.path.isdir(folder):
         return "there is no such folder"
     if inside := sorted(folder.glob(f"*/{FILE_NAME}")):
-        return f"name one of those in it, such as {inside[-1].parent}"
+        return f"name the folder of one run, such as {inside[-1].parent}"
     return f"there is no {FILE_NAME} in it"
 
 

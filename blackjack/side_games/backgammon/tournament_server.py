@@ -7,13 +7,13 @@ from typing import Any
 import anyio
 
 from blackjack.config.names import MAX_NAME_LENGTH, normal_name
-from blackjack.execution.conductor import conduct
+from blackjack.execution.play_schedule import play_schedule
 from blackjack.net.contest import play_contest
 from blackjack.net.peer import Expected, Peer, only
 from blackjack.net.server import open_server
 from blackjack.side_games.backgammon.game import Backgammon
 from blackjack.text import UniqueNames, quoted
-from blackjack.tournament.bracket import Bracket
+from blackjack.tournament.elimination import Bracket
 from blackjack.tournament.matches import Outcome, Pairing, offences_in
 from blackjack.tournament.round_robin import RoundRobin
 from blackjack.tournament.schedule import Schedule
@@ -63,7 +63,7 @@ async def hold_tournament(
         peers = await lobby.fill()
         server.stop_accepting()
         schedule = kind(sorted(peers), seed)
-        await conduct(schedule, play, schedule.most_at_once)
+        await play_schedule(schedule, play, schedule.most_at_once)
     return schedule
 
 

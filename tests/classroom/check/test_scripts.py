@@ -73,7 +73,7 @@ def play(game, script, mover, bettor, chance):
             answer = next((m for m in liked if m in game.legal_moves(place.total)), STAND)
             lines.append(f"> {answer.name}")
         else:
-            assert event is SETTLED, place.foul
+            assert event is SETTLED, place.why_illegal
             lines.extend(["SIGUSR1"] * (table.reshuffled and place.playing))
             send(result_lines(table, place))
     return place, lines

@@ -17,7 +17,7 @@ from blackjack.game.cards import parse_cards
 from blackjack.reports.terminal import dashboard
 from blackjack.reports.terminal.dashboard import Budget, Frame
 from blackjack.reports.terminal.log import Log
-from blackjack.reports.watch import board_for, final_report
+from blackjack.reports.terminal.watch import board_for, final_report
 from blackjack.runs.progress import Progress
 from blackjack.runs.state import RunState
 from blackjack.terminal.cards import card_faces

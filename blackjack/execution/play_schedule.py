@@ -7,7 +7,7 @@ from blackjack.tournament.matches import Outcome, Pairing
 from blackjack.tournament.schedule import Schedule
 
 
-async def conduct(
+async def play_schedule(
     schedule: Schedule, play: Callable[[Pairing], Awaitable[Outcome]], tables: int
 ) -> None:
     """Start each match as soon as it is ready and one of `tables` is free."""
