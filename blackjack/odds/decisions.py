@@ -19,7 +19,7 @@ LETTERS = {HIT: "H", STAND: "S", DOUBLE: "D", SURRENDER: "R"}
 CELLS = len(Move) * len(HANDS) * len(RANKS)
 """The number of counts. They are ordered by move, then by hand, then by up card."""
 
-COUNTER_NOTE = "Costs compare with the best chart. If you count cards, other moves can be right."
+COUNTER_NOTE = "Costs compare with the best chart. A card counter can do better than the chart."
 
 _MOVES = tuple(Move)  # quicker to go through than the class
 _WIDTH = 4  # bytes in a count

@@ -49,6 +49,8 @@ def test_grade_and_resume_agree_with_the_command(tmp_path, capfd):
 
     (tmp_path / "call/checks.json").unlink()
     shutil.rmtree(tmp_path / "call/feedback")
+    with pytest.raises(blackjack.InputError, match="a grading, which has no remote entrants"):
+        blackjack.resume(tmp_path / "call", wait=5)
     assert blackjack.resume(tmp_path / "call") == results
     assert len(list(tmp_path.glob("call/feedback/*.html"))) == 2
     assert capfd.readouterr() == ("", "")

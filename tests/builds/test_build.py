@@ -77,7 +77,7 @@ def test_resume_builds_nothing_and_reuse_compares_what_was_built(tmp_path):
     def matches_reused(out):
         settings = settings_for(players, "round-robin", seed=1)
         with new_run(settings, tmp_path / out, tmp_path / "first") as again:
-            anyio.run(again.play, Execution(), {})
+            anyio.run(again.play_remaining, Execution(), {})
         return again.progress.matches_reused
 
     assert matches_reused("same") == 1

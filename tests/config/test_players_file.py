@@ -115,7 +115,7 @@ def test_every_mistake_is_reported_at_once_with_its_place_and_a_fix(tmp_path):
         'but is "timeuot". Did you mean "timeout"?',
         '[[player]] 1 ("Zoë"): unknown key "comand". Did you mean "command"?',
         '[[player]] 1 ("Zoë"): has no command',
-        "name: entrant 1 has it already",
+        "name: entrant 1 has the same name",
         '"./plain" is not executable. Run chmod +x',
         '[[player]] 3, env: "N" must be text in quotes',
         '[[player]] 3, command: there is no "./gone"',

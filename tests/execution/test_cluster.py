@@ -180,7 +180,7 @@ def test_a_frozen_worker_is_left_out_and_the_last_one_stops_the_run(dask, player
         async with anyio.create_task_group() as tasks:
             tasks.start_soon(freeze_in_turn, run.progress.warnings)
             with pytest.raises(blackjack.HostError, match=r"no Dask worker can play.*not answered"):
-                await run.play(Execution(cluster=dask.address), {})
+                await run.play_remaining(Execution(cluster=dask.address), {})
 
     with new_run(settings_for(players, "round-robin"), folder / "run") as opened:
         anyio.run(play, opened)
@@ -321,7 +321,7 @@ def test_a_run_waits_for_workers_and_refuses_one_with_other_code(dask, players, 
         async with anyio.create_task_group() as tasks:
             tasks.start_soon(add_a_worker_when_told)
             with pytest.raises(blackjack.HostError, match=r"it has bj-tourney .* Install the same"):
-                await run.play(Execution(cluster=dask.address), {})
+                await run.play_remaining(Execution(cluster=dask.address), {})
 
     with new_run(settings_for(players, "round-robin"), tmp_path / "run") as opened:
         anyio.run(play, opened)

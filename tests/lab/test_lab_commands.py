@@ -102,7 +102,7 @@ def test_a_name_that_is_not_text_gives_way_to_the_files(tmp_path, name):
 def test_the_note_under_the_habits_fits_a_line_of_80_columns(tmp_path):
     require("cc")
     done = lab(tmp_path, "run", "plain", "N=50", "T=0", "--seed", 1)
-    (note,) = re.findall(r"Costs are measured.*\.\n", done.stdout)
+    (note,) = re.findall(r"Costs compare.*\.\n", done.stdout)
     assert len(note) <= 80 and f"bj-lab chart\n{note}" in done.stdout
 
 

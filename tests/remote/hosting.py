@@ -63,7 +63,7 @@ async def hosted(file, kind="round-robin", out="run", reuse=None, **options):
             async with remote_entrants(
                 run.state.settings, run.state.schedule, Hosting(**options), show
             ) as peers:
-                document = await run.play(Execution(workers=1), peers)
+                document = await run.play_remaining(Execution(workers=1), peers)
         return json.loads(document.to_json())
 
     host.results = asyncio.create_task(hold())

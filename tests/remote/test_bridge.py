@@ -66,7 +66,7 @@ async def both_ways(folder, local, remote, kind="round-robin", game="", more="")
     settings = SETTINGS.format(game=game, more=more)
     file = write_field(folder, local | remote, settings)
     with new_run(settings_for(file, kind, seed=3), folder / "local") as run:
-        expected = json.loads((await run.play(Execution(workers=1), {})).to_json())
+        expected = json.loads((await run.play_remaining(Execution(workers=1), {})).to_json())
     async with hosted(write_places(folder, remote, local, settings), kind) as host:
         joined = [asyncio.create_task(join(host, *each, folder)) for each in remote.items()]
         results = await host.results

@@ -39,6 +39,7 @@ def test_a_new_column_is_in_every_report(kind, tmp_path, monkeypatch):
     column = ReportColumn("lucky_number", "Lucky", lucky)
     rows, outputs = outputs_with(column, kind, tmp_path, monkeypatch)
     sheet = csv.DictReader(io.StringIO(outputs.pop("csv")))
+    assert sheet.fieldnames[-2:] == ["finished", "lucky_number"]
     assert [int(line["lucky_number"]) for line in sheet] == [lucky(row) for row in rows]
     for form, output in outputs.items():
         assert "Lucky" in output, form
@@ -50,7 +51,7 @@ def test_a_new_column_is_in_every_report(kind, tmp_path, monkeypatch):
 def test_a_column_of_text_is_escaped_and_may_have_empty_cells(tmp_path, monkeypatch):
     column = ReportColumn("note", "Note", lambda row: "=<i>|\x1b-" if row.name == "ada" else None)
     _, outputs = outputs_with(column, "round-robin", tmp_path, monkeypatch)
-    assert r",'=<i>|\x1b-," in outputs["csv"]
+    assert sum(line.endswith(r",'=<i>|\x1b-") for line in outputs["csv"].splitlines()) == 1
     assert r"=&lt;i&gt;\|\\x1b-" in outputs["markdown"]
     assert r">=&lt;i&gt;|\x1b-<" in outputs["html"]
     assert outputs["junit"].count("Note") == outputs["junit"].count(r"Note =&lt;i&gt;|\x1b-") == 1

@@ -80,7 +80,7 @@ def test_the_report_explains_and_min_edge_sets_the_status(tmp_path, programs):
         "best chart",
         "mimic and twin cannot be told apart.",
         "hits hard 16 against a",
-        "in all; --html marks each on a chart",
+        "together. --html shows them all",
         "answers in",
         "pass  mimic has an edge of",
         "FAIL  timid has an edge of",
@@ -205,7 +205,7 @@ def test_answer_times_are_the_players_own(tmp_path):
 def test_the_live_view_shows_edges_and_tables(tmp_path, programs):
     arguments = ("bench", programs["mimic"], "--precision", 0.0001)
     with Terminal("bj-tourney", *arguments, size=(100, 30), cwd=tmp_path) as terminal:
-        terminal.wait_for("Edges", "best chart", "0 of 1 player done", "Dealer", "●")
+        terminal.wait_for("Edges", "best chart", "0 of 1 entrant done", "Dealer", "●")
 
 
 def test_the_main_process_never_loads_numpy(tmp_path, programs):
@@ -234,7 +234,7 @@ def baseline(name="bot", value=-0.05, **game):
     [
         (
             {"precision": 0},
-            "--precision must be written as 0.2% or 0.002, from 1e-12 to 1, but is 0",
+            "--precision must be a number from 1e-12 to 1, such as 0.2% or 0.002, but is 0",
         ),
         ({"precision": float("nan")}, "--precision must be"),
         ({"max_rounds": 0}, "--max-rounds must be a whole number from 1"),

@@ -87,7 +87,7 @@ def test_a_bench_restored_at_any_point_plays_only_the_rest(kept):
     whole, resumed = (state_for(FIELD, precision=0.006) for _ in range(2))
     stored, _ = play_out(whole, tables=7, choose=lambda in_play: -1)
     for record in sorted(stored[:kept], key=lambda record: record.pairing.id):
-        resumed.count(record)
+        resumed.add_finished(record)
     _, handed_out = play_out(resumed)
     assert set(handed_out) == {record.pairing for record in stored[kept:]}
     assert bench_results_of(resumed) == bench_results_of(whole)

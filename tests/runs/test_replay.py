@@ -139,7 +139,7 @@ def test_a_name_lists_its_matches_as_the_results_have_them(faulty_field):
     played, shown = matches["chips"], replay(folder, "Bob").stdout
     chips = dict(zip(played["players"], played["chips"], strict=True))
     result = "won" if played["winner"] == "bob" else "lost"
-    row = rf"^ +{played['id']}  ada +{result} on chips +{chips['bob']:,} to {chips['ada']:,} "
+    row = rf"^ +{played['id']}  ada +{result} on chips +{chips['bob']:,} vs {chips['ada']:,} "
     assert re.search(row, shown, re.M) and re.search(r"^ +\d  crash's +won by ", shown, re.M)
     assert "\n  stands on " in shown and "SIGSEGV" not in shown
 
@@ -193,7 +193,12 @@ def graded(tmp_path_factory):
         ("0003", "bob", ""),
         ("3", "bob", "3 was read as a student's id. For the match, give --match 3\n"),
         ("4711", "team", ""),
-        ("ada", "team", '"ada" is also an entrant\'s name. To see it, type it twice\n'),
+        (
+            "ada",
+            "team",
+            '"ada" is also an entrant\'s name. To see that entrant, give the name twice: '
+            "bj-tourney replay run ada ada\n",
+        ),
         ("ada ada", "ada", ""),
     ],
 )
@@ -316,4 +321,4 @@ def test_each_process_of_a_restarted_player_has_its_own_input(tmp_path):
         assert feed.process == number
     assert replay(tmp_path, 1, "--stdin", "ada").stdout == logs[-1]["stdin"]
     assert replay(tmp_path, 1).stdout.count("a new process") == len(logs) - 1
-    assert '"ada", which has played only these: 1\n' in replay(tmp_path, 2).stderr
+    assert '"ada", whose games have these numbers: 1\n' in replay(tmp_path, 2).stderr

@@ -111,7 +111,7 @@ def test_a_run_in_play_is_neither_resumed_nor_overwritten(tmp_path):
     interrupted(tmp_path, while_held=try_to_take_it)
     before = (tmp_path / "run" / "run.db").read_bytes()
     done = run("bj-tourney", *START, cwd=tmp_path)
-    assert done.returncode == 2 and "Finish it with `bj-tourney resume run`" in done.stderr
+    assert done.returncode == 2 and "`bj-tourney resume run` finishes it" in done.stderr
     assert (tmp_path / "run" / "run.db").read_bytes() == before
 
 
@@ -215,6 +215,9 @@ def test_a_database_that_is_not_ours_or_too_new_is_refused_and_left_alone(tmp_pa
         assert (done.returncode, path.read_bytes()) == (2, before)
         return done.stderr
 
+    with closing(sqlite3.connect(path)) as db, db:
+        db.execute("UPDATE run SET settings = json_set(CAST(settings AS TEXT), '$.kind', 'swiss')")
+    assert 'the format "swiss", which this release does not know' in refusal()
     with closing(sqlite3.connect(path)) as db:
         db.execute("PRAGMA user_version = 99")
     assert "has format 99" in refusal()

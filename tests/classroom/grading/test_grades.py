@@ -120,7 +120,7 @@ def test_the_rubric_s_mistakes_come_with_the_file_s_others(tmp_path):
         "belongs under [grading.checks]",
         'Did you mean "first-bet"?',
         "aces: must be a number of points",
-        "band 1, edge: must be written as -3% or -0.03",
+        "band 1, edge: must be a number from -1 to 1, such as -3% or -0.03",
         "band 2: has no points",
         "Is a minus sign missing?",
     ):

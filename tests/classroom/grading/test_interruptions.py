@@ -59,7 +59,7 @@ error = {error}
 async def fail(*_):
     raise error
 
-pytest.MonkeyPatch().setattr(Run, "play", fail)
+pytest.MonkeyPatch().setattr(Run, "play_remaining", fail)
 new, file = NewRunOptions(out=Path("run")), Path("results.json")
 with pytest.raises(type(error)):
     grade("one.toml", GradeOptions(gradescope=file), new, ExecutionOptions())

@@ -8,13 +8,13 @@ from contextlib import suppress
 from functools import partial
 
 import pytest
-from blackjack.tournament.bracket import Bracket
 
 from blackjack.side_games.backgammon import tournament_server
 from blackjack.side_games.backgammon.game import RandomPlayer
 from blackjack.side_games.backgammon.notation import read_board, read_turn
 from blackjack.side_games.backgammon.rules import why_illegal
 from blackjack.side_games.backgammon.tournament_server import FORMATS, hold_tournament
+from blackjack.tournament.elimination import Bracket
 from blackjack.tournament.round_robin import RoundRobin
 from tests.network import LOOPBACK, Client, stay_silent
 from tests.support import BIN, run
