@@ -15,7 +15,7 @@ from msgspec.structs import replace
 from benchmarks import harness
 from blackjack.config.players_file import settings_from
 from blackjack.config.settings import Settings
-from blackjack.execution.options import Execution
+from blackjack.execution.pool import open_pool
 from blackjack.process.event_loop import task_group
 from blackjack.runs.progress import Progress
 from blackjack.runs.state import RunState
@@ -46,7 +46,7 @@ async def _share_won(settings: Settings, matches: int) -> float:
             assert not any(outcome.faults), outcome
             wins += pairing.players[outcome.winner] == "better"
 
-    async with Execution().open(Progress(state)) as executor, task_group() as tables:
+    async with open_pool(Progress(state), None, None) as executor, task_group() as tables:
         for _ in range(executor.tables):
             tables.start_soon(keep_a_table_busy)
     return wins / matches
