@@ -27,4 +27,5 @@ def main() -> int:
     return bool(missed)
 
 
-sys.exit(main())
+if __name__ == "__main__":
+    sys.exit(main())
