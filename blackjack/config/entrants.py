@@ -76,6 +76,11 @@ PLAYER_KEYS: dict[str, Check] = {
     "late": fields.flag,
     "unplaced": fields.text,
     "guessed": fields.list_of(fields.text),
+    "dealer": _command,
+    "dealer_build": _command,
+    "dealer_dir": fields.path,
+    "dealer_env": _environment,
+    "dealer_guessed": fields.list_of(fields.text),
 }
 
 

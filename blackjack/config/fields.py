@@ -71,8 +71,8 @@ class Mistakes:
         raise InputError("\n  ".join([f"{self._source} has {how_many}:", *self._found]))
 
 
-def with_lower_keys(value: Any, spare: str = "", depth: int = 0) -> Any:
-    """Lower-case all keys, except under the key `spare` and where two would collide."""
+def with_lower_keys(value: Any, spare: Collection[str] = (), depth: int = 0) -> Any:
+    """Lower-case all keys, except under the keys in `spare` and where two would collide."""
     if depth > _DEEPEST_TABLE or not isinstance(value, list | dict):
         return value
     if isinstance(value, list):
@@ -80,7 +80,7 @@ def with_lower_keys(value: Any, spare: str = "", depth: int = 0) -> Any:
     table: dict[str, Any] = {}
     for typed, item in value.items():
         key = typed if typed.lower() in value or typed.lower() in table else typed.lower()
-        table[key] = item if key == spare else with_lower_keys(item, spare, depth + 1)
+        table[key] = item if key in spare else with_lower_keys(item, spare, depth + 1)
     return table
 
 

@@ -131,7 +131,7 @@ def read_players_file(path: Path) -> tuple[str, dict[str, Any]]:
     # TOML would put [[player]] and [[Player]] in two lists, and lose the entrants' order.
     text, entrants = _PLAYER_HEADER.subn(r"\1player", text)
     _check_count(entrants, path)  # before parsing, which is slow
-    return text, fields.with_lower_keys(parse_toml(text, path), spare="env")
+    return text, fields.with_lower_keys(parse_toml(text, path), spare=("env", "dealer_env"))
 
 
 def settings_from(
