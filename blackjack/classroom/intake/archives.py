@@ -98,12 +98,17 @@ class LimitedFile:
 
 
 @contextmanager
-def members_of(source: Path, skip: Collection[Path] = ()) -> Iterator[list[Member]]:
-    """List `source` without clutter, such as `__MACOSX`, and without the real paths in `skip`."""
+def members_of(
+    source: Path, skip: Collection[Path] = (), *, follows_top_links: bool = False
+) -> Iterator[list[Member]]:
+    """List `source` without clutter, such as `__MACOSX`, and without the real paths in `skip`.
+
+    Set `follows_top_links` only for the folder of a class, where they are the instructor's own.
+    """
     members: list[Member] = []
     with ExitStack() as stack:
         try:
-            for member in _entries(source, skip, stack):
+            for member in _entries(source, skip, follows_top_links, stack):
                 if len(members) >= MAX_MEMBERS:
                     raise Unreadable(f"holds more than {MAX_MEMBERS:,} files, which is the limit")
                 # Keep a folder that holds only clutter, so that its student still gets a grade.
@@ -116,9 +121,11 @@ def members_of(source: Path, skip: Collection[Path] = ()) -> Iterator[list[Membe
         yield [member for member in members if member.parts]
 
 
-def _entries(source: Path, skip: Collection[Path], stack: ExitStack) -> Iterator[Member]:
+def _entries(
+    source: Path, skip: Collection[Path], follows_top_links: bool, stack: ExitStack
+) -> Iterator[Member]:
     if source.is_dir():
-        return _in_folder(Path(os.path.realpath(source)), skip)
+        return _in_folder(Path(os.path.realpath(source)), skip, follows_top_links)
     if not source.is_file():
         raise Unreadable("is a pipe or a device. Name a folder, a zip or a tar")
     file = stack.enter_context(source.open("rb"))
@@ -132,8 +139,7 @@ def _entries(source: Path, skip: Collection[Path], stack: ExitStack) -> Iterator
     return _in_zip(archive)
 
 
-def _in_folder(root: Path, skip: Collection[Path]) -> Iterator[Member]:
-    """List a folder. Follow a link only at the top, where it is the instructor's own."""
+def _in_folder(root: Path, skip: Collection[Path], follows_top_links: bool) -> Iterator[Member]:
     pending = [root]
     while pending:
         folder = pending.pop()
@@ -150,7 +156,7 @@ def _in_folder(root: Path, skip: Collection[Path]) -> Iterator[Member]:
             if path in skip:
                 continue
             kind = Kind.LINK
-            if folder == root or not os.path.islink(path):
+            if (follows_top_links and folder == root) or not os.path.islink(path):
                 kind = Kind.FILE if os.path.isfile(path) else kind
                 kind = Kind.FOLDER if os.path.isdir(path) else kind
             if kind is Kind.FOLDER and not _CLUTTER.fullmatch(path.name):

@@ -6,15 +6,16 @@ import os
 import re
 import shutil
 import tempfile
+import tomllib
 import zlib
-from collections.abc import Callable
-from contextlib import suppress
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field
 from pathlib import Path
 from time import monotonic
 
 from blackjack.classroom.file_names import FileNames
-from blackjack.classroom.intake.archives import Unreadable, members_of
+from blackjack.classroom.intake.archives import Member, Unreadable, members_of
 from blackjack.classroom.intake.candidates import Candidate
 from blackjack.classroom.intake.choice import Unplaced, choose_player, combine_attempts
 from blackjack.classroom.intake.source_code import files_in
@@ -32,6 +33,7 @@ COPIES = "entrants"
 
 _PROGRESS_SECONDS = 5.0
 _MAX_GUESSES = 10
+_ONLY_STUDENT = "submission"
 
 
 @dataclass
@@ -97,8 +99,6 @@ def take_in(
 ) -> Intake:
     """Copy the submissions in `source` to `home`, and overwrite nothing. Raises InputError."""
     file = home / PLAYERS_FILE
-    if not os.path.exists(source):
-        raise InputError(f"{source} does not exist. Name a folder of submissions, or an export")
     if os.path.lexists(file) and not add:
         raise InputError(
             f"{file} exists already, and is never overwritten. Use --add to append the students "
@@ -107,24 +107,50 @@ def take_in(
     existing = _ExistingFile(file) if os.path.lexists(file) else None
     if existing and prefix is None:
         prefix = existing.prefix
+    with _reading(source, home, is_a_class=True) as members:
+        export = divide(members, Path(os.path.abspath(source)).name, prefix)
+        _check_count(export, source)
+        with _staging(home) as staging:
+            intake = _place_all(export, Path(staging), home, existing, max_mib, print_progress)
+            _publish(intake, Path(staging), home, existing)
+    return intake
+
+
+def take_in_one(source: Path, home: Path, *, max_mib: int = 100) -> dict[str, object]:
+    """Copy one student's folder to `home`, and return its `[[player]]` table. Raises InputError."""
+    submission = Submission(_ONLY_STUDENT, [_ONLY_STUDENT], {})
+    with _reading(source, home, is_a_class=False) as members, _staging(home) as staging:
+        submission.attempts[""] = members
+        folder = Path(staging, _folder_names(home).new(submission.name))
+        entry = _place(submission, folder, Unpacker(max_mib))
+        (home / COPIES).mkdir(exist_ok=True)
+        folder.rename(home / COPIES / folder.name)
+    table: dict[str, object] = tomllib.loads("\n".join(_table(entry)))["player"][0]
+    return table
+
+
+@contextmanager
+def _reading(source: Path, home: Path, *, is_a_class: bool) -> Iterator[list[Member]]:
+    """List `source` without our own files, and turn a failure to read it into an InputError."""
     real_home = Path(os.path.realpath(home))
     if Path(os.path.realpath(source)).is_relative_to(real_home / COPIES):
         raise InputError(f"{source} is in {COPIES}/, where the copies go. Work in another folder")
     ours = {real_home, *(real_home / name for name in (COPIES, PLAYERS_FILE, "runs"))}
+    if not os.path.exists(source):
+        raise InputError(f"{source} does not exist. Name a folder of submissions, or an export")
     try:
-        with members_of(source, ours) as members:
-            export = divide(members, Path(os.path.abspath(source)).name, prefix)
-            _check_count(export, source)
-            with _staging(home) as staging:
-                intake = _place_all(export, Path(staging), home, existing, max_mib, print_progress)
-                _publish(intake, Path(staging), home, existing)
+        with members_of(source, ours, follows_top_links=is_a_class) as members:
+            yield members
     except Unreadable as reason:
         raise InputError(f"{source} {reason}") from None
     except UnicodeEncodeError as error:
         raise InputError(
             f"this locale cannot encode the name {quoted(error.object, 200)}. Set LC_ALL=C.UTF-8"
         ) from None
-    return intake
+
+
+def _folder_names(home: Path) -> FileNames:
+    return FileNames(path.name for path in (home / COPIES).glob("*"))
 
 
 def _check_count(export: Export, source: Path) -> None:
@@ -140,6 +166,7 @@ def _check_count(export: Export, source: Path) -> None:
 def _staging(home: Path) -> tempfile.TemporaryDirectory[str]:
     """Make a temporary folder for the copies, so that a failure or Ctrl-C leaves none behind."""
     try:
+        home.mkdir(parents=True, exist_ok=True)
         return tempfile.TemporaryDirectory(prefix=".intake-", dir=home)
     except OSError as error:
         raise InputError(f"cannot write in {home.absolute()}: {error.strerror}") from None
@@ -155,7 +182,7 @@ def _place_all(
 ) -> Intake:
     """Copy each submission to `staging`, and sort out the students that the file already has."""
     intake, unpacker = Intake(export), Unpacker(max_mib)
-    folders = FileNames(path.name for path in (home / COPIES).glob("*"))
+    folders = _folder_names(home)
     dirs = existing.dirs if existing else {}
     printed_at = monotonic()
     for done, submission in enumerate(export.submissions):
@@ -247,19 +274,8 @@ def _publish(intake: Intake, staging: Path, home: Path, existing: _ExistingFile 
     lines = [] if existing else _heading(intake)
     names = UniqueNames(existing.names if existing else ())
     for entry in intake.entries:
-        submission, player = entry.submission, entry.player
-        submission.name = _unique_name(submission, names)
-        submission.guesses = list(dict.fromkeys(submission.guesses))[:_MAX_GUESSES]
-        keys = {
-            "name": submission.name,
-            "id": submission.ids if submission.ids[1:] else submission.ids[0],
-            "late": submission.late,
-            "dir": f"{COPIES}/{entry.working_folder.relative_to(staging)}",
-            **(player.keys if player else {"unplaced": f"the submission {entry.problem}"}),
-            "guessed": submission.guesses,
-        }
-        lines += ["", "[[player]]", *(f"{key} = {_toml(v)}" for key, v in keys.items() if v)]
-        lines += [f"# {visible(note)}" for note in submission.notes]
+        entry.submission.name = _unique_name(entry.submission, names)
+        lines += ["", *_table(entry)]
     path = home / PLAYERS_FILE
     try:
         (home / COPIES).mkdir(exist_ok=True)
@@ -269,6 +285,21 @@ def _publish(intake: Intake, staging: Path, home: Path, existing: _ExistingFile 
             file.writelines(f"{line}\n" for line in lines)
     except OSError as error:
         raise InputError(f"cannot write {error.filename or path}: {error.strerror}") from None
+
+
+def _table(entry: Entry) -> list[str]:
+    submission, player = entry.submission, entry.player
+    submission.guesses = list(dict.fromkeys(submission.guesses))[:_MAX_GUESSES]
+    keys = {
+        "name": submission.name,
+        "id": submission.ids if submission.ids[1:] else submission.ids[0],
+        "late": submission.late,
+        "dir": f"{COPIES}/{entry.working_folder.relative_to(entry.folder.parent)}",
+        **(player.keys if player else {"unplaced": f"the submission {entry.problem}"}),
+        "guessed": submission.guesses,
+    }
+    lines = ["[[player]]", *(f"{key} = {_toml(v)}" for key, v in keys.items() if v)]
+    return lines + [f"# {visible(note)}" for note in submission.notes]
 
 
 def _heading(intake: Intake) -> list[str]:

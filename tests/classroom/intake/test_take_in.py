@@ -8,6 +8,7 @@ import pytest
 from blackjack.builds.build import build_entrants
 from blackjack.classroom.grading.course import load_course
 from blackjack.classroom.intake import archives, unpack
+from blackjack.classroom.intake.take_in import take_in_one
 from blackjack.errors import InputError
 from tests.classroom.intake.support import (
     BROKEN,
@@ -148,6 +149,25 @@ def test_guesses_reach_the_course(course):
 def test_one_strategy_changes_the_rules_for_all_and_they_are_marked(course):
     players = course.take({"a/player4.c": CALLBACK, "b/p.py": ""})
     assert "guessed" not in players["a"] and "lab's rules" in players["b"]["guessed"][0]
+
+
+@pytest.mark.parametrize(
+    "files",
+    [
+        {"src/player.py": "from lib import cards", "lib/cards.py": ""},
+        {"player/main.c": MAIN, "dealer/main.c": MAIN, "__MACOSX/._a": ""},
+        {"hw.zip": zipped(made(f"all:\n\t{DEALER}\n\t{PLAYER}\n"))},
+        {".DS_Store": ""},
+    ],
+)
+def test_one_submission_is_taken_as_it_would_be_in_a_class(course, files):
+    source = course.source({f"submission/{n}": text for n, text in files.items()} | {"t/x": ""})
+    (course.root / "secret.py").write_text("input()")
+    (source / "submission" / "bjplayer.py").symlink_to(course.root / "secret.py")
+    alone = course.root / "alone"
+    assert take_in_one(source / "submission", alone) == course.take(source)["submission"]
+    assert [path.name for path in alone.iterdir()] == ["entrants"]
+    assert not list(alone.rglob("bjplayer.py"))
 
 
 JAVA_PLAYER = """// Écrit à la maison
