@@ -1,4 +1,4 @@
-"""Writes the reports of `check` and `check-dealer` as text, JSON and JUnit XML."""
+"""Writes the reports of `check` and `check-dealer` as text, JSON, JUnit XML and Markdown."""
 
 import re
 import textwrap
@@ -8,6 +8,7 @@ from collections.abc import Iterator, Sequence
 import msgspec
 
 from blackjack.classroom.checklist import CheckReport, CheckResult, State
+from blackjack.reports import markdown
 from blackjack.reports.junit import Case, Suite, junit_xml
 from blackjack.runs.results import as_json
 from blackjack.terminal.lines import BAD, CAUTION, FAINT, GOOD, STRONG, Line
@@ -29,8 +30,7 @@ _SANITIZERS_FINDING = re.compile(r"^SUMMARY: \w+Sanitizer.*", re.MULTILINE)
 def as_text(report: CheckReport, look: Look, every_check: bool) -> str:
     """Return the totals and each failure in full. `every_check` adds a line for each check."""
     width = min(look.width, _WIDEST)
-    totals = f"not checked: {report.skipped}" if report.skipped else _totals(report)
-    lines = [Line(look.text(report.name), STRONG) + f": {totals}"]
+    lines = [Line(look.text(report.name), STRONG) + f": {_totals(report)}"]
     if every_check and report.checks:
         lines += _check_lines(report.checks, width)
     for check in report.failures:
@@ -98,7 +98,42 @@ def as_junit(reports: Sequence[CheckReport]) -> bytes:
     return junit_xml([Suite(report.name, cases(report)) for report in reports])
 
 
+def as_markdown(kind: str, reports: Sequence[CheckReport]) -> bytes:
+    return markdown.step_summary(_markdown_blocks(kind, reports), whole="The output of --json")
+
+
+def _markdown_blocks(kind: str, reports: Sequence[CheckReport]) -> Iterator[str]:
+    """Yield the most important parts first, for all the programs, because the end may be cut."""
+    text = markdown.as_text
+    named = [(f"<b>{text(report.name)}</b>", report) for report in reports]
+    yield f"## `{kind}` {'passed' if all(report.passed for report in reports) else 'failed'}\n"
+    for name, report in named:
+        yield f"- {name}: {text(_totals(report))}"
+    for name, report in named:
+        for check in report.failures:
+            details = [*explanation(check), *_blocked(report, check, _WIDEST_EXPLANATION)]
+            title = f"{name} failed `{check.id}`: {text(check.title)}"
+            yield f"\n### {title}\n\n{markdown.as_code(details)}"
+    warnings = [
+        f"- {name}: {text(_sentence(warning.text))}"
+        for name, report in named
+        for warning in report.warnings
+    ]
+    if warnings:
+        yield "\n### Warnings\n"
+        yield from warnings
+    for name, report in named:
+        if report.checks:
+            yield f"\n### The checks of {name}\n\n| Result | Check | |\n| :-- | :-- | :-- |"
+        for check in report.checks:
+            state = "**FAILED**" if check.state is State.FAILED else check.state.replace("_", " ")
+            why = f" ({check.message})" if check.state is State.NOT_REACHED else ""
+            yield markdown.table_row(state, f"`{check.id}`", text(check.title + why))
+
+
 def _totals(report: CheckReport) -> str:
+    if report.skipped:
+        return f"not checked: {report.skipped}"
     states = Counter(check.state for check in report.checks)
     return ", ".join(f"{states[s]} {s.replace('_', ' ')}" for s in State if states[s])
 

@@ -25,11 +25,14 @@ class CheckOutput:
     junit: Annotated[
         Path | None, Option(metavar="FILE", help="Write JUnit XML, a test case for each check.")
     ] = None
+    markdown: Annotated[
+        Path | None, Option(metavar="FILE", help="Write a summary that fits a GitHub job's page.")
+    ] = None
 
     @property
     def has_text(self) -> bool:
         """True if stdout is free for text that people read."""
-        return not (self.json or str(self.junit) == "-")
+        return not (self.json or "-" in (str(self.junit), str(self.markdown)))
 
 
 def check(
@@ -71,21 +74,25 @@ def check(
 
 
 def check_output_files(output: CheckOutput, settings: "Settings") -> None:
-    if output.junit:
+    if output.junit or output.markdown:
         from blackjack.cli.outputs import check_output, refuse_to_overwrite_inputs
 
-        check_output(OutputOptions(json=output.json, junit=output.junit))
-        refuse_to_overwrite_inputs({"junit": output.junit}, settings.entrants)
+        asked = OutputOptions(json=output.json, junit=output.junit, markdown=output.markdown)
+        check_output(asked)
+        refuse_to_overwrite_inputs(asked.files, settings.entrants)
 
 
 def write_and_exit(kind: str, reports: Sequence["CheckReport"], output: CheckOutput) -> None:
-    from blackjack.classroom.check_output import as_junit, checks_json
+    from blackjack.classroom.check_output import as_junit, as_markdown, checks_json
 
     if output.json:
         emit(checks_json(kind, reports))
-    if output.junit:
+    if output.junit or output.markdown:
         from blackjack.cli.outputs import write_output
 
-        write_output(output.junit, as_junit(reports))
+        if output.junit:
+            write_output(output.junit, as_junit(reports))
+        if output.markdown:
+            write_output(output.markdown, as_markdown(kind, reports))
     if any(report.failures for report in reports):
         raise typer.Exit(Status.GATE_FAILED)

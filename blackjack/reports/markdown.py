@@ -1,8 +1,8 @@
-"""A run as GitHub-flavoured Markdown that fits a job's step summary."""
+"""A run as GitHub-flavoured Markdown, and what any job's step summary needs."""
 
 import html
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 
 from blackjack.reports import wording
 from blackjack.reports.report import Player, Report
@@ -11,7 +11,6 @@ from blackjack.text import visible
 LIMIT = 1_000_000
 """The most bytes. GitHub drops a summary above 1 MiB, and the step may add more after ours."""
 
-_CUT = "\n*The rest is left out, to fit a step summary. The HTML report has it all.*\n"
 _FAULTS_SHOWN = 2
 _STDERR_SHOWN = 1500
 
@@ -21,12 +20,17 @@ _LINKING = re.compile(r"[@#:](?=\S)")
 
 
 def markdown_report(report: Report) -> bytes:
-    """Return the summary, cut to `LIMIT`. The most important parts come first, so they stay."""
+    return step_summary(_blocks(report), whole="The HTML report")
+
+
+def step_summary(blocks: Iterable[str], whole: str) -> bytes:
+    """Join as many of the first blocks as fit in `LIMIT`. `whole` names the output with all."""
+    cut = f"\n*The rest is left out, to fit a step summary. {whole} has it all.*\n".encode()
     document = bytearray()
-    for block in _blocks(report):
+    for block in blocks:
         encoded = f"{block}\n".encode()
-        if len(document) + len(encoded) + len(_CUT) > LIMIT:
-            return bytes(document) + _CUT.encode()
+        if len(document) + len(encoded) + len(cut) > LIMIT:
+            return bytes(document) + cut
         document += encoded
     return bytes(document)
 
@@ -35,6 +39,15 @@ def as_text(text: str) -> str:
     """Escape text for Markdown. The result is safe anywhere in a line except at its start."""
     escaped = _MARKUP.sub(r"\\\g<0>", html.escape(visible(text), quote=False))
     return _LINKING.sub(r"<span>\g<0></span>", escaped)
+
+
+def as_code(lines: Iterable[str]) -> str:
+    """Return an indented code block. Unlike a fenced one, it cannot be ended by its own text."""
+    return "".join("    " + visible(line, keep="\t") + "\n" for line in lines)
+
+
+def table_row(*cells: str) -> str:
+    return f"| {' | '.join(cells)} |"
 
 
 def _blocks(report: Report) -> Iterator[str]:
@@ -47,12 +60,12 @@ def _blocks(report: Report) -> Iterator[str]:
         f"95% interval. {wording.best_edge_line(report)}\n"
     )
     columns = report.columns
-    yield _row("Rank", "Player", *(column.title for column in columns), "Notes")
-    yield _row("--:", ":--", *["--:"] * len(columns), ":--")
+    yield table_row("Rank", "Player", *(column.title for column in columns), "Notes")
+    yield table_row("--:", ":--", *["--:"] * len(columns), ":--")
     for player in report.entrants:
         figures = (as_text(wording.figure_text(column.figure(player))) for column in columns)
         notes = ", ".join(wording.tags(player, report))
-        yield _row(str(player.standing.rank), as_text(player.name), *figures, notes)
+        yield table_row(str(player.standing.rank), as_text(player.name), *figures, notes)
     for title, items in (
         ("Failed gates", _failures(report)),
         ("Faults", _faults(report)),
@@ -60,10 +73,6 @@ def _blocks(report: Report) -> Iterator[str]:
     ):
         for index, item in enumerate(items):
             yield item if index else f"\n### {title}\n\n{item}"
-
-
-def _row(*cells: str) -> str:
-    return f"| {' | '.join(cells)} |"
 
 
 def _item(player: Player, text: str) -> str:

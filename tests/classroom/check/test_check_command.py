@@ -12,10 +12,12 @@ from xml.etree import ElementTree
 import psutil
 import pytest
 
-from blackjack.classroom.checklist import PLAYER_CHECKS
+from blackjack.classroom.check_output import as_markdown
+from blackjack.classroom.checklist import DEALER_CHECKS, PLAYER_CHECKS, Checklist, Finding
 from tests.classroom.check.checking import check_all, failures, not_reached, told, write_players
 from tests.field import variant
 from tests.pseudo_terminal import Terminal
+from tests.reports.test_markdown import Rendered
 from tests.support import (
     BIN,
     FAULTY,
@@ -110,6 +112,52 @@ def test_a_dash_sends_junit_to_stdout(tmp_path):
     done = run("bj-tourney", "check", "true", "--junit", "-", cwd=tmp_path)
     assert ElementTree.fromstring(done.stdout).get("failures") == "1"
     assert done.returncode == 1 and not any(tmp_path.iterdir())
+
+
+def test_markdown_is_written_when_checks_fail_but_never_over_the_player(tmp_path):
+    player = tmp_path / "mine"
+    player.write_text("#!/bin/sh\necho Welcome\n")
+    player.chmod(0o755)
+    done = run("bj-tourney", "check", "./mine", "--markdown", "mine", cwd=tmp_path)
+    assert done.returncode == 2 and "--markdown would overwrite mine" in done.stderr
+    done = run("bj-tourney", "check", "./mine", "--markdown", "-", cwd=tmp_path)
+    assert done.returncode == 1 and done.stdout.startswith("## `check` failed\n")
+    assert "> Welcome" in done.stdout
+
+
+def failed_dealer(name, output):
+    checklist = Checklist(DEALER_CHECKS)
+    checklist.passes("starts")
+    checklist.fails(Finding("report", "x", f"printed {output}", "a guess", (output,), output))
+    checklist.blocks_the_rest("report")
+    checklist.warns("x", f"it wrote {output}")
+    return checklist.report(name)
+
+
+def test_markdown_has_totals_failures_warnings_and_checks_and_output_stays_text():
+    output = "``` </pre><img src=x> | *a* [b](c)"
+    page = Rendered(as_markdown("check-dealer", [failed_dealer(output, output)]).decode())
+    parts = [
+        f"{output}: 1 passed, 1 failed, {len(DEALER_CHECKS) - 2} not reached",
+        f"Happened:  It printed {output}.",
+        "Expected:  It prints each player's chips",
+        "Cause:     A guess.",
+        f"Lines:     {output}",
+        f"Stderr:    {output}",
+        f"It wrote {output}.",
+        "It starts its players",
+        "It refuses bad arguments (the check report failed",
+    ]
+    places = [page.text.index(part) for part in parts]
+    assert places == sorted(places)
+    assert page.tags.count("tr") == len(DEALER_CHECKS) + 1
+    assert not {"img", "a", "em"} & set(page.tags)
+
+
+def test_markdown_that_is_cut_keeps_the_totals_and_failures_of_a_whole_class():
+    text = as_markdown("check-dealer", [failed_dealer(f"s{n}", "x") for n in range(500)]).decode()
+    assert len(text) < 2**20 and "left out" in text.splitlines()[-1]
+    assert text.count("1 passed, 1 failed") == text.count("Happened:") == 500
 
 
 def test_an_entrants_folder_environment_and_signal_are_honoured(programs, tmp_path):
@@ -240,6 +288,7 @@ def test_a_strategy_that_does_not_compile_fails(tmp_path, file, words):
         (["bjplayer", "--junit", "."], "cannot write"),
         (["bjplayer", "--junit", "players.toml"], "Choose another name"),
         (["bjplayer", "--junit", "-", "--json"], "not both"),
+        (["bjplayer", "--markdown", "-", "--json"], "not both"),
     ],
 )
 def test_bad_arguments(tmp_path, arguments, words):
