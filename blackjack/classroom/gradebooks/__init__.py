@@ -1,0 +1,1 @@
+"""The course's own gradebook and the instructor's adjustments. See docs/gradebook.md."""
