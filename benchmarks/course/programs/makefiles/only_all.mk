@@ -1,0 +1,3 @@
+all:
+	gcc -Wall -o bjdealer bjdealer.c cards.c
+	gcc -Wall -o bjplayer bjplayer.c cards.c
