@@ -1,9 +1,12 @@
-"""`bj-tourney init`: writes a small tournament that is ready to run."""
+"""`bj-tourney init`: writes a small tournament, or the files that a student starts from."""
 
+import json
 import os
+import re
 import shlex
+from contextlib import ExitStack
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Literal
 
 import typer
 
@@ -12,6 +15,8 @@ from blackjack.errors import InputError
 from blackjack.text import visible
 
 _STARTERS = Path(__file__).parent.parent / "bots" / "starters"
+_STUDENT_STARTERS = _STARTERS.with_name("student_starters")
+_WORKFLOW = ".github/workflows/check.yml"
 
 
 def init(
@@ -21,15 +26,20 @@ def init(
             metavar="DIR", show_default=False, help="Where to write. By default the current folder."
         ),
     ] = Path(),
+    student: Annotated[
+        Literal["c", "python", "java"] | None,
+        typer.Option(help="Write a student's skeleton, Makefile and GitHub workflow instead."),
+    ] = None,
 ) -> None:
     """Write a players.toml and starter players that are ready to run."""
-    # An installer may add a __pycache__ folder beside the starters.
-    files = {path.name: path.read_bytes() for path in sorted(_STARTERS.iterdir()) if path.is_file()}
+    source = _git_source() if student else ""
+    files = _student_files(student, source) if student else _files_in(_STARTERS)
     shown = visible(str(directory))
     if taken := [name for name in files if os.path.lexists(directory / name)]:
+        option = f"--student {student} " if student else ""
         raise InputError(
             f"{os.path.abspath(shown)} already holds {', '.join(taken)}, so nothing was written. "
-            "Name a new folder: bj-tourney init DIR"
+            f"Name a new folder: bj-tourney init {option}DIR"
         )
     try:
         _write_all_or_none(directory, files)
@@ -38,23 +48,52 @@ def init(
         raise InputError(f"cannot write in {shown}: {reason}. Name another folder.") from None
 
     lines = [f"Wrote {visible(str(directory / name))}" for name in files]
-    lines += ["", "Next, run the tournament:", ""]
+    if student and not source:
+        lines += ["", f"Before you push, set BJ_TOURNEY_SOURCE in {_WORKFLOW}."]
+    lines += ["", "Next, see what to write first:" if student else "Next, run the tournament:", ""]
     if directory.resolve() != Path.cwd():
         lines.append(f"  cd {shlex.quote(shown)}")
-    emit("\n".join([*lines, "  bj-tourney round-robin players.toml\n"]))
+    command = "make check" if student else "bj-tourney round-robin players.toml"
+    emit("\n".join([*lines, f"  {command}\n"]))
+
+
+def _files_in(folder: Path) -> dict[str, bytes]:
+    # An installer may add a __pycache__ folder beside the starters.
+    return {path.name: path.read_bytes() for path in sorted(folder.iterdir()) if path.is_file()}
+
+
+def _student_files(language: str, source: str) -> dict[str, bytes]:
+    shared, files = _files_in(_STUDENT_STARTERS), _files_in(_STUDENT_STARTERS / language)
+    files["Makefile"] += shared["checks.mk"]
+    files[".gitignore"] = shared["gitignore"]  # with its dot, it would apply to our own package
+    files[_WORKFLOW] = shared["workflow.yml"].replace(b'SOURCE: ""', f'SOURCE: "{source}"'.encode())
+    return files
+
+
+def _git_source() -> str:
+    """Return the git URL and commit that we were installed from, or "" if none can be shared."""
+    from importlib import metadata
+
+    origin = json.loads(metadata.distribution("bj-tourney").read_text("direct_url.json") or "{}")
+    vcs = origin.get("vcs_info", {})
+    # Without "@" and "?", the URL has no place for a password or a token.
+    if vcs.get("vcs") == "git" and re.fullmatch(r"https://[\w.:/~%-]+", origin["url"]):
+        folder = f"#subdirectory={origin['subdirectory']}" if "subdirectory" in origin else ""
+        return f"git+{origin['url']}@{vcs['commit_id']}{folder}"
+    return ""
 
 
 def _write_all_or_none(directory: Path, files: dict[str, bytes]) -> None:
     directory.mkdir(parents=True, exist_ok=True)
-    written: list[Path] = []
-    try:
+    with ExitStack() as undo:
         for name, content in files.items():
+            for folder in (directory / parent for parent in reversed(Path(name).parents)):
+                if not os.path.lexists(folder):
+                    folder.mkdir()
+                    undo.callback(folder.rmdir)
             mode = 0o777 if content.startswith(b"#!") else 0o666
             descriptor = os.open(directory / name, os.O_WRONLY | os.O_CREAT | os.O_EXCL, mode)
-            written.append(directory / name)
+            undo.callback((directory / name).unlink)
             with open(descriptor, "wb") as file:
                 file.write(content)
-    except OSError:
-        for path in written:
-            path.unlink()
-        raise
+        undo.pop_all()

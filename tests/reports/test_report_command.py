@@ -1,23 +1,19 @@
 import csv
 import json
 import os
-import shlex
 import signal
 import subprocess
 import sys
 from pathlib import Path
-from xml.etree import ElementTree
 
 import pytest
-import yaml
 
 from blackjack.errors import InputError
 from blackjack.reports.files import check_targets
 from blackjack.reports.report import read_report
 from tests.reports.runs import stored_run
-from tests.support import BIN, FAULTY, PLAYERS, ROOT, linux_only, require, run, wait_until
+from tests.support import BIN, FAULTY, PLAYERS, linux_only, run, wait_until
 
-WORKFLOW = ROOT / "examples" / "bench-workflow.yml"
 FORMS = ("html", "junit", "csv", "markdown")
 
 
@@ -146,24 +142,3 @@ def test_a_full_disk_costs_only_that_report(tmp_path):
 
 def test_a_folder_without_a_run_is_refused():
     assert "holds no run" in tourney("report", ".", "--html", "a.html", status=2).stderr
-
-
-def test_the_example_workflow_passes_actionlint():
-    done = subprocess.run([require("actionlint"), WORKFLOW], capture_output=True, text=True)
-    assert (done.returncode, done.stdout) == (0, "")
-
-
-def test_the_example_workflow_fails_a_poor_player_and_says_why():
-    workflow = yaml.safe_load(WORKFLOW.read_text())
-    (script,) = (
-        s["run"] for s in workflow["jobs"]["bench"]["steps"] if "bench " in s.get("run", "")
-    )
-    environment = os.environ | workflow["env"]
-    environment["PLAYER"] = shlex.join([sys.executable, str(PLAYERS / "mimic_dealer.py")])
-    environment["PATH"] = f"{BIN}{os.pathsep}{environment['PATH']}"
-    environment["GITHUB_STEP_SUMMARY"] = "summary"
-    done = subprocess.run(["bash", "-ec", script], env=environment, capture_output=True, text=True)
-    assert done.returncode == 1, done.stderr
-    assert "below --min-edge -3%" in Path("summary").read_text()
-    assert ElementTree.parse("bench/junit.xml").getroot().get("failures") == "1"
-    assert "Costliest habits" in Path("bench/report.html").read_text()

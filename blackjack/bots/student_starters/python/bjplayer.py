@@ -1,0 +1,49 @@
+#!/usr/bin/env python3
+"""A blackjack player. The dealer starts it as: bjplayer.py num_players num_rounds num_decks chips
+
+The rules and the protocol are in "Writing a player", docs/protocol.md of bj-tourney.
+Do the TODOs in order. Replace each call of todo() with your code, and then run `make check`.
+Only bets and moves may go to stdout. Print everything else with file=sys.stderr.
+"""
+
+import sys
+
+
+def todo(step: str) -> None:
+    """Stop at a step that is not written yet. The report of `make check` shows the message."""
+    sys.exit(f"TODO {step}")
+
+
+def play_round(chips: int) -> int:
+    """Play one round, and return the chips that you have after it."""
+    # Nobody asks for the bet. Make sure that it is really sent, and does not wait in a buffer.
+    todo("1: print a bet, from 1 to your chips")
+
+    # A deal looks like 8S,5D|KC. If end of file comes instead, the game is over.
+    todo("2: read your two cards and the dealer's up card")
+
+    # You must count your own total. What is an ace worth? Do you answer at 21? And over 21?
+    todo("3: print HIT and read a card, as often as you like, and then STAND")
+
+    todo("4: read the result, and then the dealer's hand")
+
+    # The dealer never tells you your chips. A natural pays more than another win.
+    todo("5: work out your chips after this round")
+    return chips
+
+
+def main() -> None:
+    if len(sys.argv) != 5:
+        sys.exit(f"usage: {sys.argv[0]} num_players num_rounds num_decks chips")
+    chips = int(sys.argv[4])
+
+    # TODO 7: the dealer sends SIGUSR1 at each shuffle. Make sure that it does not kill you.
+
+    chips = play_round(chips)
+    todo("6: play more rounds, and exit with status 0 at end of file or with no chips")
+
+    # TODO 8: when every check passes, improve your moves. `make bench` measures them.
+
+
+if __name__ == "__main__":
+    main()
