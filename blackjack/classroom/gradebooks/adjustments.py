@@ -116,8 +116,7 @@ def _number(separator: str, check: fields.Check, cell: str) -> float:
             f"{quoted(cell)} could be two numbers. Write it with at most two decimals, and with "
             "nothing between the thousands"
         )
-    is_number = re.fullmatch(r"[-+]?[0-9]*[.,]?[0-9]+", typed[:50])
-    if not is_number or len(typed) > 50:
+    if len(typed) > 50 or not re.fullmatch(r"[-+]?[0-9]*[.,]?[0-9]+(E[-+][0-9]+)?", typed, re.I):
         raise fields.must_be("a number, such as 2 or 0.5", cell)
     return float(check(float(typed.replace(",", "."))))
 

@@ -75,12 +75,13 @@ def read_sheet(path: Path, is_heading: Callable[[str], bool], advice: str) -> Sh
     ]
     separator, header = max(tops, key=lambda top: likeness(top[1]))
     if not likeness(header)[0]:
-        raise InputError(
-            f"{path} has no row of headings in its first {_LAST_HEADING_ROW}. {advice}"
-        )
+        raise InputError(f"{path} has no headings in its first {_LAST_HEADING_ROW} rows. {advice}")
     if len(header.cells) > _MAX_COLUMNS:
         raise InputError(f"{path} is over the limit of {_MAX_COLUMNS:,} columns")
     rows = list(_rows(text, separator))
+    if len(rows) * len(header.cells) > _MAX_CELLS:  # short rows count as whole ones
+        raise InputError(f"{path} is over the limit of {_MAX_CELLS:,} cells")
+    header = rows[header.number - 1]
     body = [row for row in rows[header.number :] if any(row.cells) and row.cells != header.cells]
     _check_shape(path, header, body)
     return Sheet(path, encoding, first[0], separator, rows, header, body)
@@ -166,7 +167,7 @@ def squashed(text: str) -> str:
 
 def bare_id(cell: str) -> str:
     """Remove what a service or a spreadsheet puts around an id: `Participant 7`, `#7`, `="7"`."""
-    return _AROUND_AN_ID.sub("", cell) if len(cell) < 1000 else cell
+    return _AROUND_AN_ID.sub("", cell)
 
 
 def check_not_rounded(cell: str) -> None:
