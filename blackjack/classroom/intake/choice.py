@@ -9,24 +9,25 @@ from functools import partial
 from pathlib import Path
 
 from blackjack.classroom.intake.candidates import Candidate, candidates
+from blackjack.classroom.intake.dealer_choice import is_clearly_a_dealer
 from blackjack.classroom.intake.source_code import (
     C_OR_CPP,
+    GENERIC_NAMES,
     MAIN,
     MAKEFILE,
     Code,
     files_in,
     files_to_link,
     is_code,
+    is_old_version,
     is_source,
     is_support,
+    is_test,
     paths_loaded,
-    words_in,
 )
 from blackjack.text import first_few, quoted
 
 _ASSIGNED_NAMES = ("bjplayer", "player4")
-_GENERIC_NAMES = ("main", "__main__", "index")
-_OLD_VERSION_WORDS = frozenset({"old", "backup", "bak", "draft", "starter", "skeleton"})
 
 
 class Unplaced(Exception):
@@ -44,19 +45,34 @@ def choose_player(folder: Path) -> Candidate:
     def name(program: Candidate) -> str:
         return quoted(str(program.entry.relative_to(folder)), 100)
 
-    best, *others = found
+    if not (players := _without_the_dealer(folder, found)):
+        raise Unplaced(f"has a dealer, {name(found[0])}, but no player")
+    best, *others = players
     if others and _rank(folder, others[0]) == _rank(folder, best):
         raise Unplaced(
             f"has several programs that could be the player: {name(best)}, {name(others[0])}"
         )
     guesses = []
-    if rival := next((each for each in others if _is_rival(folder, each, best)), None):
+    rivals = (e for e in found if e is not best and not is_clearly_a_dealer(folder, e))
+    if rival := next((each for each in rivals if _is_rival(folder, each, best)), None):
         guesses.append(f"chose {name(best)} as the player, and not {name(rival)}")
     elif is_support(best.entry.name):
         guesses.append(f"chose {name(best)} as the player, though it is not named like one")
     if best.is_c and not best.uses_make and any(map(MAKEFILE.fullmatch, names)):
         guesses.append("found no player in the Makefile, and built one without the Makefile")
     return replace(best, guesses=guesses + best.guesses)
+
+
+def _without_the_dealer(top: Path, ranked: list[Candidate]) -> list[Candidate]:
+    """Return `ranked`. If the dealer would come first, return only the other whole programs."""
+    named = [each for each in ranked if is_clearly_a_dealer(top, each)]
+    dealers = named or [each for each in ranked if each.deals and "player" not in _stem(each, top)]
+    if not any(_rank(top, each) == _rank(top, ranked[0]) for each in dealers):
+        return ranked
+    sources = {each.source for each in dealers}
+    rest = [each for each in ranked if each.source not in sources and not each.is_incomplete]
+    rest = [each for each in rest if not is_test(each.entry.name)]
+    return rest if rest or named else ranked
 
 
 def _rank(top: Path, program: Candidate) -> tuple[int, ...]:
@@ -67,21 +83,21 @@ def _rank(top: Path, program: Candidate) -> tuple[int, ...]:
         is_support(path.name),
         program.is_incomplete or program.is_imported,
         any(map(is_support, path.parent.parts)),
-        not _OLD_VERSION_WORDS.isdisjoint(words_in(str(path))),
+        is_old_version(path),
         not (program.uses_make and stem == "bjplayer"),
         "strategy" not in program.keys,
         not program.uses_make,
         stem not in _ASSIGNED_NAMES,
         "player" not in stem,
         len(path.parts),
-        path.stem.lower() not in (*_GENERIC_NAMES, "bot", "strategy"),
+        path.stem.lower() not in (*GENERIC_NAMES, "bot", "strategy"),
     )
 
 
 def _stem(program: Candidate, top: Path) -> str:
     """Return a program's name in lower case. For `player/main.c`, it is the folder's name."""
     stem, folder = program.entry.stem.lower(), program.entry.parent
-    is_generic = stem in _GENERIC_NAMES and folder != top
+    is_generic = stem in GENERIC_NAMES and folder != top
     return folder.name.lower() if is_generic and "player" in folder.name.lower() else stem
 
 

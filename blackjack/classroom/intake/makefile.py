@@ -2,9 +2,11 @@
 
 import re
 import shutil
+from collections import defaultdict
+from collections.abc import Collection
 from pathlib import PurePath
 
-from blackjack.classroom.intake.source_code import is_support
+from blackjack.classroom.intake.source_code import is_dealer, is_support
 
 _VARIABLE = re.compile(r"^ *(\w+)[ \t]*[:?]{0,2}=[ \t]*([^\n]{0,2000})", re.MULTILINE)
 _USE = re.compile(r"\$[({](\w+)[)}]")
@@ -16,8 +18,10 @@ _PROGRAM = re.compile(r"(?:\w[\w-]*/)*\w[\w-]*(?:\.out|\.exe)?")
 _CHORES = re.compile(
     r"(?i)all|default|build|compile|rebuild|make|(dist)?clean\w*|run\w*|tests?|check|debug|release"
     r"|install|help|zip|tar|dist|submit|format|lint|style|valgrind|docs?|obj|bin"
-    r"|(?!.*player).*dealer.*"
 )
+_DEALER = re.compile(r"(?i)(?!.*player).*dealer.*")
+_WORD = re.compile(r"[\w$@./*-]+")
+_HAS_SIDE_EFFECTS = re.compile(r"\b(rm|RM|make|MAKE)\b")
 _COMPILER = re.compile(r"[\w/.-]*(cc|clang|\+\+)[\d.-]*")
 _MAX_EXPANDED = 1 << 20
 
@@ -33,6 +37,10 @@ class Makefile:
         rules = [(targets.split(), body) for targets, body in _RULE.findall(self._expanded)]
         self._rules = [(targets, body) for targets, body in rules if targets]
         self.prerequisites = {name for _, body in rules for name in _prerequisites(body)}
+        self._bodies: defaultdict[str, list[str]] = defaultdict(list)
+        for targets, body in self._rules:
+            for name in targets:
+                self._bodies[name.removeprefix("./")].append(body)
         self._first_rule_writing = {
             name: number
             for number, (_, body) in reversed(list(enumerate(self._rules)))
@@ -40,15 +48,83 @@ class Makefile:
         }
 
     def programs(self) -> dict[str, bool]:
-        """Return each program's path, and whether it is a target that make accepts by name."""
-        phony = set(" ".join(re.findall(r"(?m)^\.PHONY *:(.*)", self._expanded)).split())
-        names = [name.removeprefix("./") for targets, _ in self._rules for name in targets]
-        targets = dict.fromkeys(filter(_is_program, names))
-        outputs = list(filter(_is_program, _outputs(self._expanded)))
+        """Return each possible player's path, and whether make accepts it as a target."""
+        phony = self._needs(".PHONY")
+        targets = dict.fromkeys(filter(_is_player, self._bodies))
+        outputs = list(filter(_is_player, _outputs(self._expanded)))
         # The rule `player:` may write bjplayer, and then no file has the rule's name.
         rules_are_files = "$@" in self._expanded or all(map(is_support, outputs))
         made = [name for name in targets if rules_are_files and name not in phony]
         return {name: name in targets for name in (*outputs, *made)}
+
+    def files_made(self) -> dict[str, bool]:
+        """Like `programs`, but with the dealer, and only with files that a rule surely writes."""
+
+        def writes_itself(target: str) -> bool:
+            if words := set(_WORD.findall("".join(map(_recipe, self._bodies[target])))):
+                return not words.isdisjoint(("$@", target))
+            return not any(map(_PROGRAM.fullmatch, self._needs(target)))  # by a built-in rule
+
+        names = dict.fromkeys(filter(_is_program, (*_outputs(self._expanded), *self._bodies)))
+        made = {name: name in self._bodies for name in names}
+        return {n: made[n] for n in made if n in self._first_rule_writing or writes_itself(n)}
+
+    def stems_in(self, program: str) -> set[str]:
+        """Return the names, without folders or endings, of the files that `program` is made of."""
+        lines = [body.partition("\n")[0] for body in self._bodies.get(program, ())]
+        for body in self._bodies_making(program):
+            commands = re.split(r"\n|&&|;", _recipe(body))
+            lines += [each for each in commands if _outputs(each) in ([program], ["$@"])]
+            if set(_outputs(body)) == {program}:
+                lines.append(body)
+        return {PurePath(word).stem for word in _WORD.findall(" ".join(lines)) if "." in word}
+
+    def is_apart(self, program: str) -> bool:
+        """Return whether making `program` neither builds nor removes any other program."""
+        return not any(
+            _HAS_SIDE_EFFECTS.search(body)
+            or any(map(_PROGRAM.fullmatch, {*_outputs(body), *_prerequisites(body)} - {program}))
+            for body in self._bodies_making(program)
+        )
+
+    def dealers_needed_by(self, program: str) -> list[str]:
+        return [n for n in sorted(self._needs(program)) if is_dealer(n) and _PROGRAM.fullmatch(n)]
+
+    def only_for(self, program: str, others: Collection[str], kept_as: str) -> str:
+        """Return a Makefile whose target `kept_as` is `program`, made without the `others`.
+
+        The program gets that new name because the player's build may remove it or make it again.
+        """
+
+        def is_other(command: str) -> bool:
+            outputs = _outputs(self._expand(_plain(command)))
+            return bool(outputs) and all(name in others for name in outputs)
+
+        def without_others(line: re.Match[str]) -> str:
+            pieces = re.split(r"(&&|;)", _plain(line[2]))
+            if any(map(is_other, pieces)):
+                kept = "".join(" true " if is_other(each) else each for each in pieces)
+                return f"\t{line[1]}{kept}"
+            # It may run or strip a program that is no longer built.
+            words = {w.removeprefix("./") for w in _WORD.findall(self._expand(_plain(line[2])))}
+            return f"\t{'-' * (not words.isdisjoint(others))}{line[1]}{line[2]}"
+
+        text = _COMMAND.sub(without_others, self.ignoring_other_errors(program))
+        number = self._first_rule_writing.get(program)
+        goal = program if number is None or program in self._bodies else self._rules[number][0][0]
+        return (
+            f"# Written by `bj-tourney intake`, to build {program} without the player.\n{text}\n\n"
+            f"$(shell rm -f {program} {kept_as})\n"
+            ".DEFAULT: ; @true\n"  # the player's source may be missing
+            f"{kept_as}: {goal} ; mv {program} {kept_as}\n"
+        )
+
+    def _needs(self, target: str) -> set[str]:
+        return {name for body in self._bodies.get(target, ()) for name in _prerequisites(body)}
+
+    def _bodies_making(self, program: str) -> list[str]:
+        number = self._first_rule_writing.get(program)
+        return self._bodies.get(program) or ([] if number is None else [self._rules[number][1]])
 
     def goal_for(self, program: str) -> list[str]:
         """Return the target whose commands write `program`, or [] if that is make's default."""
@@ -108,8 +184,16 @@ def _prerequisites(body: str) -> list[str]:
     return body.partition("\n")[0].split()
 
 
+def _recipe(body: str) -> str:
+    return "".join(re.split(r"[;\n]", body, maxsplit=1)[1:])
+
+
 def _outputs(commands: str) -> list[str]:
     return [word.removeprefix("./") for word in _OUTPUT.findall(commands)]
+
+
+def _is_player(name: str) -> bool:
+    return _is_program(name) and not _DEALER.fullmatch(PurePath(name).name)
 
 
 def _is_program(name: str) -> bool:

@@ -3,7 +3,8 @@
 from collections import Counter
 from collections.abc import Iterator
 
-from blackjack.classroom.intake.take_in import COPIES, PLAYERS_FILE, Intake
+from blackjack.classroom.intake.entry import COPIES
+from blackjack.classroom.intake.take_in import PLAYERS_FILE, Intake
 from blackjack.text import counted, quoted, visible
 
 _MAX_NOTES, _MAX_LEFT_OUT = 5, 20
@@ -17,10 +18,11 @@ def _lines(intake: Intake) -> Iterator[str]:
     export, entries = intake.export, intake.entries
     prefix = f", named without the prefix {quoted(export.prefix)}" if export.prefix else ""
     yield f"Read {export.description}: {counted(len(export.submissions), 'submission')}{prefix}."
-    kinds = Counter(entry.player.label for entry in entries if entry.player)
-    if kinds:
-        listed = ", ".join(f"{kind} ({count:,})" for kind, count in kinds.most_common())
-        yield f"Found {counted(kinds.total(), 'player')}: {listed}."
+    players, dealers = [e.player for e in entries], [e.dealer for e in entries]
+    for noun, programs in (("player", players), ("dealer", dealers)):
+        if kinds := Counter(program.label for program in programs if program):
+            listed = ", ".join(f"{kind} ({count:,})" for kind, count in kinds.most_common())
+            yield f"Found {counted(kinds.total(), noun)}: {listed}."
     if intake.unchanged:
         yield f"Already in {PLAYERS_FILE}, and unchanged: {intake.unchanged:,}."
     notes = [
@@ -31,7 +33,12 @@ def _lines(intake: Intake) -> Iterator[str]:
     yield from _section("Notes (your originals are unchanged):", notes)
     yield from _section(
         f"Guesses. Each grade is marked for review, until you delete `guessed` in {PLAYERS_FILE}:",
-        [f"{e.submission.name}: {guess}" for e in entries for guess in e.submission.guesses],
+        [f"{e.submission.name}: {guess}" for e in entries for guess in e.guesses],
+    )
+    yield from _section(
+        "Guesses about dealers. If the rubric grades dealers, each grade is marked for review, "
+        "until you delete `dealer_guessed`:",
+        [f"{e.submission.name}: {guess}" for e in entries for guess in e.dealer_guesses],
     )
     more = len(export.left_out) - _MAX_LEFT_OUT
     yield from _section(
@@ -48,6 +55,12 @@ def _lines(intake: Intake) -> Iterator[str]:
         f"Found no player in {counted(len(unplaced), 'submission')}. Each gets 0 points, until you "
         f"replace its `unplaced` with a `command` in {PLAYERS_FILE}:",
         unplaced,
+    )
+    without = [e.submission.name for e in entries if not e.dealer] if intake.has_dealers else []
+    yield from _section(
+        f"Found no dealer in {counted(len(without), 'submission')}. If there is one, add it as "
+        f"`dealer` in {PLAYERS_FILE}:",
+        without,
     )
     yield ""
     if entries:

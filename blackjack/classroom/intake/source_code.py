@@ -15,12 +15,15 @@ HEADERS = (".h", ".hpp", ".hh")
 JAVASCRIPT = (".js", ".mjs", ".cjs")
 MAKEFILE = re.compile(r"(?i)(gnu)?makefile(\.txt)?")
 MAIN = re.compile(r"\bmain\s*\(")
+GENERIC_NAMES = ("main", "__main__", "index")
 
 # What a file's name says
 
 _LIBRARY_FOLDERS = ("node_modules", "site-packages")
 _NAME_WORD = re.compile(r"[A-Z]+(?![a-z])|[A-Z]?[^\W\d_A-Z]+|\d+")
-_TEST = re.compile(r"(unit|py|conf|my|run|(bj)?player)?test(s|er|ing)?((bj)?player)?")
+_PROGRAM_NAME = "(bj)?(player|dealer)"
+_TEST = re.compile(rf"(unit|py|conf|my|run|{_PROGRAM_NAME})?test(s|er|ing)?({_PROGRAM_NAME})?")
+_OLD_VERSION_WORDS = frozenset({"old", "backup", "bak", "draft", "starter", "skeleton"})
 
 
 def is_source(name: str) -> bool:
@@ -39,10 +42,23 @@ def is_work(name: str) -> bool:
 
 def is_support(name: str) -> bool:
     """Return whether a file or folder is named like a dealer, a test or a packaging file."""
-    stem = PurePath(name).stem.lower()
-    words = words_in(PurePath(name).stem)
-    is_dealer = "player" not in stem and any(re.search(r"^dealer|dealer$", word) for word in words)
-    return is_dealer or stem in ("setup", "__init__") or any(map(_TEST.fullmatch, words))
+    return is_dealer(name) or is_test(name)
+
+
+def is_dealer(name: str) -> bool:
+    stem = PurePath(name).stem
+    has_word = any(re.search(r"^dealer|dealer$", word) for word in words_in(stem))
+    return has_word and "player" not in stem.lower()
+
+
+def is_test(name: str) -> bool:
+    """Return whether a file or folder is named like a test or a packaging file."""
+    stem = PurePath(name).stem
+    return stem.lower() in ("setup", "__init__") or any(map(_TEST.fullmatch, words_in(stem)))
+
+
+def is_old_version(path: PurePath) -> bool:
+    return not _OLD_VERSION_WORDS.isdisjoint(words_in(str(path)))
 
 
 def words_in(name: str) -> list[str]:
@@ -170,7 +186,9 @@ class _Symbols(NamedTuple):
     uses: set[str]
 
 
-def files_to_link(main: Path, others: Sequence[Path], code: Code) -> list[Path]:
+def files_to_link(
+    main: Path, others: Sequence[Path], code: Code, *, for_dealer: bool = False
+) -> list[Path]:
     """Return `main`, and the files of `others` that it needs. None of `others` may have a main."""
     others = sorted(set(others) - set(code.with_imports(main)))
     files = [main]
@@ -184,11 +202,27 @@ def files_to_link(main: Path, others: Sequence[Path], code: Code) -> list[Path]:
     if any(file.suffix.lower() in CPP for file in (*files, *beside)):
         # C++ is too hard to parse. A file is left out if it has a header that nothing includes.
         headed = {file.stem for file in code.texts if not is_source(file.name)}
-        files += [file for file in beside if file.stem not in headed and not is_support(file.name)]
+        loose = [file for file in beside if file.stem not in headed]
+        if for_dealer:
+            files += _dealers_cpp_files(files, loose, code)
+        else:
+            files += [file for file in loose if not is_support(file.name)]
     else:
         headers = code.with_imports(*files)[len(files) :]
         files = _needed_c_files(main, files[1:] + beside, headers, code)
     return [main, *sorted(set(files[1:]) - {f for file in files for f in code.loads[file]})]
+
+
+def _dealers_cpp_files(linked: list[Path], loose: list[Path], code: Code) -> list[Path]:
+    """Return `loose` without tests, and without the player's files that the dealer never calls."""
+    doubtful = [f for f in loose if re.search(r"(?i)player|strateg|bot", f.stem)]
+    sure = [file for file in loose if file not in doubtful and not is_test(file.name)]
+    used = {word for file in (*linked, *sure) for word in _WORD.findall(code.texts[file])}
+    return sure + [
+        file
+        for file in doubtful
+        if any(function in used for function, _ in _LIKE_A_DEFINITION.findall(code.texts[file]))
+    ]
 
 
 def _needed_c_files(main: Path, others: list[Path], headers: list[Path], code: Code) -> list[Path]:
@@ -198,7 +232,11 @@ def _needed_c_files(main: Path, others: list[Path], headers: list[Path], code: C
     used = {word for h in headers for word in _WORD.findall(_PROTOTYPE.sub("", code.texts[h]))}
     defined: set[str] = set()
     rest = sorted(others, key=lambda file: len(str(file)))  # cards.c before cards_old.c
-    needed = [main, *(file for file in rest if not symbols[file].exports)]
+    # A bjplayer.c that says only "to do" must not break the dealer, nor the reverse.
+    not_begun = [
+        f for f in rest if re.fullmatch(_PROGRAM_NAME, f.stem) and "{" not in code.texts[f]
+    ]
+    needed = [main, *(f for f in rest if not symbols[f].exports and f not in not_begun)]
     for file in needed:  # the list grows on the way
         used |= symbols[file].uses
         defined |= symbols[file].exports

@@ -4,9 +4,7 @@ import filecmp
 import json
 import os
 import re
-import shutil
 import tempfile
-import tomllib
 import zlib
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
@@ -16,42 +14,21 @@ from time import monotonic
 
 from blackjack.classroom.file_names import FileNames
 from blackjack.classroom.intake.archives import Member, Unreadable, members_of
-from blackjack.classroom.intake.candidates import Candidate
-from blackjack.classroom.intake.choice import Unplaced, choose_player, combine_attempts
+from blackjack.classroom.intake.entry import COPIES, Entry, copy_submission
 from blackjack.classroom.intake.source_code import files_in
 from blackjack.classroom.intake.sources import check_is_not_an_export, divide
-from blackjack.classroom.intake.submission import SUPERSEDED, Export, Submission
-from blackjack.classroom.intake.unpack import BAD_NAME, Unpacker
+from blackjack.classroom.intake.submission import Export, Submission
+from blackjack.classroom.intake.unpack import Unpacker
 from blackjack.config.commands import path_as_meant
 from blackjack.config.names import MAX_NAME_LENGTH, normal_name
 from blackjack.config.players_file import MAX_ENTRANTS, read_players_file
-from blackjack.errors import HostError, InputError
+from blackjack.errors import InputError
 from blackjack.text import UniqueNames, quoted, visible
 
 PLAYERS_FILE = "players.toml"
-COPIES = "entrants"
 
 _PROGRESS_SECONDS = 5.0
-_MAX_GUESSES = 10
 _ONLY_STUDENT = "submission"
-
-
-@dataclass
-class Entry:
-    """A copied submission, with its `player`, or else the `problem` that left it without one."""
-
-    submission: Submission
-    folder: Path
-    player: Candidate | None = None
-    problem: str = ""
-
-    @property
-    def working_folder(self) -> Path:
-        return self.player.folder if self.player else self.folder
-
-    @property
-    def is_strategy(self) -> bool:
-        return self.player is not None and "strategy" in self.player.keys
 
 
 @dataclass
@@ -62,6 +39,8 @@ class Intake:
     entries: list[Entry] = field(default_factory=list)
     unchanged: int = 0
     changed: list[str] = field(default_factory=list)
+    has_dealers: bool = False
+    """True if any student of the class has a dealer."""
 
 
 class _ExistingFile:
@@ -122,11 +101,10 @@ def take_in_one(source: Path, home: Path, *, max_mib: int = 100) -> dict[str, ob
     with _reading(source, home, is_a_class=False) as members, _staging(home) as staging:
         submission.attempts[""] = members
         folder = Path(staging, _folder_names(home).new(submission.name))
-        entry = _place(submission, folder, Unpacker(max_mib))
+        entry = copy_submission(submission, folder, Unpacker(max_mib))
         (home / COPIES).mkdir(exist_ok=True)
         folder.rename(home / COPIES / folder.name)
-    table: dict[str, object] = tomllib.loads("\n".join(_table(entry)))["player"][0]
-    return table
+    return entry.keys(folder.name)
 
 
 @contextmanager
@@ -189,7 +167,7 @@ def _place_all(
         if monotonic() - printed_at > _PROGRESS_SECONDS:
             print_progress(f"  {done:,} of {len(export.submissions):,} submissions read")
             printed_at = monotonic()
-        entry = _place(submission, staging / folders.new(submission.name), unpacker)
+        entry = copy_submission(submission, staging / folders.new(submission.name), unpacker)
         if export.is_plain:
             check_is_not_an_export(submission.name, entry.folder)
         submission.ids = list(map(_as_id, submission.ids))
@@ -201,6 +179,7 @@ def _place_all(
             intake.unchanged += 1
         else:
             intake.changed.append(submission.name)
+        intake.has_dealers |= entry.dealer is not None
     has_strategies = any(entry.is_strategy for entry in intake.entries)
     for entry in intake.entries:
         if entry.is_strategy and existing and not existing.is_lab:
@@ -220,51 +199,9 @@ def _as_id(given: str) -> str:
     return f"{name.strip()[: MAX_NAME_LENGTH // 2] or 'unnamed'}-{zlib.crc32(given.encode()):08x}"
 
 
-def _place(submission: Submission, folder: Path, unpacker: Unpacker) -> Entry:
-    """Copy one submission into `folder`, and find its player."""
-    entry = Entry(submission, folder)
-    damage = ""
-    try:
-        damage = _unpack_attempts(submission, folder, unpacker)
-        player = choose_player(folder)
-        if player.prepare:
-            submission.notes.append(player.prepare())
-    except Unplaced as reason:
-        entry.problem = damage or str(reason)
-    except OSError as error:
-        if error.errno not in BAD_NAME:
-            raise HostError(f"cannot write in {folder}: {error.strerror}") from None
-        entry.problem = f"has files whose names conflict: {error.strerror}"
-    else:
-        entry.player = player
-        if damage:
-            submission.guesses.append(f"the latest attempt {damage}")
-        submission.guesses += player.guesses
-    return entry
-
-
-def _unpack_attempts(submission: Submission, folder: Path, unpacker: Unpacker) -> str:
-    """Unpack every attempt. Return why the latest cannot be read, or "" if it can."""
-    damage, copies = "", []
-    for age, (when, members) in enumerate(submission.attempts.items()):
-        copy = folder / SUPERSEDED / f"attempt-{len(submission.attempts) - age}" if age else folder
-        try:
-            notes, guesses = unpacker.unpack(members, copy)
-        except Unreadable as reason:
-            notes, guesses, damage = [], [], damage if age else str(reason)
-            shutil.rmtree(copy)
-            copy.mkdir()
-        if not age:
-            submission.notes += notes
-            submission.guesses += guesses
-        copies.append((when, copy))
-    submission.guesses += combine_attempts(copies)
-    return damage
-
-
 def _is_unchanged(entry: Entry, old: Path) -> bool:
     """Return whether `old` has every file of the new copy. A build may have added more."""
-    new = entry.working_folder
+    new = entry.player.folder if entry.player else entry.folder
     pairs = ((file, old / file.relative_to(new)) for file in files_in(new))
     return all(twin.is_file() and filecmp.cmp(file, twin, shallow=False) for file, twin in pairs)
 
@@ -288,18 +225,13 @@ def _publish(intake: Intake, staging: Path, home: Path, existing: _ExistingFile 
 
 
 def _table(entry: Entry) -> list[str]:
-    submission, player = entry.submission, entry.player
-    submission.guesses = list(dict.fromkeys(submission.guesses))[:_MAX_GUESSES]
-    keys = {
-        "name": submission.name,
-        "id": submission.ids if submission.ids[1:] else submission.ids[0],
-        "late": submission.late,
-        "dir": f"{COPIES}/{entry.working_folder.relative_to(entry.folder.parent)}",
-        **(player.keys if player else {"unplaced": f"the submission {entry.problem}"}),
-        "guessed": submission.guesses,
-    }
-    lines = ["[[player]]", *(f"{key} = {_toml(v)}" for key, v in keys.items() if v)]
-    return lines + [f"# {visible(note)}" for note in submission.notes]
+    lines = ["[[player]]"]
+    for key, value in entry.keys(entry.folder.name).items():
+        if isinstance(value, dict):
+            lines += [f"{key}.{name} = {_toml(each)}" for name, each in value.items()]
+        else:
+            lines.append(f"{key} = {_toml(value)}")
+    return lines + [f"# {visible(note)}" for note in entry.submission.notes]
 
 
 def _heading(intake: Intake) -> list[str]:
