@@ -77,7 +77,7 @@ BUGS = [
         "crash at end of file",
         "exit-at-eof",
         c=("    if (line == NULL) exit(0);\n", ""),
-        python=("except EOFError:", "except KeyboardInterrupt:"),
+        python=("    if not line:\n        sys.exit(0)\n", ""),
         java=("        if (line == null) System.exit(0);\n", ""),
     ),
     _bug(

@@ -12,6 +12,13 @@ def say(answer):
     print(answer, flush=True)
 
 
+def hear():
+    line = sys.stdin.readline()
+    if not line:
+        sys.exit(0)
+    return line.strip()
+
+
 def count(hand):
     """The hand's total, and whether it is soft."""
     total = sum(card_value(card) for card in hand)
@@ -33,18 +40,18 @@ def chart(soft, up):
 def play_round(bet):
     """Returns the chips won."""
     say(bet)
-    mine, shown = input().split("|")
+    mine, shown = hear().split("|")
     hand, up = mine.split(","), card_value(shown)
     total, soft = count(hand)
     prize = bet * 3 // 2 if total == 21 else bet
     while total < chart(soft, up):
         say("HIT")
-        hand.append(input())
+        hand.append(hear())
         total, soft = count(hand)
     if total <= 21:
         say("STAND")
-    result = input()
-    input()  # the dealer's hand
+    result = hear()
+    hear()  # the dealer's hand
     return {"WIN": prize, "TIE": 0}.get(result, -bet)
 
 
@@ -52,10 +59,7 @@ def main():
     signal.signal(signal.SIGUSR1, signal.SIG_IGN)
     chips = int(sys.argv[4])
     while chips > 0:
-        try:
-            chips += play_round(min(BET, chips))
-        except EOFError:
-            break
+        chips += play_round(min(BET, chips))
 
 
 if __name__ == "__main__":
