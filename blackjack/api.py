@@ -108,6 +108,10 @@ def grade(
     rounds: int | None = None,
     out: StrPath | None = None,
     reuse: StrPath | None = None,
+    roster: StrPath | None = None,
+    column: str | None = None,
+    id_column: str | None = None,
+    adjust: StrPath | None = None,
     **options: Unpack[ExecutionOptions],
 ) -> "GradeResults":
     """Grade the class of a players.toml, or one program, and write the gradebook and feedback."""
@@ -119,6 +123,7 @@ def grade(
     if not isinstance(players, str | os.PathLike):
         raise InputError(f"grade takes one players.toml or one program, but got {players!r:.60}")
     settings, course = load_course(os.fspath(players), seed=seed, rounds=rounds, reuse=_path(reuse))
+    course = course.with_sheets(roster, column, id_column, adjust)
     return grade_class(settings, course, _path(out), _path(reuse), execution, Frontend()).results()
 
 

@@ -32,6 +32,8 @@ from blackjack.process.event_loop import Stop, stop_signals, task_group
 from blackjack.process.executable import check_present, read_start
 from blackjack.process.program import MIB, CannotStart, Failure, Program
 from blackjack.process.retry import RetryReason, run_with_retries
+from blackjack.process.sandbox.installed import is_runtime
+from blackjack.process.user import account_for, share
 from blackjack.text import counted, duration, quoted
 
 LOGS_FOLDER = "builds"
@@ -45,6 +47,7 @@ def build_entrants(
     entrants: Sequence[Entrant],
     logs: Path | None = None,
     say: Callable[[str], None] = lambda _: None,
+    noun: str = "entrant",
 ) -> tuple[Entrant, ...]:
     """Return the entrants, ready to play. If a build failed, `program.failure` says how.
 
@@ -56,7 +59,7 @@ def build_entrants(
     host_checks.check_host(entrants)
     if not any(entrant.build for entrant in entrants):
         return tuple(entrants)
-    builds = _Builds(entrants, logs, say)
+    builds = _Builds(entrants, logs, say, noun)
     watch = ProgramWatch(entrants)
     with orphans.adopting() if process.is_a_command else nullcontext():
         stopped_by = anyio.run(builds.run)
@@ -68,6 +71,26 @@ def build_entrants(
     return tuple(builds.entrants)
 
 
+def unless_removed(dealer: Entrant) -> Entrant:
+    """Return a built dealer, with a failure if the later build of its player has removed it."""
+    program = dealer.program
+    if program.failure or os.path.exists(program.argv[0]):
+        return dealer
+    failure = Failure("the build of the player removed it. Let each build keep the other's program")
+    return replace(dealer, program=replace(program, failure=failure))
+
+
+def _strategy_folder(entrant: Entrant, logs: Path | None) -> Path:
+    """Choose where C strategies are built: in the run's folder, unless another user runs them."""
+    limits = entrant.program.limits
+    if not account_for(limits):
+        return logs or temporary_folder()
+    folder = Path(f"{logs.resolve().parent}-strategies") if logs else temporary_folder()
+    folder.mkdir(exist_ok=True)
+    share(folder, limits, 0o710)
+    return folder
+
+
 def temporary_folder() -> Path:
     """Make a folder for builds that belong to no run. It is removed when this process ends."""
     folder = tempfile.mkdtemp(prefix="bj-strategies-")
@@ -77,8 +100,9 @@ def temporary_folder() -> Path:
 
 class _Builds:
     def __init__(
-        self, entrants: Sequence[Entrant], logs: Path | None, say: Callable[[str], None]
+        self, entrants: Sequence[Entrant], logs: Path | None, say: Callable[[str], None], noun: str
     ) -> None:
+        self._noun = noun
         self.entrants = list(entrants)
         self._logs = logs
         self._say = say
@@ -88,12 +112,12 @@ class _Builds:
         self._outputs: dict[object, Completed] = {}
         self._unbuilt = tuple(entrants)
         has_strategies = any(each.strategy for each in entrants)
-        self._strategy_folder = logs or (temporary_folder() if has_strategies else None)
+        self._strategy_folder = _strategy_folder(entrants[0], logs) if has_strategies else None
 
     async def run(self) -> int | None:
         """Run every build, and return the signal that stopped them, if any."""
         began = monotonic()
-        self._say(f"Building {counted(self._total, 'entrant')}")
+        self._say(f"Building {counted(self._total, self._noun)}")
         signals = (
             stop_signals(signal.SIGINT, signal.SIGTERM, signal.SIGHUP)
             if threading.current_thread() is threading.main_thread()
@@ -119,7 +143,8 @@ class _Builds:
         queue_of: dict[object, object] = {}
         for index, entrant in enumerate(self.entrants):
             if entrant.build:
-                folder = Path(entrant.program.argv[0]).parent
+                first = entrant.program.argv[0]  # for Java, it is the same for a whole class
+                folder = entrant.program.dir if is_runtime(first) else os.path.dirname(first)
                 key = _build_key(entrant)
                 queue = index if entrant.strategy else queue_of.setdefault(key, folder)
                 queues[queue].append(index)

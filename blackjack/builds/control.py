@@ -27,6 +27,7 @@ from blackjack.faults import Fault, FaultKind
 from blackjack.process.executable import C_COMPILERS, find_on_path, read_start
 from blackjack.process.program import MIB, Program
 from blackjack.process.sandbox.confine import remove_tree
+from blackjack.process.user import account_for, first_unreadable
 from blackjack.text import quoted
 
 _MIN_FREE = 16 * MIB  # the control is small, and may fit where an entrant's files do not
@@ -188,6 +189,13 @@ def _check_free_space(entrant: Entrant, program: Program, *folders: str) -> None
 
 def _check_readable(entrant: Entrant, files: Iterable[str]) -> None:
     """Stop the run at another user's unreadable file. No build can make one, so the host did."""
+    limits = entrant.program.limits
+    if account_for(limits) and (path := first_unreadable(files, limits)):
+        raise HostError(
+            f"{quoted(entrant.name)} failed, and the user {quoted(limits.user)} of [limits] may "
+            f"not read {quoted(path, 200)}. So nobody is blamed. Make that file readable, and "
+            "let all users enter the folders above it"
+        )
     for path in files:
         with suppress(OSError):
             if not os.access(path, os.R_OK) and os.stat(path).st_uid != os.geteuid():

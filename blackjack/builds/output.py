@@ -15,6 +15,7 @@ from blackjack.process.diagnosis import describe_exit
 from blackjack.process.program import CannotStart, Program
 from blackjack.process.retry import RetryReason, retry_reason_for
 from blackjack.process.suspected_limits import SuspectedLimit, suspected_limit
+from blackjack.process.user import folders_lent
 from blackjack.text import visible
 
 _KEPT = 128 << 10  # bytes kept from the start of the output, and also from its end
@@ -106,6 +107,11 @@ class Completed(NamedTuple):
 
 async def run_to_end(program: Program, seconds: float) -> Completed:
     """Run a program with no input, under its limits, for at most `seconds` of its own time."""
+    with folders_lent(program):
+        return await _run(program, seconds)
+
+
+async def _run(program: Program, seconds: float) -> Completed:
     output = BuildOutput()
     try:
         child = await Child.start(program, (), output.add)

@@ -56,19 +56,19 @@ def _check_lines(checks: Sequence[CheckResult], width: int) -> Iterator[Line]:
             yield from map(Line, rest)
 
 
-def summary(reports: Sequence[CheckReport], look: Look) -> str:
-    """Return how many of the players passed, and how many failed each check."""
+def summary(reports: Sequence[CheckReport], look: Look, noun: str) -> str:
+    """Return how many of the players or dealers passed, and how many failed each check."""
     checked = [report for report in reports if not report.skipped]
     passed = sum(report.passed for report in checked)
     tally = Counter(check.id for report in checked for check in report.failures)
     failures = ", ".join(f"{check} ({count})" for check, count in tally.most_common())
-    totals = f"{passed:,} of {counted(len(checked), 'player')} passed."
+    totals = f"{passed:,} of {counted(len(checked), noun)} passed."
     if skipped := len(reports) - len(checked):
         totals += f" {skipped:,} not checked."
     return "\n".join([totals, *_labelled("Failed: ", failures, min(look.width, _WIDEST)), ""])
 
 
-def checks_json(kind: str, reports: Sequence[CheckReport]) -> bytes:
+def checks_json(kind: str, reports: Sequence[CheckReport], **more: object) -> bytes:
     document = {
         "format": 1,
         "kind": kind,
@@ -78,7 +78,7 @@ def checks_json(kind: str, reports: Sequence[CheckReport]) -> bytes:
             for report in reports
         ],
     }
-    return as_json(document)
+    return as_json(document | more)
 
 
 def as_junit(reports: Sequence[CheckReport]) -> bytes:

@@ -18,6 +18,9 @@ OUT_OF_TIME = "time"
 CONFINED = "confined"
 """The topic of the warning that confinement may have made a player fail."""
 
+UNREAD_REPORT = "unread-report"
+"""The topic of the warning that a dealer's payouts could not be checked."""
+
 
 class Check(NamedTuple):
     title: str

@@ -1,4 +1,4 @@
-"""`bj-tourney check`, and the output that it shares with `check-dealer`."""
+"""`bj-tourney check`, and the steps that it shares with `check-dealer`."""
 
 import sys
 from collections import deque
@@ -13,9 +13,11 @@ from typer import Option
 
 from blackjack.cli.app import Status, emit, run_until_stopped, say, warn_of_stale
 from blackjack.cli.options import Json, OutputOptions, Players, whole_option
+from blackjack.text import counted
 
 if TYPE_CHECKING:
     from blackjack.classroom.checklist import CheckReport
+    from blackjack.classroom.dealer_check.dealer_checker import Demands
     from blackjack.config.settings import Settings
 
 
@@ -43,37 +45,52 @@ def check(
     ] = None,
 ) -> None:
     """Check players against the protocol, and say what is wrong."""
-    from blackjack.classroom.check.run import built_for_checks, check_players, checked_tables
-    from blackjack.classroom.check_output import as_text, summary
     from blackjack.config.players_file import settings_for
+
+    settings = settings_for(players, "check")
+    warn_of_stale(players)
+    check_and_report(settings, output, tables)
+
+
+def check_and_report(
+    settings: "Settings",
+    output: CheckOutput,
+    tables: int | None,
+    as_dealers: "Demands | None" = None,
+) -> None:
+    """Build and check the entrants, show each report in turn, and exit with 1 if any failed."""
+    from blackjack.classroom.check.run import built_for_checks, check_entrants, checked_tables
+    from blackjack.classroom.check_output import as_text, summary
     from blackjack.terminal.look import Look
     from blackjack.terminal.status_line import Waiting
 
     at_once = checked_tables(tables)
-    settings = settings_for(players, "check")
-    warn_of_stale(players)
-    check_output_files(output, settings)
-    alone = len(settings.entrants) == 1
+    _check_output_files(output, settings)
+    noun, total = "dealer" if as_dealers else "player", len(settings.entrants)
     look = Look.of(sys.stdout)
-    waiting = Waiting("Checking. This takes longer if a player is silent")
+    waiting = Waiting(f"Checking. This takes longer if a {noun} is silent")
     unshown = deque(entrant.name for entrant in settings.entrants)
     finished: dict[str, CheckReport] = {}
 
     def show_in_order(report: "CheckReport") -> None:
         finished[report.name] = report
+        waiting.doing = f"{len(finished):,} of {counted(total, noun)} checked"
         while output.has_text and unshown and unshown[0] in finished:
             waiting.print_above("")
-            emit(as_text(finished[unshown.popleft()], look, every_check=alone))
+            emit(as_text(finished[unshown.popleft()], look, every_check=total == 1))
 
-    with built_for_checks(settings, say, lambda warning: say(f"Warning: {warning}")) as built:
-        checking = partial(check_players, built, at_once=at_once, on_report=show_in_order)
+    def warn(warning: str) -> None:
+        say(f"Warning: {warning}")
+
+    with built_for_checks(settings, say, warn, noun if as_dealers else "entrant") as built:
+        checking = partial(check_entrants, built, at_once, show_in_order, as_dealers=as_dealers)
         reports = run_until_stopped(partial(waiting.during, checking), as_parent=True)
-    if not alone and output.has_text:
-        emit(f"\n{summary(reports, look)}")
-    write_and_exit("check", reports, output)
+    if total > 1 and output.has_text:
+        emit(f"\n{summary(reports, look, noun)}")
+    _write_and_exit("check-dealer" if as_dealers else "check", reports, output)
 
 
-def check_output_files(output: CheckOutput, settings: "Settings") -> None:
+def _check_output_files(output: CheckOutput, settings: "Settings") -> None:
     if output.junit or output.markdown:
         from blackjack.cli.outputs import check_output, refuse_to_overwrite_inputs
 
@@ -82,7 +99,7 @@ def check_output_files(output: CheckOutput, settings: "Settings") -> None:
         refuse_to_overwrite_inputs(asked.files, settings.entrants)
 
 
-def write_and_exit(kind: str, reports: Sequence["CheckReport"], output: CheckOutput) -> None:
+def _write_and_exit(kind: str, reports: Sequence["CheckReport"], output: CheckOutput) -> None:
     from blackjack.classroom.check_output import as_junit, as_markdown, checks_json
 
     if output.json:

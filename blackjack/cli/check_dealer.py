@@ -1,28 +1,26 @@
 """`bj-tourney check-dealer`."""
 
-import sys
-from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import Annotated
 
 from typer import Argument, Option
 
-from blackjack.cli.app import emit, run_until_stopped, warn_of_stale
-from blackjack.cli.check import CheckOutput, check_output_files, write_and_exit
-from blackjack.cli.options import seconds_option
-from blackjack.errors import InputError
-
-if TYPE_CHECKING:
-    from blackjack.classroom.checklist import CheckReport
+from blackjack.cli.app import warn_of_stale
+from blackjack.cli.check import CheckOutput, check_and_report
+from blackjack.cli.options import seconds_option, whole_option
 
 
 def check_dealer(
-    dealer: Annotated[
-        str, Argument(metavar="DEALER", help="A program that deals, as bjdealer does.")
+    dealers: Annotated[
+        list[str],
+        Argument(
+            metavar="PLAYERS.toml | DEALER...",
+            help='A file of entrants with dealers, or programs, as ./mine or "python3 deal.py".',
+        ),
     ],
     output: CheckOutput,
     timeout: Annotated[
-        float, seconds_option("How long it may keep all its players waiting. By default 10.")
-    ] = 10.0,
+        float | None, seconds_option("How long it may keep all its players waiting. By default 10.")
+    ] = None,
     only: Annotated[
         list[str] | None,
         Option(metavar="ID", help="After the first game, play only for this check. Repeatable."),
@@ -30,40 +28,25 @@ def check_dealer(
     strict: Annotated[
         bool, Option("--strict", help="Require all that bjdealer does, beyond the assignment.")
     ] = False,
+    tables: Annotated[
+        int | None, whole_option(help="Games at once, in all. By default 8 a core.")
+    ] = None,
 ) -> None:
-    """Check a dealer against the rules and the protocol."""
-    from blackjack.builds.control import control_start
-    from blackjack.builds.host_checks import check_host
-    from blackjack.classroom.check_output import as_text
-    from blackjack.classroom.checklist import DEALER_CHECKS
-    from blackjack.classroom.dealer_check import dealer_checker
-    from blackjack.config import fields
-    from blackjack.config.commands import is_lab_strategy
-    from blackjack.config.players_file import is_players_file, settings_for
-    from blackjack.terminal.look import Look
-    from blackjack.terminal.status_line import Waiting
+    """Check dealers against the rules and the protocol."""
+    from msgspec.structs import replace
 
-    asked = [
+    from blackjack.classroom.checklist import DEALER_CHECKS
+    from blackjack.classroom.dealer_check.dealer_checker import Demands
+    from blackjack.config import fields
+    from blackjack.config.players_file import dealers_for
+
+    asked = tuple(
         fields.argument("--only", name, fields.one_of(*DEALER_CHECKS))
         for name in only or DEALER_CHECKS
-    ]
+    )
     seconds = fields.argument("--timeout", timeout, fields.seconds)
-    if is_players_file(dealer) or is_lab_strategy(Path(dealer)):
-        raise InputError(f"{dealer} is not a program. Name the dealer itself")
-    settings = settings_for([dealer], "check")
-    (entrant,) = settings.entrants
-    warn_of_stale([dealer])
-    check_output_files(output, settings)
-    check_host([entrant])
-
-    async def examine() -> "CheckReport":
-        report = await dealer_checker.check_dealer(entrant, seconds, asked, strict)
-        if report.failures:
-            await control_start(entrant, settings.timeouts.start)
-        return report
-
-    waiting = Waiting("Checking, in twenty to forty games")
-    report = run_until_stopped(lambda: waiting.during(examine), as_parent=True)
-    if output.has_text:
-        emit(as_text(report, Look.of(sys.stdout), every_check=True))
-    write_and_exit("check-dealer", [report], output)
+    settings = dealers_for(dealers)
+    if seconds:
+        settings = replace(settings, timeouts=replace(settings.timeouts, start=seconds))
+    warn_of_stale(dealers)
+    check_and_report(settings, output, tables, Demands(asked, strict))

@@ -8,19 +8,33 @@ from typing import TYPE_CHECKING, Annotated
 
 from typer import Argument, Exit, Option
 
-from blackjack.cli.app import emit
+from blackjack.cli.app import emit, run_until_stopped, say
 from blackjack.cli.options import DryRun, ExecutionOptions, Json, NewRunOptions, seconds_option
 from blackjack.errors import InputError
 
 if TYPE_CHECKING:
+    from blackjack.classroom.grading.gradebook import Grading
     from blackjack.classroom.grading.gradescope import Autograder
-    from blackjack.classroom.grading.pipeline import Grading
 
-_GRADESCOPE_SECONDS = 480  # Gradescope allows 600, and is slow to start and to end
+GRADESCOPE_SECONDS = 480  # Gradescope allows 600, and is slow to start and to end
 
 
 @dataclass(frozen=True)
 class GradeOptions:
+    roster: Annotated[
+        Path | None,
+        Option(metavar="FILE", help="The course's gradebook as CSV, to fill in as upload.csv."),
+    ] = None
+    column: Annotated[
+        str | None, Option(metavar="NAME", help="The roster's column for the points.")
+    ] = None
+    id_column: Annotated[
+        str | None, Option(metavar="NAME", help="The roster's column with the entrants' ids.")
+    ] = None
+    adjust: Annotated[
+        Path | None,
+        Option(metavar="FILE", help="A CSV with id, and any of points, late_days and comment."),
+    ] = None
     gradescope: Annotated[
         Path | None,
         Option(metavar="FILE", help="For one submission: write Gradescope's results.json here."),
@@ -41,10 +55,10 @@ def grade(
     execution: ExecutionOptions,
     dry: DryRun = False,
 ) -> None:
-    """Check and bench a class, and write a gradebook and a feedback page for each student."""
+    """Grade a class's players and dealers, and write a gradebook and feedback pages."""
     from blackjack.classroom.grading.course import load_course
     from blackjack.classroom.grading.pipeline import grade_class
-    from blackjack.cli.playing import CommandFrontend, dry_run
+    from blackjack.cli.playing import CommandFrontend, print_forecast
     from blackjack.execution.options import Execution
 
     if options.gradescope and dry:
@@ -58,19 +72,24 @@ def grade(
         execution = replace(execution, tables=execution.tables or 1)
     with autograder.reporting_errors(but=Exit) if autograder else nullcontext():
         settings, course = load_course(players, seed=new.seed, rounds=new.rounds, reuse=new.reuse)
-        if dry:
-            warning = "the time leaves out the builds and the checks"
-            dry_run(settings, new.reuse, execution, options.json, [warning])
-            return
+        course = course.with_sheets(
+            options.roster, options.column, options.id_column, options.adjust
+        )
         where, frontend = Execution(**asdict(execution)), CommandFrontend()
+        if dry:
+            from blackjack.classroom.grading.forecast import forecast_grading
+
+            found = forecast_grading(settings, course, new.reuse, where, say, run_until_stopped)
+            print_forecast(found, options.json)
+            return
         grading = grade_class(settings, course, new.out, new.reuse, where, frontend, autograder)
     print_grading(grading, options.json)
 
 
 def print_grading(grading: "Grading", json: bool) -> None:
-    from blackjack.classroom.grading.gradebook import summary
+    from blackjack.classroom.grading.summary import summary
 
-    emit(grading.results().to_json() if json else summary(grading.grades, grading.folder))
+    emit(grading.results().to_json() if json else summary(grading))
 
 
 def _autograder(file: Path, time_limit: float | None, players: str) -> "Autograder":
@@ -84,10 +103,10 @@ def _autograder(file: Path, time_limit: float | None, players: str) -> "Autograd
     seconds = fields.argument("--time-limit", time_limit, fields.number(1, 1_000_000))
     if os.path.isfile(file):
         try:
-            entrants = load_course(players)[0].entrants
+            entrants = load_course(players)[0].programs
         except InputError:  # it is raised again later, when the student can be shown it
             entrants = ()
         refuse_to_overwrite_inputs({"gradescope": file}, entrants)
     if is_run_data_file(Path(os.path.realpath(file))):
         raise InputError(f"--gradescope would overwrite a run's own {file}. Name another file")
-    return Autograder(file, seconds or _GRADESCOPE_SECONDS)
+    return Autograder(file, seconds or GRADESCOPE_SECONDS)

@@ -2,12 +2,12 @@
 
 import shlex
 import sys
-from collections.abc import Awaitable, Callable, Sequence
+from collections.abc import Awaitable, Callable
 from contextlib import AbstractContextManager
 from dataclasses import asdict
 from functools import partial
 from pathlib import Path
-from typing import TypeVar
+from typing import TYPE_CHECKING, TypeVar
 
 import typer
 
@@ -26,6 +26,9 @@ from blackjack.runs.play import Frontend, play_run, what_is_kept
 from blackjack.runs.results import Document, as_json, failed_gates
 from blackjack.runs.run import Run, new_run
 from blackjack.runs.storage.folder import RESULTS_FILE
+
+if TYPE_CHECKING:
+    from blackjack.runs.forecast import Forecast
 
 T = TypeVar("T")
 
@@ -73,7 +76,7 @@ def start(
     Hosting(**asdict(lobby)).check(settings)
     outputs.refuse_to_overwrite_inputs(output.files, settings.entrants)
     if dry:
-        dry_run(settings, new.reuse, execution, output.json)
+        _dry_run(settings, new.reuse, execution, output.json)
     else:
         opening = new_run(settings, new.out, new.reuse, say)
         play_and_report(opening, execution, output, lobby, new.out)
@@ -122,20 +125,17 @@ def _print_results(
             emit(final_report(run.progress, stream), stream)
 
 
-def dry_run(
-    settings: Settings,
-    reuse: Path | None,
-    options: ExecutionOptions,
-    json: bool,
-    warnings: Sequence[str] = (),
-) -> None:
-    """Print how large the run would be, and how long it would take."""
+def _dry_run(settings: Settings, reuse: Path | None, options: ExecutionOptions, json: bool) -> None:
     from blackjack.runs.forecast import build_sample, forecast
 
     execution = Execution(**asdict(options))
     with build_sample(settings, say) as built:
         found = run_until_stopped(partial(forecast, built, execution, reuse))
-    found.warnings.extend(warnings)
+    print_forecast(found, json)
+
+
+def print_forecast(found: "Forecast", json: bool) -> None:
+    """Print how large a run would be, and how long it would take."""
     for warning in found.warnings:
         say(f"Warning: {warning}")
     emit(as_json(found) if json else found.describe())

@@ -4,6 +4,7 @@ import sys
 from collections.abc import Callable
 
 from blackjack.cli import (
+    autograder,
     bench,
     check,
     check_dealer,
@@ -31,6 +32,7 @@ _COMMANDS: tuple[Callable[..., None], ...] = (
     check_dealer.check_dealer,
     intake.intake,
     grade.grade,
+    autograder.autograder,
 )
 
 

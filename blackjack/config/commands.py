@@ -20,6 +20,7 @@ from blackjack.process.program import CannotStart, Failure, Program
 from blackjack.text import quoted
 
 HOUSE_PLAYER = "bjplayer"
+_OUR_PROGRAMS = (HOUSE_PLAYER, "bjdealer")  # a student's may have the same names
 PACKAGE_PARENT = str(Path(__file__).absolute().parents[2])
 NOT_BUILT = Failure("it has not been built")
 
@@ -179,17 +180,17 @@ def unbuilt(words: Sequence[str], folder: Path, env: dict[str, str]) -> Program:
     """Return a placeholder for a program that needs a build, so that an old binary never plays."""
     first, *arguments = words
     path = folder.absolute() / first
-    if first != HOUSE_PLAYER:
+    if first not in _OUR_PROGRAMS:
         with suppress(CannotStart):
             path = find_executable(first, folder, env.get("PATH"))
     return Program((str(path), *arguments), str(folder.absolute()), env, failure=NOT_BUILT)
 
 
 def resolve_built(command: str | Sequence[str], target: Program) -> Program:
-    """Find the program that a build made. Here `bjplayer` never means the house player."""
+    """Find the program that a build made. Here `bjplayer` and `bjdealer` never mean ours."""
     folder = Path(target.dir)
     first, *arguments = split_command(command, folder)
-    words = [f"./{first}" if first == HOUSE_PLAYER else first, *arguments]
+    words = [f"./{first}" if first in _OUR_PROGRAMS else first, *arguments]
     return replace(target, argv=resolve(words, folder, target.env).argv, failure=None)
 
 

@@ -3,7 +3,7 @@
 import os
 import re
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
@@ -20,6 +20,7 @@ from blackjack.tournament.formats import Format
 
 _TOKEN = re.compile(r"[!#-\[\]-~]{8,200}")  # characters that JSON does not escape
 _REMOTE_KEYS = ("name", "remote", "token")
+_DEALERS_KEYS = ("dealer", "dealer_build", "dealer_env")
 
 
 def check_token(value: object) -> str:
@@ -95,6 +96,11 @@ class EntrantReader:
     decks: int
     limits: Limits
     mistakes: Mistakes
+    with_players: bool = True
+    """False if only dealers are wanted. An entrant then needs no player."""
+    with_dealers: bool = False
+    dealers: list[Entrant] = field(default_factory=list)
+    """After `read`, the dealers, each with its entrant's name."""
 
     def read(self, players: Sequence[Any], table_of: Mapping[str, str]) -> tuple[Entrant, ...]:
         """Return the entrants, and record their mistakes. One with a mistake may be left out."""
@@ -114,6 +120,9 @@ class EntrantReader:
                     add(f"{place}, token", "is only for an entrant with remote = true")
                 elif (owner := first_with_token.setdefault(token, place)) != place:
                     add(f"{place}, token", f"{owner} has the same token. Tokens must differ")
+            if not self.with_players:
+                self._add_dealer(place, values, given, names)
+                continue
             if values.get("remote"):
                 entrants.append(self._remote(place, player, values))
                 continue
@@ -123,7 +132,31 @@ class EntrantReader:
                 name = given or names.new(normal_name(entrant.name))
                 program = replace(entrant.program, limits=self.limits)
                 entrants.append(replace(entrant, name=name, program=program))
+                if self.with_dealers:
+                    self._add_dealer(place, values, name, names)
         return tuple(entrants)
+
+    def _add_dealer(
+        self, place: str, values: Mapping[str, Any], name: str, names: UniqueNames
+    ) -> None:
+        if "dealer" not in values:
+            for key in values.keys() & {"dealer_build", "dealer_dir", "dealer_env"}:
+                self.mistakes.add(f"{place}, {key}", 'needs a dealer, as dealer = "./bjdealer"')
+            return
+        key = "dealer_dir" if "dealer_dir" in values else "dir"
+        if (subfolder := self._subfolder(place, values, key)) is None:
+            return
+        if dealer := self._program(place, values, subfolder, _DEALERS_KEYS):
+            name = name or names.new(normal_name(dealer.name))
+            program = replace(dealer.program, limits=self.limits)
+            self.dealers.append(Entrant(name, program, build=dealer.build))
+
+    def _subfolder(self, place: str, values: Mapping[str, Any], key: str) -> str | None:
+        subfolder = commands.path_as_meant(values.get(key, ""), self.base)
+        if os.path.isdir(folder := self.base / subfolder):
+            return subfolder
+        self.mistakes.add(f"{place}, {key}", f"there is no folder {quoted(str(folder), 200)}")
+        return None
 
     def _remote(self, place: str, player: Mapping[str, Any], values: Mapping[str, Any]) -> Entrant:
         """Return a remote entrant. Its token stays in the file, since settings are stored."""
@@ -145,19 +178,19 @@ class EntrantReader:
 
     def _local(self, place: str, values: Mapping[str, Any]) -> Entrant | None:
         """Return a local entrant, named after its program, or None if a mistake prevents that."""
-        subfolder = commands.path_as_meant(values.get("dir", ""), self.base)
-        if not os.path.isdir(folder := self.base / subfolder):
-            self.mistakes.add(f"{place}, dir", f"there is no folder {quoted(str(folder), 200)}")
-        elif "unplaced" in values:
+        if (subfolder := self._subfolder(place, values, "dir")) is None:
+            return None
+        folder = self.base / subfolder
+        if "unplaced" in values:
             if values.keys() & {"command", "strategy"}:
                 self.mistakes.add(f"{place}, unplaced", "it has a program now. Delete this key")
             failure = Failure(visible(values["unplaced"]))
             program = Program((str(folder / "unplaced"),), str(folder), failure=failure)
             return Entrant(folder.name, program)
-        elif "strategy" in values:
+        if "strategy" in values:
             return self._strategy(place, values, subfolder)
-        elif "command" in values:
-            return self._program(place, values, subfolder)
+        if "command" in values:
+            return self._program(place, values, subfolder, ("command", "build", "env"))
         return None
 
     def _strategy(self, place: str, values: Mapping[str, Any], subfolder: str) -> Entrant | None:
@@ -172,21 +205,25 @@ class EntrantReader:
             return None
         return replace(entrant, name=commands.name_for([file], subfolder))
 
-    def _program(self, place: str, values: Mapping[str, Any], subfolder: str) -> Entrant | None:
-        folder, command, env = self.base / subfolder, values["command"], values.get("env", {})
+    def _program(
+        self, place: str, values: Mapping[str, Any], subfolder: str, keys: tuple[str, str, str]
+    ) -> Entrant | None:
+        """Return the program whose command, build and environment are under these `keys`."""
+        command_key, build_key, env_key = keys
+        folder, command, env = self.base / subfolder, values[command_key], values.get(env_key, {})
         build = None
-        if "build" in values:
+        if build_key in values:
             try:
-                steps = commands.split_build(values["build"], folder, env)
+                steps = commands.split_build(values[build_key], folder, env)
             except CannotStart as reason:
-                self.mistakes.add(f"{place}, build", reason)
+                self.mistakes.add(f"{place}, {build_key}", reason)
                 steps = ()
             build = Build(steps, command if isinstance(command, str) else tuple(command))
         try:
             words = commands.split_command(command, folder)
             program = (commands.unbuilt if build else commands.resolve)(words, folder, env)
         except CannotStart as reason:
-            self.mistakes.add(f"{place}, command", reason)
+            self.mistakes.add(f"{place}, {command_key}", reason)
             return None
         name = commands.name_for(words, subfolder)
         return Entrant(name, program, values.get("shuffle_signal", True), build)

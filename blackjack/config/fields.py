@@ -181,7 +181,7 @@ def number(least: float, most: float, what: str = "a number") -> Check:
     return check
 
 
-def share(least: float, most: float) -> Check:
+def share(least: float, most: float, example: str = "") -> Check:
     """Return a check for a fraction, which may also be written in percent, as `-3%`."""
 
     def check(value: object) -> float:
@@ -191,8 +191,8 @@ def share(least: float, most: float) -> Check:
                 # Use an exponent, since -2.9 / 100 is not the same float as -0.029.
                 typed = float(f"{typed[:-1].rstrip()}e-2" if typed.endswith("%") else typed)
             return float(number(least, most)(typed))
-        example = "-3% or -0.03" if least < 0 else "0.2% or 0.002"
-        raise must_be(f"a number from {least:g} to {most:g}, such as {example}", value)
+        such = example or ("-3% or -0.03" if least < 0 else "0.2% or 0.002")
+        raise must_be(f"a number from {least:g} to {most:g}, such as {such}", value)
 
     return check
 

@@ -1,4 +1,4 @@
-"""Decides, under `confine`, which files are each entrant's own and which are hidden from all."""
+"""Decides, under `confine` or `user`, which files are each entrant's own and which are hidden."""
 
 import glob
 import os
@@ -20,7 +20,11 @@ from blackjack.text import quoted
 
 
 def assign_access(
-    entrants: Sequence[Entrant], base: Path, source: Path | None, mistakes: Mistakes
+    entrants: Sequence[Entrant],
+    base: Path,
+    source: Path | None,
+    mistakes: Mistakes,
+    build_key: str = "build",
 ) -> tuple[Entrant, ...]:
     """Give each local entrant its own files. `base` is the folder of `source`, the players.toml."""
     local = [entrant for entrant in entrants if not entrant.remote]
@@ -31,9 +35,10 @@ def assign_access(
     for entrant, own in zip(local, owned, strict=True):
         if _builds_in_place(entrant) and not (own and folders.issuperset(own)):
             mistakes.add(
-                f"[[player]] {quoted(entrant.name)}, build",
-                "under confine a build needs a folder of its own to write in, without this file or "
-                "another entrant in it. Move its files into a new folder, and set dir to that",
+                f"[[player]] {quoted(entrant.name)}, {build_key}",
+                f"under {'confine' if entrant.program.limits.confine else 'user'} a build needs a "
+                "folder of its own to write in, without this file or another entrant in it. Move "
+                "its files into a new folder, and set dir to that",
             )
         allowed = (p for p in own if p in folders or not _is_forbidden(p, folders, private))
         assigned.append(entrant.with_access(Access(tuple(allowed))))
@@ -55,9 +60,8 @@ def own_folders(entrants: Sequence[Entrant], *runs: Path | None) -> dict[str, li
 
 def hide_runs(entrants: Sequence[Entrant], *folders: Path | None) -> tuple[Entrant, ...]:
     """Keep confined entrants out of these runs' folders, and of the default place for runs."""
-    confined = [entrant for entrant in entrants if entrant.program.limits.confine]
     runs = _real(*filter(None, folders))
-    for entrant in confined:
+    for entrant in entrants:
         for run in runs:
             if any(is_within(run, own) for own in entrant.program.access.own):
                 raise InputError(

@@ -22,18 +22,19 @@ from blackjack.config.file_access import assign_access
 from blackjack.config.settings import Settings
 from blackjack.config.text_file import parse_toml, read_text
 from blackjack.dealer.timeouts import Timeouts
-from blackjack.errors import InputError
+from blackjack.errors import HostError, InputError
 from blackjack.faults import FaultKind
 from blackjack.game.rules import LAB_GAME, MAX_DECKS, MAX_ROUNDS, MIN_DECKS, Game
 from blackjack.process.program import Limits
+from blackjack.process.user import account_for, first_unreadable
 from blackjack.text import counted, quoted
 from blackjack.tournament.formats import format_named
 from blackjack.tournament.seeds import SEED_BITS
 
 StrPath: TypeAlias = str | os.PathLike[str]
 PlayerArguments: TypeAlias = StrPath | Sequence[StrPath]
-AlsoRead: TypeAlias = Callable[[Mapping[str, Any], Mistakes], None]
-"""A reader of other parts of the file, such as `[grading]`, which adds its mistakes to ours."""
+AlsoRead: TypeAlias = Callable[[Mapping[str, Any], Mistakes], bool]
+"""Reads `[grading]`, adds its mistakes to ours, and returns whether dealers are needed."""
 
 MAX_ENTRANTS = 10_000
 _MAX_FILE_MIB = 16
@@ -56,6 +57,7 @@ TABLES: dict[str, dict[str, Check]] = {
         "processes": fields.whole(1, 100_000),
         "build_time": fields.seconds,
         "read": fields.list_of(fields.path),
+        "user": fields.text,
     },
     "tournament": {
         "seed": fields.seed,
@@ -86,6 +88,18 @@ def settings_for(
     return settings_from(
         document, kind, file, folder, seed=seed, rounds=rounds, usual_seed=usual_seed, also=also
     )
+
+
+def dealers_for(words: Sequence[str]) -> Settings:
+    """Return settings whose entrants are the dealers of a players.toml, or these programs."""
+    if not (file := _file_among(words, "check-dealer")):
+        if strategy := next((word for word in words if is_lab_strategy(Path(word))), None):
+            raise InputError(f"{strategy} is not a program. Name the dealer itself")
+        return settings_for(words, "check")
+    settings = settings_from(read_players_file(file)[1], "check", file, file.parent, players=False)
+    if not settings.dealers:
+        raise InputError(f'no [[player]] in {file} has a dealer. Add one, as dealer = "./bjdealer"')
+    return replace(settings, entrants=settings.dealers, dealers=())
 
 
 def is_players_file(word: str) -> bool:
@@ -144,10 +158,12 @@ def settings_from(
     rounds: int | None = None,
     usual_seed: int | None = None,
     also: AlsoRead | None = None,
+    players: bool = True,
 ) -> Settings:
     """Check a parsed players.toml, and return its settings. Paths are relative to `folder`.
 
     `seed` and `rounds` override the file. `usual_seed` applies only if no other seed is given.
+    Without `players`, only the dealers are read.
     """
     folder = Path(os.path.realpath(folder))  # so that a link to the folder gives the same entrants
     seed = fields.argument("--seed", seed, fields.seed)
@@ -160,21 +176,29 @@ def settings_from(
         name: mistakes.check_table(f"[{name}]", document.get(name, {}), checks, _TABLE_OF)
         for name, checks in TABLES.items()
     }
+    has_seed = "seed" in tables["tournament"]
     if seed is not None:
         tables["tournament"]["seed"] = seed
     if rounds is not None:
         tables["game"]["rounds"] = rounds
-    players = _players(document.get("player", []), kind, file, mistakes)
+    listed = _players(document.get("player", []), kind, file, mistakes)
     limits = _limits(tables["limits"], folder, mistakes)
     game = game_from(tables["game"])
-    if game.rules != "lab" and any(isinstance(p, dict) and "strategy" in p for p in players):
+    if game.rules != "lab" and any(isinstance(p, dict) and "strategy" in p for p in listed):
         mistakes.add("[game], rules", 'a strategy needs lab rules. Write rules = "lab" in [game]')
-    reader = EntrantReader(format_named(kind), file, folder, game.decks, limits, mistakes)
-    entrants = reader.read(players, _TABLE_OF)
-    if limits.confine:
+    with_dealers = also(document, mistakes) if also else not players
+    reader = EntrantReader(
+        format_named(kind), file, folder, game.decks, limits, mistakes, players, with_dealers
+    )
+    entrants, dealers = reader.read(listed, _TABLE_OF), tuple(reader.dealers)
+    if limits.confine or account_for(limits):
         entrants = assign_access(entrants, folder, file, mistakes)
-    if also:
-        also(document, mistakes)
+        dealers = assign_access(dealers, folder, file, mistakes, "dealer_build")
+    if file and has_seed and _is_open_to_programs(file, limits):
+        mistakes.add(
+            "[tournament], seed",
+            "the user of [limits] can read this file. Run chmod 600 on the file",
+        )
     mistakes.raise_any()
     tables["tournament"].setdefault(
         "seed", secrets.randbits(SEED_BITS) if usual_seed is None else usual_seed
@@ -182,6 +206,7 @@ def settings_from(
     return Settings(
         kind=kind,
         entrants=entrants,
+        dealers=dealers,
         game=game,
         timeouts=Timeouts(**tables["timeouts"]),
         **tables["tournament"],
@@ -217,4 +242,19 @@ def _limits(values: dict[str, Any], base: Path, mistakes: Mistakes) -> Limits:
     for path in read:
         if not os.path.exists(path):
             mistakes.add("[limits], read", f"there is no {quoted(str(path), 200)}")
-    return Limits(read=tuple(os.path.realpath(p) for p in read if os.path.exists(p)), **values)
+    limits = Limits(read=tuple(os.path.realpath(p) for p in read if os.path.exists(p)), **values)
+    try:
+        account = account_for(limits)
+    except HostError:
+        mistakes.add("[limits], user", f"there is no user {quoted(limits.user)} on this host")
+        return replace(limits, user="")
+    if account and 0 in (account.pw_uid, account.pw_gid):
+        mistakes.add("[limits], user", 'must not be root or in its group. Try user = "nobody"')
+    return limits
+
+
+def _is_open_to_programs(file: Path, limits: Limits) -> bool:
+    """Return whether programs run as another user, and yet can read this file."""
+    if limits.confine or not account_for(limits):
+        return False
+    return not first_unreadable([os.path.abspath(file)], limits)

@@ -72,10 +72,16 @@ class Settings(Struct, frozen=True, kw_only=True):
     forgive: tuple[FaultKind, ...] = ()
     decide_by: DecideBy = "chips"
     bench: BenchPlan | None = None
+    dealers: tuple[Entrant, ...] = ()
+    """In a grading, the students' dealers that are to be checked, each with its entrant's name."""
 
     @property
     def format(self) -> Format:
         return format_named(self.kind)
+
+    @property
+    def programs(self) -> tuple[Entrant, ...]:
+        return self.entrants + self.dealers
 
     @property
     def local_entrants(self) -> tuple[Entrant, ...]:

@@ -17,7 +17,7 @@ from contextlib import ExitStack, suppress
 import anyio
 
 from blackjack.errors import HostError
-from blackjack.process import orphans
+from blackjack.process import orphans, user
 from blackjack.process.executable import check_startable
 from blackjack.process.monitor import COUNTS_TASKS, Monitor
 from blackjack.process.program import MIB, CannotStart, Program
@@ -45,7 +45,9 @@ class Child:
         on_stderr: Callable[[bytes], None] | None,
         monitor: Monitor,
         scratch_folder: str | None,
+        spares_group: bool,
     ) -> None:
+        self._spares_group = spares_group
         self.monitor = monitor
         monitor.start(process.pid)
         self._scratch = scratch_folder
@@ -65,8 +67,13 @@ class Child:
         program: Program,
         arguments: Sequence[str] = (),
         on_stderr: Callable[[bytes], None] | None = None,
+        parent: Sequence[str] = (),
     ) -> "Child":
-        """Start a program, with retries if the host fails. Raises CannotStart or HostError."""
+        """Start a program, with retries if the host fails. Raises CannotStart or HostError.
+
+        `parent` is a command of ours that runs the rest of its command line. With one, the
+        program's descendants are not killed at its exit, but only by `destroy`.
+        """
         check_startable(program)
         pauses = iter(_RETRY_PAUSES)
         while True:
@@ -76,11 +83,12 @@ class Child:
                     if program.limits.confine:
                         folder = confine.make_scratch(orphans.our_mark())
                         undo.callback(confine.remove_tree, folder)
+                        user.share(folder, program.limits, 0o770)
                     monitor = Monitor(program)
                     argv, env = _launch_command(program, arguments, monitor.task_ceiling, folder)
-                    process, pipes = await _spawn(argv, env, program.dir)
+                    process, pipes = await _spawn([*parent, *argv], env, program)
                     undo.pop_all()
-                    return cls(process, pipes, on_stderr, monitor, folder)
+                    return cls(process, pipes, on_stderr, monitor, folder, bool(parent))
             except OSError as error:
                 check_startable(program)  # it may have gone meanwhile
                 what = quoted(program.argv[0], 200)
@@ -122,7 +130,7 @@ class Child:
     async def destroy(self) -> None:
         """Kill the child and free all that it had. Call it once. It cannot be cancelled."""
         with anyio.CancelScope(shield=True):
-            if not self._reaped.done():
+            if self._spares_group or not self._reaped.done():
                 self._kill_group()
             await self._reaped
             self.monitor.stop()
@@ -139,7 +147,8 @@ class Child:
     async def _reap(self) -> None:
         self.status = await self._process.wait()
         self.monitor.is_reaped = True
-        self._kill_group()  # now, before another group can get the same number
+        if not self._spares_group:
+            self._kill_group()  # now, before another group can get the same number
         self.on_exit()
 
     def _kill_group(self) -> None:
@@ -148,7 +157,7 @@ class Child:
 
 
 async def _spawn(
-    argv: list[str], env: dict[str, str], folder: str
+    argv: list[str], env: dict[str, str], program: Program
 ) -> tuple[asyncio.subprocess.Process, list[int]]:
     with ExitStack() as theirs, ExitStack() as ours, orphans.starting() as mark:
 
@@ -167,9 +176,10 @@ async def _spawn(
             stdin=its_stdin,
             stdout=its_stdout,
             stderr=its_stderr,
-            cwd=folder,
+            cwd=program.dir,
             env=env | {orphans.MARK_VARIABLE: mark},
             start_new_session=True,
+            **user.spawn_options(program.limits),
         )
         orphans.register(process.pid, mark)
         ours.pop_all()
@@ -202,6 +212,8 @@ def _launch_command(
     if scratch is not None:
         return confine.command(program, argv, limits, scratch)
     env = program.environment()
+    if account := user.account_for(program.limits):
+        env |= {"HOME": account.pw_dir} | program.env
     # A shell passes on only the variables whose names it accepts, so `env` adds the others.
     odd = [f"{key}={env[key]}" for key in env if not (key.isascii() and key.isidentifier())]
     restore = ["/usr/bin/env", "--", *odd] if odd else []

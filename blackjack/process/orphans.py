@@ -36,6 +36,7 @@ _adopting = False
 _not_ours: set[int] = set()  # children that this process had before it began to adopt
 _starting: set[str] = set()  # the marks of players whose pids are not known yet
 _running: dict[int, str] = {}  # each player's mark, by its pid
+_reaped_lists: dict[object, set[int]] = {}  # one for each `noting_adopted` that is open
 
 
 def our_mark() -> str:
@@ -126,6 +127,21 @@ def orphans_by_player() -> Mapping[int | None, list[int]]:
     return by_player
 
 
+def of_player(pid: int) -> list[int]:
+    """Return the living orphans that we have adopted from the player with this pid."""
+    return _by_player(each for each in _orphans() if not procfs.has_ended(each)).get(pid, [])
+
+
+@contextmanager
+def noting_adopted() -> Iterator[Callable[[], set[int]]]:
+    """Yield a function that lists the orphans adopted in this block, even if they were reaped."""
+    reaped = _reaped_lists[key := object()] = set()
+    try:
+        yield lambda: reaped.union(_orphans())
+    finally:
+        del _reaped_lists[key]
+
+
 def kill_trees(roots: Iterable[int]) -> None:
     """Kill processes and their descendants. Stop each one first, so that no fork loop escapes."""
     found = list(roots)
@@ -184,10 +200,12 @@ def _by_player(orphans: Iterable[int]) -> dict[int | None, list[int]]:
 
 def _reap(pid: int) -> bool:
     """Reap a child if it has ended, and return whether it has."""
-    try:
-        return os.waitpid(pid, os.WNOHANG)[0] != 0
-    except ChildProcessError:
-        return True  # another task has reaped it
+    with suppress(ChildProcessError):  # another task has reaped it
+        if not os.waitpid(pid, os.WNOHANG)[0]:
+            return False
+    for reaped in _reaped_lists.values():
+        reaped.add(pid)
+    return True
 
 
 def _signal_with_group(pid: int, number: int) -> None:

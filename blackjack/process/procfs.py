@@ -124,6 +124,10 @@ def last_cpu(pid: int) -> int | None:
     return _field(pid, _LAST_CPU)
 
 
+def command_line(pid: int) -> list[str]:
+    return [os.fsdecode(word) for word in _read(f"{pid}/cmdline").split(b"\0")[:-1]]
+
+
 def environment_value(pid: int, name: str) -> str:
     prefix = f"{name}=".encode()
     entries = _read(f"{pid}/environ").split(b"\0")

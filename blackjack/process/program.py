@@ -27,6 +27,7 @@ class Limits(Struct, frozen=True):
     processes: int = 64
     build_time: float = 120.0
     read: tuple[str, ...] = ()
+    user: str = ""
 
     def for_a_build(self) -> "Limits":
         """Return higher limits: a compiler needs more than a player, and `make -j` runs many."""
@@ -59,6 +60,8 @@ class Access(Struct, frozen=True):
     own: tuple[str, ...] = ()
     hidden: tuple[str, ...] = ()
     building: bool = False
+    players_log: str = ""
+    """For a dealer, a named pipe that it may only write to. A dealer may signal its children."""
 
 
 class Program(Struct, frozen=True):

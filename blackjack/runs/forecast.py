@@ -52,6 +52,9 @@ class Forecast(Struct, frozen=True, kw_only=True):
     seconds: float | None
     sampled_matches: int
     warnings: list[str]
+    builds: int = 0
+    """For a grading, the programs to build. Its time includes these, and the `checks`."""
+    checks: int = 0
 
     def describe(self) -> str:
         reused = f" ({self.reused:,} reused)" if self.reused else ""
@@ -60,6 +63,8 @@ class Forecast(Struct, frozen=True, kw_only=True):
             f"{counted(self.entrants, 'entrant')}, {counted(self.matches, match, matches)}"
             f"{reused}, up to {counted(self.hands, 'hand')} to play."
         )
+        if self.builds or self.checks:
+            size += f" {counted(self.builds, 'program')} to build, and {self.checks:,} to check."
         if self.seconds is None:
             return (
                 f"{size}\nNo estimate of the time: each {match} of the sample faulted or stalled.\n"

@@ -9,7 +9,7 @@ from pathlib import Path
 import anyio
 import msgspec
 
-from blackjack.builds.build import LOGS_FOLDER, build_entrants
+from blackjack.builds.build import LOGS_FOLDER, build_entrants, unless_removed
 from blackjack.builds.control import control_compiler
 from blackjack.builds.host_checks import check_host, warnings_about
 from blackjack.builds.program_locks import ProgramWatch, lock_programs
@@ -23,6 +23,7 @@ from blackjack.execution.play_schedule import play_schedule
 from blackjack.faults import FaultKind
 from blackjack.net.peer import Peer
 from blackjack.process.event_loop import task_group
+from blackjack.process.user import account_for
 from blackjack.runs.progress import Progress
 from blackjack.runs.results import Document, write_results
 from blackjack.runs.state import RunState
@@ -49,6 +50,7 @@ class Run:
         self.progress = Progress(self.state)
         for warning in warnings_about(store.settings):
             self.progress.warn(warning)
+        self.reuses = store.reuses if earlier else None
         # Another release may check differently, so its checks are not reused.
         self.checks_from = store.reuses if earlier and earlier.is_of_this_release else None
         self.is_of_this_release = store.is_of_this_release
@@ -160,14 +162,21 @@ def new_run(
     `say` gets lines of progress. Entrants are built only here, and never again on a resume. In a
     grading, a change to any file in an entrant's own folder prevents reuse, as under `confine`.
     """
-    check_host(settings.entrants)
+    check_host(settings.programs)
     folder = folders.make_folder(out, settings.kind)
     with lock_run(folder), ExitStack() as locks:
         folders.refuse_to_overwrite(folder, is_a_grading)
-        locks.enter_context(lock_programs(settings.entrants, say))
-        entrants = hide_runs(settings.entrants, folder, reuse)
+        locks.enter_context(lock_programs(settings.programs, say))
+        if any(account_for(entrant.program.limits) for entrant in settings.entrants):
+            folders.make_private(folder, reuse)
+        entrants, dealers = (
+            hide_runs(each, folder, reuse) for each in (settings.entrants, settings.dealers)
+        )
+        # Dealers come first, so that no build of a dealer can change a player.
+        dealers = build_entrants(dealers, folder / LOGS_FOLDER / "dealers", say, "dealer")
         entrants = build_entrants(entrants, folder / LOGS_FOLDER, say)
-        settings = msgspec.structs.replace(settings, entrants=entrants)
+        dealers = tuple(map(unless_removed, dealers))
+        settings = msgspec.structs.replace(settings, entrants=entrants, dealers=dealers)
         hashes = hash_files(entrants)
         if is_a_grading:
             unconfined = [entrant for entrant in entrants if not entrant.program.limits.confine]
@@ -188,7 +197,7 @@ def resumed_run(
     with (
         closing(Store(folder)) as store,
         lock_run(folder),
-        lock_programs(store.settings.entrants, say),
+        lock_programs(store.settings.programs, say),
         _open(folder, store) as run,
     ):
         if not run.state.schedule.finished:

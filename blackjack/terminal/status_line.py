@@ -45,8 +45,8 @@ class Waiting(StatusLine):
     """A status line that says what the command is doing, and for how long."""
 
     def __init__(self, doing: str) -> None:
-        began = monotonic()
-        super().__init__(lambda _: Line(f"[{duration(monotonic() - began)}] {doing}", FAINT))
+        self.doing, began = doing, monotonic()
+        super().__init__(lambda _: Line(f"[{duration(monotonic() - began)}] {self.doing}", FAINT))
 
     async def during(self, work: Callable[[], Awaitable[T]]) -> T:
         async with task_group() as tasks:

@@ -4,25 +4,20 @@ import re
 import subprocess
 import sys
 import tempfile
+from contextlib import closing
 from pathlib import Path
 
 from hypothesis import given
 from hypothesis import strategies as st
 
 from blackjack.classroom.dealer_check import logging_player, rule_checks
-from blackjack.classroom.dealer_check.dealer_game import (
-    DealerGame,
-    GamePlan,
-    PlayerLog,
-    PlayerPlan,
-    SeenHand,
-    read_log,
-)
+from blackjack.classroom.dealer_check.dealer_game import DealerGame, GamePlan, PlayerPlan
 from blackjack.classroom.dealer_check.final_report import FinalReport
+from blackjack.classroom.dealer_check.player_logs import LogPipe, PlayerLog, SeenHand
 from blackjack.game.cards import CARD_TEXT, DECK, parse_cards, total
 from blackjack.game.table import TIE
 from tests.fuzz.inputs import costly, damaged, made_of
-from tests.support import BIN, ROOT
+from tests.support import BIN
 
 GAME = b"TC,9D|6H\nWIN\n6H,TD,KS\nKC,2D|AS\nQH\nBUST\nAS,9C\nAH,KH|5C\nWIN\n5C,5D,7S\n"
 NOISE = made_of(*b"A K 2 10 S h , | WIN TIE BUST \0 \xff \\".split(), b" ", b"\r", b"\n", most=2)
@@ -59,11 +54,12 @@ def game_of(plan, stdout="", logs=()):
 @costly
 @given(damaged(GAME, NOISE))
 def test_a_players_log_holds_what_was_dealt_and_no_broken_game_passes(lines):
-    with tempfile.TemporaryDirectory() as folder:
-        Path(folder, logging_player.SETUP_FILE).write_text("3 100")
-        command = [sys.executable, "-S", "-m", logging_player.__name__, folder, "1", "17", "none"]
-        subprocess.run(command, input=lines, stdout=subprocess.PIPE, cwd=ROOT, check=True)
-        log = read_log(1, next(Path(folder).glob(f"*{logging_player.LOG_SUFFIX}")).read_text())
+    with tempfile.TemporaryDirectory() as folder, closing(LogPipe(Path(folder, "log"), 1)) as pipe:
+        arguments = [f"{folder}/log", "1", "3", "100", "17", "none"]
+        command = [sys.executable, "-IS", logging_player.__file__, *arguments]
+        subprocess.run(command, input=lines, stdout=subprocess.PIPE, check=True)
+        pipe.read()
+    (log,) = pipe.logs
     rest = lines.decode("latin-1")
     for hand in log.hands:
         own, drawn, result, dealer = (dealt := ROUND.match(rest)).groups()

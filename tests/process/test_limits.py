@@ -13,7 +13,7 @@ import pytest
 import blackjack
 from blackjack.builds.build import build_entrants
 from blackjack.builds.host_checks import warnings_about
-from blackjack.classroom.check.run import check_players
+from blackjack.classroom.check.run import check_entrants
 from blackjack.config.players_file import settings_for
 from blackjack.execution.match import Match
 from blackjack.process import procfs
@@ -143,11 +143,11 @@ def test_a_fault_while_the_host_was_out_of_processes_is_tried_again(tmp_path, mo
 @linux_only
 def test_a_check_that_failed_for_lack_of_processes_is_tried_again(tmp_path, monkeypatch):
     settings = settings_for(write_players(tmp_path, FAILS_ONCE), "check")
-    assert anyio.run(check_players, settings)[0].failures
+    assert anyio.run(check_entrants, settings)[0].failures
 
     (tmp_path / "tried").unlink()
     run_out_of_processes_after(tmp_path / "tried", monkeypatch)
-    assert not anyio.run(check_players, settings)[0].failures
+    assert not anyio.run(check_entrants, settings)[0].failures
 
 
 @linux_only

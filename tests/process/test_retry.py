@@ -4,7 +4,7 @@ import anyio
 import pytest
 
 from blackjack.builds.build import build_entrants
-from blackjack.classroom.check.run import check_players
+from blackjack.classroom.check.run import check_entrants
 from blackjack.config.players_file import settings_for
 from blackjack.process import retry
 from tests.process.support import entrants_in, write_players
@@ -25,7 +25,7 @@ def player(tmp_path_factory):
 
 def checked(folder, script, player):
     entry = {"name": "a", "command": ["sh", "-c", script, player], "shuffle_signal": False}
-    (report,) = anyio.run(check_players, settings_for(write_players(folder, entry), "check"))
+    (report,) = anyio.run(check_entrants, settings_for(write_players(folder, entry), "check"))
     return [check.id for check in report.failures]
 
 

@@ -1,5 +1,6 @@
-"""Checks all the entrants of a file or a command line, several at a time."""
+"""Checks all the players or dealers of a file or a command line, several at a time."""
 
+import math
 import signal
 import socket
 import sys
@@ -17,6 +18,7 @@ from blackjack.builds.program_locks import ProgramWatch, lock_programs
 from blackjack.classroom.check.player_checker import check_player
 from blackjack.classroom.check_output import checks_json
 from blackjack.classroom.checklist import CheckReport
+from blackjack.classroom.dealer_check.dealer_checker import Demands, check_dealer, control_players
 from blackjack.config import fields
 from blackjack.config.file_access import hide_runs
 from blackjack.config.settings import Entrant, Settings
@@ -49,40 +51,53 @@ def checked_tables(tables: int | None) -> int | None:
 
 @contextmanager
 def built_for_checks(
-    settings: Settings, say: Callable[[str], None], warn: Callable[[str], None]
+    settings: Settings,
+    say: Callable[[str], None],
+    warn: Callable[[str], None],
+    noun: str = "entrant",
 ) -> Iterator[Settings]:
     """Build the entrants, and keep their folders locked while they are checked."""
     with lock_programs(settings.entrants, say):
-        entrants = build_entrants(hide_runs(settings.entrants), None, say)
+        entrants = build_entrants(hide_runs(settings.entrants), None, say, noun)
         for warning in warnings_about_limits(settings.local_entrants):
             warn(warning)
         yield replace(settings, entrants=entrants)
 
 
-async def check_players(
+async def check_entrants(
     settings: Settings,
     at_once: int | None = None,
     on_report: Callable[[CheckReport], None] = lambda _: None,
     within: float | None = None,
+    as_dealers: Demands | None = None,
 ) -> list[CheckReport]:
-    """Check each built entrant, and return the reports in the entrants' order.
+    """Check each built entrant, as a player or `as_dealers`, and return the reports in order.
 
     `on_report` gets each report as soon as it is ready, and `within` limits the seconds for each.
     Run this under `run_as_parent`, which finds the processes that a player leaves behind. Raises
     HostError if the host may have caused a failure.
     """
     at_once = at_once or min(_AT_ONCE_PER_CORE * host.usable_cores(), _MOST_AT_ONCE)
-    room = anyio.Semaphore(max(1, min(at_once, host.make_room_for_children())))
+    at_once = max(1, min(at_once, host.make_room_for_children()))
+    # A dealer plays several games at once, so fewer dealers fill the tables.
+    room = anyio.Semaphore(math.ceil(at_once / 2) if as_dealers else at_once)
+    tables = anyio.CapacityLimiter(at_once)
     reports: dict[str, CheckReport] = {}
     programs = ProgramWatch(settings.local_entrants)
+    first_sign_of_life = "starts" if as_dealers else "first-bet"
 
     async def check_one(entrant: Entrant) -> None:
         async with room:
-            report = await check_player(entrant, settings, within)
+            if as_dealers:
+                report = await check_dealer(entrant, settings.timeouts, as_dealers, tables, within)
+            else:
+                report = await check_player(entrant, settings, within)
             programs.check([entrant.name])
             if report.failures:
                 await control_start(entrant, settings.timeouts.start)
-            if any(check.id == "first-bet" for check in report.failures):
+            if report.failures and as_dealers and not entrant.program.failure:
+                await control_players(entrant, settings.timeouts)
+            if any(check.id == first_sign_of_life for check in report.failures):
                 await control_compiler(entrant)
             reports[entrant.name] = report
         on_report(report)
@@ -99,6 +114,7 @@ class _Request(Struct):
     settings: Settings
     at_once: int | None
     within: float | None
+    as_dealers: Demands | None
 
 
 async def check_in_subprocess(
@@ -106,8 +122,9 @@ async def check_in_subprocess(
     at_once: int | None = None,
     on_report: Callable[[CheckReport], None] = lambda _: None,
     within: float | None = None,
+    as_dealers: Demands | None = None,
 ) -> list[CheckReport]:
-    """Run `check_players` in a new process, for a caller whose own process we may not change.
+    """Run `check_entrants` in a new process, for a caller whose own process we may not change.
 
     Players inherit their parent's signal settings, and those would change some verdicts.
     """
@@ -115,7 +132,7 @@ async def check_in_subprocess(
     with anyio.CancelScope(shield=True):
         process, wire = await start_worker(__name__)
     try:
-        wire.send(_Request(settings, at_once, within))
+        wire.send(_Request(settings, at_once, within, as_dealers))
         async for report in wire.messages(CheckReport):
             reports[report.name] = report
             on_report(report)
@@ -142,5 +159,6 @@ async def _answer_request() -> None:
     wire = await Wire.over(socket.socket(fileno=0))
     async with stop_signals(signal.SIGTERM, signal.SIGHUP), task_group() as tasks:
         async for asked in wire.messages(_Request):
-            tasks.start_soon(check_players, asked.settings, asked.at_once, wire.send, asked.within)
+            arguments = asked.settings, asked.at_once, wire.send, asked.within, asked.as_dealers
+            tasks.start_soon(check_entrants, *arguments)
         tasks.cancel_scope.cancel()

@@ -1,30 +1,47 @@
 """Runs the checks of a dealer: one long, ordinary game, and then short games that add one case."""
 
+import os
 import shlex
 import signal
-from collections.abc import Awaitable, Callable, Collection, Mapping, Sequence
+from collections.abc import Awaitable, Callable, Mapping, Sequence
 from functools import partial
-from typing import Any
+from typing import Any, TypeVar
 
 import anyio
+from msgspec import Struct
+from msgspec.structs import replace
 
-from blackjack.classroom.checklist import DEALER_CHECKS, Checklist, CheckReport, Finding
+from blackjack.classroom.checklist import (
+    DEALER_CHECKS,
+    OUT_OF_TIME,
+    UNREAD_REPORT,
+    Checklist,
+    CheckReport,
+    Finding,
+)
 from blackjack.classroom.dealer_check import rule_checks
 from blackjack.classroom.dealer_check.dealer_game import (
     PLAIN_FILE,
     PLAYER,
     DealerGame,
     GamePlan,
-    PlayerLog,
     PlayerPlan,
-    run_dealer,
 )
 from blackjack.classroom.dealer_check.final_report import FinalReport
 from blackjack.classroom.dealer_check.logging_player import AND_DIES, QUIRK_ROUND, bet_in
+from blackjack.classroom.dealer_check.player_logs import PlayerLog
+from blackjack.classroom.dealer_check.run_dealer import run_dealer
 from blackjack.config.settings import Entrant
+from blackjack.dealer.timeouts import Timeouts
+from blackjack.errors import HostError
 from blackjack.game.rules import MAX_DECKS, MAX_SEATS
-from blackjack.process.executable import check_startable
+from blackjack.process.event_loop import task_group
+from blackjack.process.executable import check_startable, find_on_path
 from blackjack.process.program import CannotStart
+from blackjack.process.retry import RetryReason, run_with_retries
+from blackjack.text import quoted
+
+T = TypeVar("T")
 
 # The rarest result, a natural against a natural, comes up about eight times in this game.
 _LONG_GAME = GamePlan([PlayerPlan(17), PlayerPlan(14), PlayerPlan(19)], rounds=1200)
@@ -74,42 +91,107 @@ _Trial = Callable[[], Awaitable[Sequence[Finding | None]]]
 """Plays one game or a few, and returns the mistakes, worst first. `run` fills in their `check`."""
 
 
-async def check_dealer(
-    dealer: Entrant, patience: float, only: Collection[str] = DEALER_CHECKS, strict: bool = False
-) -> CheckReport:
-    """Check a dealer, which may be silent for `patience` seconds at a time.
+class Demands(Struct, frozen=True):
+    """What is checked. The long game is always played, and a later one if its check is in `only`.
 
-    The long game is always played. A later game is played only if its check is in `only`. Without
-    `strict`, the dealer fails only for what the assignment demands. Call this in `run_as_parent`.
+    Without `strict`, a dealer fails only for what the assignment demands.
     """
-    return await _DealerChecker(dealer, patience, strict).run(only)
+
+    only: tuple[str, ...] = tuple(DEALER_CHECKS)
+    strict: bool = False
+
+
+async def check_dealer(
+    dealer: Entrant,
+    timeouts: Timeouts,
+    demands: Demands,
+    tables: anyio.CapacityLimiter,
+    within: float | None = None,
+) -> CheckReport:
+    """Check a built dealer, but stop after `within` seconds. Each game takes one of the `tables`.
+
+    Call this in `run_as_parent`, which finds the processes that the dealer does not wait for.
+    """
+    return await _DealerChecker(dealer, timeouts, demands, tables).run(within)
+
+
+async def control_players(dealer: Entrant, timeouts: Timeouts) -> None:
+    """Raise HostError unless a correct dealer can start a player here, and signal a child."""
+    if os.path.basename(dealer.program.argv[0]) == "java" and not find_on_path(
+        "kill", dealer.program
+    ):
+        raise HostError(
+            f"the dealer of {quoted(dealer.name)} failed, and this host lacks the program kill, "
+            "with which Java sends a signal. So nobody is blamed. Install the package procps"
+        )
+    script = 'echo | "$4" >/dev/null; cat /dev/zero >/dev/null & kill $! && { wait; exit 0; }'
+    control = replace(dealer.program, argv=("/bin/sh", "-c", script, "sh"), failure=None)
+    game, _ = await run_dealer(control, GamePlan([PlayerPlan()], 1, seed=None), timeouts)
+    if game.status != 0 or not game.logs:
+        raise HostError(
+            f"the dealer of {quoted(dealer.name)} failed, but a correct dealer could not start and "
+            f"signal a player here either. So nobody is blamed.\n  Cause: {game.stderr.strip()}"
+        )
 
 
 class _DealerChecker:
-    def __init__(self, dealer: Entrant, patience: float, strict: bool) -> None:
+    def __init__(
+        self, dealer: Entrant, timeouts: Timeouts, demands: Demands, tables: anyio.CapacityLimiter
+    ) -> None:
         self._dealer = dealer
-        self._patience = patience
-        self._list = Checklist(DEALER_CHECKS, strict)
+        self._timeouts = timeouts
+        self._only = demands.only
+        self._tables = tables
+        self._list = Checklist(DEALER_CHECKS, demands.strict)
         self._workaround: Mapping[str, Any] = {}
         self._usual_status: int | None = 0
         self._has_bjdealers_wording = False
+        self._is_side_by_side = False
+        self._ignored_reasons = RetryReason.NONE
 
-    async def run(self, only: Collection[str]) -> CheckReport:
+    async def run(self, within: float | None) -> CheckReport:
+        with anyio.move_on_after(within) as limit:
+            await self._check_all()
+        if limit.cancelled_caught:
+            self._list.blocks_the_rest(OUT_OF_TIME)
+        return self._list.report(self._dealer.name)
+
+    async def _check_all(self) -> None:
         stopped_by = await self._long_game()
+        due = {}
         for check, trials in self._trials().items():
-            if check not in only:
+            if check not in self._only:
                 self._list.misses(check, "left out by --only")
-            elif check == "bad-answer" and "dying-player" in self._list.failed:
-                self._list.blocks(check, "dying-player")
             elif not stopped_by or (check == "bad-arguments" and stopped_by != "starts"):
-                for trial in trials:
-                    if check not in self._list.failed:
-                        for found in filter(None, await trial()):
-                            self._list.fails(found._replace(check=check))
-                self._list.passes(check)
+                due[check] = trials
+        known = await self._side_by_side([trial for each in due.values() for trial in each])
+        for check, trials in due.items():
+            if check == "bad-answer" and "dying-player" in self._list.failed:
+                self._list.blocks(check, "dying-player")
+                continue
+            for trial in trials:
+                if check not in self._list.failed:
+                    for found in filter(None, known[trial] if trial in known else await trial()):
+                        self._list.fails(found._replace(check=check))
+            self._list.passes(check)
         if stopped_by:
             self._list.blocks_the_rest(stopped_by)
-        return self._list.report(self._dealer.name)
+
+    async def _side_by_side(
+        self, trials: Sequence[_Trial]
+    ) -> dict[_Trial, Sequence[Finding | None]]:
+        """Play the trials at the same time, and return the results that can be trusted.
+
+        The games of an unconfined dealer may have met in one of its files, such as a log. So its
+        mistakes count only when they are seen again, in a game that is played alone.
+        """
+        if self._tables.total_tokens == 1:
+            return {}
+        self._is_side_by_side = True
+        results = zip(trials, await _all_of(trials), strict=True)
+        self._is_side_by_side = False
+        is_confined = self._dealer.program.limits.confine
+        return {trial: found for trial, found in results if is_confined or not any(found)}
 
     def _trials(self) -> dict[str, list[_Trial]]:
         """List the later games of each check. Those that only `--strict` can fail come last."""
@@ -134,7 +216,9 @@ class _DealerChecker:
         try:
             check_startable(self._dealer.program)
         except CannotStart as reason:
-            self._list.fails(Finding("starts", "no-start", f"could not be started: {reason}"))
+            failure, message = self._dealer.program.failure, f"could not be started: {reason}"
+            output = failure.output if failure else ""
+            self._list.fails(Finding("starts", "no-start", message, stderr=output))
             return "starts"
         game = await self._run(_LONG_GAME)
         if found := rule_checks.starts(game):
@@ -175,10 +259,12 @@ class _DealerChecker:
             self._list.misses("report", _UNREAD)
             self._list.misses("payouts", _UNREAD)
             advice = 'Print each total in digits, as in "Player 1 finished the game with 20 chips"'
-            self._list.warns("unread-report", f"{_UNREAD}, so payouts are not checked. {advice}")
+            self._list.warns(UNREAD_REPORT, f"{_UNREAD}, so payouts are not checked. {advice}")
 
     async def _retry_start(self, found: Finding) -> DealerGame | None:
         """Return a game whose players started, if a workaround helps. Later games keep it."""
+        if found.diagnosis == rule_checks.FORGED:
+            return None
         for change, check, diagnosis, cause in _WORKAROUNDS:
             self._workaround = change
             game = await self._run(_LONG_GAME)
@@ -207,10 +293,10 @@ class _DealerChecker:
 
     async def _seeds(self, one: int, other: int) -> list[Finding | None]:
         """Play each seed twice, in turns, so that a seed from the clock cannot pass by luck."""
-        games = []
-        for seed in (one, other, one, other):
-            games.append(game := await self._short_game(seed))
-            if found := self._broken_game(game):
+        games: list[DealerGame] = []
+        for _ in range(2):
+            games += await self._run_each([_short_game(one), _short_game(other)])
+            if found := next(filter(None, map(self._broken_game, games)), None):
                 return [found]
         findings = [self._ending(game) for game in games]
         for first, again in zip(games[:2], games[2:], strict=True):
@@ -223,20 +309,17 @@ class _DealerChecker:
         return findings
 
     async def _no_seed(self) -> list[Finding | None]:
-        game = await self._short_game(None)
+        game = await self._run(_short_game(None))
         return [self._broken_game(game) or self._ending(game)]
 
     async def _cards_vary(self) -> list[Finding | None]:
-        first = await self._short_game(None)
+        first = await self._run(_short_game(None))
         for pause in (0, 1.1):  # a seed from the clock may change only once a second
             await anyio.sleep(pause)
-            if _cards(await self._short_game(None)) != _cards(first):
+            if _cards(await self._run(_short_game(None))) != _cards(first):
                 return []
         message = "dealt the same cards in each game without -s"
         return [first.finding("", "always-the-same", message)]
-
-    async def _short_game(self, seed: int | None) -> DealerGame:
-        return await self._run(GamePlan([PlayerPlan()], 12, seed=seed))
 
     async def _broke_player(self, others: int) -> list[Finding | None]:
         game = await self._run(GamePlan([_BETS_ALL, *[PlayerPlan()] * others], 30))
@@ -305,8 +388,10 @@ class _DealerChecker:
 
     async def _refusals(self, lines: Mapping[str, str]) -> list[Finding | None]:
         wrong: list[Finding] = []
-        for what, line in lines.items():
-            game = await self._run(GamePlan([PlayerPlan()], 5, chips=100, words=shlex.split(line)))
+        plans = [
+            GamePlan([PlayerPlan()], 5, chips=100, words=shlex.split(w)) for w in lines.values()
+        ]
+        for what, game in zip(lines, await self._run_each(plans), strict=False):
             if did := _instead_of_refusing(game):
                 found = game.finding("", "not-refused", f"{did} when it was given {what}")
                 wrong.append(found._replace(strict_only=self._has_refused(game)))
@@ -351,8 +436,45 @@ class _DealerChecker:
         self._list.passes(check)
 
     async def _run(self, plan: GamePlan) -> DealerGame:
-        plan = plan._replace(**self._workaround)
-        return await run_dealer(self._dealer.program, plan, self._patience)
+        """Play a game, and play it again if the host may have ended it."""
+        plan, reason = plan._replace(**self._workaround), RetryReason.NONE
+
+        async def attempt() -> tuple[DealerGame, RetryReason]:
+            nonlocal reason
+            async with self._tables:
+                game, reason = await run_dealer(self._dealer.program, plan, self._timeouts)
+            return game, reason & ~self._ignored_reasons
+
+        game = await run_with_retries(attempt)
+        # If a dealer is killed in every try, the host is not the cause. Later games get one try.
+        self._ignored_reasons |= reason & RetryReason.KILLED_FROM_OUTSIDE
+        return game
+
+    async def _run_each(self, plans: Sequence[GamePlan]) -> list[DealerGame]:
+        """Play several games. If they are played in turn, stop after one in which it hangs."""
+        if self._is_side_by_side:
+            return await _all_of([partial(self._run, plan) for plan in plans])
+        games: list[DealerGame] = []
+        for plan in plans:
+            if all(game.status is not None for game in games):
+                games.append(await self._run(plan))
+        return games
+
+
+async def _all_of(works: Sequence[Callable[[], Awaitable[T]]]) -> list[T]:
+    results: dict[int, T] = {}
+
+    async def do(index: int) -> None:
+        results[index] = await works[index]()
+
+    async with task_group() as tasks:
+        for index in range(len(works)):
+            tasks.start_soon(do, index)
+    return [results[index] for index in range(len(works))]
+
+
+def _short_game(seed: int | None) -> GamePlan:
+    return GamePlan([PlayerPlan()], 12, seed=seed)
 
 
 def _with_context(what: str, *findings: Finding | None) -> list[Finding | None]:

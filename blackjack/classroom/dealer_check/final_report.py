@@ -11,8 +11,9 @@ from itertools import pairwise
 from typing import NamedTuple
 
 from blackjack.classroom.checklist import Finding
-from blackjack.classroom.dealer_check.dealer_game import DealerGame, PlayerLog, SeenHand
+from blackjack.classroom.dealer_check.dealer_game import DealerGame
 from blackjack.classroom.dealer_check.logging_player import GREATEST_GAIN
+from blackjack.classroom.dealer_check.player_logs import PlayerLog, SeenHand
 from blackjack.game.cards import is_natural, total
 from blackjack.game.table import BUST, TIE, WIN
 from blackjack.text import quoted, visible

@@ -1,42 +1,38 @@
-"""The player that a dealer is checked with. It logs each event as a line that starts with a mark.
+"""The player that a dealer is checked with. It reports each event, and judges nothing.
 
-Its arguments are FOLDER SEAT STAND_ON QUIRK, followed by the dealer's four. QUIRK names a way to
-misbehave. It counts its chips by the results that the dealer announces, even wrong ones, so that
-one mistake of the dealer does not look like several.
+Its arguments are LOG SEAT ROUNDS CHIPS STAND_ON QUIRK, followed by the dealer's four. QUIRK names a
+way to misbehave. It counts its chips by the results that the dealer announces, even wrong ones, so
+that one mistake of the dealer does not look like several.
+
+LOG is a named pipe. Each line there is this process's secret token and some events, with tabs
+between them. An event starts with a mark. A class starts this file 10,000 times, so it imports
+nothing that is slow to load, and nothing of this package.
 """
 
-import fcntl
+import _signal as signal  # type: ignore[import-not-found]
 import os
-import re
-import signal
 import stat
 import sys
 import time
-from contextlib import suppress
 from select import select
 
-from blackjack.game.cards import is_natural, natural_payout, parse_cards, total
-
-ARGUMENT, HEARD, SAID, HAND, SIGNAL, WAITING_FOR, PARTIAL_LINE, NOTE = "A<>=S?~#"
+STARTED, ARGUMENT, HEARD, SAID, HAND, SIGNAL = "PA<>=S"
+WAITING_FOR, PARTIAL_LINE, BAD_LINE, NOTE = "?~!#"
 END_OF_FILE, DIES, NOT_ASKED, INHERITED_PIPES, EXITED = (
     "end of file", "dies", "not asked", "inherited pipes", "exited",
 )  # fmt: skip
 DEAL, CARD, RESULT, DEALERS_HAND = "its cards", "a card", "the result", "the dealer's hand"
-STATUS_FILE, SETUP_FILE = "status", "setup"
-LOG_SUFFIX = ".bj-events"  # not ".log", which a dealer might put beside a player's file
 QUIRK_ROUND = 3
 AND_DIES = "-and-dies"
 """A suffix for a quirk that gives a bad answer. The player then dies right after that answer."""
 
-_CARD = "[2-9TJQKA][CDHS]"
-_LINES = {
-    DEAL: f"{_CARD},{_CARD}\\|{_CARD}",
-    CARD: _CARD,
-    RESULT: "WIN|LOSS|TIE|BUST",
-    DEALERS_HAND: f"{_CARD}(,{_CARD})*",
+_POINTS = {
+    rank + suit: min(points, 10)
+    for points, rank in enumerate("A23456789TJQK", start=1)
+    for suit in "CDHS"
 }
 _BETS = (1, 2, 3, 5, 7, 10, 1)
-GREATEST_GAIN = natural_payout(max(_BETS))
+GREATEST_GAIN = max(_BETS) * 3 // 2
 _SECONDS_TO_STAY = {"slow-to-leave": 0.3, "stays": 3600.0}
 
 
@@ -44,33 +40,50 @@ def bet_in(round_number: int) -> int:
     return _BETS[round_number % len(_BETS)]
 
 
+def _total(hand: str) -> int:
+    hard = sum(_POINTS[card] for card in hand.split(","))
+    return hard + 10 if "A" in hand and hard <= 11 else hard
+
+
+def _fits(line: str, expected: str) -> bool:
+    if expected == RESULT:
+        return line in ("WIN", "LOSS", "TIE", "BUST")
+    if expected == DEAL:
+        return line[2:6:3] == ",|" and all(map(_POINTS.get, (line[:2], line[3:5], line[6:])))
+    return all(map(_POINTS.get, [line] if expected == CARD else line.split(",")))
+
+
 class _GameOver(Exception):
     pass
 
 
 class _Player:
-    def __init__(self, folder: str, seat: str, stand_on: str, quirk: str, *given: str) -> None:
-        self._folder, self._stand_on, self._quirk = folder, int(stand_on), quirk
+    def __init__(self, log: str, seat: str, stand_on: str, quirk: str, *given: str) -> None:
+        self._stand_on, self._quirk = int(stand_on), quirk
+        self._seconds_to_stay = _SECONDS_TO_STAY.get(quirk, 0)
         self._unread = b""
         self._looks_at_21 = 3  # each takes time, so only the first few 21s get one
-        path = f"{folder}/{seat}.{os.getpid()}{LOG_SUFFIX}"
-        self._log = os.open(path, os.O_WRONLY | os.O_CREAT | os.O_APPEND)
-        fcntl.flock(self._log, fcntl.LOCK_EX)  # held for as long as this process lives
-        for word in given:
-            self._write(ARGUMENT, ascii(word)[1:-1])
-
-    def run(self) -> None:
+        self._token = os.urandom(6).hex()
+        self._events = [f"{STARTED} {seat} {os.getpid()}"]
+        self._events += [f"{ARGUMENT} {ascii(word[:40])[1:-1]}" for word in given[:8]]
         if any(map(_is_pipe, range(3, 64))):
-            self._write(NOTE, INHERITED_PIPES)
-        with open(f"{self._folder}/{SETUP_FILE}") as setup:
-            rounds, chips = map(int, setup.read().split())
-        with suppress(_GameOver):
+            self._note(NOTE, INHERITED_PIPES)
+        self._log = os.open(log, os.O_WRONLY)
+
+    def run(self, rounds: int, chips: int) -> None:
+        try:
             for number in range(1, rounds + 2):
                 chips += self._round(self._quirk if number == QUIRK_ROUND else "", number, chips)
                 if not chips:
                     break
-        self._stay(_SECONDS_TO_STAY.get(self._quirk, 0))
-        self._write(NOTE, EXITED)
+        except _GameOver:
+            pass
+        self._flush()
+        began = time.monotonic()
+        while time.monotonic() - began < self._seconds_to_stay:
+            time.sleep(0.01)
+        self._note(NOTE, EXITED)
+        self._flush()
 
     def _round(self, quirk: str, number: int, chips: int) -> int:
         """Play one round, and return the change in chips."""
@@ -80,29 +93,24 @@ class _Player:
             self._die()
         if quirk == "dies-after-bet":
             os.close(0)  # so that the deal is sure to meet a broken pipe
-            self._say(str(bet))
-            self._die()
-        self._say({"overbets": str(chips + 1), "bets-zero": "0"}.get(quirk, str(bet)))
+            self._die_after(str(bet))
+        answer = {"overbets": str(chips + 1), "bets-zero": "0"}.get(quirk, str(bet))
         if then_dies and quirk != "babbles":
-            self._die()
-        own, up = self._hear(DEAL).split("|")
+            self._die_after(answer)
+        own, up = self._hear(DEAL, after=answer).split("|")
         if quirk == "dies-in-hand":
             self._die()
-        cards = parse_cards(own)
-        while total(cards) < self._stand_on and quirk != "babbles":
-            self._say("HIT")
-            own += "," + self._hear(CARD)
-            cards = parse_cards(own)
-        if total(cards) == 21:
+        while (total := _total(own)) < self._stand_on and quirk != "babbles":
+            own += "," + self._hear(CARD, after="HIT")
+        if total == 21:
             self._see_whether_dealer_waits()
-        if total(cards) <= 21:
-            self._say("MAYBE" if quirk == "babbles" else "STAND")
+        answer = "" if total > 21 else "MAYBE" if quirk == "babbles" else "STAND"
         if then_dies:
-            self._die()
-        result = self._hear(RESULT)
+            self._die_after(answer)
+        result = self._hear(RESULT, after=answer)
         dealer = self._hear(DEALERS_HAND)
-        self._write(HAND, f"{bet} {own} {up} {result} {dealer}")
-        prize = natural_payout(bet) if is_natural(cards) else bet
+        self._note(HAND, f"{bet} {own} {up} {result} {dealer}")
+        prize = bet * 3 // 2 if total == 21 and own.count(",") == 1 else bet
         return {"WIN": prize, "TIE": 0}.get(result, -bet)
 
     def _see_whether_dealer_waits(self) -> None:
@@ -110,61 +118,80 @@ class _Player:
         if self._looks_at_21:
             self._looks_at_21 -= 1
             if self._unread or select([0], [], [], 0.03)[0]:
-                self._write(NOTE, NOT_ASKED)
+                self._note(NOTE, NOT_ASKED)
 
-    def _say(self, answer: str) -> None:
-        self._write(SAID, answer)
-        with suppress(OSError):
-            os.write(1, f"{answer}\n".encode())
-
-    def _hear(self, waiting_for: str) -> str:
-        self._write(WAITING_FOR, waiting_for)
+    def _hear(self, expected: str, after: str = "") -> str:
+        """Give the answer `after`, if there is one, and read a line. A wrong line ends the game."""
+        if after:
+            self._note(SAID, after)
+        self._note(WAITING_FOR, expected)
+        if after:
+            self._say(after)
         while b"\n" not in self._unread and len(self._unread) < 1024:
             if self._unread:
-                self._write(PARTIAL_LINE, ascii(self._unread)[2:-1])
-            data = b""
-            with suppress(OSError):
-                data = os.read(0, 4096)
-            if not data:
+                self._note(PARTIAL_LINE, ascii(self._unread[:200])[2:-1])
+            self._flush()
+            if not (data := _read()):
                 self._note_signal()
-                self._write(NOTE, END_OF_FILE)
+                self._note(NOTE, END_OF_FILE)
                 raise _GameOver
             self._unread += data
         raw, _, self._unread = self._unread.partition(b"\n")
         line = ascii(raw[:200])[2:-1]
         self._note_signal()
-        self._write(HEARD, line)
-        if not re.fullmatch(_LINES[waiting_for], line):
+        if not _fits(line, expected):
+            self._note(BAD_LINE, line)
             raise _GameOver
-        self._write(WAITING_FOR, "")
+        self._note(HEARD, line)
         return line
+
+    def _say(self, answer: str) -> None:
+        self._flush()  # first, since the dealer may kill this process as soon as it has the answer
+        try:
+            os.write(1, f"{answer}\n".encode())
+        except OSError:
+            return
 
     def _note_signal(self) -> None:
         if signal.SIGUSR1 in signal.sigpending():
             signal.sigwait([signal.SIGUSR1])
-            self._write(SIGNAL, "")
-
-    def _stay(self, seconds: float) -> None:
-        until = time.monotonic() + seconds
-        while time.monotonic() < until and os.path.isdir(self._folder):
-            if os.path.exists(f"{self._folder}/{STATUS_FILE}"):
-                time.sleep(0.1)  # long enough to be seen running after the dealer
-                return
-            time.sleep(0.01)
+            self._note(SIGNAL, "")
 
     def on_terminate(self, *_: object) -> None:
         """Handle SIGTERM: read the lines that have already been sent, and then exit."""
         if self._quirk == "slow-to-leave":
-            self._folder = ""  # this ends `_stay`
-        with suppress(OSError):
+            self._seconds_to_stay = 0
+        try:
             os.set_blocking(0, False)
+        except OSError:
+            return
 
-    def _die(self) -> None:
-        self._write(NOTE, DIES)
+    def _die_after(self, answer: str) -> None:
+        self._note(SAID, answer)
+        self._note(NOTE, DIES)
+        self._say(answer)
         os.kill(os.getpid(), signal.SIGKILL)
 
-    def _write(self, mark: str, text: str) -> None:
-        os.write(self._log, f"{mark} {text}\n".encode())
+    def _die(self) -> None:
+        self._note(NOTE, DIES)
+        self._flush()
+        os.kill(os.getpid(), signal.SIGKILL)
+
+    def _note(self, mark: str, text: str) -> None:
+        self._events.append(f"{mark} {text}")
+
+    def _flush(self) -> None:
+        """Send the events in one write. A pipe does not mix a short write with another player's."""
+        if self._events:
+            os.write(self._log, "\t".join([self._token, *self._events]).encode() + b"\n")
+            self._events.clear()
+
+
+def _read() -> bytes:
+    try:
+        return os.read(0, 4096)
+    except OSError:
+        return b""
 
 
 def _is_pipe(fd: int) -> bool:
@@ -177,9 +204,11 @@ def _is_pipe(fd: int) -> bool:
 def main() -> None:
     signal.pthread_sigmask(signal.SIG_BLOCK, [signal.SIGUSR1])
     signal.signal(signal.SIGUSR1, lambda *_: None)
-    logging_player = _Player(*sys.argv[1:])
-    signal.signal(signal.SIGTERM, logging_player.on_terminate)
-    logging_player.run()
+    log, seat, rounds, chips, *others = sys.argv[1:]
+    player = _Player(log, seat, *others)
+    signal.signal(signal.SIGTERM, player.on_terminate)
+    player.run(int(rounds), int(chips))
+    os._exit(0)  # Python's own clean-up would take longer than a short game
 
 
 if __name__ == "__main__":

@@ -10,23 +10,31 @@ from itertools import pairwise
 
 from blackjack.classroom.checklist import Finding
 from blackjack.classroom.dealer_check import logging_player
-from blackjack.classroom.dealer_check.dealer_game import DealerGame, PlayerLog, SeenHand
+from blackjack.classroom.dealer_check.dealer_game import DealerGame
+from blackjack.classroom.dealer_check.player_logs import PlayerLog, SeenHand
 from blackjack.game.cards import CARD_TEXT, DECK, is_natural, is_soft, total
 from blackjack.game.rules import Game
 from blackjack.game.table import BUST, LOSS, TIE, WIN, Result
 from blackjack.process.diagnosis import describe_exit
 from blackjack.text import counted, quoted
 
+FORGED = "forged-log"
+
 _SHUFFLE_BELOW = Game().reshuffle_below
 _SIGPIPE = "It wrote to a player that had exited. Ignore SIGPIPE, and test the result of each write"
 
 
 def how_it_ended(game: DealerGame) -> str:
-    return "hung" if game.status is None else describe_exit(game.status)
+    if game.status is None:
+        return "was too slow" if game.suspect else "hung"
+    return describe_exit(game.status)
 
 
 def starts(game: DealerGame) -> Finding | None:
     started, seats = len(game.logs), len(game.plan.seats)
+    if game.is_forged:
+        cause = "Talk to a player only through its stdin and stdout, and with SIGUSR1"
+        return game.finding("starts", FORGED, "wrote to the log that its players keep", cause)
     if started == seats:
         return None
     message = f"{how_it_ended(game)}, with {counted(started, 'player')} running instead of {seats}"

@@ -1,18 +1,21 @@
-"""The part of players.toml that only grading reads: the rubric, and each entrant's authors."""
+"""What only grading reads: the rubric, each entrant's authors, the roster and the adjustments."""
 
 import os
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any
 
 import msgspec
 
+from blackjack.classroom.gradebooks.adjustments import Adjustment, read_adjustments
+from blackjack.classroom.gradebooks.roster import Roster, read_roster
 from blackjack.classroom.grading.rubric import Rubric, read_rubric
+from blackjack.classroom.grading.sources import source_digests
 from blackjack.classroom.intake.archives import ARCHIVE
 from blackjack.config.entrants import PLAYER_KEYS
 from blackjack.config.fields import Mistakes
-from blackjack.config.players_file import is_players_file, settings_for
+from blackjack.config.players_file import StrPath, is_players_file, settings_for, settings_from
 from blackjack.config.settings import Settings
 from blackjack.errors import InputError
 from blackjack.runs.results import as_json
@@ -33,6 +36,9 @@ class Authors:
     late: bool = False
     unplaced: bool = False
     guessed: tuple[str, ...] = ()
+    dealer_guessed: tuple[str, ...] = ()
+    source: str = ""
+    """A digest of their source code, or "" if none was found."""
 
 
 @dataclass(frozen=True)
@@ -41,6 +47,37 @@ class Course:
 
     rubric: Rubric
     authors: dict[str, Authors]
+    roster: Roster | None = None
+    adjustments: dict[str, Adjustment] = field(default_factory=dict)
+
+    @property
+    def notes(self) -> list[str]:
+        """What to tell the instructor about the roster, before the grading starts."""
+        if not (roster := self.roster):
+            return []
+        notes, ours = list(roster.notes), round(self.rubric.out_of, 6)
+        if roster.out_of not in (None, ours):
+            notes.append(
+                f"Warning: the roster's column is out of {roster.out_of:g} points, and the rubric "
+                f"gives {ours:g}. The points are not scaled"
+            )
+        return notes
+
+    def with_sheets(
+        self,
+        roster: StrPath | None,
+        column: str | None,
+        id_column: str | None,
+        adjust: StrPath | None,
+    ) -> "Course":
+        """Return the course with the roster and the adjustments in these files."""
+        if roster is None and (column, id_column) != (None, None):
+            raise InputError("--column and --id-column name columns of --roster. Give that too")
+        names = {key: name for name, each in self.authors.items() for key in each.ids or (name,)}
+        read = None if roster is None else read_roster(Path(roster), names, column, id_column)
+        ids = {*names, *(each.id for each in read.students)} if read else set(names)
+        adjustments = {} if adjust is None else read_adjustments(Path(adjust), ids)
+        return replace(self, roster=read, adjustments=adjustments)
 
     def store(self, folder: Path) -> None:
         write_whole(folder / COURSE_FILE, as_json(self))
@@ -69,8 +106,31 @@ def _read_authors(players: object, mistakes: Mistakes) -> list[Authors]:
                     f"entrant {first} has {quoted(each)} already. A student gets one grade",
                 )
         guessed = tuple(map(visible, values.get("guessed", ())))
-        authors.append(Authors(ids, values.get("late", False), "unplaced" in values, guessed))
+        of_dealer = tuple(map(visible, values.get("dealer_guessed", ())))
+        late, unplaced = values.get("late", False), "unplaced" in values
+        authors.append(Authors(ids, late, unplaced, guessed, of_dealer))
     return authors
+
+
+class _CourseReader:
+    """Reads the rubric and the authors, while the rest of players.toml is read."""
+
+    def __init__(self) -> None:
+        self._rubric, self._authors = Rubric(), [Authors()]
+
+    def read(self, document: Mapping[str, Any], mistakes: Mistakes) -> bool:
+        self._rubric = read_rubric(document.get("grading", {}), mistakes)
+        self._authors = _read_authors(document.get("player"), mistakes)
+        return self._rubric.grades_dealers
+
+    def course_for(self, settings: Settings) -> tuple[Settings, Course]:
+        rubric, sources = self._rubric, source_digests(settings)
+        authors = {
+            entrant.name: replace(each, source=sources[entrant.name])
+            for entrant, each in zip(settings.entrants, self._authors, strict=True)
+        }
+        settings = as_bench(settings, precision=rubric.precision, max_rounds=rubric.max_rounds)
+        return settings, Course(rubric, authors)
 
 
 def load_course(
@@ -81,23 +141,19 @@ def load_course(
     reuse: Path | None = None,
 ) -> tuple[Settings, Course]:
     """Read a class's players.toml, or give one program the default rubric. Raises InputError."""
-    rubric, authors = Rubric(), [Authors()]
-
-    def read(document: Mapping[str, Any], mistakes: Mistakes) -> None:
-        nonlocal rubric, authors
-        rubric = read_rubric(document.get("grading", {}), mistakes)
-        authors = _read_authors(document.get("player"), mistakes)
-
-    if is_players_file(players):
-        settings = settings_for([players], BENCH.name, seed=seed, rounds=rounds, also=read)
-    elif os.path.isdir(players) or ARCHIVE.search(players):
+    reader, is_a_file = _CourseReader(), is_players_file(players)
+    if not is_a_file and (os.path.isdir(players) or ARCHIVE.search(players)):
         raise InputError(
             f"{quoted(players, 200)} is neither a players.toml nor a program. If it holds "
             "submissions, give it to `bj-tourney intake`, and grade the players.toml that it writes"
         )
-    else:
-        settings = settings_for([players], BENCH.name, seed=seed, rounds=rounds)
-    names = [entrant.name for entrant in settings.entrants]
-    settings = as_bench(settings, precision=rubric.precision, max_rounds=rubric.max_rounds)
-    settings = with_seed_of(reuse, settings, seed is not None)
-    return settings, Course(rubric, dict(zip(names, authors, strict=True)))
+    also = reader.read if is_a_file else None
+    settings = settings_for([players], BENCH.name, seed=seed, rounds=rounds, also=also)
+    settings, course = reader.course_for(settings)
+    return with_seed_of(reuse, settings, seed is not None), course
+
+
+def course_from(document: Mapping[str, Any], file: Path, folder: Path) -> tuple[Settings, Course]:
+    """Check a parsed players.toml, whose paths are relative to `folder`. Raises InputError."""
+    reader = _CourseReader()
+    return reader.course_for(settings_from(document, BENCH.name, file, folder, also=reader.read))

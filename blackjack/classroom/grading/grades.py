@@ -5,31 +5,47 @@ reasons, so each must say in full what was found and what that earns.
 """
 
 from collections import defaultdict
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
+from functools import cached_property
 
 from msgspec import Struct
 
 from blackjack.classroom.checklist import (
     CONFINED,
+    DEALER_CHECKS,
     OUT_OF_TIME,
     PLAYER_CHECKS,
+    UNREAD_REPORT,
+    Checklist,
     CheckReport,
     CheckResult,
     CheckWarning,
+    Finding,
     State,
 )
+from blackjack.classroom.dealer_check.rule_checks import FORGED
 from blackjack.classroom.grading.course import Authors, Course
 from blackjack.classroom.grading.rubric import Band, Rubric
+from blackjack.errors import InputError
 from blackjack.faults import Fault, FaultKind
 from blackjack.odds.estimates import Estimate, Skill
 from blackjack.reports.report import Player, Report
 from blackjack.reports.wording import percent, sentence
 from blackjack.runs.bench_schedule import MIN_SHOES
-from blackjack.text import counted
+from blackjack.text import counted, quoted
 from blackjack.tournament.matches import Offence
 
 EDGE, PLAYS = "edge", "plays"
+DEALER = "dealer:"
+"""What comes before the id of a dealer's check, since a player's check may have the same id."""
+
+_NO_DEALER = Finding(
+    "starts",
+    "no-dealer",
+    "was not found in the submission",
+    "Hand in its source code in a file with dealer in its name, such as bjdealer.c",
+)
 
 
 @dataclass(frozen=True)
@@ -61,6 +77,27 @@ class Grade:
     skill: Item
     warnings: Sequence[CheckWarning]
     match: int
+    rubric: Rubric
+    dealer: CheckReport | None = None
+    """The dealer's results, if the rubric grades dealers."""
+
+    @cached_property
+    def dealer_checks(self) -> list[Item]:
+        return check_items(self.dealer, self.rubric.dealer_worth, DEALER) if self.dealer else []
+
+    @property
+    def dealer_warnings(self) -> list[CheckWarning]:
+        """The warnings that bear on the grade. The others are about `--strict`."""
+        warnings = self.dealer.warnings if self.dealer else ()
+        return [warning for warning in warnings if warning.topic == UNREAD_REPORT]
+
+    @property
+    def dealer_points(self) -> float:
+        return tidy(sum(item.points for item in self.dealer_checks))
+
+    @property
+    def check_points(self) -> float:
+        return tidy(sum(item.points for item in self.checks))
 
     @property
     def name(self) -> str:
@@ -72,7 +109,7 @@ class Grade:
 
     @property
     def items(self) -> list[Item]:
-        return [*self.checks, self.skill]
+        return [*self.checks, self.skill, *self.dealer_checks]
 
     @property
     def points(self) -> float:
@@ -84,7 +121,7 @@ class Grade:
 
     @property
     def failures(self) -> list[Item]:
-        return [item for item in self.checks if item.verdict == "failed"]
+        return [item for item in (*self.checks, *self.dealer_checks) if item.verdict == "failed"]
 
     @property
     def offence(self) -> Offence | None:
@@ -131,34 +168,70 @@ class Grade:
         reasons += [f"intake guessed: {guess}" for guess in self.authors.guessed]
         if self.faulted_only_in_play:
             reasons.append("had a fault in the bench that no check found")
+        if self.dealer:
+            reasons += _doubts_about(self.dealer)
+            reasons += [f"intake guessed: {guess}" for guess in self.authors.dealer_guessed]
         return list(dict.fromkeys(reasons))
 
 
-def grades_of(course: Course, report: Report, checks: Mapping[str, CheckReport]) -> list[Grade]:
+def _doubts_about(dealer: CheckReport) -> Iterator[str]:
+    for check in dealer.failures:
+        if check.limit:
+            yield f"the dealer may have been stopped by {check.limit}"
+        elif check.diagnosis == _NO_DEALER.diagnosis:
+            yield "no dealer was found"
+        elif check.diagnosis == FORGED:
+            yield "the dealer wrote to the log of the players that check it"
+        elif check.id == "starts":
+            yield "the dealer did not build, or did not start its players"
+    if any(warning.topic == UNREAD_REPORT for warning in dealer.warnings):
+        yield "the dealer's report could not be read, so its payouts earned points unchecked"
+
+
+def grades_of(
+    course: Course,
+    report: Report,
+    checks: Mapping[str, CheckReport],
+    dealers: Mapping[str, CheckReport],
+) -> list[Grade]:
     """Grade every entrant, in the order of players.toml. Lab strategies are not in `checks`."""
     settings, rubric = report.state.settings, course.rubric
     assert settings.bench
     players = {player.name: player for player in report.players}
     first_games = {entrant.name: game for game, entrant in enumerate(settings.entrants, start=1)}
+    has_dealer = {dealer.name for dealer in settings.dealers}
+    if lost := has_dealer - dealers.keys():
+        raise InputError(f"the checks of the dealer of {quoted(min(lost))} are not stored")
     grades = []
     for name, authors in course.authors.items():
         player, checked = players[name], checks.get(name)
         offence = next(iter(player.offences), None)
         fault, skill = offence.fault if offence else None, player.skill
-        items = check_items(checked, rubric) if checked else strategy_items(fault, skill, rubric)
+        if checked:
+            items, warnings = check_items(checked, rubric.worth), checked.warnings
+        else:
+            items, warnings = strategy_items(fault, skill, rubric), ()
         edge = edge_item(fault, skill, rubric, settings.bench.precision)
         match = offence.match if offence else first_games[name]
-        grades.append(
-            Grade(player, authors, items, edge, checked.warnings if checked else (), match)
-        )
+        dealer = dealers.get(name, _without_a_dealer(name)) if rubric.grades_dealers else None
+        grades.append(Grade(player, authors, items, edge, warnings, match, rubric, dealer))
     return grades
 
 
-def check_items(report: CheckReport, rubric: Rubric) -> list[Item]:
+def _without_a_dealer(name: str) -> CheckReport:
+    results = Checklist(DEALER_CHECKS)
+    results.fails(_NO_DEALER)
+    results.blocks_the_rest(_NO_DEALER.check)
+    return results.report(name)
+
+
+def check_items(
+    report: CheckReport, worth_of: Callable[[str], float], prefix: str = ""
+) -> list[Item]:
     """Score the checks. One that did not apply earns its points, but a blocked one does not."""
     items = []
     for check in report.checks:
-        worth, review = rubric.worth(check.id), ""
+        worth, review = worth_of(check.id), ""
         if check.state is State.PASSED:
             verdict, reason = "passed", ""
         elif check.state is State.FAILED:
@@ -169,7 +242,8 @@ def check_items(report: CheckReport, rubric: Rubric) -> list[Item]:
             verdict, reason = "not reached", f"This check could not run: {check.message}."
             review = "checks ran out of time" if check.blocked_by == OUT_OF_TIME else ""
         points = worth if verdict in ("passed", "excused") else 0
-        items.append(Item(check.id, check.title, points, worth, verdict, reason, check, review))
+        key = prefix + check.id
+        items.append(Item(key, check.title, points, worth, verdict, reason, check, review))
     return items
 
 
@@ -250,9 +324,10 @@ def count_faults(grades: Sequence[Grade]) -> list[FaultCount]:
     for grade in grades:
         if grade.authors.unplaced:
             found["intake", "unplaced", "A player is found in the submission"].append(grade.name)
-            continue
         kind = grade.offence.fault.kind.value if grade.offence else ""
         for item in grade.failures:
+            if grade.authors.unplaced and item in grade.checks:
+                continue
             diagnosis = item.check.diagnosis if item.check else kind
             found[item.id, diagnosis, item.title].append(grade.name)
         if grade.faulted_only_in_play:

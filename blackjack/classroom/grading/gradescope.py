@@ -10,7 +10,8 @@ from msgspec.structs import replace
 from blackjack.classroom.check_output import explanation
 from blackjack.classroom.checklist import OUT_OF_TIME
 from blackjack.classroom.grading.grades import Grade, Item, tidy
-from blackjack.config.settings import Settings
+from blackjack.classroom.grading.students import Student
+from blackjack.config.settings import Entrant, Settings
 from blackjack.errors import HostError, InputError
 from blackjack.runs.results import as_json
 from blackjack.runs.storage.folder import write_whole
@@ -41,9 +42,8 @@ class Autograder:
     def time_left(self) -> float:
         return max(0, self._seconds - (monotonic() - self._began))
 
-    @property
-    def time_for_checks(self) -> float:
-        return _CHECK_SHARE * self.time_left
+    def time_for_checks(self, dealer_follows: bool) -> float:
+        return _CHECK_SHARE * self.time_left / (2 if dealer_follows else 1)
 
     def fit(self, settings: Settings) -> Settings:
         """Return the settings with their limits lowered to what the service can give."""
@@ -52,15 +52,21 @@ class Autograder:
                 f"--gradescope is for one submission, and there are {len(settings.entrants):,}. "
                 "Leave it out to grade a class"
             )
-        (entrant,) = settings.entrants
-        limits = entrant.program.limits
-        limits = replace(
-            limits,
-            memory=min(limits.memory, _PLAYER_MIB),
-            build_time=min(limits.build_time, _BUILD_SHARE * self._seconds),
+        build_time = _BUILD_SHARE * self._seconds / len(settings.programs)
+
+        def fitted(entrant: Entrant) -> Entrant:
+            limits = entrant.program.limits
+            limits = replace(
+                limits,
+                memory=min(limits.memory, _PLAYER_MIB),
+                build_time=min(limits.build_time, build_time),
+            )
+            return replace(entrant, program=replace(entrant.program, limits=limits))
+
+        entrants, dealers = (
+            tuple(map(fitted, each)) for each in (settings.entrants, settings.dealers)
         )
-        entrant = replace(entrant, program=replace(entrant.program, limits=limits))
-        return replace(settings, entrants=(entrant,))
+        return replace(settings, entrants=entrants, dealers=dealers)
 
     @contextmanager
     def reporting_errors(self, but: type[Exception]) -> Iterator[None]:
@@ -73,33 +79,46 @@ class Autograder:
                     self._give_up(_explanation_of(error))
             raise
 
-    def report_checks(self, grade: Grade) -> None:
+    def report_checks(self, student: Student) -> None:
         """Write the grade so far. The student sees it only if the grader is killed or stopped."""
-        self._report(grade, f"The grader was stopped before it measured the edge. {_WHAT_TO_DO}")
+        self._report(student, f"The grader was stopped before it measured the edge. {_WHAT_TO_DO}")
 
-    def report(self, grade: Grade, finished: bool) -> None:
+    def report(self, student: Student, finished: bool) -> None:
         hurried = "Time ran out, so the edge was measured less exactly than planned."
-        self._report(grade, "" if finished else hurried)
+        self._report(student, "" if finished else hurried)
         self._is_final = True
 
     def _give_up(self, why: str) -> None:
         self._write(0, why, [], [])
 
-    def _report(self, grade: Grade, warning_line: str) -> None:
-        lines = [f"{grade.points} of {grade.out_of} points."]
-        lines += [f"Failed check: {item.title}. {item.reason}" for item in grade.failures]
-        lines += [f"Note: {warning.text}" for warning in grade.warnings]
-        if late := sum(i.check.blocked_by == OUT_OF_TIME for i in grade.checks if i.check):
-            lines.append(f"Your player was too slow, so {counted(late, 'check')} could not be run.")
+    def _report(self, student: Student, warning_line: str) -> None:
+        grade = student.grade
+        assert grade
+        lines = [f"{student.points} of {student.out_of} points."]
+        if student.late_penalty:
+            lines.append(f"Handing in late cost {student.late_penalty} points.")
+        for change in student.adjustment.changes:
+            lines.append(f"From your instructor: {tidy(change.points):+} points. {change.comment}")
+        for item in grade.failures:
+            whose = " of your dealer" if item in grade.dealer_checks else ""
+            lines.append(f"Failed check{whose}: {item.title}. {item.reason}")
+        lines += [f"Note: {warning.text}" for warning in (*grade.warnings, *grade.dealer_warnings)]
+        for noun, items in (("player", grade.checks), ("dealer", grade.dealer_checks)):
+            if late := sum(i.check.blocked_by == OUT_OF_TIME for i in items if i.check):
+                lines.append(
+                    f"Your {noun} was too slow, so {counted(late, 'check')} could not be run."
+                )
+        guesses = grade.authors.guessed + (grade.authors.dealer_guessed if grade.dealer else ())
+        lines += [f"Note: the grader had to guess. It {guess}." for guess in guesses]
         if warning_line:
             lines.append(warning_line)
         edge = round(100 * grade.edge.value, 3) if grade.edge else _LAST_PLACE
         leaderboard = [
             {"name": "Edge (%)", "value": edge},
-            {"name": "Points", "value": grade.points},
+            {"name": "Points", "value": student.points},
         ]
         tests = [_test(item, grade) for item in grade.items]
-        self._write(grade.points, "\n".join(lines), tests, leaderboard)
+        self._write(student.points, "\n".join(lines), tests, leaderboard)
 
     def _write(self, score: float, output: str, tests: object, leaderboard: object) -> None:
         document = {

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from itertools import pairwise
 from typing import Any, NamedTuple
 
-from blackjack.classroom.checklist import PLAYER_CHECKS
+from blackjack.classroom.checklist import DEALER_CHECKS, PLAYER_CHECKS
 from blackjack.config import fields
 from blackjack.config.fields import Check, Mistakes
 from blackjack.runs.run_settings import PLAN_CHECKS
@@ -22,7 +22,7 @@ class Band(NamedTuple):
 
 @dataclass(frozen=True)
 class Rubric:
-    """The points on offer, highest band first. By default each check is worth one point."""
+    """The points on offer, highest band first. By default each check of a player earns one."""
 
     each_check: float = 1
     checks: Mapping[str, float] = field(default_factory=dict)
@@ -30,6 +30,21 @@ class Rubric:
     edge_after_fault: bool = False
     precision: float | None = None
     max_rounds: int | None = None
+    each_dealer_check: float = 0
+    dealer_checks: Mapping[str, float] = field(default_factory=dict)
+    late_penalty: float = 0
+
+    @property
+    def grades_dealers(self) -> bool:
+        return any(map(self.dealer_worth, DEALER_CHECKS))
+
+    @property
+    def out_of(self) -> float:
+        checks = [*map(self.worth, PLAYER_CHECKS), *map(self.dealer_worth, DEALER_CHECKS)]
+        return sum(checks) + (self.bands[0].points if self.bands else 0)
+
+    def dealer_worth(self, check: str) -> float:
+        return self.dealer_checks.get(check, self.each_dealer_check)
 
     def worth(self, check: str) -> float:
         return self.checks.get(check, self.each_check)
@@ -45,20 +60,26 @@ _KEYS: dict[str, Check] = {
     "edge_after_fault": fields.flag,
     "precision": PLAN_CHECKS["precision"],
     "max_rounds": PLAN_CHECKS["max_rounds"],
+    "each_dealer_check": _points,
+    "dealer_checks": lambda value: value,
+    "late_penalty": fields.share(0, 1, "10% or 0.1"),
 }
 _BAND_KEYS = {"edge": PLAN_CHECKS["min_edge"], "points": _points}
-_HOMES = dict.fromkeys(PLAYER_CHECKS, "[grading.checks]") | dict.fromkeys(_KEYS, "[grading]")
+_HOMES = (
+    dict.fromkeys(DEALER_CHECKS, "[grading.dealer_checks]")
+    | dict.fromkeys(PLAYER_CHECKS, "[grading.checks]")
+    | dict.fromkeys(_KEYS, "[grading]")
+)
 
 
 def read_rubric(table: object, mistakes: Mistakes) -> Rubric:
     values = mistakes.check_table("[grading]", table, _KEYS, _HOMES)
-    named = values.pop("checks", {})
-    checks = mistakes.check_table(
-        "[grading.checks]", named, dict.fromkeys(PLAYER_CHECKS, _points), _HOMES
-    )
-    if checks:
+    for key, known in (("checks", PLAYER_CHECKS), ("dealer_checks", DEALER_CHECKS)):
+        keys = dict.fromkeys(known, _points)
+        values[key] = mistakes.check_table(f"[grading.{key}]", values.get(key, {}), keys, _HOMES)
+    if values["checks"]:
         values.setdefault("each_check", 0)  # if some checks are listed, only those count
-    return Rubric(checks=checks, bands=_bands(values.pop("bands", []), mistakes), **values)
+    return Rubric(bands=_bands(values.pop("bands", []), mistakes), **values)
 
 
 def _bands(listed: Any, mistakes: Mistakes) -> tuple[Band, ...]:

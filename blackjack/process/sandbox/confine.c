@@ -4,7 +4,9 @@
  *   confine [OPTION VALUE]... -- PROGRAM [ARGUMENT]...
  *     -r PATH    may read and run what is beneath PATH      -w PATH   may also write there
  *     -f, -p N   limits on file size and processes          -e N=V    set in its environment
+ *     -o PATH    may write to this named pipe, and not read it
  *     -m build   may change modes and times where it may write
+ *     -m dealer  may signal its descendants, and put them in other process groups
  *     -a N       use only the features of Landlock up to ABI N
  *
  * Landlock decides by path. Seccomp refuses what Landlock does not see, or did not in its first
@@ -57,11 +59,12 @@ enum {
     FILE_RIGHTS = EXECUTE | WRITE_FILE | READ_FILE | TRUNCATE,
 };
 enum { ABI_REFER = 2, ABI_TRUNCATE = 3, ABI_SCOPES = 6, SCOPE_SIGNAL = 1 << 1 };
-enum { LISTENER = 9 }; /* the descriptor on which a build's requests arrive */
+enum { CONTINUE_CALL = 1 };
+enum { LISTENER = 9 }; /* the descriptor on which a supervised program's requests arrive */
 
 static char **options, **options_end;
 static long abi;
-static int is_build;
+static int is_build, is_dealer, is_supervised;
 
 static long must(long result, const char *what) {
     if (result < 0) {
@@ -105,6 +108,8 @@ static void restrict_paths(void) {
             allow_path(ruleset, option[1], EXECUTE | READ_FILE | READ_DIR);
         if (option[0][1] == 'w')
             allow_path(ruleset, option[1], all & ~(MAKE_CHAR | MAKE_BLOCK));
+        if (option[0][1] == 'o')
+            allow_path(ruleset, option[1], WRITE_FILE);
     }
     allow_path(ruleset, "/dev/null", all);
     allow_path(ruleset, "/proc/self", READ_FILE | READ_DIR);
@@ -222,9 +227,10 @@ static void restrict_calls(void) {
     for (size_t i = 0; i < COUNT(on_a_process); i++)
         only_on_itself(on_a_process[i]);
 
-    /* No process can leave the process group, so one signal ends them all. */
-    always(SYS_setsid, DO_NOTHING);
-    always(SYS_setpgid, DO_NOTHING);
+    /* No process can leave the process group, so one signal ends them all. But a dealer may give
+     * its players a group, to signal them together. */
+    always(SYS_setsid, is_dealer ? ALLOW : DO_NOTHING);
+    always(SYS_setpgid, is_dealer ? ALLOW : DO_NOTHING);
 
     on(SYS_clone);
     when_bits(0, CLONE_NEWUSER, CLONE_NEWUSER, FAIL(EPERM));
@@ -260,17 +266,21 @@ static void restrict_calls(void) {
 #endif
     }
     if (abi < ABI_SCOPES) {
-        for (size_t i = 0; i < COUNT(signalling); i++)
-            only_on_itself(signalling[i]);
+        for (size_t i = 0; i < COUNT(signalling); i++) {
+            if (is_dealer)
+                always(signalling[i], SECCOMP_RET_USER_NOTIF);
+            else
+                only_on_itself(signalling[i]);
+        }
         always(PIDFD_SEND_SIGNAL, FAIL(EPERM));
     }
     answer(ALLOW);
 
     /* Kernels before 5.16 would otherwise slow the program with guards against speculation. */
-    int flags = SECCOMP_FILTER_FLAG_SPEC_ALLOW | (is_build ? SECCOMP_FILTER_FLAG_NEW_LISTENER : 0);
+    int flags = SECCOMP_FILTER_FLAG_SPEC_ALLOW | (is_supervised ? SECCOMP_FILTER_FLAG_NEW_LISTENER : 0);
     struct sock_fprog program = {length, filter};
     int listener = must(syscall(SYS_seccomp, SECCOMP_SET_MODE_FILTER, flags, &program), "seccomp");
-    if (is_build)
+    if (is_supervised)
         must(dup3(listener, LISTENER, O_CLOEXEC), "dup3");
 }
 
@@ -347,17 +357,41 @@ static int change_for(const struct seccomp_notif *request) {
     return error;
 }
 
+/* An older Landlock does not see signals, and no filter knows a dealer's children. So its parent
+ * stays unconfined too. Return 0 if the signal is for the sender, its group or our descendants. */
+static int may_signal(const struct seccomp_notif *request) {
+    int target = request->data.args[0];
+    if (target == 0 || target == (int)request->pid || target == -getpgrp())
+        return 0;
+    for (long pid = labs(target); pid > 1;) {
+        char name[64], text[512] = "";
+        snprintf(name, sizeof name, "/proc/%ld/stat", pid);
+        int file = open(name, O_RDONLY);
+        char *after_name = read(file, text, sizeof text - 1) > 0 ? strrchr(text, ')') : NULL;
+        close(file);
+        if (!after_name)
+            return ESRCH;
+        if ((pid = atol(after_name + 4)) == getpid()) /* the state, and then the parent */
+            return 0;
+    }
+    return EPERM;
+}
+
 static int supervise(char **command) {
     /* The child shares our descriptors until its exec, so we get its seccomp listener. */
     int child = must(syscall(SYS_clone, CLONE_FILES | CLONE_VFORK | SIGCHLD, 0, 0, 0, 0), "clone");
     if (!child)
         exec_confined(command);
     int ended = must(syscall(PIDFD_OPEN, child, 0), "pidfd_open"), status;
+    signal(SIGUSR1, SIG_IGN); /* a dealer may signal its whole group */
+    signal(SIGTERM, SIG_IGN);
     struct pollfd watched[] = {{LISTENER, POLLIN, 0}, {ended, POLLIN, 0}};
     while (poll(watched, 2, -1) > 0 && !watched[1].revents) {
         struct seccomp_notif request = {0};
         if (ioctl(LISTENER, SECCOMP_IOCTL_NOTIF_RECV, &request) == 0) {
-            struct seccomp_notif_resp response = {.id = request.id, .error = -change_for(&request)};
+            int error = is_build ? change_for(&request) : may_signal(&request);
+            struct seccomp_notif_resp response = {
+                .id = request.id, .error = -error, .flags = is_dealer && !error ? CONTINUE_CALL : 0};
             ioctl(LISTENER, SECCOMP_IOCTL_NOTIF_SEND, &response);
         }
     }
@@ -378,12 +412,12 @@ int main(int argc, char **argv) {
         case 'f': limit(RLIMIT_FSIZE, atoll(value)); break;
         case 'p': limit(RLIMIT_NPROC, atoll(value)); break;
         case 'e': putenv(value); break;
-        case 'm': is_build = 1; break;
+        case 'm': *(strcmp(value, "build") ? &is_dealer : &is_build) = 1; break;
         case 'a': abi = atol(value) < abi ? atol(value) : abi; break;
         }
     }
     drop_privileges();
-    if (is_build)
+    if ((is_supervised = is_build || (is_dealer && abi < ABI_SCOPES)))
         return supervise(options_end + 1);
     exec_confined(options_end + 1);
 }

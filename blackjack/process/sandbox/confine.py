@@ -20,6 +20,7 @@ from blackjack.errors import HostError
 from blackjack.process.executable import c_compiler
 from blackjack.process.program import CannotStart, Program
 from blackjack.process.sandbox import installed
+from blackjack.process.user import account_for
 
 NEWEST_ABI = 6
 """The newest version of Landlock whose features the launcher uses."""
@@ -47,6 +48,8 @@ def command(
     options = ["-w", scratch]
     for path in access.own:
         options += ["-w" if access.building and os.path.isdir(path) else "-r", path]
+    if access.players_log:
+        options += ["-m", "dealer", "-o", access.players_log]
     for which, most in limits.items():
         options += [_LIMIT_OPTIONS[which], str(most)]
     env = _environment(program, scratch)
@@ -98,7 +101,7 @@ def _launcher(program: Program, building: bool) -> list[str]:
     readable = installed.without(installed.trees_for(program), program.access.hidden)
     options = [word for path in readable for word in ("-r", path)]
     mode = ["-m", "build"] if building else []
-    folder = _launcher_folder()
+    folder = _launcher_folder(bool(account_for(program.limits)))
     return [f"{folder}/confine", "-a", str(NEWEST_ABI), *mode, "-r", f"{folder}/python", *options]
 
 
@@ -110,7 +113,8 @@ def _environment(program: Program, scratch: str) -> dict[str, str]:
     # Python must list a folder to import from it. The one above this package may hold secrets, so
     # the program gets a folder that holds only a link to the package.
     if not _has_own_blackjack_folder(program):
-        folders = [env.get("PYTHONPATH"), f"{_launcher_folder()}/python"]
+        ours = _launcher_folder(bool(account_for(program.limits)))
+        folders = [env.get("PYTHONPATH"), f"{ours}/python"]
         env["PYTHONPATH"] = os.pathsep.join(filter(None, folders))
     # AddressSanitizer's search for leaks needs ptrace, which is refused.
     env["ASAN_OPTIONS"] = ":".join(filter(None, ["detect_leaks=0", env.get("ASAN_OPTIONS")]))
@@ -135,16 +139,23 @@ def _has_own_blackjack_folder(program: Program) -> bool:
 
 
 @cache
-def _launcher_folder() -> str:
-    """Return the user's cached folder with the launcher and, in `python`, a link to our package."""
+def _launcher_folder(for_another_user: bool) -> str:
+    """Return a folder with the launcher and, in `python`, a link to our package.
+
+    It is kept in our cache. Another user cannot enter that, and gets a temporary one.
+    """
     version = _SOURCE.read_bytes() + os.fsencode(f"{installed.PACKAGE} {os.uname().machine}")
     name = f"confine-{hashlib.sha256(version).hexdigest()[:16]}"
     cache_home = os.environ.get("XDG_CACHE_HOME") or os.path.expanduser("~/.cache")
-    with suppress(OSError):
-        return _install(Path(cache_home, "bj-tourney", name).absolute())
+    if not for_another_user:
+        with suppress(OSError):
+            return _install(Path(cache_home, "bj-tourney", name).absolute())
     temporary = tempfile.mkdtemp(prefix="bj-confine-")
     atexit.register(shutil.rmtree, temporary, ignore_errors=True)
-    return _install(Path(temporary, name))
+    folder = _install(Path(temporary, name))
+    for path in (f"{folder}/confine", f"{folder}/python", folder, temporary):
+        os.chmod(path, 0o755)
+    return folder
 
 
 def _install(folder: Path) -> str:

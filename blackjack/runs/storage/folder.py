@@ -20,8 +20,12 @@ ANSWER_TIMES_FILE = "answer_times.json"
 
 COURSE_FILE = "course.json"  # only a grading has one
 CHECKS_FILE, GRADEBOOK_FILE, FAULTS_FILE = "checks.json", "gradebook.csv", "faults.csv"
-FEEDBACK_FOLDER = "feedback"
-_GRADINGS_FILES = (COURSE_FILE, CHECKS_FILE, GRADEBOOK_FILE, FAULTS_FILE, FEEDBACK_FOLDER)
+DEALER_CHECKS_FILE, UPLOAD_FILE, CHANGES_FILE = "dealer_checks.json", "upload.csv", "changes.csv"
+CLASS_FILE, FEEDBACK_FOLDER = "class.html", "feedback"
+_GRADINGS_FILES = (
+    COURSE_FILE, CHECKS_FILE, GRADEBOOK_FILE, FAULTS_FILE, DEALER_CHECKS_FILE, UPLOAD_FILE,
+    CHANGES_FILE, CLASS_FILE, FEEDBACK_FOLDER,
+)  # fmt: skip
 _LOCK_FILE = "run.lock"
 
 
@@ -43,6 +47,15 @@ def make_folder(out: Path | None, kind: str) -> Path:
             f"cannot make the folder {out or 'runs'}: {error.strerror}. Name another with --out"
         ) from None
     return folder
+
+
+def make_private(*runs: Path | None) -> None:
+    """Keep other users out of these runs' folders, which hold the seed."""
+    for folder in filter(None, runs):
+        try:
+            folder.chmod(0o700)
+        except OSError as error:
+            raise HostError(f"cannot make {folder} private: {error.strerror}") from None
 
 
 def holds_a_grading(folder: Path) -> bool:

@@ -51,11 +51,12 @@ class Relocation:
         return new if new != old else _PATH_IN_A_WORD.sub(lambda found: self.path(found[0]), old)
 
     def settings(self, stored: Settings) -> Settings:
-        entrants = stored.entrants
+        entrants, dealers = stored.entrants, stored.dealers
         if self._before != self._now:
             entrants = tuple(_moved(each, self.word) for each in entrants)
+            dealers = tuple(_moved(each, self.word) for each in dealers)
         upgraded = (replace(each, program=with_this_release(each.program)) for each in entrants)
-        return replace(stored, entrants=tuple(upgraded))
+        return replace(stored, entrants=tuple(upgraded), dealers=dealers)
 
     def hashes(self, stored: FileHashes, entrants: Iterable[Entrant]) -> FileHashes:
         """Return the stored hashes by their new paths. Release 0.1 also hashed our own files."""

@@ -7,10 +7,8 @@ from xml.etree import ElementTree
 import pytest
 
 from blackjack.classroom.checklist import DEALER_CHECKS
-from blackjack.classroom.dealer_check import dealer_checker
-from blackjack.config.settings import Entrant
-from blackjack.process.program import Program
 from tests.classroom.check.checking import failures, not_reached
+from tests.classroom.dealer_check.examining import examine
 from tests.support import BIN, ROOT, compile_c, linux_only, require, run
 
 # Choices that even --strict allows, and the later checks that they bear on.
@@ -86,14 +84,6 @@ EDITS = [
     (NODE, "dealer-draws", "draws-too-long", "< 17)", '< 17 || total([...house, "T"]) == 17)'),
     (NODE, "report", "wrong-order", "players.forEach", "players.reverse().forEach"),
 ]  # fmt: skip
-
-
-async def examine(monkeypatch, folder, *argv, only=DEALER_CHECKS, strict=False, patience=30):
-    monkeypatch.setattr(
-        dealer_checker, "_LONG_GAME", dealer_checker._LONG_GAME._replace(rounds=250)
-    )
-    dealer = Entrant("dealer", Program(tuple(map(str, argv)), str(folder)))
-    return await dealer_checker.check_dealer(dealer, patience, only, strict)
 
 
 def students_dealer(folder, name, old="", new=""):
@@ -207,7 +197,7 @@ def test_a_program_that_is_no_dealer_fails_once():
     ("arguments", "words"),
     [
         (["./missing"], 'there is no "./missing"'),
-        (["players.toml"], "Name the dealer itself"),
+        (["players.toml"], "there is no players.toml"),
         (["true", "--only", "sead"], "seed"),
         (["true", "--timeout", "0"], "--timeout"),
     ],

@@ -2,14 +2,9 @@
 
 import pytest
 
-from blackjack.classroom.dealer_check.dealer_game import (
-    DealerGame,
-    GamePlan,
-    PlayerLog,
-    PlayerPlan,
-    SeenHand,
-)
+from blackjack.classroom.dealer_check.dealer_game import DealerGame, GamePlan, PlayerPlan
 from blackjack.classroom.dealer_check.final_report import FinalReport
+from blackjack.classroom.dealer_check.player_logs import PlayerLog, SeenHand
 from blackjack.game.cards import parse_cards
 from blackjack.game.table import LOSS, WIN
 

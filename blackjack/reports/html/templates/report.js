@@ -37,7 +37,9 @@ function makeSearchable(box) {
   const items = all("[data-player]", box.closest("section"));
   box.addEventListener("input", () => {
     const wanted = plain(box.value.trim());
-    for (const item of items) item.hidden = !plain(names[item.dataset.player]).includes(wanted);
+    for (const item of items) {
+      item.hidden = !plain(item.dataset.name ?? names[item.dataset.player]).includes(wanted);
+    }
   });
 }
 
