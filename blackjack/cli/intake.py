@@ -17,6 +17,10 @@ def intake(
     add: Annotated[
         bool, Option("--add", help="Append the students that an existing players.toml lacks.")
     ] = False,
+    update: Annotated[
+        bool,
+        Option("--update", help="As --add, and take new versions too. The old ones are kept."),
+    ] = False,
     prefix: Annotated[
         str | None,
         Option(
@@ -36,5 +40,7 @@ def intake(
     from blackjack.config import fields
 
     max_mib = fields.argument("--max-size", max_size, fields.whole(1, 4096))
-    done = take_in(source, Path(), add=add, prefix=prefix, max_mib=max_mib, print_progress=say)
+    done = take_in(
+        source, Path(), add=add, update=update, prefix=prefix, max_mib=max_mib, print_progress=say
+    )
     emit(summary(done))

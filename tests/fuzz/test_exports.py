@@ -16,7 +16,7 @@ from blackjack.classroom.intake.archives import Kind, Member
 from blackjack.classroom.intake.makefile import Makefile
 from blackjack.classroom.intake.services import read_uploads
 from blackjack.errors import InputError
-from tests.classroom.intake.support import MAIN, MAKE, Course, tarred, zipped
+from tests.classroom.intake.support import MAIN, MAKE, Course, snapshot, tarred, zipped
 from tests.fuzz.inputs import costly, damaged, made_of
 from tests.support import linux_only, run
 
@@ -150,8 +150,37 @@ def test_a_makefiles_program_is_found_however_it_is_written(name, target, equals
     )
 )
 def test_a_makefile_names_nothing_outside_its_folder_and_no_option(makefile):
-    for name in Makefile(makefile).programs():
+    for name in Makefile(makefile).programs() | Makefile(makefile).files_made():
         assert set(name) <= set("abo/-") and name[0] not in "/-"
+
+
+VERSIONS = st.dictionaries(
+    st.sampled_from(["p.py", "q.py", "s/p.c", "dealer.py", "d/dealer.c", "Makefile", "a b.zip"]),
+    st.sampled_from(["input()", MAIN, MAKE, "Popen(stdin=PIPE)", "from . import q"]),
+    min_size=1,
+    max_size=3,
+)
+EDITS = ["", "# a note\n", "late = true\n", "shuffle_signal = false  # why\n", "env.A = '1'\n"]
+
+
+@costly
+@given(VERSIONS, VERSIONS, st.sampled_from(EDITS))
+@example({"p.py": "from . import q"}, {"Makefile": MAKE}, EDITS[-1])
+def test_an_update_gives_the_programs_of_a_first_intake_and_is_idempotent(old, new, edit):
+    def export(files):
+        return zipped({f"ada/{name}": text for name, text in files.items()} | {"bob/p.c": MAIN})
+
+    with tempfile.TemporaryDirectory() as folder:
+        course = Course(Path(folder))
+        course.take(export(old))
+        file = course.home / "players.toml"
+        file.write_text(file.read_text().replace('id = "ada"\n', f'id = "ada"\n{edit}'))
+        updated, before = course.take(export(new), update=True), snapshot(course.home)
+        course.take(export(new), update=True)
+        assert snapshot(course.home) == before and edit in file.read_text()
+    first = taken_in(export(new))
+    for key in ("dir", "command", "build", "unplaced", "dealer", "dealer_dir", "dealer_build"):
+        assert updated["ada"].get(key) == first["ada"].get(key)
 
 
 OUTSIZED = {

@@ -47,7 +47,7 @@ _STARTS_ON_PIPES = (
 _HAS_CARDS = re.compile(r"(?i)shuffle|deck|shoe|dealer|USR1")
 _RUNS_AS_MAIN = re.compile(r"__main__|require\.main|import\.meta|\bvoid\s+main\s*\(")
 # These save 40% of javac's time, and a third of the time of a short game in Java.
-_QUICK_JAVAC = ("-J-XX:TieredStopAtLevel=1", "-J-XX:+UseSerialGC", "-XDstringConcat=inline")
+QUICK_JAVAC = ("-J-XX:TieredStopAtLevel=1", "-J-XX:+UseSerialGC", "-XDstringConcat=inline")
 
 _OWN_DEALER = "intake-dealer"
 _DEALERS_MAKEFILE = f"{_OWN_DEALER}.mk"
@@ -177,12 +177,12 @@ def _with_makefile(top: Path, folder: Path, code: Code, role: Role) -> Iterator[
         players.setdefault("bjplayer", True)  # made by a pattern rule, or by a built-in rule
     programs = players
     if role is DEALER:
-        by_pattern = [main.stem for main in mains if main.parent == folder and is_dealer(main.name)]
-        programs = {name: True for name in by_pattern if name in makefile.prerequisites}
+        stems = [main.stem for main in mains if main.parent == folder]
+        programs = dict.fromkeys(makefile.dealers_by_pattern(stems), True)
         programs |= makefile.files_made()
     for program, is_target in programs.items():
         path = folder / program
-        if not c_files and path.name != role.program:
+        if (not c_files and path.name != role.program) or (role is DEALER and os.path.isdir(path)):
             continue
         main = _main_of(path, makefile.stems_in(program), mains)
         # The course's own Makefile names a dealer, whether or not the student wrote one.
@@ -201,6 +201,8 @@ def _with_makefile(top: Path, folder: Path, code: Code, role: Role) -> Iterator[
             options = ["-f", _DEALERS_MAKEFILE, *compilers]
             options += (f"-o {name}" for name in others if players[name] and is_target)
             goal, made = [_OWN_DEALER], folder / _OWN_DEALER
+            sources = (_main_of(folder / name, makefile.stems_in(name), mains) for name in others)
+            others += [str(each.relative_to(folder)) for each in sources if each and each != main]
             prepare = partial(_write_dealers_makefile, file, program, others)
         yield Candidate(
             "C with a Makefile" if c_files else "a Makefile",
@@ -327,7 +329,7 @@ def _java(top: Path, code: Code, role: Role) -> Iterator[Candidate]:
             root = _common_folder(needed := code.with_imports(file))
         source_folder, root = root, _working_folder(top, root, code, file)
         beside = os.path.relpath(source_folder, root)  # where getResource looks, too
-        build = ["javac", *_QUICK_JAVAC, "-encoding", "UTF-8", "-d", role.classes]
+        build = ["javac", *QUICK_JAVAC, "-encoding", "UTF-8", "-d", role.classes]
         build += ["-sourcepath", beside]
         build += [_argument(source, root) for source in needed]
         classes = re.findall(r"\bclass\s+(\w+)", MAIN.split(text)[0])

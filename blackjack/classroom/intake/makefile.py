@@ -6,7 +6,7 @@ from collections import defaultdict
 from collections.abc import Collection
 from pathlib import PurePath
 
-from blackjack.classroom.intake.source_code import is_dealer, is_support
+from blackjack.classroom.intake.source_code import is_dealer, is_source, is_support
 
 _VARIABLE = re.compile(r"^ *(\w+)[ \t]*[:?]{0,2}=[ \t]*([^\n]{0,2000})", re.MULTILINE)
 _USE = re.compile(r"\$[({](\w+)[)}]")
@@ -23,6 +23,7 @@ _DEALER = re.compile(r"(?i)(?!.*player).*dealer.*")
 _WORD = re.compile(r"[\w$@./*-]+")
 _HAS_SIDE_EFFECTS = re.compile(r"\b(rm|RM|make|MAKE)\b")
 _COMPILER = re.compile(r"[\w/.-]*(cc|clang|\+\+)[\d.-]*")
+_MESSAGE = re.compile(r"(?m)\becho [^>\n]{0,500}$")
 _MAX_EXPANDED = 1 << 20
 
 
@@ -61,13 +62,25 @@ class Makefile:
         """Like `programs`, but with the dealer, and only with files that a rule surely writes."""
 
         def writes_itself(target: str) -> bool:
-            if words := set(_WORD.findall("".join(map(_recipe, self._bodies[target])))):
-                return not words.isdisjoint(("$@", target))
+            if recipe := "".join(map(_recipe, self._bodies[target])):
+                words = set(_WORD.findall(_MESSAGE.sub("", recipe)))
+                writes_another = any(map(_PROGRAM.fullmatch, _outputs(recipe)))
+                return not (writes_another or words.isdisjoint(("$@", target)))
             return not any(map(_PROGRAM.fullmatch, self._needs(target)))  # by a built-in rule
 
         names = dict.fromkeys(filter(_is_program, (*_outputs(self._expanded), *self._bodies)))
         made = {name: name in self._bodies for name in names}
         return {n: made[n] for n in made if n in self._first_rule_writing or writes_itself(n)}
+
+    def products(self) -> set[str]:
+        """Return the names of the files that its commands may write."""
+        targets = (name for name, bodies in self._bodies.items() if any(map(_recipe, bodies)))
+        redirected = re.findall(r">[ \t]*([\w./-]+)", self._expanded)
+        return {*targets, *_outputs(self._expanded), *redirected}
+
+    def dealers_by_pattern(self, stems: Collection[str]) -> list[str]:
+        """Return the dealers among `stems` that some rule needs, and a pattern rule may make."""
+        return [s for s in stems if s in self.prerequisites and is_dealer(s) and _is_program(s)]
 
     def stems_in(self, program: str) -> set[str]:
         """Return the names, without folders or endings, of the files that `program` is made of."""
@@ -93,18 +106,24 @@ class Makefile:
     def only_for(self, program: str, others: Collection[str], kept_as: str) -> str:
         """Return a Makefile whose target `kept_as` is `program`, made without the `others`.
 
+        `others` are the player's programs and the source files that they start from.
         The program gets that new name because the player's build may remove it or make it again.
         """
 
         def is_other(command: str) -> bool:
-            outputs = _outputs(self._expand(_plain(command)))
-            return bool(outputs) and all(name in others for name in outputs)
+            plain = self._expand(_plain(command))
+            files = _outputs(plain)
+            if "-c" in plain.split():
+                files = [word for word in plain.split() if is_source(word)]
+            return bool(files) and all(name in others for name in files)
 
         def without_others(line: re.Match[str]) -> str:
             pieces = re.split(r"(&&|;)", _plain(line[2]))
             if any(map(is_other, pieces)):
                 kept = "".join(" true " if is_other(each) else each for each in pieces)
                 return f"\t{line[1]}{kept}"
+            if _outputs(self._expand(_plain(line[2]))) == [program]:
+                return f"\t{line[1].replace('-', '')}{line[2]}"  # the player's build ignores it
             # It may run or strip a program that is no longer built.
             words = {w.removeprefix("./") for w in _WORD.findall(self._expand(_plain(line[2])))}
             return f"\t{'-' * (not words.isdisjoint(others))}{line[1]}{line[2]}"

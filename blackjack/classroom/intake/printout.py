@@ -15,7 +15,16 @@ def summary(intake: Intake) -> str:
 
 
 def _lines(intake: Intake) -> Iterator[str]:
-    export, entries = intake.export, intake.entries
+    export, updates = intake.export, [u for u in intake.updates if u.news or u.warnings]
+    entries = [*intake.entries, *(update.entry for update in updates if update.kept_in)]
+    tables = [(entry.submission.name, entry.keys("")) for entry in intake.entries]
+    tables += [(update.table.name, update.keys) for update in updates if update.kept_in]
+    warned = {warning for update in updates for warning in (*update.warnings, *update.news)}
+
+    def under(key: str) -> list[str]:
+        guesses = ((name, guess) for name, keys in tables for guess in keys.get(key, ()))
+        return [f"{name}: {guess}" for name, guess in guesses if guess not in warned]
+
     prefix = f", named without the prefix {quoted(export.prefix)}" if export.prefix else ""
     yield f"Read {export.description}: {counted(len(export.submissions), 'submission')}{prefix}."
     players, dealers = [e.player for e in entries], [e.dealer for e in entries]
@@ -25,6 +34,14 @@ def _lines(intake: Intake) -> Iterator[str]:
             yield f"Found {counted(kinds.total(), noun)}: {listed}."
     if intake.unchanged:
         yield f"Already in {PLAYERS_FILE}, and unchanged: {intake.unchanged:,}."
+    if intake.unrecorded:
+        yield (
+            f"There was no record of what was taken for {counted(intake.unrecorded, 'student')}, "
+            "so your edits could not be told from their changes. There is one now."
+        )
+    yield from _section(
+        "Updated:", [f"{u.table.name}: {'; '.join(u.news)}" for u in updates if u.news]
+    )
     notes = [
         f"{entry.submission.name}: {note}"
         for entry in entries
@@ -33,12 +50,12 @@ def _lines(intake: Intake) -> Iterator[str]:
     yield from _section("Notes (your originals are unchanged):", notes)
     yield from _section(
         f"Guesses. Each grade is marked for review, until you delete `guessed` in {PLAYERS_FILE}:",
-        [f"{e.submission.name}: {guess}" for e in entries for guess in e.guesses],
+        under("guessed"),
     )
     yield from _section(
         "Guesses about dealers. If the rubric grades dealers, each grade is marked for review, "
         "until you delete `dealer_guessed`:",
-        [f"{e.submission.name}: {guess}" for e in entries for guess in e.dealer_guesses],
+        under("dealer_guessed"),
     )
     more = len(export.left_out) - _MAX_LEFT_OUT
     yield from _section(
@@ -46,28 +63,36 @@ def _lines(intake: Intake) -> Iterator[str]:
         [*export.left_out[:_MAX_LEFT_OUT], *[f"and {more:,} more"] * (more > 0)],
     )
     yield from _section(
-        "Changed since they were copied, and not copied again. To use the new version, delete that "
-        "student's [[player]] and run this again:",
+        "Changed since they were copied, and not copied again. To take the new versions, use "
+        "--update:",
         intake.changed,
     )
-    unplaced = [f"{e.submission.name}: the submission {e.problem}" for e in entries if e.problem]
+    yield from _section(f"Not taken. To take one, correct {PLAYERS_FILE}:", intake.not_taken)
+    yield from _section("No longer in the export, and kept as they were:", intake.vanished)
+    unplaced = [f"{name}: {keys['unplaced']}" for name, keys in tables if "unplaced" in keys]
     yield from _section(
         f"Found no player in {counted(len(unplaced), 'submission')}. Each gets 0 points, until you "
         f"replace its `unplaced` with a `command` in {PLAYERS_FILE}:",
         unplaced,
     )
-    without = [e.submission.name for e in entries if not e.dealer] if intake.has_dealers else []
+    without = [name for name, keys in tables if intake.has_dealers and "dealer" not in keys]
     yield from _section(
         f"Found no dealer in {counted(len(without), 'submission')}. If there is one, add it as "
         f"`dealer` in {PLAYERS_FILE}:",
         without,
     )
+    yield from _section(
+        "CHECK THESE, since your own edits may be affected. Each grade is marked for review, until "
+        "you delete `guessed`:",
+        [f"{update.table.name}: {warning}" for update in updates for warning in update.warnings],
+    )
     yield ""
-    if entries:
-        yield f"Wrote {counted(len(entries), 'entrant')} to {PLAYERS_FILE}, copies in {COPIES}/."
-        yield f"Next: bj-tourney grade {PLAYERS_FILE}"
-    else:
-        yield "Nothing to add."
+    if intake.entries:
+        wrote = counted(len(intake.entries), "entrant")
+        yield f"Wrote {wrote} to {PLAYERS_FILE}, copies in {COPIES}/."
+    if updates:
+        yield f"Updated {counted(len(updates), 'entrant')}."
+    yield f"Next: bj-tourney grade {PLAYERS_FILE}" if entries or updates else "Nothing to add."
 
 
 def _section(title: str, lines: list[str]) -> list[str]:

@@ -127,7 +127,7 @@ class Unpacker:
 
     def _write(self, member: Member, path: Path) -> None:
         with closing(self._chunks(member)) as chunks:
-            if _BUILT.fullmatch(path.name) or _BINARY.match(start := next(chunks, b"")):
+            if is_built(path.name) or is_built(path.name, start := next(chunks, b"")):
                 self._built.append(member.path)
                 return
             is_script = without_bom(start[:16]).startswith(b"#!") or path.suffix == ".sh"
@@ -169,6 +169,11 @@ class Unpacker:
                 f"the submissions hold more than {MAX_TOTAL_MIB:,} MiB, which is the limit. Lower "
                 "--max-size, or take them in several parts with --add"
             )
+
+
+def is_built(name: str, start: bytes = b"") -> bool:
+    """Return whether a file's name, or its first bytes, show that a compiler wrote it."""
+    return bool(_BUILT.fullmatch(name) or _BINARY.match(start))
 
 
 def _holds_source(archive: Path) -> bool:

@@ -16,6 +16,7 @@ JAVA_DEALER = """public class Dealer { public static void main(String[] a) { Car
     void seat() throws Exception { new ProcessBuilder().start().getOutputStream(); } }"""
 READS = "input()"
 RULES = "all: bjdealer bjplayer\nbjdealer bjplayer: %: %.c\n\tcc -o $@ $<\n"
+NAMED = "dealer:\n\t@echo Making $@\n\tcc -o game dealer.c"
 C = {"bjplayer.c": MAIN, "bjdealer.c": FORKS}
 
 
@@ -50,6 +51,12 @@ def found(table):
         ({"p.c": MAIN, "bjdealer": "#!/bin/sh"}, "./bjplayer", "./bjdealer", ""),
         ({"bjplayer": "#!/bin/sh", "dealer.py": POPEN}, "./bjplayer", "dealer.py", ""),
         ({"p.py": READS, "dealer.py": POPEN, "bjdealer": "#!/bin/sh"}, "p.py", "dealer.py", ""),
+        (
+            {"p.c": MAIN, "dealer.c": FORKS, "Makefile": f"{NAMED}\nbjplayer: p.c"},
+            "./bjplayer",
+            "./game",
+            "",
+        ),
         # Not named like a dealer
         ({"ai.py": READS, "main.py": POPEN}, "ai.py", "main.py", "starts programs on pipes"),
         ({"bjplayer.c": MAIN, "house.c": FORKS}, "./bjplayer", "./bjdealer", '"house.c"'),
@@ -116,6 +123,13 @@ def test_an_error_fails_only_its_own_program(course, makefile, broken):
     table = entrant(course, C | {"Makefile": makefile, f"bj{broken}.c": BROKEN})
     failures = build_and_start(course, table)
     assert list(failures) == [broken] and f"bj{broken}.c:1" in failures[broken]
+
+
+def test_the_dealers_build_does_not_show_the_players_errors(course):
+    recipe = "cc -c bjplayer.c\n\tcc -o bjplayer bjplayer.o; cc -o bjdealer bjdealer.c"
+    files = {"Makefile": f"all:\n\t{recipe}", "bjplayer.c": BROKEN, "bjdealer.c": BROKEN}
+    said = build_and_start(course, entrant(course, files))["dealer"]
+    assert "bjdealer.c:1" in said and "bjplayer" not in said
 
 
 USES = '#include "../common/cards.h"\nint (*used)(void) = ten;\n'

@@ -111,7 +111,7 @@ def test_late_work_is_appended_and_nothing_is_overwritten(course):
     course.take({"hw-a/a.py": "1", "hw-b/a.py": "2"})
     file = course.home / "players.toml"
     file.write_text(first := file.read_text() + "[grading]\neach_check = 2")
-    copies = snapshot(course.home / "entrants")
+    copies = snapshot(course.home / "entrants/a") | snapshot(course.home / "entrants/b")
     with pytest.raises(InputError, match="never overwritten"):
         course.take({"hw-c/a.py": ""})
     assert file.read_text() == first
@@ -119,7 +119,7 @@ def test_late_work_is_appended_and_nothing_is_overwritten(course):
     assert list(course.take({"hw-c/a.py": ""}, add=True)) == ["a", "b", "c"]
     again = {"hw-a/a.py": "1", "hw-b/a.py": "fixed", "hw-d/player4.c": CALLBACK}
     assert 'rules = "lab"' in course.take(again, add=True)["d"]["unplaced"]
-    assert "and unchanged: 1." in course.said and "run this again:\n  b\n" in course.said
+    assert "and unchanged: 1." in course.said and "use --update:\n  b\n" in course.said
     assert file.read_text().startswith(first)
 
     tables = file.read_text().split("[[player]]")
