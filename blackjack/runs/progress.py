@@ -1,6 +1,7 @@
 """The progress of a run in play: its tables, its speed and its warnings."""
 
 import logging
+from collections import deque
 from time import monotonic
 
 import anyio
@@ -10,6 +11,7 @@ from blackjack.execution.table_view import TableView
 from blackjack.runs.state import RunState
 
 _TICK, _SHORTEST_STOP = 0.5, 2.0
+_RECENT_SECONDS, _NEAR_THE_END = 5.0, 30.0
 
 LOG = logging.getLogger("blackjack")
 """The logger of the Python API. It prints nothing unless the caller configures logging."""
@@ -27,6 +29,7 @@ class Progress:
         self.matches_reused = 0
         self._hands_played = 0
         self._began = monotonic()
+        self._recent: deque[tuple[float, float]] = deque()  # times, and the matches done by then
 
     def restart_clock(self) -> None:
         """Start the elapsed time again, to leave out a wait such as the lobby's."""
@@ -81,12 +84,22 @@ class Progress:
 
     @property
     def seconds_left(self) -> float | None:
-        """An estimate of the time left, or None if it is too early for one."""
-        under_way = self._matches_under_way()
-        done = self.matches_played + under_way
-        if not done or self.elapsed < 1:
+        """An estimate of the time left, or None if it is too early or play stands still.
+
+        The slowest players are the last to finish. So near the end, the recent pace counts if it
+        is slower than that of the whole run.
+        """
+        under_way, now, recent = self._matches_under_way(), self.elapsed, self._recent
+        done, to_do = self.matches_played + under_way, self.state.schedule.undecided - under_way
+        recent.append((now, done))
+        while len(recent) > 1 and recent[1][0] <= now - _RECENT_SECONDS:
+            recent.popleft()
+        if not done or now < 1:
             return None
-        return self.elapsed * (self.state.schedule.undecided - under_way) / done
+        left, (then, done_then) = now * to_do / done, recent[0]
+        if left > _NEAR_THE_END or now - then < _RECENT_SECONDS:
+            return left
+        return max(left, (now - then) * to_do / (done - done_then)) if done > done_then else None
 
     def _matches_under_way(self) -> float:
         rounds = sum(max(table.round - 1, 0) for table in self.tables)

@@ -43,8 +43,9 @@ from blackjack.text import quoted
 
 T = TypeVar("T")
 
-# The rarest result, a natural against a natural, comes up about eight times in this game.
-_LONG_GAME = GamePlan([PlayerPlan(17), PlayerPlan(14), PlayerPlan(19)], rounds=1200)
+# The rarest events, a natural against a natural and a round that leaves exactly 52 cards, each
+# come up about eight times in this game. More shuffles would be slow: Java signals with a process.
+_LONG_GAME = GamePlan([PlayerPlan(17), PlayerPlan(14), PlayerPlan(19)], rounds=1200, decks=4)
 _SHOE_CHECKS = ("shoe", "shuffle-point", "shuffle-signal")
 _PLAYER_1 = f"{PLAYER}1"
 _BAD_ARGUMENTS = {
@@ -370,7 +371,7 @@ class _DealerChecker:
     async def _slow_player(self) -> list[Finding | None]:
         game = await self._run(GamePlan([PlayerPlan(17, "slow-to-leave"), PlayerPlan()], 3))
         found = rule_checks.starts(game) or self._ending(game)
-        return _with_context("took 0.3 s to exit", found, rule_checks.leftovers(game))
+        return _with_context("took 1 s to exit", found, rule_checks.leftovers(game))
 
     async def _dead_player(self) -> list[Finding | None]:
         game = await self._run(GamePlan([PlayerPlan(17, "dies-before-bet"), PlayerPlan()], 5))

@@ -33,7 +33,7 @@ _POINTS = {
 }
 _BETS = (1, 2, 3, 5, 7, 10, 1)
 GREATEST_GAIN = max(_BETS) * 3 // 2
-_SECONDS_TO_STAY = {"slow-to-leave": 0.3, "stays": 3600.0}
+_SECONDS_TO_STAY = {"slow-to-leave": 1.0, "stays": 3600.0}  # an exiting JVM lingers for 0.3 s
 
 
 def bet_in(round_number: int) -> int:

@@ -48,6 +48,10 @@ _HAS_CARDS = re.compile(r"(?i)shuffle|deck|shoe|dealer|USR1")
 _RUNS_AS_MAIN = re.compile(r"__main__|require\.main|import\.meta|\bvoid\s+main\s*\(")
 # These save 40% of javac's time, and a third of the time of a short game in Java.
 QUICK_JAVAC = ("-J-XX:TieredStopAtLevel=1", "-J-XX:+UseSerialGC", "-XDstringConcat=inline")
+# A game is over before most compiled code would pay. Code that is really hot is still compiled.
+QUICK_JAVA = (
+    "-XX:+UseSerialGC", "-XX:+IgnoreUnrecognizedVMOptions", "-XX:CompileThresholdScaling=10",
+)  # fmt: skip
 
 _OWN_DEALER = "intake-dealer"
 _DEALERS_MAKEFILE = f"{_OWN_DEALER}.mk"
@@ -335,7 +339,7 @@ def _java(top: Path, code: Code, role: Role) -> Iterator[Candidate]:
         classes = re.findall(r"\bclass\s+(\w+)", MAIN.split(text)[0])
         main_class = classes[0] if classes and file.stem not in classes else file.stem
         main = ".".join([*packages, main_class])
-        java = ["java", "-XX:+UseSerialGC", *role.java_options]
+        java = ["java", *QUICK_JAVA, *role.java_options]
         keys = {"build": build, "command": [*java, "-cp", f"{role.classes}:{beside}", main]}
         yield Candidate("Java", root, file, keys, file not in mains, is_imported)
 

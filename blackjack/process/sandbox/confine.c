@@ -416,6 +416,9 @@ int main(int argc, char **argv) {
         case 'a': abi = atol(value) < abi ? atol(value) : abi; break;
         }
     }
+    /* A child cannot list its descriptors in /proc, so Java closes every possible one in it. */
+    if (is_dealer)
+        setrlimit(RLIMIT_NOFILE, &(struct rlimit){1024, 1024});
     drop_privileges();
     if ((is_supervised = is_build || (is_dealer && abi < ABI_SCOPES)))
         return supervise(options_end + 1);

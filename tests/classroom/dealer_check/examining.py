@@ -14,7 +14,7 @@ async def examine(
     monkeypatch, folder, *argv, only=DEALER_CHECKS, strict=False, patience=30, rounds=250, **more
 ):
     """`more` holds `game`, `within`, `tables` or keys of [limits]."""
-    long_game = dealer_checker._LONG_GAME._replace(rounds=rounds)
+    long_game = dealer_checker._LONG_GAME._replace(rounds=rounds, decks=2)
     monkeypatch.setattr(dealer_checker, "_LONG_GAME", long_game)
     timeouts = Timeouts(start=patience, game=more.pop("game", None))
     within, tables = more.pop("within", None), anyio.CapacityLimiter(more.pop("tables", 4))

@@ -68,7 +68,7 @@ from tests.support import require, run
             {"src/edu/x/Bot.java": f"package edu.x;\n{JAVA}"},
             {
                 "dir": "entrants/s/src",
-                "command": ["java", "-XX:+UseSerialGC", "-cp", "classes:.", "edu.x.Bot"],
+                "command": ["java", *QUICK_JAVA, "-cp", "classes:.", "edu.x.Bot"],
             },
         ),
         ({"bjplayer": "#!/bin/sh\n"}, {"command": ["./bjplayer"]}),
