@@ -1,10 +1,14 @@
 import gc
+import os
 import socket
+import tempfile
+from pathlib import Path
 
 import pytest
 from hypothesis import HealthCheck, Phase, settings
 
 from blackjack.process import orphans
+from tests.browser import browser, show  # noqa: F401
 
 # The same examples on every run, and no verdict that depends on the machine's speed.
 settings.register_profile(
@@ -47,3 +51,11 @@ def address():
     with socket.socket() as held:
         held.bind(("127.0.0.1", 0))
         yield f"127.0.0.1:{held.getsockname()[1]}"
+
+
+@pytest.fixture
+def open_folder():
+    """A temporary folder that every user may enter, unlike `tmp_path`."""
+    with tempfile.TemporaryDirectory(prefix="bj-test-") as folder:
+        os.chmod(folder, 0o755)
+        yield Path(folder)

@@ -46,4 +46,7 @@ def wait_until(condition, timeout=30):
     return value
 
 
+as_root = pytest.mark.skipif(
+    sys.platform != "linux" or os.geteuid() != 0, reason="only root on Linux can change the user"
+)
 linux_only = pytest.mark.skipif(sys.platform != "linux", reason="needs Linux")

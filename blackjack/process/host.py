@@ -4,8 +4,9 @@ import math
 import os
 import resource
 import sys
+from collections import Counter
 from collections.abc import Iterator
-from contextlib import suppress
+from contextlib import contextmanager, suppress
 from pathlib import Path
 
 from blackjack.process import procfs
@@ -15,6 +16,8 @@ _OWN_DESCRIPTORS = 24
 _ENOUGH_DESCRIPTORS = 10240  # the most that macOS grants
 _OUR_CGROUPS = Path("/proc/self/cgroup")
 _CGROUP_ROOT = Path("/sys/fs/cgroup")
+
+_pinned: Counter[int] = Counter()  # by CPU
 
 
 def usable_cores() -> int:
@@ -36,11 +39,23 @@ def allowed_cpus() -> list[int]:
     return sorted(os.sched_getaffinity(0), key=lambda cpu: (cpu < current, cpu))
 
 
-def pin_to(*cpus: int) -> None:
-    """Pin this thread and its later children to CPUs. Waking a player on another is far slower."""
+def pin_to(*cpus: int, pid: int = 0) -> None:
+    """Pin this thread or `pid`, and its later children. Waking a player elsewhere is far slower."""
     if sys.platform == "linux":
         with suppress(OSError):
-            os.sched_setaffinity(0, cpus)
+            os.sched_setaffinity(pid, cpus)
+
+
+@contextmanager
+def on_one_cpu(pid: int) -> Iterator[None]:
+    """Pin a process and its later children to the CPU on which we have pinned the fewest."""
+    cpu = min(allowed_cpus(), key=_pinned.__getitem__, default=0)
+    pin_to(cpu, pid=pid)
+    _pinned[cpu] += 1
+    try:
+        yield
+    finally:
+        _pinned[cpu] -= 1
 
 
 def cpu_quota() -> float | None:

@@ -71,7 +71,7 @@ def test_a_players_log_holds_what_was_dealt_and_no_broken_game_passes(lines):
     found += [
         rule_checks.results(game),
         rule_checks.dealer_draws(game),
-        rule_checks.card_order(game),
+        rule_checks.card_order(game, True),
     ]
     assert any(found) or len(log.hands) == 3
     assert all(finding.message.isprintable() for finding in found if finding)

@@ -234,9 +234,10 @@ class _DealerChecker:
             if found.check == "protocol":
                 return found.check
         self._list.passes("rounds")
-        self._record("protocol", rule_checks.card_order(game))
+        wrong_draw = rule_checks.dealer_draws(game)
+        self._record("protocol", rule_checks.card_order(game, draws_rightly=not wrong_draw))
         self._record("results", rule_checks.results(game))
-        self._record("dealer-draws", rule_checks.dealer_draws(game))
+        self._record("dealer-draws", wrong_draw)
         self._shoe(game)
         self._record("ends", rule_checks.ends(game))
         if game.status is None:

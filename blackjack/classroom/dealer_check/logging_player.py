@@ -10,8 +10,7 @@ nothing that is slow to load, and nothing of this package.
 """
 
 import _signal as signal  # type: ignore[import-not-found]
-import os
-import stat
+import posix as os
 import sys
 import time
 from select import select
@@ -31,6 +30,7 @@ _POINTS = {
     for points, rank in enumerate("A23456789TJQK", start=1)
     for suit in "CDHS"
 }
+_FILE_TYPE, _PIPE = 0o170000, 0o010000
 _BETS = (1, 2, 3, 5, 7, 10, 1)
 GREATEST_GAIN = max(_BETS) * 3 // 2
 _SECONDS_TO_STAY = {"slow-to-leave": 1.0, "stays": 3600.0}  # an exiting JVM lingers for 0.3 s
@@ -41,7 +41,7 @@ def bet_in(round_number: int) -> int:
 
 
 def _total(hand: str) -> int:
-    hard = sum(_POINTS[card] for card in hand.split(","))
+    hard = sum(map(_POINTS.__getitem__, hand.split(",")))
     return hard + 10 if "A" in hand and hard <= 11 else hard
 
 
@@ -66,7 +66,7 @@ class _Player:
         self._token = os.urandom(6).hex()
         self._events = [f"{STARTED} {seat} {os.getpid()}"]
         self._events += [f"{ARGUMENT} {ascii(word[:40])[1:-1]}" for word in given[:8]]
-        if any(map(_is_pipe, range(3, 64))):
+        if any(map(_is_pipe, range(3, 32))):
             self._note(NOTE, INHERITED_PIPES)
         self._log = os.open(log, os.O_WRONLY)
 
@@ -196,7 +196,7 @@ def _read() -> bytes:
 
 def _is_pipe(fd: int) -> bool:
     try:
-        return stat.S_ISFIFO(os.fstat(fd).st_mode)
+        return os.fstat(fd).st_mode & _FILE_TYPE == _PIPE
     except OSError:
         return False
 

@@ -11,6 +11,7 @@ import re
 import sys
 from collections.abc import Iterable
 from dataclasses import dataclass, field
+from functools import lru_cache
 from pathlib import Path
 from typing import NamedTuple
 
@@ -25,6 +26,8 @@ _CARD = "[2-9TJQKA][CDHS]"
 _CARDS = f"{_CARD}(?:,{_CARD}){{0,70}}"
 _HAND = re.compile(rf"(\d{{1,999}}) ({_CARDS}) ({_CARD}) (WIN|LOSS|TIE|BUST) ({_CARDS})")
 _STARTED = re.compile(rf"{player.STARTED} ([1-8]) (\d{{1,7}})(?:\t|$)")
+_RESULTS = {result.value: result for result in Result}
+_cards = lru_cache(maxsize=4096)(parse_cards)
 
 
 class SeenHand(NamedTuple):
@@ -106,7 +109,7 @@ class PlayerLog:
                     self.unfinished.append(f"  ({content})")
 
     def _add_hand(self, bet: str, own: str, up: str, result: str, dealer: str) -> None:
-        cards = parse_cards(own), parse_cards(up)[0], Result(result), parse_cards(dealer)
+        cards = _cards(own), _cards(up)[0], _RESULTS[result], _cards(dealer)
         self.hands.append(SeenHand(len(self.hands) + 1, int(bet), *cards, (*self.unfinished,)))
         self.unfinished = []
 

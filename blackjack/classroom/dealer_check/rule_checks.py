@@ -74,9 +74,8 @@ def protocol(game: DealerGame, logs: Sequence[PlayerLog]) -> Finding | None:
     return None
 
 
-def card_order(game: DealerGame) -> Finding | None:
+def card_order(game: DealerGame, draws_rightly: bool) -> Finding | None:
     """Find a dealer's hand that is not sent in the order of drawing, with the up card first."""
-    draws_rightly = not dealer_draws(game)
     for log, hand in _hands(game):
         if hand.dealer[0] != hand.up:
             what = f"does not start with its up card, {CARD_TEXT[hand.up]}"
@@ -166,7 +165,10 @@ def dealer_draws(game: DealerGame) -> Finding | None:
     forwards, then backwards. A direction is trusted if no hand of the game then draws on 18 or
     more, which would soon happen if the order were mixed.
     """
-    hands = [hand for _, hand in _hands(game)]
+    first_with: dict[tuple[int, bytes], SeenHand] = {}
+    for _, hand in _hands(game):
+        first_with.setdefault((hand.up, hand.dealer), hand)
+    hands = first_with.values()
     steps = (s for s in (1, -1) if not any(_drew_to(hand.dealer[::s], 18) for hand in hands))
     step = next(steps, None)
     for hand in hands:

@@ -20,7 +20,7 @@ from blackjack.classroom.dealer_check.dealer_game import PLAIN_FILE, PLAYER, Dea
 from blackjack.classroom.dealer_check.player_logs import LogPipe
 from blackjack.dealer.timeouts import Timeouts
 from blackjack.game.rules import Game
-from blackjack.process import orphans, procfs, user
+from blackjack.process import host, orphans, procfs, user
 from blackjack.process.child import Child
 from blackjack.process.clock import Allowance, Clock, Limit, Timed, wait_until
 from blackjack.process.program import Program
@@ -32,9 +32,10 @@ _FIRST_OUTPUT, _MOST_OUTPUT = 1 << 10, 1 << 16
 _POLL_INTERVAL = 0.01
 _LOG, _CODE = "log", "player.pyc"
 # A shell is the dealer's parent, as in a terminal: a session's leader could not make a process
-# group. It outlives a signal to the whole group, and its own messages go nowhere.
+# group. It waits until we close its input, outlives a signal to the group, and says nothing itself.
 _PARENT = (
-    'trap : HUP INT TERM USR2; trap {} USR1; exec 3>&2 2>&-; (exec "$@" </dev/null 2>&3 3>&-); exit'
+    "read go; trap : HUP INT TERM USR2; trap {} USR1; exec 3>&2 2>&-; "
+    '(exec "$@" </dev/null 2>&3 3>&-); exit'
 )
 _KILLED = 128  # the shell's status is this plus the signal's number
 
@@ -55,7 +56,9 @@ async def run_dealer(
             parent = ("/bin/sh", "-c", _PARENT.format("''" if plan.ignores_sigusr1 else ":"), "sh")
             child = await Child.start(replace(dealer, access=access), words, parent=parent)
             try:
-                game = await _Watch(child, pipe).game(plan, allowance)
+                with host.on_one_cpu(child.pid):
+                    child.close_stdin()
+                    game = await _Watch(child, pipe).game(plan, allowance)
                 is_usual = game.status == 0 and len(game.logs) == len(plan.seats)
                 retry_reason = RetryReason.NONE if is_usual else retry_reason_for(child)
             finally:
@@ -146,7 +149,7 @@ class _Watch(Timed):
             del self._stdout[_FIRST_OUTPUT:-_MOST_OUTPUT]
 
     async def _find_leftovers(
-        self, game: DealerGame, adopted: Collection[int], host: float
+        self, game: DealerGame, adopted: Collection[int], for_host: float
     ) -> None:
         """Note what the dealer left behind, and give its players time to finish their logs."""
 
@@ -157,9 +160,9 @@ class _Watch(Timed):
         running = {log.pid for log in self._pipe.logs if _is_running(log.pid, adopted)}
         others = orphans.of_player(self._child.pid) if adopted else []
         for pid in running:
-            await wait_until(partial(is_over, pid), pid, 2.0, host)
+            await wait_until(partial(is_over, pid), pid, 2.0, for_host)
         for pid in others:
-            await wait_until(partial(is_over, pid), pid, 0.3, host)
+            await wait_until(partial(is_over, pid), pid, 0.3, for_host)
         self._pipe.read()
         logs = self._pipe.logs
         game.running = [log.seat for log in logs if log.pid in running]

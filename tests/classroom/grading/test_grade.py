@@ -18,6 +18,13 @@ from tests.support import BIN, FAULTY, PLAYERS, ROOT, require, run, wait_until
 CLASS = ROOT / "examples" / "class"
 SEED = "123456789012345678901234567890"
 POINTS = {"01": 100, "02": 80, "03": 10, "04": 0, "05": 70, "06": 0}
+RUBRIC = """
+[grading]
+each_check = 2
+checks = { starts = 10, first-bet = 5, signal = 5, full-game = 8 }
+bands = [{ edge = -0.03, points = 30 }, { edge = -0.06, points = 20 }, { edge = -0.09, points = 10 }]
+"""  # noqa: E501
+"""The example of release 0.1, which grades no dealers. POINTS are what that release gave."""
 
 
 def tourney(folder, *arguments, status=0):
@@ -41,8 +48,7 @@ def course(tmp_path_factory):
     text = file.read_text().replace('id = "student-', 'id = "0090')
     text = text.replace('id = "009002"', 'id = ["009002", "=partner"]')
     text = text.replace("confine = true", f"confine = {str(sys.platform == 'linux').lower()}")
-    rubric = (CLASS / "rubric.toml").read_text()
-    file.write_text(f"{text}{rubric}precision = 0.004\n[timeouts]\nstart = 2\n")
+    file.write_text(f"{text}{RUBRIC}precision = 0.004\n[timeouts]\nstart = 2\n")
     done = tourney(home, "grade", "players.toml", "--out", "grades", "--seed", SEED)
     (home / "said").write_text(done.stdout)
     (home / "logged").write_text(done.stderr)
@@ -60,6 +66,7 @@ def test_the_example_class(course):
     assert "The edge earned no points" not in (course / "said").read_text()
     assert "1,bench,exited" in (course / "grades" / "faults.csv").read_text()
     assert "Faulted: student-05 exited" in (course / "logged").read_text()
+    assert not list(course.glob("entrants/*/*dealer")) and rows["009001"]["dealer:starts"] == ""
 
 
 def test_a_page_shows_nobody_else(course):
@@ -90,6 +97,8 @@ def test_an_appeal_is_replayed_and_scored_again_without_play(course, tmp_path):
     (course / "kinder.toml").write_text(text.replace("starts = 10", "starts = 10.5"))
     again = ("--reuse", "grades", "--out", tmp_path / "again", "--json")
     done = tourney(course, "grade", "kinder.toml", *again)
+    changes = {each["id"]: each["reasons"] for each in json.loads(done.stdout)["changes"]}
+    assert changes["009001"] == ["the rubric changed"] and "009004" not in changes
     assert "Checking" not in done.stderr and json.loads(done.stdout)["kind"] == "grade"
     assert tourney(course, "resume", tmp_path / "again", "--json").stdout == done.stdout
     first, _, _, unflushed, _, crashed, _ = json.loads(done.stdout)["students"]
@@ -104,7 +113,8 @@ def test_an_appeal_is_replayed_and_scored_again_without_play(course, tmp_path):
 
 
 def test_a_late_student_changes_no_other_grade(course):
-    tourney(course, "intake", CLASS / "late", "--add")
+    shutil.copytree(CLASS / "late" / "student-07", course / "late" / "student-07")
+    tourney(course, "intake", "late", "--add")
     done = tourney(course, "grade", "players.toml", "--reuse", "grades", "--out", "later")
     assert "Checking 1 entrant\n" in done.stderr
     before, after = gradebook(course / "grades"), gradebook(course / "later")
@@ -113,7 +123,7 @@ def test_a_late_student_changes_no_other_grade(course):
 
 
 @pytest.mark.parametrize(
-    "name", ["gradebook.csv", "faults.csv", "checks.json", "course.json", "feedback/009001.html"]
+    "name", ["gradebook.csv", "faults.csv", "checks.json", "class.html", "feedback/009001.html"]
 )
 def test_no_report_overwrites_a_file_of_a_grading(course, name):
     with pytest.raises(InputError, match="a grading keeps its own files there"):
@@ -222,7 +232,7 @@ def test_the_documented_autograder_never_plays_a_binary_that_was_handed_in(tmp_p
     source, submission = tmp_path / "source", tmp_path / "submission"
     source.mkdir()
     submission.mkdir()
-    (source / "grading.toml").write_text(listing("docs/grading.md", "source/grading.toml"))
+    (source / "grading.toml").write_text(listing("docs/gradescope.md", "source/grading.toml"))
     (submission / "bjplayer.c").write_text("does not compile")
     shutil.copy(PLAYERS / "mimic_dealer.py", submission / "bjplayer")
     results, _ = for_gradescope(source, "grading.toml")

@@ -68,7 +68,7 @@ def test_a_check_that_does_not_apply_earns_its_points_and_one_that_is_blocked_do
     found.misses("bust", "its strategy never led there")
     found.fails(Finding("aces", "aces", "stood on 12"))
     found.blocks_the_rest("aces")
-    items = check_items(found.report("a"), Rubric(each_check=2, checks={"bust": 5}))
+    items = check_items(found.report("a"), Rubric(each_check=2, checks={"bust": 5}).worth)
     assert {item.id: item.points for item in items if item.points} == {"starts": 2, "bust": 5}
 
 

@@ -83,10 +83,14 @@ def test_gradescope_is_told_when_the_grader_fails(tmp_path, error, words, score)
     assert re.search(words, results["output"], re.DOTALL) and results["score"] == score
 
 
-def test_a_dry_run_says_what_it_leaves_out_and_stores_nothing(tmp_path):
-    (tmp_path / "one.toml").write_text(f"grading.max_rounds = 1234\n{QUITS}")
+def test_a_dry_run_counts_builds_and_checks_and_stores_nothing(tmp_path):
+    """The build sleeps, so an estimate that leaves it out would be too short."""
+    dealer = 'dealer = "false"\ndealer_build = "sleep 2"\n'
+    rubric = "grading = { max_rounds = 1234, each_dealer_check = 1 }\n"
+    (tmp_path / "one.toml").write_text(rubric + QUITS + dealer)
     found = results_of(tmp_path, "grade", "one.toml", "--dry-run", "--workers", 1)
-    assert found["hands"] == 1234 and "the builds and the checks" in found["warnings"][-1]
+    assert (found["hands"], found["builds"], found["checks"]) == (1234, 1, 2)
+    assert found["seconds"] >= 2
     assert [path.name for path in tmp_path.iterdir()] == ["one.toml"]
 
 

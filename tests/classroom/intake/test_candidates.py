@@ -6,6 +6,7 @@ import sys
 import pytest
 
 from blackjack.builds.build import build_entrants
+from blackjack.classroom.intake.candidates import QUICK_JAVA
 from blackjack.classroom.intake.choice import Unplaced, choose_player
 from tests.classroom.intake.support import (
     BROKEN,

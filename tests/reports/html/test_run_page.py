@@ -1,9 +1,6 @@
 """The HTML report, in a real browser."""
 
-import os
-
 import pytest
-from playwright.sync_api import sync_playwright
 
 from blackjack.config.settings import BenchPlan
 from blackjack.game.rules import LAB_GAME, Game
@@ -12,49 +9,11 @@ from blackjack.reports.html.page import environment
 from blackjack.reports.html.run_page import html_report
 from blackjack.reports.report import read_report
 from blackjack.text import visible
+from tests.browser import PHONE
 from tests.reports.runs import AWKWARD_NAMES, CRASH, stored_run
-from tests.support import require
 
 NAMES = ["ada", "Bob", "cy", "di", "eve", "flo"]
 CLASS = [f"student-{number}" for number in range(300)]
-PHONE = {"width": 360, "height": 740}
-OFFLINE = [
-    "--disable-gpu", "--disable-quic", "--disable-background-networking",
-    "--disable-component-update", "--disable-sync",
-]  # fmt: skip
-
-
-@pytest.fixture(scope="module")
-def browser():
-    with sync_playwright() as playwright:
-        yield playwright.chromium.launch(
-            executable_path=require("chromium"),
-            args=OFFLINE,
-            chromium_sandbox=os.geteuid() != 0,
-        )
-
-
-@pytest.fixture
-def show(browser, tmp_path):
-    """Opens a page, which must then load nothing else and raise no error."""
-    trouble, pages = [], []
-
-    def open_page(html, **options):
-        path = tmp_path / "page.html"
-        path.write_bytes(html)
-        page = browser.new_page(**options)
-        pages.append(page)
-        page.set_default_timeout(120_000)
-        page.on("pageerror", trouble.append)
-        page.on("console", lambda message: trouble.append(message.text))
-        page.on("request", lambda sent: sent.url == path.as_uri() or trouble.append(sent.url))
-        page.goto(path.as_uri())
-        return page
-
-    yield open_page
-    for page in pages:
-        page.close()
-    assert not trouble
 
 
 @pytest.fixture(scope="module")
