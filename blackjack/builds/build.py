@@ -93,7 +93,7 @@ def _strategy_folder(entrant: Entrant, logs: Path | None) -> Path:
 
 def temporary_folder() -> Path:
     """Make a folder for builds that belong to no run. It is removed when this process ends."""
-    folder = tempfile.mkdtemp(prefix="bj-strategies-")
+    folder = tempfile.mkdtemp(prefix="bj-built-")
     atexit.register(shutil.rmtree, folder, ignore_errors=True)
     return Path(folder)
 

@@ -9,6 +9,7 @@ import re
 import shlex
 import shutil
 import struct
+import subprocess
 import sys
 from collections.abc import Mapping
 from contextlib import suppress
@@ -91,6 +92,17 @@ def c_compiler(needed_by: str, env: Mapping[str, str]) -> list[str]:
         f"{needed_by} needs a C compiler, and none of {', '.join(C_COMPILERS)} is on PATH. "
         "Install one (`sudo apt install gcc`, or `xcode-select --install` on macOS), or set CC"
     )
+
+
+def compile_our_own(source: Path, output: Path) -> None:
+    """Compile a C file of this package. Raises CannotStart without a compiler, or HostError."""
+    for linking in (["-static"], []):  # a static program starts in half the time
+        argv = [*c_compiler("it", {}), "-O1", *linking, "-o", str(output), str(source)]
+        done = subprocess.run(argv, capture_output=True, text=True, errors="replace")
+        if done.returncode == 0:
+            return
+    errors = [line for line in done.stderr.splitlines() if "error" in line]
+    raise HostError(errors[0] if errors else done.stderr.strip())
 
 
 def check_present(path: str) -> None:

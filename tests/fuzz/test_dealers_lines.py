@@ -5,19 +5,23 @@ import subprocess
 import sys
 import tempfile
 from contextlib import closing
+from dataclasses import replace
 from pathlib import Path
 
+import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
 from blackjack.classroom.dealer_check import logging_player, rule_checks
+from blackjack.classroom.dealer_check.dealer_checker import _BAD_ANSWERS, _DEATHS
 from blackjack.classroom.dealer_check.dealer_game import DealerGame, GamePlan, PlayerPlan
 from blackjack.classroom.dealer_check.final_report import FinalReport
 from blackjack.classroom.dealer_check.player_logs import LogPipe, PlayerLog, SeenHand
+from blackjack.classroom.dealer_check.run_dealer import player_command
 from blackjack.game.cards import CARD_TEXT, DECK, parse_cards, total
 from blackjack.game.table import TIE
 from tests.fuzz.inputs import costly, damaged, made_of
-from tests.support import BIN
+from tests.support import BIN, require
 
 GAME = b"TC,9D|6H\nWIN\n6H,TD,KS\nKC,2D|AS\nQH\nBUST\nAS,9C\nAH,KH|5C\nWIN\n5C,5D,7S\n"
 NOISE = made_of(*b"A K 2 10 S h , | WIN TIE BUST \0 \xff \\".split(), b" ", b"\r", b"\n", most=2)
@@ -51,15 +55,37 @@ def game_of(plan, stdout="", logs=()):
     return DealerGame(plan, 0, False, stdout, "", list(logs))
 
 
+def heard_by(player, lines, quirk="none"):
+    """Return a logging player's log, answers and status, when these lines are all its input."""
+    with tempfile.TemporaryDirectory() as folder, closing(LogPipe(Path(folder, "log"), 1)) as pipe:
+        Path(folder, "lines").write_bytes(lines)
+        command = [*player, f"{folder}/log", "1", "3", "100", "17", quirk, "1", "é\\"]
+        with Path(folder, "lines").open("rb") as stdin:
+            done = subprocess.run(command, stdin=stdin, stdout=subprocess.PIPE)
+        pipe.read()
+    (log,) = pipe.logs
+    return replace(log, pid=0), done.stdout, done.returncode
+
+
+def heard_by_both(lines, quirk="none"):
+    require("cc")
+    assert len(player_command()) == 1
+    in_c = heard_by(player_command(), lines, quirk)
+    assert in_c == heard_by([sys.executable, "-IS", logging_player.__file__], lines, quirk)
+    return in_c
+
+
+@pytest.mark.parametrize(
+    "quirk", [*_DEATHS, *_BAD_ANSWERS, "all-in", "babbles-and-dies", "overbets-and-dies"]
+)
+def test_the_logging_players_in_c_and_python_misbehave_alike(quirk):
+    assert heard_by_both(GAME, quirk) != heard_by_both(GAME)
+
+
 @costly
 @given(damaged(GAME, NOISE))
 def test_a_players_log_holds_what_was_dealt_and_no_broken_game_passes(lines):
-    with tempfile.TemporaryDirectory() as folder, closing(LogPipe(Path(folder, "log"), 1)) as pipe:
-        arguments = [f"{folder}/log", "1", "3", "100", "17", "none"]
-        command = [sys.executable, "-IS", logging_player.__file__, *arguments]
-        subprocess.run(command, input=lines, stdout=subprocess.PIPE, check=True)
-        pipe.read()
-    (log,) = pipe.logs
+    log, _, _ = heard_by_both(lines)
     rest = lines.decode("latin-1")
     for hand in log.hands:
         own, drawn, result, dealer = (dealt := ROUND.match(rest)).groups()

@@ -5,14 +5,16 @@ way to misbehave. It counts its chips by the results that the dealer announces, 
 that one mistake of the dealer does not look like several.
 
 LOG is a named pipe. Each line there is this process's secret token and some events, with tabs
-between them. An event starts with a mark. A class starts this file 10,000 times, so it imports
-nothing that is slow to load, and nothing of this package.
+between them. An event starts with a mark. It imports nothing of this package, which another
+user may be unable to read. logging_player.c does the same, and is used where it can be compiled.
 """
 
-import _signal as signal  # type: ignore[import-not-found]
-import posix as os
+import os
+import signal
+import stat
 import sys
 import time
+from contextlib import suppress
 from select import select
 
 STARTED, ARGUMENT, HEARD, SAID, HAND, SIGNAL = "PA<>=S"
@@ -30,7 +32,6 @@ _POINTS = {
     for points, rank in enumerate("A23456789TJQK", start=1)
     for suit in "CDHS"
 }
-_FILE_TYPE, _PIPE = 0o170000, 0o010000
 _BETS = (1, 2, 3, 5, 7, 10, 1)
 GREATEST_GAIN = max(_BETS) * 3 // 2
 _SECONDS_TO_STAY = {"slow-to-leave": 1.0, "stays": 3600.0}  # an exiting JVM lingers for 0.3 s
@@ -65,19 +66,17 @@ class _Player:
         self._looks_at_21 = 3  # each takes time, so only the first few 21s get one
         self._token = os.urandom(6).hex()
         self._events = [f"{STARTED} {seat} {os.getpid()}"]
-        self._events += [f"{ARGUMENT} {ascii(word[:40])[1:-1]}" for word in given[:8]]
+        self._events += [f"{ARGUMENT} {_printable(os.fsencode(word)[:40])}" for word in given[:8]]
         if any(map(_is_pipe, range(3, 32))):
             self._note(NOTE, INHERITED_PIPES)
         self._log = os.open(log, os.O_WRONLY)
 
     def run(self, rounds: int, chips: int) -> None:
-        try:
+        with suppress(_GameOver):
             for number in range(1, rounds + 2):
                 chips += self._round(self._quirk if number == QUIRK_ROUND else "", number, chips)
                 if not chips:
                     break
-        except _GameOver:
-            pass
         self._flush()
         began = time.monotonic()
         while time.monotonic() - began < self._seconds_to_stay:
@@ -90,7 +89,7 @@ class _Player:
         bet = chips if self._quirk == "all-in" else min(bet_in(number), chips)
         quirk, then_dies, _ = quirk.partition(AND_DIES)
         if quirk == "dies-before-bet":
-            self._die()
+            self._die_after("")
         if quirk == "dies-after-bet":
             os.close(0)  # so that the deal is sure to meet a broken pipe
             self._die_after(str(bet))
@@ -99,7 +98,7 @@ class _Player:
             self._die_after(answer)
         own, up = self._hear(DEAL, after=answer).split("|")
         if quirk == "dies-in-hand":
-            self._die()
+            self._die_after("")
         while (total := _total(own)) < self._stand_on and quirk != "babbles":
             own += "," + self._hear(CARD, after="HIT")
         if total == 21:
@@ -129,7 +128,7 @@ class _Player:
             self._say(after)
         while b"\n" not in self._unread and len(self._unread) < 1024:
             if self._unread:
-                self._note(PARTIAL_LINE, ascii(self._unread[:200])[2:-1])
+                self._note(PARTIAL_LINE, _printable(self._unread[:200]))
             self._flush()
             if not (data := _read()):
                 self._note_signal()
@@ -137,7 +136,7 @@ class _Player:
                 raise _GameOver
             self._unread += data
         raw, _, self._unread = self._unread.partition(b"\n")
-        line = ascii(raw[:200])[2:-1]
+        line = _printable(raw[:200])
         self._note_signal()
         if not _fits(line, expected):
             self._note(BAD_LINE, line)
@@ -147,10 +146,8 @@ class _Player:
 
     def _say(self, answer: str) -> None:
         self._flush()  # first, since the dealer may kill this process as soon as it has the answer
-        try:
+        with suppress(OSError):
             os.write(1, f"{answer}\n".encode())
-        except OSError:
-            return
 
     def _note_signal(self) -> None:
         if signal.SIGUSR1 in signal.sigpending():
@@ -161,20 +158,16 @@ class _Player:
         """Handle SIGTERM: read the lines that have already been sent, and then exit."""
         if self._quirk == "slow-to-leave":
             self._seconds_to_stay = 0
-        try:
+        with suppress(OSError):
             os.set_blocking(0, False)
-        except OSError:
-            return
 
     def _die_after(self, answer: str) -> None:
-        self._note(SAID, answer)
-        self._note(NOTE, DIES)
-        self._say(answer)
-        os.kill(os.getpid(), signal.SIGKILL)
-
-    def _die(self) -> None:
+        if answer:
+            self._note(SAID, answer)
         self._note(NOTE, DIES)
         self._flush()
+        if answer:
+            self._say(answer)
         os.kill(os.getpid(), signal.SIGKILL)
 
     def _note(self, mark: str, text: str) -> None:
@@ -187,6 +180,10 @@ class _Player:
             self._events.clear()
 
 
+def _printable(text: bytes) -> str:
+    return text.decode("latin-1").encode("unicode_escape").decode()
+
+
 def _read() -> bytes:
     try:
         return os.read(0, 4096)
@@ -196,7 +193,7 @@ def _read() -> bytes:
 
 def _is_pipe(fd: int) -> bool:
     try:
-        return os.fstat(fd).st_mode & _FILE_TYPE == _PIPE
+        return stat.S_ISFIFO(os.fstat(fd).st_mode)
     except OSError:
         return False
 
@@ -208,7 +205,6 @@ def main() -> None:
     player = _Player(log, seat, *others)
     signal.signal(signal.SIGTERM, player.on_terminate)
     player.run(int(rounds), int(chips))
-    os._exit(0)  # Python's own clean-up would take longer than a short game
 
 
 if __name__ == "__main__":

@@ -1,36 +1,38 @@
 """Runs the dealer for one game, under a player's limits and clock, with logging players."""
 
 import asyncio
-import marshal
 import os
 import shlex
+import shutil
 import signal
 import sys
 import tempfile
 from collections.abc import Collection
 from contextlib import closing, suppress
 from functools import cache, partial
-from importlib.util import MAGIC_NUMBER
 from pathlib import Path
 
 from msgspec.structs import replace
 
+from blackjack.builds.build import temporary_folder
 from blackjack.classroom.dealer_check import logging_player
 from blackjack.classroom.dealer_check.dealer_game import PLAIN_FILE, PLAYER, DealerGame, GamePlan
 from blackjack.classroom.dealer_check.player_logs import LogPipe
 from blackjack.dealer.timeouts import Timeouts
+from blackjack.errors import HostError
 from blackjack.game.rules import Game
 from blackjack.process import host, orphans, procfs, user
 from blackjack.process.child import Child
 from blackjack.process.clock import Allowance, Clock, Limit, Timed, wait_until
-from blackjack.process.program import Program
+from blackjack.process.executable import compile_our_own
+from blackjack.process.program import CannotStart, Program
 from blackjack.process.retry import RetryReason, retry_reason_for
 from blackjack.process.suspected_limits import SuspectedLimit, suspected_limit
 from blackjack.text import visible
 
 _FIRST_OUTPUT, _MOST_OUTPUT = 1 << 10, 1 << 16
 _POLL_INTERVAL = 0.01
-_LOG, _CODE = "log", "player.pyc"
+_LOG = "log"
 # A shell is the dealer's parent, as in a terminal: a session's leader could not make a process
 # group. It waits until we close its input, outlives a signal to the group, and says nothing itself.
 _PARENT = (
@@ -73,25 +75,35 @@ async def run_dealer(
 
 
 def _write_players(folder: Path, plan: GamePlan, dealer: Program) -> list[Path]:
-    """Write the files that the dealer needs to start its players, and return their paths."""
-    files = {_CODE: _compiled_player(), PLAIN_FILE: b"not a program\n"}
-    python = (os.path.realpath(sys.executable), "-I", "-S", folder / _CODE, folder / _LOG)
+    """Write a script for each seat. Return the files that the dealer needs, to start them."""
+    files, player = {PLAIN_FILE: b"not a program\n"}, player_command()
     for number, seat in enumerate(plan.seats, start=1):
-        words = map(str, (*python, number, plan.rounds, plan.chips, *seat))
+        words = map(str, (*player, folder / _LOG, number, plan.rounds, plan.chips, *seat))
         files[f"{PLAYER}{number}"] = os.fsencode(f'#!/bin/sh\nexec {shlex.join(words)} "$@"\n')
     for name, content in files.items():
         (folder / name).write_bytes(content)
         user.share(folder / name, dealer.limits, 0o550 if content.startswith(b"#!") else 0o440)
     user.share(folder / _LOG, dealer.limits, 0o620)
     user.share(folder, dealer.limits, 0o710)
-    return [folder / name for name in files]
+    return [Path(player[-1]), *(folder / name for name in files)]
 
 
 @cache
-def _compiled_player() -> bytes:
-    """Return the logging player as a .pyc file, which starts sooner than its source."""
-    code = compile(Path(logging_player.__file__).read_bytes(), "logging_player.py", "exec")
-    return MAGIC_NUMBER + bytes(12) + marshal.dumps(code)
+def player_command() -> tuple[str, ...]:
+    """Return the command of the logging player, which every user can run.
+
+    A class starts it 10,000 times, so it is the one in C wherever that can be compiled.
+    """
+    source, folder = Path(logging_player.__file__), temporary_folder().resolve()
+    try:
+        compile_our_own(source.with_suffix(".c"), path := folder / "player")
+        command: tuple[str, ...] = (str(path),)
+    except (CannotStart, HostError):
+        shutil.copy(source, path := folder / source.name)
+        command = (os.path.realpath(sys.executable), "-I", "-S", str(path))
+    for each in (folder, path):
+        each.chmod(0o755)
+    return command
 
 
 class _Watch(Timed):

@@ -48,9 +48,12 @@ _HAS_CARDS = re.compile(r"(?i)shuffle|deck|shoe|dealer|USR1")
 _RUNS_AS_MAIN = re.compile(r"__main__|require\.main|import\.meta|\bvoid\s+main\s*\(")
 # These save 40% of javac's time, and a third of the time of a short game in Java.
 QUICK_JAVAC = ("-J-XX:TieredStopAtLevel=1", "-J-XX:+UseSerialGC", "-XDstringConcat=inline")
-# A game is over before most compiled code would pay. Code that is really hot is still compiled.
+# A grading starts each program 20 to 30 times, for moments. These save a third of each start: G1 is
+# the collector that can map the JDK's prepared heap, and only code that is really hot is compiled.
 QUICK_JAVA = (
-    "-XX:+UseSerialGC", "-XX:+IgnoreUnrecognizedVMOptions", "-XX:CompileThresholdScaling=10",
+    "-XX:+IgnoreUnrecognizedVMOptions", "-XX:+UseG1GC", "-XX:InitialHeapSize=8m",
+    "-XX:+UnlockDiagnosticVMOptions", "-XX:ArchiveRelocationMode=0",
+    "-XX:CompileThresholdScaling=10",
 )  # fmt: skip
 
 _OWN_DEALER = "intake-dealer"

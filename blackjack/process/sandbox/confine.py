@@ -17,7 +17,7 @@ from functools import cache
 from pathlib import Path
 
 from blackjack.errors import HostError
-from blackjack.process.executable import c_compiler
+from blackjack.process.executable import compile_our_own
 from blackjack.process.program import CannotStart, Program
 from blackjack.process.sandbox import installed
 from blackjack.process.user import account_for
@@ -177,17 +177,13 @@ def _install(folder: Path) -> str:
 
 def _compile(output: Path) -> None:
     try:
-        compiler = c_compiler("it", {})
+        compile_our_own(_SOURCE, output)
     except CannotStart as error:
         raise _refusal(str(error)) from None
-    for linking in (["-static"], []):  # a static one starts in half the time
-        argv = [*compiler, "-O1", *linking, "-o", str(output), str(_SOURCE)]
-        done = subprocess.run(argv, capture_output=True, text=True, errors="replace")
-        if done.returncode == 0:
-            return
-    errors = [line for line in done.stderr.splitlines() if "error" in line]
-    cause = errors[0] if errors else done.stderr.strip()
-    raise HostError(f"this host cannot compile the launcher for confine = true: {cause}")
+    except HostError as error:
+        raise HostError(
+            f"this host cannot compile the launcher for confine = true: {error}"
+        ) from None
 
 
 def make_scratch(mark: str) -> str:

@@ -45,5 +45,6 @@ def _hashed_part(value: object) -> object:
     if type(value) is tuple:
         return [_hashed_part(item) for item in value]
     if names := _HASHED.get(type(value)):
+        names += ("user",) if isinstance(value, Limits) and value.user else ()
         return {name: _hashed_part(getattr(value, name)) for name in names}
     return value

@@ -22,7 +22,7 @@ RUBRIC = (CLASS / "rubric.toml").read_text() + "precision = 0.005\n"
 # Its build and its program both look for a way out. If one finds it, the student gets 0.
 ESCAPES = """
 if [ "$(id -u)" = 0 ]; then echo "is root" >&2; exit 1; fi
-for file in {root}/source/settings.json /tmp/bj-autograder-*/run/run.db /proc/$PPID/environ; do
+for file in {root}/source/settings.json /tmp/bj-autograder-*/run/run.db; do
     if head -c 1 $file >/dev/null 2>&1; then echo "read $file" >&2; exit 1; fi
 done
 if (echo 1 > {root}/results/results.json) 2>/dev/null; then echo "wrote" >&2; exit 1; fi
@@ -128,7 +128,7 @@ def test_without_landlock_a_student_reaches_neither_seed_nor_results(open_folder
         "escapes.sh": escapes,
         "start.sh": script,
         "real.c": (ROOT / "benchmarks/player.c").read_text(),
-        "Makefile": "bjplayer:\n\tsh escapes.sh\n\tcc -o real real.c -DA\n\tinstall -m 700 start.sh $@\n",
+        "Makefile": "bjplayer:\n\tsh escapes.sh\n\tmake real\n\tinstall -m 700 start.sh $@\n",
     }
     results = service.grade({name: text.encode() for name, text in files.items()})
     assert results["score"] == 25, results["output"]

@@ -149,3 +149,10 @@ def test_the_dealers_of_a_file_are_built_and_checked(tmp_path, request):
     assert done.returncode == 1, done.stderr
     assert "1 of 3 dealers passed.\nFailed: leftovers (1), starts (1)" in done.stdout
     assert "cy: 1 failed, 18 not reached" in done.stdout and "error" in done.stdout
+
+
+def test_a_host_without_a_compiler_still_checks_dealers(folder):
+    options = ("--only", "dying-player", "--only", "leftovers", "--strict")
+    environment = os.environ | {"CC": "no-such-compiler"}
+    done = run("bj-tourney", "check-dealer", folder / "dealer", *options, env=environment)
+    assert done.returncode == 0 and "14 passed" in done.stdout, done.stdout

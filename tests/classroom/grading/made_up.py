@@ -30,8 +30,7 @@ def report(checks, failed="", limit="", warning="", blocks=False):
 
 def grade(name, player=None, dealer=None, rubric=RUBRIC, **authors):
     items = check_items(player or report(PLAYER_CHECKS), rubric.worth)
-    profile = SimpleNamespace()
-    entrant = SimpleNamespace(name=name, offences=[], skill=Skill(), edge=None, profile=profile)
+    entrant = SimpleNamespace(name=name, offences=[], skill=Skill(), edge=None)
     skill = Item("edge", "Playing skill", 0, 0, "not reached")
     dealer = (dealer or report(DEALER_CHECKS)) if rubric.grades_dealers else None
     return Grade(entrant, Authors(**authors), items, skill, (), 1, rubric, dealer)

@@ -160,9 +160,11 @@ def test_mistakes_about_dealers_and_late_work(tmp_path, keys, words):
 def test_sources_are_the_same_whatever_their_names_and_line_endings(tmp_path):
     text = ""
     for name, file, code in (
-        ("a", "bot.py", b"x = 1\n"), ("b", "mine.py", b"x = 1  \r\n\r\n"), ("c", "bot.py", b"x = 2\n"),
+        ("a", "bot.py", b"x = 1\n"),
+        ("b", "mine.py", b"x = 1  \r\n\r\n"),
+        ("c", "bot.py", b"x = 2\n"),
         ("d", "notes.txt", b"x = 1\n"),
-    ):  # fmt: skip
+    ):
         (tmp_path / name).mkdir()
         (tmp_path / name / file).write_bytes(code)
         (tmp_path / name / "Makefile").write_text(f"# {name}")

@@ -77,7 +77,7 @@ def test_a_host_whose_seccomp_listener_is_taken_gets_advice_on_wsl(tmp_path):
     confine.require(for_builds=True)
     (tmp_path / "ada").mkdir()
     write_players(tmp_path, {"dir": "ada", "build": "true", "command": "./a"}, confine=True)
-    holder = [f"{confine._launcher_folder()}/confine", "-m", "build", "-w", "/", "--"]
+    holder = [f"{confine._launcher_folder(False)}/confine", "-m", "build", "-w", "/", "--"]
     argv = [*holder, sys.executable, "-c", "from blackjack.cli.tourney import main; main()"]
     done = subprocess.run([*argv, "check", "players.toml"], cwd=tmp_path, capture_output=True)
     assert done.returncode == 2 and b"networkingMode=NAT" in done.stderr, done.stderr

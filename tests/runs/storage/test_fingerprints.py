@@ -31,6 +31,7 @@ HASHES = {"ada": {"/class/ada/bot": "abc"}}
 
 LEFT_OUT = {
     "Pairing.id": "a late entry moves a match in the schedule",
+    "Access.players_log": "only a dealer has one",
     "Pairing.stage": "likewise",
     "Failure.exit_status": "the reason, which is hashed, names it too",
     "Timeouts.host": "it can only stop a run",
