@@ -80,7 +80,7 @@ class Child:
             try:
                 with anyio.CancelScope(shield=True), ExitStack() as undo:
                     folder = None
-                    if program.limits.confine:
+                    if _gets_a_scratch_folder(program):
                         folder = confine.make_scratch(orphans.our_mark())
                         undo.callback(confine.remove_tree, folder)
                         user.share(folder, program.limits, 0o770)
@@ -203,17 +203,24 @@ def _tie_to_this_process(kill_pipe: Sequence[int], group: int) -> None:
                 fcntl.fcntl(fd, fcntl.F_SETFL, os.O_ASYNC)
 
 
+def _gets_a_scratch_folder(program: Program) -> bool:
+    """Return True if it may be unable to write elsewhere, or plays several games at once."""
+    limits = program.limits
+    return bool(limits.confine or program.access.players_log or user.account_for(limits))
+
+
 def _launch_command(
     program: Program, arguments: Sequence[str], task_ceiling: int, scratch: str | None
 ) -> tuple[list[str], dict[str, str]]:
     """Return the command line and the environment that start a program under its limits."""
     argv = [program.argv[0], *_java_options(program, scratch), *program.argv[1:], *arguments]
     limits = _kernel_limits(program, task_ceiling)
-    if scratch is not None:
+    if scratch and program.limits.confine:
         return confine.command(program, argv, limits, scratch)
     env = program.environment()
-    if account := user.account_for(program.limits):
-        env |= {"HOME": account.pw_dir} | program.env
+    if scratch:
+        moved = ("TMPDIR", "HOME") if user.account_for(program.limits) else ("TMPDIR",)
+        env |= dict.fromkeys(moved, scratch) | program.env
     # A shell passes on only the variables whose names it accepts, so `env` adds the others.
     odd = [f"{key}={env[key]}" for key in env if not (key.isascii() and key.isidentifier())]
     restore = ["/usr/bin/env", "--", *odd] if odd else []

@@ -172,7 +172,7 @@ def new_run(
         entrants, dealers = (
             hide_runs(each, folder, reuse) for each in (settings.entrants, settings.dealers)
         )
-        # Dealers come first, so that no build of a dealer can change a player.
+        # Dealers come first, so that a dealer's build cannot remove or replace a player.
         dealers = build_entrants(dealers, folder / LOGS_FOLDER / "dealers", say, "dealer")
         entrants = build_entrants(entrants, folder / LOGS_FOLDER, say)
         dealers = tuple(map(unless_removed, dealers))

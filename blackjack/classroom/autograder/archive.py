@@ -15,7 +15,6 @@ from typing import Any
 from blackjack.classroom.grading.course import course_from
 from blackjack.classroom.grading.rubric import Rubric
 from blackjack.config.players_file import read_players_file
-from blackjack.config.program_files import files_below
 from blackjack.errors import InputError
 from blackjack.process.sandbox.installed import PACKAGE
 from blackjack.tournament.seeds import GUESSABLE_SEEDS, SEED_BITS
@@ -69,8 +68,9 @@ def _files(document: dict[str, Any]) -> Iterator[tuple[str, bytes | str, int]]:
     yield "python-version", "{}.{}\n".format(*sys.version_info), 0o644
     needed = (each for each in metadata.requires("bj-tourney") or () if "extra ==" not in each)
     yield "requirements.txt", "".join(f"{each}\n" for each in needed), 0o644
-    for path in sorted(map(Path, files_below(str(PACKAGE)))):
-        yield str(path.relative_to(PACKAGE.parent)), path.read_bytes(), 0o644
+    for path in sorted(PACKAGE.rglob("*")):
+        if path.is_file() and path.suffix != ".pyc":
+            yield str(path.relative_to(PACKAGE.parent)), path.read_bytes(), 0o644
 
 
 def _seed_of(earlier: Path) -> int | None:

@@ -45,7 +45,7 @@ T = TypeVar("T")
 
 # The rarest events, a natural against a natural and a round that leaves exactly 52 cards, each
 # come up about eight times in this game. More shuffles would be slow: Java signals with a process.
-_LONG_GAME = GamePlan([PlayerPlan(17), PlayerPlan(14), PlayerPlan(19)], rounds=1200, decks=4)
+_LONG_GAME = GamePlan([PlayerPlan(n, "slow-to-start") for n in (17, 14, 19)], rounds=1200, decks=4)
 _SHOE_CHECKS = ("shoe", "shuffle-point", "shuffle-signal")
 _PLAYER_1 = f"{PLAYER}1"
 _BAD_ARGUMENTS = {
@@ -75,21 +75,17 @@ _BAD_ANSWERS = {
     "bets-zero": ("bet 0", _KEEPS_ALL),
     "babbles": ("answered MAYBE", _LOSES_STAKE),
 }
-_EARLY_SIGNAL = (
-    "It sends SIGUSR1 before the players can set a handler, which kills them. They all started "
-    "when that signal was ignored. Do not announce the first shuffle"
-)
 _NO_SEED_OPTION = "It does not understand the option -s: all players started without it"
 # Changes to a game's plan that may let the players start, each with the mistake that it shows.
 _WORKAROUNDS: list[tuple[Mapping[str, Any], str, str, str]] = [
-    ({"ignores_sigusr1": True}, "shuffle-signal", "early-signal", _EARLY_SIGNAL),
+    ({"ignores_sigusr1": True}, "shuffle-signal", "early-signal", rule_checks.TOO_EARLY),
     ({"seed": None}, "seed", "no-seed-option", _NO_SEED_OPTION),
 ]
 _BETS_ALL = PlayerPlan(21, "all-in")
 _UNREAD = "the players' chips could not be read from its report"
 
 _Trial = Callable[[], Awaitable[Sequence[Finding | None]]]
-"""Plays one game or a few, and returns the mistakes, worst first. `run` fills in their `check`."""
+"""Plays one game or a few, and returns the mistakes, worst first. Most count for the trial's check."""
 
 
 class Demands(Struct, frozen=True):
@@ -173,7 +169,8 @@ class _DealerChecker:
             for trial in trials:
                 if check not in self._list.failed:
                     for found in filter(None, known[trial] if trial in known else await trial()):
-                        self._list.fails(found._replace(check=check))
+                        has_own_check = found.check in ("arguments", *_SHOE_CHECKS)
+                        self._list.fails(found if has_own_check else found._replace(check=check))
             self._list.passes(check)
         if stopped_by:
             self._list.blocks_the_rest(stopped_by)
@@ -228,6 +225,10 @@ class _DealerChecker:
                 return "starts"
             game = working
         self._list.passes("starts")
+        if found := rule_checks.early_signal(game):
+            self._list.fails(found)
+        # Only this game judges an early signal. In a later one, it would kill players by chance.
+        self._workaround = {**self._workaround, "ignores_sigusr1": True}
         self._record("arguments", rule_checks.arguments(game))
         if found := self._conversation(game, game.logs):
             self._list.fails(found)
@@ -287,11 +288,9 @@ class _DealerChecker:
         game = await self._run(GamePlan([PlayerPlan()] * MAX_SEATS, 80, MAX_DECKS, one_path=True))
         if found := self._broken_game(game):
             return [found]
-        if found := rule_checks.arguments(game):
-            self._list.fails(found)
-        if all(map(self._list.has_passed, _SHOE_CHECKS)):
-            self._shoe(game)
-        return [self._ending(game)]
+        has_right_shoe = all(map(self._list.has_passed, _SHOE_CHECKS))
+        shoe = rule_checks.shoe_and_signals(game) if has_right_shoe else None
+        return [self._ending(game), rule_checks.arguments(game), shoe]
 
     async def _seeds(self, one: int, other: int) -> list[Finding | None]:
         """Play each seed twice, in turns, so that a seed from the clock cannot pass by luck."""

@@ -197,6 +197,11 @@ int main(int argc, char **argv) {
         note("A %s", printable(argv[at], strlen(argv[at]), 40));
     if (inherited)
         note("# inherited pipes");
+    if (!strcmp(quirk, "slow-to-start")) {
+        flush(), poll(NULL, 0, 70), sigpending(&blocked);
+        if (sigismember(&blocked, SIGUSR1))
+            note("# early signal");
+    }
     long long chips = atoll(argv[4]);
     for (long number = 1; number <= atol(argv[3]) + 1 && chips; number++)
         chips += play_round(number == QUIRK_ROUND ? quirk : "", number, chips, atoi(argv[5]));

@@ -19,8 +19,8 @@ from select import select
 
 STARTED, ARGUMENT, HEARD, SAID, HAND, SIGNAL = "PA<>=S"
 WAITING_FOR, PARTIAL_LINE, BAD_LINE, NOTE = "?~!#"
-END_OF_FILE, DIES, NOT_ASKED, INHERITED_PIPES, EXITED = (
-    "end of file", "dies", "not asked", "inherited pipes", "exited",
+END_OF_FILE, DIES, NOT_ASKED, INHERITED_PIPES, EARLY_SIGNAL, EXITED = (
+    "end of file", "dies", "not asked", "inherited pipes", "early signal", "exited",
 )  # fmt: skip
 DEAL, CARD, RESULT, DEALERS_HAND = "its cards", "a card", "the result", "the dealer's hand"
 QUIRK_ROUND = 3
@@ -34,6 +34,7 @@ _POINTS = {
 }
 _BETS = (1, 2, 3, 5, 7, 10, 1)
 GREATEST_GAIN = max(_BETS) * 3 // 2
+_SECONDS_TO_START = 0.07
 _SECONDS_TO_STAY = {"slow-to-leave": 1.0, "stays": 3600.0}  # an exiting JVM lingers for 0.3 s
 
 
@@ -72,6 +73,11 @@ class _Player:
         self._log = os.open(log, os.O_WRONLY)
 
     def run(self, rounds: int, chips: int) -> None:
+        if self._quirk == "slow-to-start":  # as a student's player is, before it has a handler
+            self._flush()
+            time.sleep(_SECONDS_TO_START)
+            if signal.SIGUSR1 in signal.sigpending():
+                self._note(NOTE, EARLY_SIGNAL)
         with suppress(_GameOver):
             for number in range(1, rounds + 2):
                 chips += self._round(self._quirk if number == QUIRK_ROUND else "", number, chips)

@@ -19,6 +19,10 @@ from blackjack.process.diagnosis import describe_exit
 from blackjack.text import counted, quoted
 
 FORGED = "forged-log"
+TOO_EARLY = (
+    "It sends SIGUSR1 before the players can set a handler, and that kills a player. Do not "
+    "announce the first shuffle"
+)
 
 _SHUFFLE_BELOW = Game().reshuffle_below
 _SIGPIPE = "It wrote to a player that had exited. Ignore SIGPIPE, and test the result of each write"
@@ -39,6 +43,14 @@ def starts(game: DealerGame) -> Finding | None:
         return None
     message = f"{how_it_ended(game)}, with {counted(started, 'player')} running instead of {seats}"
     return game.finding("starts", "not-started", message)
+
+
+def early_signal(game: DealerGame) -> Finding | None:
+    for log in game.logs:
+        if logging_player.EARLY_SIGNAL in log.notes:
+            message = f"sent SIGUSR1 to player {log.seat} while that player was still starting"
+            return game.finding("shuffle-signal", "early-signal", message, TOO_EARLY)
+    return None
 
 
 def arguments(game: DealerGame) -> Finding | None:
@@ -125,6 +137,11 @@ def _broken_off(game: DealerGame, log: PlayerLog) -> Finding:
     elif game.status is None and game.was_idle:
         diagnosis = "deadlock"
         cause = "The dealer and the players were all waiting. Flush after every line that you send"
+        if any(logging_player.DIES in other.notes for other in game.logs):
+            cause = (
+                "It seems to wait for a player that has died. After fork, close the child's ends "
+                "of the pipes in the parent, or a read never gives end of file"
+            )
     elif game.status == -signal.SIGPIPE:
         diagnosis, cause = "sigpipe", _SIGPIPE
     return game.finding("protocol", diagnosis, message, cause, log.last_lines)

@@ -71,6 +71,9 @@ def read_roster(
         review, old = [reasons.get(row.number)], "" if new_heading else row[target]
         if old.upper() == _EXCUSED:
             review.append(f"excused on the roster, so upload.csv keeps {_EXCUSED}")
+        elif row.number not in links and (old or review[0]):
+            # The work may be under another id, or have been graded in another way.
+            review.append(f"upload.csv leaves the cell {f'at {quoted(old)}' if old else 'empty'}")
         else:
             blanks[row.number] = student
             filled += bool(old)

@@ -13,8 +13,8 @@ from blackjack.classroom.check.run import check_entrants, check_in_subprocess
 from blackjack.classroom.check_output import checks_json
 from blackjack.classroom.checklist import CheckReport
 from blackjack.classroom.dealer_check.dealer_checker import Demands
-from blackjack.config.program_files import hash_files
-from blackjack.config.settings import Settings
+from blackjack.config.file_access import own_folders
+from blackjack.config.program_files import hash_files, hash_folders
 from blackjack.errors import InputError
 from blackjack.process.event_loop import task_group
 from blackjack.runs.play import Frontend
@@ -55,13 +55,15 @@ async def check_class(
     settings, say = run.state.settings, frontend.say
     if of_dealers:
         path, kind, noun = run.folder / DEALER_CHECKS_FILE, "check-dealer", "dealer"
-        programs, digests = settings.dealers, _dealer_digests(settings)
+        programs, digests = settings.dealers, _dealer_digests(run)
         reports = _unchanged_dealers(run.checks_from, digests)
-        reports |= _unchanged_dealers(run.folder, digests)
     else:
         path, kind, noun = run.folder / CHECKS_FILE, "check", "entrant"
         programs, digests = tuple(e for e in settings.entrants if not e.strategy), {}
-        reports = _unchanged_players(run) | read_checks(path).by_name
+        reports = _unchanged_players(run)
+    stored = read_checks(path)  # what a resumed run has judged stays, whatever has changed since
+    reports |= stored.by_name
+    digests |= {name: each for name, each in stored.digests.items() if name in stored.by_name}
     if len(reports) < len(programs) and not run.is_of_this_release:
         reports = {}  # another release made them, and all students must get the same checks
     rest = tuple(entrant for entrant in programs if entrant.name not in reports)
@@ -126,13 +128,17 @@ def _unchanged_dealers(folder: Path | None, digests: dict[str, str]) -> dict[str
     }
 
 
-def _dealer_digests(settings: Settings) -> dict[str, str]:
-    """Hash all that decides each dealer's checks. Paths are relative, so the class may move."""
+def _dealer_digests(run: Run) -> dict[str, str]:
+    """Hash all that decides each dealer's checks. As for a player, its whole folder counts."""
+    settings = run.state.settings
+    unconfined = [dealer for dealer in settings.dealers if not dealer.program.limits.confine]
+    folders = own_folders(unconfined, run.folder, run.reuses)
     hashes, digests = hash_files(settings.dealers), {}
     for dealer in settings.dealers:
         program = dealer.program
         words = [word.replace(program.dir, ".") for word in program.argv]
         files = [(os.path.basename(path), each) for path, each in hashes[dealer.name].items()]
+        files += hash_folders(folders.get(dealer.name, ())).items()
         limits = replace(program.limits, read=())
         facts = [words, files, program.env, limits, program.failure, settings.timeouts]
         digests[dealer.name] = hashlib.sha256(ascii(facts).encode()).hexdigest()[:32]

@@ -119,6 +119,7 @@ class _CourseReader:
         self._rubric, self._authors = Rubric(), [Authors()]
 
     def read(self, document: Mapping[str, Any], mistakes: Mistakes) -> bool:
+        """Read them, and return whether the dealers must be read too."""
         self._rubric = read_rubric(document.get("grading", {}), mistakes)
         self._authors = _read_authors(document.get("player"), mistakes)
         return self._rubric.grades_dealers

@@ -44,6 +44,7 @@ _STARTS_ON_PIPES = (
     (r"child_process", r"\bspawn\b"),
     (r"\b(coproc|mkfifo|p?open[23]|IO\.popen|proc_open)\b", ""),
 )
+_FLAGS_OF_ONE_TARGET = re.compile(r"^[^\t\n:=#]+:[ \t]*\w+[ \t]*[:+]?=", re.MULTILINE)
 _HAS_CARDS = re.compile(r"(?i)shuffle|deck|shoe|dealer|USR1")
 _RUNS_AS_MAIN = re.compile(r"__main__|require\.main|import\.meta|\bvoid\s+main\s*\(")
 # These save 40% of javac's time, and a third of the time of a short game in Java.
@@ -211,6 +212,10 @@ def _with_makefile(top: Path, folder: Path, code: Code, role: Role) -> Iterator[
             sources = (_main_of(folder / name, makefile.stems_in(name), mains) for name in others)
             others += [str(each.relative_to(folder)) for each in sources if each and each != main]
             prepare = partial(_write_dealers_makefile, file, program, others)
+        if mains[1:] and _FLAGS_OF_ONE_TARGET.search(text):
+            # The other program's build may have left the shared objects, made with its own flags.
+            shared = (os.path.relpath(each, folder) for each in parts if each in c_files)
+            options += (f"-W {name}" for name in shared if re.fullmatch(r"\w[\w./-]*", name))
         yield Candidate(
             "C with a Makefile" if c_files else "a Makefile",
             root,

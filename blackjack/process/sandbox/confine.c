@@ -383,8 +383,9 @@ static int supervise(char **command) {
     if (!child)
         exec_confined(command);
     int ended = must(syscall(PIDFD_OPEN, child, 0), "pidfd_open"), status;
-    signal(SIGUSR1, SIG_IGN); /* a dealer may signal its whole group */
-    signal(SIGTERM, SIG_IGN);
+    const int to_a_group[] = {SIGHUP, SIGINT, SIGTERM, SIGUSR1, SIGUSR2}; /* as a dealer may send */
+    for (size_t i = 0; is_dealer && i < COUNT(to_a_group); i++)
+        signal(to_a_group[i], SIG_IGN);
     struct pollfd watched[] = {{LISTENER, POLLIN, 0}, {ended, POLLIN, 0}};
     while (poll(watched, 2, -1) > 0 && !watched[1].revents) {
         struct seccomp_notif request = {0};

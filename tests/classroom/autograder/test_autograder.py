@@ -1,7 +1,9 @@
 """The autograder's zip, and its `run_autograder` in Gradescope's folders."""
 
+import io
 import json
 import os
+import re
 import shutil
 import subprocess
 import sys
@@ -45,6 +47,13 @@ def test_the_seed_is_secret_and_survives_a_new_rubric(tmp_path):
     assert settings_in(content, tmp_path)["tournament"] == first["tournament"]
     assert points.out_of == 100
     assert str(autograder_zip(rubric, tmp_path / "new.zip")[2]) != first["tournament"]["seed"]
+
+
+def test_the_zip_has_every_file_that_its_setup_names(tmp_path):
+    content, _, _ = autograder_zip(CLASS / "rubric.toml", tmp_path / "new.zip")
+    with zipfile.ZipFile(io.BytesIO(content)) as archive:
+        named = re.findall(r'\$source/([^"]+)', archive.read("setup.sh").decode())
+        assert set(named) - set(archive.namelist()) == {"blackjack"} and len(named) == 5
 
 
 @pytest.mark.parametrize(

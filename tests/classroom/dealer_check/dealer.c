@@ -232,7 +232,8 @@ int main(int argc, char **argv) {
     }
     state = seed;
     shuffle();
-    if (on("signals-at-spawn")) announce();
+    if (on("signals-soon")) nanosleep(&(struct timespec){0, 8000000}, NULL);
+    if (on("signals-at-spawn") || on("signals-soon")) announce();
     for (long long round = 1 + on("one-round-short"); round <= rounds; round++)
         play_round(round == 1, round == rounds);
     for (int i = 0; i < seat_count; i++) dismiss(&seats[i]);

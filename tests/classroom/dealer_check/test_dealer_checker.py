@@ -105,6 +105,15 @@ async def test_a_planted_bug_is_caught_by_its_own_check(programs, monkeypatch, b
     assert words in f"{report.failures[0].message} {report.failures[0].cause}"
 
 
+async def test_a_signal_a_moment_after_the_start_costs_the_same_check_and_no_other(
+    programs, monkeypatch
+):
+    report = await examine(monkeypatch, programs, programs / "dealer", "+signals-soon")
+    assert [(each.id, each.diagnosis) for each in report.failures] == [
+        ("shuffle-signal", "early-signal")
+    ]
+
+
 async def test_what_the_assignment_allows_is_at_most_a_warning(programs, monkeypatch):
     switches = [f"+{bug}" for bug in STRICT_ONLY]
     report = await examine(monkeypatch, programs, programs / "dealer", *switches)

@@ -134,6 +134,12 @@ async def test_games_that_meet_in_a_dealers_file_cost_nothing(folder, monkeypatc
     assert failed(await examine(monkeypatch, folder, *command, only=["seed", "full-table"])) == []
 
 
+async def test_an_unconfined_dealer_has_a_folder_for_each_game_too(folder, monkeypatch):
+    script = 'mkdir "${TMPDIR:?}/mine" && exec ./dealer "$@"'
+    command = (shutil.which("sh"), "-c", script, "sh")
+    assert failed(await examine(monkeypatch, folder, *command, only=["full-table"])) == []
+
+
 def test_the_dealers_of_a_file_are_built_and_checked(tmp_path, request):
     tables = []
     for name, flag in {"ada": "-O0", "bob": "-DNO_WAIT", "cy": "-Dmain=)"}.items():

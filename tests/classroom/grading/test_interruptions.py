@@ -127,3 +127,16 @@ def test_python_resumes_a_grading_of_release_0_1(tmp_path):
     students = json.loads(blackjack.resume(tmp_path / "run").to_json())["students"]
     before = json.loads((stored / "grades.json").read_text())["students"]
     assert [each["points"] for each in students] == [each["points"] for each in before] != []
+
+
+def test_an_unconfined_dealer_is_checked_again_after_a_change_to_any_of_its_files(tmp_path):
+    (tmp_path / "ada").mkdir()
+    (tmp_path / "ada/status").write_text("3")
+    dealer = 'dir = "ada"\ndealer = ["sh", "-c", "exit $(cat status)"]\n'
+    (tmp_path / "one.toml").write_text(f"grading.each_dealer_check = 1\n{QUITS}{dealer}")
+    blackjack.grade(tmp_path / "one.toml", out=tmp_path / "first", workers=1)
+    (tmp_path / "ada/status").write_text("4")
+    blackjack.grade(
+        tmp_path / "one.toml", out=tmp_path / "next", reuse=tmp_path / "first", workers=1
+    )
+    assert "exited with status 4" in (tmp_path / "next/dealer_checks.json").read_text()

@@ -11,6 +11,7 @@ from hypothesis import strategies as st
 
 from blackjack.classroom.checklist import DEALER_CHECKS, PLAYER_CHECKS, UNREAD_REPORT
 from blackjack.classroom.gradebooks.adjustments import Adjustment, Change
+from blackjack.classroom.gradebooks.roster import read_roster
 from blackjack.classroom.grading.changes import changes_between
 from blackjack.classroom.grading.course import load_course
 from blackjack.classroom.grading.gradebook import write_files
@@ -174,3 +175,15 @@ def test_sources_are_the_same_whatever_their_names_and_line_endings(tmp_path):
         each.source for each in load_course(f"{tmp_path}/players.toml")[1].authors.values()
     )
     assert a == b != c != d == ""
+
+
+def test_the_upload_gives_a_missing_student_0_only_where_that_is_sure(tmp_path):
+    rows = "id,name,Grade\n1,Ada Byron,5\n2,Bo Wu,\n3,Cy Young,60\n4,Di Fox,\n5,Ed Kay,\n"
+    (tmp_path / "roster.csv").write_text(rows)
+    submitted = {"1": "Ada Byron", "5": "Ed Kay", "22": "Bo Wu"}
+    roster = read_roster(tmp_path / "roster.csv", submitted, "Grade", "id")
+    done = grading(tmp_path, [grade(name, ids=(key,)) for key, name in submitted.items()], roster)
+    write_files(done)
+    cells = [line.split(",")[-1] for line in (tmp_path / "upload.csv").read_text().splitlines()]
+    assert cells == ["Grade", "100", "", "60", "0", "100"]
+    assert 'upload.csv leaves the cell at "60"' in done.to_review()

@@ -46,6 +46,9 @@ def test_dealers_roster_late_work_and_a_regrade(tmp_path):
     (dealer,) = (tmp_path / "in/student-02").glob("*dealer*.py")
     dealer.write_text("raise SystemExit(1)\n" + dealer.read_text())
     tourney(tmp_path, "intake", "in", "--update")
+    before = (tmp_path / "one/gradebook.csv").read_bytes()
+    tourney(tmp_path, "resume", "one")
+    assert (tmp_path / "one/gradebook.csv").read_bytes() == before
     again = ("--adjust", "adjust.csv", "--reuse", "one", "--out", "two")
     done = tourney(tmp_path, "grade", "players.toml", *sheets, *again)
     assert "Keeping the checks of 1 dealer\nChecking 1 dealer\n" in done.stderr

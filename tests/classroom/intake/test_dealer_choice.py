@@ -205,3 +205,19 @@ def test_students_without_a_dealer_are_named_only_if_others_have_one(course):
     course.take({"cy/p.py": READS, "cy/dealer.py": POPEN, "di/p.py": READS}, add=True)
     assert "Found 1 dealer: Python (1)." in course.said
     assert "`dealer` in players.toml:\n  di\n\n" in course.said
+
+
+def test_an_object_that_both_share_is_made_with_each_programs_own_flags(course):
+    makefile = (
+        "all: bjplayer bjdealer\nbjplayer: bjplayer.o role.o\nbjdealer: bjdealer.o role.o\n"
+        "bjdealer: CFLAGS += -DDEALER\n"
+    )
+    role = "#ifdef DEALER\nint deals;\n#else\nint plays;\n#endif\n"
+    files = {
+        "Makefile": makefile,
+        "role.c": role,
+        "bjplayer.c": f"extern int plays; int *used = &plays;\n{MAIN}",
+        "bjdealer.c": f"extern int deals; int *used = &deals;\n{FORKS}",
+    }
+    table = entrant(course, files)
+    assert "dealer" in table and build_and_start(course, table) == {} == build_and_start(course, table)
