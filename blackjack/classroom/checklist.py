@@ -18,9 +18,6 @@ OUT_OF_TIME = "time"
 CONFINED = "confined"
 """The topic of the warning that confinement may have made a player fail."""
 
-UNREAD_REPORT = "unread-report"
-"""The topic of the warning that a dealer's payouts could not be checked."""
-
 
 class Check(NamedTuple):
     title: str
@@ -128,7 +125,7 @@ DEALER_CHECKS = {
     ),
     "report": Check(
         "It prints a final report",
-        "it prints each player's chips, in any wording",
+        "it prints each player's chips in digits, in any wording",
         'stdout has only "Game outcome:" and then, for each seat, a line such as '
         '"Player 1 finished the game with 2 chips" or "Player 1 is broke!"',
     ),
@@ -160,7 +157,7 @@ DEALER_CHECKS = {
     ),
     "broke-player": Check(
         "It handles a player that loses all its chips",
-        "it reports that player with no chips, and the other players play on",
+        "it takes a bet of all chips, reports that player with none, and the others play on",
         'the report says "is broke!"',
     ),
     "dying-player": Check(

@@ -72,10 +72,11 @@ def activity(pid: int) -> Activity:
             continue
         threads = int(own[_THREADS])
         processes += children(process, threads)
-        for thread in _threads(process, threads):
+        for thread in _threads(process, threads) if asleep else ():
             state = (own if thread == process else _stat(f"{process}/task/{thread}"))[:1]
             if state == [b"R"] or (state == [b"D"] and not _in_vfork(thread)):
                 asleep = False
+                break
         cpu += (int(own[_REAPED_USER]) + int(own[_REAPED_SYSTEM])) / _TICKS_PER_SECOND
         cpu += cpu_time(process)
     return Activity(cpu, asleep)

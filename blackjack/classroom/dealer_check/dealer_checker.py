@@ -14,7 +14,6 @@ from msgspec.structs import replace
 from blackjack.classroom.checklist import (
     DEALER_CHECKS,
     OUT_OF_TIME,
-    UNREAD_REPORT,
     Checklist,
     CheckReport,
     Finding,
@@ -82,7 +81,6 @@ _WORKAROUNDS: list[tuple[Mapping[str, Any], str, str, str]] = [
     ({"seed": None}, "seed", "no-seed-option", _NO_SEED_OPTION),
 ]
 _BETS_ALL = PlayerPlan(21, "all-in")
-_UNREAD = "the players' chips could not be read from its report"
 
 _Trial = Callable[[], Awaitable[Sequence[Finding | None]]]
 """Plays one game or a few, and returns the mistakes, worst first. Most count for the trial's check."""
@@ -259,10 +257,8 @@ class _DealerChecker:
         elif report.has_totals():
             self._record("payouts", report.payouts(game.logs))
         else:
-            self._list.misses("report", _UNREAD)
-            self._list.misses("payouts", _UNREAD)
-            advice = 'Print each total in digits, as in "Player 1 finished the game with 20 chips"'
-            self._list.warns(UNREAD_REPORT, f"{_UNREAD}, so payouts are not checked. {advice}")
+            self._list.fails(report.unreadable())
+            self._list.blocks("payouts", "report")
 
     async def _retry_start(self, found: Finding) -> DealerGame | None:
         """Return a game whose players started, if a workaround helps. Later games keep it."""
@@ -326,6 +322,10 @@ class _DealerChecker:
         game = await self._run(GamePlan([_BETS_ALL, *[PlayerPlan()] * others], 30))
         if found := self._broken_game(game, leavers=1):
             return _with_context("lost all its chips", found)
+        if not game.logs[0].deals:
+            message = f"dealt no cards to player 1, which bet all of its {game.plan.chips:,} chips"
+            cause = "A bet may be as large as the player's chips. Look for >= where > belongs"
+            return [game.finding("", "refuses-all-in", message, cause, game.logs[0].last_lines)]
         report = FinalReport(game)
         findings = [self._others_chips(game, report), self._ending(game)]
         if self._list.has_passed("payouts"):

@@ -18,6 +18,8 @@ from blackjack.game.cards import is_natural, total
 from blackjack.game.table import BUST, TIE, WIN
 from blackjack.text import quoted, visible
 
+UNREAD_REPORT = "unread-report"
+
 _NAME = re.compile(r"(?<![a-z])(?:player|seat|p)[ #_\[]{0,3}([0-9])(?![0-9])", re.IGNORECASE)
 _AMOUNT = re.compile(
     r"(?P<sign>(?<!\w)-)?(?<![0-9])"
@@ -107,6 +109,12 @@ class FinalReport:
             return False  # it gives only what each player won or lost
         never_changed = last.count(Decimal(start)) >= len(logs)
         return never_changed or {len(line.amounts) for line in self.by_seat} == {1}
+
+    def unreadable(self) -> Finding:
+        """Describe a report without totals. If that passed, it would hide wrong payouts."""
+        message = "printed a report in which the players' chips could not be found"
+        cause = 'Print each total in digits, as in "Player 1 finished the game with 20 chips"'
+        return self._finding("report", UNREAD_REPORT, message, cause)
 
     def wording(self) -> Finding | None:
         """Find the first line of stdout that differs from what `bjdealer` would print."""

@@ -91,9 +91,10 @@ def grade_column(sheet: Sheet, typed: str | None, ids: Collection[int]) -> tuple
     """Return the grades' column, its heading if it is new, and a note. Raises InputError."""
     is_moodle = headed(sheet, "identifier") and headed(sheet, "grade")
     wanted = normal_name(typed or ("Grade" if is_moodle else ""))
+    if is_moodle and squashed(wanted) != "grade":
+        raise InputError('Moodle reads grades only from the column "Grade". Leave out --column')
     if not wanted or (column := column_meant(sheet, "--column", wanted)) is None:
         heading, advice = _new_heading(sheet, wanted)
-        advice += ' Moodle reads only the column "Grade".' * bool(is_moodle)
         column = [*headed(sheet, _END_OF_LINE), width_of(sheet.header)][0]
         return column, heading, f"The grades go in a new column, {quoted(heading)}.{advice}"
     heading = sheet.header[column]

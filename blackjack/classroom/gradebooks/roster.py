@@ -28,6 +28,8 @@ class Enrolled:
     name: str
     row: int
     guess: str = ""
+    is_said_to_be_late: bool = False
+    """True if the row's status ends in "late", as in Moodle's worksheet."""
 
 
 @dataclass(frozen=True)
@@ -77,7 +79,9 @@ def read_roster(
         else:
             blanks[row.number] = student
             filled += bool(old)
-        students.append(Enrolled(student, name, row.number, "; ".join(filter(None, review))))
+        is_late = any(row[at].endswith(" late") for at in headings.headed(sheet, "status"))
+        guess = "; ".join(filter(None, review))
+        students.append(Enrolled(student, name, row.number, guess, is_late))
 
     found_by = "their names" if key is None else f"the column {quoted(sheet.header[key])}"
     notes = [f"Students were found by {found_by}.", note]

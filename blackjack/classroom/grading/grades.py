@@ -16,7 +16,6 @@ from blackjack.classroom.checklist import (
     DEALER_CHECKS,
     OUT_OF_TIME,
     PLAYER_CHECKS,
-    UNREAD_REPORT,
     Checklist,
     CheckReport,
     CheckResult,
@@ -24,6 +23,7 @@ from blackjack.classroom.checklist import (
     Finding,
     State,
 )
+from blackjack.classroom.dealer_check.final_report import UNREAD_REPORT
 from blackjack.classroom.dealer_check.rule_checks import FORGED
 from blackjack.classroom.grading.course import Authors, Course
 from blackjack.classroom.grading.rubric import Band, Rubric
@@ -84,12 +84,6 @@ class Grade:
     @cached_property
     def dealer_checks(self) -> list[Item]:
         return check_items(self.dealer, self.rubric.dealer_worth, DEALER) if self.dealer else []
-
-    @property
-    def dealer_warnings(self) -> list[CheckWarning]:
-        """The warnings that bear on the grade. The others are about `--strict`."""
-        warnings = self.dealer.warnings if self.dealer else ()
-        return [warning for warning in warnings if warning.topic == UNREAD_REPORT]
 
     @property
     def dealer_points(self) -> float:
@@ -184,8 +178,8 @@ def _doubts_about(dealer: CheckReport) -> Iterator[str]:
             yield "the dealer wrote to the log of the players that check it"
         elif check.id == "starts":
             yield "the dealer did not build, or did not start its players"
-    if any(warning.topic == UNREAD_REPORT for warning in dealer.warnings):
-        yield "the dealer's report could not be read, so its payouts earned points unchecked"
+        elif check.diagnosis == UNREAD_REPORT:
+            yield "no chips could be read in the dealer's report, so read it yourself"
 
 
 def grades_of(

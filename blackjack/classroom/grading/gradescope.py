@@ -102,7 +102,7 @@ class Autograder:
         for item in grade.failures:
             whose = " of your dealer" if item in grade.dealer_checks else ""
             lines.append(f"Failed check{whose}: {item.title}. {item.reason}")
-        lines += [f"Note: {warning.text}" for warning in (*grade.warnings, *grade.dealer_warnings)]
+        lines += [f"Note: {warning.text}" for warning in grade.warnings]
         for noun, items in (("player", grade.checks), ("dealer", grade.dealer_checks)):
             if late := sum(i.check.blocked_by == OUT_OF_TIME for i in items if i.check):
                 lines.append(

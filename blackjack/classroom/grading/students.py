@@ -3,10 +3,12 @@
 The members of a group share a grade, and may differ in the rest.
 """
 
+from collections.abc import Iterator
 from dataclasses import dataclass, field
 
 from blackjack.classroom.file_names import FileNames
 from blackjack.classroom.gradebooks.adjustments import Adjustment
+from blackjack.classroom.gradebooks.roster import Enrolled, Roster
 from blackjack.classroom.grading.course import Course
 from blackjack.classroom.grading.grades import Grade, tidy
 from blackjack.classroom.grading.rubric import Rubric
@@ -98,7 +100,18 @@ def students_of(course: Course, grades: list[Grade]) -> list[Student]:
         if len({member.late_share for member in group}) > 1:
             for member in group:
                 member.doubts.append("the members of the group have different late days")
-    for student in students.values():
-        if student.adjustment.late_days and not course.rubric.late_penalty:
-            student.doubts.append("has late days, but the rubric has no late_penalty")
+    for key, student in students.items():
+        student.doubts.extend(_doubts_about(student, enrolled.get(key), course.roster))
     return list(students.values())
+
+
+def _doubts_about(student: Student, row: Enrolled | None, roster: Roster | None) -> Iterator[str]:
+    days, has_penalty = student.adjustment.late_days, bool(student.rubric.late_penalty)
+    if days and not has_penalty:
+        yield "has late days, but the rubric has no late_penalty"
+    if not (row and roster):
+        return
+    if row.is_said_to_be_late and has_penalty and days is None and not student.is_late:
+        yield "is late by the roster, and has no penalty: give late_days with --adjust"
+    if roster.out_of is not None and student.points > roster.out_of:
+        yield "has more points than the roster's maximum, so the service may cut or skip the grade"

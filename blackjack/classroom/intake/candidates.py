@@ -39,7 +39,7 @@ _READS_INPUT = re.compile(r"stdin|input|\bread|open\(0|blackjack\.bots|System\.i
 _FILE_NAME = re.compile(r"""["']((?:\./)?\w[\w /-]{0,200}\.(?:txt|csv|tsv|json|dat|cfg|ini))["']""")
 _STARTS_ON_PIPES = (
     (r"\b(v?fork|posix_spawnp?)\b", r"\b(pipe2?|socketpair|dup2|mkfifo)\b"),
-    (r"\b(Popen|create_subprocess_\w+)\b", r"PIPE|\bpipe\b"),
+    (r"\b(Popen|create_subprocess_\w+)\b", r"PIPE|\bpipe\b|\bstdin ?="),
     (r"\bProcessBuilder\b|getRuntime\(\)\s*\.exec", r"OutputStream|outputWriter"),
     (r"child_process", r"\bspawn\b"),
     (r"\b(coproc|mkfifo|p?open[23]|IO\.popen|proc_open)\b", ""),
@@ -181,12 +181,13 @@ def _with_makefile(top: Path, folder: Path, code: Code, role: Role) -> Iterator[
     makefile = Makefile("" if text.startswith("# CMAKE generated") else text)
     compilers = [f"{key}={tool}" for key, tool in makefile.missing_compilers().items()]
     players = makefile.programs()
-    if "bjplayer" in makefile.prerequisites and folder / "bjplayer.c" in code.texts:
-        players.setdefault("bjplayer", True)  # made by a pattern rule, or by a built-in rule
+    stems = {main.stem for main in mains if main.parent == folder}
+    stems |= {PLAYER.program} if folder / "bjplayer.c" in code.texts else set()
+    by_pattern = makefile.made_by_pattern(sorted(stems))
+    players = {name: True for name in by_pattern if Path(name).name == PLAYER.program} | players
     programs = players
     if role is DEALER:
-        stems = [main.stem for main in mains if main.parent == folder]
-        programs = dict.fromkeys(makefile.dealers_by_pattern(stems), True)
+        programs = {name: True for name in by_pattern if is_dealer(Path(name).name)}
         programs |= makefile.files_made()
     for program, is_target in programs.items():
         path = folder / program

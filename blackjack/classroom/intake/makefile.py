@@ -4,6 +4,7 @@ import re
 import shutil
 from collections import defaultdict
 from collections.abc import Collection
+from fnmatch import fnmatchcase
 from pathlib import PurePath
 
 from blackjack.classroom.intake.source_code import is_dealer, is_source, is_support
@@ -23,6 +24,7 @@ _DEALER = re.compile(r"(?i)(?!.*player).*dealer.*")
 _WORD = re.compile(r"[\w$@./*-]+")
 _HAS_SIDE_EFFECTS = re.compile(r"\b(rm|RM|make|MAKE)\b")
 _COMPILER = re.compile(r"[\w/.-]*(cc|clang|\+\+)[\d.-]*")
+_BARE_PATTERN = re.compile(r"(?m)(^|:)[ \t]*%[ \t]*:")  # as in `%: %.c`
 _MESSAGE = re.compile(r"(?m)\becho [^>\n]{0,500}$")
 _MAX_EXPANDED = 1 << 20
 
@@ -37,7 +39,6 @@ class Makefile:
         self._expanded = self._expand(plain)
         rules = [(targets.split(), body) for targets, body in _RULE.findall(self._expanded)]
         self._rules = [(targets, body) for targets, body in rules if targets]
-        self.prerequisites = {name for _, body in rules for name in _prerequisites(body)}
         self._bodies: defaultdict[str, list[str]] = defaultdict(list)
         for targets, body in self._rules:
             for name in targets:
@@ -78,9 +79,19 @@ class Makefile:
         redirected = re.findall(r">[ \t]*([\w./-]+)", self._expanded)
         return {*targets, *_outputs(self._expanded), *redirected}
 
-    def dealers_by_pattern(self, stems: Collection[str]) -> list[str]:
-        """Return the dealers among `stems` that some rule needs, and a pattern rule may make."""
-        return [s for s in stems if s in self.prerequisites and is_dealer(s) and _is_program(s)]
+    def made_by_pattern(self, stems: Collection[str]) -> list[str]:
+        """Return the programs that have no rule of their own, but that a pattern rule may make.
+
+        `stems` are those of the source files beside the Makefile that have a main.
+        """
+        needs = [_prerequisites(body) for _, body in self._rules]
+        needed = {name for names in needs for name in names}
+        found = [stem for stem in stems if stem in needed or _BARE_PATTERN.search(self._expanded)]
+        patterns = [name.replace("%", "*") for name in self._bodies if "%" in name and "/" in name]
+        for names in needs:  # any other name in the list may be a step that makes the folder
+            if all(any(fnmatchcase(name, pattern) for pattern in patterns) for name in names):
+                found += names
+        return list(filter(_is_program, found))
 
     def stems_in(self, program: str) -> set[str]:
         """Return the names, without folders or endings, of the files that `program` is made of."""

@@ -71,8 +71,8 @@ def _lines(intake: Intake) -> Iterator[str]:
     yield from _section("No longer in the export, and kept as they were:", intake.vanished)
     unplaced = [f"{name}: {keys['unplaced']}" for name, keys in tables if "unplaced" in keys]
     yield from _section(
-        f"Found no player in {counted(len(unplaced), 'submission')}. Each gets 0 points, until you "
-        f"replace its `unplaced` with a `command` in {PLAYERS_FILE}:",
+        f"Found no player in {counted(len(unplaced), 'submission')}. Each gets no points for a "
+        f"player, until you replace its `unplaced` with a `command` in {PLAYERS_FILE}:",
         unplaced,
     )
     without = [name for name, keys in tables if intake.has_dealers and "dealer" not in keys]

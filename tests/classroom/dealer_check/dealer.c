@@ -122,7 +122,7 @@ static void take_bet(Seat *seat) {
     char line[64];
     seat->bet = 0;
     long long bet = fgets(line, sizeof line, seat->from) ? atoll(line) : 0;
-    if (bet < 1 || (bet > seat->chips && !on("allows-overbets"))) drop(seat);
+    if (bet < 1 || (bet > seat->chips - on("refuses-all-in") && !on("allows-overbets"))) drop(seat);
     else seat->bet = bet;
 }
 

@@ -43,6 +43,7 @@ PLANTED = {
     "ignores-seed": ("seed", "different cards in two games"),
     "no-seed-option": ("seed", "does not understand"),
     "stops-at-broke": ("broke-player", "lost all its chips"),
+    "refuses-all-in": ("broke-player", "Look for >="),
     "sigpipe": ("dying-player", "Ignore SIGPIPE"),
     "quits-at-a-death": ("dying-player", "status 1"),
     "never-waits": ("leftovers", "Call wait()"),
@@ -151,14 +152,13 @@ async def test_a_dealer_must_wait_for_a_player_that_died_too(tmp_path, monkeypat
     assert "left a zombie. In that game player 1 died" in failure.message
 
 
-async def test_a_report_that_cannot_be_read_is_neither_passed_nor_failed(tmp_path, monkeypatch):
+async def test_a_report_that_cannot_be_read_earns_no_more_than_wrong_payouts(tmp_path, monkeypatch):
     command = students_dealer(
         tmp_path, STDIO, "hands, players[i].chips", "hands, players[i].chips - chips"
     )
     report = await examine(monkeypatch, tmp_path, *command, only=[])
-    unread = [check.id for check in report.checks if "could not be read" in check.message]
-    assert (unread, report.failures) == (["report", "payouts"], [])
-    assert "unread-report" in [warning.topic for warning in report.warnings]
+    assert [(each.id, each.diagnosis) for each in report.failures] == [("report", "unread-report")]
+    assert [check.id for check in report.checks if check.blocked_by] == ["payouts"]
 
 
 def check_dealer(dealer, *options):

@@ -126,7 +126,6 @@ def test_filled_cells_are_counted_and_an_excused_student_stays_excused(read):
 def test_a_new_column_that_may_be_a_slip_is_pointed_out(read):
     assert 'new column, "Crads". Did you mean "Cards"?' in read(CANVAS, column="Crads").notes[1]
     assert "--column" in read(CANVAS).notes[1]
-    assert "Moodle reads only" in read(MOODLE, column="Cards").notes[1]
 
 
 @pytest.mark.parametrize(
@@ -134,7 +133,7 @@ def test_a_new_column_that_may_be_a_slip_is_pointed_out(read):
     [
         ("id,A (1),A (2)\n1001,,\n", "A", 'several headings .*"A \\(1\\)", "A \\(2\\)"'),
         *((CANVAS, each, "as it is") for each in ("id", "Student", "Section", "Current Score")),
-        (MOODLE, "Last modified (grade)", "as it is"),
+        (MOODLE, "Last modified (grade)", "only from the column"),
         (BLACKBOARD, "Total", "as it is"),
         (BRIGHTSPACE, "First name", "as it is"),
         (BRIGHTSPACE, "End-of-Line Indicator", "as it is"),

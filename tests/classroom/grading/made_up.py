@@ -15,16 +15,14 @@ RUBRIC = Rubric(each_check=1, each_dealer_check=2, dealer_checks={"starts": 39},
 """25 points for the player, and 75 for the dealer."""
 
 
-def report(checks, failed="", limit="", warning="", blocks=False):
+def report(checks, failed="", limit="", diagnosis="wrong", blocks=False):
     results = Checklist(checks)
     for check in failed.split():
-        results.fails(Finding(check, "wrong", "did <b>wrong</b>", limit=limit))
+        results.fails(Finding(check, diagnosis, "did <b>wrong</b>", limit=limit))
     if blocks:
         results.blocks_the_rest(failed)
     else:
         results.passes(*checks)
-    if warning:
-        results.warns(warning, "something")
     return results.report("")
 
 

@@ -9,7 +9,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from blackjack.classroom.checklist import DEALER_CHECKS, PLAYER_CHECKS, UNREAD_REPORT
+from blackjack.classroom.checklist import DEALER_CHECKS, PLAYER_CHECKS
 from blackjack.classroom.gradebooks.adjustments import Adjustment, Change
 from blackjack.classroom.gradebooks.roster import read_roster
 from blackjack.classroom.grading.changes import changes_between
@@ -68,7 +68,7 @@ def test_late_days_without_a_penalty_are_pointed_out():
         (report(DEALER_CHECKS, "payouts"), 98, None),
         (report(DEALER_CHECKS, "starts", blocks=True), 25, "did not build"),
         (report(DEALER_CHECKS, "ends", limit="confinement"), 98, "stopped by confinement"),
-        (report(DEALER_CHECKS, warning=UNREAD_REPORT), 100, "could not be read"),
+        (report(DEALER_CHECKS, "report", diagnosis="unread-report"), 98, "read it yourself"),
     ],
 )
 def test_a_dealers_points_and_doubts(dealer, points, reason):
@@ -187,3 +187,21 @@ def test_the_upload_gives_a_missing_student_0_only_where_that_is_sure(tmp_path):
     cells = [line.split(",")[-1] for line in (tmp_path / "upload.csv").read_text().splitlines()]
     assert cells == ["Grade", "100", "", "60", "0", "100"]
     assert 'upload.csv leaves the cell at "60"' in done.to_review()
+
+
+def test_what_moodle_says_or_would_skip_is_marked_for_review(tmp_path):
+    late = "Submitted for grading - 2 days 3 hours late"
+    rows = [f"Participant {n},Name {n},{late if n < 3 else 'Submitted'},,100" for n in range(1, 5)]
+    header = "Identifier,Full name,Status,Grade,Maximum Grade"
+    (file := tmp_path / "roster.csv").write_text("\n".join([header, *rows]))
+    submitted = {str(n): f"Name {n}" for n in range(1, 5)}
+    grades = [grade(name, ids=(key,)) for key, name in submitted.items()]
+    adjustments = {"2": adjusted(late_days=0), "3": adjusted(4)}
+    done = grading(tmp_path, grades, read_roster(file, submitted, None, None), adjustments)
+    reasons = {reason: [each.id for each in group] for reason, group in done.to_review().items()}
+    assert list(reasons.values()) == [["1"], ["3"]]
+    assert "late_days" in min(reasons, key=reasons.get) and "maximum" in max(
+        reasons, key=reasons.get
+    )
+    with pytest.raises(InputError, match="Moodle"):
+        read_roster(file, submitted, "Status", None)

@@ -220,4 +220,25 @@ def test_an_object_that_both_share_is_made_with_each_programs_own_flags(course):
         "bjdealer.c": f"extern int deals; int *used = &deals;\n{FORKS}",
     }
     table = entrant(course, files)
-    assert "dealer" in table and build_and_start(course, table) == {} == build_and_start(course, table)
+    assert "dealer" in table
+    assert build_and_start(course, table) == {} == build_and_start(course, table)
+
+
+@pytest.mark.parametrize(
+    "makefile",
+    [
+        "BINS = out/bjplayer out/bjdealer\nall: $(BINS)\nout/%: %.c\n\tmkdir -p out\n",
+        "PROGS = $(SRCS:.c=)\nSRCS = $(wildcard *.c)\nall: $(PROGS)\n$(PROGS): %: %.c\n",
+    ],
+)
+def test_programs_that_only_a_pattern_makes_get_the_makefiles_flags(course, makefile):
+    files = {name: f"int cut = CUT;\n{text}" for name, text in C.items()}
+    table = entrant(course, files | {"Makefile": f"{makefile}\tcc -DCUT=52 -o $@ $<\n"})
+    assert "dealer" in table and build_and_start(course, table) == {}
+    assert not table.keys() & {"guessed", "dealer_guessed"}
+
+
+def test_a_python_dealer_need_not_name_its_pipes(course):
+    code = "import subprocess\nsubprocess.Popen('x', stdin=-1).stdout.readline() == 'STAND'"
+    table = entrant(course, {"bjdealer.py": code})
+    assert "dealer" in table and "unplaced" in table
