@@ -83,7 +83,7 @@ _WORKAROUNDS: list[tuple[Mapping[str, Any], str, str, str]] = [
 _BETS_ALL = PlayerPlan(21, "all-in")
 
 _Trial = Callable[[], Awaitable[Sequence[Finding | None]]]
-"""Plays one game or a few, and returns the mistakes, worst first. Most count for the trial's check."""
+"""Plays one game or a few, and returns the mistakes, worst first."""
 
 
 class Demands(Struct, frozen=True):
