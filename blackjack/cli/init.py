@@ -28,7 +28,9 @@ def init(
     ] = Path(),
     student: Annotated[
         Literal["c", "python", "java"] | None,
-        typer.Option(help="Write a student's skeleton, Makefile and GitHub workflow instead."),
+        typer.Option(
+            metavar="LANGUAGE", help="Write a student's starter instead, in c, python or java."
+        ),
     ] = None,
 ) -> None:
     """Write a players.toml and starter players that are ready to run."""

@@ -175,7 +175,8 @@ async def _spawn(
             *argv,
             stdin=its_stdin,
             stdout=its_stdout,
-            stderr=its_stderr,
+            # On one pipe, a build's lines keep their order, so the same error reads the same.
+            stderr=its_stdout if program.access.building else its_stderr,
             cwd=program.dir,
             env=env | {orphans.MARK_VARIABLE: mark},
             start_new_session=True,

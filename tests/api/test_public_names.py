@@ -25,7 +25,7 @@ PUBLIC = {
         "elimination": f"players * {ANYWHERE} {NEW} {REMOTE}",
         "bench": f"players * {ANYWHERE} {NEW} {GATES}",
         "check": "players * tables=None",
-        "grade": f"players * {ANYWHERE} {NEW}",
+        "grade": f"players * {ANYWHERE} {NEW} roster=None column=None id_column=None adjust=None",
         "resume": f"folder * force=False {ANYWHERE} {REMOTE}",
         **dict.fromkeys(["Results", "BenchResults", "CheckResults", "GradeResults"]),
         **dict.fromkeys(["InputError", "HostError"]),
@@ -79,9 +79,11 @@ CLASSROOM_ATTRIBUTES = {
         "programs.warnings.": "topic text",
     },
     "GradeResults": {
-        "": "format kind students faults",
+        "": "format kind students faults changes",
         "students.": "id name points out_of check_points edge_points status late review edge hands "
-        "failed fault match feedback checks",
+        "failed fault match feedback checks dealer_points dealer_checks late_days late_penalty "
+        "adjustment entrant",
+        "changes.": "id name before after reasons",
         "students.edge.": "value low high",
         "students.fault.": "match round kind message stderr transcript",
         "faults.": "check diagnosis title names",

@@ -2,7 +2,8 @@
 
 import pytest
 
-from blackjack.builds.output import BuildOutput
+from blackjack.builds.output import BuildOutput, run_to_end
+from blackjack.process.program import Access, Program
 
 
 @pytest.mark.parametrize(
@@ -37,3 +38,10 @@ def test_a_flood_is_logged_by_its_start_and_its_end():
     log = output.log(["make"], "")
     assert len(log) < 300_000
     assert "first\n" in log and "bytes left out" in log and "last\n" in log
+
+
+async def test_a_builds_two_streams_keep_their_order(tmp_path):
+    script = "for n in 1 2 3 4 5 6 7 8 9; do echo $n; echo e$n >&2; done"
+    builder = Program(("/bin/sh", "-c", script), str(tmp_path), access=Access(building=True))
+    lines = (await run_to_end(builder, 60)).output.lines()
+    assert lines == [mark + str(n) for n in range(1, 10) for mark in ("", "e")]
