@@ -76,8 +76,7 @@ def _names_by_id(folder: Path) -> dict[str, str]:
         return {}
     from blackjack.classroom.grading.course import stored_course
 
-    authors = stored_course(folder).authors
-    return {each: name for name in authors for each in authors[name].ids or (name,)}
+    return stored_course(folder).names_by_id
 
 
 def _as_number(words: list[str]) -> int | None:

@@ -130,8 +130,7 @@ class EntrantReader:
                 add(place, 'has no command. Add one, as command = "./bjplayer"')
             if entrant := self._local(place, values):
                 name = given or names.new(normal_name(entrant.name))
-                program = replace(entrant.program, limits=self.limits)
-                entrants.append(replace(entrant, name=name, program=program))
+                entrants.append(replace(entrant, name=name).with_limits(self.limits))
                 if self.with_dealers:
                     self._add_dealer(place, values, name, names)
         return tuple(entrants)
@@ -148,8 +147,8 @@ class EntrantReader:
             return
         if dealer := self._program(place, values, subfolder, _DEALERS_KEYS):
             name = name or names.new(normal_name(dealer.name))
-            program = replace(dealer.program, limits=self.limits)
-            self.dealers.append(Entrant(name, program, build=dealer.build))
+            named = Entrant(name, dealer.program, build=dealer.build)
+            self.dealers.append(named.with_limits(self.limits))
 
     def _subfolder(self, place: str, values: Mapping[str, Any], key: str) -> str | None:
         subfolder = commands.path_as_meant(values.get(key, ""), self.base)

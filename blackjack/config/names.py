@@ -21,10 +21,10 @@ def names_meant(typed: str, names: Collection[str]) -> list[str]:
     """Return the names that fit best. Only whole words fit: `ada` finds Ada Byron, never Adam."""
     if (exact := normal_name(typed)) in names:
         return [exact]
-    if not (words := _words(typed)):
+    if not (words := plain_words(typed)):
         return []
-    alike = [name for name in names if _words(name) == words]
-    return alike or [name for name in names if set(words) <= set(_words(name))]
+    alike = [name for name in names if plain_words(name) == words]
+    return alike or [name for name in names if set(words) <= set(plain_words(name))]
 
 
 def name_with_id(typed: str, names_by_id: Mapping[str, str]) -> str | None:
@@ -58,8 +58,8 @@ def _the_one(typed: str, names: Collection[str]) -> str:
         return found[0]
     if found:
         raise InputError(f"{quoted(typed, 200)} could be {_listed(found)}. Give the whole name")
-    part = "".join(_words(typed))
-    near = [name for name in names if part and part in "".join(_words(name))]
+    part = "".join(plain_words(typed))
+    near = [name for name in names if part and part in "".join(plain_words(name))]
     hint = f" Did you mean {_listed(near)}?" if near else did_you_mean(typed, names)
     raise InputError(
         f"no entrant is called {quoted(typed, 200)}.{hint or f' The run has {_listed(names)}'}"
@@ -70,7 +70,7 @@ def _listed(names: Collection[str]) -> str:
     return some_names({quoted(name, 200) for name in names})
 
 
-def _words(name: str) -> list[str]:
+def plain_words(name: str) -> list[str]:
     """Split a name into words, in lower case and without accents."""
     letters = unicodedata.normalize("NFKD", name.casefold())
     return re.findall(r"[^\W_]+", "".join(c for c in letters if not unicodedata.combining(c)))

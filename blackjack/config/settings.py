@@ -9,7 +9,7 @@ from blackjack.dealer.timeouts import Timeouts
 from blackjack.faults import FaultKind
 from blackjack.game.rules import Game
 from blackjack.odds.estimates import Estimate
-from blackjack.process.program import Access, Program
+from blackjack.process.program import Access, Limits, Program
 from blackjack.tournament.formats import Format, format_named
 
 DecideBy = Literal["chips", "edge"]
@@ -43,6 +43,13 @@ class Entrant(Struct, frozen=True):
 
     def with_access(self, access: Access) -> "Entrant":
         return replace(self, program=replace(self.program, access=access))
+
+    def with_limits(self, limits: Limits) -> "Entrant":
+        return replace(self, program=replace(self.program, limits=limits))
+
+    def with_build_time_at_most(self, seconds: float) -> "Entrant":
+        limits = self.program.limits
+        return self.with_limits(replace(limits, build_time=min(limits.build_time, seconds)))
 
 
 class BenchPlan(Struct, frozen=True, kw_only=True):

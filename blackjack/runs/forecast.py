@@ -171,21 +171,14 @@ class _Sample(Progress):
 @contextmanager
 def build_sample(settings: Settings, say: Callable[[str], None]) -> Iterator[Settings]:
     """Build enough entrants for a sample, since a whole class takes minutes to build."""
-
-    def hurried(entrant: Entrant) -> Entrant:
-        limits = entrant.program.limits
-        limits = replace(limits, build_time=min(limits.build_time, _TIME_TO_BUILD))
-        return replace(entrant, program=replace(entrant.program, limits=limits))
-
     unbuilt = [entrant for entrant in settings.entrants if entrant.build]
     random.Random(settings.seed).shuffle(unbuilt)
     chosen = unbuilt[: _BUILDS_PER_CORE * usable_cores()]
+    hurried = [entrant.with_build_time_at_most(_TIME_TO_BUILD) for entrant in chosen]
     with lock_programs(settings.entrants, say):
         built = {
-            old.name: replace(new, program=replace(new.program, limits=old.program.limits))
-            for old, new in zip(
-                chosen, build_entrants([*map(hurried, chosen)], None, say), strict=True
-            )
+            old.name: new.with_limits(old.program.limits)
+            for old, new in zip(chosen, build_entrants(hurried, None, say), strict=True)
         }
         yield replace(settings, entrants=tuple(built.get(e.name, e) for e in settings.entrants))
 

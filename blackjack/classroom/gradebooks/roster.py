@@ -60,6 +60,7 @@ def read_roster(
     names = {row.number: names[row.number] for row in rows}
     key, links, reasons = link(replace(sheet, body=rows), names, submitted, id_column)
     id_columns = ([] if key is None else [key]) + headings.id_columns(sheet)
+    status_columns = headings.headed(sheet, "status")
     target, new_heading, note = headings.grade_column(sheet, column, id_columns)
 
     students, skipped, blanks, filled, ids = [], [], {}, 0, UniqueNames(submitted)
@@ -79,7 +80,7 @@ def read_roster(
         else:
             blanks[row.number] = student
             filled += bool(old)
-        is_late = any(row[at].endswith(" late") for at in headings.headed(sheet, "status"))
+        is_late = any(row[at].endswith(" late") for at in status_columns)
         guess = "; ".join(filter(None, review))
         students.append(Enrolled(student, name, row.number, guess, is_late))
 

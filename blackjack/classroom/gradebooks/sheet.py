@@ -6,7 +6,6 @@ to its service as it came, so a `Row` keeps that text.
 
 import codecs
 import re
-import unicodedata
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
@@ -15,7 +14,7 @@ from json import detect_encoding
 from pathlib import Path
 
 from blackjack.config.fields import Mistake, Mistakes
-from blackjack.config.names import normal_name
+from blackjack.config.names import normal_name, plain_words
 from blackjack.errors import InputError
 from blackjack.process.program import MIB
 from blackjack.text import first_few, quoted
@@ -157,8 +156,7 @@ def width_of(row: Row) -> int:
 
 def words(text: str) -> list[str]:
     """Split the start of a heading or a name into words, in lower case and without accents."""
-    letters = unicodedata.normalize("NFKD", text[:200].casefold())
-    return re.findall(r"[^\W_]+", "".join(c for c in letters if not unicodedata.combining(c)))
+    return plain_words(text[:200])
 
 
 def squashed(text: str) -> str:

@@ -62,8 +62,9 @@ async def check_class(
         programs, digests = tuple(e for e in settings.entrants if not e.strategy), {}
         reports = _unchanged_players(run)
     stored = read_checks(path)  # what a resumed run has judged stays, whatever has changed since
-    reports |= stored.by_name
-    digests |= {name: each for name, each in stored.digests.items() if name in stored.by_name}
+    judged = stored.by_name
+    reports |= judged
+    digests |= {name: each for name, each in stored.digests.items() if name in judged}
     if len(reports) < len(programs) and not run.is_of_this_release:
         reports = {}  # another release made them, and all students must get the same checks
     rest = tuple(entrant for entrant in programs if entrant.name not in reports)

@@ -51,6 +51,11 @@ class Course:
     adjustments: dict[str, Adjustment] = field(default_factory=dict)
 
     @property
+    def names_by_id(self) -> dict[str, str]:
+        """Each student's entrant, by the student's id."""
+        return {key: name for name, each in self.authors.items() for key in each.ids or (name,)}
+
+    @property
     def notes(self) -> list[str]:
         """What to tell the instructor about the roster, before the grading starts."""
         if not (roster := self.roster):
@@ -73,7 +78,7 @@ class Course:
         """Return the course with the roster and the adjustments in these files."""
         if roster is None and (column, id_column) != (None, None):
             raise InputError("--column and --id-column name columns of --roster. Give that too")
-        names = {key: name for name, each in self.authors.items() for key in each.ids or (name,)}
+        names = self.names_by_id
         read = None if roster is None else read_roster(Path(roster), names, column, id_column)
         ids = {*names, *(each.id for each in read.students)} if read else set(names)
         adjustments = {} if adjust is None else read_adjustments(Path(adjust), ids)

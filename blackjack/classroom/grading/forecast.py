@@ -1,7 +1,7 @@
 """`grade --dry-run`: the time of a grading, from a few students of each language.
 
-A language decides most of a student's cost: a Java program takes ten times as long as one in C. So
-each language has its own sample, which is built, checked and played, and nothing is stored.
+A language decides most of a student's cost: a Java program takes far longer than one in C. So each
+language has its own sample, which is built, checked and played, and nothing is stored.
 """
 
 import os
@@ -51,8 +51,7 @@ class _Work:
         yield
         cpu = (sum(os.times()[:4]) - cpu_before) / usable_cores()
         self._cpu += cpu * scale
-        if scale:
-            self._waits[step] = max(self._waits[step], monotonic() - began - cpu)
+        self._waits[step] = max(self._waits[step], monotonic() - began - cpu)
 
     @property
     def seconds(self) -> float:
@@ -82,8 +81,9 @@ def forecast_grading(
             for language, group in _by_language(programs, settings.seed).items():
                 sample, to_do = group[:_SAMPLE], sum(each.name not in unchanged for each in group)
                 say(f"Timing {len(sample)} of {counted(len(group), noun)} ({language})")
+                hurried = [each.with_build_time_at_most(_MOST_SECONDS) for each in sample]
                 with work.sampling(f"build {noun}s", len(group) / len(sample)):
-                    built = build_entrants([*map(_hurried, sample)])
+                    built = build_entrants(hurried)
                 if not to_do:
                     continue
                 few = replace(settings, entrants=built, dealers=())
@@ -122,9 +122,3 @@ def _by_language(programs: Sequence[Entrant], seed: int) -> dict[str, list[Entra
         if each.build or not each.program.failure:
             groups[os.path.basename(first) if is_runtime(first) else "compiled"].append(each)
     return groups
-
-
-def _hurried(entrant: Entrant) -> Entrant:
-    limits = entrant.program.limits
-    limits = replace(limits, build_time=min(limits.build_time, _MOST_SECONDS))
-    return replace(entrant, program=replace(entrant.program, limits=limits))

@@ -110,10 +110,6 @@ class Grade:
         return tidy(sum(item.points for item in self.items))
 
     @property
-    def out_of(self) -> float:
-        return tidy(sum(item.out_of for item in self.items))
-
-    @property
     def failures(self) -> list[Item]:
         return [item for item in (*self.checks, *self.dealer_checks) if item.verdict == "failed"]
 

@@ -56,12 +56,8 @@ class Autograder:
 
         def fitted(entrant: Entrant) -> Entrant:
             limits = entrant.program.limits
-            limits = replace(
-                limits,
-                memory=min(limits.memory, _PLAYER_MIB),
-                build_time=min(limits.build_time, build_time),
-            )
-            return replace(entrant, program=replace(entrant.program, limits=limits))
+            limits = replace(limits, memory=min(limits.memory, _PLAYER_MIB))
+            return entrant.with_limits(limits).with_build_time_at_most(build_time)
 
         entrants, dealers = (
             tuple(map(fitted, each)) for each in (settings.entrants, settings.dealers)
