@@ -62,7 +62,10 @@ def bench(
     precision: float | None = None,
     max_rounds: int | None = None,
     min_edge: float | None = None,
+    min_bet_gain: float | None = None,
     baseline: StrPath | None = None,
+    min_bet: int | None = None,
+    max_bet: int | None = None,
     seed: int | str | None = None,
     rounds: int | None = None,
     out: StrPath | None = None,
@@ -82,12 +85,20 @@ def bench(
         precision=precision,
         max_rounds=max_rounds,
         min_edge=min_edge,
+        min_bet_gain=min_bet_gain,
         baseline=baseline,
+        bets={"min_bet": min_bet, "max_bet": max_bet},
     )
     return cast(BenchResults, _play_new_run(settings, out, reuse, execution, Hosting()))
 
 
-def check(players: PlayerArguments, *, tables: int | None = None) -> "CheckResults":
+def check(
+    players: PlayerArguments,
+    *,
+    tables: int | None = None,
+    min_bet: int | None = None,
+    max_bet: int | None = None,
+) -> "CheckResults":
     """Check the entrants of a players.toml, or these programs, against the protocol.
 
     A failed check raises nothing: see `passed` in the results.
@@ -96,7 +107,8 @@ def check(players: PlayerArguments, *, tables: int | None = None) -> "CheckResul
 
     _refuse_a_running_loop()
     at_once = run.checked_tables(tables)
-    with run.built_for_checks(settings_for(players, "check"), LOG.info, LOG.warning) as built:
+    settings = settings_for(players, "check", bets={"min_bet": min_bet, "max_bet": max_bet})
+    with run.built_for_checks(settings, LOG.info, LOG.warning) as built:
         reports = anyio.run(partial(run.check_in_subprocess, built, at_once=at_once))
     return run.CheckResults(reports)
 

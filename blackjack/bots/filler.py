@@ -14,7 +14,7 @@ class Filler:
         self._random = Random(seed).random
 
     def bet(self, table: Table, place: Place) -> int:
-        return 1 + int(self._random() * (place.chips // 50))
+        return table.game.nearest_bet(1 + int(self._random() * (place.chips // 50)), place.chips)
 
     def move(self, table: Table, place: Place) -> Move:
         # It stands on 21 even where `hit_on_21` would let it hit.

@@ -41,6 +41,8 @@ class Seat:
         self.decks = decks
         self.starting_chips = chips
         self.chips = chips  # including the bet on the table
+        self.min_bet = _limit("BJ_MIN_BET") or 1
+        self.max_bet = _limit("BJ_MAX_BET")
         self.round = 0
         # These describe the current hand. While you choose a bet, they describe the last one.
         self.bet = 0
@@ -78,18 +80,18 @@ class Seat:
 
 
 def play(bet: "Callable[[Seat], float]", hit: "Callable[[Seat], bool]") -> None:
-    """Play one game, and return when it is over or you have no chips left.
+    """Play one game, and return when it is over or you cannot afford the least bet.
 
     Both of your functions are given your `Seat`. `bet` returns the chips to bet; the number is
-    rounded down and kept between 1 and your chips. `hit` returns True to take a card or False to
-    stand, and is not called at 21. Anything that they print goes to stderr.
+    rounded down and kept within the table's limits and your chips. `hit` returns True to take a
+    card or False to stand, and is not called at 21. Anything that they print goes to stderr.
 
     The game's four arguments are read from the command line.
     """
     seat = _seat_from(sys.argv[1:])
     dealer = _Dealer()
     try:
-        while seat.chips:
+        while seat.chips >= seat.min_bet:
             _play_round(seat, dealer, bet, hit)
     except _DealerLeft:
         pass
@@ -103,7 +105,7 @@ def _play_round(
     seat.round += 1
     if dealer.has_shuffled():
         seat._forget_cards()
-    seat.bet = _legal_bet(bet(seat), seat.chips)
+    seat.bet = _legal_bet(bet(seat), seat)
     dealer.send(b"%d\n" % seat.bet)
 
     *own, seat.up_card = dealer.ask(_deal, "two cards and the up card, such as 9D,3C|TH")
@@ -123,9 +125,9 @@ def _play_round(
     seat._see(dealer.ask(_dealers_hand, "the dealer's hand, up card first, such as TH,4D,6C")[1:])
 
 
-def _legal_bet(wanted: float, chips: int) -> int:
+def _legal_bet(wanted: float, seat: Seat) -> int:
     try:
-        return int(min(max(wanted, 1), chips))
+        return int(min(max(wanted, seat.min_bet), seat.max_bet or seat.chips, seat.chips))
     except (TypeError, ValueError):
         _fail(f"the bet function must return a number, but returned {wanted!r}", status=1)
 
@@ -222,6 +224,11 @@ def _seat_from(arguments: list[str]) -> Seat:
     if len(arguments) != len(_ARGUMENTS):
         _fail(f"expected 4 arguments but got {len(arguments)} (usage: {usage})")
     return Seat(*(_number(text, *rule) for text, rule in zip(arguments, _ARGUMENTS)))
+
+
+def _limit(variable: str) -> "int | None":
+    text = os.environ.get(variable)
+    return _number(text, variable, 1, 0) if text else None
 
 
 def _number(text: str, name: str, least: int, most: int) -> int:

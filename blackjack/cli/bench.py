@@ -8,6 +8,7 @@ from typer import Option
 
 from blackjack.cli.app import warn_of_stale
 from blackjack.cli.options import (
+    BetOptions,
     DryRun,
     ExecutionOptions,
     NewRunOptions,
@@ -37,6 +38,10 @@ class BenchOptions(PrecisionOptions):
         str | None,
         Option(metavar="EDGE", help="Fail a player whose whole interval is below this, as -3%."),
     ] = None
+    min_bet_gain: Annotated[
+        str | None,
+        Option(metavar="GAIN", help="The same for the bet gain, as 0.5%."),
+    ] = None
     baseline: Annotated[
         Path | None,
         Option(
@@ -48,6 +53,7 @@ class BenchOptions(PrecisionOptions):
 def bench(
     players: Players,
     plan: BenchOptions,
+    bets: BetOptions,
     new: NewRunOptions,
     execution: ExecutionOptions,
     output: OutputOptions,
@@ -59,6 +65,11 @@ def bench(
 
     warn_of_stale(players)
     settings = bench_settings(
-        players, seed=new.seed, rounds=new.rounds, reuse=new.reuse, **asdict(plan)
+        players,
+        seed=new.seed,
+        rounds=new.rounds,
+        reuse=new.reuse,
+        bets=asdict(bets),
+        **asdict(plan),
     )
     start(settings, new, execution, output, dry)

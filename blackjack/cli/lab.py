@@ -2,6 +2,7 @@
 
 import shlex
 import sys
+from dataclasses import asdict
 from typing import Annotated
 
 from typer import Argument, Option
@@ -10,6 +11,7 @@ from blackjack.cli import lab_table
 from blackjack.cli.app import emit, new_app, run_app
 from blackjack.cli.bench import PrecisionOptions
 from blackjack.cli.options import (
+    BetOptions,
     ExecutionOptions,
     NewRunOptions,
     OutputOptions,
@@ -49,6 +51,7 @@ def compare(
         Argument(metavar="STRATEGY...", help="Files, or the examples plain, chart and hilo."),
     ],
     plan: PrecisionOptions,
+    bets: BetOptions,
     new: NewRunOptions,
     execution: ExecutionOptions,
     output: OutputOptions,
@@ -57,10 +60,12 @@ def compare(
     from blackjack.cli.playing import start
     from blackjack.lab.strategy_files import lab_settings
     from blackjack.runs.bench_schedule import BenchSchedule
-    from blackjack.runs.run_settings import as_bench, with_seed_of
+    from blackjack.runs.run_settings import as_bench, reusing
 
-    settings = lab_settings(strategies, BenchSchedule.kind, seed=new.seed, rounds=new.rounds)
-    settings = with_seed_of(new.reuse, settings, new.seed is not None)
+    settings = lab_settings(
+        strategies, BenchSchedule.kind, seed=new.seed, rounds=new.rounds, bets=asdict(bets)
+    )
+    settings = reusing(new.reuse, settings, new.seed is not None)
     settings = as_bench(settings, precision=plan.precision, max_rounds=plan.max_rounds)
     start(settings, new, execution, output, False)
 
@@ -78,17 +83,11 @@ def chart(
     ] = None,
 ) -> None:
     """Compute and print the best play for a rule set."""
-    from blackjack.config import fields
-    from blackjack.config.players_file import TABLES, game_from
+    from blackjack.config.players_file import game_from, game_options
     from blackjack.lab.chart import chart_lines
     from blackjack.terminal.look import Look
 
-    given = {"rules": rules, "decks": decks}
-    values = {
-        key: fields.argument(f"--{key}", value, TABLES["game"][key])
-        for key, value in given.items()
-        if value is not None
-    }
+    values = game_options({"rules": rules, "decks": decks})
     look = Look.of(sys.stdout)
     emit(look.render(chart_lines(game_from(values), look)))
 

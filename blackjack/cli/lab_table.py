@@ -3,14 +3,14 @@
 import secrets
 import sys
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import asdict, dataclass
 from typing import TYPE_CHECKING, Annotated
 
 import typer
 from typer import Argument, Option
 
 from blackjack.cli.app import Status, emit, run_until_stopped
-from blackjack.cli.options import Json, Seed
+from blackjack.cli.options import BetOptions, Json, Seed
 from blackjack.errors import InputError
 from blackjack.text import quoted
 
@@ -45,6 +45,7 @@ def run(
         Argument(metavar="FILE [N=HANDS] [T=SECONDS]", help="A strategy, such as player4.c."),
     ],
     options: TableOptions,
+    bets: BetOptions,
 ) -> None:
     """Build a strategy, show it playing, and say how good it is."""
     from blackjack.lab.play import StrategyGame
@@ -53,7 +54,7 @@ def run(
     if len(files) != 1:
         given = ", ".join(map(quoted, files)) or "none"
         raise InputError(f"run takes one file, as in `bj-lab run player4.c N=100`, but got {given}")
-    _play(StrategyGame(files[0], plan))
+    _play(StrategyGame(files[0], plan, asdict(bets)))
 
 
 def demo(

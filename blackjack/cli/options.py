@@ -85,6 +85,14 @@ class NewRunOptions:
 
 
 @dataclass(frozen=True)
+class BetOptions:
+    min_bet: Annotated[int | None, whole_option(help="The table's least bet. By default 1.")] = None
+    max_bet: Annotated[
+        int | None, whole_option(help="The table's largest bet. By default there is none.")
+    ] = None
+
+
+@dataclass(frozen=True)
 class ExecutionOptions:
     workers: Annotated[
         int | None, whole_option(help="Processes. By default one for each usable core.")

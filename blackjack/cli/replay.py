@@ -86,6 +86,7 @@ def _as_number(words: list[str]) -> int | None:
 
 
 def _show_match(folder: Path, match: int, only_round: int | None, stdin: str | None) -> None:
+    from blackjack.dealer.pipe_seat import told_the_limits
     from blackjack.reports.terminal.replay_view import feed_advice, replay_lines
     from blackjack.runs.replay import NotPlayed, load_match
     from blackjack.terminal.look import Look
@@ -116,5 +117,5 @@ def _show_match(folder: Path, match: int, only_round: int | None, stdin: str | N
     if stored.entrant(stdin).remote:
         say(f"It played from its own machine, started with: {' '.join(feed.arguments)}")
         return
-    program = stored.entrant(stdin).program
+    program = told_the_limits(stored.entrant(stdin).program, stored.job.game)
     say(feed_advice(feed, program, shlex.join(command), stored.record.restarts))

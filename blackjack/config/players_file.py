@@ -25,6 +25,7 @@ from blackjack.dealer.timeouts import Timeouts
 from blackjack.errors import HostError, InputError
 from blackjack.faults import FaultKind
 from blackjack.game.rules import LAB_GAME, MAX_DECKS, MAX_ROUNDS, MIN_DECKS, Game
+from blackjack.odds.estimates import Method
 from blackjack.process.program import Limits
 from blackjack.process.user import account_for, first_unreadable
 from blackjack.text import counted, quoted
@@ -35,6 +36,8 @@ StrPath: TypeAlias = str | os.PathLike[str]
 PlayerArguments: TypeAlias = StrPath | Sequence[StrPath]
 AlsoRead: TypeAlias = Callable[[Mapping[str, Any], Mistakes], bool]
 """Reads `[grading]`, adds its mistakes to ours, and returns whether dealers are needed."""
+BetLimits: TypeAlias = Mapping[str, int | None]
+"""`min_bet` and `max_bet` as a command's options give them, with None for one that is left out."""
 
 MAX_ENTRANTS = 10_000
 _MAX_FILE_MIB = 16
@@ -48,6 +51,8 @@ TABLES: dict[str, dict[str, Check]] = {
         "chips": fields.whole(1, 10**12),
         "hit_on_21": fields.flag,
         "rules": fields.one_of("classic", "lab"),
+        "min_bet": fields.whole(1, 10**12),
+        "max_bet": fields.whole(1, 10**12),
     },
     "timeouts": dict.fromkeys(("start", "move", "game", "host", "network"), fields.seconds),
     "limits": {
@@ -76,6 +81,7 @@ def settings_for(
     *,
     seed: int | str | None = None,
     rounds: int | None = None,
+    bets: BetLimits | None = None,
     usual_seed: int | None = None,
     also: AlsoRead | None = None,
 ) -> Settings:
@@ -86,7 +92,15 @@ def settings_for(
     document = read_players_file(file)[1] if file else _document_of(words)
     folder = file.parent if file else Path()
     return settings_from(
-        document, kind, file, folder, seed=seed, rounds=rounds, usual_seed=usual_seed, also=also
+        document,
+        kind,
+        file,
+        folder,
+        seed=seed,
+        rounds=rounds,
+        bets=bets,
+        usual_seed=usual_seed,
+        also=also,
     )
 
 
@@ -156,18 +170,19 @@ def settings_from(
     *,
     seed: int | str | None = None,
     rounds: int | None = None,
+    bets: BetLimits | None = None,
     usual_seed: int | None = None,
     also: AlsoRead | None = None,
     players: bool = True,
 ) -> Settings:
     """Check a parsed players.toml, and return its settings. Paths are relative to `folder`.
 
-    `seed` and `rounds` override the file. `usual_seed` applies only if no other seed is given.
-    Without `players`, only the dealers are read.
+    `seed`, `rounds` and `bets` override the file. `usual_seed` applies only if no other seed is
+    given. Without `players`, only the dealers are read.
     """
     folder = Path(os.path.realpath(folder))  # so that a link to the folder gives the same entrants
     seed = fields.argument("--seed", seed, fields.seed)
-    rounds = fields.argument("--rounds", rounds, TABLES["game"]["rounds"])
+    overrides = game_options({"rounds": rounds, **(bets or {})})
     mistakes = Mistakes(file)
     for key in document:
         if key not in _TOP_LEVEL:
@@ -179,11 +194,10 @@ def settings_from(
     has_seed = "seed" in tables["tournament"]
     if seed is not None:
         tables["tournament"]["seed"] = seed
-    if rounds is not None:
-        tables["game"]["rounds"] = rounds
     listed = _players(document.get("player", []), kind, file, mistakes)
     limits = _limits(tables["limits"], folder, mistakes)
-    game = game_from(tables["game"])
+    game = game_from(tables["game"] | overrides)
+    _check_bet_limits(game, mistakes)
     if game.rules != "lab" and any(isinstance(p, dict) and "strategy" in p for p in listed):
         mistakes.add("[game], rules", 'a strategy needs lab rules. Write rules = "lab" in [game]')
     with_dealers = also(document, mistakes) if also else not players
@@ -208,14 +222,32 @@ def settings_from(
         entrants=entrants,
         dealers=dealers,
         game=game,
+        method=Method.OWN_CHART,
         timeouts=Timeouts(**tables["timeouts"]),
         **tables["tournament"],
     )
 
 
+def game_options(given: Mapping[str, object]) -> dict[str, Any]:
+    """Check the keys of `[game]` that a command's options give. None leaves one out."""
+    return {
+        key: fields.argument(f"--{key.replace('_', '-')}", value, TABLES["game"][key])
+        for key, value in given.items()
+        if value is not None
+    }
+
+
 def game_from(values: Mapping[str, Any]) -> Game:
     """Return the game for the checked values of `[game]`. Its rules decide the defaults."""
     return replace(LAB_GAME if values.get("rules") == "lab" else Game(), **values)
+
+
+def _check_bet_limits(game: Game, mistakes: Mistakes) -> None:
+    least = f"the least bet, min_bet, is {game.min_bet:,}"
+    if game.max_bet is not None and game.max_bet < game.min_bet:
+        mistakes.add("[game]", f"{least}, but the largest, max_bet, is only {game.max_bet:,}")
+    if game.chips < game.min_bet:
+        mistakes.add("[game]", f"{least}, but a player starts with {counted(game.chips, 'chip')}")
 
 
 def _players(given: object, kind: str, file: Path | None, mistakes: Mistakes) -> list[Any]:

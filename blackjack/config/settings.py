@@ -8,7 +8,7 @@ from msgspec.structs import replace
 from blackjack.dealer.timeouts import Timeouts
 from blackjack.faults import FaultKind
 from blackjack.game.rules import Game
-from blackjack.odds.estimates import Estimate
+from blackjack.odds.estimates import Estimate, Method
 from blackjack.process.program import Access, Limits, Program
 from blackjack.tournament.formats import Format, format_named
 
@@ -59,10 +59,11 @@ class BenchPlan(Struct, frozen=True, kw_only=True):
     max_rounds: int = 1_000_000
     min_edge: float | None = None
     baseline: dict[str, Estimate] | None = None
+    min_bet_gain: float | None = None
 
     @property
     def has_gates(self) -> bool:
-        return self.min_edge is not None or self.baseline is not None
+        return (self.min_edge, self.min_bet_gain, self.baseline) != (None, None, None)
 
 
 class Settings(Struct, frozen=True, kw_only=True):
@@ -81,6 +82,7 @@ class Settings(Struct, frozen=True, kw_only=True):
     bench: BenchPlan | None = None
     dealers: tuple[Entrant, ...] = ()
     """In a grading, the students' dealers that are to be checked, each with its entrant's name."""
+    method: Method = Method.BEST_CHART
 
     @property
     def format(self) -> Format:

@@ -11,7 +11,7 @@ from blackjack.dealer.timeouts import Timeouts
 from blackjack.faults import Fault, FaultKind
 from blackjack.game import protocol
 from blackjack.game.protocol import MAX_LINE, move_prompt, parse_bet, parse_move, result_lines
-from blackjack.game.rules import HIT, STAND
+from blackjack.game.rules import HIT, STAND, Game
 from blackjack.game.table import Place, Table
 from blackjack.process.child import Child
 from blackjack.process.diagnosis import Diagnosis, diagnose
@@ -33,6 +33,14 @@ class Listeners(NamedTuple):
     on_stderr: Callable[[bytes], None] | None = None
     on_line: Callable[[str], None] | None = None
     """Gets each line to or from the player, in the form of a transcript."""
+
+
+def told_the_limits(program: Program, game: Game) -> Program:
+    """Put the table's limits into a player's environment. Its four arguments have no room."""
+    if not game.has_limits:
+        return program
+    most = {"BJ_MAX_BET": str(game.max_bet)} if game.max_bet else {}
+    return replace(program, env=program.env | {"BJ_MIN_BET": str(game.min_bet)} | most)
 
 
 class PipeSeat(Seat):
@@ -58,8 +66,9 @@ class PipeSeat(Seat):
     async def sit(self, table: Table, place: Place, dealer: DealerCallbacks) -> None:
         await super().sit(table, place, dealer)
         arguments = protocol.arguments_at(table)
+        program = told_the_limits(self._program, table.game)
         try:
-            child = await Child.start(self._program, arguments, self._listeners.on_stderr)
+            child = await Child.start(program, arguments, self._listeners.on_stderr)
         except CannotStart as reason:
             self._not_started = str(reason)
             return

@@ -73,11 +73,11 @@ class StrategySeat(PipeSeat):
         number, _, name = line.partition(b" ")
         if self.on_name and name.strip():
             self.on_name(name.strip())
-        bet, chips = parse_bet(number), self.place.chips
-        if bet is None or 1 <= bet <= chips:
-            return bet
-        self.corrections += Corrections(low_bets=1) if bet < 1 else Corrections(high_bets=1)
-        return 1 if bet < 1 else chips
+        if (bet := parse_bet(number)) is None:
+            return None
+        if (legal := self.table.game.nearest_bet(bet, self.place.chips)) != bet:
+            self.corrections += Corrections(low_bets=1) if bet < legal else Corrections(high_bets=1)
+        return legal
 
     def _read_move(self, line: bytes) -> int | None:
         if (move := MOVES.get(line)) or parse_bet(line) is None:

@@ -19,7 +19,7 @@ from blackjack.game.rules import Game
 from blackjack.game.shoe import KeySorter, Shoe, sort_keys
 from blackjack.game.table import Table
 from blackjack.odds.decisions import Decisions
-from blackjack.odds.estimates import Skill
+from blackjack.odds.estimates import Method, Skill
 from blackjack.process.clock import TimeUsed
 from blackjack.tournament.matches import Outcome, Pairing
 from blackjack.tournament.seeds import derive_seed
@@ -35,6 +35,9 @@ class Job(Struct, frozen=True):
     game: Game
     timeouts: Timeouts
     decide_by: DecideBy = "chips"
+    method: Method = Method.OWN_CHART
+    learnt: Decisions = Decisions()
+    """In a bench, the moves of the player's earlier games, by which this one is scored."""
 
     @property
     def is_solo(self) -> bool:

@@ -30,7 +30,7 @@ from blackjack.faults import Fault
 from blackjack.game.callbacks import Corrections
 from blackjack.game.table import Table
 from blackjack.odds.estimates import Skill
-from blackjack.odds.luck import ScoredGame
+from blackjack.odds.scoring import ScoredGame
 from blackjack.process.clock import TimeUsed
 from blackjack.process.link import LINGER
 from blackjack.process.retry import RetryReason, run_with_retries
@@ -121,7 +121,9 @@ class Recorder:
         self._corrections = [Corrections()] * len(table.places)
         self._job = job
         self._table = table
-        self._scored = ScoredGame(table, in_parts=True)
+        self._scored = ScoredGame(
+            table, job.method, job.learnt, with_bets=job.is_solo, in_parts=True
+        )
         self._moves = Packer()
         table.drain_log(self._add_log, _HANDS_AT_ONCE)
 
@@ -132,10 +134,10 @@ class Recorder:
             self._corrections[number] += seat.corrections
 
     def finish(self, faults: Sequence[Fault | None]) -> Record:
-        job, table, scored = self._job, self._table, self._scored
+        job, table, scored = self._job, self._table, self._scored.seats
         self._add_log(table)
-        skills, decisions = scored.skills(), scored.decisions()
-        curves = [pack_curve(scored.chips_curve(each.seat, _CURVE_POINTS)) for each in table.places]
+        skills, decisions = [each.skill() for each in scored], [each.decisions() for each in scored]
+        curves = [pack_curve(each.chips_curve(_CURVE_POINTS)) for each in scored]
         seats = tuple(map(SeatRecord, skills, decisions, curves, self.spent, self._corrections))
         outcome = decide(job, table, faults, skills)
         return Record(job.pairing, outcome, seats, self._moves.finish(), self.restarts)

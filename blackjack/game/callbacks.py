@@ -108,7 +108,7 @@ def _seen(cards: bytes) -> bytes:
 
 
 class Corrections(Struct, frozen=True, gc=False):
-    """Counts of the bets that were outside 1 to the credit, and the moves outside 0 to 3."""
+    """Counts of the bets that were not legal, and the moves outside 0 to 3."""
 
     low_bets: int = 0
     high_bets: int = 0
@@ -124,8 +124,8 @@ class Corrections(Struct, frozen=True, gc=False):
     def notes(self) -> list[str]:
         """Return one note for each kind of correction that happened."""
         kinds = (
-            (self.low_bets, "play4_bet_init returned less than 1, so it bet 1."),
-            (self.high_bets, "play4_bet_init returned more than its credit, so it bet all of it."),
+            (self.low_bets, "play4_bet_init returned too little, so it made the least legal bet."),
+            (self.high_bets, "play4_bet_init returned too much, so it made the largest legal bet."),
             (
                 self.unknown_moves,
                 "play4_hit_or_stand did not return 0, 1, 2 or 3, so it stood. Is a return missing?",

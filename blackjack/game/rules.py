@@ -38,6 +38,16 @@ class Game(Struct, frozen=True, kw_only=True):
     chips: int = 1000
     hit_on_21: bool = False
     rules: RuleSet = "classic"
+    min_bet: int = 1
+    max_bet: int | None = None
+
+    @property
+    def has_limits(self) -> bool:
+        return self.min_bet > 1 or self.max_bet is not None
+
+    def nearest_bet(self, wanted: int, chips: int) -> int:
+        """Return the legal bet that is nearest to `wanted`, for a player that is not broke."""
+        return min(max(wanted, self.min_bet), self.max_bet or chips, chips)
 
     @property
     def moves(self) -> tuple[Move, ...]:

@@ -154,13 +154,14 @@ class Table:
         note = self.log.answers.append
         # HIT is so common that the rules are asked about it in advance.
         may_hit = [HIT in self.game.legal_moves(total) for total in range(22)]
+        least, most = self.game.min_bet, self.game.max_bet
         playing = self.places
         while playing and self.round < self.game.rounds:
             self.round += 1
             dropped = False
             for place in playing:
                 bet = yield BET, place.seat
-                if bet is not None and 0 < bet <= place.chips:
+                if bet is not None and least <= bet <= place.chips and (not most or bet <= most):
                     note(bet)
                     place.bet = place.stake = bet
                 else:
@@ -229,7 +230,7 @@ class Table:
 
     def _settle(self, dealt: list[Place], to_beat: int) -> tuple[list[Place], list[Place]]:
         """Pay the round. Return the places that were settled, and those that are still playing."""
-        log = self.log
+        log, least = self.log, self.game.min_bet
         anyone_out = False
         for place in dealt:
             size, strength, stake = len(place.cards), place.total, place.stake
@@ -254,7 +255,7 @@ class Table:
                 else:
                     place.result = LOSS
                     place.chips -= stake
-            if not place.chips:
+            if place.chips < least:
                 anyone_out = True
                 place.playing = False
                 place.broke_in = self.round
@@ -286,9 +287,12 @@ class Table:
         if bet is None:
             return ""
         shown = f"{bet:,}" if abs(bet) < 10**24 else f"a number of {len(str(abs(bet)))} digits"
-        if bet < 1:
-            return f"bet {shown} in round {self.round}, but the least bet is 1"
-        return f"bet {shown} in round {self.round}, but had only {counted(place.chips, 'chip')}"
+        made, game = f"bet {shown} in round {self.round}", self.game
+        if bet < game.min_bet:
+            return f"{made}, but the least bet is {game.min_bet:,}"
+        if game.max_bet and bet > game.max_bet:
+            return f"{made}, but the largest bet is {game.max_bet:,}"
+        return f"{made}, but had only {counted(place.chips, 'chip')}"
 
     def _why_illegal_move(self, place: Place, move: int | None) -> str:
         """Say why the move is illegal. Return "" if it is legal or missing."""

@@ -3,9 +3,10 @@
 from itertools import groupby
 
 from blackjack.game.rules import DOUBLE, HIT, STAND, SURRENDER, Game, Move
+from blackjack.odds.best_possible import best_edge
 from blackjack.odds.decisions import LETTERS
 from blackjack.odds.estimates import percent
-from blackjack.odds.values import Chart, best_chart, best_edge
+from blackjack.odds.values import Chart, best_chart
 from blackjack.terminal.lines import FAINT, STRONG, Line, heading, side_by_side
 from blackjack.terminal.look import Look
 

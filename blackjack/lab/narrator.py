@@ -125,7 +125,7 @@ class Narrator:
     def _seat(self, place: Place, has_turn: bool, paid: bool) -> SeatScene:
         name, before = self._session.names[place.seat], self._chips_before[place.seat]
         if place not in self._table.in_round:
-            return SeatScene(name, place.chips, news=Line("" if place.chips else "broke", LOST))
+            return SeatScene(name, place.chips, news=Line("broke" if place.broke_in else "", LOST))
         cards = bytes(place.cards)
         if paid:
             change = place.chips - before

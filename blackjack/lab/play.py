@@ -8,6 +8,7 @@ from typing import NamedTuple, TextIO
 
 from msgspec.structs import replace
 
+from blackjack.config.players_file import BetLimits
 from blackjack.dealer.pipe_seat import Listeners
 from blackjack.dealer.seat import Seat
 from blackjack.dealer.strategy_seat import StrategySeat
@@ -89,8 +90,8 @@ class PersonGame(LabGame):
 class StrategyGame(LabGame):
     """A game of the strategy in `file`, which is built at once. Raises InputError if that fails."""
 
-    def __init__(self, file: str, plan: Plan) -> None:
-        settings = lab_settings([file], "lab", rounds=plan.hands)
+    def __init__(self, file: str, plan: Plan, bets: BetLimits) -> None:
+        settings = lab_settings([file], "lab", rounds=plan.hands, bets=bets)
         entrant, warnings = build_strategy(settings.entrants[0])
         super().__init__(settings.game, entrant.name, plan)
         self._file = file

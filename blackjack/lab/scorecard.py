@@ -6,10 +6,18 @@ from typing import cast
 
 from blackjack.game.callbacks import Corrections
 from blackjack.lab.session import STUDENT, Session
+from blackjack.odds.best_possible import best_bet_gain, best_edge
 from blackjack.odds.decisions import COUNTER_NOTE, habits
-from blackjack.odds.estimates import Estimate, chips_parts, edge_parts, percent
-from blackjack.odds.luck import ScoredGame
-from blackjack.odds.values import best_edge
+from blackjack.odds.estimates import (
+    Estimate,
+    Method,
+    chips_parts,
+    digits_beside,
+    edge_parts,
+    percent,
+)
+from blackjack.odds.scoring import ScoredGame
+from blackjack.reports.wording import best_bettor_line
 from blackjack.runs.results import HabitResult, MatchResult, Results, StandingResult, fault_result
 from blackjack.terminal.lines import BAD, CAUTION, FAINT, GOOD, STRONG, Line, ends, heading
 from blackjack.terminal.look import Look
@@ -29,6 +37,7 @@ _DOTS = ((0x01, 0x08), (0x02, 0x10), (0x04, 0x20), (0x40, 0x80))  # bits, by row
 
 
 class LabStanding(StandingResult, frozen=True, kw_only=True):
+    bet_gain: Estimate | None
     chips: int
     habits: list[HabitResult]
     corrections: Corrections
@@ -38,12 +47,14 @@ class LabResults(Results, frozen=True, kw_only=True):
     """What `--json` prints. Ranks go by edge, but the student is always first in `standings`."""
 
     best_edge: float
+    best_bet_gain: float | None
 
 
 def score(session: Session) -> tuple[LabResults, Curve]:
     table, names, fault = session.table, session.names, session.fault
-    scored = ScoredGame(table)
-    skills, decisions = scored.skills(), scored.decisions()
+    table.game = session.game  # at its planned length: no hand could know that it would end early
+    scored = ScoredGame(table, with_bets=True).seats
+    skills = [each.skill() for each in scored]
     records = {  # ranked last if it faulted or played no hand, and otherwise by edge
         seat: (bool(fault and seat == STUDENT), not skill.hands, -round(skill.mean_edge or 0, 7))
         for seat, skill in enumerate(skills)
@@ -56,7 +67,7 @@ def score(session: Session) -> tuple[LabResults, Curve]:
         skill, name = skills[seat], names[seat]
         offences = [Offence(name, 1, fault, True)] if fault and seat == STUDENT else []
         # A habit's cost is a share of the edge, so it means nothing until the edge is known.
-        costliest = habits(decisions[seat], skill.hands, "lab") if skill.edge else []
+        costliest = habits(scored[seat].decisions(), skill.hands, "lab") if skill.edge else []
         return LabStanding(
             rank=ranks[seat],
             name=name,
@@ -68,6 +79,7 @@ def score(session: Session) -> tuple[LabResults, Curve]:
             edge=skill.edge,
             chips_per_hand=skill.chips_per_hand,
             faults=[fault_result(offence) for offence in offences],
+            bet_gain=skill.bet_gain,
             chips=table.places[seat].chips,
             habits=[HabitResult.of(habit) for habit in costliest],
             corrections=session.corrections if seat == STUDENT else Corrections(),
@@ -92,9 +104,11 @@ def score(session: Session) -> tuple[LabResults, Curve]:
         matches=[match],
         game=session.game,
         decide_by="edge",
+        method=Method.OWN_CHART,
         best_edge=best_edge(session.game),
+        best_bet_gain=best_bet_gain(session.game),
     )
-    return document, scored.chips_curve(STUDENT, _CURVE_POINTS)
+    return document, scored[STUDENT].chips_curve(_CURVE_POINTS)
 
 
 def summary(results: LabResults, curve: Curve, look: Look, printed: Sequence[str]) -> list[Line]:
@@ -143,11 +157,11 @@ def _figures(results: LabResults, curve: Curve, look: Look, width: int) -> Itera
         Line("Chips").fit(_LABEL_WIDTH)
         + Line(f"{student.chips:,}", STRONG)
         + Line(f"  {change:+,}" if change else "", GOOD if change > 0 else BAD)
-        + Line("" if student.chips else "  broke", f"{STRONG} {BAD}")
+        + Line("  broke" if student.chips < results.game.min_bet else "", f"{STRONG} {BAD}")
     )
     yield from chips_plot(curve, look, width, _PLOT_HEIGHT)
     yield Line()
-    for label, figure in _skill(student, results.best_edge, look):
+    for label, figure in _skill(results, look):
         first, *others = figure.wrap(max(width - _LABEL_WIDTH, _LABEL_WIDTH))
         yield Line(label).fit(_LABEL_WIDTH) + first
         yield from (Line().fit(_LABEL_WIDTH) + line for line in others)
@@ -162,7 +176,8 @@ def _figures(results: LabResults, curve: Curve, look: Look, width: int) -> Itera
             yield Line("  None: every move agreed with the best chart.")
 
 
-def _skill(student: LabStanding, best: float, look: Look) -> Iterator[tuple[str, Line]]:
+def _skill(results: LabResults, look: Look) -> Iterator[tuple[str, Line]]:
+    student, best = _student(results), results.best_edge
     edge, chips, sign = student.edge, student.chips_per_hand, look.plus_minus
     if edge:
         note = Line("  of each bet, luck taken out, 95% interval", FAINT)
@@ -170,7 +185,14 @@ def _skill(student: LabStanding, best: float, look: Look) -> Iterator[tuple[str,
         yield "Edge", Line(value, STRONG) + f" {sign}{half_width}%" + note
     else:
         yield "Edge and habits", Line("not known yet. Play at least two shoes, about 30 hands")
-    yield "Best possible", Line(percent(best), STRONG) + _compared_with_best(edge, best)
+    figure = Line(percent(best, digits_beside([edge])), STRONG)
+    yield "Best possible", figure + _compared_with_best(edge, best)
+    if gain := student.bet_gain:
+        value, half_width = edge_parts(gain)
+        note = Line("  how much better than average the rounds were that you bet on", FAINT)
+        yield "Bet gain", Line(value, STRONG) + f" {sign}{half_width}%" + note
+        if results.best_bet_gain is not None:
+            yield "", Line(best_bettor_line(results.game).replace("−", "-"), FAINT)
     if chips:
         value, half_width = chips_parts(chips)
         figure = Line(value, STRONG) + f" {sign}{half_width}"
@@ -179,7 +201,8 @@ def _skill(student: LabStanding, best: float, look: Look) -> Iterator[tuple[str,
 
 def _compared_with_best(edge: Estimate | None, best: float) -> Line:
     if edge and edge.high < best:
-        return Line(f" without counting cards. Your edge is {best - edge.value:.2%} lower")
+        gap = f"{best - edge.value:.{digits_beside([edge])}%}"
+        return Line(f" without counting cards. Your edge is {gap} lower")
     if edge and edge.low > best:
         return Line(" without counting cards. Your edge is higher", GOOD)
     return Line(" without counting cards" + (". That is within your interval" if edge else ""))

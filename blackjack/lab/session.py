@@ -63,7 +63,7 @@ class _Opponent(Seat):
         self._choose_move = choose_move
 
     def bet(self) -> Reply:
-        return min(_OPPONENT_BET, self.place.chips)
+        return self.table.game.nearest_bet(_OPPONENT_BET, self.place.chips)
 
     def move(self) -> Reply:
         return self._choose_move(self.place, self.table.dealer[0])

@@ -7,7 +7,7 @@ from contextlib import suppress
 from pathlib import Path
 
 from blackjack.builds.build import build_entrants, temporary_folder
-from blackjack.config.players_file import settings_from
+from blackjack.config.players_file import BetLimits, settings_from
 from blackjack.config.settings import Entrant, Settings
 from blackjack.errors import InputError
 from blackjack.process.program import MIB
@@ -20,11 +20,16 @@ _STARTER_NAMES = {"c": "player4.c", "py": "strategy.py", "python": "strategy.py"
 
 
 def lab_settings(
-    files: Sequence[str], kind: str, *, seed: str | None = None, rounds: int | None = None
+    files: Sequence[str],
+    kind: str,
+    *,
+    seed: str | None = None,
+    rounds: int | None = None,
+    bets: BetLimits | None = None,
 ) -> Settings:
     """Return settings for these strategies under lab rules. A file may be an example's name."""
     document = {"game": {"rules": "lab"}, "player": [_player(file) for file in files]}
-    return settings_from(document, kind, None, Path(), seed=seed, rounds=rounds)
+    return settings_from(document, kind, None, Path(), seed=seed, rounds=rounds, bets=bets)
 
 
 def _player(file: str) -> dict[str, str]:

@@ -10,7 +10,7 @@ from math import floor, log10
 from msgspec import Struct
 
 from blackjack.game.rules import DOUBLE, HIT, STAND, SURRENDER, Game, Move, RuleSet
-from blackjack.odds.values import HANDS, RANKS, HandState, best_values, chart_moves
+from blackjack.odds.values import HANDS, RANKS, HandState, Mix, best_values, chart_moves
 from blackjack.text import counted
 
 LETTERS = {HIT: "H", STAND: "S", DOUBLE: "D", SURRENDER: "R"}
@@ -18,6 +18,9 @@ LETTERS = {HIT: "H", STAND: "S", DOUBLE: "D", SURRENDER: "R"}
 
 CELLS = len(Move) * len(HANDS) * len(RANKS)
 """The number of counts. They are ordered by move, then by hand, then by up card."""
+
+FIRST_LESSON, LESSON_GROWTH = 1000, 4
+"""A player's chart is learnt after this many hands, and again whenever they have grown so much."""
 
 COUNTER_NOTE = "Costs compare with the best chart. A card counter can do better than the chart."
 
@@ -127,6 +130,17 @@ def played_chart(decisions: Decisions, rules: RuleSet) -> dict[HandState, list[S
         return Square(HANDS[state], up, chart_moves(rules, state), best, made, lost)
 
     return {hand: [square(state, up) for up in RANKS] for state, hand in enumerate(HANDS)}
+
+
+def mix_of(decisions: Decisions, rules: RuleSet) -> Mix:
+    """Return each move's share in each position. One that never came up gets the best move."""
+
+    def shares(square: Square) -> dict[Move, float]:
+        times = sum(square.made.values())
+        return {move: n / times for move, n in square.made.items()} or {square.best: 1.0}
+
+    rows = played_chart(decisions, rules).values()
+    return [[shares(row[up]) for row in rows] for up in RANKS]
 
 
 def habits(decisions: Decisions, hands: int, rules: RuleSet, limit: int | None = 3) -> list[Habit]:

@@ -1,7 +1,6 @@
 """A logged game as arrays: where every card went, and which cards were unseen when it came."""
 
 import struct
-from collections.abc import Iterator
 from itertools import accumulate
 from typing import NamedTuple, TypeAlias
 
@@ -14,14 +13,11 @@ from blackjack.odds.values import RANK_OF, RANKS, state_with
 Ints: TypeAlias = NDArray[np.int64]
 Floats: TypeAlias = NDArray[np.float64]
 
-LANES = 16
-"""The length of a row of ranks. Ten are padded to 16, so that 16 bytes are two 64-bit words."""
-
 LARGEST_BET = 10**100
 """A larger bet is scored as this one, so that sums of squares stay finite."""
 
 _BATCH_HANDS = 4096  # bounds the working memory of a long game
-_ONE_OF_RANK = np.eye(LANES, dtype=np.uint8).view(np.uint64)
+_ONE_OF_RANK = np.eye(16, dtype=np.uint8).view(np.uint64)  # ten ranks, padded to two 64-bit words
 
 # A hand's state follows from one sum over its cards, which counts points, aces and cards.
 _ACE, _CARD = 32, 1024
@@ -43,16 +39,22 @@ class Hands(NamedTuple):
     """
 
     shoe: Ints
+    round: Ints  # its number in the game, from 1
+    seated: Ints  # the hands in that round
     seat: Ints
     bet: Floats
     stake: Floats
     last_move: Ints
+    round_at: Ints
     first_at: Ints  # the second card follows it
     up_at: Ints  # the hole card follows it
     draws_at: Ints
     draws: Ints
     dealer_draws_at: Ints
     dealer_draws: Ints
+
+    def only(self, which: slice | Ints) -> "Hands":
+        return Hands._make([column[which] for column in self])
 
 
 class GameArrays:
@@ -92,13 +94,15 @@ class GameArrays:
         draws_origin = up_at + 2 - drawn_by_round[:-1]
         self._pile_of_hand = pile[round_]
         self._pile_starts = pile_starts
-        self.shoes = int(shoes[-1])
         self.hands = Hands(
             shoe=shoes[self._pile_of_hand] - 1,
+            round=round_ + (rounds_before + 1),
+            seated=seated[round_],
             seat=seat,
             bet=bet,
             stake=stake,
             last_move=last_move,
+            round_at=round_at[round_],
             first_at=(round_at - 2 * first_hand)[round_] + np.arange(0, 2 * len(seat), 2),
             up_at=up_at[round_],
             draws_at=draws_origin[round_] + draws_before[:-1],
@@ -107,23 +111,24 @@ class GameArrays:
             dealer_draws=dealer_cards[round_] - 2,
         )
 
-    def batches(self) -> Iterator[tuple[slice, Hands, "Cards"]]:
-        """Yield the hands in batches of whole shoes. Indexes count from each batch's first card."""
-        shoe, start = self.hands.shoe, 0
-        while start < len(shoe):
-            stop = int(shoe.searchsorted(shoe[min(start + _BATCH_HANDS, len(shoe) - 1)], "right"))
-            part = slice(start, stop)
-            hands = Hands._make([column[part] for column in self.hands])
-            first, last = self._pile_of_hand[start], self._pile_of_hand[stop - 1]
-            pile_ends = self._pile_ends[first : last + 2]  # the last round may need the discards
-            origin = self._pile_starts[first]
-            ranks = self._ranks[origin : pile_ends[-1]]
-            if origin:
-                pile_ends = pile_ends - origin
-                moved = ("first_at", "up_at", "draws_at", "dealer_draws_at")
-                hands = hands._replace(**{name: getattr(hands, name) - origin for name in moved})
-            yield part, hands, Cards(ranks, pile_ends, hands)
-            start = stop
+    def batch(self, first_round: int, last_round: int) -> tuple[Hands, "Cards"]:
+        """Return the shoes from one that begins with `first_round` to the one with `last_round`.
+
+        There are fewer, if that would be too many hands. Indexes count from the first card.
+        """
+        shoe = self.hands.shoe
+        start, end = self.hands.round.searchsorted([first_round, last_round])
+        stop = shoe.searchsorted(shoe[min(end, start + _BATCH_HANDS, len(shoe) - 1)], "right")
+        hands = self.hands.only(slice(start, stop))
+        first, last = self._pile_of_hand[start], self._pile_of_hand[stop - 1]
+        pile_ends = self._pile_ends[first : last + 2]  # the last round may need the discards
+        origin = self._pile_starts[first]
+        ranks = self._ranks[origin : pile_ends[-1]]
+        if origin:
+            pile_ends = pile_ends - origin
+            moved = [name for name in Hands._fields if name.endswith("_at")]
+            hands = hands._replace(**{name: getattr(hands, name) - origin for name in moved})
+        return hands, Cards(ranks, pile_ends, hands)
 
 
 class Cards:
@@ -150,13 +155,27 @@ class Cards:
         # Eight ranks are counted in each word. Carries between them cancel in the difference.
         seen = np.zeros((len(ranks) + 1, 2), np.uint64)
         _ONE_OF_RANK.take(shown, axis=0).cumsum(axis=0, out=seen[1:])
-        self._unseen = (seen.take(self._pile_end, axis=0) - seen[:-1]).view(np.uint8)
+        unseen = (seen.take(self._pile_end, axis=0) - seen[:-1]).view(np.uint8)
+        self._unseen = unseen[:, : len(RANKS)].astype(np.float32)
 
     def pools(self, at: Ints) -> tuple[NDArray[np.float32], Ints]:
         """Return what was unseen when each of these cards came: the counts by rank, and in all."""
         shown_at = self._shown_at[at]
-        counts = self._unseen.take(shown_at, axis=0).astype(np.float32)
-        return counts, self._pile_end[at] - shown_at
+        return self._unseen.take(shown_at, axis=0), self._pile_end[at] - shown_at
+
+    def left_at(self, at: Ints) -> Ints:
+        """Count the cards from each index to the end of its pile."""
+        return self._pile_end[at] - at
+
+    def pool_mean(self, by_rank: NDArray[np.float32], round_at: Ints, shown: Ints) -> Floats:
+        """Average a row over the unseen cards, when the cards before index `shown` are face up.
+
+        If the round uses up its first pile, the mean stays at that pile's last card.
+        """
+        end = self._pile_end[round_at]
+        shown = np.minimum(shown, end - 1)
+        sums: Floats = np.einsum("...j,...j->...", by_rank, self._unseen.take(shown, axis=0))
+        return sums / (end - shown)
 
     def weight(self, at: Ints, count: Ints | int) -> Ints:
         """Add up the weights of `count` cards from index `at`. `state` turns that into a state."""

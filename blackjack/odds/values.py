@@ -3,10 +3,10 @@
 Every hand, a player's or the dealer's, is one of 41 numbered states. Values are computed for those.
 """
 
-from collections.abc import Callable, Sequence
-from functools import cache, partial
+from collections.abc import Callable, Mapping, Sequence
+from functools import cache, cached_property, partial
 from operator import itemgetter, mul
-from typing import NamedTuple, TypeAlias
+from typing import Any, NamedTuple, TypeAlias
 
 from blackjack.game.cards import POINTS
 from blackjack.game.rules import DOUBLE, HIT, STAND, SURRENDER, Game, Move, RuleSet
@@ -115,13 +115,14 @@ def showdown(player: int, dealer: int, natural_pays: float = 1.5) -> float:
 Chart: TypeAlias = dict[HandState, tuple[Move, ...]]
 """Each hand's move against each up card: the ace first, the ten last."""
 
+Mix: TypeAlias = Sequence[Sequence[Mapping[Move, float]]]
+"""The share of each move, as `mix[up][state]`. Where there is none, the best move is made."""
+
 FAIR_CHANCES = tuple(count / 52 for count in PER_DECK)
 
 # No card leads to an earlier state of this list, so its reverse is the order of calculation.
 _BY_GROWTH = sorted(range(len(HANDS)), key=lambda s: HANDS[s].total - 10 * HANDS[s].soft)
 _BACKWARDS = (BUSTED, *reversed(_BY_GROWTH), *STATES[ONE_CARD:], EMPTY)
-# The hands of 21 come last: `hit_on_21` can take a soft one back to any hard total.
-_PLAYER_STEPS = [(state, may_draw(state)) for state in sorted(_BY_GROWTH, key=may_draw)[::-1]]
 _DEALER_STEPS = [(state, None if dealer_draws(state) else strength(state)) for state in _BACKWARDS]
 _AFTER_EACH_RANK = [itemgetter(*states) for states in AFTER]
 
@@ -135,26 +136,28 @@ def returns_of_moves(
 
 
 class Values:
-    """Expected returns of a one-chip bet, under the best play or else by `chart`.
+    """Expected returns of a one-chip bet, under the best play or else by `mix`.
 
     `standing[player][dealer]`  the return once the player has finished, for the dealer's state
     `moves[up][player]`         what each move returns against that up card's rank
-    `playing[up][player]`       the return of the move that is chosen there
+    `playing[up][player]`       the return of the moves that are made there
     `dealing[player]`           the return before the up card is dealt
+
+    The returns are floats. A subclass may use any numbers that can be added and scaled.
     """
 
     def __init__(
         self,
         rules: RuleSet,
+        mix: Mix | None = None,
         *,
         chances: Sequence[float] = FAIR_CHANCES,
-        chart: Chart | None = None,
         natural_pays: float = 1.5,
     ) -> None:
         game = Game(rules=rules, hit_on_21=True)  # so that a hit on 21 has a cost too
         self._legal = [game.legal_moves(hand.total) for hand in HANDS]
         self._chances = chances
-        self._chart = chart
+        self.mix = [list(row) for row in mix or [[{}] * len(HANDS)] * len(RANKS)]
         strengths = [strength(state) for state in STATES[:EMPTY]]
         by_strength = {
             mine: self.dealer_average(partial(showdown, mine, natural_pays=natural_pays))
@@ -162,49 +165,75 @@ class Values:
         }
         self.standing = [by_strength[mine] for mine in strengths]
         self.moves: list[list[dict[Move, float]]] = []
-        self.playing: list[list[float]] = []
+        self.playing: list[list[Any]] = []
         for up in RANKS:
             self._solve_against(up)
-        self.dealing = [0.0] * len(STATES)
-        for state in _BACKWARDS:
-            if state < EMPTY:
-                self.dealing[state] = sum(chances[up] * self.playing[up][state] for up in RANKS)
-            else:
-                self.dealing[state] = self._after_a_card(self.dealing, state)
+        self.dealing = self._before_the_up_card(self.playing)
 
     @property
-    def edge(self) -> float:
+    def edge(self) -> Any:
         """The return before any card is dealt."""
         return self.dealing[EMPTY]
 
-    def dealer_average(self, worth: Callable[[int], float]) -> list[float]:
+    @cached_property
+    def cards(self) -> tuple[Any, Any]:
+        """The mean number of cards in the dealer's hand, and in the player's."""
+        dealer = [self._certain(0.0)] * len(STATES)
+        for state in filter(dealer_draws, _BACKWARDS):
+            dealer[state] = 1 + self._after_a_card(dealer, state)
+        draws = [[self._certain(0.0)] * len(STATES) for _ in RANKS]
+        for mix, left in zip(self.mix, draws, strict=True):
+            for state in reversed(_BY_GROWTH):
+                if hits := mix[state].get(HIT):
+                    left[state] = hits * (1 + self._after_a_card(left, state))
+                left[state] = left[state] + mix[state].get(DOUBLE, 0)
+        return dealer[EMPTY], 2 + self._before_the_up_card(draws)[EMPTY]
+
+    def dealer_average(self, worth: Callable[[int], float]) -> list[Any]:
         """Return, for each state of the dealer's, the mean `worth` of its final strength."""
         means = [0.0] * len(STATES)
         for state, final in _DEALER_STEPS:
-            means[state] = self._after_a_card(means, state) if final is None else worth(final)
+            means[state] = (
+                self._after_a_card(means, state) if final is None else self._certain(worth(final))
+            )
         return means
-
-    def _after_a_card(self, worth: list[float], state: int) -> float:
-        mean: float = sum(map(mul, self._chances, _AFTER_EACH_RANK[state](worth)))
-        return mean
-
-    def _solve_against(self, up: int) -> None:
-        stand = [by_dealer[ONE_CARD + up] for by_dealer in self.standing]
-        playing = stand.copy()
-        moves: list[dict[Move, float]] = [{} for _ in HANDS]
-        for state, has_a_choice in _PLAYER_STEPS:
-            hit, draw_one = self._after_a_card(playing, state), self._after_a_card(stand, state)
-            returns = returns_of_moves(self._legal[state], stand[state], hit, draw_one)
-            moves[state] = returns
-            if has_a_choice:
-                chosen = self._chart and self._chart[HANDS[state]][up]
-                playing[state] = returns[chosen] if chosen else max(returns.values())
-        self.moves.append(moves)
-        self.playing.append(playing)
 
     def best_move(self, state: int, up: int) -> Move:
         returns = self.moves[up][state]
         return max(returns, key=returns.__getitem__) if may_draw(state) else STAND
+
+    def _certain(self, worth: float) -> Any:
+        return worth
+
+    def _mean(self, by_rank: Sequence[Any]) -> Any:
+        return sum(map(mul, self._chances, by_rank))
+
+    def _after_a_card(self, worth: list[Any], state: int) -> Any:
+        return self._mean(_AFTER_EACH_RANK[state](worth))
+
+    def _solve_against(self, up: int) -> None:
+        stand = [by_dealer[ONE_CARD + up] for by_dealer in self.standing]
+        playing, mix = stand.copy(), self.mix[up]
+        moves: list[dict[Move, float]] = [{} for _ in HANDS]
+        self.moves.append(moves)
+        self.playing.append(playing)
+        for state in reversed(_BY_GROWTH):
+            legal = self._legal[state]
+            draw_one = self._after_a_card(stand, state) if DOUBLE in legal else 0
+            hit = self._after_a_card(playing, state)
+            returns = moves[state] = returns_of_moves(legal, stand[state], hit, draw_one)
+            mix[state] = mix[state] or {self.best_move(state, up): 1.0}
+            parts = (share * returns[move] for move, share in mix[state].items())
+            playing[state] = sum(parts, self._certain(0.0))
+
+    def _before_the_up_card(self, by_up_card: list[list[Any]]) -> list[Any]:
+        means = [0.0] * len(STATES)
+        for state in _BACKWARDS:
+            if state < EMPTY:
+                means[state] = self._mean([by_state[state] for by_state in by_up_card])
+            else:
+                means[state] = self._after_a_card(means, state)
+        return means
 
 
 @cache
@@ -218,27 +247,3 @@ def best_chart(rules: RuleSet) -> Chart:
     return {
         hand: tuple(values.best_move(state, up) for up in RANKS) for state, hand in enumerate(HANDS)
     }
-
-
-def chart_edge(rules: RuleSet, chart: Chart, decks: int) -> float:
-    """Compute the edge of playing by `chart` from a full shoe, ignoring terms in 1 / decks².
-
-    A card drawn from a finite shoe makes its own rank scarcer. To first order, that changes the
-    infinite deck's edge by its curvature in the share of each rank, over twice the cards.
-    """
-    step = 0.001
-
-    def edge(rank: int, shift: float) -> float:
-        chances = [p + shift * ((other == rank) - p) for other, p in enumerate(FAIR_CHANCES)]
-        return Values(rules, chances=chances, chart=chart).edge
-
-    infinite = edge(0, 0)
-    # The slopes cancel in this mean, so one step to one side is enough.
-    bend = sum(p * (edge(rank, step) - infinite) for rank, p in enumerate(FAIR_CHANCES))
-    return infinite - bend / step**2 / (52 * decks)
-
-
-@cache
-def best_edge(game: Game) -> float:
-    """Return the best chart's edge from a full shoe of this game. Only a counter does better."""
-    return round(chart_edge(game.rules, best_chart(game.rules), game.decks), 5)

@@ -214,11 +214,11 @@ class _Mirror(Table):
     def show_result(self, hand: SettledRound) -> None:
         self.own.cards, self.dealer = _cards(hand.cards), _cards(hand.dealer)
         self.own.result, self.own.chips = hand.result, hand.chips
-        self.own.playing = hand.chips > 0
+        self.own.playing = hand.chips >= self.game.min_bet
         self.reshuffled = hand.shuffled
 
     def takes_bet(self, bet: int) -> bool:
-        if not 0 < bet <= self.own.chips:
+        if bet != self.game.nearest_bet(bet, self.own.chips):
             self.own.why_illegal = self._why_illegal_bet(self.own, bet)
         return not self.own.why_illegal
 

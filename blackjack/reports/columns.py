@@ -51,7 +51,8 @@ class ReportColumn:
     """For a column of estimates: returns the text of the value and of the half-width."""
     priority: int = 5
     """The lowest comes first. A narrow terminal leaves out the highest first, and 0 never."""
-    needs_matches: bool = False
+    needs_matches: bool | None = None
+    """True for a column of tournaments only, and False for one of a bench only."""
     less_is_better: bool = False
 
     def figure(self, row: Row) -> Figure:
@@ -74,6 +75,14 @@ CHIPS_PER_HAND = ReportColumn(
     estimate_format=chips_parts,
     priority=3,
 )
+BET_GAIN = ReportColumn(
+    "bet_gain",
+    "Bet gain",
+    lambda row: row.skill.bet_gain,
+    estimate_format=edge_parts,
+    priority=2,
+    needs_matches=False,
+)
 
 COLUMNS = [
     ReportColumn("wins", "Won", lambda row: row.standing.wins, priority=0, needs_matches=True),
@@ -88,12 +97,13 @@ COLUMNS = [
     ReportColumn("hands", "Hands", lambda row: row.skill.hands, priority=4),
     EDGE,
     CHIPS_PER_HAND,
+    BET_GAIN,
 ]
 """In the order of the CSV file. The other reports order them by priority."""
 
 
 def csv_columns(run_format: Format) -> list[ReportColumn]:
-    return [column for column in COLUMNS if run_format.has_matches or not column.needs_matches]
+    return [column for column in COLUMNS if column.needs_matches in (None, run_format.has_matches)]
 
 
 def shown_columns(run_format: Format) -> list[ReportColumn]:

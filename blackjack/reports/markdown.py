@@ -59,6 +59,9 @@ def _blocks(report: Report) -> Iterator[str]:
         "Edge is the return on a flat bet with the luck of the cards taken out, and ± gives its "
         f"95% interval. {wording.best_edge_line(report)}\n"
     )
+    if report.has_bet_gains:
+        best = wording.best_bettor_line(report.state.settings.game)
+        yield f"Bet gain is {wording.BET_GAIN_MEANS} {as_text(best)}\n"
     columns = report.columns
     yield table_row("Rank", "Player", *(column.title for column in columns), "Notes")
     yield table_row("--:", ":--", *["--:"] * len(columns), ":--")

@@ -8,7 +8,8 @@ from functools import cached_property
 from pathlib import Path
 
 from blackjack.execution.jobs import Record
-from blackjack.odds.estimates import Estimate
+from blackjack.odds.best_possible import best_edge
+from blackjack.odds.estimates import Estimate, digits_beside
 from blackjack.reports.columns import ReportColumn, Row, rows_of, shown_columns
 from blackjack.runs.profiles import Profile
 from blackjack.runs.results import Document, document_of, failed_gates
@@ -58,6 +59,19 @@ class Report:
     @property
     def columns(self) -> list[ReportColumn]:
         return shown_columns(self.format)
+
+    @property
+    def best_edge(self) -> float:
+        return best_edge(self.state.settings.game, self.state.settings.method)
+
+    @property
+    def digits(self) -> int:
+        """The decimals with which to show the best edge beside the players'."""
+        return digits_beside(player.edge for player in self.players)
+
+    @property
+    def has_bet_gains(self) -> bool:
+        return any(player.skill.bet_gain for player in self.players)
 
     @property
     def seed(self) -> int | None:

@@ -1,7 +1,9 @@
 """Words and figures that the HTML, Markdown and JUnit reports share."""
 
+from blackjack.game.rules import Game
 from blackjack.odds import estimates
-from blackjack.odds.values import best_edge
+from blackjack.odds.best_possible import best_bet_gain, best_edge
+from blackjack.odds.estimates import Estimate
 from blackjack.reports.columns import EDGE, Figure
 from blackjack.reports.report import Player, Report
 from blackjack.text import counted, listed
@@ -9,10 +11,20 @@ from blackjack.tournament.matches import Offence
 
 _WINNERS_NAMED = 3
 
+BET_GAIN_MEANS = (
+    "how much better than average the rounds were that a player put its chips on. "
+    "Flat bets gain 0, and a working count gains more."
+)
+
 
 def percent(share: float, digits: int = 2) -> str:
     """Format a share in percent, with a true minus sign."""
     return estimates.percent(share, digits).replace("-", "−")
+
+
+def percent_of(estimate: Estimate) -> str:
+    """Format an estimate's value alone, with the digits that its interval supports."""
+    return percent(estimate.value, estimate.digits)
 
 
 def value_text(figure: Figure) -> str:
@@ -38,7 +50,7 @@ def headline(report: Report) -> str:
     if not report.format.has_matches:
         if len(report.players) == 1:
             (player,) = report.players
-            edge = f"an edge of {percent(player.edge.value)}" if player.edge else "no known edge"
+            edge = f"an edge of {percent_of(player.edge)}" if player.edge else "no known edge"
             return f"{player.name} {'faulted' if player.offences else f'has {edge}'}"
         return f"{counted(len(report.players), 'entrant')}, ranked by edge"
     if len(winners) > _WINNERS_NAMED:
@@ -66,15 +78,34 @@ def settings_line(report: Report) -> str:
         f"{game.rules.capitalize()} rules",
         counted(game.decks, "deck"),
         f"games of {counted(game.rounds, 'round')} from {counted(game.chips, 'chip')}",
+        *limits_words(game),
         *([f"matches decided by {settings.decide_by}"] if report.format.has_matches else []),
     ]
     seed = "Names are pseudonyms" if report.seed is None else f"Seed {report.seed}"
     return f"{', '.join(parts)}. {seed}."
 
 
+def limits_words(game: Game) -> list[str]:
+    """Return the table's limits as one item for a list of settings, or none without limits."""
+    most = f"to {game.max_bet:,}" if game.max_bet else "or more"
+    return [f"bets of {game.min_bet:,} {most}"] if game.has_limits else []
+
+
 def best_edge_line(report: Report) -> str:
-    best = percent(best_edge(report.state.settings.game))
+    best = percent(report.best_edge, report.digits)
     return f"The best chart has an edge of {best}; only a card counter does better."
+
+
+def best_bettor_line(game: Game) -> str:
+    """Say how much any bettor can gain, and whether that is enough to win."""
+    if (gain := best_bet_gain(game)) is None:
+        return "Without a max_bet, a wider range of bets always gains more."
+    total = best_edge(game) + gain
+    outcome = "Even that bettor loses" if total < 0 else "That bettor wins"
+    return (
+        f"With {limits_words(game)[0]}, the best possible bet gain is {percent(gain)}. {outcome}: "
+        f"with the best chart, it gets {percent(total)} of what it bets."
+    )
 
 
 def tags(player: Player, report: Report) -> list[str]:

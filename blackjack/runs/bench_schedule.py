@@ -3,6 +3,9 @@
 A player's games count strictly in order, and it stops after the first that settles its edge. Later
 ones may be played ahead, to keep every core busy; any past the stop are thrown away. So the results
 do not depend on how many are played at once.
+
+A game is scored by the chart that the player has shown in earlier games. Which games those are is
+fixed in advance, and a game waits until they have been played.
 """
 
 import heapq
@@ -14,6 +17,8 @@ from math import ceil, inf
 from blackjack.config.settings import BenchPlan, Settings
 from blackjack.execution.jobs import Record
 from blackjack.game.cards import DECK
+from blackjack.odds.decisions import FIRST_LESSON, LESSON_GROWTH, Decisions
+from blackjack.odds.estimates import Estimate, Method
 from blackjack.runs.profiles import Profile
 from blackjack.tournament.formats import BENCH
 from blackjack.tournament.matches import Offence, Outcome, Pairing, Verdict
@@ -25,7 +30,9 @@ MIN_SHOES = 30
 """With fewer shoes, an interval is too likely to be narrow by chance."""
 
 _CARDS_IN_A_ROUND = 5.5  # at a table of one, roughly
-_USUAL_SPREAD = 0.2  # a first guess at the half-width times the square root of the hands
+# A first guess at the half-width times the square root of the hands.
+_USUAL_SPREAD = {Method.BEST_CHART: 0.2, Method.OWN_CHART: 0.03}
+_LESSONS = 4  # from more hands than these have, a chart gets no better
 _SHARE_AHEAD = 0.8  # of the games that a player seems to need
 _MOST_AHEAD = 256
 
@@ -48,6 +55,13 @@ class BenchEntrant:
         self.early: dict[int, Record] = {}  # finished before an earlier game, by number
         self._plan = plan
         self._rounds = settings.game.rounds
+        self._method = settings.method
+        self._measures_bets = settings.game.max_bet is not None or plan.min_bet_gain is not None
+        # The numbers of games after which the chart is learnt, and what was learnt then.
+        hands = (FIRST_LESSON * LESSON_GROWTH**lesson for lesson in range(_LESSONS))
+        learns = settings.method is Method.OWN_CHART
+        self._lessons = [0, *(ceil(each / self._rounds) for each in hands if learns)]
+        self._learnt = {0: Decisions()}
         # A short game counts as a shoe but deals only part of one. So we also require as many
         # hands as MIN_SHOES whole shoes would give.
         cards_in_a_shoe = len(DECK) * settings.game.decks - settings.game.reshuffle_below
@@ -57,11 +71,14 @@ class BenchEntrant:
     def count(self, record: Record) -> None:
         self.profile.add(record, 0)
         self.handed_out = max(self.handed_out, self.profile.games)  # when a run is restored
-        skill, edge = self.profile.skill, self.profile.skill.edge
-        is_trusted = skill.shoes >= MIN_SHOES and skill.hands >= self._least_hands
+        if self.profile.games in self._lessons:
+            self._learnt[self.profile.games] = self.profile.decisions
+        skill, measured = self.profile.skill, self.profile.skill.measured
+        is_trusted = measured.shoes >= MIN_SHOES and measured.hands >= self._least_hands
+        widest = max(each.half_width if each else inf for each, _ in self._estimates())
         if any(record.outcome.faults):
             self.stopped_by = StoppedBy.FAULT
-        elif is_trusted and edge and edge.half_width <= self._plan.precision:
+        elif is_trusted and widest <= self._plan.precision:
             self.stopped_by = StoppedBy.PRECISION
         elif skill.hands >= self._plan.max_rounds:
             self.stopped_by = StoppedBy.MAX_ROUNDS
@@ -72,13 +89,36 @@ class BenchEntrant:
         """True if another of its games may start. A broken program is started only once."""
         games = self.profile.games
         ahead = min(ceil(_SHARE_AHEAD * self.games_left), _MOST_AHEAD) if games else 1
-        return self.handed_out < games + ahead
+        return self.handed_out < games + ahead and self._lesson_for(self.handed_out + 1) <= games
+
+    def learnt_for(self, game: int) -> Decisions:
+        """Return the moves by which the game of this number is scored."""
+        return self._learnt[self._lesson_for(game)]
+
+    def _lesson_for(self, game: int) -> int:
+        return max(games for games in self._lessons if games < game)
+
+    def _estimates(self) -> list[tuple[Estimate | None, int]]:
+        """Return each estimate that must reach the precision, with the hands that it comes from."""
+        skill = self.profile.skill
+        bets = [(skill.bet_gain, skill.hands)] if self._measures_bets else []
+        return [(skill.edge, skill.measured.hands), *bets]
 
     def _forecast(self) -> int:
-        skill, edge = self.profile.skill, self.profile.skill.edge
-        spread = edge.half_width * skill.hands**0.5 if edge else _USUAL_SPREAD
-        hands = max((spread / self._plan.precision) ** 2, self._least_hands)
-        return max(1, ceil((min(hands, self._plan.max_rounds) - skill.hands) / self._rounds))
+        skill, precision = self.profile.skill, self._plan.precision
+        edge, *others = (
+            max(hands * (each.half_width / precision) ** 2, self._least_hands) - hands
+            if each
+            else 0
+            for each, hands in self._estimates()
+        )
+        # The warm-up's wide interval says nothing about the games that follow it.
+        if not skill.edge or (self._lessons[1:] and skill.measured is skill):
+            warm_up = self._lessons[1] * self._rounds if self._lessons[1:] else 0
+            usual = (_USUAL_SPREAD[self._method] / precision) ** 2
+            edge = warm_up + max(usual, self._least_hands) - skill.hands
+        hands = min(max([edge, *others]), self._plan.max_rounds - skill.hands)
+        return max(1, ceil(hands / self._rounds))
 
 
 class BenchSchedule(Schedule):
@@ -121,6 +161,10 @@ class BenchSchedule(Schedule):
     def rounds_of(self, pairing: Pairing) -> int:
         """Return a game's length. The last game is cut short, to end at exactly `max_rounds`."""
         return min(self._rounds, self.plan.max_rounds - (pairing.stage - 1) * self._rounds)
+
+    def learnt_for(self, pairing: Pairing) -> Decisions:
+        entrant = self.entrants.get(pairing.players[0])
+        return entrant.learnt_for(pairing.stage) if entrant else Decisions()
 
     def admit(self, record: Record) -> list[Record]:
         """Take a finished game, and return those that count now: none, or it and later ones."""

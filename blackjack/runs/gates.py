@@ -1,4 +1,4 @@
-"""A bench's gates: whether an entrant passes `--min-edge` and `--baseline`, and why."""
+"""A bench's gates: whether an entrant passes its minimums and `--baseline`, and why."""
 
 import re
 from collections.abc import Sequence
@@ -15,7 +15,7 @@ from blackjack.config.settings import BenchPlan, Settings
 from blackjack.config.text_file import read_text
 from blackjack.errors import InputError
 from blackjack.game.rules import Game
-from blackjack.odds.estimates import Estimate, percent, significantly_worse
+from blackjack.odds.estimates import Estimate, Method, Skill, percent_range, significantly_worse
 from blackjack.runs.storage.folder import RESULTS_FILE
 from blackjack.text import quoted, some_names
 from blackjack.tournament.matches import Offence
@@ -33,28 +33,39 @@ class Gate(Struct, frozen=True):
     reason: str
 
 
-def judge(
-    plan: BenchPlan, name: str, edge: Estimate | None, offences: Sequence[Offence]
-) -> Gate | None:
+def judge(plan: BenchPlan, name: str, skill: Skill, offences: Sequence[Offence]) -> Gate | None:
     """Return the verdict on one entrant, or None if no gate was asked for."""
     if not plan.has_gates:
         return None
     if offences:
         return Gate(False, offences[0].fault.message)
-    if edge is None:
+    if (edge := skill.edge) is None:
         reason = "has no edge, because it played fewer than two shoes. Raise --max-rounds"
         return Gate(False, reason)
-    gates = []
-    if plan.min_edge is not None:
-        passed = edge.high >= plan.min_edge
-        least = f"--min-edge {100 * plan.min_edge:g}%"
-        finding = "its interval reaches" if passed else "its whole interval is below"
-        gates.append(Gate(passed, f"{finding} {least}"))
+    of_edge = [] if plan.min_edge is None else [_at_least(edge, "--min-edge", plan.min_edge)]
     if plan.baseline is not None:
-        gates.append(_against(plan.baseline.get(name), edge))
+        of_edge.append(_against(plan.baseline.get(name), edge))
+    gates = (
+        [_joined(of_edge, ", and ", f"has an edge of {percent_range(edge)}: ")] if of_edge else []
+    )
+    if plan.min_bet_gain is not None:
+        gain = skill.bet_gain
+        assert gain
+        of_gain = _at_least(gain, "--min-bet-gain", plan.min_bet_gain)
+        gates.append(_joined([of_gain], "", f"has a bet gain of {percent_range(gain)}: "))
+    return _joined(gates, ". It ")
+
+
+def _joined(gates: Sequence[Gate], joint: str, opening: str = "") -> Gate:
+    """Make one verdict of several. If any failed, only their reasons are given."""
     failed = [gate for gate in gates if not gate.passed]
-    findings = ", and ".join(gate.reason for gate in failed or gates)
-    return Gate(not failed, f"has an edge of {_interval(edge)}: {findings}")
+    return Gate(not failed, opening + joint.join(gate.reason for gate in failed or gates))
+
+
+def _at_least(estimate: Estimate, option: str, least: float) -> Gate:
+    passed = estimate.high >= least
+    finding = "its interval reaches" if passed else "its whole interval is below"
+    return Gate(passed, f"{finding} {option} {100 * least:g}%")
 
 
 def _against(before: Estimate | None, edge: Estimate) -> Gate:
@@ -63,12 +74,8 @@ def _against(before: Estimate | None, edge: Estimate) -> Gate:
     passed = not significantly_worse(edge, before)
     return Gate(
         passed,
-        f"it is {'not ' * passed}significantly worse than the baseline's {_interval(before)}",
+        f"it is {'not ' * passed}significantly worse than the baseline's {percent_range(before)}",
     )
-
-
-def _interval(edge: Estimate) -> str:
-    return f"{percent(edge.value)} ({percent(edge.low)} to {percent(edge.high)})"
 
 
 class _Row(Struct):
@@ -82,6 +89,7 @@ class _BaselineFile(Struct):
     standings: Annotated[list[_Row], msgspec.Meta(max_length=2 * MAX_ENTRANTS)]  # with Fillers
     game: Game | None = None
     seed: str | int | None = None
+    method: Method = Method.BEST_CHART
 
 
 class Baseline:
@@ -90,6 +98,7 @@ class Baseline:
     def __init__(self, path: Path) -> None:
         self._path = path / RESULTS_FILE if path.is_dir() else path
         self._earlier = _parsed(self._path)
+        self.method = self._earlier.method
 
     @property
     def seed(self) -> int | None:

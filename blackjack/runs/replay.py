@@ -41,6 +41,7 @@ class PlayedHand:
     result: Result | None
     chips_before: int
     chips: int
+    is_broke: bool = False
 
 
 @dataclass
@@ -200,6 +201,7 @@ def _hand(place: Place, chips_before: int, dealt: bool) -> PlayedHand:
         place.result,
         chips_before,
         place.chips,
+        place.broke_in is not None,
     )
 
 

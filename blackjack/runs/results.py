@@ -15,9 +15,9 @@ from blackjack.config.settings import DecideBy
 from blackjack.faults import FaultKind
 from blackjack.game.callbacks import Corrections
 from blackjack.game.rules import Game
+from blackjack.odds.best_possible import best_bet_gain, best_edge
 from blackjack.odds.decisions import Habit
-from blackjack.odds.estimates import Estimate, Skill, distinguishable
-from blackjack.odds.values import best_edge
+from blackjack.odds.estimates import Estimate, Method, Skill, distinguishable
 from blackjack.runs.bench_schedule import BenchSchedule, StoppedBy
 from blackjack.runs.gates import Gate, judge
 from blackjack.runs.state import RunState
@@ -66,6 +66,7 @@ class RunResults(Struct, frozen=True, kw_only=True):
     seed: str | None
     finished: bool
     game: Game
+    method: Method
 
     def to_json(self) -> bytes:
         return as_json(self)
@@ -107,6 +108,7 @@ class BenchStanding(Struct, frozen=True, kw_only=True):
     hands: int
     edge: Estimate | None
     chips_per_hand: Estimate | None
+    bet_gain: Estimate | None
     too_close_to_next: bool
     games: int
     shoes: int
@@ -124,7 +126,9 @@ class BenchResults(RunResults, frozen=True, kw_only=True):
     precision: float
     max_rounds: int
     min_edge: float | None
+    min_bet_gain: float | None
     best_edge: float
+    best_bet_gain: float | None
     passed: bool | None
     winners: list[str]
     standings: list[BenchStanding]
@@ -150,6 +154,7 @@ def results_of(state: RunState) -> Results:
         seed=str(state.settings.seed),
         finished=schedule.finished,
         game=state.settings.game,
+        method=state.settings.method,
         decide_by=state.settings.decide_by,
         winners=schedule.winners(),
         standings=[
@@ -197,10 +202,13 @@ def bench_results_of(state: RunState) -> BenchResults:
         seed=str(schedule.seed),
         finished=schedule.finished,
         game=state.settings.game,
+        method=state.settings.method,
         precision=plan.precision,
         max_rounds=plan.max_rounds,
         min_edge=plan.min_edge,
-        best_edge=best_edge(state.settings.game),
+        min_bet_gain=plan.min_bet_gain,
+        best_edge=best_edge(state.settings.game, state.settings.method),
+        best_bet_gain=best_bet_gain(state.settings.game),
         passed=all(row.gate and row.gate.passed for row in standings) if is_judged else None,
         winners=schedule.winners(),
         standings=standings,
@@ -214,6 +222,7 @@ def _bench_standing(
     profile, skill = entrant.profile, entrant.profile.skill
     return BenchStanding(
         **_shared_fields(row, skill),
+        bet_gain=skill.bet_gain,
         too_close_to_next=too_close_to_next,
         games=profile.games,
         shoes=skill.shoes,
@@ -221,9 +230,7 @@ def _bench_standing(
         corrections=profile.corrections,
         stopped_by=entrant.stopped_by,
         habits=[HabitResult.of(habit) for habit in profile.habits()],
-        gate=judge(schedule.plan, row.name, skill.edge, row.offences)
-        if entrant.stopped_by
-        else None,
+        gate=judge(schedule.plan, row.name, skill, row.offences) if entrant.stopped_by else None,
     )
 
 

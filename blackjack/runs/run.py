@@ -97,7 +97,11 @@ class Run:
     def _earlier_record(self, job: Job) -> Record | None:
         if self._earlier is None or job.has_remote_seat:  # a remote program cannot be hashed
             return None
-        return self._earlier.record_like(job, self._store.file_hashes)
+        record = self._earlier.record_like(job, self._store.file_hashes)
+        plan = self.state.settings.bench
+        if record and plan and plan.min_bet_gain is not None and not record.seats[0].skill.betting:
+            return None  # release 0.1 did not score bets
+        return record
 
     async def _play_match(self, executor: Executor, pairing: Pairing) -> Outcome:
         job = self.state.job_for(pairing)

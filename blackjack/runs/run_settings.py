@@ -7,7 +7,7 @@ from pathlib import Path
 from msgspec.structs import replace
 
 from blackjack.config import fields
-from blackjack.config.players_file import PlayerArguments, settings_for
+from blackjack.config.players_file import BetLimits, PlayerArguments, settings_for
 from blackjack.config.settings import BenchPlan, Settings
 from blackjack.errors import InputError
 from blackjack.runs.gates import Baseline
@@ -18,6 +18,7 @@ PLAN_CHECKS = {
     "precision": fields.share(1e-12, 1),
     "max_rounds": fields.whole(1, 10**9),
     "min_edge": fields.share(-1, 1),
+    "min_bet_gain": fields.share(-1, 1, "0.5% or 0.005"),
 }
 
 
@@ -29,7 +30,7 @@ def tournament_settings(
     reuse: Path | None,
 ) -> Settings:
     settings = settings_for(players, run_format.name, seed=seed, rounds=rounds)
-    return with_seed_of(reuse, settings, seed is not None)
+    return reusing(reuse, settings, seed is not None)
 
 
 def bench_settings(
@@ -38,42 +39,38 @@ def bench_settings(
     seed: int | str | None,
     rounds: int | None,
     reuse: Path | None,
-    precision: float | str | None,
-    max_rounds: int | None,
-    min_edge: float | str | None,
+    bets: BetLimits,
     baseline: str | PathLike[str] | None,
+    **plan: float | str | None,
 ) -> Settings:
-    """Make a bench's settings from its options. A baseline gives the seed if nothing else does."""
+    """Make a bench's settings from its options, of which `plan` has those in `PLAN_CHECKS`.
+
+    A baseline gives the seed and the method, if nothing else does.
+    """
     before = None if baseline is None else Baseline(Path(baseline))
     usual_seed = before.seed if before else None
-    settings = settings_for(players, BENCH.name, seed=seed, rounds=rounds, usual_seed=usual_seed)
-    settings = with_seed_of(reuse, settings, seed is not None)
-    return as_bench(
-        settings, precision=precision, max_rounds=max_rounds, min_edge=min_edge, baseline=before
+    settings = settings_for(
+        players, BENCH.name, seed=seed, rounds=rounds, bets=bets, usual_seed=usual_seed
     )
+    settings = replace(settings, method=before.method) if before else settings
+    return as_bench(reusing(reuse, settings, seed is not None), before, **plan)
 
 
 def as_bench(
-    settings: Settings,
-    *,
-    precision: float | str | None = None,
-    max_rounds: int | None = None,
-    min_edge: float | str | None = None,
-    baseline: Baseline | None = None,
+    settings: Settings, baseline: Baseline | None = None, **plan: float | str | None
 ) -> Settings:
     """Add a bench's plan to these settings. Raises InputError."""
-    given = {"precision": precision, "max_rounds": max_rounds, "min_edge": min_edge}
     checked = {
         key: fields.argument(f"--{key.replace('_', '-')}", value, PLAN_CHECKS[key])
-        for key, value in given.items()
+        for key, value in plan.items()
         if value is not None
     }
     edges = baseline.edges_of(settings) if baseline else None
     return replace(settings, kind=BENCH.name, bench=BenchPlan(**checked, baseline=edges))
 
 
-def with_seed_of(earlier: Path | None, settings: Settings, seed_was_given: bool) -> Settings:
-    """Give the settings the seed of the run that they reuse, if there is one."""
+def reusing(earlier: Path | None, settings: Settings, seed_was_given: bool) -> Settings:
+    """Give the settings the seed and the method of the run that they reuse, if there is one."""
     if earlier is None:
         return settings
     with closing(Store(earlier)) as store:
@@ -87,4 +84,4 @@ def with_seed_of(earlier: Path | None, settings: Settings, seed_was_given: bool)
             f"--reuse needs a run of the same format ({settings.kind}), but the format of "
             f"{earlier} is {before.kind}"
         )
-    return replace(settings, seed=before.seed)
+    return replace(settings, seed=before.seed, method=before.method)

@@ -43,9 +43,11 @@ class RunState:
     def job_for(self, pairing: Pairing) -> Job:
         entrants = tuple(self._entrants.get(name) for name in pairing.players)
         settings, game = self.settings, self.settings.game
-        if self.bench:
-            game = replace(game, rounds=self.bench.rounds_of(pairing))
-        return Job(pairing, entrants, game, settings.timeouts, settings.decide_by)
+        job = Job(pairing, entrants, game, settings.timeouts, settings.decide_by, settings.method)
+        if bench := self.bench:
+            game = replace(game, rounds=bench.rounds_of(pairing))
+            return replace(job, game=game, learnt=bench.learnt_for(pairing))
+        return job
 
     def add_finished(self, finished: Record) -> list[Record]:
         """Add a finished match's hands and skill, and return the records to store.

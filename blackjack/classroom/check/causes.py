@@ -124,7 +124,8 @@ def explain_ending(game: ObservedGame, check: str, when: str) -> Finding | None:
 
 
 def bets_when_broke(game: ObservedGame, check: str, cause: str = "") -> Finding:
-    message = f"made a bet of {game.bet_at_zero:,} when it had no chips"
+    left = f"only {counted(game.chips, 'chip')}" if game.chips else "no chips"
+    message = f"made a bet of {game.bet_at_zero:,} when it had {left}"
     return game.finding(check, "bets-when-broke", message, cause)
 
 
@@ -303,7 +304,12 @@ def _illegal(game: ObservedGame) -> _Explanation:
         if is_soft(game.hand.cards):
             cause += f". {_ACE_IS_11}"
         return _check_of_21(game.hand), "hits-on-21", cause
-    bet = parse_bet(game.answer or b"") or 0
+    bet, rules = parse_bet(game.answer or b"") or 0, game.rules
+    is_too_large = rules.max_bet is not None and bet > rules.max_bet
+    if is_too_large or (bet < rules.min_bet and rules.min_bet > 1):
+        cause = "Keep each bet within the table's limits. The environment variables BJ_MIN_BET and "
+        cause += "BJ_MAX_BET hold them"
+        return "full-game" if game.first_bet_accepted else "first-bet", "bet-outside-limits", cause
     if not game.first_bet_accepted:
         if bet < 1:
             return "first-bet", "bet-too-small", "A player cannot skip a round. Bet 1 or more"

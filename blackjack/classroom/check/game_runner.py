@@ -15,7 +15,7 @@ import anyio
 from msgspec.structs import replace
 
 from blackjack.classroom.check.observed_game import Delivery, Ending, ObservedGame, Round, Silence
-from blackjack.classroom.check.scripts import Script, ScriptedShoe
+from blackjack.classroom.check.scripts import Script, ScriptedShoe, in_least_bets
 from blackjack.config.settings import Entrant, Settings
 from blackjack.dealer.dealer import deal
 from blackjack.dealer.pipe_seat import Listeners, PipeSeat
@@ -60,6 +60,7 @@ class GameRunner:
     async def scripted(
         self, script: Script, chips: int, decks: int, delivery: Delivery
     ) -> ObservedGame:
+        chips = in_least_bets(chips, self._rules)
         rules = replace(self._rules, rounds=1000, decks=decks, chips=chips)
         return await self._observe(lambda: ScriptedShoe(rules, script).table, delivery)
 

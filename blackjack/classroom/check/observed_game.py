@@ -118,15 +118,23 @@ class ObservedGame:
     """`input` or `output`, if the player closed that pipe and kept running."""
 
     @property
+    def is_broke(self) -> bool:
+        return self.chips < self.rules.min_bet
+
+    @property
     def tested_rounds(self) -> list[Round]:
         """The rounds after which a bet was expected. After its last chip, a player cannot fault."""
-        return self.rounds if self.chips or self.fault else self.rounds[:-1]
+        return self.rounds if self.fault or not self.is_broke else self.rounds[:-1]
 
     @property
     def bet_at_zero(self) -> int | None:
-        """The bet that the player made after it lost its last chip, if it made one."""
-        lines = self.ending.lines if self.ending and not self.chips else []
-        return next((bet for line in lines if (bet := parse_bet(line)) is not None), None)
+        """The bet that the player made after it went broke, if it made one.
+
+        A bet of what it has left, which is below the table's least bet, shows a right count.
+        """
+        lines = self.ending.lines if self.ending and self.is_broke else []
+        bet = next((bet for line in lines if (bet := parse_bet(line)) is not None), None)
+        return None if bet and 0 < bet <= self.chips else bet
 
     def is_answer(self, line: bytes) -> bool:
         return parse_bet(line) is not None or parse_move(line, self.rules) is not None

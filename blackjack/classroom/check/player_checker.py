@@ -231,6 +231,8 @@ class _PlayerChecker:
             cause = "When it has no chips, it must exit instead of betting"
             if bet > 0:
                 cause = "It does not notice that it has no chips. Subtract each lost bet from them"
+            if game.chips:
+                cause = f"With fewer chips than the least bet, {game.rules.min_bet:,}, it must exit"
             self._list.fails(causes.bets_when_broke(game, "exit-at-zero", cause))
             return "exit-at-zero" if bet > 0 else None
         if abnormal := explain_ending(game, "exit-at-zero", "the loss of its last chip"):
@@ -257,12 +259,12 @@ class _PlayerChecker:
             if found:
                 self._record_fault(game, check, found)
                 return
-            reached = reached or (bool(relevant) and not game.chips)
+            reached = reached or (bool(relevant) and game.is_broke)
         self._pass_if_reached(check, reached)
 
     async def _check_exit_at_eof(self) -> None:
         game = await self._play(scripts.ONE_MORE)
-        if game.fault or not game.chips:
+        if game.fault or game.is_broke:
             game = await self._play(scripts.fixed())
         if game.fault:
             self._record_fault(game, "exit-at-eof")

@@ -133,6 +133,11 @@ _TWELVE_CARDS = (1, 1, 1, 1, 1, 1, 6, 1, 1, 1, 1, 1)
 _MOST_TRIES = 12  # so that a player that moves at random seldom misses the situation
 
 
+def in_least_bets(chips: int, game: Game) -> int:
+    """Scale a script's chips to the table's least bet. An odd number stays odd."""
+    return (chips - 1) * game.min_bet + 1
+
+
 def fixed(*hands: PlannedHand) -> Script:
     return lambda _: iter(hands)
 
@@ -168,9 +173,9 @@ def two_small_shoes(game: Game, ceiling: int) -> Script:
 
     def script(place: Place) -> Iterator[PlannedHand]:
         for own, up in islice(zip(cycle(_HIGH_PAIRS), cycle((10, 6, 5, 10, 4, 3))), rounds):
-            if place.chips <= ceiling:
+            if place.chips <= in_least_bets(ceiling, game):
                 yield PlannedHand(own, WIN, up)
-            elif 2 * place.bet < place.chips:  # it can afford a loss, even if it doubles
+            elif place.chips - 2 * place.bet >= game.min_bet:  # it can afford to lose a double
                 yield PlannedHand(own, LOSS, up)
             else:
                 yield PlannedHand(own, TIE, up)

@@ -6,7 +6,7 @@ from msgspec import Struct
 
 from blackjack.classroom.grading.grades import Grade, Item, tidy
 from blackjack.classroom.grading.students import Student
-from blackjack.odds.estimates import percent
+from blackjack.odds.estimates import Estimate, percent
 from blackjack.text import counted, some_names
 
 _MOST_NAMED = 4
@@ -59,7 +59,7 @@ def _reasons_in_grade(old: Grade, new: Grade) -> Iterator[str]:
         yield "the source code changed"
     if len({len(pairs), len(before), len(new.items)}) > 1 or any(map(_is_reweighted, pairs)):
         yield "other checks count" if old.rubric == new.rubric else "the rubric changed"
-    checks = [(was, now) for was, now in pairs if now is not new.skill]
+    checks = [(was, now) for was, now in pairs if now not in (new.skill, new.betting)]
     for words, names in {
         "now passes": {now.id for was, now in checks if was.verdict == "failed" and now.is_met},
         "now fails": {now.id for was, now in checks if was.is_met and now.verdict == "failed"},
@@ -70,10 +70,19 @@ def _reasons_in_grade(old: Grade, new: Grade) -> Iterator[str]:
         yield f"passes {counted(freed, 'check')} that could not run before"
     if blocked := sum(was.is_met and now.verdict == "not reached" for was, now in checks):
         yield f"{counted(blocked, 'check')} can no longer run"
-    if old.skill.points != new.skill.points:
-        edges = [percent(grade.edge.value) if grade.edge else "none" for grade in (old, new)]
-        why = f"edge from {edges[0]} to {edges[1]}" if edges[0] != edges[1] else "the bands changed"
-        yield f"skill from {tidy(old.skill.points)} to {tidy(new.skill.points)} points ({why})"
+    yield from _new_points("skill", old.skill, new.skill, "edge", (old.edge, new.edge))
+    if old.betting and new.betting:
+        gains = old.bet_gain, new.bet_gain
+        yield from _new_points("betting", old.betting, new.betting, "bet gain", gains)
+
+
+def _new_points(
+    what: str, old: Item, new: Item, noun: str, estimates: Sequence[Estimate | None]
+) -> Iterator[str]:
+    if old.points != new.points:
+        was, now = (percent(each.value, each.digits) if each else "none" for each in estimates)
+        why = f"{noun} from {was} to {now}" if was != now else "the bands changed"
+        yield f"{what} from {tidy(old.points)} to {tidy(new.points)} points ({why})"
 
 
 def _is_reweighted(pair: tuple[Item, Item]) -> bool:

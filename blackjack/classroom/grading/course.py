@@ -1,7 +1,7 @@
 """What only grading reads: the rubric, each entrant's authors, the roster and the adjustments."""
 
 import os
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any
@@ -18,8 +18,10 @@ from blackjack.config.fields import Mistakes
 from blackjack.config.players_file import StrPath, is_players_file, settings_for, settings_from
 from blackjack.config.settings import Settings
 from blackjack.errors import InputError
+from blackjack.odds.best_possible import best_bet_gain
+from blackjack.odds.estimates import percent
 from blackjack.runs.results import as_json
-from blackjack.runs.run_settings import as_bench, with_seed_of
+from blackjack.runs.run_settings import as_bench, reusing
 from blackjack.runs.storage.folder import COURSE_FILE, write_whole
 from blackjack.text import quoted, visible
 from blackjack.tournament.formats import BENCH
@@ -55,12 +57,13 @@ class Course:
         """Each student's entrant, by the student's id."""
         return {key: name for name, each in self.authors.items() for key in each.ids or (name,)}
 
-    @property
-    def notes(self) -> list[str]:
-        """What to tell the instructor about the roster, before the grading starts."""
+    def notes(self, settings: Settings) -> list[str]:
+        """Return what to tell the instructor about the rubric and the roster, before grading."""
+        notes = list(_doubts_about_bet_bands(self.rubric, settings))
         if not (roster := self.roster):
-            return []
-        notes, ours = list(roster.notes), round(self.rubric.out_of, 6)
+            return notes
+        notes += roster.notes
+        ours = round(self.rubric.out_of, 6)
         if roster.out_of not in (None, ours):
             notes.append(
                 f"Warning: the roster's column is out of {roster.out_of:g} points, and the rubric "
@@ -86,6 +89,17 @@ class Course:
 
     def store(self, folder: Path) -> None:
         write_whole(folder / COURSE_FILE, as_json(self))
+
+
+def _doubts_about_bet_bands(rubric: Rubric, settings: Settings) -> Iterator[str]:
+    assert settings.bench
+    precision = settings.bench.precision
+    for gain, _ in rubric.bet_gain_bands:
+        band = f"Warning: the band for a bet gain of {percent(gain)}"
+        if gain > (best := best_bet_gain(settings.game) or 0):
+            yield f"{band} is out of reach. With these limits, no bettor gains over {percent(best)}"
+        elif 0 < gain < 2 * precision:
+            yield f"{band} can be reached by chance. Set precision to {gain / 2:g} or less"
 
 
 def stored_course(folder: Path) -> Course:
@@ -126,6 +140,12 @@ class _CourseReader:
     def read(self, document: Mapping[str, Any], mistakes: Mistakes) -> bool:
         """Read them, and return whether the dealers must be read too."""
         self._rubric = read_rubric(document.get("grading", {}), mistakes)
+        game = document.get("game")
+        if self._rubric.bet_gain_bands and not (isinstance(game, dict) and "max_bet" in game):
+            mistakes.add(
+                "[grading], bet_gain_bands",
+                "needs max_bet under [game]. Without it, the widest range of bets would win",
+            )
         self._authors = _read_authors(document.get("player"), mistakes)
         return self._rubric.grades_dealers
 
@@ -156,7 +176,7 @@ def load_course(
     also = reader.read if is_a_file else None
     settings = settings_for([players], BENCH.name, seed=seed, rounds=rounds, also=also)
     settings, course = reader.course_for(settings)
-    return with_seed_of(reuse, settings, seed is not None), course
+    return reusing(reuse, settings, seed is not None), course
 
 
 def course_from(document: Mapping[str, Any], file: Path, folder: Path) -> tuple[Settings, Course]:

@@ -73,7 +73,7 @@ def forecast_grading(
         for name, authors in course.authors.items()
         if name in earlier and earlier[name].source == authors.source != ""
     }
-    for note in course.notes:
+    for note in course.notes(settings):
         say(note)
     work, benches = _Work(), []
     with lock_programs(settings.programs, say):

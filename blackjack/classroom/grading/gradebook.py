@@ -9,7 +9,7 @@ from urllib.parse import quote
 
 from jinja2 import Template
 from msgspec import Struct
-from msgspec.structs import asdict, replace
+from msgspec.structs import asdict, astuple, replace
 
 from blackjack.classroom.checklist import DEALER_CHECKS, PLAYER_CHECKS
 from blackjack.classroom.grading import class_page
@@ -17,9 +17,9 @@ from blackjack.classroom.grading.changes import GradeChange
 from blackjack.classroom.grading.course import Course
 from blackjack.classroom.grading.grades import DEALER, FaultCount, Grade, count_faults, tidy
 from blackjack.classroom.grading.students import Student
-from blackjack.game.rules import Game
+from blackjack.config.settings import Settings
+from blackjack.odds.best_possible import best_bet_gain, best_edge
 from blackjack.odds.estimates import Estimate
-from blackjack.odds.values import best_edge
 from blackjack.reports.html.page import environment
 from blackjack.reports.spreadsheet import Cell, csv_bytes
 from blackjack.runs.results import FaultResult, as_json, fault_result
@@ -58,6 +58,8 @@ class StudentResult(Struct, frozen=True, kw_only=True):
     adjustment: float
     entrant: str | None = None
     dealer_checks: dict[str, float] = {}
+    bet_gain_points: float = 0
+    bet_gain: Estimate | None = None
 
 
 class GradeResults(Struct, frozen=True, kw_only=True):
@@ -68,6 +70,7 @@ class GradeResults(Struct, frozen=True, kw_only=True):
     students: list[StudentResult]
     faults: list[FaultCount]
     changes: list[GradeChange] | None = None
+    best_bet_gain: float | None = None
 
     def to_json(self) -> bytes:
         return as_json(self)
@@ -78,14 +81,17 @@ class Grading(NamedTuple):
 
     folder: Path
     course: Course
-    game: Game
+    settings: Settings
     grades: list[Grade]
     students: list[Student]
     changes: list[GradeChange] | None = None
 
     def results(self) -> GradeResults:
         students, faults = list(map(_result, self.students)), count_faults(self.grades)
-        return GradeResults(students=students, faults=faults, changes=self.changes)
+        best = best_bet_gain(self.settings.game)
+        return GradeResults(
+            students=students, faults=faults, changes=self.changes, best_bet_gain=best
+        )
 
     def to_review(self) -> dict[str, list[Student]]:
         """Return the students who are marked for review, by reason, the commonest first."""
@@ -117,8 +123,9 @@ def write_files(grading: Grading) -> None:
 
 
 def _write_pages(grading: Grading, faults: Sequence[FaultCount]) -> None:
-    folder, game, students = grading.folder, grading.game, grading.students
-    shared = {"rubric": grading.course.rubric, "game": game, "best": best_edge(game), "tidy": tidy}
+    folder, game, students = grading.folder, grading.settings.game, grading.students
+    best = best_edge(game, grading.settings.method)
+    shared = {"rubric": grading.course.rubric, "game": game, "best": best, "tidy": tidy}
     (folder / files.FEEDBACK_FOLDER).mkdir(exist_ok=True)
     feedback = _template("feedback.html")
     authors: defaultdict[str, list[Student]] = defaultdict(list)
@@ -175,19 +182,17 @@ def _result(student: Student) -> StudentResult:
         dealer_points=grade.dealer_points,
         entrant=grade.name,
         dealer_checks={i.id.removeprefix(DEALER): tidy(i.points) for i in grade.dealer_checks},
+        bet_gain_points=tidy(grade.betting.points) if grade.betting else 0,
+        bet_gain=grade.bet_gain,
     )
 
 
 def _row(student: StudentResult) -> dict[str, Cell]:
-    """Make a row of the gradebook: one column for each key, and several for the edge and checks."""
-    edge = student.edge
+    """Make a row of the gradebook: a column for each key, and several for estimates and checks."""
     spread: dict[str, dict[str, Cell]] = {
         "review": {"review": "; ".join(student.review)},
-        "edge": {
-            "edge": round(edge.value, 6) if edge else None,
-            "edge_low": round(edge.low, 6) if edge else None,
-            "edge_high": round(edge.high, 6) if edge else None,
-        },
+        "edge": _cells("edge", student.edge),
+        "bet_gain": _cells("bet_gain", student.bet_gain),
         "failed": {"failed": " ".join(student.failed)},
         "fault": {"fault": student.fault.message if student.fault else ""},
         "checks": {f"check:{check}": student.checks.get(check) for check in PLAYER_CHECKS},
@@ -197,3 +202,8 @@ def _row(student: StudentResult) -> dict[str, Cell]:
     for key, value in asdict(student).items():
         row |= spread.get(key, {key: value})
     return row
+
+
+def _cells(key: str, estimate: Estimate | None) -> dict[str, Cell]:
+    figures = [round(figure, 6) for figure in astuple(estimate)] if estimate else [None] * 3
+    return dict(zip((key, f"{key}_low", f"{key}_high"), figures, strict=True))

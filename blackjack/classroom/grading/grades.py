@@ -1,4 +1,4 @@
-"""Each entrant's grade: the rules that turn its checks and its edge into points, with reasons.
+"""Each entrant's grade: the rules that turn its checks and its skill into points, with reasons.
 
 A grade depends only on the stored run, the checks and the rubric. Students appeal against the
 reasons, so each must say in full what was found and what that earns.
@@ -26,7 +26,7 @@ from blackjack.classroom.checklist import (
 from blackjack.classroom.dealer_check.final_report import UNREAD_REPORT
 from blackjack.classroom.dealer_check.rule_checks import FORGED
 from blackjack.classroom.grading.course import Authors, Course
-from blackjack.classroom.grading.rubric import Band, Rubric
+from blackjack.classroom.grading.rubric import Band, Rubric, band_of
 from blackjack.errors import InputError
 from blackjack.faults import Fault, FaultKind
 from blackjack.odds.estimates import Estimate, Skill
@@ -36,7 +36,7 @@ from blackjack.runs.bench_schedule import MIN_SHOES
 from blackjack.text import counted, quoted
 from blackjack.tournament.matches import Offence
 
-EDGE, PLAYS = "edge", "plays"
+EDGE, BET_GAIN, PLAYS = "edge", "bet_gain", "plays"
 DEALER = "dealer:"
 """What comes before the id of a dealer's check, since a player's check may have the same id."""
 
@@ -80,6 +80,8 @@ class Grade:
     rubric: Rubric
     dealer: CheckReport | None = None
     """The dealer's results, if the rubric grades dealers."""
+    betting: Item | None = None
+    """The points for the bet gain, if the rubric has bands for it."""
 
     @cached_property
     def dealer_checks(self) -> list[Item]:
@@ -103,7 +105,7 @@ class Grade:
 
     @property
     def items(self) -> list[Item]:
-        return [*self.checks, self.skill, *self.dealer_checks]
+        return [*self.checks, self.skill, *filter(None, [self.betting]), *self.dealer_checks]
 
     @property
     def points(self) -> float:
@@ -127,6 +129,11 @@ class Grade:
     def edge(self) -> Estimate | None:
         """The edge, or None if no edge counts for the grade."""
         return self.player.edge if self.skill.verdict == "measured" else None
+
+    @property
+    def bet_gain(self) -> Estimate | None:
+        """The bet gain, whether or not it earns points. It counts whenever the edge does."""
+        return self.player.skill.bet_gain if self.edge else None
 
     @property
     def status(self) -> str:
@@ -201,10 +208,11 @@ def grades_of(
             items, warnings = check_items(checked, rubric.worth), checked.warnings
         else:
             items, warnings = strategy_items(fault, skill, rubric), ()
-        edge = edge_item(fault, skill, rubric, settings.bench.precision)
+        edge, gain = skill_items(fault, skill, rubric, settings.bench.precision)
         match = offence.match if offence else first_games[name]
         dealer = dealers.get(name, _without_a_dealer(name)) if rubric.grades_dealers else None
-        grades.append(Grade(player, authors, items, edge, warnings, match, rubric, dealer))
+        betting = gain if rubric.bet_gain_bands else None
+        grades.append(Grade(player, authors, items, edge, warnings, match, rubric, dealer, betting))
     return grades
 
 
@@ -257,40 +265,54 @@ def strategy_items(fault: Fault | None, skill: Skill, rubric: Rubric) -> list[It
     return [started, Item(*plays, rest, rest, "passed", reason)]
 
 
-def edge_item(fault: Fault | None, skill: Skill, rubric: Rubric, precision: float) -> Item:
-    """Score the edge by the rubric's bands, using the top of its interval.
+def skill_items(
+    fault: Fault | None, skill: Skill, rubric: Rubric, precision: float
+) -> tuple[Item, Item]:
+    """Score the edge and the bet gain, each by its bands and by the top of its interval.
 
     That benefit of the doubt is at most `precision`. Otherwise a program would gain by playing few
     hands, which gives a wide interval.
     """
-    title, edge = "Playing skill", skill.edge
-    most = rubric.bands[0].points if rubric.bands else 0
-    if fault and not (rubric.edge_after_fault and skill.shoes >= MIN_SHOES):
-        why = f"The edge earns no points, because the program {fault.message}"
-        return Item(EDGE, title, 0, most, "failed", sentence(why))
-    if edge is None:
-        why = f"It played only {counted(skill.hands, 'hand')}. That is too few to measure its edge."
-        return Item(EDGE, title, 0, most, "not reached", why, review="too few hands")
-    band = rubric.band_of(min(edge.high, edge.value + precision))
-    reason = (
-        f"Its edge was {percent(edge.value)} over {counted(skill.hands, 'hand')}. With 95% "
-        f"confidence, its true edge is between {percent(edge.low)} and {percent(edge.high)}."
+
+    def item(key: str, title: str, found: Estimate | None, bands: Sequence[Band]) -> Item:
+        noun, hands = key.replace("_", " "), counted(skill.hands, "hand")
+        most = bands[0].points if bands else 0
+        if fault and not (rubric.edge_after_fault and skill.shoes >= MIN_SHOES):
+            why = f"The {noun} earns no points, because the program {fault.message}"
+            return Item(key, title, 0, most, "failed", sentence(why))
+        if found is None:
+            why = f"It played only {hands}. That is too few to measure its {noun}."
+            return Item(key, title, 0, most, "not reached", why, review="too few hands")
+        band = band_of(bands, min(found.high, found.value + precision))
+        value, low, high = (percent(n, found.digits) for n in (found.value, found.low, found.high))
+        reason = f"Its {noun} was {value} over {hands}."
+        if low != high:  # flat bets gain exactly 0
+            reason += f" With 95% confidence, its true {noun} is between {low} and {high}."
+        if band:
+            reason += (
+                f" {'An' if key == EDGE else 'A'} {noun} of at least {band.border} earns "
+                f"{tidy(band.points)} of the {tidy(most)} points."
+            )
+            if found.value < band.least:
+                reason += (
+                    f" It gets these points because its true {noun} may be as high as "
+                    f"{band.border}."
+                )
+        elif bands:
+            reason += f" To earn points, the {noun} must be at least {bands[-1].border}."
+        if fault:
+            reason += " " + sentence(
+                f"Only the hands before its fault were counted: it {fault.message}"
+            )
+        is_close = band_of(bands, found.low) != band_of(bands, found.high)
+        review = f"the {noun} is close to the border of a band" if is_close else ""
+        points = band.points if band else 0
+        return Item(key, title, points, most, "measured", reason, review=review, band=band)
+
+    return (
+        item(EDGE, "Playing skill", skill.edge, rubric.bands),
+        item(BET_GAIN, "Betting skill", skill.bet_gain, rubric.bet_gain_bands),
     )
-    if band:
-        needed, earned = percent(band.edge), tidy(band.points)
-        reason += f" An edge of at least {needed} earns {earned} of the {tidy(most)} points."
-        if edge.value < band.edge:
-            reason += f" It gets these points because its true edge may be as high as {needed}."
-    elif rubric.bands:
-        reason += f" To earn points, the edge must be at least {percent(rubric.bands[-1].edge)}."
-    if fault:
-        reason += " " + sentence(
-            f"Only the hands before its fault were counted: it {fault.message}"
-        )
-    is_close = rubric.band_of(edge.low) != rubric.band_of(edge.high)
-    review = "the edge is close to the border of a band" if is_close else ""
-    points = band.points if band else 0
-    return Item(EDGE, title, points, most, "measured", reason, review=review, band=band)
 
 
 def tidy(points: float) -> float:

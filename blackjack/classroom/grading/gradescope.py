@@ -113,6 +113,9 @@ class Autograder:
             {"name": "Edge (%)", "value": edge},
             {"name": "Points", "value": student.points},
         ]
+        if grade.betting:
+            gain = round(100 * grade.bet_gain.value, 3) if grade.bet_gain else _LAST_PLACE
+            leaderboard.append({"name": "Bet gain (%)", "value": gain})
         tests = [_test(item, grade) for item in grade.items]
         self._write(student.points, "\n".join(lines), tests, leaderboard)
 

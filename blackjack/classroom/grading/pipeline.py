@@ -37,7 +37,7 @@ def grade_class(
 ) -> Grading:
     """Grade a class in a new run. An `autograder` limits the time, and gets each new result."""
     settings = autograder.fit(settings) if autograder else settings
-    for note in course.notes:
+    for note in course.notes(settings):
         frontend.say(note)
     opening = new_run(settings, out, reuse, frontend.say, is_a_grading=True)
     return _finish(opening, course, execution, frontend, autograder)
@@ -75,7 +75,7 @@ def _finish(
         if autograder:
             autograder.report(students[0], run.state.schedule.finished)
         changes = _changes_since(run.reuses, students, frontend)
-        grading = Grading(run.folder, course, run.state.settings.game, grades, students, changes)
+        grading = Grading(run.folder, course, run.state.settings, grades, students, changes)
         write_files(grading)
     return grading
 

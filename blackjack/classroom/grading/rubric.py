@@ -1,6 +1,6 @@
-"""The rubric: what each check and each edge is worth, read from `[grading]` in players.toml."""
+"""The rubric: what each check, edge and bet gain is worth, read from `[grading]`."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from itertools import pairwise
 from typing import Any, NamedTuple
@@ -8,16 +8,26 @@ from typing import Any, NamedTuple
 from blackjack.classroom.checklist import DEALER_CHECKS, PLAYER_CHECKS
 from blackjack.config import fields
 from blackjack.config.fields import Check, Mistakes
+from blackjack.reports.wording import percent
 from blackjack.runs.run_settings import PLAN_CHECKS
 
 _points = fields.number(0, 1_000_000, "a number of points")
 
 
 class Band(NamedTuple):
-    """An edge of at least `edge` earns `points`."""
+    """An edge or a bet gain of at least `least` earns `points`."""
 
-    edge: float
+    least: float
     points: float
+
+    @property
+    def border(self) -> str:
+        """`least` in percent, with all of its digits."""
+        return percent(self.least, max(2, len(f"{self.least:.7f}".rstrip("0").split(".")[1]) - 2))
+
+
+def band_of(bands: Sequence[Band], value: float) -> Band | None:
+    return next((band for band in bands if value >= band.least), None)
 
 
 @dataclass(frozen=True)
@@ -33,6 +43,7 @@ class Rubric:
     each_dealer_check: float = 0
     dealer_checks: Mapping[str, float] = field(default_factory=dict)
     late_penalty: float = 0
+    bet_gain_bands: tuple[Band, ...] = ()
 
     @property
     def grades_dealers(self) -> bool:
@@ -41,7 +52,7 @@ class Rubric:
     @property
     def out_of(self) -> float:
         checks = [*map(self.worth, PLAYER_CHECKS), *map(self.dealer_worth, DEALER_CHECKS)]
-        return sum(checks) + (self.bands[0].points if self.bands else 0)
+        return sum(checks) + sum(band.points for band in self.bands[:1] + self.bet_gain_bands[:1])
 
     def dealer_worth(self, check: str) -> float:
         return self.dealer_checks.get(check, self.each_dealer_check)
@@ -49,14 +60,12 @@ class Rubric:
     def worth(self, check: str) -> float:
         return self.checks.get(check, self.each_check)
 
-    def band_of(self, edge: float) -> Band | None:
-        return next((band for band in self.bands if edge >= band.edge), None)
-
 
 _KEYS: dict[str, Check] = {
     "each_check": _points,
     "checks": lambda value: value,
     "bands": lambda value: value,
+    "bet_gain_bands": lambda value: value,
     "edge_after_fault": fields.flag,
     "precision": PLAN_CHECKS["precision"],
     "max_rounds": PLAN_CHECKS["max_rounds"],
@@ -64,7 +73,11 @@ _KEYS: dict[str, Check] = {
     "dealer_checks": lambda value: value,
     "late_penalty": fields.share(0, 1, "10% or 0.1"),
 }
-_BAND_KEYS = {"edge": PLAN_CHECKS["min_edge"], "points": _points}
+# For each list of bands: the key of a band's border, its check, an example, and a likely slip.
+_BANDS = {
+    "bands": ("edge", PLAN_CHECKS["min_edge"], -0.03, " Is a minus sign missing?"),
+    "bet_gain_bands": ("gain", PLAN_CHECKS["min_bet_gain"], 0.005, ""),
+}
 _HOMES = (
     dict.fromkeys(DEALER_CHECKS, "[grading.dealer_checks]")
     | dict.fromkeys(PLAYER_CHECKS, "[grading.checks]")
@@ -79,33 +92,31 @@ def read_rubric(table: object, mistakes: Mistakes) -> Rubric:
         values[key] = mistakes.check_table(f"[grading.{key}]", values.get(key, {}), keys, _HOMES)
     if values["checks"]:
         values.setdefault("each_check", 0)  # if some checks are listed, only those count
-    return Rubric(bands=_bands(values.pop("bands", []), mistakes), **values)
+    for key in _BANDS:
+        values[key] = _bands(key, values.get(key, []), mistakes)
+    return Rubric(**values)
 
 
-def _bands(listed: Any, mistakes: Mistakes) -> tuple[Band, ...]:
+def _bands(key: str, listed: Any, mistakes: Mistakes) -> tuple[Band, ...]:
+    border, check, example, slip = _BANDS[key]
+    where, keys = f"[grading], {key}", {border: check, "points": _points}
     if not isinstance(listed, list):
-        mistakes.add(
-            "[grading], bands",
-            "must be a list such as [{ edge = -0.03, points = 20 }], but is "
-            + fields.describe(listed),
-        )
+        such = f"[{{ {border} = {example}, points = 20 }}]"
+        mistakes.add(where, f"must be a list such as {such}, but is {fields.describe(listed)}")
         return ()
     bands = []
     for number, table in enumerate(listed, start=1):
-        place = f"[grading], band {number}"
-        values = mistakes.check_table(place, table, _BAND_KEYS, _HOMES)
-        if isinstance(table, dict) and (missing := sorted(_BAND_KEYS.keys() - table.keys())):
+        place = f"[grading], {key.removesuffix('s')} {number}"
+        values = mistakes.check_table(place, table, keys, _HOMES)
+        if isinstance(table, dict) and (missing := sorted(keys.keys() - table.keys())):
             mistakes.add(place, f"has no {' and no '.join(missing)}")
-        if len(values) == len(_BAND_KEYS):
-            bands.append(Band(**values))
+        if len(values) == len(keys):
+            bands.append(Band(values[border], values["points"]))
     bands.sort(reverse=True)
     for upper, lower in pairwise(bands):
-        if upper.edge == lower.edge:
-            mistakes.add("[grading], bands", f"two bands have the edge {upper.edge:g}. Remove one")
+        if upper.least == lower.least:
+            mistakes.add(where, f"two bands have the {border} {upper.least:g}. Remove one")
         elif upper.points < lower.points:
-            mistakes.add(
-                "[grading], bands",
-                f"an edge of {upper.edge:g} is better than {lower.edge:g}, but earns fewer points. "
-                "Is a minus sign missing?",
-            )
+            better = f"the {border} {upper.least:g} is better than {lower.least:g}"
+            mistakes.add(where, f"{better}, but earns fewer points.{slip}")
     return tuple(bands)

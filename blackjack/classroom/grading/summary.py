@@ -8,7 +8,8 @@ from blackjack.classroom.grading.changes import GradeChange
 from blackjack.classroom.grading.gradebook import Grading
 from blackjack.classroom.grading.grades import count_faults, tidy
 from blackjack.classroom.grading.students import NOT_ON_THE_ROSTER, Student
-from blackjack.odds.estimates import percent
+from blackjack.odds.estimates import Estimate, percent
+from blackjack.reports.wording import best_bettor_line
 from blackjack.runs.storage import folder as files
 from blackjack.terminal.grid import Column, grid
 from blackjack.terminal.lines import Line
@@ -36,6 +37,8 @@ def _lines(grading: Grading) -> Iterator[str]:
         yield f"{counted(missing, 'student')} on the roster handed in nothing."
     if not (rubric.bands and rubric.bands[0].points):
         yield "The edge earned no points. To grade it, add bands under [grading] in players.toml."
+    if grading.settings.game.max_bet:
+        yield best_bettor_line(grading.settings.game).replace("−", "-")
     yield from _common_faults(grading)
     yield from _to_review(grading)
     yield from _not_on_the_roster(students)
@@ -52,15 +55,21 @@ def _lines(grading: Grading) -> Iterator[str]:
 def _table(students: Sequence[Student], with_dealers: bool) -> list[Line]:
     """Lay out the grades. Names come last and are never cut, so a long one disturbs no column."""
     grades = [student.grade for student in students]
+    gains = [grade.bet_gain if grade else None for grade in grades]
     dealers = Column("Dealer", [Line(str(g.dealer_points) if g else "-") for g in grades])
     columns = [
         Column("Points", [Line(str(student.points)) for student in students]),
         *[dealers] * with_dealers,
-        Column("Edge", [Line(percent(g.edge.value) if g and g.edge else "-") for g in grades]),
+        Column("Edge", [_figure(g.edge if g else None) for g in grades]),
+        *[Column("Bet gain", list(map(_figure, gains)))] * any(g and g.value for g in gains),
         Column("Status", [Line(student.status) for student in students], right=False),
         Column("Name", [Line(student.label) for student in students], names=True),
     ]
     return grid(columns, sys.maxsize)
+
+
+def _figure(estimate: Estimate | None) -> Line:
+    return Line(percent(estimate.value, estimate.digits) if estimate else "-")
 
 
 def _common_faults(grading: Grading) -> Iterator[str]:

@@ -11,8 +11,8 @@ from markupsafe import Markup
 from blackjack.faults import TRANSCRIPT_TITLE
 from blackjack.odds.decisions import COUNTER_NOTE
 from blackjack.reports import wording
-from blackjack.reports.columns import CHIPS_PER_HAND, EDGE
-from blackjack.reports.html.plots import chips_plot, has_lab_moves, strategy_chart
+from blackjack.reports.columns import BET_GAIN, CHIPS_PER_HAND, EDGE
+from blackjack.reports.html.plots import bets_plot, chips_plot, has_lab_moves, strategy_chart
 from blackjack.text import counted, visible
 
 _PACKAGE = "blackjack.reports.html"
@@ -35,6 +35,8 @@ def environment() -> Environment:
         wording=wording,
         EDGE=EDGE,
         CHIPS_PER_HAND=CHIPS_PER_HAND,
+        BET_GAIN=BET_GAIN,
+        bets_plot=bets_plot,
         chips_plot=chips_plot,
         has_lab_moves=has_lab_moves,
         strategy_chart=strategy_chart,

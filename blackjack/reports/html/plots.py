@@ -1,4 +1,4 @@
-"""The layout of a page's pictures: the plot of edges, the plot of chips, and the strategy chart.
+"""The layout of a page's pictures: the plots of edges, chips and bets, and the strategy chart.
 
 A plot's labels are HTML and not SVG, so they keep their size on a phone.
 """
@@ -11,7 +11,7 @@ from typing import NamedTuple
 
 from blackjack.game.rules import DOUBLE, HIT
 from blackjack.odds.decisions import LETTERS, Square
-from blackjack.odds.estimates import Estimate
+from blackjack.odds.estimates import Betting, Estimate
 from blackjack.odds.values import HandState
 from blackjack.reports.wording import percent
 from blackjack.runs.profiles import ChipsCurve
@@ -19,6 +19,7 @@ from blackjack.runs.profiles import ChipsCurve
 _CANVAS = 200  # the side of the chips plot's viewBox
 _MOST_STEPS = 5
 _ALWAYS_IN_VIEW = 0.08  # the distance from the best edge that covers all sensible play
+_FEWEST_ROUNDS = 10  # in a bar of bets, or its mean would be mostly chance
 _MOVE_STYLES = {HIT: "h", DOUBLE: "d"}
 
 
@@ -111,8 +112,42 @@ def chips_plot(curves: Sequence[ChipsCurve]) -> ChipsPlot:
     )
 
 
-def _amount(chips: float) -> str:
-    return f"{chips:,.0f}".replace("-", "−") if abs(chips) < 1e12 else f"{chips:.3g}"
+def _amount(chips: float, digits: int = 0) -> str:
+    return f"{chips:,.{digits}f}".replace("-", "−") if abs(chips) < 1e12 else f"{chips:.3g}"
+
+
+class BetsPlot(NamedTuple):
+    """A player's mean bet by the value of the round. Heights are in percent of the axis."""
+
+    labels: list[str]
+    usual: float  # the height of the mean of all its bets
+    bars: list["BetBar"]
+
+
+class BetBar(NamedTuple):
+    value: str
+    rounds: int
+    bet: str
+    height: float
+
+
+def bets_plot(betting: Betting) -> BetsPlot:
+    """Make a bar for each whole percent, leaving out the ends that have too few rounds."""
+    by_value = betting.by_value
+    enough = min(_FEWEST_ROUNDS, max(rounds for rounds, _ in by_value.values()))
+    common = [value for value, (rounds, _) in by_value.items() if rounds >= enough]
+    shown = {value: by_value.get(value, (0, 0)) for value in range(min(common), max(common) + 1)}
+    bets = {value: chips / (rounds or 1) for value, (rounds, chips) in shown.items()}
+    axis = Axis.around(0, max(bets.values()), finest=1)
+
+    def height(bet: float) -> float:
+        return round(100 * min(axis.share(bet), 1), 1)
+
+    bars = [
+        BetBar(percent(value / 100, 0)[:-1], shown[value][0], _amount(bet, 1), height(bet))
+        for value, bet in bets.items()
+    ]
+    return BetsPlot([_amount(tick) for tick in axis.ticks], height(betting.mean_bet), bars)
 
 
 class ChartCell(NamedTuple):

@@ -4,7 +4,6 @@ from collections.abc import Sequence
 from itertools import pairwise
 
 from blackjack.odds.estimates import distinguishable
-from blackjack.odds.values import best_edge
 from blackjack.reports.bracket_layout import BracketPlace, bracket_columns, section, stage_name
 from blackjack.reports.html.cross_table import CrossTable
 from blackjack.reports.html.page import environment
@@ -20,7 +19,7 @@ _ROWS_WITHOUT_SCROLLING = 32
 def html_report(report: Report) -> bytes:
     players = report.entrants
     names = [player.name for player in players]
-    best = best_edge(report.state.settings.game)
+    best = report.best_edge
     measured = sorted(
         ((player, player.edge) for player in players if player.edge),
         key=lambda pair: (pair[0].standing.disqualified, -pair[1].value),

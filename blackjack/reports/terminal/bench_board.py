@@ -3,11 +3,12 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
+from blackjack.odds.best_possible import best_edge
 from blackjack.odds.decisions import COUNTER_NOTE
-from blackjack.odds.estimates import Estimate, percent
-from blackjack.odds.values import best_edge
+from blackjack.odds.estimates import Estimate, digits_beside, percent, percent_range
 from blackjack.reports.columns import EDGE, Row
 from blackjack.reports.terminal.board import DECORATION, Board
+from blackjack.reports.wording import BET_GAIN_MEANS, best_bettor_line
 from blackjack.runs.bench_schedule import BenchEntrant, StoppedBy
 from blackjack.runs.profiles import AnswerTimes
 from blackjack.runs.results import BenchStanding, bench_results_of
@@ -38,7 +39,7 @@ class BenchBoard(Board):
         super().__init__(state)
         assert state.bench
         self._bench = state.bench
-        self._best = best_edge(state.settings.game)
+        self._best = best_edge(state.settings.game, state.settings.method)
 
     def plan(self) -> str:
         entrants = counted(len(self._bench.names), "entrant")
@@ -84,11 +85,7 @@ class BenchBoard(Board):
         edge = self.state.skills[winners[0]].edge
         assert edge
         names = Line(", ").join(_name(name, look) for name in winners)
-        return (
-            Line("Best edge: ", STRONG)
-            + names
-            + f", {percent(edge.value)} ({percent(edge.low)} to {percent(edge.high)})"
-        )
+        return Line("Best edge: ", STRONG) + names + f", {percent_range(edge)}"
 
     def table(self, rows: Sequence[Row], look: Look, width: int) -> list[Line]:
         """Draw the standings, under a first row that gives the best chart's edge."""
@@ -96,12 +93,13 @@ class BenchBoard(Board):
         standings = [row.standing for row in rows]
         ranked = [None if row.standing.disqualified else row.skill.edge for row in rows]
         names = [Line(look.text(s.name), BAD if s.disqualified else STRONG) for s in standings]
-        gaps = [Line(percent(edge.value - self._best) if edge else "") for edge in edges]
+        gaps = [Line(percent(e.value - self._best, digits_beside([e])) if e else "") for e in edges]
         statuses = [_status(self._bench.entrants[row.name]) for row in rows]
 
         figures = self.figure_columns(rows, look)
         edge = figures.pop(EDGE.key)
-        best = Line(percent(self._best), FAINT).fit(max(edge.width, len("+0.00%")))
+        best = Line(percent(self._best, digits_beside(edges)), FAINT)
+        best = best.fit(max(edge.width, best.width))
         columns = [
             Column("#", [Line(), *(Line(str(each.rank), FAINT) for each in standings)]),
             Column("Player", [Line("best chart", FAINT), *names], names=True),
@@ -113,6 +111,13 @@ class BenchBoard(Board):
         ]
         return grid(columns, width)
 
+    def _legend(self, look: Look) -> list[Line]:
+        lines, game = super()._legend(look), self.state.settings.game
+        if any((gain := row.skill.bet_gain) and (gain.high or game.max_bet) for row in self.rows):
+            text = f"Bet gain: {BET_GAIN_MEANS} {best_bettor_line(game)}"
+            lines += Line(text.replace("−", "-"), FAINT).wrap(look.width)
+        return lines
+
     def _caveats(self, rows: Sequence[BenchStanding], look: Look) -> Iterator[Line]:
         if any(row.faults and row.edge and not row.disqualified for row in rows):
             yield Line("A player that faulted is ranked by the low end of its interval.", CAUTION)
@@ -122,7 +127,7 @@ class BenchBoard(Board):
         if short := sum(row.stopped_by is StoppedBy.MAX_ROUNDS for row in rows):
             limit = counted(self._bench.plan.max_rounds, "round")
             yield Line(
-                f"{counted(short, 'entrant')} reached the limit of {limit} before the edge was "
+                f"{counted(short, 'entrant')} reached the limit of {limit} before the result was "
                 "precise enough. For a narrower interval, raise --max-rounds.",
                 CAUTION,
             )

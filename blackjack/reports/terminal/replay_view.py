@@ -16,6 +16,7 @@ from blackjack.odds.estimates import edge_parts, percent
 from blackjack.odds.values import HANDS, RANK_OF, best_values, state_of
 from blackjack.process.program import Program
 from blackjack.reports.terminal.fault_lines import fault_report
+from blackjack.reports.wording import limits_words
 from blackjack.runs.history import History
 from blackjack.runs.replay import Feed, PlayedHand, PlayedRound, StoredMatch
 from blackjack.terminal.cards import hand_value
@@ -35,6 +36,7 @@ from blackjack.terminal.look import Look
 from blackjack.text import counted
 from blackjack.tournament.matches import Verdict
 
+_MATCH_DIGITS = 3  # of one match's edge, which may decide it
 _NAME_WIDTH = 24
 _PLAY_WIDTH = 38
 _OUTCOME_WIDTH = 34  # the total, the result, the chips, and every gap in the line
@@ -48,7 +50,8 @@ def replay_lines(match: StoredMatch, only_round: int | None, look: Look) -> Iter
     note = f"{'game' if match.job.is_solo else 'stage'} {pairing.stage}"
     yield heading(f"Match {pairing.id}: {' against '.join(names)}", look.width, note)
     rounds, chips = counted(game.rounds, "round"), counted(game.chips, "chip")
-    yield from _fitted(Line(f"{rounds}, {game.decks} decks, {chips} to start with", FAINT), look)
+    facts = [rounds, f"{game.decks} decks", f"{chips} to start with", *limits_words(game)]
+    yield from _fitted(Line(", ".join(facts), FAINT), look)
     for played in match.rounds():
         if only_round in (None, played.number):
             yield Line()
@@ -106,7 +109,7 @@ def _hand(hand: PlayedHand, up_card: int, rules: RuleSet, play_width: int) -> Li
     if hand.result:
         change = f"{hand.chips - hand.chips_before:+,}".replace("+0", "0")
         line += Line(f"{hand.result:<4} {change:>4}", _STYLES[hand.result]) + f" = {hand.chips:,}"
-        line += Line("" if hand.chips else "  broke", BAD)
+        line += Line("  broke" if hand.is_broke else "", BAD)
     return line + Line(f"  (chart: {', '.join(mistakes)})" if mistakes else "", CAUTION)
 
 
@@ -146,7 +149,7 @@ def _ending(match: StoredMatch, names: Sequence[str], look: Look) -> Iterator[Li
     record, verdict = match.record, match.verdict
     for name, chips, seat in zip(names, record.outcome.scores or (), record.seats, strict=True):
         edge = seat.skill.mean_edge
-        played = "" if edge is None else f", at an edge of {percent(edge)}"
+        played = "" if edge is None else f", at an edge of {percent(edge, _MATCH_DIGITS)}"
         hands = counted(seat.skill.hands, "hand")
         yield Line(f"{name} ends with {counted(chips, 'chip')} after {hands}{played}.")
         for note in seat.corrections.notes():
@@ -249,7 +252,9 @@ def _edges(name: str, record: Record | None) -> Line:
     if record is None or any(record.outcome.faults):
         return Line()
     edges = [seat.skill.mean_edge for seat in record.seats]
-    return _own_first(["-" if edge is None else percent(edge) for edge in edges], name, record)
+    return _own_first(
+        ["-" if e is None else percent(e, _MATCH_DIGITS) for e in edges], name, record
+    )
 
 
 def _own_first(by_seat: Sequence[str], name: str, record: Record) -> Line:

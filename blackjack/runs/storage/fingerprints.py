@@ -10,6 +10,7 @@ from blackjack.config.settings import Build, Entrant, Remote
 from blackjack.dealer.timeouts import Timeouts
 from blackjack.execution.jobs import Job
 from blackjack.game.rules import Game
+from blackjack.odds.estimates import Method
 from blackjack.process.program import Failure, Limits, Program
 from blackjack.tournament.matches import Pairing
 
@@ -26,6 +27,12 @@ _HASHED: dict[type, tuple[str, ...]] = {
     Build: ("words", "command"),
     Remote: ("file",),
     Failure: ("reason", "output"),
+}
+# These are hashed unless they have this value. `Job.learnt` follows from the earlier games.
+_HASHED_UNLESS: dict[type, dict[str, object]] = {
+    Job: {"method": Method.BEST_CHART},
+    Game: {"min_bet": 1, "max_bet": None},
+    Limits: {"user": ""},
 }
 
 
@@ -45,6 +52,7 @@ def _hashed_part(value: object) -> object:
     if type(value) is tuple:
         return [_hashed_part(item) for item in value]
     if names := _HASHED.get(type(value)):
-        names += ("user",) if isinstance(value, Limits) and value.user else ()
+        later = _HASHED_UNLESS.get(type(value), {})
+        names += tuple(name for name, usual in later.items() if getattr(value, name) != usual)
         return {name: _hashed_part(getattr(value, name)) for name in names}
     return value
