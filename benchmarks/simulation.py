@@ -47,10 +47,15 @@ def at_random(seed: int) -> Answerer:
     return lambda table, place: HIT if place.total < 21 and toss() < 0.5 else STAND
 
 
-def true_count(table: Table) -> float:
-    """Return the Hi-Lo count for each deck of the cards that no seat has seen."""
+def unseen(table: Table) -> bytes:
+    """Return the cards that no seat has seen."""
     hidden = b"" if table.hole_turned else bytes(table.dealer[1:2])
-    tags = (bytes(table.shoe.piles[-1].left) + hidden).translate(_HI_LO)
+    return bytes(table.shoe.piles[-1].left) + hidden
+
+
+def true_count(table: Table) -> float:
+    """Return the Hi-Lo count for each unseen deck."""
+    tags = unseen(table).translate(_HI_LO)
     return (tags.count(2) - tags.count(1)) * 52 / len(tags)
 
 
@@ -70,7 +75,6 @@ def ramp(count: Callable[[Table], float]) -> Answerer:
 
 def steering() -> Answerer:
     """Return a mover that attacks the learning.
-
 
     It throws away the hands against whichever up cards have come too often. A chart that was learnt
     with hindsight would call those cards bad luck, and so raise its edge.

@@ -8,7 +8,7 @@ import pytest
 
 from blackjack.game.rules import LAB_GAME
 from blackjack.lab.scorecard import chips_plot
-from blackjack.odds.values import best_edge
+from blackjack.odds.best_possible import best_edge
 from blackjack.terminal.look import Look
 from tests.lab.strategies import in_c, in_python
 from tests.support import require, run

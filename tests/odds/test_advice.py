@@ -5,10 +5,11 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from benchmarks.simulation import RICH, hits_below
 from blackjack.game.cards import DECK, is_natural, parse_cards, total
 from blackjack.game.rules import DOUBLE, HIT, STAND, SURRENDER, Game
 from blackjack.odds.advice import advise, draw_chances, move_returns, unseen_cards
-from tests.odds.games import RICH, hits_below, play
+from tests.odds.games import play
 
 TEN_RANKS = DECK[:10]
 SIX_DECKS = (TEN_RANKS + TEN_RANKS[9:] * 3) * 24

@@ -5,14 +5,13 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from benchmarks.simulation import RICH, by_chart, hits_below
 from blackjack.game.rules import DOUBLE, HIT, STAND, Game
 from blackjack.odds.decisions import CELLS, Decisions, Habit, habits
-from blackjack.odds.estimates import (
-    Skill,
-)
-from blackjack.odds.luck import ScoredGame
+from blackjack.odds.estimates import Skill
+from blackjack.odds.scoring import ScoredGame
 from blackjack.odds.values import HandState
-from tests.odds.games import RICH, by_chart, hits_below, play
+from tests.odds.games import play
 
 
 @given(st.lists(st.dictionaries(st.integers(0, CELLS - 1), st.integers(0, 2**29)), max_size=4))
@@ -23,10 +22,9 @@ def test_decisions_add_up(parts):
 
 
 def test_habits_account_for_the_edge_that_is_lost():
-    scored = ScoredGame(
-        play(Game(rounds=20_000, chips=RICH), [by_chart("classic"), hits_below(17)])
-    )
-    (best, mimic), decisions = scored.skills(), scored.decisions()
+    table = play(Game(rounds=20_000, chips=RICH), [by_chart("classic"), hits_below(17)])
+    seats = ScoredGame(table).seats
+    (best, mimic), decisions = [s.skill() for s in seats], [s.decisions() for s in seats]
     assert habits(decisions[0], best.hands, "classic") == []
     found = habits(decisions[1], mimic.hands, "classic", limit=None)
     assert (found[0].hand, found[0].move, found[0].best) == (HandState(16), HIT, STAND)

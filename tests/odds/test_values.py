@@ -3,15 +3,9 @@
 import pytest
 
 from blackjack.game.rules import DOUBLE, HIT, STAND, SURRENDER, Game
-from blackjack.odds.values import (
-    HANDS,
-    ONE_CARD,
-    HandState,
-    best_chart,
-    best_edge,
-    best_values,
-    chart_edge,
-)
+from blackjack.odds.best_possible import ShoeEffects, best_bet_gain, best_edge
+from blackjack.odds.estimates import Method
+from blackjack.odds.values import HANDS, ONE_CARD, RANKS, HandState, best_chart, best_values
 
 
 def test_best_edge_from_an_infinite_deck():
@@ -43,10 +37,22 @@ def test_lab_chart_knows_that_the_dealer_does_not_peek():
 
 
 def test_finite_shoe_correction_meets_farmers_exact_figure():
-    mimic = {hand: (HIT if hand.total < 17 else STAND,) * 10 for hand in HANDS}
-    assert chart_edge("classic", mimic, 6) == pytest.approx(-0.056756, abs=5e-6)
+    mimic = [[{HIT if hand.total < 17 else STAND: 1} for hand in HANDS] for _ in RANKS]
+    edge = ShoeEffects("classic", mimic).edge_from_a_full_shoe(Game(decks=6))
+    assert edge == pytest.approx(-0.056756, abs=5e-6)
 
 
-@pytest.mark.parametrize(("decks", "played", "gap"), [(6, -0.02359, 2e-4), (2, -0.02234, 4e-4)])
-def test_best_edge_is_just_above_the_chart_played_through_the_shoe(decks, played, gap):
-    assert played < best_edge(Game(decks=decks)) < played + gap
+@pytest.mark.parametrize(
+    ("decks", "played", "error", "from_a_full_shoe"),
+    [(6, -0.02360, 1e-5, -0.02347), (2, -0.02234, 6e-5, -0.022)],
+)
+def test_best_edge_is_the_charts_down_to_the_reshuffle(decks, played, error, from_a_full_shoe):
+    assert best_edge(Game(decks=decks)) == pytest.approx(played, abs=error)
+    assert best_edge(Game(decks=decks), Method.BEST_CHART) == from_a_full_shoe
+
+
+def test_best_bet_gain_depends_on_the_ratio_of_the_limits():
+    assert best_bet_gain(Game(min_bet=2, max_bet=24)) == pytest.approx(0.0114, abs=1e-4)
+    assert best_bet_gain(Game(min_bet=2, max_bet=24)) == best_bet_gain(Game(max_bet=12))
+    assert best_bet_gain(Game(min_bet=5, max_bet=5)) == 0
+    assert best_bet_gain(Game(min_bet=2)) is None

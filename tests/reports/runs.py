@@ -5,6 +5,7 @@ from functools import cache
 
 from msgspec.structs import replace
 
+from benchmarks.simulation import by_chart, hits_below
 from blackjack.config.settings import Entrant, Settings
 from blackjack.execution.jobs import Record
 from blackjack.execution.match import Recorder
@@ -15,7 +16,7 @@ from blackjack.process.program import Program
 from blackjack.runs.state import RunState
 from blackjack.runs.storage.store import Store
 from blackjack.tournament.matches import lost_by_fault
-from tests.odds.games import by_chart, counting, hits_below, play
+from tests.odds.games import counting, play
 
 AWKWARD_NAMES = [
     "<script>window.ran = 1</script>",

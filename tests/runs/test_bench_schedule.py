@@ -7,6 +7,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from msgspec.structs import replace
 
+from benchmarks.simulation import RICH, hits_below
 from blackjack.config.settings import BenchPlan, Entrant, Settings
 from blackjack.execution.match import Recorder
 from blackjack.faults import Fault, FaultKind
@@ -18,7 +19,7 @@ from blackjack.runs.gates import judge
 from blackjack.runs.results import bench_results_of
 from blackjack.runs.state import RunState
 from blackjack.tournament.matches import Offence
-from tests.odds.games import RICH, hits_below, play
+from tests.odds.games import play
 
 MIMIC_EDGE = -0.05677
 

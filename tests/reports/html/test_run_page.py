@@ -4,7 +4,7 @@ import pytest
 
 from blackjack.config.settings import BenchPlan
 from blackjack.game.rules import LAB_GAME, Game
-from blackjack.odds.values import best_edge
+from blackjack.odds.best_possible import best_edge
 from blackjack.reports.html.page import environment
 from blackjack.reports.html.run_page import html_report
 from blackjack.reports.report import read_report
