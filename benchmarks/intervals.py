@@ -53,7 +53,9 @@ def run() -> bool:
                 found = list(cores.map(partial(_estimate, player, plan), range(seeds), chunksize=8))
                 share = sum(each.low <= truth.value <= each.high for each, _ in found) / seeds
                 hands = median(hands for _, hands in found)
-                print(f"  to {precision:.2%}: {share:.1%} of {seeds}, {hands:,.0f} hands", flush=True)
+                print(
+                    f"  to {precision:.2%}: {share:.1%} of {seeds}, {hands:,.0f} hands", flush=True
+                )
                 least = min(least, (share - 0.95) / sqrt(0.95 * 0.05 / seeds))
     figure = f"{least:+.1f} standard errors from 95%"
     return harness.report("the lowest share", figure, f"-{SURPRISE} or more", least >= -SURPRISE)

@@ -1,8 +1,13 @@
 #!/usr/bin/env python3
 """Counts cards by the Hi-Lo system. It bets 1, or up to 40 when many tens and aces are left."""
 
+import os
 import signal
 import sys
+
+# The dealer sets these variables if the table has limits.
+MIN_BET = int(os.environ.get("BJ_MIN_BET", "1"))
+MAX_BET = int(os.environ.get("BJ_MAX_BET", 40 * MIN_BET))
 
 
 class Counter:
@@ -28,7 +33,7 @@ class Counter:
     def bet(self):
         if self.shuffled:
             self.shuffled, self.running, self.unseen = False, 0, 52 * self.decks
-        return min(max(1, 10 * int(self.true_count() - 5)), 40, self.chips)
+        return min(MIN_BET * max(1, 10 * int(self.true_count() - 5)), MAX_BET, self.chips)
 
     def stands_on(self, up, soft):
         if soft:
@@ -55,7 +60,7 @@ class Counter:
 
 player = Counter(decks=int(sys.argv[3]), chips=int(sys.argv[4]))
 try:
-    while player.chips > 0:
+    while player.chips >= MIN_BET:
         player.play_round()
 except EOFError:
     sys.exit(0)

@@ -15,7 +15,8 @@ from tests.support import ROOT
 ANYWHERE = "cluster=None tables=None workers=None"
 NEW = "out=None reuse=None rounds=None seed=None"
 REMOTE = "listen=None tls_cert=None tls_key=None wait=None"
-GATES = "baseline=None max_rounds=None min_edge=None precision=None"
+GATES = "baseline=None max_rounds=None min_edge=None min_bet_gain=None precision=None"
+LIMITS = "min_bet=None max_bet=None"
 CONSTANTS = "DECK HEARTS DIAMONDS CLUBS SPADES ACE TEN KING VALUE_NAMES SUIT_NAMES"
 
 # A function has its parameters in order, and after a star those that go by keyword, in any order.
@@ -23,8 +24,8 @@ PUBLIC = {
     "blackjack": {
         "round_robin": f"players * {ANYWHERE} {NEW} {REMOTE}",
         "elimination": f"players * {ANYWHERE} {NEW} {REMOTE}",
-        "bench": f"players * {ANYWHERE} {NEW} {GATES}",
-        "check": "players * tables=None",
+        "bench": f"players * {ANYWHERE} {NEW} {GATES} {LIMITS}",
+        "check": f"players * tables=None {LIMITS}",
         "grade": f"players * {ANYWHERE} {NEW} roster=None column=None id_column=None adjust=None",
         "resume": f"folder * force=False {ANYWHERE} {REMOTE}",
         **dict.fromkeys(["Results", "BenchResults", "CheckResults", "GradeResults"]),
@@ -47,8 +48,8 @@ PUBLIC = {
 }
 
 EVERY_RESULT = {
-    "game.": "rounds decks chips hit_on_21 rules",
-    "": "format kind seed finished game winners standings",
+    "game.": "rounds decks chips hit_on_21 rules min_bet max_bet",
+    "": "format kind seed finished game method winners standings",
     "standings.": "rank name filler disqualified hands edge chips_per_hand faults",
     "standings.edge.": "value low high",
     "standings.chips_per_hand.": "value low high",
@@ -61,8 +62,10 @@ ATTRIBUTES = {
         "matches.": "id stage players rounds chips winner decided_by",
     },
     "BenchResults": {
-        "": "precision max_rounds min_edge best_edge passed",
-        "standings.": "too_close_to_next games shoes restarts corrections stopped_by habits gate",
+        "": "precision max_rounds min_edge min_bet_gain best_edge best_bet_gain passed",
+        "standings.": "too_close_to_next games shoes restarts corrections stopped_by habits gate "
+        "bet_gain",
+        "standings.bet_gain.": "value low high",
         "standings.corrections.": "low_bets high_bets unknown_moves",
         "standings.habits.": "action times cost text",
         "standings.gate.": "passed reason",
@@ -79,10 +82,11 @@ CLASSROOM_ATTRIBUTES = {
         "programs.warnings.": "topic text",
     },
     "GradeResults": {
-        "": "format kind students faults changes",
+        "": "format kind students faults changes best_bet_gain",
         "students.": "id name points out_of check_points edge_points status late review edge hands "
         "failed fault match feedback checks dealer_points dealer_checks late_days late_penalty "
-        "adjustment entrant",
+        "adjustment entrant bet_gain bet_gain_points",
+        "students.bet_gain.": "value low high",
         "changes.": "id name before after reasons",
         "students.edge.": "value low high",
         "students.fault.": "match round kind message stderr transcript",
@@ -141,7 +145,7 @@ def test_the_attributes_of_results(name):
 def test_the_attributes_of_a_seat():
     names = "players rounds decks starting_chips round chips cards total soft up_card up bet result"
     public = {name for name in dir(Seat(1, 1, 2, 1)) if not name.startswith("_")}
-    assert public == {*names.split(), "seen", "unseen"}
+    assert public == {*names.split(), "seen", "unseen", "min_bet", "max_bet"}
 
 
 def test_the_manual_lists_exactly_these():

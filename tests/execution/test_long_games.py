@@ -15,6 +15,7 @@ from blackjack.execution import jobs, match
 from blackjack.execution.jobs import Job
 from blackjack.execution.match import Match
 from blackjack.game.rules import Game
+from blackjack.odds import scoring
 from blackjack.runs.replay import StoredMatch
 from blackjack.tournament.matches import Pairing, Verdict
 
@@ -59,6 +60,7 @@ def test_memory_grows_only_as_the_record_does(monkeypatch):
     """Whole logs took 300 bytes a round to play, and 150 to replay."""
     monkeypatch.setattr(match, "_HANDS_AT_ONCE", 500)
     monkeypatch.setattr(jobs, "_PIECE", 1000)
+    monkeypatch.setattr(scoring, "FIRST_LESSON", 10**9)  # a few charts are kept, of 1 MB each
 
     def peaks(rounds):
         job = fillers(Game(rounds=rounds, chips=10**9), 2)

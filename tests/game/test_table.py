@@ -275,3 +275,26 @@ def test_the_numbers_of_moves_never_change_since_stored_logs_hold_them():
 def test_a_log_that_is_cut_short_is_refused():
     with pytest.raises(ValueError, match="ends before the game"):
         list(replay(Table(Game(), 1, Shoe(6, 1)), [5]))
+
+
+@pytest.mark.parametrize(
+    ("bet", "why"),
+    [
+        (4, "bet 4 in round 1, but the least bet is 5"),
+        (5, ""),
+        (20, ""),
+        (21, "bet 21 in round 1, but the largest bet is 20"),
+    ],
+)
+def test_a_bet_outside_the_limits_is_illegal(bet, why):
+    table = Table(Game(rounds=1, min_bet=5, max_bet=20), 1, Shoe(6, 1))
+    events = [event for event, _ in drive(table, lambda event, _: bet if event is BET else STAND)]
+    assert (table.places[0].why_illegal, DROPPED in events) == (why, bool(why))
+
+
+@pytest.mark.parametrize(("chips", "rounds"), [(9, 1), (10, 2)])
+def test_a_player_with_less_than_the_least_bet_is_broke(chips, rounds):
+    shoe = StackedShoe(6, parse_cards("TH 7H TC 9D " * 2))
+    table = Table(Game(chips=chips, min_bet=5), 1, shoe)
+    list(drive(table, lambda event, _: 5 if event is BET else STAND))
+    assert (table.places[0].broke_in, table.round) == (rounds, rounds)

@@ -62,8 +62,13 @@ def test_the_lab_says_once_how_often_it_corrected(tmp_path, delay):
     in_python(tmp_path, "bets = [0, 5, -1]", bet="return bets.pop()", move="return 9")
     arguments = "bj-lab", "run", "strategy.py", "N=3", delay, "--seed", 2
     done = run(*arguments, cwd=tmp_path)
-    assert done.returncode == 0 and "more than its credit" not in done.stdout
-    assert done.stdout.count("In 2 hands, play4_bet_init returned less than 1, so it bet 1.") == 1
+    assert done.returncode == 0 and "returned too much" not in done.stdout
+    assert (
+        done.stdout.count(
+            "In 2 hands, play4_bet_init returned too little, so it made the least legal bet."
+        )
+        == 1
+    )
     assert done.stdout.count("In 3 hands, play4_hit_or_stand did not return 0, 1, 2 or 3") == 1
     student = json.loads(run(*arguments, "--json", cwd=tmp_path).stdout)["standings"][0]
     assert student["corrections"] == {"low_bets": 2, "high_bets": 0, "unknown_moves": 3}
@@ -93,8 +98,8 @@ def test_an_old_file_gets_full_marks_is_told_and_replays(tmp_path):
         run("bj-tourney", "report", "run", cwd=tmp_path).stdout,
         run("bj-tourney", "replay", "run", "old", cwd=tmp_path).stdout,
     ):
-        assert told.count(f"In {high} hands, play4_bet_init returned more than its credit") == 1
+        assert told.count(f"In {high} hands, play4_bet_init returned too much") == 1
         assert told.count(f"In {stands} hands, play4_hit_or_stand did not return") == 1
     (row,) = json.loads((tmp_path / "run/results.json").read_text())["standings"]
     assert row["corrections"] == {"low_bets": 0, "high_bets": high, "unknown_moves": stands}
-    assert "more than its credit" in run("bj-tourney", "replay", "run", 1, cwd=tmp_path).stdout
+    assert "returned too much" in run("bj-tourney", "replay", "run", 1, cwd=tmp_path).stdout

@@ -2,12 +2,14 @@ import subprocess
 import sys
 
 import pytest
+from msgspec.structs import replace
 
 from blackjack.odds.estimates import (
     Estimate,
     Skill,
     Sums,
     distinguishable,
+    edge_parts,
     significantly_worse,
     student_t,
 )
@@ -37,6 +39,31 @@ def test_comparisons():
     assert distinguishable(low, far) and distinguishable(far, low)
     assert not distinguishable(low, near)
     assert significantly_worse(low, far) and not significantly_worse(far, low)
+
+
+@pytest.mark.parametrize(
+    ("half_width", "parts"),
+    [
+        (0.05, ("-2.36%", "5.00")),
+        (0.002, ("-2.36%", "0.20")),
+        (0.000996, ("-2.36%", "0.10")),
+        (0.00034, ("-2.359%", "0.034")),
+        (0.000009, ("-2.35921%", "0.00090")),
+        (0, ("-2.36%", "0.00")),
+    ],
+)
+def test_an_edge_has_the_digits_that_its_interval_supports(half_width, parts):
+    edge = Estimate(-0.0235921, -0.0235921 - half_width, -0.0235921 + half_width)
+    assert edge_parts(edge) == parts
+
+
+def test_the_warm_up_leaves_the_edge_once_it_is_the_smaller_half():
+    def later(won):
+        return replace(shoe(10, won), after_warm_up=shoe(10, won))
+
+    warm_up = shoe(10, 9) + shoe(10, 9) + shoe(10, 9)
+    assert (warm_up + later(1) + later(2)).edge.value == pytest.approx(0.6)
+    assert (warm_up + later(1) + later(2) + later(3)).edge.value == pytest.approx(0.2)
 
 
 def test_adding_up_needs_no_numpy():

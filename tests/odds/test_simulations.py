@@ -155,7 +155,9 @@ def test_a_benchs_intervals_cover_the_truth():
 
 
 def the_best_bettor():
-    richer = [[0.999 * p + 0.001 * (r == rank) for r, p in enumerate(FAIR_CHANCES)] for rank in RANKS]
+    richer = [
+        [0.999 * p + 0.001 * (r == rank) for r, p in enumerate(FAIR_CHANCES)] for rank in RANKS
+    ]
     fair = Values("classic")
     slopes = [1000 * (Values("classic", fair.mix, chances=c).edge - fair.edge) for c in richer]
 

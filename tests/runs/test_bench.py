@@ -48,7 +48,7 @@ def test_bare_programs_are_measured_to_the_precision(tmp_path, programs):
     results = results_of(tmp_path, "bench", *programs.values(), "--seed", 1, "--out", "run")
     assert results == json.loads((tmp_path / "run" / "results.json").read_text())
     assert (results["kind"], results["winners"], results["passed"]) == ("bench", ["mimic"], None)
-    assert "matches" not in results and results["best_edge"] == pytest.approx(-0.0235, abs=2e-4)
+    assert "matches" not in results and results["best_edge"] == -0.0236
     for row, truth in zip(results["standings"], (-0.05677, -0.08037), strict=True):
         assert not {"wins", "losses"} & set(row)
         assert row["edge"]["high"] - row["edge"]["low"] <= 2 * 0.002
@@ -203,7 +203,7 @@ def test_answer_times_are_the_players_own(tmp_path):
 
 
 def test_the_live_view_shows_edges_and_tables(tmp_path, programs):
-    arguments = ("bench", programs["mimic"], "--precision", 0.0001)
+    arguments = ("bench", programs["mimic"], "--precision", 0.00001)
     with Terminal("bj-tourney", *arguments, size=(100, 30), cwd=tmp_path) as terminal:
         terminal.wait_for("Edges", "best chart", "0 of 1 entrant done", "Dealer", "●")
 
@@ -241,6 +241,10 @@ def baseline(name="bot", value=-0.05, **game):
         ({"min_edge": -3}, "as -3% or -0.03"),
         ({"min_edge": "-3%%"}, "as -3% or -0.03"),
         ({"min_edge": "-101%"}, "from -1 to 1"),
+        ({"min_bet_gain": 5}, "--min-bet-gain must be a number from -1 to 1, such as 0.5% or"),
+        ({"min_bet": 0}, "--min-bet must be a whole number from 1"),
+        ({"min_bet": 5, "max_bet": 4}, "min_bet, is 5, but the largest, max_bet, is only 4"),
+        ({"min_bet": 1001}, "is 1,001, but a player starts with 1,000 chips"),
         ({"baseline": ""}, "needs the results.json of an earlier run"),
         ({"baseline": "[1]"}, "needs the results.json of an earlier run"),
         ({"baseline": '{"standings": [{"name": "bot"}]}'}, "`edge`"),

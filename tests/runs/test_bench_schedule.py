@@ -1,48 +1,58 @@
 """The stopping rule and the gates, with real games that are played in this process."""
 
 from functools import cache
+from types import SimpleNamespace
 
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 from msgspec.structs import replace
 
-from benchmarks.simulation import RICH, hits_below
+from benchmarks.simulation import RICH, flat, hits_below
 from blackjack.config.settings import BenchPlan, Entrant, Settings
 from blackjack.execution.match import Recorder
 from blackjack.faults import Fault, FaultKind
 from blackjack.game.rules import Game
 from blackjack.game.shoe import Shoe
-from blackjack.odds.estimates import Estimate
+from blackjack.odds.estimates import Estimate, Method
 from blackjack.process.program import Program
 from blackjack.runs.gates import judge
 from blackjack.runs.results import bench_results_of
 from blackjack.runs.state import RunState
 from blackjack.tournament.matches import Offence
-from tests.odds.games import play
-
-MIMIC_EDGE = -0.05677
+from tests.odds.games import counting, play
 
 
-def state_for(names, seed=1, rounds=200, forgive=(), **plan):
+def state_for(names, seed=1, rounds=200, forgive=(), method=Method.OWN_CHART, most=None, **plan):
     """`17` hits below 17, and `17x3` also faults in its third game."""
     entrants = tuple(Entrant(name, Program(("/unused",), "/")) for name in names)
-    game, bench = Game(rounds=rounds, decks=6, chips=RICH), BenchPlan(**plan)
+    game, bench = Game(rounds=rounds, decks=6, chips=RICH, max_bet=most), BenchPlan(**plan)
     return RunState(
         Settings(
-            kind="bench", seed=seed, entrants=entrants, game=game, bench=bench, forgive=forgive
+            kind="bench",
+            seed=seed,
+            entrants=entrants,
+            game=game,
+            bench=bench,
+            forgive=forgive,
+            method=method,
         )
     )
 
 
+def record_for(state, pairing):
+    return recorded(replace(state.job_for(pairing), entrants=(None,)))
+
+
 @cache
-def record_for(pairing, game):
+def recorded(job):
+    pairing, game = job.pairing, job.game
     limit, _, fatal = pairing.players[0].partition("x")
     mover, faults = hits_below(int(limit)), [None]
     if fatal == str(pairing.stage):
         mover, faults = (lambda *_: None), [Fault(FaultKind.EXITED, 1, "crashed")]
-    table = play(game, [mover], shoe=Shoe(game.decks, pairing.seed), stop_at_fault=True)
-    job = replace(state_for(pairing.players).job_for(pairing), game=game)
+    shoe, bettor = Shoe(game.decks, pairing.seed), counting if game.max_bet else flat
+    table = play(game, [mover], bettor=bettor, shoe=shoe, stop_at_fault=True)
     return Recorder(job, table).finish(faults)
 
 
@@ -57,7 +67,7 @@ def play_out(state, tables=1, choose=lambda in_play: 0):
             assert state.schedule.finished
             return stored, handed_out
         pairing = in_play.pop(choose(in_play))
-        stored += state.add_finished(record_for(pairing, state.job_for(pairing).game))
+        stored += state.add_finished(record_for(state, pairing))
 
 
 def rows_of(state):
@@ -71,7 +81,7 @@ FIELD = ("17", "12", "16x4", "15x1")
 @settings(max_examples=25)
 @given(st.integers(1, 40), st.randoms(use_true_random=False))
 def test_results_do_not_depend_on_the_tables_or_on_the_order_in_which_games_end(tables, random):
-    alone, together = (state_for(FIELD, precision=0.006) for _ in range(2))
+    alone, together = (state_for(FIELD, precision=0.0015) for _ in range(2))
     expected, _ = play_out(alone)
     stored, handed_out = play_out(together, tables, lambda in_play: random.randrange(len(in_play)))
     assert bench_results_of(together).to_json() == bench_results_of(alone).to_json()
@@ -83,9 +93,9 @@ def test_results_do_not_depend_on_the_tables_or_on_the_order_in_which_games_end(
 
 
 @settings(max_examples=15)
-@given(st.integers(0, 30))
+@given(st.integers(0, 45))
 def test_a_bench_restored_at_any_point_plays_only_the_rest(kept):
-    whole, resumed = (state_for(FIELD, precision=0.006) for _ in range(2))
+    whole, resumed = (state_for(FIELD, precision=0.0015) for _ in range(2))
     stored, _ = play_out(whole, tables=7, choose=lambda in_play: -1)
     for record in sorted(stored[:kept], key=lambda record: record.pairing.id):
         resumed.add_finished(record)
@@ -94,19 +104,32 @@ def test_a_bench_restored_at_any_point_plays_only_the_rest(kept):
     assert bench_results_of(resumed) == bench_results_of(whole)
 
 
-def test_one_player_fills_many_tables_once_its_first_game_is_in():
-    state = state_for(["17"], precision=0.002)
-    first = state.schedule.take_ready()
-    assert state.schedule.take_ready() is None
-    state.add_finished(record_for(first, state.settings.game))
-    assert [state.schedule.take_ready().stage for _ in range(8)] == list(range(2, 10))
+def test_one_player_fills_many_tables_but_a_game_waits_for_the_chart_that_scores_it():
+    state = state_for(["17"], precision=0.0001)
+    batches, learnt = [], {}
+    while len(batches) < 3:
+        batches.append(list(iter(state.schedule.take_ready, None)))
+        for pairing in batches[-1]:
+            learnt[pairing.stage] = sum(state.job_for(pairing).learnt.counts())
+            state.add_finished(record_for(state, pairing))
+    assert [len(batch) for batch in batches] == [1, 4, 15]
+    first_five = (record_for(state, pairing).seats[0] for pairing in batches[0] + batches[1])
+    moves = sum(sum(seat.decisions.counts()) for seat in first_five)
+    assert list(learnt.values()) == [0] * 5 + [moves] * 15
 
 
-def test_a_player_stops_with_the_first_game_that_brings_the_precision():
-    row = rows_of(state_for(["12"], precision=0.005))["12"]
-    assert row.stopped_by == "precision" and row.edge.half_width <= 0.005
-    sooner = rows_of(state_for(["12"], precision=0.005, max_rounds=row.hands - 200))["12"]
-    assert sooner.stopped_by == "max_rounds" and sooner.edge.half_width > 0.005
+@pytest.mark.parametrize(("method", "precision"), zip(Method, (0.005, 0.001), strict=True))
+def test_a_player_stops_with_the_first_game_that_brings_the_precision(method, precision):
+    plan = {"method": method, "precision": precision}
+    row = rows_of(state_for(["12"], **plan))["12"]
+    assert row.stopped_by == "precision" and row.edge.half_width <= precision
+    sooner = rows_of(state_for(["12"], max_rounds=row.hands - 200, **plan))["12"]
+    assert sooner.stopped_by == "max_rounds" and sooner.edge.half_width > precision
+
+
+def test_with_a_largest_bet_the_precision_governs_the_bet_gain_too():
+    row = rows_of(state_for(["17"], most=15, precision=0.001))["17"]
+    assert row.edge.half_width < 0.0003 and 0.0009 < row.bet_gain.half_width <= 0.001
 
 
 @pytest.mark.parametrize("rounds", [10, 200, 1420])
@@ -133,7 +156,7 @@ def test_a_fault_ends_the_bench_and_ranks_last_unless_it_is_forgiven():
 
 
 def test_a_forgiven_fault_in_a_lucky_spell_does_not_win():
-    for seed in (6, 9, 11):
+    for seed in (0, 1, 2):
         state = state_for(["17", "17x2"], seed, precision=0.01, forgive=("exited",))
         rows = rows_of(state)
         assert rows["17x2"].edge.value > rows["17"].edge.value
@@ -155,19 +178,6 @@ def test_equal_players_share_a_rank_and_only_close_neighbours_are_marked():
 def test_nobody_wins_without_an_edge():
     state = state_for(["17"], max_rounds=5)
     assert rows_of(state)["17"].edge is None and state.schedule.winners() == []
-
-
-def test_intervals_cover_the_truth_although_they_decide_when_to_stop():
-    covered = 0
-    for seed in range(150):
-        state = state_for(["17"], seed, rounds=400, precision=0.005)
-        while pairing := state.schedule.take_ready():
-            job = state.job_for(pairing)
-            table = play(job.game, [hits_below(17)], shoe=Shoe(6, pairing.seed))
-            state.add_finished(Recorder(job, table).finish([None]))
-        edge = state.skills["17"].edge
-        covered += edge.low <= MIMIC_EDGE <= edge.high
-    assert 135 <= covered <= 149
 
 
 def about(value, reach=0.002):
@@ -200,13 +210,32 @@ def about(value, reach=0.002):
     ],
 )
 def test_gates(plan, edge, passed, reason):
-    gate = judge(BenchPlan(**plan), "ada", edge, [])
+    gate = judge(BenchPlan(**plan), "ada", SimpleNamespace(edge=edge), [])
+    assert gate.passed is passed and reason in gate.reason
+
+
+@pytest.mark.parametrize(
+    ("plan", "passed", "reason"),
+    [
+        (
+            {"min_bet_gain": 0.005},
+            True,
+            "has a bet gain of +0.40% (+0.20% to +0.60%): its interval",
+        ),
+        ({"min_bet_gain": 0.007}, False, "its whole interval is below --min-bet-gain 0.7%"),
+        ({"min_bet_gain": 0.005, "min_edge": -0.03}, True, "--min-edge -3%. It has a bet gain"),
+        ({"min_bet_gain": 0.005, "min_edge": -0.01}, False, "below --min-edge -1%"),
+    ],
+)
+def test_the_gate_for_the_bet_gain(plan, passed, reason):
+    skill = SimpleNamespace(edge=about(-0.024), bet_gain=about(0.004))
+    gate = judge(BenchPlan(**plan), "ada", skill, [])
     assert gate.passed is passed and reason in gate.reason
 
 
 def test_a_fault_fails_any_gate_and_no_gate_gives_no_verdict():
     offences = [Offence("ada", 1, Fault(FaultKind.TIMEOUT, 9, "hung in round 9"), False)]
-    for plan in (BenchPlan(min_edge=-1), BenchPlan(baseline={})):
+    for plan in (BenchPlan(min_edge=-1), BenchPlan(min_bet_gain=-1), BenchPlan(baseline={})):
         gate = judge(plan, "ada", about(0.5), offences)
         assert (gate.passed, gate.reason) == (False, "hung in round 9")
     assert judge(BenchPlan(), "ada", None, offences) is None

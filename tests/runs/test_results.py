@@ -27,7 +27,8 @@ def folder(tmp_path_factory):
 def test_a_tournaments_document_tells_its_game(folder):
     document = json.loads((folder / "results.json").read_text())
     game = {"rounds": 3, "decks": 2, "chips": 1000, "hit_on_21": False, "rules": "classic"}
-    assert (document["game"], document["decide_by"]) == (game, "edge")
+    game |= {"min_bet": 1, "max_bet": None}
+    assert (document["game"], document["decide_by"], document["method"]) == (game, "edge", 2)
 
 
 def test_a_tournament_with_other_decks_is_no_baseline(folder, tmp_path):

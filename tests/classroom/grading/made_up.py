@@ -8,7 +8,7 @@ from blackjack.classroom.grading.gradebook import Grading
 from blackjack.classroom.grading.grades import Grade, Item, check_items
 from blackjack.classroom.grading.rubric import Rubric
 from blackjack.classroom.grading.students import students_of
-from blackjack.game.rules import Game
+from blackjack.config.settings import Settings
 from blackjack.odds.estimates import Skill
 
 RUBRIC = Rubric(each_check=1, each_dealer_check=2, dealer_checks={"starts": 39}, late_penalty=0.1)
@@ -37,4 +37,5 @@ def grade(name, player=None, dealer=None, rubric=RUBRIC, **authors):
 def grading(folder, grades, roster=None, adjustments=None, changes=None):
     authors = {each.name: each.authors for each in grades}
     course = Course(grades[0].rubric, authors, roster, adjustments or {})
-    return Grading(folder, course, Game(), grades, students_of(course, grades), changes)
+    settings = Settings(kind="bench", seed=1, entrants=())
+    return Grading(folder, course, settings, grades, students_of(course, grades), changes)

@@ -7,7 +7,7 @@ import pytest
 
 from blackjack.classroom.checklist import PLAYER_CHECKS, Checklist, Finding
 from blackjack.classroom.grading.course import load_course
-from blackjack.classroom.grading.grades import check_items, edge_item, strategy_items
+from blackjack.classroom.grading.grades import check_items, skill_items, strategy_items
 from blackjack.classroom.grading.rubric import Band, Rubric, read_rubric
 from blackjack.config.fields import Mistakes
 from blackjack.errors import InputError
@@ -20,7 +20,11 @@ CRASH = Fault(FaultKind.EXITED, 12, "crashed in round 12")
 
 def skill(value=None, half_width=0.002, shoes=100):
     edge = None if value is None else Estimate(value, value - half_width, value + half_width)
-    return SimpleNamespace(edge=edge, shoes=shoes, hands=40 * shoes)
+    return SimpleNamespace(edge=edge, bet_gain=edge, shoes=shoes, hands=40 * shoes)
+
+
+def edge_item(*arguments):
+    return skill_items(*arguments)[0]
 
 
 @pytest.mark.parametrize(
@@ -60,6 +64,46 @@ def test_a_fault_in_the_bench(lenient, shoes, points):
     rubric = Rubric(bands=BANDS, edge_after_fault=lenient)
     item = edge_item(CRASH, skill(-0.024, shoes=shoes), rubric, 0.002)
     assert item.points == points and "crashed in round 12" in item.reason
+
+
+@pytest.mark.parametrize(
+    ("fault", "gain", "points", "reason"),
+    [
+        (None, skill(0.0068, 0.0005), 10, "A bet gain of at least +0.50% earns 10 of the 10"),
+        (None, skill(0.0047, 0.0005), 10, "its true bet gain may be as high as +0.50%."),
+        (None, skill(0.002, 0.0005), 4, "at least +0.125% earns 4"),
+        (None, skill(0, 0), 0, "was 0.00% over 4,000 hands. To earn points"),
+        (None, skill(0, 0.02), 0, "must be at least +0.125%."),  # wild bets buy nothing
+        (None, skill(-0.0068, 0.0005), 0, "between -0.730% and -0.630%"),
+        (CRASH, skill(0.0068, 0.0005), 0, "The bet gain earns no points, because"),
+    ],
+)
+def test_bands_for_the_bet_gain(fault, gain, points, reason):
+    rubric = Rubric(bet_gain_bands=(Band(0.005, 10), Band(0.00125, 4)))
+    _, item = skill_items(fault, gain, rubric, 0.0005)
+    assert (item.points, item.out_of, rubric.out_of) == (points, 10, 10 + len(PLAYER_CHECKS))
+    assert reason in item.reason.replace("\N{MINUS SIGN}", "-")
+
+
+def course_with(folder, lines):
+    (folder / "players.toml").write_text(f'player = [{{ command = "bjplayer" }}]\n{lines}')
+    return load_course(str(folder / "players.toml"))
+
+
+def test_bands_for_the_bet_gain_need_a_largest_bet(tmp_path):
+    with pytest.raises(InputError, match=r"bet_gain_bands: needs max_bet under \[game\]"):
+        course_with(tmp_path, "grading.bet_gain_bands = [{ gain = 0.005, points = 10 }]")
+
+
+@pytest.mark.parametrize(
+    ("gain", "warnings"),
+    [(0.005, []), (0.05, ["is out of reach"]), (0.001, ["can be reached by chance"])],
+)
+def test_a_band_that_measures_nothing_gets_a_warning(tmp_path, gain, warnings):
+    lines = f"game.max_bet = 12\ngrading.bet_gain_bands = [{{ gain = {gain}, points = 10 }}]"
+    settings, course = course_with(tmp_path, lines)
+    for note, warning in zip(course.notes(settings), warnings, strict=True):
+        assert warning in note
 
 
 def test_a_check_that_does_not_apply_earns_its_points_and_one_that_is_blocked_does_not():

@@ -8,6 +8,7 @@ from blackjack.config.settings import Build, Entrant, Remote
 from blackjack.dealer.timeouts import Timeouts
 from blackjack.execution.jobs import Job
 from blackjack.game.rules import Game
+from blackjack.odds.estimates import Method
 from blackjack.process.program import Failure, Limits, Program
 from blackjack.runs.storage.fingerprints import fingerprint
 from blackjack.tournament.matches import Pairing
@@ -26,6 +27,7 @@ JOB = Job(
     Game(rounds=200, decks=2, chips=500, hit_on_21=False, rules="classic"),
     Timeouts(start=5.0, move=0.5, game=60.0),
     "chips",
+    Method.BEST_CHART,
 )
 HASHES = {"ada": {"/class/ada/bot": "abc"}}
 
@@ -40,6 +42,7 @@ LEFT_OUT = {
     "Limits.build_time": "the build is over",
     "Access.own": "it holds a run's workshop, and the files in it are hashed",
     "Access.hidden": "it holds the run's folder",
+    "Decisions.packed": "it follows from the earlier games, which are alike too",
     "Access.building": "the build is over",
 }
 

@@ -13,7 +13,7 @@ from pathlib import Path
 import pytest
 
 import blackjack
-from tests.field import results_of
+from tests.field import results_of, write_field
 from tests.support import run
 
 GRADINGS = sorted(Path(__file__).parent.glob("format_*/grading"))
@@ -68,6 +68,25 @@ def test_cut_short_it_resumes_to_the_same_results(tmp_path, stored):
         assert db.execute("DELETE FROM matches WHERE id > 1").rowcount
     results = results_of(tmp_path, "resume", "run", "--force")  # this machine has its own sh
     assert reworded(without_new_keys(results, stored)) == reworded(stored)
+
+
+@pytest.mark.parametrize("option", ["--reuse", "--baseline"])
+@pytest.mark.parametrize("method", [1, 2])
+def test_a_new_bench_keeps_the_method_of_the_one_that_it_builds_on(tmp_path, method, option):
+    earlier = shutil.copytree(
+        Path(__file__).with_name(f"format_{method}") / "bench", tmp_path / "a"
+    )
+    then = json.loads((earlier / "results.json").read_bytes())
+    with closing(sqlite3.connect(earlier / "run.db")) as db:
+        entrant = json.loads(db.execute("SELECT * FROM run").fetchone()[0])["entrants"][0]
+    game = "".join(f"game.{key} = {json.dumps(value)}\n" for key, value in then["game"].items())
+    write_field(tmp_path, {entrant["name"]: entrant["program"]["argv"]}, game)
+    now = results_of(
+        tmp_path, "bench", "players.toml", option, earlier, "--max-rounds", then["max_rounds"]
+    )
+    (old,) = (row for row in then["standings"] if row["name"] == entrant["name"])
+    assert (now["method"], now["best_edge"]) == (method, then["best_edge"])
+    assert now["standings"][0]["edge"] == old["edge"]
 
 
 @pytest.mark.parametrize("grading", GRADINGS, ids=lambda path: path.parent.name)
