@@ -10,4 +10,4 @@ TARGET = 10
 
 
 def run() -> bool:
-    return precision.measure(["bj-lab", "compare", "chart"], TARGET)
+    return precision.measure(["bj-lab", "compare", "chart"], 0.001, TARGET)

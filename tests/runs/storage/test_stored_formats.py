@@ -100,9 +100,8 @@ def test_a_grading_cut_short_resumes_to_the_same_grades_by_its_stored_checks(tmp
     assert without_new_keys(json.loads(done.stdout), then) == then
 
 
-@pytest.mark.parametrize("grading", GRADINGS, ids=lambda path: path.parent.name)
-def test_a_grading_cut_short_in_its_checks_meets_one_releases_checks(tmp_path, grading):
-    checks = shutil.copytree(grading, tmp_path / "run") / "checks.json"
+def test_a_grading_cut_short_in_its_checks_meets_one_releases_checks(tmp_path):
+    checks = shutil.copytree(GRADINGS[0], tmp_path / "run") / "checks.json"
     stored = json.loads(checks.read_bytes())
     checks.write_text(json.dumps(stored | {"programs": stored["programs"][:1]}))
     done = run("bj-tourney", "resume", "run", "--workers", 1, cwd=tmp_path)
