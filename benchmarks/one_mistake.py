@@ -1,4 +1,4 @@
-"""`one_mistake.py TOTAL SOFT UP ...` plays the best chart, but the wrong move in that one square."""
+"""`one_mistake.py TOTAL SOFT UP ...` plays the best chart, but is wrong in that one square."""
 
 import sys
 

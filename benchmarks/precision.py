@@ -1,9 +1,9 @@
 """The time to know the C player's edge, beside the baseline's time from raw results.
 
-The whole `bench` command is timed, start-up included. Raw results need 3.7 million hands for ±0.001,
-and 370 million for ±0.0001. The C baseline is credited with its best rate, at a table of one or of
-two. Both run on one core. Seeds differ in the hands that they need, so each try has its own, and
-the median counts. The same command on all cores is shown beside it.
+The whole `bench` command is timed, start-up included. Raw results need 3.7 million hands for
+±0.001, and 370 million for ±0.0001. The C baseline is credited with its best rate, at a table of
+one or of two. Both run on one core. Seeds differ in the hands that they need, so each try has its
+own, and the median counts. The same command on all cores is shown beside it.
 """
 
 from collections.abc import Sequence

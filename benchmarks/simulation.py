@@ -42,6 +42,12 @@ def by_chart(rules: RuleSet) -> Answerer:
     return lambda table, place: chart[state_of(place.cards)][RANK_OF[table.dealer[0]]]
 
 
+def hits_soft_20_against_an_8(table: Table, place: Place) -> int | None:
+    if (place.total, POINTS[table.dealer[0]]) == (20, 8) and HANDS[state_of(place.cards)].soft:
+        return HIT
+    return by_chart("classic")(table, place)
+
+
 def at_random(seed: int) -> Answerer:
     toss = Random(seed).random
     return lambda table, place: HIT if place.total < 21 and toss() < 0.5 else STAND

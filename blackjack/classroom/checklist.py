@@ -28,13 +28,13 @@ class Check(NamedTuple):
 
 _THEN_BET = "and then makes its next bet"
 _HAND_AND_BET = f"and the dealer's hand, {_THEN_BET}"
-_LEGAL_BETS = "each bet is from 1 to the chips that it has, and it plays until it has no chips"
+_LEGAL_BETS = "each bet is from {least} to {most}, and it plays until it has {too_few}"
 
 _PLAYER_CHECKS = {
     "starts": Check("The program starts", "the program builds and can be run"),
     "first-bet": Check(
         "It makes a legal first bet without being asked",
-        "before it reads anything, it prints a whole number from 1 to its chips, and flushes it",
+        "before it reads anything, it prints a whole number from {least} to {most}, and flushes it",
     ),
     "format": Check(
         "Each answer has the right form",
@@ -90,10 +90,18 @@ _PLAYER_CHECKS = {
 
 
 def player_checks(game: Game) -> dict[str, Check]:
-    """Return the checks of a player, worded with the moves that this game's rules allow."""
-    moves = {"moves": expected_move(game), "on_21": expected_move(game, 21)}
+    """Return the checks of a player, worded with the moves and bets that this game allows."""
+    words = {
+        "moves": expected_move(game),
+        "on_21": expected_move(game, 21),
+        "least": f"{game.min_bet:,}",
+        "most": f"{game.max_bet:,}, or to its chips if it has fewer"
+        if game.max_bet
+        else "its chips",
+        "too_few": f"fewer than {game.min_bet:,} chips" if game.min_bet > 1 else "no chips",
+    }
     return {
-        key: check._replace(expected=check.expected.format(**moves))
+        key: check._replace(expected=check.expected.format(**words))
         for key, check in _PLAYER_CHECKS.items()
     }
 

@@ -40,7 +40,7 @@ class BenchOptions(PrecisionOptions):
     ] = None
     min_bet_gain: Annotated[
         str | None,
-        Option(metavar="GAIN", help="The same for the bet gain, as 0.5%."),
+        Option(metavar="GAIN", help="The same for the bet gain, such as 0.5%."),
     ] = None
     baseline: Annotated[
         Path | None,

@@ -83,6 +83,7 @@ class Settings(Struct, frozen=True, kw_only=True):
     dealers: tuple[Entrant, ...] = ()
     """In a grading, the students' dealers that are to be checked, each with its entrant's name."""
     method: Method = Method.BEST_CHART
+    """The default is for stored runs that have none. `settings_from` gives new runs the finer."""
 
     @property
     def format(self) -> Format:

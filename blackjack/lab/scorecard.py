@@ -189,10 +189,10 @@ def _skill(results: LabResults, look: Look) -> Iterator[tuple[str, Line]]:
     yield "Best possible", figure + _compared_with_best(edge, best)
     if gain := student.bet_gain:
         value, half_width = edge_parts(gain)
-        note = Line("  how much better than average the rounds were that you bet on", FAINT)
+        note = Line("  above 0 if you bet more when the cards that are left are good", FAINT)
         yield "Bet gain", Line(value, STRONG) + f" {sign}{half_width}%" + note
         if results.best_bet_gain is not None:
-            yield "", Line(best_bettor_line(results.game).replace("−", "-"), FAINT)
+            yield "", Line(best_bettor_line(results.game), FAINT)
     if chips:
         value, half_width = chips_parts(chips)
         figure = Line(value, STRONG) + f" {sign}{half_width}"

@@ -61,7 +61,7 @@ def _blocks(report: Report) -> Iterator[str]:
     )
     if report.has_bet_gains:
         best = wording.best_bettor_line(report.state.settings.game)
-        yield f"Bet gain is {wording.BET_GAIN_MEANS} {as_text(best)}\n"
+        yield f"Bet gain shows {wording.BET_GAIN_MEANS} {as_text(best)}\n"
     columns = report.columns
     yield table_row("Rank", "Player", *(column.title for column in columns), "Notes")
     yield table_row("--:", ":--", *["--:"] * len(columns), ":--")

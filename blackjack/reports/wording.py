@@ -12,8 +12,8 @@ from blackjack.tournament.matches import Offence
 _WINNERS_NAMED = 3
 
 BET_GAIN_MEANS = (
-    "how much better than average the rounds were that a player put its chips on. "
-    "Flat bets gain 0, and a working count gains more."
+    "whether a player bets more when the cards that are left are good for it. "
+    "Flat bets gain 0, and a working card count gains more."
 )
 
 
@@ -99,12 +99,12 @@ def best_edge_line(report: Report) -> str:
 def best_bettor_line(game: Game) -> str:
     """Say how much any bettor can gain, and whether that is enough to win."""
     if (gain := best_bet_gain(game)) is None:
-        return "Without a max_bet, a wider range of bets always gains more."
+        return "This table has no max_bet, so a counter can gain more just by betting higher."
     total = best_edge(game) + gain
     outcome = "Even that bettor loses" if total < 0 else "That bettor wins"
     return (
-        f"With {limits_words(game)[0]}, the best possible bet gain is {percent(gain)}. {outcome}: "
-        f"with the best chart, it gets {percent(total)} of what it bets."
+        f"With {limits_words(game)[0]}, the best possible bet gain is {percent(gain)}. "
+        f"{outcome} {abs(total):.2%} of its bets, if it plays the best chart."
     )
 
 

@@ -29,6 +29,8 @@ from blackjack.tournament.standings import Standing, shared_ranks
 MIN_SHOES = 30
 """With fewer shoes, an interval is too likely to be narrow by chance."""
 
+# A bettor may raise its bet in only one shoe of twenty, and those shoes make its whole gain.
+_MIN_SHOES_FOR_BETS = 400
 _CARDS_IN_A_ROUND = 5.5  # at a table of one, roughly
 # A first guess at the half-width times the square root of the hands.
 _USUAL_SPREAD = {Method.BEST_CHART: 0.2, Method.OWN_CHART: 0.03}
@@ -65,7 +67,7 @@ class BenchEntrant:
         # A short game counts as a shoe but deals only part of one. So we also require as many
         # hands as MIN_SHOES whole shoes would give.
         cards_in_a_shoe = len(DECK) * settings.game.decks - settings.game.reshuffle_below
-        self._least_hands = MIN_SHOES * cards_in_a_shoe / _CARDS_IN_A_ROUND
+        self._hands_in_a_shoe = cards_in_a_shoe / _CARDS_IN_A_ROUND
         self.games_left = self._forecast()
 
     def count(self, record: Record) -> None:
@@ -73,12 +75,14 @@ class BenchEntrant:
         self.handed_out = max(self.handed_out, self.profile.games)  # when a run is restored
         if self.profile.games in self._lessons:
             self._learnt[self.profile.games] = self.profile.decisions
-        skill, measured = self.profile.skill, self.profile.skill.measured
-        is_trusted = measured.shoes >= MIN_SHOES and measured.hands >= self._least_hands
-        widest = max(each.half_width if each else inf for each, _ in self._estimates())
+        skill = self.profile.skill
+        is_precise = skill.measured.shoes >= MIN_SHOES and all(
+            found and found.half_width <= self._plan.precision and hands >= least
+            for found, hands, least in self._estimates()
+        )
         if any(record.outcome.faults):
             self.stopped_by = StoppedBy.FAULT
-        elif is_trusted and widest <= self._plan.precision:
+        elif is_precise:
             self.stopped_by = StoppedBy.PRECISION
         elif skill.hands >= self._plan.max_rounds:
             self.stopped_by = StoppedBy.MAX_ROUNDS
@@ -98,25 +102,24 @@ class BenchEntrant:
     def _lesson_for(self, game: int) -> int:
         return max(games for games in self._lessons if games < game)
 
-    def _estimates(self) -> list[tuple[Estimate | None, int]]:
-        """Return each estimate that must reach the precision, with the hands that it comes from."""
-        skill = self.profile.skill
-        bets = [(skill.bet_gain, skill.hands)] if self._measures_bets else []
-        return [(skill.edge, skill.measured.hands), *bets]
+    def _estimates(self) -> list[tuple[Estimate | None, int, float]]:
+        """Return each estimate that must be precise, its hands, and the fewest to be trusted."""
+        skill, shoe = self.profile.skill, self._hands_in_a_shoe
+        edge = skill.edge, skill.measured.hands, MIN_SHOES * shoe
+        gain = skill.bet_gain, skill.hands, _MIN_SHOES_FOR_BETS * shoe
+        return [edge, gain] if self._measures_bets else [edge]
 
     def _forecast(self) -> int:
         skill, precision = self.profile.skill, self._plan.precision
         edge, *others = (
-            max(hands * (each.half_width / precision) ** 2, self._least_hands) - hands
-            if each
-            else 0
-            for each, hands in self._estimates()
+            max(hands * (found.half_width / precision) ** 2 if found else 0, least) - hands
+            for found, hands, least in self._estimates()
         )
         # The warm-up's wide interval says nothing about the games that follow it.
         if not skill.edge or (self._lessons[1:] and skill.measured is skill):
             warm_up = self._lessons[1] * self._rounds if self._lessons[1:] else 0
             usual = (_USUAL_SPREAD[self._method] / precision) ** 2
-            edge = warm_up + max(usual, self._least_hands) - skill.hands
+            edge = warm_up + max(usual, MIN_SHOES * self._hands_in_a_shoe) - skill.hands
         hands = min(max([edge, *others]), self._plan.max_rounds - skill.hands)
         return max(1, ceil(hands / self._rounds))
 

@@ -22,6 +22,7 @@ from blackjack.execution.options import Execution
 from blackjack.execution.play_schedule import play_schedule
 from blackjack.faults import FaultKind
 from blackjack.net.peer import Peer
+from blackjack.odds.estimates import Method
 from blackjack.process.event_loop import task_group
 from blackjack.process.user import account_for
 from blackjack.runs.progress import Progress
@@ -37,7 +38,12 @@ _SAVE_INTERVAL = 0.25
 _MOST_LISTED = 20
 _NOTHING_REUSED = (
     "--reuse found no match to reuse. A match is played again if the game or the timeouts have "
-    "changed, or a player's name, folder, command or files"
+    "changed, or a player's name, folder, command or files. Games from release 0.1 are also played "
+    "again for --min-bet-gain"
+)
+_COARSE_METHOD = (
+    "this run measures edges as release 0.1 did, because the earlier run that it builds on does. "
+    "For edges that are ten times more precise, start once without --reuse and --baseline"
 )
 
 
@@ -50,6 +56,8 @@ class Run:
         self.progress = Progress(self.state)
         for warning in warnings_about(store.settings):
             self.progress.warn(warning)
+        if store.settings.method is Method.BEST_CHART and not self.state.schedule.played:
+            self.progress.warn(_COARSE_METHOD)
         self.reuses = store.reuses if earlier else None
         # Another release may check differently, so its checks are not reused.
         self.checks_from = store.reuses if earlier and earlier.is_of_this_release else None

@@ -39,7 +39,7 @@ def test_a_starter_is_written_played_and_scored_alike_in_both_languages(tmp_path
     assert student["habits"][0]["action"].startswith("hits hard 1")
 
     text = lab(tmp_path, "run", "player4.c", "N=2000", "T=0", "--seed", 1).stdout
-    for words in (f"{student['chips']:,}", f"{student['edge']['value']:+.2%}", "+0.22%", "⠉"):
+    for words in (f"{student['chips']:,}", f"{student['edge']['value']:+.2%}", "+0.19%", "⠉"):
         assert words in text
     assert all(habit["text"] in text for habit in student["habits"])
 

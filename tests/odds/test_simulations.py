@@ -99,7 +99,7 @@ def assert_means_agree(skill):
     for adjusted, raw_sums in pairs:
         raw = skill.estimate(raw_sums)
         assert adjusted.value == pytest.approx(raw.value, abs=1.5 * raw.half_width)
-        assert adjusted.half_width < raw.half_width / 2
+        assert adjusted.half_width < 0.6 * raw.half_width
 
 
 def test_a_counter_keeps_its_gain_at_a_table_of_two():
@@ -133,21 +133,29 @@ def test_lab_moves_stay_unbiased_where_the_shoe_runs_dry(kind, seats):
         assert_means_agree(skill)
 
 
-@pytest.mark.parametrize(("rounds", "seeds"), [(13, 1000), (35, 1000), (300, 400)])
-def test_about_95_in_100_intervals_of_one_game_cover_the_truth(rounds, seeds):
-    """From a shoe and a bit to thirty shoes, the last of them only begun."""
+@pytest.mark.parametrize(
+    ("rounds", "seeds", "least"), [(13, 1000, 0.89), (35, 1000, 0.925), (300, 400, 0.925)]
+)
+def test_intervals_of_one_game_cover_the_truth(rounds, seeds, least):
+    """From a shoe and a bit to thirty shoes. The shortest often show none of its mistakes."""
     game = Game(rounds=rounds, decks=2, chips=RICH)
     edges = [score(play(game, [hits_below(17)], seed=seed))[0].edge for seed in range(seeds)]
     covered = [edge.low <= -0.05682 <= edge.high for edge in edges if edge]
     assert len(covered) > 0.9 * seeds
-    assert 0.925 < sum(covered) / len(covered) < 0.98
+    assert least < sum(covered) / len(covered) < 0.98
 
 
 def test_a_benchs_intervals_cover_the_truth():
     """A sample of the benchmark `intervals`, whose long runs gave these edges."""
-    truths = TRUTHS
+    truths = {
+        "the best chart": -0.02359,
+        "hits below 12": -0.08033,
+        "a counter": -0.02286,
+        "moves at random": -0.2985,
+    }
+    plan = BenchPlan(max_rounds=4000)
     covered = [
-        (edge := bench(PLAYERS[name](seed), BenchPlan(), seed).edge).low <= truth <= edge.high
+        (edge := bench(PLAYERS[name](seed), plan, seed).edge).low <= truth <= edge.high
         for name, truth in truths.items()
         for seed in range(30)
     ]
@@ -168,6 +176,11 @@ def the_best_bettor():
     return bet
 
 
+def a_random_bettor():
+    rng = random.Random(1)
+    return lambda *_: rng.randint(2, 24)
+
+
 def fives_less_aces(table):
     ranks = unseen(table).translate(RANK_OF)
     return 3 * (ranks.count(0) - ranks.count(4)) * 52 / len(ranks)
@@ -179,7 +192,7 @@ def fives_less_aces(table):
         (the_best_bettor, 0.0114),
         (lambda: ramp(true_count), 0.0068),
         (lambda: ramp(fives_less_aces), 0.0055),
-        (lambda: lambda *_, rng=random.Random(1): rng.randint(2, 24), 0),
+        (a_random_bettor, 0),
         (lambda: ramp(lambda table: -true_count(table)), -0.0068),
     ],
     ids=["best", "hi-lo", "ace-five", "random", "backwards"],

@@ -184,6 +184,14 @@ def test_a_stopped_bench_resumes_with_its_gates_and_can_be_reused(tmp_path):
     assert (tmp_path / "starts").read_text() == "\n\n"
 
 
+def test_a_game_that_was_scored_by_another_chart_is_not_reused(tmp_path, programs):
+    """The earlier run's second game is cut to 500 rounds, but it comes after the warm-up."""
+    start = ("bench", programs["timid"], "--seed", 1, "--max-rounds", 1500)
+    results_of(tmp_path, *start, "--out", "run")
+    alone = results_of(tmp_path, *start, "--rounds", 500)
+    assert results_of(tmp_path, *start, "--rounds", 500, "--reuse", "run") == alone
+
+
 @linux_only
 def test_answer_times_are_the_players_own(tmp_path):
     """Only lower bounds, and CPU time against CPU time, so that no load can fail it."""
@@ -203,7 +211,7 @@ def test_answer_times_are_the_players_own(tmp_path):
 
 
 def test_the_live_view_shows_edges_and_tables(tmp_path, programs):
-    arguments = ("bench", programs["mimic"], "--precision", 0.00001)
+    arguments = ("bench", programs["mimic"], "--precision", 0.00002)
     with Terminal("bj-tourney", *arguments, size=(100, 30), cwd=tmp_path) as terminal:
         terminal.wait_for("Edges", "best chart", "0 of 1 entrant done", "Dealer", "●")
 

@@ -128,8 +128,9 @@ def test_a_player_stops_with_the_first_game_that_brings_the_precision(method, pr
 
 
 def test_with_a_largest_bet_the_precision_governs_the_bet_gain_too():
-    row = rows_of(state_for(["17"], most=15, precision=0.001))["17"]
-    assert row.edge.half_width < 0.0003 and 0.0009 < row.bet_gain.half_width <= 0.001
+    loose, fine = (rows_of(state_for(["17"], most=15, precision=p))["17"] for p in (1, 0.0006))
+    assert 400 * 47 <= loose.hands < 400 * 48 < fine.hands
+    assert fine.edge.half_width < 0.0002 and 0.00055 < fine.bet_gain.half_width <= 0.0006
 
 
 @pytest.mark.parametrize("rounds", [10, 200, 1420])

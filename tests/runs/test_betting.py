@@ -8,7 +8,7 @@ import pytest
 from blackjack.runs.replay import load_match
 from tests.browser import PHONE
 from tests.classroom.check.checking import check_all, failures
-from tests.field import faults_in, honest, results_of, script, started, write_field
+from tests.field import faults_in, honest, results_of, script, started, variant, write_field
 from tests.lab.strategies import in_python
 from tests.remote.hosting import ending_of, hosting_command, token_of, write_places
 from tests.support import run
@@ -61,13 +61,24 @@ def test_a_joined_program_is_told_the_limits(tmp_path):
 
 
 def test_check_holds_a_player_to_the_limits(tmp_path):
+    def pays(natural):
+        return variant(tmp_path, f"pays_{len(natural)}", f"""
+            def bet(self):
+                return 7 if self.chips >= 7 else self.leave()
+            def natural_payout(self, bet):
+                return {natural}
+            """)  # fmt: skip
+
     players = {"counter": honest("counter"), "bets 2": honest()}
+    players |= {"too little": pays("bet"), "rounds up": pays("(3 * bet + 1) // 2")}
     reports = check_all(tmp_path, players, LIMITS + PATIENT)
     assert {check["state"] for check in reports["counter"]["checks"]} <= {
         "passed",
         "not_applicable",
     }
     assert failures(reports["bets 2"]) == [("first-bet", "bet-outside-limits")]
+    for name in ("too little", "rounds up"):
+        assert [check for check, _ in failures(reports[name])] == ["chips-natural"], name
 
 
 def test_a_strategys_bet_is_moved_within_the_limits(tmp_path):
@@ -98,9 +109,9 @@ def graded(tmp_path_factory):
         "flat": "10",
         "backwards": "2 * (-true_count(seat) // 1)",
     }
-    settings = f"""
-        game = {{ min_bet = 2, max_bet = 24, chips = 100000 }}
-        grading = {{ each_check = 0, bet_gain_bands = [{{ gain = 0.005, points = 10 }}] }}
+    settings = """
+        game = { min_bet = 2, max_bet = 24, chips = 100000 }
+        grading = { each_check = 0, bet_gain_bands = [{ gain = 0.005, points = 10 }] }
         """
     players = {name: bettor(folder, name, bet) for name, bet in bets.items()}
     write_field(folder, players, settings)

@@ -125,7 +125,7 @@ def explain_ending(game: ObservedGame, check: str, when: str) -> Finding | None:
 
 def bets_when_broke(game: ObservedGame, check: str, cause: str = "") -> Finding:
     left = f"only {counted(game.chips, 'chip')}" if game.chips else "no chips"
-    message = f"made a bet of {game.bet_at_zero:,} when it had {left}"
+    message = f"made a bet of {game.bet_when_broke:,} when it had {left}"
     return game.finding(check, "bets-when-broke", message, cause)
 
 
@@ -307,8 +307,8 @@ def _illegal(game: ObservedGame) -> _Explanation:
     bet, rules = parse_bet(game.answer or b"") or 0, game.rules
     is_too_large = rules.max_bet is not None and bet > rules.max_bet
     if is_too_large or (bet < rules.min_bet and rules.min_bet > 1):
-        cause = "Keep each bet within the table's limits. The environment variables BJ_MIN_BET and "
-        cause += "BJ_MAX_BET hold them"
+        which, variable = ("largest", "BJ_MAX_BET") if is_too_large else ("least", "BJ_MIN_BET")
+        cause = f"This table has a {which} bet. Read it from the environment variable {variable}"
         return "full-game" if game.first_bet_accepted else "first-bet", "bet-outside-limits", cause
     if not game.first_bet_accepted:
         if bet < 1:

@@ -58,9 +58,10 @@ class GameRunner:
         self._ignored_reasons = RetryReason.NONE
 
     async def scripted(
-        self, script: Script, chips: int, decks: int, delivery: Delivery
+        self, script: Script, chips: int, decks: int, delivery: Delivery, fewer: int = 0
     ) -> ObservedGame:
-        chips = in_least_bets(chips, self._rules)
+        """Play a script. `chips` are scaled to the least bet, and then `fewer` are taken off."""
+        chips = in_least_bets(chips, self._rules) - fewer
         rules = replace(self._rules, rounds=1000, decks=decks, chips=chips)
         return await self._observe(lambda: ScriptedShoe(rules, script).table, delivery)
 

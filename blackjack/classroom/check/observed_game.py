@@ -127,7 +127,7 @@ class ObservedGame:
         return self.rounds if self.fault or not self.is_broke else self.rounds[:-1]
 
     @property
-    def bet_at_zero(self) -> int | None:
+    def bet_when_broke(self) -> int | None:
         """The bet that the player made after it went broke, if it made one.
 
         A bet of what it has left, which is below the table's least bet, shows a right count.

@@ -96,7 +96,7 @@ class _PlayerChecker:
         self._delivery = Delivery.AS_USUAL
         self._check_of_symptom: dict[object, str] = {}  # so that one mistake fails one check
         self._miscounts: list[ObservedGame] = []  # seen in games that were not about chips
-        self._bet_at_zero: int | None = None
+        self._bet_when_broke: int | None = None
 
     async def run(self, within: float | None) -> CheckReport:
         with anyio.move_on_after(within) as limit:
@@ -209,7 +209,7 @@ class _PlayerChecker:
         If its count is too low, it exits early. If its count is too high, it bets too much.
         """
         control = await self._play(scripts.losses, _FEW_CHIPS)
-        self._bet_at_zero = control.bet_at_zero
+        self._bet_when_broke = control.bet_when_broke
         if blocker := self._check_exit_at_zero(control):
             for check in (*_CHIPS, "exit-at-zero"):
                 self._list.blocks(check, blocker)
@@ -227,7 +227,7 @@ class _PlayerChecker:
         """Judge the end of a game of losses. If that blocks the chip checks, return its id."""
         if game.fault:
             return self._record_fault(game, "chips-loss")
-        if (bet := game.bet_at_zero) is not None:
+        if (bet := game.bet_when_broke) is not None:
             cause = "When it has no chips, it must exit instead of betting"
             if bet > 0:
                 cause = "It does not notice that it has no chips. Subtract each lost bet from them"
@@ -245,7 +245,7 @@ class _PlayerChecker:
         """Check one kind of payout: play each script, and then losses down to zero chips."""
         reached = check == "chips-loss"  # it has already passed the game of ordinary losses
         for script in games:
-            game = await self._play(scripts.joined(script, scripts.losses), _FEW_CHIPS)
+            game = await self._play_until_broke(scripts.joined(script, scripts.losses))
             relevant = [played for played in game.rounds if played.chips_check == check]
             found = self._mistake_in(game)
             if found and found.check == MISCOUNT and relevant:
@@ -261,6 +261,24 @@ class _PlayerChecker:
                 return
             reached = reached or (bool(relevant) and game.is_broke)
         self._pass_if_reached(check, reached)
+
+    async def _play_until_broke(self, script: Script) -> ObservedGame:
+        """Play a script that takes all of the player's chips. Return a game that shows a mistake.
+
+        A count that is wrong by less than the least bet shows only at the border of being broke. So
+        the script is played again, with chips that lead to the least bet, and to one chip less.
+        """
+        game = await self._play(script, _FEW_CHIPS)
+        least = game.rules.min_bet
+        if least == 1 or self._mistake_in(game) or not game.is_broke:
+            return game
+        last = game.rounds[-1]
+        surplus = game.chips + last.bet * (1 + last.doubled) - least
+        for fewer in (surplus, surplus + 1) if 2 * surplus < game.rules.chips else ():
+            again = await self._play(script, _FEW_CHIPS, fewer=fewer)
+            if self._mistake_in(again):
+                return again
+        return game
 
     async def _check_exit_at_eof(self) -> None:
         game = await self._play(scripts.ONE_MORE)
@@ -343,8 +361,8 @@ class _PlayerChecker:
         """Return the fault, or a bet without chips that the game of losses did not show."""
         if game.fault:
             return explain_fault(game)
-        bet = game.bet_at_zero
-        if bet is None or bet == self._bet_at_zero or (self._bet_at_zero or 0) > 0:
+        bet = game.bet_when_broke
+        if bet is None or bet == self._bet_when_broke or (self._bet_when_broke or 0) > 0:
             return None
         return causes.bets_when_broke(game, MISCOUNT)
 
@@ -382,8 +400,9 @@ class _PlayerChecker:
         *,
         delivery: Delivery | None = None,
         decks: int = MAX_DECKS,
+        fewer: int = 0,
     ) -> ObservedGame:
-        game = await self._games.scripted(script, chips, decks, delivery or self._delivery)
+        game = await self._games.scripted(script, chips, decks, delivery or self._delivery, fewer)
         for line in game.ending.lines[:2] if game.ending and game.ending.status == 0 else ():
             if not game.is_answer(line):
                 text = f"it wrote {quoted(line)} to stdout after its game. That is allowed"

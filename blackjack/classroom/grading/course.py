@@ -26,6 +26,8 @@ from blackjack.runs.storage.folder import COURSE_FILE, write_whole
 from blackjack.text import quoted, visible
 from blackjack.tournament.formats import BENCH
 
+_LARGEST_BETS_IN_HAND = 40  # with so many, a counter seldom goes broke in 1,000 rounds
+
 
 @dataclass(frozen=True)
 class Authors:
@@ -94,6 +96,12 @@ class Course:
 def _doubts_about_bet_bands(rubric: Rubric, settings: Settings) -> Iterator[str]:
     assert settings.bench
     precision = settings.bench.precision
+    enough = _LARGEST_BETS_IN_HAND * (settings.game.max_bet or 0)
+    if rubric.bet_gain_bands and settings.game.chips < enough:
+        yield (
+            "Warning: with so few chips a card counter often goes broke, which costs it its count "
+            f"and lowers its bet gain. Set chips to {enough:,} or more under [game]"
+        )
     for gain, _ in rubric.bet_gain_bands:
         band = f"Warning: the band for a bet gain of {percent(gain)}"
         if gain > (best := best_bet_gain(settings.game) or 0):

@@ -271,7 +271,8 @@ def skill_items(
     """Score the edge and the bet gain, each by its bands and by the top of its interval.
 
     That benefit of the doubt is at most `precision`. Otherwise a program would gain by playing few
-    hands, which gives a wide interval.
+    hands, which gives a wide interval. After a fault the bet gain counts by its low end, because a
+    counter knows when its gain happens to be high, and could stop then.
     """
 
     def item(key: str, title: str, found: Estimate | None, bands: Sequence[Band]) -> Item:
@@ -283,8 +284,11 @@ def skill_items(
         if found is None:
             why = f"It played only {hands}. That is too few to measure its {noun}."
             return Item(key, title, 0, most, "not reached", why, review="too few hands")
-        band = band_of(bands, min(found.high, found.value + precision))
+        is_strict = fault and key == BET_GAIN
+        band = band_of(bands, found.low if is_strict else min(found.high, found.value + precision))
         value, low, high = (percent(n, found.digits) for n in (found.value, found.low, found.high))
+        if key == EDGE and (warm_up := skill.hands - skill.measured.hands):
+            hands = f"{counted(skill.measured.hands, 'hand')}, after {warm_up:,} to learn its play"
         reason = f"Its {noun} was {value} over {hands}."
         if low != high:  # flat bets gain exactly 0
             reason += f" With 95% confidence, its true {noun} is between {low} and {high}."
@@ -304,6 +308,8 @@ def skill_items(
             reason += " " + sentence(
                 f"Only the hands before its fault were counted: it {fault.message}"
             )
+        if is_strict:
+            reason += " After a fault, the low end of the interval decides the points."
         is_close = band_of(bands, found.low) != band_of(bands, found.high)
         review = f"the {noun} is close to the border of a band" if is_close else ""
         points = band.points if band else 0

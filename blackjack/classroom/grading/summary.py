@@ -38,7 +38,7 @@ def _lines(grading: Grading) -> Iterator[str]:
     if not (rubric.bands and rubric.bands[0].points):
         yield "The edge earned no points. To grade it, add bands under [grading] in players.toml."
     if grading.settings.game.max_bet:
-        yield best_bettor_line(grading.settings.game).replace("−", "-")
+        yield best_bettor_line(grading.settings.game)
     yield from _common_faults(grading)
     yield from _to_review(grading)
     yield from _not_on_the_roster(students)

@@ -6,7 +6,7 @@ from dataclasses import replace
 from blackjack.odds.best_possible import best_edge
 from blackjack.odds.decisions import COUNTER_NOTE
 from blackjack.odds.estimates import Estimate, digits_beside, percent, percent_range
-from blackjack.reports.columns import EDGE, Row
+from blackjack.reports.columns import BET_GAIN, EDGE, Row
 from blackjack.reports.terminal.board import DECORATION, Board
 from blackjack.reports.wording import BET_GAIN_MEANS, best_bettor_line
 from blackjack.runs.bench_schedule import BenchEntrant, StoppedBy
@@ -98,6 +98,8 @@ class BenchBoard(Board):
 
         figures = self.figure_columns(rows, look)
         edge = figures.pop(EDGE.key)
+        if not self._bets_matter:
+            figures[BET_GAIN.key] = replace(figures[BET_GAIN.key], priority=DECORATION + 2)
         best = Line(percent(self._best, digits_beside(edges)), FAINT)
         best = best.fit(max(edge.width, best.width))
         columns = [
@@ -111,11 +113,17 @@ class BenchBoard(Board):
         ]
         return grid(columns, width)
 
+    @property
+    def _bets_matter(self) -> bool:
+        """False if all bets are flat at a table with no largest bet."""
+        gains = (row.skill.bet_gain for row in self.rows)
+        return any(gain and (gain.high or self.state.settings.game.max_bet) for gain in gains)
+
     def _legend(self, look: Look) -> list[Line]:
         lines, game = super()._legend(look), self.state.settings.game
-        if any((gain := row.skill.bet_gain) and (gain.high or game.max_bet) for row in self.rows):
+        if self._bets_matter:
             text = f"Bet gain: {BET_GAIN_MEANS} {best_bettor_line(game)}"
-            lines += Line(text.replace("−", "-"), FAINT).wrap(look.width)
+            lines += Line(text, FAINT).wrap(look.width)
         return lines
 
     def _caveats(self, rows: Sequence[BenchStanding], look: Look) -> Iterator[Line]:

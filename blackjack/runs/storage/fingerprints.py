@@ -10,6 +10,7 @@ from blackjack.config.settings import Build, Entrant, Remote
 from blackjack.dealer.timeouts import Timeouts
 from blackjack.execution.jobs import Job
 from blackjack.game.rules import Game
+from blackjack.odds.decisions import Decisions
 from blackjack.odds.estimates import Method
 from blackjack.process.program import Failure, Limits, Program
 from blackjack.tournament.matches import Pairing
@@ -28,9 +29,9 @@ _HASHED: dict[type, tuple[str, ...]] = {
     Remote: ("file",),
     Failure: ("reason", "output"),
 }
-# These are hashed unless they have this value. `Job.learnt` follows from the earlier games.
+# These are hashed unless they have this value.
 _HASHED_UNLESS: dict[type, dict[str, object]] = {
-    Job: {"method": Method.BEST_CHART},
+    Job: {"method": Method.BEST_CHART, "learnt": Decisions()},
     Game: {"min_bet": 1, "max_bet": None},
     Limits: {"user": ""},
 }

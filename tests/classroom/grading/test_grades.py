@@ -20,7 +20,10 @@ CRASH = Fault(FaultKind.EXITED, 12, "crashed in round 12")
 
 def skill(value=None, half_width=0.002, shoes=100):
     edge = None if value is None else Estimate(value, value - half_width, value + half_width)
-    return SimpleNamespace(edge=edge, bet_gain=edge, shoes=shoes, hands=40 * shoes)
+    measured = SimpleNamespace(hands=30 * shoes)
+    return SimpleNamespace(
+        edge=edge, bet_gain=edge, shoes=shoes, hands=40 * shoes, measured=measured
+    )
 
 
 def edge_item(*arguments):
@@ -55,6 +58,7 @@ def test_bands(measured, points, flagged):
 def test_the_reason_says_what_the_edge_earns(edge, ending):
     reason = edge_item(None, skill(edge), Rubric(bands=BANDS), 0.002).reason
     assert reason.replace("\N{MINUS SIGN}", "-").endswith(ending)
+    assert "over 3,000 hands, after 1,000 to learn its play." in reason
 
 
 @pytest.mark.parametrize(
@@ -85,6 +89,12 @@ def test_bands_for_the_bet_gain(fault, gain, points, reason):
     assert reason in item.reason.replace("\N{MINUS SIGN}", "-")
 
 
+@pytest.mark.parametrize(("gain", "points"), [(0.006, 0), (0.0071, 10)])
+def test_a_bettor_gains_nothing_by_a_fault_in_a_lucky_spell(gain, points):
+    rubric = Rubric(bet_gain_bands=(Band(0.005, 10),), edge_after_fault=True)
+    assert skill_items(CRASH, skill(gain), rubric, 0.002)[1].points == points
+
+
 def course_with(folder, lines):
     (folder / "players.toml").write_text(f'player = [{{ command = "bjplayer" }}]\n{lines}')
     return load_course(str(folder / "players.toml"))
@@ -96,11 +106,16 @@ def test_bands_for_the_bet_gain_need_a_largest_bet(tmp_path):
 
 
 @pytest.mark.parametrize(
-    ("gain", "warnings"),
-    [(0.005, []), (0.05, ["is out of reach"]), (0.001, ["can be reached by chance"])],
+    ("gain", "most", "warnings"),
+    [
+        (0.005, 12, []),
+        (0.05, 12, ["is out of reach"]),
+        (0.001, 12, ["can be reached by chance"]),
+        (0.005, 300, ["Set chips to 12,000 or more"]),
+    ],
 )
-def test_a_band_that_measures_nothing_gets_a_warning(tmp_path, gain, warnings):
-    lines = f"game.max_bet = 12\ngrading.bet_gain_bands = [{{ gain = {gain}, points = 10 }}]"
+def test_bands_that_would_mislead_get_a_warning(tmp_path, gain, most, warnings):
+    lines = f"game.max_bet = {most}\ngrading.bet_gain_bands = [{{ gain = {gain}, points = 10 }}]"
     settings, course = course_with(tmp_path, lines)
     for note, warning in zip(course.notes(settings), warnings, strict=True):
         assert warning in note

@@ -42,7 +42,6 @@ LEFT_OUT = {
     "Limits.build_time": "the build is over",
     "Access.own": "it holds a run's workshop, and the files in it are hashed",
     "Access.hidden": "it holds the run's folder",
-    "Decisions.packed": "it follows from the earlier games, which are alike too",
     "Access.building": "the build is over",
 }
 

@@ -81,9 +81,12 @@ def test_a_new_bench_keeps_the_method_of_the_one_that_it_builds_on(tmp_path, met
         entrant = json.loads(db.execute("SELECT * FROM run").fetchone()[0])["entrants"][0]
     game = "".join(f"game.{key} = {json.dumps(value)}\n" for key, value in then["game"].items())
     write_field(tmp_path, {entrant["name"]: entrant["program"]["argv"]}, game)
-    now = results_of(
-        tmp_path, "bench", "players.toml", option, earlier, "--max-rounds", then["max_rounds"]
+    plan = ("--max-rounds", then["max_rounds"], "--precision", then["precision"])
+    done = run(
+        "bj-tourney", "bench", "players.toml", option, earlier, *plan, "--json", cwd=tmp_path
     )
+    now = json.loads(done.stdout)
+    assert ("as release 0.1 did" in done.stderr) == (method == 1)
     (old,) = (row for row in then["standings"] if row["name"] == entrant["name"])
     assert (now["method"], now["best_edge"]) == (method, then["best_edge"])
     assert now["standings"][0]["edge"] == old["edge"]
