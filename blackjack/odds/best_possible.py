@@ -5,7 +5,6 @@ Both follow from how an infinite deck's values change with the share of each ran
 
 from functools import cache
 from math import ceil, erf, exp, pi, sqrt
-from statistics import fmean
 
 from blackjack.game.cards import DECK
 from blackjack.game.rules import Game, RuleSet
@@ -95,7 +94,7 @@ def best_bet_gain(game: Game) -> float | None:
     gain = 0.0
     for _ in range(_REFINEMENTS):
         shares, values = zip(*(_above(gain, spread) for spread in spreads), strict=True)
-        gain = extra * fmean(values) / (game.min_bet + extra * fmean(shares))
+        gain = extra * sum(values) / (game.min_bet * len(shares) + extra * sum(shares))
     return round(gain, 5)
 
 
