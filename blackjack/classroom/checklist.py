@@ -70,7 +70,7 @@ _PLAYER_CHECKS = {
     "chips-tie": Check("It counts its chips after a tie", _LEGAL_BETS),
     "chips-natural": Check("It counts its chips after a natural", _LEGAL_BETS),
     "exit-at-zero": Check(
-        "It exits normally when it has no chips", "it does not bet again, and exits with status 0"
+        "It exits normally when it has {too_few}", "it does not bet again, and exits with status 0"
     ),
     "exit-at-eof": Check(
         "It exits normally at end of file",
@@ -95,13 +95,11 @@ def player_checks(game: Game) -> dict[str, Check]:
         "moves": expected_move(game),
         "on_21": expected_move(game, 21),
         "least": f"{game.min_bet:,}",
-        "most": f"{game.max_bet:,}, or to its chips if it has fewer"
-        if game.max_bet
-        else "its chips",
+        "most": f"{game.max_bet:,} and at most its chips" if game.max_bet else "its chips",
         "too_few": f"fewer than {game.min_bet:,} chips" if game.min_bet > 1 else "no chips",
     }
     return {
-        key: check._replace(expected=check.expected.format(**words))
+        key: Check(check.title.format(**words), check.expected.format(**words))
         for key, check in _PLAYER_CHECKS.items()
     }
 

@@ -23,7 +23,7 @@ class PrecisionOptions:
     precision: Annotated[
         str | None,
         Option(
-            metavar="EDGE", help="Play until the interval's half-width is this. By default 0.2%."
+            metavar="EDGE", help="Play until each interval's half-width is this. By default 0.2%."
         ),
     ] = None
     max_rounds: Annotated[
@@ -45,7 +45,8 @@ class BenchOptions(PrecisionOptions):
     baseline: Annotated[
         Path | None,
         Option(
-            metavar="FILE", help="Fail a player that is worse than in this results.json, or run."
+            metavar="FILE",
+            help="Fail a player whose edge is worse than in this results.json, or run.",
         ),
     ] = None
 

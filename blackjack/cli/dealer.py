@@ -19,7 +19,7 @@ from blackjack.cli.app import (
     say,
     warn_of_stale,
 )
-from blackjack.cli.options import Seed, Version, seconds_option
+from blackjack.cli.options import MaxBet, MinBet, Seed, Version, seconds_option
 from blackjack.config import fields
 from blackjack.config.commands import HOUSE_PLAYER, resolve, split_command
 from blackjack.dealer.dealer import deal
@@ -52,6 +52,8 @@ def bjdealer(
         float | None, seconds_option("For a player's whole game. By default 30 per 1,000 rounds.")
     ] = None,
     hit_on_21: Annotated[bool, Option("--hit-on-21", help="Allow HIT at 21.")] = False,
+    min_bet: MinBet = None,
+    max_bet: MaxBet = None,
     verbose: Annotated[
         bool, Option("-v", "--verbose", help="Show the lines exchanged, on stderr.")
     ] = False,
@@ -63,7 +65,11 @@ def bjdealer(
         decks=fields.argument("num_decks", num_decks, fields.whole(MIN_DECKS, MAX_DECKS)),
         chips=fields.argument("chips", chips, fields.whole(1, 2**63 - 1)),
         hit_on_21=hit_on_21,
+        min_bet=fields.argument("--min-bet", min_bet, fields.whole(1, 2**63 - 1)) or 1,
+        max_bet=fields.argument("--max-bet", max_bet, fields.whole(1, 2**63 - 1)),
     )
+    if problem := game.why_no_bet_is_legal():
+        raise InputError(problem)
     timeouts = Timeouts(
         move=fields.argument("--move-timeout", move_timeout, fields.seconds),
         start=fields.argument("--start-timeout", start_timeout, fields.seconds),

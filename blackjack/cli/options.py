@@ -84,12 +84,14 @@ class NewRunOptions:
     ] = None
 
 
+MinBet = Annotated[int | None, whole_option(help="The table's least bet. By default 1.")]
+MaxBet = Annotated[int | None, whole_option(help="The table's largest bet. By default none.")]
+
+
 @dataclass(frozen=True)
 class BetOptions:
-    min_bet: Annotated[int | None, whole_option(help="The table's least bet. By default 1.")] = None
-    max_bet: Annotated[
-        int | None, whole_option(help="The table's largest bet. By default there is none.")
-    ] = None
+    min_bet: MinBet = None
+    max_bet: MaxBet = None
 
 
 @dataclass(frozen=True)

@@ -197,7 +197,8 @@ def settings_from(
     listed = _players(document.get("player", []), kind, file, mistakes)
     limits = _limits(tables["limits"], folder, mistakes)
     game = game_from(tables["game"] | overrides)
-    _check_bet_limits(game, mistakes)
+    if problem := game.why_no_bet_is_legal():
+        mistakes.add("[game]", problem)
     if game.rules != "lab" and any(isinstance(p, dict) and "strategy" in p for p in listed):
         mistakes.add("[game], rules", 'a strategy needs lab rules. Write rules = "lab" in [game]')
     with_dealers = also(document, mistakes) if also else not players
@@ -240,14 +241,6 @@ def game_options(given: Mapping[str, object]) -> dict[str, Any]:
 def game_from(values: Mapping[str, Any]) -> Game:
     """Return the game for the checked values of `[game]`. Its rules decide the defaults."""
     return replace(LAB_GAME if values.get("rules") == "lab" else Game(), **values)
-
-
-def _check_bet_limits(game: Game, mistakes: Mistakes) -> None:
-    least = f"the least bet, min_bet, is {game.min_bet:,}"
-    if game.max_bet is not None and game.max_bet < game.min_bet:
-        mistakes.add("[game]", f"{least}, but the largest, max_bet, is only {game.max_bet:,}")
-    if game.chips < game.min_bet:
-        mistakes.add("[game]", f"{least}, but a player starts with {counted(game.chips, 'chip')}")
 
 
 def _players(given: object, kind: str, file: Path | None, mistakes: Mistakes) -> list[Any]:

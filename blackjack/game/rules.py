@@ -45,6 +45,15 @@ class Game(Struct, frozen=True, kw_only=True):
     def has_limits(self) -> bool:
         return self.min_bet > 1 or self.max_bet is not None
 
+    def why_no_bet_is_legal(self) -> str:
+        """Say how the limits and the chips contradict each other. Return "" if they do not."""
+        least = f"the least bet is {self.min_bet:,}"
+        if self.max_bet is not None and self.max_bet < self.min_bet:
+            return f"{least}, but the largest bet is only {self.max_bet:,}"
+        return (
+            f"{least}, but players start with {self.chips:,}" if self.chips < self.min_bet else ""
+        )
+
     def nearest_bet(self, wanted: int, chips: int) -> int:
         """Return the legal bet that is nearest to `wanted`, for a player that is not broke."""
         return min(max(wanted, self.min_bet), self.max_bet or chips, chips)

@@ -101,10 +101,10 @@ def best_bettor_line(game: Game) -> str:
     if (gain := best_bet_gain(game)) is None:
         return "This table has no max_bet, so a counter can gain more just by betting higher."
     total = best_edge(game) + gain
-    outcome = "Even that bettor loses" if total < 0 else "That bettor wins"
+    outcome = "still loses" if total < 0 else "wins"
     return (
-        f"With {limits_words(game)[0]}, the best possible bet gain is {percent(gain)}. "
-        f"{outcome} {abs(total):.2%} of its bets, if it plays the best chart."
+        f"With {limits_words(game)[0]}, the best possible bet gain is {percent(gain)}. A player "
+        f"with that gain and the best chart {outcome} {abs(total):.2%} of the chips that it bets."
     )
 
 

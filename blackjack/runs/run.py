@@ -22,9 +22,9 @@ from blackjack.execution.options import Execution
 from blackjack.execution.play_schedule import play_schedule
 from blackjack.faults import FaultKind
 from blackjack.net.peer import Peer
-from blackjack.odds.estimates import Method
 from blackjack.process.event_loop import task_group
 from blackjack.process.user import account_for
+from blackjack.runs.doubts import doubts_about
 from blackjack.runs.progress import Progress
 from blackjack.runs.results import Document, write_results
 from blackjack.runs.state import RunState
@@ -38,12 +38,7 @@ _SAVE_INTERVAL = 0.25
 _MOST_LISTED = 20
 _NOTHING_REUSED = (
     "--reuse found no match to reuse. A match is played again if the game or the timeouts have "
-    "changed, or a player's name, folder, command or files. Games from release 0.1 are also played "
-    "again for --min-bet-gain"
-)
-_COARSE_METHOD = (
-    "this run measures edges as release 0.1 did, because the earlier run that it builds on does. "
-    "For edges that are ten times more precise, start once without --reuse and --baseline"
+    "changed, or a player's name, folder, command or files"
 )
 
 
@@ -54,10 +49,9 @@ class Run:
         self.folder = folder
         self.state = RunState.restore(store)
         self.progress = Progress(self.state)
-        for warning in warnings_about(store.settings):
+        doubts = () if self.state.schedule.played else doubts_about(store.settings)
+        for warning in (*warnings_about(store.settings), *doubts):
             self.progress.warn(warning)
-        if store.settings.method is Method.BEST_CHART and not self.state.schedule.played:
-            self.progress.warn(_COARSE_METHOD)
         self.reuses = store.reuses if earlier else None
         # Another release may check differently, so its checks are not reused.
         self.checks_from = store.reuses if earlier and earlier.is_of_this_release else None

@@ -78,7 +78,7 @@ def test_the_report_explains_and_min_edge_sets_the_status(tmp_path, programs):
     assert done.returncode == 1 and "\x1b" not in done.stdout + done.stderr
     for wanted in (
         "best chart",
-        "mimic and twin cannot be told apart.",
+        "mimic and twin cannot be told apart by their edges.",
         "hits hard 16 against a",
         "together. --html shows them all",
         "answers in",
@@ -251,8 +251,8 @@ def baseline(name="bot", value=-0.05, **game):
         ({"min_edge": "-101%"}, "from -1 to 1"),
         ({"min_bet_gain": 5}, "--min-bet-gain must be a number from -1 to 1, such as 0.5% or"),
         ({"min_bet": 0}, "--min-bet must be a whole number from 1"),
-        ({"min_bet": 5, "max_bet": 4}, "min_bet, is 5, but the largest, max_bet, is only 4"),
-        ({"min_bet": 1001}, "is 1,001, but a player starts with 1,000 chips"),
+        ({"min_bet": 5, "max_bet": 4}, "least bet is 5, but the largest bet is only 4"),
+        ({"min_bet": 1001}, "is 1,001, but players start with 1,000"),
         ({"baseline": ""}, "needs the results.json of an earlier run"),
         ({"baseline": "[1]"}, "needs the results.json of an earlier run"),
         ({"baseline": '{"standings": [{"name": "bot"}]}'}, "`edge`"),

@@ -2,16 +2,21 @@
 
 import csv
 import json
+import shlex
 
 import pytest
 
+from blackjack.config.settings import BenchPlan, Settings
+from blackjack.game.rules import Game
+from blackjack.odds.estimates import Method
+from blackjack.runs.doubts import doubts_about
 from blackjack.runs.replay import load_match
 from tests.browser import PHONE
 from tests.classroom.check.checking import check_all, failures
 from tests.field import faults_in, honest, results_of, script, started, variant, write_field
 from tests.lab.strategies import in_python
 from tests.remote.hosting import ending_of, hosting_command, token_of, write_places
-from tests.support import run
+from tests.support import PLAYERS, run
 
 PATIENT = "[timeouts]\nstart = 600\nmove = 60\n"
 LIMITS = "[game]\nrounds = 100\nchips = 200\nmin_bet = 7\nmax_bet = 20\n"
@@ -81,6 +86,46 @@ def test_check_holds_a_player_to_the_limits(tmp_path):
         assert [check for check, _ in failures(reports[name])] == ["chips-natural"], name
 
 
+def test_check_finds_a_counter_that_passes_a_limit_only_in_a_rare_shoe(tmp_path):
+    source = (PLAYERS / "counter.py").read_text()
+    usual = "MIN_BET * max(1, 10 * int(self.true_count() - 5)), MAX_BET"
+    players = {
+        name: script(tmp_path, name, source.replace(usual, bet))
+        for name, bet in (
+            ("high", "max(2, 2 * int(self.true_count()))"),
+            ("low", "max(1, min(24, 14 + int(self.true_count())))"),
+        )
+    }
+    reports = check_all(tmp_path, players, f"[game]\nmin_bet = 2\nmax_bet = 24\n{PATIENT}")
+    for report in reports.values():
+        assert failures(report) == [("full-game", "bet-outside-limits")]
+
+
+def test_bjdealer_has_the_limits():
+    players = (shlex.join(honest()), "bjplayer")
+    done = run("bjdealer", "-v", "--min-bet", 5, "--max-bet", 9, 1, 6, 100, *players)
+    assert "bet 2 in round 1, but the least bet is 5" in done.stderr and "2 > 5" in done.stderr
+    done = run("bjdealer", "--min-bet", 500, 1, 6, 100, *players)
+    assert done.returncode == 2 and "but players start with 100" in done.stderr
+
+
+@pytest.mark.parametrize(
+    ("settings", "words"),
+    [
+        ({"decide_by": "edge", "game": Game(min_bet=25)}, "Set chips to 3,875 or more"),
+        ({"decide_by": "edge", "game": Game(min_bet=5)}, ""),
+        ({"game": Game(min_bet=25)}, ""),
+        ({"game": Game(max_bet=12), "bench": BenchPlan(min_bet_gain=0.5)}, "out of reach"),
+        ({"bench": BenchPlan(min_bet_gain=0.001)}, "can be reached by chance"),
+        ({"bench": BenchPlan(min_bet_gain=0.005)}, ""),
+    ],
+)
+def test_settings_that_leave_the_verdict_to_luck_get_a_warning(settings, words):
+    run_settings = Settings(kind="bench", seed=1, entrants=(), method=Method.OWN_CHART, **settings)
+    found = list(doubts_about(run_settings))
+    assert len(found) == bool(words) and words in "".join(found)
+
+
 def test_a_strategys_bet_is_moved_within_the_limits(tmp_path):
     in_python(tmp_path, "bets = [1, 100] * 100", "return bets.pop()")
     arguments = (
@@ -141,10 +186,11 @@ def test_every_report_has_the_bet_gain(graded, tmp_path):
     rows = json.loads((graded / "results.json").read_text())["standings"]
     (gain,) = (row["bet_gain"]["value"] for row in rows if row["name"] == "counts")
     texts = {form: file.read_text() for form, file in files.items()} | {"terminal": done.stdout}
+    texts["replay"] = run("bj-tourney", "replay", graded, "counts").stdout
     for form, text in texts.items():
         assert f"{100 * gain:+.2f}%" in text or f"{gain:.5f}"[:-1] in text, form
     for form in ("html", "markdown", "terminal"):
-        assert "Even that bettor loses" in " ".join(texts[form].split()), form
+        assert "still loses 1.22% of the chips" in " ".join(texts[form].split()), form
 
 
 def test_the_feedback_page_shows_whether_the_count_works(graded, show):

@@ -65,8 +65,10 @@ class GameRunner:
         rules = replace(self._rules, rounds=1000, decks=decks, chips=chips)
         return await self._observe(lambda: ScriptedShoe(rules, script).table, delivery)
 
-    async def shuffled(self, most_rounds: int, decks: int, delivery: Delivery) -> ObservedGame:
-        return await self._observe(lambda: self._shuffled_table(most_rounds, decks), delivery)
+    async def shuffled(
+        self, most_rounds: int, decks: int, delivery: Delivery, seed: int = 1
+    ) -> ObservedGame:
+        return await self._observe(lambda: self._shuffled_table(most_rounds, decks, seed), delivery)
 
     async def strategy_fault(self) -> Fault | None:
         """Play one round with a strategy, and return its fault."""
@@ -78,9 +80,9 @@ class GameRunner:
 
         return await run_with_retries(attempt)
 
-    def _shuffled_table(self, most_rounds: int, decks: int) -> Table:
+    def _shuffled_table(self, most_rounds: int, decks: int, seed: int = 1) -> Table:
         rules = replace(self._rules, rounds=min(self._rules.rounds, most_rounds), decks=decks)
-        return Table(rules, 1, Shoe(decks, seed=1))
+        return Table(rules, 1, Shoe(decks, seed))
 
     async def _observe(self, new_table: Callable[[], Table], delivery: Delivery) -> ObservedGame:
         async def attempt() -> tuple[_ObservingSeat, RetryReason]:

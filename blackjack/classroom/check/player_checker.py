@@ -348,8 +348,11 @@ class _PlayerChecker:
         if blocker := next((check for check in self._list.failed if check not in _EXITS), None):
             self._list.blocks("full-game", blocker)
             return
-        game = await self._games.shuffled(_FULL_GAME_ROUNDS, self._rules.decks, self._delivery)
-        found = explain_fault(game) if game.fault else None
+        decks = self._rules.decks
+        for seed in (1, *(scripts.extreme_shuffles(decks) if self._rules.has_limits else ())):
+            game = await self._games.shuffled(_FULL_GAME_ROUNDS, decks, self._delivery, seed)
+            if found := explain_fault(game) if game.fault else None:
+                break
         if not found:
             self._list.passes("full-game")
         elif found.check == MISCOUNT and "exit-at-zero" in self._list.failed:

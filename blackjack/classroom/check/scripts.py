@@ -4,7 +4,7 @@ Wins come first in each script, because a player may bet all that it has.
 """
 
 from collections.abc import Callable, Iterator
-from functools import partial
+from functools import cache, partial
 from itertools import cycle, islice
 from typing import NamedTuple, TypeAlias
 
@@ -130,12 +130,28 @@ _TIE = PlannedHand(result=TIE)
 _HIGH_PAIRS = ((10, 7), (10, 8), (9, 8), (10, 9), (10, 7))
 _CARDS_IN_A_ROUND = 5  # at least, because the dealer always draws in these hands
 _TWELVE_CARDS = (1, 1, 1, 1, 1, 1, 6, 1, 1, 1, 1, 1)
+_CARDS_AT_THE_LAST_BETS = 60
 _MOST_TRIES = 12  # so that a player that moves at random seldom misses the situation
 
 
 def in_least_bets(chips: int, game: Game) -> int:
     """Scale a script's chips to the table's least bet. An odd number stays odd."""
     return (chips - 1) * game.min_bet + 1
+
+
+@cache
+def extreme_shuffles(decks: int) -> tuple[int, int]:
+    """Return the seeds of the first shoes that end richest and poorest, out of a thousand.
+
+    They take a counter's bets to both limits. A bench deals shoes like these, so they are fair.
+    """
+
+    def hi_lo_count(seed: int) -> int:
+        last = Shoe(decks, seed).piles[0].cards[-_CARDS_AT_THE_LAST_BETS:].translate(POINTS)
+        return sum((points in (1, 10)) - (2 <= points <= 6) for points in last)
+
+    poorest, *_, richest = sorted(range(1000), key=hi_lo_count)
+    return richest, poorest
 
 
 def fixed(*hands: PlannedHand) -> Script:

@@ -1,7 +1,7 @@
 """What only grading reads: the rubric, each entrant's authors, the roster and the adjustments."""
 
 import os
-from collections.abc import Iterator, Mapping
+from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any
@@ -18,15 +18,12 @@ from blackjack.config.fields import Mistakes
 from blackjack.config.players_file import StrPath, is_players_file, settings_for, settings_from
 from blackjack.config.settings import Settings
 from blackjack.errors import InputError
-from blackjack.odds.best_possible import best_bet_gain
-from blackjack.odds.estimates import percent
+from blackjack.runs.doubts import doubts_about_bet_gains
 from blackjack.runs.results import as_json
 from blackjack.runs.run_settings import as_bench, reusing
 from blackjack.runs.storage.folder import COURSE_FILE, write_whole
 from blackjack.text import quoted, visible
 from blackjack.tournament.formats import BENCH
-
-_LARGEST_BETS_IN_HAND = 40  # with so many, a counter seldom goes broke in 1,000 rounds
 
 
 @dataclass(frozen=True)
@@ -61,7 +58,9 @@ class Course:
 
     def notes(self, settings: Settings) -> list[str]:
         """Return what to tell the instructor about the rubric and the roster, before grading."""
-        notes = list(_doubts_about_bet_bands(self.rubric, settings))
+        gains = [band.least for band in self.rubric.bet_gain_bands]
+        doubts = doubts_about_bet_gains(settings, "the band for a bet gain of", gains)
+        notes = [f"Warning: {doubt}" for doubt in doubts]
         if not (roster := self.roster):
             return notes
         notes += roster.notes
@@ -91,23 +90,6 @@ class Course:
 
     def store(self, folder: Path) -> None:
         write_whole(folder / COURSE_FILE, as_json(self))
-
-
-def _doubts_about_bet_bands(rubric: Rubric, settings: Settings) -> Iterator[str]:
-    assert settings.bench
-    precision = settings.bench.precision
-    enough = _LARGEST_BETS_IN_HAND * (settings.game.max_bet or 0)
-    if rubric.bet_gain_bands and settings.game.chips < enough:
-        yield (
-            "Warning: with so few chips a card counter often goes broke, which costs it its count "
-            f"and lowers its bet gain. Set chips to {enough:,} or more under [game]"
-        )
-    for gain, _ in rubric.bet_gain_bands:
-        band = f"Warning: the band for a bet gain of {percent(gain)}"
-        if gain > (best := best_bet_gain(settings.game) or 0):
-            yield f"{band} is out of reach. With these limits, no bettor gains over {percent(best)}"
-        elif 0 < gain < 2 * precision:
-            yield f"{band} can be reached by chance. Set precision to {gain / 2:g} or less"
 
 
 def stored_course(folder: Path) -> Course:

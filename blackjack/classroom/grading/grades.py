@@ -288,7 +288,7 @@ def skill_items(
         band = band_of(bands, found.low if is_strict else min(found.high, found.value + precision))
         value, low, high = (percent(n, found.digits) for n in (found.value, found.low, found.high))
         if key == EDGE and (warm_up := skill.hands - skill.measured.hands):
-            hands = f"{counted(skill.measured.hands, 'hand')}, after {warm_up:,} to learn its play"
+            hands = f"{counted(skill.measured.hands, 'hand')}, after a warm-up of {warm_up:,}"
         reason = f"Its {noun} was {value} over {hands}."
         if low != high:  # flat bets gain exactly 0
             reason += f" With 95% confidence, its true {noun} is between {low} and {high}."

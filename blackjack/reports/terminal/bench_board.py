@@ -198,9 +198,11 @@ def _too_close(rows: Sequence[BenchStanding], look: Look) -> Iterator[Line]:
         chain.append(_name(row.name, look))
         if not row.too_close_to_next:
             if len(chain) == 2:
-                yield chain[0] + " and " + chain[1] + " cannot be told apart."
+                yield chain[0] + " and " + chain[1] + " cannot be told apart by their edges."
             elif len(chain) > 2:
-                yield Line("Each cannot be told apart from the next: ") + Line(", ").join(chain)
+                yield Line("By its edge, each cannot be told apart from the next: ") + Line(
+                    ", "
+                ).join(chain)
             chain = []
 
 

@@ -34,7 +34,7 @@ from blackjack.terminal.lines import (
 )
 from blackjack.terminal.look import Look
 from blackjack.text import counted
-from blackjack.tournament.matches import Verdict
+from blackjack.tournament.matches import DecidedBy, Verdict
 
 _MATCH_DIGITS = 3  # of one match's edge, which may decide it
 _NAME_WIDTH = 24
@@ -237,8 +237,10 @@ def _opponent(name: str, verdict: Verdict) -> str:
 def _result(name: str, verdict: Verdict) -> Line:
     if verdict.decided_by is None:
         return Line("not played yet", FAINT)
-    word = Line("won", GOOD) if verdict.winner == name else Line("lost", BAD)
-    return word + f" {verdict.decided_by.phrase}"
+    if verdict.winner == name:
+        return Line("won", GOOD) + f" {verdict.decided_by.phrase}"
+    is_broke = verdict.decided_by is DecidedBy.SURVIVAL
+    return Line("lost", BAD) + f" {'by going broke' if is_broke else verdict.decided_by.phrase}"
 
 
 def _chips(name: str, record: Record | None) -> Line:
@@ -270,6 +272,9 @@ def _skill(history: History, look: Look) -> Iterator[Line]:
     value, half_width = edge_parts(skill.edge)
     hands = counted(skill.hands, "hand")
     yield Line(f"Its edge is {value} {look.plus_minus}{half_width} over {hands}, luck taken out.")
+    if skill.bet_gain:
+        value, half_width = edge_parts(skill.bet_gain)
+        yield Line(f"Its bet gain is {value} {look.plus_minus}{half_width}.")
     if habits := history.profile.habits():
         yield Line("Its costliest habits:")
         yield from (Line(f"  {habit}") for habit in habits)

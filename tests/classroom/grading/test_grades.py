@@ -58,7 +58,7 @@ def test_bands(measured, points, flagged):
 def test_the_reason_says_what_the_edge_earns(edge, ending):
     reason = edge_item(None, skill(edge), Rubric(bands=BANDS), 0.002).reason
     assert reason.replace("\N{MINUS SIGN}", "-").endswith(ending)
-    assert "over 3,000 hands, after 1,000 to learn its play." in reason
+    assert "over 3,000 hands, after a warm-up of 1,000." in reason
 
 
 @pytest.mark.parametrize(

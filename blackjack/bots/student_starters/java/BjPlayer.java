@@ -5,6 +5,7 @@ import java.io.IOException;
  *
  * The rules and the protocol are in "Writing a player", docs/protocol.md of bj-tourney.
  * Do the TODOs in order. Replace each call of todo() with your code, and then run `make check`.
+ * If your course sets table limits, read them from the variables BJ_MIN_BET and BJ_MAX_BET.
  * Only bets and moves may go to System.out. Print everything else to System.err.
  */
 public class BjPlayer {

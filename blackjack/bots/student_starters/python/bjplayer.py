@@ -3,6 +3,7 @@
 
 The rules and the protocol are in "Writing a player", docs/protocol.md of bj-tourney.
 Do the TODOs in order. Replace each call of todo() with your code, and then run `make check`.
+If your course sets table limits, read them from the variables BJ_MIN_BET and BJ_MAX_BET.
 Only bets and moves may go to stdout. Print everything else with file=sys.stderr.
 """
 
