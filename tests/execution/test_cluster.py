@@ -279,7 +279,7 @@ def test_bench_measures_the_same_edge_on_a_cluster(dask, players):
     dask.add_worker()
 
     def edges(*options):
-        arguments = ["bench", "./player", "--max-rounds", 1000, "--seed", 1, "--json", *options]
+        arguments = ["bench", "./player", "--max-rounds", 2500, "--seed", 1, "--json", *options]
         done = run("bj-tourney", *arguments, cwd=players.parent)
         assert done.returncode == 0, done.stderr
         return [row["edge"] for row in json.loads(done.stdout)["standings"]]

@@ -94,6 +94,18 @@ def test_no_player_can_move_its_edge(make):
     assert fine.edge.half_width < coarse.edge.half_width
 
 
+def test_steering_would_work_on_a_chart_that_was_learnt_with_hindsight():
+    tables = [play(Game(rounds=300, chips=RICH), [steering()], seed=seed) for seed in range(30)]
+    seats = [ScoredGame(table, Method.BEST_CHART).seats[0] for table in tables]
+
+    def bias(games_back):
+        charts = (seats[number - games_back].decisions() for number in range(len(seats)))
+        fine = (score(t, Method.OWN_CHART, c)[0] for t, c in zip(tables, charts, strict=True))
+        return sum(fine, Skill()).mean_edge - sum((s.skill() for s in seats), Skill()).mean_edge
+
+    assert abs(bias(1)) < 0.015 and bias(0) > 0.03
+
+
 def assert_means_agree(skill):
     pairs = ((skill.edge, skill.raw_edge_sums), (skill.chips_per_hand, skill.raw_chips_sums))
     for adjusted, raw_sums in pairs:

@@ -118,7 +118,7 @@ def test_one_player_fills_many_tables_but_a_game_waits_for_the_chart_that_scores
     assert list(learnt.values()) == [0] * 5 + [moves] * 15
 
 
-@pytest.mark.parametrize(("method", "precision"), zip(Method, (0.005, 0.001), strict=True))
+@pytest.mark.parametrize(("method", "precision"), [(Method(1), 0.005), (Method(2), 0.001)])
 def test_a_player_stops_with_the_first_game_that_brings_the_precision(method, precision):
     plan = {"method": method, "precision": precision}
     row = rows_of(state_for(["12"], **plan))["12"]
