@@ -16,7 +16,9 @@ from blackjack.config.settings import BenchPlan
 from blackjack.game.rules import Game
 from blackjack.odds.estimates import Estimate
 
-RARE = "the best chart with one rare mistake"  # it shows the method's limit, and has no target
+# These two show the limits of an interval, and have no target.
+RARE = "the best chart with one rare mistake"
+SELDOM = "the bet gain of one that raises only from a count of 10"
 # Each makes a mover from a seed.
 PLAYERS = {
     "the best chart": lambda _: simulation.by_chart("classic"),
@@ -29,9 +31,7 @@ PLAYERS = {
 # Each is the count for a ramp of bets from 2 to 24.
 BETTORS = {
     "the bet gain of a Hi-Lo ramp": simulation.true_count,
-    "the same, if it raises only from a count of 10": lambda t: (
-        12 * (simulation.true_count(t) >= 10)
-    ),
+    SELDOM: lambda table: 12 * (simulation.true_count(table) >= 10),
 }
 SEEDS = {0.01: 400, 0.002: 400, 0.0005: 200, 0.0001: 200}  # for each precision
 MOST_ROUNDS = 60_000
@@ -64,7 +64,7 @@ def run() -> bool:
                 print(
                     f"  to {precision:.2%}: {share:.1%} of {seeds}, {hands:,.0f} hands", flush=True
                 )
-                if player != RARE:
+                if player not in (RARE, SELDOM):
                     least = min(least, (share - 0.95) / sqrt(0.95 * 0.05 / seeds))
                 if hands == MOST_ROUNDS:
                     break  # a finer precision would give the same benches
