@@ -15,6 +15,7 @@ from blackjack.execution.match import Recorder, table_to_play
 from blackjack.game.cards import POINTS
 from blackjack.game.rules import HIT, STAND, Game, RuleSet
 from blackjack.game.table import BET, MOVE, SETTLED, Place, Table
+from blackjack.odds.advice import unseen_cards
 from blackjack.odds.estimates import Method, Skill
 from blackjack.odds.values import HANDS, RANK_OF, best_chart, state_of
 from blackjack.process.program import Program
@@ -53,15 +54,9 @@ def at_random(seed: int) -> Answerer:
     return lambda table, place: HIT if place.total < 21 and toss() < 0.5 else STAND
 
 
-def unseen(table: Table) -> bytes:
-    """Return the cards that no seat has seen."""
-    hidden = b"" if table.hole_turned else bytes(table.dealer[1:2])
-    return bytes(table.shoe.piles[-1].left) + hidden
-
-
 def true_count(table: Table) -> float:
     """Return the Hi-Lo count for each unseen deck."""
-    tags = unseen(table).translate(_HI_LO)
+    tags = unseen_cards(table).translate(_HI_LO)
     return (tags.count(2) - tags.count(1)) * 52 / len(tags)
 
 

@@ -86,6 +86,7 @@ def run() -> bool:
                 share = anyio.run(_share_won, replace(settings, **changes), matches)
                 error = sqrt(share * (1 - share) / matches)
                 print(f"  by {rule}, the better wins {share:.1%} (standard error {error:.1%})")
-            by_edge += [share] * (title != RARE)
+            if title != RARE:
+                by_edge.append(share)
     least = min(by_edge)
     return harness.report("least by edge", f"{least:.1%}", f"{TARGET:.0%} or more", least >= TARGET)

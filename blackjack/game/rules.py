@@ -50,9 +50,9 @@ class Game(Struct, frozen=True, kw_only=True):
         least = f"the least bet is {self.min_bet:,}"
         if self.max_bet is not None and self.max_bet < self.min_bet:
             return f"{least}, but the largest bet is only {self.max_bet:,}"
-        return (
-            f"{least}, but players start with {self.chips:,}" if self.chips < self.min_bet else ""
-        )
+        if self.chips < self.min_bet:
+            return f"{least}, but players start with {self.chips:,}"
+        return ""
 
     def nearest_bet(self, wanted: int, chips: int) -> int:
         """Return the legal bet that is nearest to `wanted`, for a player that is not broke."""

@@ -38,7 +38,7 @@ _DEALER_ENDS = np.eye(len(_ENDS))
 def unseen_cards(table: Table) -> bytes:
     """Return the cards that no seat has seen: the rest of the shoe, and the hole card."""
     left = bytes(table.shoe.piles[-1].left)
-    return bytes(sorted(left + table.dealer[1:2] if _hole_in_pile(table) else left))
+    return left + table.dealer[1:2] if _hole_in_pile(table) else left
 
 
 def draw_chances(unseen: bytes) -> list[float]:

@@ -124,4 +124,4 @@ def _by_moment(values: Values, surrender: float = -0.5) -> tuple[Floats, Floats]
 
 
 def _rounded(table: Floats, steps: int) -> Singles:
-    return np.rint(table * steps).astype(np.float32, order="C") / np.float32(steps)
+    return np.ascontiguousarray(np.round(table * steps) / steps, np.float32)

@@ -105,9 +105,10 @@ class BenchEntrant:
     def _estimates(self) -> list[tuple[Estimate | None, int, float]]:
         """Return each estimate that must be precise, its hands, and the fewest to be trusted."""
         skill, shoe = self.profile.skill, self._hands_in_a_shoe
-        edge = skill.edge, skill.measured.hands, MIN_SHOES * shoe
-        gain = skill.bet_gain, skill.hands, _MIN_SHOES_FOR_BETS * shoe
-        return [edge, gain] if self._measures_bets else [edge]
+        estimates = [(skill.edge, skill.measured.hands, MIN_SHOES * shoe)]
+        if self._measures_bets:
+            estimates.append((skill.bet_gain, skill.hands, _MIN_SHOES_FOR_BETS * shoe))
+        return estimates
 
     def _forecast(self) -> int:
         skill, precision = self.profile.skill, self._plan.precision

@@ -32,15 +32,15 @@ def doubts_about(settings: Settings) -> Iterator[str]:
 def doubts_about_bet_gains(settings: Settings, what: str, gains: list[float]) -> Iterator[str]:
     """Warn of gains that are asked for, by bands or by a gate, but would not test a count."""
     assert settings.bench
-    best, enough = (
-        best_bet_gain(settings.game),
-        _LARGEST_BETS_IN_HAND * (settings.game.max_bet or 0),
-    )
-    if gains and settings.game.chips < enough:
+    if not gains:
+        return
+    enough = _LARGEST_BETS_IN_HAND * (settings.game.max_bet or 0)
+    if settings.game.chips < enough:
         yield (
             "with so few chips a card counter often goes broke, which costs it its count and "
             f"lowers its bet gain. Set chips to {enough:,} or more under [game]"
         )
+    best = best_bet_gain(settings.game)
     for gain in gains:
         asked = f"{what} {percent(gain)}"
         if best is not None and gain > best:

@@ -16,10 +16,10 @@ from benchmarks.simulation import (
     ramp,
     steering,
     true_count,
-    unseen,
 )
 from blackjack.config.settings import BenchPlan
 from blackjack.game.rules import DOUBLE, HIT, STAND, SURRENDER, Game
+from blackjack.odds.advice import unseen_cards
 from blackjack.odds.decisions import Decisions
 from blackjack.odds.estimates import Estimate, Method, Skill
 from blackjack.odds.scoring import ScoredGame
@@ -182,7 +182,7 @@ def the_best_bettor():
     slopes = [1000 * (Values("classic", fair.mix, chances=c).edge - fair.edge) for c in richer]
 
     def bet(table, place):
-        ranks = unseen(table).translate(RANK_OF)
+        ranks = unseen_cards(table).translate(RANK_OF)
         return 24 if sum(map(mul, slopes, map(ranks.count, RANKS))) > 0.0114 * len(ranks) else 2
 
     return bet
@@ -194,7 +194,7 @@ def a_random_bettor():
 
 
 def fives_less_aces(table):
-    ranks = unseen(table).translate(RANK_OF)
+    ranks = unseen_cards(table).translate(RANK_OF)
     return 3 * (ranks.count(0) - ranks.count(4)) * 52 / len(ranks)
 
 

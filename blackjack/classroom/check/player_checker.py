@@ -274,7 +274,9 @@ class _PlayerChecker:
             return game
         last = game.rounds[-1]
         surplus = game.chips + last.bet * (1 + last.doubled) - least
-        for fewer in (surplus, surplus + 1) if 2 * surplus < game.rules.chips else ():
+        if 2 * surplus >= game.rules.chips:  # with so many fewer, it would be another game
+            return game
+        for fewer in (surplus, surplus + 1):
             again = await self._play(script, _FEW_CHIPS, fewer=fewer)
             if self._mistake_in(again):
                 return again
@@ -351,8 +353,9 @@ class _PlayerChecker:
         decks = self._rules.decks
         for seed in (1, *(scripts.extreme_shuffles(decks) if self._rules.has_limits else ())):
             game = await self._games.shuffled(_FULL_GAME_ROUNDS, decks, self._delivery, seed)
-            if found := explain_fault(game) if game.fault else None:
+            if game.fault:
                 break
+        found = explain_fault(game) if game.fault else None
         if not found:
             self._list.passes("full-game")
         elif found.check == MISCOUNT and "exit-at-zero" in self._list.failed:

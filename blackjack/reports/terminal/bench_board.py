@@ -200,9 +200,8 @@ def _too_close(rows: Sequence[BenchStanding], look: Look) -> Iterator[Line]:
             if len(chain) == 2:
                 yield chain[0] + " and " + chain[1] + " cannot be told apart by their edges."
             elif len(chain) > 2:
-                yield Line("By its edge, each cannot be told apart from the next: ") + Line(
-                    ", "
-                ).join(chain)
+                names = Line(", ").join(chain)
+                yield Line("By its edge, each cannot be told apart from the next: ") + names
             chain = []
 
 
