@@ -5,6 +5,7 @@ import os
 import re
 
 import pytest
+from msgspec.structs import replace
 
 from blackjack.game.rules import LAB_GAME
 from blackjack.lab.scorecard import chips_plot
@@ -35,7 +36,7 @@ def test_a_starter_is_written_played_and_scored_alike_in_both_languages(tmp_path
     assert [row["name"] for row in others] == ["Scholar", "Copycat", "Timid"]
     assert (match["players"][3], match["chips"][3]) == ("Plain", student["chips"])
     assert student["edge"]["low"] < -0.0568 < student["edge"]["high"]
-    assert results["best_edge"] == pytest.approx(best_edge(LAB_GAME), abs=2e-5)
+    assert results["best_edge"] == best_edge(replace(LAB_GAME, rounds=2000))
     assert student["habits"][0]["action"].startswith("hits hard 1")
 
     text = lab(tmp_path, "run", "player4.c", "N=2000", "T=0", "--seed", 1).stdout

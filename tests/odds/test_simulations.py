@@ -43,6 +43,7 @@ def saving(skill):
         (6, BEST, -0.02360, 1e-5, (153, 14_700)),
         (6, hits_below(17), -0.05676, 2e-5, (87, 16_400)),
         (6, hits_below(12), -0.08034, 5e-5, (40, 3_400)),
+        (2, BEST, -0.02234, 5e-5, (211, 18_000)),
         (2, hits_below(17), -0.05682, 2e-5, (93, 24_300)),
     ],
 )
@@ -52,7 +53,7 @@ def test_reference_edges_and_savings(decks, mover, edge, error, savings):
     [coarse], [fine] = score(table, Method.BEST_CHART), score(table, Method.OWN_CHART, learnt)
     for skill in (coarse, fine):
         assert skill.edge.value == pytest.approx(edge, abs=1.5 * skill.edge.half_width + error)
-    assert saving(coarse) == pytest.approx(savings[0], rel=0.2)
+    assert saving(coarse) == pytest.approx(savings[0], rel=0.15)
     assert saving(fine) > 0.8 * savings[1]
 
 
@@ -89,7 +90,7 @@ def test_no_player_can_move_its_edge(make):
     plan = BenchPlan(precision=1e-9, max_rounds=20_000)
     fine, coarse = (bench(make(), plan, method=method) for method in reversed(Method))
     assert fine.raw_edge_sums == coarse.raw_edge_sums
-    assert_means_agree(fine)
+    assert_means_agree(fine, 0.6 if make is steering else 0.5)  # no chart foretells its moves
     assert fine.edge.value == pytest.approx(coarse.edge.value, abs=1.5 * coarse.edge.half_width)
     assert fine.edge.half_width < coarse.edge.half_width
 
@@ -106,12 +107,12 @@ def test_steering_would_work_on_a_chart_that_was_learnt_with_hindsight():
     assert abs(bias(1)) < 0.015 and bias(0) > 0.03
 
 
-def assert_means_agree(skill):
+def assert_means_agree(skill, widest=0.5):
     pairs = ((skill.edge, skill.raw_edge_sums), (skill.chips_per_hand, skill.raw_chips_sums))
     for adjusted, raw_sums in pairs:
         raw = skill.estimate(raw_sums)
         assert adjusted.value == pytest.approx(raw.value, abs=1.5 * raw.half_width)
-        assert adjusted.half_width < 0.6 * raw.half_width
+        assert adjusted.half_width < widest * raw.half_width
 
 
 def test_a_counter_keeps_its_gain_at_a_table_of_two():
@@ -145,16 +146,18 @@ def test_lab_moves_stay_unbiased_where_the_shoe_runs_dry(kind, seats):
         assert_means_agree(skill)
 
 
-@pytest.mark.parametrize(
-    ("rounds", "seeds", "least"), [(13, 1000, 0.89), (35, 1000, 0.925), (300, 400, 0.925)]
-)
-def test_intervals_of_one_game_cover_the_truth(rounds, seeds, least):
-    """From a shoe and a bit to thirty shoes. The shortest often show none of its mistakes."""
+@pytest.mark.parametrize(("rounds", "seeds"), [(13, 1000), (35, 1000), (300, 400)])
+def test_intervals_of_one_game_cover_the_truth(rounds, seeds):
+    """From a shoe and a bit to thirty shoes, the last of them only begun."""
     game = Game(rounds=rounds, decks=2, chips=RICH)
-    edges = [score(play(game, [hits_below(17)], seed=seed))[0].edge for seed in range(seeds)]
-    covered = [edge.low <= -0.05682 <= edge.high for edge in edges if edge]
-    assert len(covered) > 0.9 * seeds
-    assert least < sum(covered) / len(covered) < 0.98
+    tables = [play(game, [hits_below(17)], seed=seed) for seed in range(seeds)]
+    for method in Method:
+        # Method 2 leaves little but mistakes, and two shoes often show none.
+        least = 0.89 if (method, rounds) == (Method.OWN_CHART, 13) else 0.925
+        edges = [score(table, method)[0].edge for table in tables]
+        covered = [edge.low <= -0.05682 <= edge.high for edge in edges if edge]
+        assert len(covered) > 0.9 * seeds
+        assert least < sum(covered) / len(covered) < 0.98
 
 
 def test_a_benchs_intervals_cover_the_truth():
@@ -172,6 +175,15 @@ def test_a_benchs_intervals_cover_the_truth():
         for seed in range(30)
     ]
     assert 0.89 < sum(covered) / len(covered) < 1
+
+
+def test_method_1s_intervals_cover_the_truth_although_they_decide_when_to_stop():
+    plan, game = BenchPlan(precision=0.005), Game(rounds=400, chips=RICH)
+    edges = [
+        bench(hits_below(17), plan, seed, game, method=Method.BEST_CHART).edge
+        for seed in range(150)
+    ]
+    assert 135 <= sum(edge.low <= -0.05677 <= edge.high for edge in edges) <= 149
 
 
 def the_best_bettor():
