@@ -3,7 +3,7 @@
 from blackjack.game.rules import Game
 from blackjack.odds import estimates
 from blackjack.odds.best_possible import best_bet_gain, best_edge
-from blackjack.odds.estimates import Estimate
+from blackjack.odds.estimates import Estimate, Skill
 from blackjack.reports.columns import EDGE, Figure
 from blackjack.reports.report import Player, Report
 from blackjack.text import counted, listed
@@ -40,6 +40,12 @@ def figure_text(figure: Figure) -> str:
 
 def edge_text(player: Player) -> str:
     return figure_text(EDGE.figure(player))
+
+
+def hands_behind_the_edge(skill: Skill) -> str:
+    """Say how many hands the edge comes from, as `3,000 hands, after a warm-up of 1,000`."""
+    hands, warm_up = counted(skill.measured.hands, "hand"), skill.hands - skill.measured.hands
+    return f"{hands}, after a warm-up of {warm_up:,}" if warm_up else hands
 
 
 def headline(report: Report) -> str:

@@ -57,6 +57,9 @@ def test_bare_programs_are_measured_to_the_precision(tmp_path, programs):
         assert not row["too_close_to_next"]
     assert by_name(results)["mimic"]["habits"][0]["action"].startswith("hits hard 1")
     assert by_name(results)["timid"]["habits"][0]["action"].startswith("stands on")
+    history = run("bj-tourney", "replay", "run", "mimic", cwd=tmp_path).stdout
+    measured = by_name(results)["mimic"]["hands"] - 1000
+    assert f"over {measured:,} hands, after a warm-up of 1,000." in history
 
 
 def test_a_seed_gives_the_same_bytes_at_any_concurrency_and_from_python(tmp_path, programs):

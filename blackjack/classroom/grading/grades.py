@@ -31,7 +31,7 @@ from blackjack.errors import InputError
 from blackjack.faults import Fault, FaultKind
 from blackjack.odds.estimates import Estimate, Skill
 from blackjack.reports.report import Player, Report
-from blackjack.reports.wording import percent, sentence
+from blackjack.reports.wording import hands_behind_the_edge, percent, sentence
 from blackjack.runs.bench_schedule import MIN_SHOES
 from blackjack.text import counted, quoted
 from blackjack.tournament.matches import Offence
@@ -287,9 +287,8 @@ def skill_items(
         is_strict = fault and key == BET_GAIN
         band = band_of(bands, found.low if is_strict else min(found.high, found.value + precision))
         value, low, high = (percent(n, found.digits) for n in (found.value, found.low, found.high))
-        if key == EDGE and (warm_up := skill.hands - skill.measured.hands):
-            hands = f"{counted(skill.measured.hands, 'hand')}, after a warm-up of {warm_up:,}"
-        reason = f"Its {noun} was {value} over {hands}."
+        over = hands_behind_the_edge(skill) if key == EDGE else hands
+        reason = f"Its {noun} was {value} over {over}."
         if low != high:  # flat bets gain exactly 0
             reason += f" With 95% confidence, its true {noun} is between {low} and {high}."
         if band:

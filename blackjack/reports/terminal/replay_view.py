@@ -16,7 +16,7 @@ from blackjack.odds.estimates import edge_parts, percent
 from blackjack.odds.values import HANDS, RANK_OF, best_values, state_of
 from blackjack.process.program import Program
 from blackjack.reports.terminal.fault_lines import fault_report
-from blackjack.reports.wording import limits_words
+from blackjack.reports.wording import hands_behind_the_edge, limits_words
 from blackjack.runs.history import History
 from blackjack.runs.replay import Feed, PlayedHand, PlayedRound, StoredMatch
 from blackjack.terminal.cards import hand_value
@@ -270,8 +270,8 @@ def _skill(history: History, look: Look) -> Iterator[Line]:
     if skill.edge is None:
         return
     value, half_width = edge_parts(skill.edge)
-    hands = counted(skill.hands, "hand")
-    yield Line(f"Its edge is {value} {look.plus_minus}{half_width} over {hands}, luck taken out.")
+    edge, hands = f"{value} {look.plus_minus}{half_width}", hands_behind_the_edge(skill)
+    yield from _fitted(Line(f"With luck taken out, its edge is {edge} over {hands}."), look)
     if skill.bet_gain:
         value, half_width = edge_parts(skill.bet_gain)
         yield Line(f"Its bet gain is {value} {look.plus_minus}{half_width}.")
