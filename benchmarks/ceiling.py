@@ -14,8 +14,9 @@ from itertools import zip_longest
 from pathlib import Path
 
 from benchmarks import harness
+from blackjack.game.moves import HIT, STAND
 from blackjack.game.protocol import move_prompt, player_arguments, result_lines
-from blackjack.game.rules import HIT, STAND, Game
+from blackjack.game.rules import Game
 from blackjack.game.shoe import Shoe
 from blackjack.game.table import MOVE, SETTLED, Table
 

@@ -21,7 +21,7 @@ RARE = "the best chart with one rare mistake"
 SELDOM = "the bet gain of one that raises only from a count of 10"
 # Each makes a mover from a seed.
 PLAYERS = {
-    "the best chart": lambda _: simulation.by_chart("classic"),
+    "the best chart": lambda _: simulation.by_chart(),
     "hits below 17": lambda _: simulation.hits_below(17),
     "hits below 12": lambda _: simulation.hits_below(12),
     "a counter": lambda _: simulation.by_the_count,

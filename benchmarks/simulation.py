@@ -13,11 +13,13 @@ from typing import TypeAlias
 from blackjack.config.settings import BenchPlan, Entrant, Settings
 from blackjack.execution.match import Recorder, table_to_play
 from blackjack.game.cards import POINTS
-from blackjack.game.rules import HIT, STAND, Game, RuleSet
-from blackjack.game.table import BET, MOVE, SETTLED, Place, Table
-from blackjack.odds.advice import unseen_cards
+from blackjack.game.moves import HIT, STAND, RuleSet
+from blackjack.game.place import Place
+from blackjack.game.rules import Game
+from blackjack.game.table import BET, MOVE, SETTLED, Table
 from blackjack.odds.estimates import Method, Skill
-from blackjack.odds.values import HANDS, RANK_OF, best_chart, state_of
+from blackjack.odds.positions import HANDS, RANK_OF, position_of, state_of
+from blackjack.odds.values import best_values
 from blackjack.process.program import Program
 from blackjack.runs.state import RunState
 
@@ -38,15 +40,20 @@ def hits_below(limit: int) -> Answerer:
 
 
 @cache
-def by_chart(rules: RuleSet) -> Answerer:
-    chart = list(best_chart(rules).values())
-    return lambda table, place: chart[state_of(place.cards)][RANK_OF[table.dealer[0]]]
+def by_chart(rules: RuleSet = RuleSet()) -> Answerer:  # noqa: B008
+    best_move = best_values(rules).best_move
+
+    def move(table: Table, place: Place) -> int:
+        position = position_of(place.cards, place.legal, is_split=bool(place.earlier))
+        return best_move(position, RANK_OF[table.dealer[0]])
+
+    return move
 
 
 def hits_soft_20_against_an_8(table: Table, place: Place) -> int | None:
     if (place.total, POINTS[table.dealer[0]]) == (20, 8) and HANDS[state_of(place.cards)].soft:
         return HIT
-    return by_chart("classic")(table, place)
+    return by_chart(table.rules)(table, place)
 
 
 def at_random(seed: int) -> Answerer:
@@ -56,7 +63,7 @@ def at_random(seed: int) -> Answerer:
 
 def true_count(table: Table) -> float:
     """Return the Hi-Lo count for each unseen deck."""
-    tags = unseen_cards(table).translate(_HI_LO)
+    tags = table.unseen_cards().translate(_HI_LO)
     return (tags.count(2) - tags.count(1)) * 52 / len(tags)
 
 
@@ -66,7 +73,7 @@ def by_the_count(table: Table, place: Place) -> int | None:
         up = POINTS[table.dealer[0]]
         even = 2 * (14 - place.total) - 1.5 * (up - 1) if 2 <= up <= 6 else 5 * (16 - place.total)
         return STAND if true_count(table) > even + 6 * (up in (1, 7, 8, 9)) else HIT
-    return by_chart("classic")(table, place)
+    return by_chart(table.rules)(table, place)
 
 
 def ramp(count: Callable[[Table], float]) -> Answerer:

@@ -40,6 +40,10 @@ class PlayOptions(ExecutionOptions, total=False):
 
 
 class TournamentOptions(PlayOptions, total=False):
+    rules: str | None
+    protocol: str | None
+    min_bet: int | None
+    max_bet: int | None
     seed: int | str | None
     rounds: int | None
     out: StrPath | None
@@ -64,6 +68,8 @@ def bench(
     min_edge: float | None = None,
     min_bet_gain: float | None = None,
     baseline: StrPath | None = None,
+    rules: str | None = None,
+    protocol: str | None = None,
     min_bet: int | None = None,
     max_bet: int | None = None,
     seed: int | str | None = None,
@@ -80,14 +86,13 @@ def bench(
     settings = bench_settings(
         players,
         seed=seed,
-        rounds=rounds,
+        game=_game_keys(rules, protocol, min_bet, max_bet, rounds),
         reuse=_path(reuse),
         precision=precision,
         max_rounds=max_rounds,
         min_edge=min_edge,
         min_bet_gain=min_bet_gain,
         baseline=baseline,
-        bets={"min_bet": min_bet, "max_bet": max_bet},
     )
     return cast(BenchResults, _play_new_run(settings, out, reuse, execution, Hosting()))
 
@@ -96,6 +101,8 @@ def check(
     players: PlayerArguments,
     *,
     tables: int | None = None,
+    rules: str | None = None,
+    protocol: str | None = None,
     min_bet: int | None = None,
     max_bet: int | None = None,
 ) -> "CheckResults":
@@ -107,7 +114,7 @@ def check(
 
     _refuse_a_running_loop()
     at_once = run.checked_tables(tables)
-    settings = settings_for(players, "check", bets={"min_bet": min_bet, "max_bet": max_bet})
+    settings = settings_for(players, "check", game=_game_keys(rules, protocol, min_bet, max_bet))
     with run.built_for_checks(settings, LOG.info, LOG.warning) as built:
         reports = anyio.run(partial(run.check_in_subprocess, built, at_once=at_once))
     return run.CheckResults(reports)
@@ -116,6 +123,10 @@ def check(
 def grade(
     players: StrPath,
     *,
+    rules: str | None = None,
+    protocol: str | None = None,
+    min_bet: int | None = None,
+    max_bet: int | None = None,
     seed: int | str | None = None,
     rounds: int | None = None,
     out: StrPath | None = None,
@@ -134,7 +145,8 @@ def grade(
     execution = Execution(**options)
     if not isinstance(players, str | os.PathLike):
         raise InputError(f"grade takes one players.toml or one program, but got {players!r:.60}")
-    settings, course = load_course(os.fspath(players), seed=seed, rounds=rounds, reuse=_path(reuse))
+    game = _game_keys(rules, protocol, min_bet, max_bet, rounds)
+    settings, course = load_course(os.fspath(players), seed=seed, game=game, reuse=_path(reuse))
     course = course.with_sheets(roster, column, id_column, adjust)
     return grade_class(settings, course, _path(out), _path(reuse), execution, Frontend()).results()
 
@@ -162,6 +174,10 @@ def _tournament(
     players: PlayerArguments,
     run_format: Format,
     *,
+    rules: str | None = None,
+    protocol: str | None = None,
+    min_bet: int | None = None,
+    max_bet: int | None = None,
     seed: int | str | None = None,
     rounds: int | None = None,
     out: StrPath | None = None,
@@ -169,10 +185,15 @@ def _tournament(
     **options: Unpack[PlayOptions],
 ) -> Results:
     execution, hosting = _split_options(**options)
-    settings = tournament_settings(players, run_format, seed, rounds, _path(reuse))
+    game = _game_keys(rules, protocol, min_bet, max_bet, rounds)
+    settings = tournament_settings(players, run_format, seed, game, _path(reuse))
     check_unattended(settings, hosting)
     hosting.check(settings)
     return cast(Results, _play_new_run(settings, out, reuse, execution, hosting))
+
+
+def _game_keys(*values: object) -> dict[str, object]:
+    return dict(zip(("rules", "protocol", "min_bet", "max_bet", "rounds"), values, strict=False))
 
 
 def _play_new_run(

@@ -9,11 +9,14 @@ from pathlib import Path
 
 import pytest
 
+from blackjack.game.rules import Game
+
 ROOT = Path(__file__).resolve().parent.parent
 PLAYERS = ROOT / "players"
 FAULTY = PLAYERS / "faulty"
 BIN = Path(sys.executable).parent
 ACTIVATED = os.environ | {"PATH": f"{BIN}{os.pathsep}{os.environ['PATH']}"}
+LAB_GAME, CASINO_GAME = Game(rules="lab"), Game(rules="casino")
 
 
 def missing(reason):

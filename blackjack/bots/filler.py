@@ -2,12 +2,13 @@
 
 from random import Random
 
-from blackjack.game.rules import HIT, STAND, Move
-from blackjack.game.table import Place, Table
+from blackjack.game.moves import INSURANCE, STAND, Move
+from blackjack.game.place import Place
+from blackjack.game.table import Table
 
 
 class Filler:
-    """A bot that bets up to a fiftieth of its chips, and tosses a coin for each move."""
+    """A bot that bets up to a fiftieth of its chips, and picks each move at random."""
 
     def __init__(self, seed: int) -> None:
         # `random()` is the only method that gives the same numbers on every Python version.
@@ -18,4 +19,9 @@ class Filler:
 
     def move(self, table: Table, place: Place) -> Move:
         # It stands on 21 even where `hit_on_21` would let it hit.
-        return HIT if place.total < 21 and self._random() < 0.5 else STAND
+        if place.total >= 21 and place.legal != INSURANCE:
+            return STAND
+        # It leaves out a double or a surrender that is legal at any time, as stored runs expect.
+        always = table.rules.legal_moves(place.total)[2:]
+        choices = [move for move in reversed(place.legal) if move not in always]
+        return choices[int(self._random() * len(choices))]

@@ -8,9 +8,9 @@ from typer import Option
 
 from blackjack.cli.app import warn_of_stale
 from blackjack.cli.options import (
-    BetOptions,
     DryRun,
     ExecutionOptions,
+    GameOptions,
     NewRunOptions,
     OutputOptions,
     Players,
@@ -54,7 +54,7 @@ class BenchOptions(PrecisionOptions):
 def bench(
     players: Players,
     plan: BenchOptions,
-    bets: BetOptions,
+    game: GameOptions,
     new: NewRunOptions,
     execution: ExecutionOptions,
     output: OutputOptions,
@@ -68,9 +68,8 @@ def bench(
     settings = bench_settings(
         players,
         seed=new.seed,
-        rounds=new.rounds,
+        game=game.game_keys(new.rounds),
         reuse=new.reuse,
-        bets=asdict(bets),
         **asdict(plan),
     )
     start(settings, new, execution, output, dry)

@@ -3,7 +3,7 @@
 import sys
 from collections import deque
 from collections.abc import Sequence
-from dataclasses import asdict, dataclass
+from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
@@ -12,7 +12,7 @@ import typer
 from typer import Option
 
 from blackjack.cli.app import Status, emit, run_until_stopped, say, warn_of_stale
-from blackjack.cli.options import BetOptions, Json, OutputOptions, Players, whole_option
+from blackjack.cli.options import GameOptions, Json, OutputOptions, Players, whole_option
 from blackjack.text import counted
 
 if TYPE_CHECKING:
@@ -40,7 +40,7 @@ class CheckOutput:
 def check(
     players: Players,
     output: CheckOutput,
-    bets: BetOptions,
+    game: GameOptions,
     tables: Annotated[
         int | None, whole_option(help="Games at once, one for each player. By default 8 a core.")
     ] = None,
@@ -48,7 +48,7 @@ def check(
     """Check players against the protocol, and say what is wrong."""
     from blackjack.config.players_file import settings_for
 
-    settings = settings_for(players, "check", bets=asdict(bets))
+    settings = settings_for(players, "check", game=game.game_keys())
     warn_of_stale(players)
     check_and_report(settings, output, tables)
 

@@ -19,14 +19,25 @@ from blackjack.cli.app import (
     say,
     warn_of_stale,
 )
-from blackjack.cli.options import MaxBet, MinBet, Seed, Version, seconds_option
+from blackjack.cli.options import (
+    MaxBet,
+    MinBet,
+    ProtocolName,
+    RulesName,
+    Seed,
+    SetKeys,
+    Version,
+    seconds_option,
+)
 from blackjack.config import fields
 from blackjack.config.commands import HOUSE_PLAYER, resolve, split_command
+from blackjack.config.game_keys import as_options, checked_options, game_from
 from blackjack.dealer.dealer import deal
 from blackjack.dealer.pipe_seat import Listeners, PipeSeat
+from blackjack.dealer.prompted_seat import SEAT_FOR
 from blackjack.dealer.timeouts import Timeouts
 from blackjack.errors import InputError
-from blackjack.game.rules import MAX_DECKS, MAX_SEATS, MIN_DECKS, Game
+from blackjack.game.rules import MAX_DECKS, MAX_SEATS, Game
 from blackjack.game.shoe import Shoe
 from blackjack.game.table import Table
 from blackjack.process.executable import find_executable
@@ -39,7 +50,7 @@ app = new_app()
 @app.command(context_settings=CONTEXT_SETTINGS | {"allow_interspersed_args": False})
 def bjdealer(
     num_rounds: Annotated[str, Argument(help="Rounds to play.")],
-    num_decks: Annotated[str, Argument(help="Decks in the shoe, 2 to 8.")],
+    num_decks: Annotated[str, Argument(help="Decks in the shoe, 2 to 8, or 1 with --rules.")],
     chips: Annotated[str, Argument(help="Chips that each player starts with.")],
     players: Annotated[
         list[str],
@@ -51,6 +62,9 @@ def bjdealer(
     game_timeout: Annotated[
         float | None, seconds_option("For a player's whole game. By default 30 per 1,000 rounds.")
     ] = None,
+    rules: RulesName = None,
+    set: SetKeys = None,
+    protocol: ProtocolName = None,
     hit_on_21: Annotated[bool, Option("--hit-on-21", help="Allow HIT at 21.")] = False,
     min_bet: MinBet = None,
     max_bet: MaxBet = None,
@@ -60,16 +74,22 @@ def bjdealer(
     version: Version = False,
 ) -> None:
     """Deal one game of blackjack to player programs, and print how each ended."""
-    game = Game(
-        rounds=fields.argument("num_rounds", num_rounds, fields.whole(1, 2**63 - 1)),
-        decks=fields.argument("num_decks", num_decks, fields.whole(MIN_DECKS, MAX_DECKS)),
-        chips=fields.argument("chips", chips, fields.whole(1, 2**63 - 1)),
-        hit_on_21=hit_on_21,
-        min_bet=fields.argument("--min-bet", min_bet, fields.whole(1, 2**63 - 1)) or 1,
-        max_bet=fields.argument("--max-bet", max_bet, fields.whole(1, 2**63 - 1)),
-    )
-    if problem := game.why_no_bet_is_legal():
-        raise InputError(problem)
+    keys = checked_options({"rules": rules, "set": set, "protocol": protocol})
+    # The assignment's dealer must refuse one deck, and takes larger numbers than a run does.
+    decks, number = fields.whole(1 if rules else 2, MAX_DECKS), fields.whole(1, 2**63 - 1)
+    arguments = {
+        "rounds": fields.argument("num_rounds", num_rounds, number),
+        "decks": fields.argument("num_decks", num_decks, decks),
+        "chips": fields.argument("chips", chips, number),
+        "hit_on_21": hit_on_21 or None,
+        "min_bet": fields.argument("--min-bet", min_bet, number),
+        "max_bet": fields.argument("--max-bet", max_bet, number),
+    }
+    for key, value in arguments.items():
+        if value is not None and keys.setdefault(key, value) != value:
+            raise InputError(f"{key} is given twice, with different values. Give it once")
+    game = game_from(keys, mistakes := fields.Mistakes(None))
+    mistakes.raise_any()
     timeouts = Timeouts(
         move=fields.argument("--move-timeout", move_timeout, fields.seconds),
         start=fields.argument("--start-timeout", start_timeout, fields.seconds),
@@ -102,7 +122,7 @@ def _play(game: Game, seed: int, players: list[str], timeouts: Timeouts, verbose
             on_stderr=lambda data: emit(data, sys.stderr),
             on_line=(lambda line: say(f"{number} {line}")) if verbose else None,
         )
-        return PipeSeat(program, timeouts, listeners=listeners)
+        return SEAT_FOR[game.protocol](program, timeouts, listeners=listeners)
 
     table = Table(game, len(players), Shoe(game.decks, seed))
     table.drain_log()
@@ -114,7 +134,8 @@ def _play(game: Game, seed: int, players: list[str], timeouts: Timeouts, verbose
             lines = "".join(f"\n  {line}" for line in fault.transcript[-6:])
             say(f"bjdealer: Player {number} was dropped ({fault.kind}): {fault.message}{lines}")
     if dropped := [player for player, fault in zip(players, faults, strict=True) if fault]:
-        say(f"To find the cause: bj-tourney check {shlex.join(dict.fromkeys(dropped))}")
+        words = [*as_options(game), *dict.fromkeys(dropped)]
+        say(f"To find the cause: bj-tourney check {shlex.join(words)}")
     emit("Game outcome:\n")
     for number, place in enumerate(table.places, start=1):
         ending = f"finished the game with {place.chips} chips" if place.chips else "is broke!"

@@ -9,7 +9,14 @@ from typing import TYPE_CHECKING, Annotated
 from typer import Argument, Exit, Option
 
 from blackjack.cli.app import emit, run_until_stopped, say
-from blackjack.cli.options import DryRun, ExecutionOptions, Json, NewRunOptions, seconds_option
+from blackjack.cli.options import (
+    DryRun,
+    ExecutionOptions,
+    GameOptions,
+    Json,
+    NewRunOptions,
+    seconds_option,
+)
 from blackjack.errors import InputError
 
 if TYPE_CHECKING:
@@ -51,6 +58,7 @@ def grade(
         str, Argument(metavar="PLAYERS.toml | PLAYER", help="A file of entrants, or one program.")
     ],
     options: GradeOptions,
+    game: GameOptions,
     new: NewRunOptions,
     execution: ExecutionOptions,
     dry: DryRun = False,
@@ -71,7 +79,8 @@ def grade(
         # Gradescope shows all of its host's cores, but grants only half of one.
         execution = replace(execution, tables=execution.tables or 1)
     with autograder.reporting_errors(but=Exit) if autograder else nullcontext():
-        settings, course = load_course(players, seed=new.seed, rounds=new.rounds, reuse=new.reuse)
+        keys = game.game_keys(new.rounds)
+        settings, course = load_course(players, seed=new.seed, game=keys, reuse=new.reuse)
         course = course.with_sheets(
             options.roster, options.column, options.id_column, options.adjust
         )

@@ -2,7 +2,7 @@
 
 import shlex
 import sys
-from dataclasses import asdict
+from pathlib import Path
 from typing import Annotated
 
 from typer import Argument, Option
@@ -11,10 +11,12 @@ from blackjack.cli import lab_table
 from blackjack.cli.app import emit, new_app, run_app
 from blackjack.cli.bench import PrecisionOptions
 from blackjack.cli.options import (
-    BetOptions,
     ExecutionOptions,
     NewRunOptions,
     OutputOptions,
+    RuleOptions,
+    RulesName,
+    SetKeys,
     add_commands,
     needs_a_command,
 )
@@ -51,7 +53,7 @@ def compare(
         Argument(metavar="STRATEGY...", help="Files, or the examples plain, chart and hilo."),
     ],
     plan: PrecisionOptions,
-    bets: BetOptions,
+    game: RuleOptions,
     new: NewRunOptions,
     execution: ExecutionOptions,
     output: OutputOptions,
@@ -63,7 +65,7 @@ def compare(
     from blackjack.runs.run_settings import as_bench, reusing
 
     settings = lab_settings(
-        strategies, BenchSchedule.kind, seed=new.seed, rounds=new.rounds, bets=asdict(bets)
+        strategies, BenchSchedule.kind, seed=new.seed, game=game.game_keys(new.rounds)
     )
     settings = reusing(new.reuse, settings, new.seed is not None)
     settings = as_bench(settings, precision=plan.precision, max_rounds=plan.max_rounds)
@@ -71,25 +73,25 @@ def compare(
 
 
 def chart(
-    rules: Annotated[
-        str,
-        Option(
-            "--rules", metavar="RULES", help="lab or classic. By default lab.", show_default=False
-        ),
-    ] = "lab",
+    file: Annotated[
+        Path | None,
+        Argument(metavar="[PLAYERS.toml]", help="Take the rules from this file's [game]."),
+    ] = None,
+    rules: RulesName = None,
+    set: SetKeys = None,
     decks: Annotated[
         str | None,
         Option(metavar="N", help="Decks, for the edge that is shown. By default as the rules say."),
     ] = None,
 ) -> None:
-    """Compute and print the best play for a rule set."""
-    from blackjack.config.players_file import game_from, game_options
+    """Compute and print the best play for any rules, by default the lab's."""
+    from blackjack.config.players_file import game_in
     from blackjack.lab.chart import chart_lines
     from blackjack.terminal.look import Look
 
-    values = game_options({"rules": rules, "decks": decks})
+    game = game_in(file, {"rules": rules, "set": set, "decks": decks}, usual_rules="lab")
     look = Look.of(sys.stdout)
-    emit(look.render(chart_lines(game_from(values), look)))
+    emit(look.render(chart_lines(game, look)))
 
 
 add_commands(app, new, lab_table.run, lab_table.demo, compare, chart)

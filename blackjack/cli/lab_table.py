@@ -3,14 +3,14 @@
 import secrets
 import sys
 from collections.abc import Sequence
-from dataclasses import asdict, dataclass
+from dataclasses import dataclass
 from typing import TYPE_CHECKING, Annotated
 
 import typer
 from typer import Argument, Option
 
 from blackjack.cli.app import Status, emit, run_until_stopped
-from blackjack.cli.options import BetOptions, Json, Seed
+from blackjack.cli.options import Json, RuleOptions, Seed
 from blackjack.errors import InputError
 from blackjack.text import quoted
 
@@ -45,7 +45,7 @@ def run(
         Argument(metavar="FILE [N=HANDS] [T=SECONDS]", help="A strategy, such as player4.c."),
     ],
     options: TableOptions,
-    bets: BetOptions,
+    game: RuleOptions,
 ) -> None:
     """Build a strategy, show it playing, and say how good it is."""
     from blackjack.lab.play import StrategyGame
@@ -54,11 +54,12 @@ def run(
     if len(files) != 1:
         given = ", ".join(map(quoted, files)) or "none"
         raise InputError(f"run takes one file, as in `bj-lab run player4.c N=100`, but got {given}")
-    _play(StrategyGame(files[0], plan, asdict(bets)))
+    _play(StrategyGame(files[0], plan, game.game_keys(plan.hands)))
 
 
 def demo(
     options: TableOptions,
+    game: RuleOptions,
     words: Annotated[
         list[str] | None,
         Argument(
@@ -71,6 +72,7 @@ def demo(
     ] = False,
 ) -> None:
     """Play by hand: h hits, s stands, d doubles and r surrenders."""
+    from blackjack.config.players_file import game_in
     from blackjack.lab.play import PersonGame
 
     plan, others = _plan(words or [], options)
@@ -79,7 +81,8 @@ def demo(
             f"demo takes c, N= and T=, but not {quoted(unknown[0])}. "
             "To see a strategy play, use `bj-lab run`"
         )
-    _play(PersonGame(plan, chances=bool(others), advice=advice))
+    played = game_in(None, game.game_keys(plan.hands), usual_rules="lab")
+    _play(PersonGame(played, plan, chances=bool(others), advice=advice))
 
 
 def _plan(words: Sequence[str], options: TableOptions) -> tuple["Plan", list[str]]:

@@ -3,7 +3,7 @@
 import functools
 import inspect
 from collections.abc import Callable
-from dataclasses import dataclass, fields, is_dataclass
+from dataclasses import asdict, dataclass, fields, is_dataclass
 from pathlib import Path
 from typing import Annotated, Any
 
@@ -84,14 +84,36 @@ class NewRunOptions:
     ] = None
 
 
+RulesName = Annotated[
+    str | None,
+    Option("--rules", metavar="NAME", help="The rules to start from: classic, lab or casino."),
+]
+SetKeys = Annotated[
+    list[str] | None,
+    Option("--set", metavar="KEY=VALUE", help="Change one key of [game], as surrender=late."),
+]
+ProtocolName = Annotated[
+    str | None,
+    Option("--protocol", metavar="NAME", help="classic or prompted. By default as the rules need."),
+]
 MinBet = Annotated[int | None, whole_option(help="The table's least bet. By default 1.")]
 MaxBet = Annotated[int | None, whole_option(help="The table's largest bet. By default none.")]
 
 
 @dataclass(frozen=True)
-class BetOptions:
+class RuleOptions:
+    rules: RulesName = None
+    set: SetKeys = None
     min_bet: MinBet = None
     max_bet: MaxBet = None
+
+    def game_keys(self, rounds: int | None = None) -> dict[str, Any]:
+        return asdict(self) | {"rounds": rounds}
+
+
+@dataclass(frozen=True)
+class GameOptions(RuleOptions):
+    protocol: ProtocolName = None
 
 
 @dataclass(frozen=True)

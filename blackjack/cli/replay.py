@@ -86,7 +86,7 @@ def _as_number(words: list[str]) -> int | None:
 
 
 def _show_match(folder: Path, match: int, only_round: int | None, stdin: str | None) -> None:
-    from blackjack.dealer.pipe_seat import told_the_limits
+    from blackjack.dealer.pipe_seat import told_the_game
     from blackjack.reports.terminal.replay_view import feed_advice, replay_lines
     from blackjack.runs.replay import NotPlayed, load_match
     from blackjack.terminal.look import Look
@@ -117,5 +117,6 @@ def _show_match(folder: Path, match: int, only_round: int | None, stdin: str | N
     if stored.entrant(stdin).remote:
         say(f"It played from its own machine, started with: {' '.join(feed.arguments)}")
         return
-    program = told_the_limits(stored.entrant(stdin).program, stored.job.game)
+    entrant, game = stored.entrant(stdin), stored.job.game
+    program = told_the_game(entrant.program, game, entrant.protocol_in(game))
     say(feed_advice(feed, program, shlex.join(command), stored.record.restarts))

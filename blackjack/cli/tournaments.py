@@ -6,6 +6,7 @@ from blackjack.cli.app import warn_of_stale
 from blackjack.cli.options import (
     DryRun,
     ExecutionOptions,
+    GameOptions,
     LobbyOptions,
     NewRunOptions,
     OutputOptions,
@@ -17,6 +18,7 @@ from blackjack.tournament.formats import FORMATS, Format
 def _command_for(run_format: Format) -> Callable[..., None]:
     def command(
         players: Players,
+        game: GameOptions,
         new: NewRunOptions,
         execution: ExecutionOptions,
         output: OutputOptions,
@@ -27,7 +29,8 @@ def _command_for(run_format: Format) -> Callable[..., None]:
         from blackjack.runs.run_settings import tournament_settings
 
         warn_of_stale(players)
-        settings = tournament_settings(players, run_format, new.seed, new.rounds, new.reuse)
+        keys = game.game_keys(new.rounds)
+        settings = tournament_settings(players, run_format, new.seed, keys, new.reuse)
         start(settings, new, execution, output, dry, lobby)
 
     command.__name__, command.__doc__ = run_format.name.replace("-", "_"), run_format.summary

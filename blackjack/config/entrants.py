@@ -11,9 +11,11 @@ from msgspec.structs import replace
 
 from blackjack.config import commands, fields
 from blackjack.config.fields import Check, Mistake, Mistakes
+from blackjack.config.game_keys import GAME_KEYS
 from blackjack.config.names import MAX_NAME_LENGTH, normal_name
 from blackjack.config.settings import Build, Entrant, Remote
 from blackjack.config.strategies import strategy_entrant
+from blackjack.game.rules import Game
 from blackjack.process.program import CannotStart, Failure, Limits, Program
 from blackjack.text import UniqueNames, quoted, visible
 from blackjack.tournament.formats import Format
@@ -69,6 +71,7 @@ PLAYER_KEYS: dict[str, Check] = {
     "strategy": fields.path,
     "build": _command,
     "dir": fields.path,
+    "protocol": GAME_KEYS["protocol"],
     "shuffle_signal": fields.flag,
     "env": _environment,
     "remote": fields.flag,
@@ -93,7 +96,7 @@ class EntrantReader:
     file: Path | None
     base: Path
     """The folder that paths are relative to."""
-    decks: int
+    game: Game
     limits: Limits
     mistakes: Mistakes
     with_players: bool = True
@@ -188,21 +191,24 @@ class EntrantReader:
             return Entrant(folder.name, program)
         if "strategy" in values:
             return self._strategy(place, values, subfolder)
-        if "command" in values:
-            return self._program(place, values, subfolder, ("command", "build", "env"))
-        return None
+        if "command" not in values:
+            return None
+        if (protocol := values.get("protocol")) and (problem := self.game.why_not(protocol)):
+            self.mistakes.add(f"{place}, protocol", problem)
+        entrant = self._program(place, values, subfolder, ("command", "build", "env"))
+        return entrant and replace(entrant, protocol=protocol)
 
     def _strategy(self, place: str, values: Mapping[str, Any], subfolder: str) -> Entrant | None:
-        for key in sorted(values.keys() & {"command", "build"}):
+        for key in sorted(values.keys() & {"command", "build", "protocol"}):
             self.mistakes.add(f"{place}, {key}", "a strategy does not need this key. Delete it")
         folder = self.base / subfolder
         file = commands.path_as_meant(values["strategy"], folder)
         try:
-            entrant = strategy_entrant(file, folder, values.get("env", {}), self.decks)
+            entrant = strategy_entrant(file, folder, values.get("env", {}), self.game.decks)
         except CannotStart as reason:
             self.mistakes.add(f"{place}, strategy", reason)
             return None
-        return replace(entrant, name=commands.name_for([file], subfolder))
+        return replace(entrant, name=commands.name_for([file], subfolder), protocol="prompted")
 
     def _program(
         self, place: str, values: Mapping[str, Any], subfolder: str, keys: tuple[str, str, str]

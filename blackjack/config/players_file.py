@@ -19,12 +19,13 @@ from blackjack.config.commands import is_lab_strategy, path_as_meant
 from blackjack.config.entrants import PLAYER_KEYS, EntrantReader
 from blackjack.config.fields import Check, Mistakes
 from blackjack.config.file_access import assign_access
+from blackjack.config.game_keys import GAME_KEYS, GameKeys, checked_options, game_from
 from blackjack.config.settings import Settings
 from blackjack.config.text_file import parse_toml, read_text
 from blackjack.dealer.timeouts import Timeouts
 from blackjack.errors import HostError, InputError
 from blackjack.faults import FaultKind
-from blackjack.game.rules import LAB_GAME, MAX_DECKS, MAX_ROUNDS, MIN_DECKS, Game
+from blackjack.game.rules import Game
 from blackjack.odds.estimates import Method
 from blackjack.process.program import Limits
 from blackjack.process.user import account_for, first_unreadable
@@ -36,8 +37,6 @@ StrPath: TypeAlias = str | os.PathLike[str]
 PlayerArguments: TypeAlias = StrPath | Sequence[StrPath]
 AlsoRead: TypeAlias = Callable[[Mapping[str, Any], Mistakes], bool]
 """Reads `[grading]`, adds its mistakes to ours, and returns whether dealers are needed."""
-BetLimits: TypeAlias = Mapping[str, int | None]
-"""`min_bet` and `max_bet` as a command's options give them, with None for one that is left out."""
 
 MAX_ENTRANTS = 10_000
 _MAX_FILE_MIB = 16
@@ -45,15 +44,7 @@ _PLAYER_HEADER = re.compile(r"(?im)^([ \t]*\[\[[ \t]*)player(?=[ \t]*\]\])")
 _INTERPRETER = re.compile(r"python[0-9.]*|pypy3?|node|java|ruby|perl|php|lua|(ba)?sh")
 
 TABLES: dict[str, dict[str, Check]] = {
-    "game": {
-        "rounds": fields.whole(1, MAX_ROUNDS),
-        "decks": fields.whole(MIN_DECKS, MAX_DECKS),
-        "chips": fields.whole(1, 10**12),
-        "hit_on_21": fields.flag,
-        "rules": fields.one_of("classic", "lab"),
-        "min_bet": fields.whole(1, 10**12),
-        "max_bet": fields.whole(1, 10**12),
-    },
+    "game": GAME_KEYS,
     "timeouts": dict.fromkeys(("start", "move", "game", "host", "network"), fields.seconds),
     "limits": {
         "confine": fields.flag,
@@ -80,8 +71,7 @@ def settings_for(
     kind: str,
     *,
     seed: int | str | None = None,
-    rounds: int | None = None,
-    bets: BetLimits | None = None,
+    game: GameKeys | None = None,
     usual_seed: int | None = None,
     also: AlsoRead | None = None,
 ) -> Settings:
@@ -92,15 +82,7 @@ def settings_for(
     document = read_players_file(file)[1] if file else _document_of(words)
     folder = file.parent if file else Path()
     return settings_from(
-        document,
-        kind,
-        file,
-        folder,
-        seed=seed,
-        rounds=rounds,
-        bets=bets,
-        usual_seed=usual_seed,
-        also=also,
+        document, kind, file, folder, seed=seed, game=game, usual_seed=usual_seed, also=also
     )
 
 
@@ -169,20 +151,19 @@ def settings_from(
     folder: Path,
     *,
     seed: int | str | None = None,
-    rounds: int | None = None,
-    bets: BetLimits | None = None,
+    game: GameKeys | None = None,
     usual_seed: int | None = None,
     also: AlsoRead | None = None,
     players: bool = True,
 ) -> Settings:
     """Check a parsed players.toml, and return its settings. Paths are relative to `folder`.
 
-    `seed`, `rounds` and `bets` override the file. `usual_seed` applies only if no other seed is
+    `seed` and `game` override the file. `usual_seed` applies only if no other seed is
     given. Without `players`, only the dealers are read.
     """
     folder = Path(os.path.realpath(folder))  # so that a link to the folder gives the same entrants
     seed = fields.argument("--seed", seed, fields.seed)
-    overrides = game_options({"rounds": rounds, **(bets or {})})
+    overrides = checked_options(game or {})
     mistakes = Mistakes(file)
     for key in document:
         if key not in _TOP_LEVEL:
@@ -196,14 +177,13 @@ def settings_from(
         tables["tournament"]["seed"] = seed
     listed = _players(document.get("player", []), kind, file, mistakes)
     limits = _limits(tables["limits"], folder, mistakes)
-    game = game_from(tables["game"] | overrides)
-    if problem := game.why_no_bet_is_legal():
-        mistakes.add("[game]", problem)
-    if game.rules != "lab" and any(isinstance(p, dict) and "strategy" in p for p in listed):
-        mistakes.add("[game], rules", 'a strategy needs lab rules. Write rules = "lab" in [game]')
+    keys = tables["game"] | overrides
+    played = game_from(keys, mistakes)
+    if "rules" not in keys and any(isinstance(p, dict) and "strategy" in p for p in listed):
+        mistakes.add("[game], rules", 'a strategy needs this key. Write rules = "lab" in [game]')
     with_dealers = also(document, mistakes) if also else not players
     reader = EntrantReader(
-        format_named(kind), file, folder, game.decks, limits, mistakes, players, with_dealers
+        format_named(kind), file, folder, played, limits, mistakes, players, with_dealers
     )
     entrants, dealers = reader.read(listed, _TABLE_OF), tuple(reader.dealers)
     if limits.confine or account_for(limits):
@@ -222,25 +202,21 @@ def settings_from(
         kind=kind,
         entrants=entrants,
         dealers=dealers,
-        game=game,
+        game=played,
         method=Method.OWN_CHART,
         timeouts=Timeouts(**tables["timeouts"]),
         **tables["tournament"],
     )
 
 
-def game_options(given: Mapping[str, object]) -> dict[str, Any]:
-    """Check the keys of `[game]` that a command's options give. None leaves one out."""
-    return {
-        key: fields.argument(f"--{key.replace('_', '-')}", value, TABLES["game"][key])
-        for key, value in given.items()
-        if value is not None
-    }
-
-
-def game_from(values: Mapping[str, Any]) -> Game:
-    """Return the game for the checked values of `[game]`. Its rules decide the defaults."""
-    return replace(LAB_GAME if values.get("rules") == "lab" else Game(), **values)
+def game_in(file: Path | None, options: GameKeys, usual_rules: str) -> Game:
+    """Return the game of a players.toml, or else the usual one, with these options over it."""
+    mistakes = Mistakes(file)
+    table = read_players_file(file)[1].get("game", {}) if file else {"rules": usual_rules}
+    keys = mistakes.check_table("[game]", table, GAME_KEYS, _TABLE_OF) | checked_options(options)
+    game = game_from(keys, mistakes)
+    mistakes.raise_any()
+    return game
 
 
 def _players(given: object, kind: str, file: Path | None, mistakes: Mistakes) -> list[Any]:

@@ -7,7 +7,7 @@ from msgspec.structs import replace
 
 from blackjack.dealer.timeouts import Timeouts
 from blackjack.faults import FaultKind
-from blackjack.game.rules import Game
+from blackjack.game.rules import Game, Protocol
 from blackjack.odds.estimates import Estimate, Method
 from blackjack.process.program import Access, Limits, Program
 from blackjack.tournament.formats import Format, format_named
@@ -35,11 +35,21 @@ class Entrant(Struct, frozen=True):
     build: Build | None = None
     """The build that `build_entrants` has yet to run, if any."""
     strategy: str | None = None
-    """The source file, if the entrant is a lab strategy and does not speak the pipe protocol."""
+    """The source file, if the entrant is a lab strategy, for which an adapter speaks."""
     remote: Remote | None = None
     """The source of the token, if the entrant plays over the network. `program` is then empty."""
     compiler: str = ""
     """The compiler that built the program, if known. Only the host's control build uses it."""
+    protocol: Protocol | None = None
+    """Its own protocol, in place of the game's."""
+
+    def protocol_in(self, game: Game) -> Protocol:
+        return "prompted" if self.strategy else self.protocol or game.protocol
+
+    @property
+    def has_old_adapter(self) -> bool:
+        """True for a strategy of a stored run, which may have been built with fewer lines."""
+        return bool(self.strategy) and not self.protocol
 
     def with_access(self, access: Access) -> "Entrant":
         return replace(self, program=replace(self.program, access=access))

@@ -1,4 +1,4 @@
-"""A seat for a program that speaks the pipe protocol."""
+"""A seat for a program that speaks the classic protocol."""
 
 import signal
 from collections.abc import Callable
@@ -9,10 +9,19 @@ from msgspec.structs import replace
 from blackjack.dealer.seat import LATER, DealerCallbacks, Reply, Seat
 from blackjack.dealer.timeouts import Timeouts
 from blackjack.faults import Fault, FaultKind
-from blackjack.game import protocol
-from blackjack.game.protocol import MAX_LINE, move_prompt, parse_bet, parse_move, result_lines
-from blackjack.game.rules import HIT, STAND, Game
-from blackjack.game.table import Place, Table
+from blackjack.game.moves import HIT, INSURANCE, STAND, Move, RuleSet, move_names
+from blackjack.game.place import Place
+from blackjack.game.protocol import (
+    MAX_LINE,
+    arguments_at,
+    hint_for_malformed,
+    move_prompt,
+    parse_bet,
+    parse_move,
+    result_lines,
+)
+from blackjack.game.rules import Game, Protocol
+from blackjack.game.table import Table
 from blackjack.process.child import Child
 from blackjack.process.diagnosis import Diagnosis, diagnose
 from blackjack.process.link import LINGER, Link
@@ -22,7 +31,7 @@ from blackjack.process.suspected_limits import suspected_limit
 from blackjack.text import quoted, visible
 
 # Looking up a common answer is faster than parsing it.
-_USUAL_BETS = {b"%d" % bet: bet for bet in range(1, 501)}
+USUAL_BETS = {b"%d" % bet: bet for bet in range(1, 501)}
 _USUAL_MOVES = {b"HIT": HIT, b"STAND": STAND}
 
 
@@ -35,15 +44,22 @@ class Listeners(NamedTuple):
     """Gets each line to or from the player, in the form of a transcript."""
 
 
-def told_the_limits(program: Program, game: Game) -> Program:
-    """Put the table's limits into a player's environment. Its four arguments have no room."""
-    if not game.has_limits:
-        return program
-    most = {"BJ_MAX_BET": str(game.max_bet)} if game.max_bet else {}
-    return replace(program, env=program.env | {"BJ_MIN_BET": str(game.min_bet)} | most)
+def told_the_game(program: Program, game: Game, protocol: Protocol) -> Program:
+    """Put what a player's four arguments have no room for into its environment."""
+    has_usual_odds = game.natural_pays == RuleSet().natural_pays
+    told = {
+        "BJ_MIN_BET": game.has_limits and game.min_bet,
+        "BJ_MAX_BET": game.max_bet,
+        "BJ_NATURAL_PAYS": not has_usual_odds and game.natural_pays,
+        "BJ_PROTOCOL": protocol == "prompted" and protocol,
+    }
+    return replace(program, env=program.env | {key: str(v) for key, v in told.items() if v})
 
 
 class PipeSeat(Seat):
+    """A seat for the classic protocol. It also starts, times and diagnoses any other program."""
+
+    protocol: Protocol = "classic"
     link: Link
 
     def __init__(
@@ -65,8 +81,8 @@ class PipeSeat(Seat):
 
     async def sit(self, table: Table, place: Place, dealer: DealerCallbacks) -> None:
         await super().sit(table, place, dealer)
-        arguments = protocol.arguments_at(table)
-        program = told_the_limits(self._program, table.game)
+        arguments = arguments_at(table)
+        program = told_the_game(self._program, table.game, self.protocol)
         try:
             child = await Child.start(program, arguments, self._listeners.on_stderr)
         except CannotStart as reason:
@@ -82,14 +98,14 @@ class PipeSeat(Seat):
             return None
         self._expects_bet = True
         line = self.link.ask()
-        return LATER if line is None else _USUAL_BETS.get(line) or parse_bet(line)
+        return LATER if line is None else USUAL_BETS.get(line) or parse_bet(line)
 
     def move(self) -> Reply:
         self._expects_bet = False
         line = self.link.ask(move_prompt(self.table, self.place))
         if line is None:
             return LATER
-        return _USUAL_MOVES.get(line) or parse_move(line, self.table.game)
+        return _USUAL_MOVES.get(line) or self._read_move(line)
 
     def settle(self) -> None:
         table, place = self.table, self.place
@@ -136,16 +152,21 @@ class PipeSeat(Seat):
             await self.link.close()
 
     def _on_line(self, line: bytes | None) -> None:
-        if line is None:
-            self.dealer.answer(None)
-        elif self._expects_bet:
-            self.dealer.answer(parse_bet(line))
-        else:
-            self.dealer.answer(parse_move(line, self.table.game))
+        read = self._read_bet if self._expects_bet else self._read_move
+        self.dealer.answer(None if line is None else read(line))
+
+    def _read_bet(self, line: bytes) -> int | None:
+        return parse_bet(line)
+
+    def _read_move(self, line: bytes) -> Move | None:
+        """Read a move of these rules. The table says why, if it is not legal on this hand."""
+        legal = self.place.legal
+        return parse_move(line, legal) or (
+            None if legal == INSURANCE else parse_move(line, self.table.rules.moves)
+        )
 
     def _expected_answer(self) -> str:
-        moves = protocol.expected_move(self.table.game, self.place.total)
-        return "a bet" if self._expects_bet else moves
+        return "a bet" if self._expects_bet else move_names(self.place.legal, "or")
 
     async def _explain(self, when: str) -> Diagnosis:
         if self.place.why_illegal:
@@ -154,6 +175,7 @@ class PipeSeat(Seat):
             return await diagnose(self.link, when, self._expected_answer())
         line = self.link.exchanged[-1]
         wrote = quoted(line) if line.strip() else "an empty line"
-        hint = protocol.hint_for_malformed(line, self._expects_bet, self.table.game)
+        legal = () if self._expects_bet else self.place.legal
+        hint = hint_for_malformed(line, legal, self.table.game, self.protocol)
         event = f"wrote {wrote} {when}, when {self._expected_answer()} was expected"
         return Diagnosis(FaultKind.MALFORMED, event, (hint,), quoted(line))

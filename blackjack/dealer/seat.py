@@ -7,8 +7,9 @@ from typing import Final, NamedTuple, Protocol, TypeAlias
 
 from blackjack.faults import Fault, FaultKind
 from blackjack.game.callbacks import Corrections
-from blackjack.game.rules import Move
-from blackjack.game.table import Place, Table
+from blackjack.game.moves import Move
+from blackjack.game.place import Place
+from blackjack.game.table import Table
 from blackjack.process.clock import TimeUsed
 from blackjack.process.retry import RetryReason
 

@@ -5,21 +5,20 @@ from collections.abc import Callable
 
 import anyio
 
-from blackjack.dealer.pipe_seat import PipeSeat
-from blackjack.dealer.seat import LATER, DealerCallbacks, Reply
-from blackjack.faults import Fault, FaultKind
+from blackjack.dealer.prompted_seat import PromptedSeat
+from blackjack.dealer.seat import Reply
+from blackjack.faults import FaultKind
 from blackjack.game.callbacks import (
     BET_INIT,
     HIT_OR_STAND,
     MOVES,
     SIGNATURES,
-    Briefing,
     Corrections,
     callbacks_in,
 )
-from blackjack.game.protocol import parse_bet
-from blackjack.game.rules import STAND
-from blackjack.game.table import Place, Table
+from blackjack.game.moves import HIT, INSURANCE, STAND, Move
+from blackjack.game.place import Place
+from blackjack.game.protocol import parse_bet, parse_move
 from blackjack.process.diagnosis import Diagnosis, diagnose
 from blackjack.process.link import NoAnswer
 from blackjack.text import quoted, visible
@@ -27,47 +26,19 @@ from blackjack.text import quoted, visible
 _POLL, _POLLS = 0.01, 200  # how long a late strategy has to report which callback it is in
 
 
-class StrategySeat(PipeSeat):
+def is_asked(place: Place) -> bool:
+    """Return whether a strategy is asked now. The course's dealer never asks on 21."""
+    return place.total < 21 or place.legal == INSURANCE
+
+
+class StrategySeat(PromptedSeat):
+    """A prompted seat that corrects illegal answers, as the course's dealer does."""
+
     on_name: Callable[[bytes], None] | None = None
     """A function to call with the strategy's `play4_name`, which comes with its first bet."""
 
-    _question = b""
-
-    async def sit(self, table: Table, place: Place, dealer: DealerCallbacks) -> None:
-        await super().sit(table, place, dealer)
-        self._briefing = Briefing(table, place)
-
-    def bet(self) -> Reply:
-        if self._not_started:
-            return None
-        self._expects_bet = True
-        return self._ask(self._briefing.ask_bet())
-
     def move(self) -> Reply:
-        if not self._briefing.has_choice():
-            return STAND
-        self._expects_bet = False
-        return self._ask(self._briefing.ask_move())
-
-    def settle(self) -> None:
-        self._briefing.note_settled()
-
-    async def leave(self) -> Fault | None:
-        if not self._not_started and (news := self._briefing.take_news()):
-            self.link.tell(news)
-        return await super().leave()
-
-    def _ask(self, question: bytes) -> Reply:
-        self._question = question
-        line = self.link.ask(question)
-        return LATER if line is None else self._read(line)
-
-    def _on_line(self, line: bytes | None) -> None:
-        self.dealer.answer(None if line is None else self._read(line))
-
-    def _read(self, line: bytes) -> int | None:
-        """Read a bet or move, corrected as by the course's dealer. Return None if not a number."""
-        return self._read_bet(line) if self._expects_bet else self._read_move(line)
+        return super().move() if is_asked(self.place) else STAND
 
     def _read_bet(self, line: bytes) -> int | None:
         number, _, name = line.partition(b" ")
@@ -79,9 +50,16 @@ class StrategySeat(PipeSeat):
             self.corrections += Corrections(low_bets=1) if bet < legal else Corrections(high_bets=1)
         return legal
 
-    def _read_move(self, line: bytes) -> int | None:
-        if (move := MOVES.get(line)) or parse_bet(line) is None:
+    def _read_move(self, line: bytes) -> Move | None:
+        place = self.place
+        move = MOVES.get(line) or parse_move(line, (*MOVES.values(), *place.legal))
+        if move in place.legal:
             return move
+        if move:
+            self.corrections += Corrections(illegal_moves=1)
+            return HIT if HIT in place.legal and place.total < 17 else STAND
+        if parse_bet(line) is None:
+            return None
         self.corrections += Corrections(unknown_moves=1)
         return STAND
 

@@ -13,7 +13,8 @@ from blackjack.bots.filler import Filler
 from blackjack.builds.control import control_start, needs_a_control
 from blackjack.config.settings import Entrant
 from blackjack.dealer.dealer import deal
-from blackjack.dealer.pipe_seat import Listeners, PipeSeat
+from blackjack.dealer.pipe_seat import Listeners
+from blackjack.dealer.prompted_seat import SEAT_FOR
 from blackjack.dealer.seat import BotSeat, Seat
 from blackjack.dealer.strategy_seat import StrategySeat
 from blackjack.execution.jobs import (
@@ -94,13 +95,17 @@ class Match:
     def _seat_for(self, entrant: Entrant | None) -> Seat:
         if entrant is None:
             return BotSeat(Filler(derive_seed(self._job.pairing.seed, "filler")))
-        return (StrategySeat if entrant.strategy else PipeSeat)(
+        kind = StrategySeat if entrant.strategy else SEAT_FOR[entrant.protocol_in(self._job.game)]
+        seat = kind(
             entrant.program,
             self._job.timeouts,
             shuffle_signal=entrant.shuffle_signal,
             listeners=self._listeners,
             linger=self._linger,
         )
+        if isinstance(seat, StrategySeat):
+            seat.brief = entrant.has_old_adapter
+        return seat
 
 
 def table_to_play(job: Job) -> Table:

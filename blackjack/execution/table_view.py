@@ -4,19 +4,26 @@ from typing import Protocol
 
 from msgspec import Struct
 
-from blackjack.game.table import Result, Table
+from blackjack.game.place import Result
+from blackjack.game.table import Table
 from blackjack.tournament.matches import Pairing
 
 VIEW_INTERVAL = 0.2
 """Seconds between two samples of a table."""
 
 
+class HandView(Struct, frozen=True):
+    cards: bytes
+    result: Result | None
+
+
 class SeatView(Struct, frozen=True):
+    """One seat. `stake` is all that it has on the table, and `hands` has several after a split."""
+
     name: str
     chips: int
     stake: int
-    cards: bytes
-    result: Result | None
+    hands: tuple[HandView, ...]
     playing: bool
 
 
@@ -57,9 +64,10 @@ def view_of(pairing: Pairing, table: Table) -> TableView:
         SeatView(
             name,
             place.chips,
-            place.stake,
-            bytes(place.cards) if place in table.in_round else b"",
-            place.result,
+            place.staked,
+            tuple(HandView(bytes(hand.cards), hand.result) for hand in place.hands)
+            if place in table.in_round
+            else (),
             place.playing,
         )
         for name, place in zip(pairing.players, table.places, strict=True)

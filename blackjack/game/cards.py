@@ -49,6 +49,8 @@ CARD_BY_TEXT = {text: card for card, text in CARD_TEXT.items()}
 POINTS = bytes(min(value_of(byte) + 1, 10) if byte in DECK else 0 for byte in range(256))
 """What each card adds to a hand, with an ace as 1. `bytes.translate` can use this table."""
 
+ACE_POINTS = 1
+
 
 def is_card(number: int) -> bool:
     """Return True if the number is one of the 52 cards."""
@@ -73,9 +75,12 @@ def parse_cards(text: str) -> bytes:
 
 def total(cards: "bytes | bytearray") -> int:
     """Return the hand's total. One ace counts 11, unless that takes the total over 21."""
-    points = cards.translate(POINTS)
+    return total_of_points(cards.translate(POINTS))
+
+
+def total_of_points(points: "bytes | bytearray | tuple[int, ...]") -> int:
     hard = sum(points)
-    return hard + 10 if hard < 12 and 1 in points else hard
+    return hard + 10 if hard < 12 and ACE_POINTS in points else hard
 
 
 def is_soft(cards: "bytes | bytearray") -> bool:
@@ -88,6 +93,6 @@ def is_natural(cards: "bytes | bytearray") -> bool:
     return len(cards) == 2 and total(cards) == 21
 
 
-def natural_payout(bet: int) -> int:
-    """Return the chips that a natural wins: 3/2 of the bet, rounded down."""
-    return bet * 3 // 2
+def natural_payout(bet: int, odds: "tuple[int, int]" = (3, 2)) -> int:
+    """Return the chips that a natural wins at these odds, rounded down."""
+    return bet * odds[0] // odds[1]

@@ -1,12 +1,14 @@
-"""The pipe protocol's lines: what the dealer sends, and how it reads a player's answers."""
+"""The lines of the classic protocol, and the arguments and answers that both protocols share."""
 
 import re
 
 from msgspec.structs import replace
 
 from blackjack.game.cards import CARD_BYTES
-from blackjack.game.rules import DOUBLE, HIT, Game, Move, move_names
-from blackjack.game.table import BUST, Place, Result, Table
+from blackjack.game.moves import DOUBLE, HIT, INSURANCE, Move, Moves, move_names
+from blackjack.game.place import BUST, Place, Result
+from blackjack.game.rules import Game, Protocol
+from blackjack.game.table import Table
 from blackjack.text import listed
 
 MAX_LINE = 1024
@@ -64,36 +66,43 @@ def parse_bet(line: bytes) -> int | None:
     return int(word) if _BET.fullmatch(word) else None
 
 
-def parse_move(line: bytes, game: Game) -> Move | None:
-    """Return the move on this line, or None if the game has no such move."""
+def parse_move(line: bytes, moves: Moves) -> Move | None:
+    """Return the move on this line, or None if it is not one of `moves`."""
     move = _MOVE_NAMED.get(line.strip(_PADDING))
-    return move if move in game.moves else None
+    return move if move in moves else None
 
 
 def expected_move(game: Game, total: int = 0) -> str:
-    """Name the legal moves for a message, as in `HIT or STAND`."""
-    return move_names(game.legal_moves(total), "or")
+    """Name the moves of a hand of this total for a message, as in `HIT or STAND`."""
+    rules = game.rule_set
+    return move_names(rules.legal_moves(total) if total else rules.moves, "or")
 
 
 def ends_of_a_turn(game: Game) -> str:
     """Name what ends a player's turn for a message, as in `STAND or a bust`."""
-    return listed([*(move.name for move in game.moves if move is not HIT), "a bust"], "or")
+    moves = game.rule_set.moves
+    return listed([*(move.name for move in moves if move is not HIT), "a bust"], "or")
 
 
-def hint_for_malformed(line: bytes, expects_bet: bool, game: Game) -> str:
-    """Suggest the most likely fix for a line that is not a valid answer."""
+def hint_for_malformed(line: bytes, legal: Moves, game: Game, protocol: Protocol) -> str:
+    """Suggest the likeliest fix for a line that is no valid answer. `legal` is empty for a bet."""
     word = line.strip(_PADDING)
-    is_move = parse_move(word.upper(), game) is not None
+    move, is_number = _MOVE_NAMED.get(word.upper()), parse_bet(word) is not None
     if not word:
         return "Write one newline after each answer, and no more"
-    if expects_bet and is_move:
-        return f"A round starts with a bet, so do not send a move after {ends_of_a_turn(game)}"
-    if expects_bet and NUMBER_LIKE.fullmatch(word):
+    if not legal and NUMBER_LIKE.fullmatch(word):
         return "A bet is a whole number, in digits only"
-    if is_move:
+    if legal and move in (legal if legal == INSURANCE else game.rule_set.moves):
         return "Moves are written in upper case"
-    if not expects_bet and parse_bet(word) is not None:
-        return "The hand was not over: send a move at every total up to 21, even on a natural"
-    if not expects_bet and word.upper() in _MOVE_NAMED:
+    if legal and legal != INSURANCE and move and move not in INSURANCE:
         return "That move is not part of these rules"
+    if protocol == "prompted" and (move or is_number):
+        return (
+            "This game uses the prompted protocol. Answer each bet, insure and move line with one "
+            "line, and answer no other line"
+        )
+    if not legal and move:
+        return f"A round starts with a bet, so do not send a move after {ends_of_a_turn(game)}"
+    if is_number:
+        return "The hand was not over: send a move at every total up to 21, even on a natural"
     return "Only answers may go to stdout; print anything else to stderr"

@@ -1,86 +1,131 @@
-"""The rules that differ from game to game: the settings, and which moves are legal."""
+"""The settings of a game: its rules, the presets that name sets of them, and the limits on bets."""
 
-from collections.abc import Iterable
-from enum import IntEnum
-from typing import Literal
+from collections.abc import Collection
+from typing import Any, Literal
 
-from msgspec import Struct
+import msgspec
+from msgspec import UNSET, Struct
+from msgspec.structs import force_setattr
 
+from blackjack.game.moves import Double, NaturalPays, RuleSet, Surrender
 from blackjack.text import listed
 
 MAX_SEATS = 8
 MAX_ROUNDS = 10_000_000
-MIN_DECKS, MAX_DECKS = 2, 8
+MAX_DECKS = 8
+MAX_HANDS = 4
 
-RuleSet = Literal["classic", "lab"]
+Protocol = Literal["classic", "prompted"]
 
+_CLASSIC: dict[str, Any] = {"decks": 6, "chips": 1000, "reshuffle_below": 52} | RuleSet()._asdict()
+PRESETS = {
+    "classic": _CLASSIC,
+    "lab": _CLASSIC
+    | {"decks": 4, "chips": 5000, "reshuffle_below": 20}
+    | {"double": "any-time", "surrender": "any-time"},
+    "casino": _CLASSIC
+    | {"reshuffle_below": 78, "hit_soft_17": True, "double": "two-cards"}
+    | {"peek": True, "insurance": True, "split_hands": MAX_HANDS},
+}
+"""Each preset's values. Stored runs rely on them, so none may ever change."""
 
-class Move(IntEnum):
-    """A player's move. The numbers are negative, so that a log can hold bets and moves together."""
+RULE_KEYS = ("reshuffle_below", *RuleSet._fields)
 
-    STAND = -1
-    HIT = -2
-    DOUBLE = -3
-    SURRENDER = -4
-
-
-# A member is slow to look up on its class, and these are used on every move.
-STAND, HIT, DOUBLE, SURRENDER = Move.STAND, Move.HIT, Move.DOUBLE, Move.SURRENDER
-
-_MOVES_OF = {"classic": (STAND, HIT), "lab": (STAND, HIT, DOUBLE, SURRENDER)}
+_AS_PRESET: Any = UNSET
 
 
 class Game(Struct, frozen=True, kw_only=True):
-    """The `[game]` table of players.toml. `lab` rules add double and surrender."""
+    """The `[game]` table of players.toml. The preset `rules` gives each key that is left out."""
 
     rounds: int = 1000
-    decks: int = 6
-    chips: int = 1000
-    hit_on_21: bool = False
-    rules: RuleSet = "classic"
+    decks: int = _AS_PRESET
+    chips: int = _AS_PRESET
+    hit_on_21: bool = _AS_PRESET
+    rules: Literal["classic", "lab", "casino"] = "classic"
     min_bet: int = 1
     max_bet: int | None = None
+    reshuffle_below: int = _AS_PRESET
+    natural_pays: NaturalPays = _AS_PRESET
+    hit_soft_17: bool = _AS_PRESET
+    double: Double = _AS_PRESET
+    surrender: Surrender = _AS_PRESET
+    peek: bool = _AS_PRESET
+    insurance: bool = _AS_PRESET
+    split_hands: int = _AS_PRESET
+    double_after_split: bool = _AS_PRESET
+    resplit_aces: bool = _AS_PRESET
+    protocol: Protocol = _AS_PRESET
+
+    def __post_init__(self) -> None:
+        for key, value in PRESETS[self.rules].items():
+            if getattr(self, key) is UNSET:
+                force_setattr(self, key, value)
+        if self.protocol is _AS_PRESET:
+            force_setattr(
+                self, "protocol", "prompted" if self.rule_set.needs_prompts else "classic"
+            )
+
+    @property
+    def rule_set(self) -> RuleSet:
+        return RuleSet._make([getattr(self, key) for key in RuleSet._fields])
+
+    @property
+    def changes(self) -> dict[str, Any]:
+        """The rules that differ from the preset's."""
+        preset = PRESETS[self.rules]
+        return {key: value for key in RULE_KEYS if (value := getattr(self, key)) != preset[key]}
+
+    @property
+    def rules_name(self) -> str:
+        """Name the rules for a report, as in `casino rules with peek = false`."""
+        changes = [as_written(key, value) for key, value in self.changes.items()]
+        return f"{self.rules} rules" + (f" with {listed(changes, 'and')}" if changes else "")
 
     @property
     def has_limits(self) -> bool:
         return self.min_bet > 1 or self.max_bet is not None
 
-    def why_no_bet_is_legal(self) -> str:
-        """Say how the limits and the chips contradict each other. Return "" if they do not."""
-        least = f"the least bet is {self.min_bet:,}"
-        if self.max_bet is not None and self.max_bet < self.min_bet:
-            return f"{least}, but the largest bet is only {self.max_bet:,}"
-        if self.chips < self.min_bet:
-            return f"{least}, but players start with {self.chips:,}"
-        return ""
-
     def nearest_bet(self, wanted: int, chips: int) -> int:
         """Return the legal bet that is nearest to `wanted`, for a player that is not broke."""
         return min(max(wanted, self.min_bet), self.max_bet or chips, chips)
 
-    @property
-    def moves(self) -> tuple[Move, ...]:
-        """Every move that exists in this game. Any other word from a player is malformed."""
-        return _MOVES_OF[self.rules]
+    def contradictions(self, given: Collection[str] = ()) -> list[str]:
+        """Say how the settings contradict each other. `given` are the keys that a person wrote.
 
-    def legal_moves(self, total: int) -> tuple[Move, ...]:
-        """Return the moves that are allowed on a hand of this total. STAND always is.
-
-        Only this method decides that. The table, the seats, the odds and the messages all ask it.
+        A preset's value may have no effect, but one that was asked for must have one.
         """
-        if total < 21:
-            return self.moves
-        return (STAND, HIT) if self.hit_on_21 else (STAND,)
+        least, hands = f"the least bet is {self.min_bet:,}", f"split_hands is {self.split_hands}"
+        asks_to_double = self.double_after_split and "double_after_split" in given
+        after_split = "double_after_split = true has no effect, because"
+        problems = {
+            f"{least}, but the largest bet is only {self.max_bet or 0:,}": (
+                self.max_bet is not None and self.max_bet < self.min_bet
+            ),
+            f"{least}, but players start with {self.chips:,}": self.chips < self.min_bet,
+            f"{after_split} {hands}, so nobody can split": asks_to_double and self.split_hands == 1,
+            f'{after_split} double is "never"': asks_to_double and self.double == "never",
+            f"resplit_aces = true needs split_hands of 3 or 4, but {hands}": (
+                self.resplit_aces and self.split_hands < 3
+            ),
+            "insurance = true has no effect, because half of the largest bet is 0 chips": (
+                self.insurance and "insurance" in given and self.max_bet == 1
+            ),
+            self.why_not(self.protocol): self.why_not(self.protocol),
+        }
+        return [problem for problem, applies in problems.items() if applies]
 
-    @property
-    def reshuffle_below(self) -> int:
-        """The shoe is shuffled when a round leaves fewer cards than this."""
-        return 20 if self.rules == "lab" else 52
+    def why_not(self, protocol: Protocol) -> str:
+        """Say why a player cannot speak this protocol under these rules. Return "" if it can."""
+        if protocol == "prompted" or not self.rule_set.needs_prompts:
+            return ""
+        used = {"a peek": self.peek, "insurance": self.insurance, "splits": self.split_hands > 1}
+        rules = listed([rule for rule, is_used in used.items() if is_used], "and")
+        return (
+            f"these rules have {rules}, and the classic protocol has no lines for that. "
+            "Use the prompted protocol"
+        )
 
 
-LAB_GAME = Game(rules="lab", decks=4, chips=5000)
-
-
-def move_names(moves: Iterable[Move], conjunction: str) -> str:
-    """Name some moves for a message, as in `HIT or STAND`."""
-    return listed(sorted(move.name for move in moves), conjunction)
+def as_written(key: str, value: object) -> str:
+    """Return a setting as a line of players.toml."""
+    return f"{key} = {msgspec.json.encode(value).decode()}"

@@ -54,24 +54,30 @@ class Shoe:
         self._seed = seed
         self._shuffles = 0
         self.piles: list[Pile] = []
+        self.on_dry: Callable[[], None] = lambda: None  # called at a shuffle inside a round
         self.shuffle()
 
     def shuffle(self) -> None:
         """Gather every card and shuffle."""
         self._start_pile(self._all_cards, is_whole_shoe=True)
 
-    def begin_round(self, seats: int) -> Callable[[], int]:
+    def begin_round(self, hands: int) -> Callable[[], int]:
         """Return a function that draws this round's cards: a faster one, if none can run out."""
         left = self._left_before_round = len(self._left)
-        return self._left.pop if left > _LONGEST_HAND * (seats + 1) else self.draw
+        return self._left.pop if left > _LONGEST_HAND * (hands + 1) else self.draw
 
     def draw(self) -> int:
-        """Deal one card. If the shoe is empty, shuffle the discards of earlier rounds first."""
+        """Deal one card. If the shoe is empty, shuffle the discards of earlier rounds first.
+
+        Splits at a full table can use up every card of a small shoe. New decks then end the round.
+        """
         try:
             return self._left.pop()
         except IndexError:
             cards = self.piles[-1].cards
-            self._start_pile(cards[: len(cards) - self._left_before_round], is_whole_shoe=False)
+            discards = b"" if self._ran_dry else cards[: len(cards) - self._left_before_round]
+            self._start_pile(discards or self._all_cards, is_whole_shoe=False)
+            self.on_dry()
             return self._left.pop()
 
     def needs_shuffle(self, below: int) -> bool:

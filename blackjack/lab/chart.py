@@ -2,7 +2,8 @@
 
 from itertools import groupby
 
-from blackjack.game.rules import DOUBLE, HIT, STAND, SURRENDER, Game, Move
+from blackjack.game.moves import DOUBLE, HIT, STAND, SURRENDER, Move
+from blackjack.game.rules import Game
 from blackjack.odds.best_possible import best_edge
 from blackjack.odds.decisions import LETTERS
 from blackjack.odds.estimates import percent

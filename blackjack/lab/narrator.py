@@ -5,8 +5,9 @@ from collections.abc import Awaitable, Callable, Iterator
 from blackjack.dealer.seat import LATER, DealerCallbacks, Reply, Seat
 from blackjack.faults import Fault
 from blackjack.game.cards import is_natural, total
-from blackjack.game.rules import DOUBLE, HIT, STAND, SURRENDER
-from blackjack.game.table import Place, Table
+from blackjack.game.moves import DOUBLE, HIT, STAND, SURRENDER
+from blackjack.game.place import Place
+from blackjack.game.table import Table
 from blackjack.lab.display import LOST, NOTED, WON, Display, Scene, SeatScene
 from blackjack.lab.session import STUDENT, Session
 from blackjack.terminal.cards import card_row, hand_value

@@ -5,10 +5,10 @@ from dataclasses import replace
 
 from blackjack.dealer.seat import Reply
 from blackjack.game.cards import RANK_LETTERS, make_card, total
-from blackjack.game.rules import DOUBLE, HIT, STAND, SURRENDER, Move
+from blackjack.game.moves import DOUBLE, HIT, STAND, SURRENDER, Move
 from blackjack.lab.display import table_width
 from blackjack.lab.narrator import NarratedSeat, Narrator
-from blackjack.odds.advice import advise, draw_chances, unseen_cards
+from blackjack.odds.advice import advise, draw_chances
 from blackjack.terminal.lines import BAD, FAINT, GOOD, STRONG, Line, heading
 from blackjack.terminal.look import Look
 from blackjack.text import counted
@@ -65,7 +65,7 @@ class PersonSeat(NarratedSeat):
         return _MOVES[key]
 
     def _odds(self) -> Callable[[Look], list[Line]]:
-        unseen, hand = unseen_cards(self.table), bytes(self.place.cards)
+        unseen, hand = self.table.unseen_cards(), bytes(self.place.cards)
         returns = advise(self.table, self.place) if self._advice else {}
 
         def lines(look: Look) -> list[Line]:

@@ -6,16 +6,14 @@ from collections import deque
 from collections.abc import Callable
 from typing import NamedTuple, TextIO
 
-from msgspec.structs import replace
-
-from blackjack.config.players_file import BetLimits
+from blackjack.config.game_keys import GameKeys
 from blackjack.dealer.pipe_seat import Listeners
 from blackjack.dealer.seat import Seat
 from blackjack.dealer.strategy_seat import StrategySeat
 from blackjack.dealer.timeouts import Timeouts
 from blackjack.errors import InputError
 from blackjack.faults import FaultKind
-from blackjack.game.rules import LAB_GAME, Game
+from blackjack.game.rules import Game
 from blackjack.lab.display import Display, panel_height, table_width
 from blackjack.lab.narrator import YOU, Narrator, PacedSeat
 from blackjack.lab.scorecard import score, summary
@@ -68,8 +66,8 @@ class LabGame(ABC):
 
 
 class PersonGame(LabGame):
-    def __init__(self, plan: Plan, *, chances: bool, advice: bool) -> None:
-        super().__init__(replace(LAB_GAME, rounds=plan.hands), YOU, plan)
+    def __init__(self, game: Game, plan: Plan, *, chances: bool, advice: bool) -> None:
+        super().__init__(game, YOU, plan)
         self._chances = chances
         self._advice = advice
 
@@ -90,8 +88,8 @@ class PersonGame(LabGame):
 class StrategyGame(LabGame):
     """A game of the strategy in `file`, which is built at once. Raises InputError if that fails."""
 
-    def __init__(self, file: str, plan: Plan, bets: BetLimits) -> None:
-        settings = lab_settings([file], "lab", rounds=plan.hands, bets=bets)
+    def __init__(self, file: str, plan: Plan, game: GameKeys) -> None:
+        settings = lab_settings([file], "lab", game=game)
         entrant, warnings = build_strategy(settings.entrants[0])
         super().__init__(settings.game, entrant.name, plan)
         self._file = file

@@ -67,7 +67,7 @@ def score(session: Session) -> tuple[LabResults, Curve]:
         skill, name = skills[seat], names[seat]
         offences = [Offence(name, 1, fault, True)] if fault and seat == STUDENT else []
         # A habit's cost is a share of the edge, so it means nothing until the edge is known.
-        costliest = habits(scored[seat].decisions(), skill.hands, "lab") if skill.edge else []
+        costliest = habits(scored[seat].decisions(), skill.hands, table.rules) if skill.edge else []
         return LabStanding(
             rank=ranks[seat],
             name=name,

@@ -8,10 +8,13 @@ from blackjack.dealer.dealer import deal
 from blackjack.dealer.seat import Reply, Seat
 from blackjack.faults import Fault
 from blackjack.game.callbacks import Corrections
-from blackjack.game.rules import HIT, STAND, Game, Move
+from blackjack.game.moves import HIT, STAND, Move
+from blackjack.game.place import Place
+from blackjack.game.rules import Game
 from blackjack.game.shoe import Shoe
-from blackjack.game.table import Place, Table
-from blackjack.odds.values import RANK_OF, best_chart, state_of
+from blackjack.game.table import Table
+from blackjack.odds.positions import RANK_OF, state_of
+from blackjack.odds.values import best_chart
 from blackjack.tournament.seeds import derive_seed
 
 STUDENT = 3

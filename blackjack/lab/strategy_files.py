@@ -7,7 +7,8 @@ from contextlib import suppress
 from pathlib import Path
 
 from blackjack.builds.build import build_entrants, temporary_folder
-from blackjack.config.players_file import BetLimits, settings_from
+from blackjack.config.game_keys import GameKeys
+from blackjack.config.players_file import settings_from
 from blackjack.config.settings import Entrant, Settings
 from blackjack.errors import InputError
 from blackjack.process.program import MIB
@@ -24,12 +25,11 @@ def lab_settings(
     kind: str,
     *,
     seed: str | None = None,
-    rounds: int | None = None,
-    bets: BetLimits | None = None,
+    game: GameKeys | None = None,
 ) -> Settings:
-    """Return settings for these strategies under lab rules. A file may be an example's name."""
+    """Return settings for these strategies by default under lab rules. One may name an example."""
     document = {"game": {"rules": "lab"}, "player": [_player(file) for file in files]}
-    return settings_from(document, kind, None, Path(), seed=seed, rounds=rounds, bets=bets)
+    return settings_from(document, kind, None, Path(), seed=seed, game=game)
 
 
 def _player(file: str) -> dict[str, str]:

@@ -8,22 +8,12 @@ from typing import TypeAlias
 import numpy as np
 
 from blackjack.game.cards import RANK_LETTERS, value_of
-from blackjack.game.rules import Move, RuleSet
-from blackjack.game.table import Place, Table
-from blackjack.odds.game_arrays import Floats, Ints
-from blackjack.odds.values import (
-    AFTER,
-    BUSTED,
-    RANK_OF,
-    RANKS,
-    chart_moves,
-    dealer_draws,
-    may_draw,
-    returns_of_moves,
-    showdown,
-    state_of,
-    strength,
-)
+from blackjack.game.moves import Move, RuleSet
+from blackjack.game.place import Place
+from blackjack.game.table import Table
+from blackjack.odds.pools import Floats, Ints
+from blackjack.odds.positions import AFTER, BUSTED, RANK_OF, RANKS, dealer_draws, state_of
+from blackjack.odds.values import chart_moves, may_draw, returns_of_moves, showdown, strength
 
 Counts: TypeAlias = tuple[int, ...]
 """The number of cards of each rank."""
@@ -35,12 +25,6 @@ _LOG_ZERO = -400.0
 _DEALER_ENDS = np.eye(len(_ENDS))
 
 
-def unseen_cards(table: Table) -> bytes:
-    """Return the cards that no seat has seen: the rest of the shoe, and the hole card."""
-    left = bytes(table.shoe.piles[-1].left)
-    return left + table.dealer[1:2] if _hole_in_pile(table) else left
-
-
 def draw_chances(unseen: bytes) -> list[float]:
     """Return, for each value from ace to king, the chance of drawing it or a lower one."""
     counts = Counter(map(value_of, unseen))
@@ -50,8 +34,8 @@ def draw_chances(unseen: bytes) -> list[float]:
 
 def advise(table: Table, place: Place) -> dict[Move, float]:
     """Compute `move_returns` for the seat that must move, as if no later seat drew a card."""
-    rules, unseen = table.game.rules, unseen_cards(table)
-    if not _hole_in_pile(table):  # the shoe ran out, so a counter can work out the hole card
+    rules, unseen = table.game.rules, table.unseen_cards()
+    if not table.hole_is_in_pile:  # the shoe ran out, so a counter can work out the hole card
         return move_returns(place.cards, table.dealer, unseen, rules)
     dealt = table.shoe.piles[-1].dealt
     discards = dealt[: len(dealt) - table.cards_on_table()]
@@ -75,12 +59,6 @@ def move_returns(
         player, state_of(dealer), len(dealer) == 1, _count(unseen), _count(discards)
     )
     return returns_of_moves(chart_moves(rules, player), stand, hit, draw_one)
-
-
-def _hole_in_pile(table: Table) -> bool:
-    draws = sum(len(place.cards) - 2 for place in table.in_round)
-    hidden = bool(table.dealer) and not table.hole_turned
-    return hidden and len(table.shoe.piles[-1].dealt) > draws
 
 
 def _count(cards: bytes) -> Counts:

@@ -7,9 +7,11 @@ from functools import cache
 from math import ceil, erf, exp, pi, sqrt
 
 from blackjack.game.cards import DECK
-from blackjack.game.rules import Game, RuleSet
+from blackjack.game.moves import RuleSet
+from blackjack.game.rules import Game
 from blackjack.odds.estimates import Method
-from blackjack.odds.values import FAIR_CHANCES, RANKS, Mix, Values, best_values
+from blackjack.odds.positions import RANKS
+from blackjack.odds.values import FAIR_CHANCES, Mix, Values, best_values
 
 _STEP = 0.001
 _REFINEMENTS = 8  # of the best bettor's threshold, which settles in four or five
@@ -41,6 +43,8 @@ class ShoeEffects:
         Tens and aces make rounds short. So a shoe gives an extra round just when many of them have
         gone, and that round is a poor one. A game's unfinished last shoe has no such round.
         """
+        if self._rounds_in_a_shoe(game) == 1:
+            return self.edge_from_a_full_shoe(game)
         per_round = sum(self._fair.cards)
         lengths = [(sum(values.cards) - per_round) / _STEP for values in self._richer]
         together = _mean([a * b for a, b in zip(self._slopes, lengths, strict=True)])
@@ -59,7 +63,7 @@ class ShoeEffects:
 
     def _rounds_in_a_shoe(self, game: Game) -> int:
         rounds: int = ceil((_cards_in(game) - game.reshuffle_below) / sum(self._fair.cards))
-        return rounds
+        return max(1, rounds)
 
 
 def _mean(by_rank: list[float]) -> float:
@@ -77,7 +81,7 @@ def _best_play(rules: RuleSet) -> ShoeEffects:
 
 def best_edge(game: Game, method: Method = Method.OWN_CHART) -> float:
     """Return the best chart's edge in this game. Only a counter does better."""
-    play = _best_play(game.rules)
+    play = _best_play(game.rule_set)
     is_coarse = method is Method.BEST_CHART  # its runs have stored the figure of a full shoe
     return round((play.edge_from_a_full_shoe if is_coarse else play.edge_through_the_shoe)(game), 5)
 
@@ -90,7 +94,7 @@ def best_bet_gain(game: Game) -> float | None:
     """
     if game.max_bet is None:
         return None
-    spreads, extra = _best_play(game.rules).spreads(game), game.max_bet - game.min_bet
+    spreads, extra = _best_play(game.rule_set).spreads(game), game.max_bet - game.min_bet
     gain = 0.0
     for _ in range(_REFINEMENTS):
         shares, values = zip(*(_above(gain, spread) for spread in spreads), strict=True)

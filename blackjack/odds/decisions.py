@@ -2,22 +2,22 @@
 
 import struct
 import zlib
-from collections.abc import Iterable
+from collections.abc import Collection
 from functools import cache
 from itertools import compress, product
 from math import floor, log10
+from typing import Annotated
 
-from msgspec import Struct
+from msgspec import Meta, Struct
+from msgspec.structs import replace
 
-from blackjack.game.rules import DOUBLE, HIT, STAND, SURRENDER, Game, Move, RuleSet
-from blackjack.odds.values import HANDS, RANKS, HandState, Mix, best_values, chart_moves
+from blackjack.game.moves import DOUBLE, HIT, NO, SPLIT, STAND, SURRENDER, YES, Move, RuleSet
+from blackjack.odds.positions import HANDS, RANKS, Position, positions_of
+from blackjack.odds.values import Mix, best_values
 from blackjack.text import counted
 
-LETTERS = {HIT: "H", STAND: "S", DOUBLE: "D", SURRENDER: "R"}
+LETTERS = {HIT: "H", STAND: "S", DOUBLE: "D", SURRENDER: "R", SPLIT: "P", YES: "Y", NO: "N"}
 """Each move's letter in a printed chart."""
-
-CELLS = len(Move) * len(HANDS) * len(RANKS)
-"""The number of counts. They are ordered by move, then by hand, then by up card."""
 
 FIRST_LESSON, LESSON_GROWTH = 1000, 4
 """A player's chart is learnt after this many hands, and again whenever they have grown so much."""
@@ -26,62 +26,80 @@ COUNTER_NOTE = "Costs compare with the best chart. A card counter can do better 
 
 _MOVES = tuple(Move)  # quicker to go through than the class
 _WIDTH = 4  # bytes in a count
-_ZEROS = bytes(CELLS)
-_VERBS = {STAND: "stands on", HIT: "hits", DOUBLE: "doubles", SURRENDER: "surrenders"}
+_FEWEST_MOVES = 4
+_FEWEST_CELLS = _FEWEST_MOVES * len(HANDS) * len(RANKS)  # all that release 0.1 counted
+_VERBS = {
+    STAND: "stands on",
+    HIT: "hits",
+    DOUBLE: "doubles",
+    SURRENDER: "surrenders",
+    SPLIT: "splits",
+    YES: "takes",
+    NO: "declines",
+}
 _UP_CARDS = ("an ace", "a 2", "a 3", "a 4", "a 5", "a 6", "a 7", "an 8", "a 9", "a ten")
 
 
-class Decisions(Struct, frozen=True, array_like=True, gc=False):
+@cache
+def cells_for(rules: RuleSet) -> int:
+    """Return the number of counts. They are ordered by move, then by position, then by up card."""
+    positions = positions_of(rules).all
+    moves = max(_FEWEST_MOVES, *(-move for position in positions for move in position.moves))
+    return moves * len(positions) * len(RANKS)
+
+
+class Decisions(Struct, frozen=True, array_like=True, omit_defaults=True, gc=False):
     """A player's counts of moves, packed into a few hundred bytes. `Decisions()` is all zeros."""
 
     packed: bytes = b""
+    cells: Annotated[int, Meta(ge=_FEWEST_CELLS, le=100_000)] = _FEWEST_CELLS
 
     @classmethod
     def pack(cls, counts: bytes) -> "Decisions":
-        """Pack `CELLS` counts, given as little-endian 32-bit numbers."""
+        """Pack counts that are given as little-endian 32-bit numbers."""
         # The low bytes come first, so that the high ones are mostly a tail of zeros to drop.
-        planes = [counts[byte::_WIDTH] for byte in range(_WIDTH)]
-        while planes and planes[-1] == _ZEROS:
+        planes, cells = [counts[byte::_WIDTH] for byte in range(_WIDTH)], len(counts) // _WIDTH
+        while planes and planes[-1] == bytes(cells):
             planes.pop()
         if not planes:
             return cls()
         packer = zlib.compressobj(1, wbits=-9, memLevel=4, strategy=zlib.Z_RLE)
-        return cls(packer.compress(b"".join(planes)) + packer.flush())
+        return cls(packer.compress(b"".join(planes)) + packer.flush(), cells)
 
     @classmethod
-    def total(cls, many: Iterable["Decisions"]) -> "Decisions":
-        """Add up the counts of many games."""
+    def total(cls, many: Collection["Decisions"]) -> "Decisions":
+        """Add up the counts of many games, all under the same rules."""
         # Read as one long number, all of the counts are added at once.
         number = sum(int.from_bytes(each._unpack(), "little") for each in many)
-        return cls.pack(number.to_bytes(CELLS * _WIDTH, "little"))
+        cells = max((each.cells for each in many), default=0)
+        return cls.pack(number.to_bytes(cells * _WIDTH, "little"))
 
     def counts(self) -> tuple[int, ...]:
-        return struct.unpack(f"<{CELLS}I", self._unpack())
+        return struct.unpack(f"<{self.cells}I", self._unpack())
 
-    def are_legal(self, game: Game) -> bool:
-        """Return whether the game allows every counted move in its position."""
-        return not any(compress(self.counts(), _illegal_cells(game)))
+    def are_legal(self, rules: RuleSet) -> bool:
+        """Return whether the rules allow every counted move in its position."""
+        return not any(compress(self.counts(), _illegal_cells(rules)))
 
     def _unpack(self) -> bytearray:
-        planes = zlib.decompress(self.packed, wbits=-9) if self.packed else b""
-        counts = bytearray(CELLS * _WIDTH)
-        for byte in range(len(planes) // CELLS):
-            counts[byte::_WIDTH] = planes[byte * CELLS : (byte + 1) * CELLS]
+        planes, cells = zlib.decompress(self.packed, wbits=-9) if self.packed else b"", self.cells
+        counts = bytearray(cells * _WIDTH)
+        for byte in range(len(planes) // cells):
+            counts[byte::_WIDTH] = planes[byte * cells : (byte + 1) * cells]
         return counts
 
 
 @cache
-def _illegal_cells(game: Game) -> list[bool]:
-    cells = product(Move, HANDS, RANKS)
-    return [move not in game.legal_moves(hand.total) for move, hand, _ in cells]
+def _illegal_cells(rules: RuleSet) -> list[bool]:
+    cells = product(Move, positions_of(rules).all, RANKS)
+    return [move not in position.moves for move, position, _ in cells]
 
 
 class Square(Struct, frozen=True):
     """One position of a player's strategy chart."""
 
-    hand: HandState
+    position: Position
     up: int  # the up card's rank: 0 is the ace, 9 a ten
-    choices: tuple[Move, ...]  # the legal moves, as `chart_moves` gives them
     best: Move
     made: dict[Move, int]  # how often each move was made, if it ever was
     lost: dict[Move, float]  # the total cost of each mistaken move, in bets
@@ -95,7 +113,7 @@ class Square(Struct, frozen=True):
 class Habit(Struct, frozen=True):
     """A move that differs from the best chart, and its cost. `str()` describes it in words."""
 
-    hand: HandState
+    position: Position
     up: int
     move: Move
     best: Move
@@ -104,7 +122,7 @@ class Habit(Struct, frozen=True):
 
     @property
     def action(self) -> str:
-        return f"{_VERBS[self.move]} {self.hand} against {_UP_CARDS[self.up]}"
+        return f"{_VERBS[self.move]} {self.position} against {_UP_CARDS[self.up]}"
 
     def __str__(self) -> str:
         percent = 100 * self.cost
@@ -114,22 +132,23 @@ class Habit(Struct, frozen=True):
             share = f"{round(percent, min(3, 1 - floor(log10(percent)))):g}"
         times = counted(self.times, "time")
         text = f"{self.action}: {times}, costs {share}% of a bet per hand"
-        is_obvious = {self.move, self.best} == {HIT, STAND}
+        is_obvious = {self.move, self.best} in ({HIT, STAND}, {YES, NO})
         return text if is_obvious else f"{text}; better to {self.best.name.lower()}"
 
 
-def played_chart(decisions: Decisions, rules: RuleSet) -> dict[HandState, list[Square]]:
-    """Return the rows and columns of `best_chart`, with what the player did in each square."""
-    values, counts = best_values(rules), decisions.counts()
+def played_chart(decisions: Decisions, rules: RuleSet) -> dict[Position, list[Square]]:
+    """Return what the player did in each position, against each up card from the ace to the ten."""
+    values, counts = best_values(rules), decisions.counts() if decisions.packed else ()
+    positions = values.positions.all
 
-    def square(state: int, up: int) -> Square:
-        best, returns = values.best_move(state, up), values.moves[up][state]
-        times = counts[state * len(RANKS) + up :: len(HANDS) * len(RANKS)]
-        made = {move: n for move, n in zip(_MOVES, times, strict=True) if n}
+    def square(index: int, up: int) -> Square:
+        returns, (best,) = values.moves[up][index], values.mix[up][index]
+        times = counts[index * len(RANKS) + up :: len(positions) * len(RANKS)]
+        made = {move: n for move, n in zip(_MOVES, times, strict=False) if n}
         lost = {m: n * (returns[best] - returns[m]) for m, n in made.items() if m is not best}
-        return Square(HANDS[state], up, chart_moves(rules, state), best, made, lost)
+        return Square(positions[index], up, best, made, lost)
 
-    return {hand: [square(state, up) for up in RANKS] for state, hand in enumerate(HANDS)}
+    return {each: [square(index, up) for up in RANKS] for index, each in enumerate(positions)}
 
 
 def mix_of(decisions: Decisions, rules: RuleSet) -> Mix:
@@ -145,10 +164,13 @@ def mix_of(decisions: Decisions, rules: RuleSet) -> Mix:
 
 def habits(decisions: Decisions, hands: int, rules: RuleSet, limit: int | None = 3) -> list[Habit]:
     """Return a player's costliest habits, the worst first. `hands` is how many it played."""
-    found = [
-        Habit(square.hand, square.up, move, square.best, square.made[move], lost / hands)
-        for row in played_chart(decisions, rules).values()
-        for square in row
-        for move, lost in square.lost.items()
-    ]
-    return sorted(found, key=lambda habit: -habit.cost)[:limit]
+    # A total is the same habit on two cards as on three, if the better move is the same too.
+    found: dict[tuple[str, int, Move, Move], Habit] = {}
+    for position, row in played_chart(decisions, rules).items():
+        for square in row:
+            for move, lost in square.lost.items():
+                key = (str(position), square.up, move, square.best)
+                habit = found.get(key) or Habit(position, *key[1:], 0, 0.0)
+                times, cost = habit.times + square.made[move], habit.cost + lost / hands
+                found[key] = replace(habit, times=times, cost=cost)
+    return sorted(found.values(), key=lambda habit: -habit.cost)[:limit]

@@ -6,12 +6,14 @@ from itertools import chain
 import numpy as np
 from msgspec.structs import replace
 
+from blackjack.game.place import NO_ANSWER
 from blackjack.game.rules import Game
-from blackjack.game.table import NO_ANSWER, Table
-from blackjack.odds.decisions import CELLS, FIRST_LESSON, LESSON_GROWTH, Decisions
+from blackjack.game.table import Table
+from blackjack.odds.decisions import FIRST_LESSON, LESSON_GROWTH, Decisions, cells_for
 from blackjack.odds.estimates import Betting, Method, Skill, Sums
-from blackjack.odds.game_arrays import LARGEST_BET, Cards, Floats, GameArrays, Hands, Ints
+from blackjack.odds.game_arrays import LARGEST_BET, GameArrays, Hands
 from blackjack.odds.luck import PlayedHands
+from blackjack.odds.pools import Cards, Floats, Ints
 from blackjack.odds.values import best_values
 from blackjack.odds.worth import Worth, payouts_of, worth_of_play
 
@@ -61,12 +63,12 @@ class ScoredSeat:
     """One seat's scores so far."""
 
     def __init__(self, game: Game, method: Method, learnt: Decisions, with_bets: bool) -> None:
-        self._game = game
+        self._game, self._rules = game, game.rule_set
         self._method = method
         self._learnt = self._chart = learnt
         self._shoes = 0
         self._sums = np.zeros((3, 5))  # (x, xx, xn), of the hands and of Skill's four sums
-        self._counts = np.zeros(CELLS, np.int64)
+        self._counts = np.zeros(cells_for(self._rules), np.int64)
         self._gains = _Gains()
         self._bets = _Bets(game) if with_bets else None
 
@@ -81,13 +83,14 @@ class ScoredSeat:
         if len(hands.stake):
             played = PlayedHands(self._game, hands, cards)
             won = played.won(self._worth())
+            hands = hands.only(played.firsts)
             by_shoe = _by_shoe(hands, None, *won)
             self._shoes += by_shoe.shape[1]
             self._sums = _plus(self._sums, np.array([by_shoe, by_shoe**2, by_shoe * by_shoe[0]]))
             self._counts += played.move_counts()
             self._gains.add(won[-1])
             if self._bets:
-                best = worth_of_play(self._game.rules, Decisions())
+                best = worth_of_play(self._rules, Decisions())
                 self._bets.add(hands, played.round_values(best))
         if len(lost):
             self._gains.add(lost)
@@ -117,15 +120,15 @@ class ScoredSeat:
 
     def _worth(self) -> Worth:
         if self._method is Method.BEST_CHART:
-            return payouts_of(self._game.rules).best_worth
-        return worth_of_play(self._game.rules, self._chart)
+            return payouts_of(self._rules).best_worth
+        return worth_of_play(self._rules, self._chart)
 
 
 class _Bets:
     """The sums of `Betting`, as arrays."""
 
     def __init__(self, game: Game) -> None:
-        self._usual: float = best_values(game.rules).edge
+        self._usual: float = best_values(game.rule_set).edge
         self._sums, self._products = np.zeros(4), np.zeros((4, 4))
         self._by_value = np.zeros((2, 2 * _WIDEST_VALUE + 1))
         self._least = round(100 * self._usual) - _WIDEST_VALUE

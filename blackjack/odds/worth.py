@@ -2,36 +2,38 @@
 
 from collections.abc import Sequence
 from functools import cache, lru_cache
-from typing import Any, TypeAlias
+from typing import Any
 
 import numpy as np
-from numpy.typing import NDArray
 
-from blackjack.game.rules import RuleSet
+from blackjack.game.moves import RuleSet, situation_of
+from blackjack.game.rules import MAX_HANDS
 from blackjack.odds.decisions import Decisions, mix_of
-from blackjack.odds.game_arrays import Floats
-from blackjack.odds.values import (
+from blackjack.odds.pools import Flags, Floats, Singles
+from blackjack.odds.positions import (
+    ACE_RANK,
     AFTER,
     BUSTED,
-    EMPTY,
-    FAIR_CHANCES,
     HANDS,
+    NATURAL,
     ONE_CARD,
     RANKS,
     STATES,
-    Values,
-    best_values,
+    TEN_RANK,
 )
+from blackjack.odds.values import FAIR_CHANCES, SURRENDERED, Values, best_values
 
-Singles: TypeAlias = NDArray[np.float32]
-
-# A moment is a position that waits for a card. Each kind takes a block of rows in the tables.
-SURRENDERED = BUSTED + 1  # one more way for a player's hand to end
-POSITIONS = len(HANDS) * len(RANKS)
-DEALING = 0  # + the player's state; with two cards, the up card is awaited
-HITTING = DEALING + len(STATES)  # + position
-DOUBLING = HITTING + POSITIONS  # + position
-STANDING = DOUBLING + POSITIONS  # + the player's end * len(STATES) + the dealer's state
+# A moment is a state of play that waits for a card. Each kind takes a block of rows in the tables.
+FIRST_CARD = 0
+SECOND_CARD = FIRST_CARD + 1  # + the first card's rank
+HITTING = SECOND_CARD + len(RANKS)  # + the player's state * len(RANKS) + the up card's rank
+DOUBLING = HITTING + len(HANDS) * len(RANKS)  # + the same
+STANDING = DOUBLING + len(HANDS) * len(RANKS)  # + the player's end * len(STATES) + the dealer's
+SPLIT_CARD = STANDING + (SURRENDERED + 1) * len(STATES)  # + the digits: hands - 2, rank, up card
+DEALT = (
+    SPLIT_CARD + (MAX_HANDS - 1) * len(RANKS) ** 2
+)  # + the position * WHEN_DEALT + one of these:
+UP_CARD, PEEK_UNDER_ACE, PEEK_UNDER_TEN, WHEN_DEALT = range(4)
 
 # Tables are rounded to these steps. A sum over a pool is then exact in 32 bits, in any order of
 # addition, so every processor gives the same scores.
@@ -53,12 +55,15 @@ class _ValuesByPool(Values):
     def _certain(self, worth: float) -> Any:
         return worth * _ALL
 
+    def _usual(self, worth: Any) -> Any:
+        return worth @ _FAIR
+
     def _mean(self, by_rank: Sequence[Any]) -> Any:
         return np.concatenate(by_rank).dot(_MEAN_WITH_SLOPES)
 
 
 class Worth:
-    """The value of every position, as tables by moment.
+    """The value of every state of play, as tables by moment.
 
     `next[moment, rank]`           the value after a card of that rank, in an infinite deck
     `slopes[moment, other, rank]`  how that value changes with the pool's share of `other`
@@ -88,36 +93,59 @@ def worth_of_play(rules: RuleSet, seen: Decisions) -> Worth:
     return Worth(_by_moment(values)[0], [float(each @ _FAIR) for each in values.cards])
 
 
-class Payouts:
-    """What the rules pay, whoever plays: by the player's end and the dealer's state.
+class Rounding:
+    """What a bet loses to rounding, for each chip by which it is above a multiple of `unit`.
 
-    `rounding` is what an odd bet loses when half a chip is rounded off. It needs no fine values.
+    A surrender rounds off half a chip, and a natural at 6:5 up to four fifths.
     """
+
+    def __init__(self, rules: RuleSet, unit: int, exact: Floats, result: Floats) -> None:
+        wins, stake = rules.natural_odds
+        values = Values(rules, natural_pays=(wins - (stake == unit)) / stake)
+        if unit == 2:
+            values.standing[SURRENDERED] = [-1.0] * len(STATES)
+        rounded, rounded_result = _by_moment(values)
+        self.unit, self.result, self.worth = unit, result - rounded_result, Worth(exact - rounded)
+        self.matters: Flags = np.ptp(self.worth.next, axis=1) > 0
+
+
+class Payouts:
+    """What the rules pay, whoever plays: `result` is by the player's end and the dealer's state."""
 
     def __init__(self, rules: RuleSet) -> None:
         exact, self.result = _by_moment(best_values(rules))
-        rounded, rounded_result = _by_moment(Values(rules, natural_pays=1.0), surrender=-1.0)
-        self.rounding = self.result - rounded_result
-        self.best_worth, self.rounding_worth = Worth(exact), Worth(exact - rounded)
-        self.rounds_off: NDArray[np.bool_] = np.ptp(self.rounding_worth.next, axis=1) > 0
+        self.best_worth = Worth(exact)
+        units = sorted({2, rules.natural_odds[1]} - {1})
+        self.roundings = [Rounding(rules, unit, exact, self.result) for unit in units]
 
 
 payouts_of = cache(Payouts)
 
 
-def _by_moment(values: Values, surrender: float = -0.5) -> tuple[Floats, Floats]:
+def _by_moment(values: Values) -> tuple[Floats, Floats]:
     """Return the value after each card at each moment, and the value of each finished hand."""
-    after = np.array(AFTER)
-    standing = np.array(values.standing)
-    standing = np.concatenate([standing, np.full_like(standing[:1], surrender)])
-    playing = np.array(values.playing)
+    positions, after = values.positions, np.array(AFTER)
+    standing, playing = np.array(values.standing), np.array(values.playing)
     stood = standing[:, ONE_CARD:].swapaxes(0, 1)
+    after_a_hit = np.concatenate([playing[:, : len(HANDS)], stood[:, BUSTED, None]], axis=1)
+
+    hands = [min(count, values.rules.split_hands) for count in range(2, MAX_HANDS + 1)]
+    split_hands = playing[:, [positions.opening[situation_of(count, True)] for count in hands]]
+    dealt = np.zeros((len(positions.all), WHEN_DEALT, len(RANKS), *standing.shape[2:]))
+    for index in values.dealt[0]:
+        dealt[index, UP_CARD] = [by_position[index] for by_position in values.dealt]
+        dealt[index, PEEK_UNDER_ACE] = playing[ACE_RANK, index]
+        dealt[index, PEEK_UNDER_TEN] = playing[TEN_RANK, index]
+        ended = standing[positions.all[index].state, NATURAL]
+        dealt[index, PEEK_UNDER_ACE, TEN_RANK] = dealt[index, PEEK_UNDER_TEN, ACE_RANK] = ended
     blocks = [
-        playing.swapaxes(0, 1),
-        np.array(values.dealing)[after[EMPTY:]],
-        playing[:, after[: len(HANDS)]].swapaxes(0, 1),
+        np.array(values.one_card),
+        np.array(values.two_cards),
+        after_a_hit[:, after[: len(HANDS)]].swapaxes(0, 1),
         stood[:, after[: len(HANDS)]].swapaxes(0, 1),
         standing[:, after],
+        np.moveaxis(split_hands, 0, 2),
+        dealt,
     ]
     rows = [block.reshape(-1, len(RANKS), *standing.shape[2:]) for block in blocks]
     return np.concatenate(rows), standing.ravel()

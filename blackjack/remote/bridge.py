@@ -20,7 +20,8 @@ from blackjack.dealer.seat import LATER, DealerCallbacks, Reply, Seat
 from blackjack.errors import HostError, InputError
 from blackjack.faults import TRANSCRIPT_TITLE
 from blackjack.game.cards import CARD_BY_TEXT
-from blackjack.game.rules import MAX_ROUNDS, MIN_DECKS, Move
+from blackjack.game.moves import Move
+from blackjack.game.rules import MAX_ROUNDS
 from blackjack.game.shoe import Shoe
 from blackjack.game.table import Table
 from blackjack.net.client import UnknownRequest, answer_requests
@@ -204,7 +205,7 @@ class _Mirror(Table):
     """The part of the real table that one seat sees. It deals nothing, but judges the answers."""
 
     def __init__(self, opening: Opening) -> None:
-        super().__init__(opening.game, opening.players, Shoe(MIN_DECKS, 0))
+        super().__init__(opening.game, opening.players, Shoe(1, 0))
         self.own = self.places[0]
 
     def show_hand(self, request: MoveRequest) -> None:

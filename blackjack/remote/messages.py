@@ -9,8 +9,8 @@ from msgspec import Meta, Struct
 from blackjack.dealer.timeouts import Timeouts
 from blackjack.faults import TRANSCRIPT_LINES, Fault, FaultKind
 from blackjack.game.cards import CARD_TEXT
+from blackjack.game.place import Result
 from blackjack.game.rules import MAX_SEATS, Game
-from blackjack.game.table import Result
 from blackjack.net.peer import Expected, only
 from blackjack.text import visible
 
@@ -125,7 +125,7 @@ BET_REPLY = Expected('{"bet": a whole number}', _read_bet)
 
 
 def move_reply(game: Game) -> Expected[int | ReportedFault]:
-    moves = {move.name: move for move in game.moves}
+    moves = {move.name: move for move in game.rule_set.moves}
 
     def read(reply: Any) -> int | ReportedFault | None:
         word = only(reply, "move")

@@ -23,7 +23,7 @@ from blackjack.execution.pool import WorkerHandle
 from blackjack.execution.table_view import Observer
 from blackjack.execution.worker import Worker
 from blackjack.faults import Fault
-from blackjack.game.rules import STAND, Move
+from blackjack.game.moves import STAND, Move
 from blackjack.process.event_loop import task_group
 from blackjack.process.retry import RetryReason
 from blackjack.remote.messages import BetRequest, MoveRequest

@@ -120,7 +120,7 @@ def profiles_of(state: RunState, records: Iterable[Record]) -> dict[str, Profile
     """Add up each player's games. Many players get fewer curves each, to keep the page small."""
     settings = state.settings
     curves = min(max(_CURVES_IN_ALL // len(settings.entrants), _FEWEST_CURVES), _MOST_CURVES)
-    profiles: dict[str, Profile] = defaultdict(lambda: Profile(settings.game.rules, curves))
+    profiles: dict[str, Profile] = defaultdict(lambda: Profile(settings.game.rule_set, curves))
     for record in records:
         for seat, name in enumerate(record.pairing.players):
             profiles[name].add(record, seat)

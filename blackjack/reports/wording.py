@@ -81,7 +81,7 @@ def settings_line(report: Report) -> str:
     settings = report.state.settings
     game = settings.game
     parts = [
-        f"{game.rules.capitalize()} rules",
+        game.rules_name.capitalize(),
         counted(game.decks, "deck"),
         f"games of {counted(game.rounds, 'round')} from {counted(game.chips, 'chip')}",
         *limits_words(game),

@@ -51,7 +51,7 @@ class BenchEntrant:
     def __init__(self, index: int, name: str, settings: Settings, plan: BenchPlan) -> None:
         self.index = index
         self.name = name
-        self.profile = Profile(settings.game.rules)
+        self.profile = Profile(settings.game.rule_set)
         self.stopped_by: StoppedBy | None = None
         self.handed_out = 0
         self.early: dict[int, Record] = {}  # finished before an earlier game, by number
@@ -67,7 +67,7 @@ class BenchEntrant:
         # A short game counts as a shoe but deals only part of one. So we also require as many
         # hands as MIN_SHOES whole shoes would give.
         cards_in_a_shoe = len(DECK) * settings.game.decks - settings.game.reshuffle_below
-        self._hands_in_a_shoe = cards_in_a_shoe / _CARDS_IN_A_ROUND
+        self._hands_in_a_shoe = max(cards_in_a_shoe, len(DECK)) / _CARDS_IN_A_ROUND
         self.games_left = self._forecast()
 
     def count(self, record: Record) -> None:

@@ -14,7 +14,7 @@ from blackjack.config.players_file import MAX_ENTRANTS
 from blackjack.config.settings import BenchPlan, Settings
 from blackjack.config.text_file import read_text
 from blackjack.errors import InputError
-from blackjack.game.rules import Game
+from blackjack.game.rules import RULE_KEYS, Game, as_written
 from blackjack.odds.estimates import Estimate, Method, Skill, percent_range, significantly_worse
 from blackjack.runs.storage.folder import RESULTS_FILE
 from blackjack.text import quoted, some_names
@@ -23,7 +23,8 @@ from blackjack.tournament.matches import Offence
 _MAX_FILE_MIB = 64
 _MOST_KEYS_LOWERED = 500_000
 _KEY_WITH_CAPITALS = re.compile(r'"[a-z_]*+[A-Z]\w*+"(?=\s*:)')
-_MUST_MATCH = ("rules", "decks")  # the settings that change the edge of the same strategy
+# These settings change the edge of the same strategy.
+_MUST_MATCH = ("rules", "decks", *(key for key in RULE_KEYS if key != "hit_on_21"))
 
 
 class Gate(Struct, frozen=True):
@@ -116,8 +117,8 @@ class Baseline:
         for key in _MUST_MATCH if earlier.game else ():
             if (before := getattr(earlier.game, key)) != (now := getattr(settings.game, key)):
                 raise InputError(
-                    f"{path} was played with {key} = {before!r}, and this bench with {now!r}, so "
-                    "their edges cannot be compared. Make a new baseline"
+                    f"{path} was played with {as_written(key, before)}, and this bench with "
+                    f"{as_written(key, now)}, so their edges cannot be compared. Make a new baseline"
                 )
         names = {entrant.name for entrant in settings.entrants}
         renamed = (_Row(normal_name(row.name), row.edge) for row in earlier.standings)

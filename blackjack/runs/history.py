@@ -80,7 +80,7 @@ def look_up(
             for each in verdicts
             if each.outcome and (record := store.record(each.id))
         }
-    profile = Profile(state.settings.game.rules)
+    profile = Profile(state.settings.game.rule_set)
     for record in records.values():
         profile.add(record, record.pairing.players.index(name))
     return Found(History(name, state, verdicts, records, profile), notes)

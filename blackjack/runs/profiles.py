@@ -7,10 +7,10 @@ from msgspec import Struct
 
 from blackjack.execution.jobs import Record
 from blackjack.game.callbacks import Corrections
-from blackjack.game.rules import RuleSet
+from blackjack.game.moves import RuleSet
 from blackjack.odds.decisions import Decisions, Habit, Square, habits, played_chart
 from blackjack.odds.estimates import Skill
-from blackjack.odds.values import HandState
+from blackjack.odds.positions import Position
 from blackjack.process.clock import TimeUsed
 
 _DECISIONS_AT_ONCE = 64  # they add up faster in bulk
@@ -45,7 +45,7 @@ class Profile:
         self.restarts = 0
         self.corrections = Corrections()
         self.curves: list[ChipsCurve] = []
-        self._rules = rules
+        self.rules = rules
         self._curves_wanted = curves
         self._decisions: list[Decisions] = []
         self._spent = TimeUsed()
@@ -69,15 +69,15 @@ class Profile:
     def decisions(self) -> Decisions:
         return Decisions.total(self._decisions)
 
-    def chart(self) -> dict[HandState, list[Square]]:
+    def chart(self) -> dict[Position, list[Square]]:
         """Return what the player did in each position, beside the best move."""
-        return played_chart(self.decisions, self._rules)
+        return played_chart(self.decisions, self.rules)
 
     def habits(self, limit: int | None = 3) -> list[Habit]:
         """List the habits, costliest first. With too few hands for an edge, there are none."""
         if self.skill.edge is None:
             return []
-        return habits(self.decisions, self.skill.hands, self._rules, limit)
+        return habits(self.decisions, self.skill.hands, self.rules, limit)
 
     def answer_times(self) -> AnswerTimes | None:
         """Return its answer times, or None if it finished no hand or is not a local program."""

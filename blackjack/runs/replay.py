@@ -1,7 +1,7 @@
 """A stored match, dealt again from its seed and its answers. No player is run."""
 
 from collections import deque
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from contextlib import closing, suppress
 from dataclasses import dataclass, field
 from itertools import islice
@@ -11,12 +11,14 @@ from msgspec import DecodeError
 
 from blackjack.config.names import names_meant
 from blackjack.config.settings import Entrant
+from blackjack.dealer.strategy_seat import is_asked
 from blackjack.errors import InputError
 from blackjack.execution.jobs import Job, Record, restart_if_broke, table_for, unpack_numbers
 from blackjack.game import protocol
-from blackjack.game.callbacks import Briefing
-from blackjack.game.rules import Move
-from blackjack.game.table import BET, MOVE, SETTLED, Event, Place, Result, Table, replay
+from blackjack.game.moves import INSURANCE, YES, Move, Moves
+from blackjack.game.place import Place, Result
+from blackjack.game.prompted import Briefing
+from blackjack.game.table import BET, MOVE, SETTLED, Event, Table, replay
 from blackjack.runs.state import RunState
 from blackjack.runs.storage.store import Store
 from blackjack.text import did_you_mean, quoted
@@ -30,18 +32,35 @@ class NotPlayed(InputError):
 
 
 @dataclass(frozen=True)
+class PlayedMove:
+    """One move, with the hand that it was made on and the moves that were legal."""
+
+    move: Move
+    cards: bytes
+    legal: Moves
+
+
+@dataclass(frozen=True)
 class PlayedHand:
-    """One replayed hand. `result` is None if a fault cut it short, and `stake` 0 without a bet."""
+    """One hand. It has no `result` if it was split, or if a fault cut the round short."""
+
+    cards: bytes
+    stake: int
+    moves: list[PlayedMove]
+    result: Result | None
+
+
+@dataclass(frozen=True)
+class PlayedSeat:
+    """One seat's round. A pair that it split comes before its hands. `bet` is 0 without a bet."""
 
     seat: int
     bet: int
-    stake: int
-    cards: bytes
-    last_move: Move | None
-    result: Result | None
+    insured: bool
+    hands: list[PlayedHand]
     chips_before: int
     chips: int
-    is_broke: bool = False
+    is_broke: bool
 
 
 @dataclass
@@ -50,8 +69,9 @@ class PlayedRound:
 
     number: int
     restarted: bool = False
-    hands: list[PlayedHand] = field(default_factory=list)
+    seats: list[PlayedSeat] = field(default_factory=list)
     dealer: bytes = b""
+    ended_at_peek: bool = False
     reshuffled: bool = False
 
 
@@ -99,21 +119,26 @@ class StoredMatch:
         table = table_for(self.job.pairing, self.job.game)
         current, was_broke = PlayedRound(1), False
         unsettled: dict[int, int] = {}  # each seat's chips before its bet
-        for event, seat in self._events(table):
+        moves: dict[tuple[int, int], list[PlayedMove]] = {}  # by seat and hand
+        for event, seat, answer in self._events(table):
             place = table.places[seat]
             if table.round != current.number:
                 yield current
                 current = PlayedRound(table.round, restarted=was_broke and self.job.is_solo)
+                moves = {}
             if event is BET:
                 unsettled[seat] = place.chips
             elif event is MOVE:
                 current.dealer = bytes(table.dealer[:1])
+                if answer and place.legal != INSURANCE:
+                    made = PlayedMove(Move(answer), bytes(place.cards), place.legal)
+                    moves.setdefault((seat, len(place.earlier)), []).append(made)
             elif event is SETTLED:
-                current.hands.append(_hand(place, unsettled.pop(seat), dealt=True))
+                current.seats.append(_seat(place, unsettled.pop(seat), moves))
                 current.dealer, current.reshuffled = bytes(table.dealer), table.reshuffled
-                was_broke = not place.playing
-        dealt = bool(current.dealer)
-        current.hands += [_hand(table.places[s], chips, dealt) for s, chips in unsettled.items()]
+                current.ended_at_peek, was_broke = table.ended_at_peek, not place.playing
+        dealt = moves if current.dealer else None
+        current.seats += [_seat(table.places[s], chips, dealt) for s, chips in unsettled.items()]
         yield current
 
     def feed(self, name: str, last_round: int | None = None) -> Feed:
@@ -126,20 +151,21 @@ class StoredMatch:
         place = table.places[self.job.pairing.players.index(name)]
         arguments = protocol.arguments_at(table)
         feed = Feed(arguments, 1, 1)
-        briefing = Briefing(table, place)
+        briefing = Briefing(table, place, brief=entrant.has_old_adapter)
+        is_prompted = entrant.protocol_in(table.game) == "prompted"
         lines, was_broke = 0, False
-        for event, seat in self._events(table):
+        for event, seat, _ in self._events(table):
             if last_round is not None and table.round > last_round:
                 break
             if seat != place.seat:
                 continue
             if was_broke:
                 feed = Feed(arguments, table.round, feed.process + 1)
-                briefing = Briefing(table, place)
+                briefing = Briefing(table, place, brief=entrant.has_old_adapter)
                 lines, was_broke = 0, False
             sent = b""
-            if entrant.strategy:
-                sent = _to_a_strategy(briefing, event)
+            if is_prompted:
+                sent = _prompts(briefing, event, place, bool(entrant.strategy))
             elif event is MOVE:
                 sent = protocol.move_prompt(table, place)
             elif event is SETTLED:
@@ -150,7 +176,7 @@ class StoredMatch:
                 arguments = protocol.arguments_at(table)
             feed.stdin += sent
             lines += sent.count(b"\n")
-        feed.stdin += briefing.take_news() if entrant.strategy else b""
+        feed.stdin += briefing.take_news() if is_prompted else b""
         return feed
 
     def check(self) -> None:
@@ -161,7 +187,7 @@ class StoredMatch:
         events = self._events(table_for(self.job.pairing, self.job.game))
         deque(islice(events, _EVENTS_CHECKED_FIRST), maxlen=0)
 
-    def _events(self, table: Table) -> Iterator[tuple[Event, int]]:
+    def _events(self, table: Table) -> Iterator[tuple[Event, int, int | None]]:
         table.drain_log()
         answers = unpack_numbers(self.record.moves)
         with suppress(ValueError, DecodeError):
@@ -176,33 +202,29 @@ class StoredMatch:
         )
 
 
-def _to_a_strategy(briefing: Briefing, event: Event) -> bytes:
+def _prompts(briefing: Briefing, event: Event, place: Place, is_strategy: bool) -> bytes:
     if event is BET:
         return briefing.ask_bet()
-    if event is MOVE and briefing.has_choice():
+    if event is MOVE and len(place.legal) > 1 and (is_asked(place) or not is_strategy):
         return briefing.ask_move()
     if event is SETTLED:
         briefing.note_settled()
     return b""
 
 
-def _hand(place: Place, chips_before: int, dealt: bool) -> PlayedHand:
-    if not dealt:
-        return PlayedHand(
-            place.seat, place.stake, place.stake, b"", None, None, chips_before, place.chips
-        )
-    last_move = Move(place.move) if place.move else None
-    return PlayedHand(
-        place.seat,
-        place.bet,
-        place.stake,
-        bytes(place.cards),
-        last_move,
-        place.result,
-        chips_before,
-        place.chips,
-        place.broke_in is not None,
-    )
+def _seat(
+    place: Place, chips_before: int, moves: Mapping[tuple[int, int], list[PlayedMove]] | None
+) -> PlayedSeat:
+    """Describe a seat's round. `moves` is None if the round ended before the deal."""
+    if moves is None:
+        return PlayedSeat(place.seat, place.stake, False, [], chips_before, place.chips, False)
+    waiting = place.hands[len(place.hands) - len(place.waiting) :]
+    hands = [
+        PlayedHand(bytes(hand.cards), hand.stake, moves.get((place.seat, number), []), hand.result)
+        for number, hand in enumerate([*place.earlier, place, *waiting])
+    ]
+    insured, is_broke = place.insurance is YES, place.broke_in is not None
+    return PlayedSeat(place.seat, place.bet, insured, hands, chips_before, place.chips, is_broke)
 
 
 def load_match(folder: Path, match_id: int) -> StoredMatch:

@@ -7,7 +7,8 @@ from pathlib import Path
 from msgspec.structs import replace
 
 from blackjack.config import fields
-from blackjack.config.players_file import BetLimits, PlayerArguments, settings_for
+from blackjack.config.game_keys import GameKeys
+from blackjack.config.players_file import PlayerArguments, settings_for
 from blackjack.config.settings import BenchPlan, Settings
 from blackjack.errors import InputError
 from blackjack.runs.gates import Baseline
@@ -26,10 +27,10 @@ def tournament_settings(
     players: PlayerArguments,
     run_format: Format,
     seed: int | str | None,
-    rounds: int | None,
+    game: GameKeys,
     reuse: Path | None,
 ) -> Settings:
-    settings = settings_for(players, run_format.name, seed=seed, rounds=rounds)
+    settings = settings_for(players, run_format.name, seed=seed, game=game)
     return reusing(reuse, settings, seed is not None)
 
 
@@ -37,9 +38,8 @@ def bench_settings(
     players: PlayerArguments,
     *,
     seed: int | str | None,
-    rounds: int | None,
+    game: GameKeys,
     reuse: Path | None,
-    bets: BetLimits,
     baseline: str | PathLike[str] | None,
     **plan: float | str | None,
 ) -> Settings:
@@ -49,9 +49,7 @@ def bench_settings(
     """
     before = None if baseline is None else Baseline(Path(baseline))
     usual_seed = before.seed if before else None
-    settings = settings_for(
-        players, BENCH.name, seed=seed, rounds=rounds, bets=bets, usual_seed=usual_seed
-    )
+    settings = settings_for(players, BENCH.name, seed=seed, game=game, usual_seed=usual_seed)
     settings = replace(settings, method=before.method) if before else settings
     return as_bench(reusing(reuse, settings, seed is not None), before, **plan)
 

@@ -27,9 +27,9 @@ def card_faces(cards: bytes, look: Look, height: int, width: int, hidden: int = 
     return [Line(" ").join(row) for row in zip(*faces, strict=True)]
 
 
-def hand_value(cards: bytes) -> str:
-    """Describe a hand as `17`, `bust 24` or `blackjack`."""
-    if is_natural(cards):
+def hand_value(cards: bytes, is_split: bool = False) -> str:
+    """Describe a hand as `17`, `bust 24` or `blackjack`, which a split hand never is."""
+    if is_natural(cards) and not is_split:
         return "blackjack"
     value = total(cards)
     return f"bust {value}" if value > 21 else str(value) if cards else ""

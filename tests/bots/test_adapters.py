@@ -11,9 +11,10 @@ from blackjack.builds.build import build_entrants
 from blackjack.config.strategies import strategy_entrant
 from blackjack.game.callbacks import MOVES
 from blackjack.game.cards import DECK, is_natural, parse_cards, suit_of, total, value_of
-from blackjack.game.rules import DOUBLE, HIT, STAND, SURRENDER
+from blackjack.game.moves import DOUBLE, HIT, STAND, SURRENDER
 from blackjack.lab.strategy_files import SHIPPED
-from blackjack.odds.values import HANDS, best_chart, state_of
+from blackjack.odds.positions import HANDS, state_of
+from blackjack.odds.values import best_chart
 from tests.lab.strategies import in_c, in_python, play
 from tests.odds.games import score
 from tests.stacked import StackedShoe

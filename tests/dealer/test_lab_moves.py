@@ -9,10 +9,10 @@ from blackjack.dealer.dealer import deal
 from blackjack.dealer.pipe_seat import Listeners, PipeSeat
 from blackjack.dealer.timeouts import Timeouts
 from blackjack.game.cards import parse_cards
-from blackjack.game.rules import LAB_GAME
 from blackjack.game.table import Table
 from blackjack.process.program import Program
 from tests.stacked import StackedShoe
+from tests.support import LAB_GAME
 
 # Follows a transcript: prints its own lines, and fails unless it reads the dealer's.
 ACTOR = """

@@ -9,13 +9,13 @@ from hypothesis import strategies as st
 
 from blackjack.dealer.timeouts import Timeouts
 from blackjack.game.protocol import MAX_LINE, hint_for_malformed, parse_bet, parse_move
-from blackjack.game.rules import LAB_GAME, Game
+from blackjack.game.rules import Game
 from blackjack.process.child import Child
 from blackjack.process.link import Link, NoAnswer
 from blackjack.process.program import Program
 from blackjack.text import quoted
 from tests.fuzz.inputs import costly, made_of
-from tests.support import require
+from tests.support import LAB_GAME, require
 
 PADDING = made_of(b" ", b"\t", b"\r", b" ", b"\t", b"\r", b"\v", b"\f", b"\0", b"\xa0", most=2)
 WORDS = made_of(*"0 7 42 - + _ . e ٥ ² HIT STAND DOUBLE SURRENDER hit".encode().split(), most=3)

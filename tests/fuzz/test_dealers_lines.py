@@ -19,7 +19,7 @@ from blackjack.classroom.dealer_check.final_report import FinalReport
 from blackjack.classroom.dealer_check.player_logs import LogPipe, PlayerLog, SeenHand
 from blackjack.classroom.dealer_check.run_dealer import player_command
 from blackjack.game.cards import CARD_TEXT, DECK, parse_cards, total
-from blackjack.game.table import TIE
+from blackjack.game.place import TIE
 from tests.fuzz.inputs import costly, damaged, made_of
 from tests.support import BIN, require
 

@@ -12,7 +12,8 @@ from hypothesis import strategies as st
 
 from blackjack.dealer.pipe_seat import Listeners
 from blackjack.errors import HostError, InputError
-from blackjack.game.rules import HIT, STAND, Game
+from blackjack.game.moves import HIT, STAND
+from blackjack.game.rules import Game
 from blackjack.net.client import UnknownRequest
 from blackjack.net.server import open_server
 from blackjack.net.sockets import Address, connect

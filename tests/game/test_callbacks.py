@@ -7,10 +7,11 @@ from msgspec.structs import replace
 
 from blackjack.game.callbacks import Briefing, callbacks_in
 from blackjack.game.cards import parse_cards
-from blackjack.game.rules import HIT, LAB_GAME, STAND
+from blackjack.game.moves import HIT, STAND
 from blackjack.game.shoe import Shoe
 from blackjack.game.table import BET, MOVE, SETTLED, Table
 from tests.stacked import StackedShoe
+from tests.support import LAB_GAME
 
 
 def told(table, seat, hit_below):

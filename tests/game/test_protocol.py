@@ -1,5 +1,6 @@
 import pytest
 
+from blackjack.game.moves import Move
 from blackjack.game.protocol import (
     arguments_at,
     ends_of_a_turn,
@@ -9,9 +10,10 @@ from blackjack.game.protocol import (
     parse_move,
     player_arguments,
 )
-from blackjack.game.rules import LAB_GAME, Game, Move
+from blackjack.game.rules import Game
 from blackjack.game.shoe import Shoe
 from blackjack.game.table import Table
+from tests.support import LAB_GAME
 
 
 @pytest.mark.parametrize(

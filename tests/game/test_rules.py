@@ -13,13 +13,14 @@ from msgspec.structs import replace
 
 from blackjack.game.callbacks import Briefing
 from blackjack.game.cards import parse_cards, total
+from blackjack.game.moves import DOUBLE, HIT, STAND, SURRENDER, Move
 from blackjack.game.protocol import expected_move, parse_move
-from blackjack.game.rules import DOUBLE, HIT, STAND, SURRENDER, Game, Move
+from blackjack.game.rules import Game
 from blackjack.game.table import DROPPED, Table
 from blackjack.lab.person import PersonSeat
 from blackjack.odds.advice import advise
 from blackjack.odds.decisions import CELLS, Decisions, played_chart
-from blackjack.odds.values import HANDS, RANKS, state_of
+from blackjack.odds.positions import HANDS, RANKS, state_of
 from blackjack.remote.bridge import _Mirror
 from blackjack.remote.messages import MoveRequest, card_names, move_reply
 from blackjack.reports.html.plots import has_lab_moves

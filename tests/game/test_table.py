@@ -8,7 +8,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from blackjack.game.cards import CARD_TEXT, DECK, POINTS, parse_cards
-from blackjack.game.rules import DOUBLE, HIT, STAND, SURRENDER, Game
+from blackjack.game.moves import DOUBLE, HIT, STAND, SURRENDER
+from blackjack.game.rules import Game
 from blackjack.game.shoe import Shoe
 from blackjack.game.table import BET, DROPPED, MOVE, SETTLED, Table, replay
 from tests.stacked import StackedShoe

@@ -13,10 +13,9 @@ from blackjack.dealer.strategy_seat import StrategySeat
 from blackjack.dealer.timeouts import Timeouts
 from blackjack.faults import Fault
 from blackjack.game.callbacks import Corrections
-from blackjack.game.rules import LAB_GAME
 from blackjack.game.shoe import Shoe
 from blackjack.game.table import Table
-from tests.support import require
+from tests.support import LAB_GAME, require
 
 
 def in_c(folder, top="", bet="return 1;", move="return 0;", shuffle="", card=""):

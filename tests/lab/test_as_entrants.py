@@ -7,11 +7,11 @@ import pytest
 import blackjack
 from blackjack.config.players_file import settings_for
 from blackjack.errors import HostError, InputError
-from blackjack.game.rules import LAB_GAME, Game
+from blackjack.game.rules import Game
 from blackjack.process.sandbox import confine
 from blackjack.runs.replay import load_match
 from tests.lab.strategies import in_c, in_python
-from tests.support import run
+from tests.support import LAB_GAME, run
 
 HITS_BELOW_17 = "return sum_cards(mine, n) < 17;"
 

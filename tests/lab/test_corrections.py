@@ -8,7 +8,7 @@ import pytest
 
 from blackjack.game.callbacks import Corrections
 from blackjack.game.cards import total
-from blackjack.game.rules import HIT, STAND
+from blackjack.game.moves import HIT, STAND
 from blackjack.runs.replay import load_match
 from tests.lab.strategies import in_c, in_python, play
 from tests.support import require, run

@@ -8,7 +8,7 @@ import termios
 import pytest
 
 from blackjack.game.cards import DECK, parse_cards, value_of
-from blackjack.game.rules import HIT, STAND
+from blackjack.game.moves import HIT, STAND
 from blackjack.lab.display import Scene, SeatScene, panel_height, picture
 from blackjack.odds.advice import move_returns
 from blackjack.terminal.lines import Line

@@ -7,12 +7,11 @@ import re
 import pytest
 from msgspec.structs import replace
 
-from blackjack.game.rules import LAB_GAME
 from blackjack.lab.scorecard import chips_plot
 from blackjack.odds.best_possible import best_edge
 from blackjack.terminal.look import Look
 from tests.lab.strategies import in_c, in_python
-from tests.support import require, run
+from tests.support import LAB_GAME, require, run
 
 
 def lab(folder, *arguments, **options):

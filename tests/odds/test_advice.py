@@ -7,8 +7,9 @@ from hypothesis import strategies as st
 
 from benchmarks.simulation import RICH, hits_below
 from blackjack.game.cards import DECK, is_natural, parse_cards, total
-from blackjack.game.rules import DOUBLE, HIT, STAND, SURRENDER, Game
-from blackjack.odds.advice import advise, draw_chances, move_returns, unseen_cards
+from blackjack.game.moves import DOUBLE, HIT, STAND, SURRENDER
+from blackjack.game.rules import Game
+from blackjack.odds.advice import advise, draw_chances, move_returns
 from tests.odds.games import play
 
 TEN_RANKS = DECK[:10]
@@ -85,7 +86,7 @@ def test_advice_at_a_table_uses_only_what_the_seats_have_seen():
         pile = table.shoe.piles[-1]
         if len(pile.left) < 3 or not pile.is_whole_shoe:
             dry.append(pile.is_whole_shoe)
-            assert len(unseen_cards(table)) == len(pile.left) + pile.is_whole_shoe
+            assert len(table.unseen_cards()) == len(pile.left) + pile.is_whole_shoe
             returns = advise(table, place)
             assert all(-2.001 < value < 2.001 for value in returns.values())
             assert (HIT in returns) == (place.total < 21)

@@ -6,11 +6,12 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from benchmarks.simulation import RICH, by_chart, hits_below
-from blackjack.game.rules import DOUBLE, HIT, STAND, Game
+from blackjack.game.moves import DOUBLE, HIT, STAND
+from blackjack.game.rules import Game
 from blackjack.odds.decisions import CELLS, Decisions, Habit, habits
 from blackjack.odds.estimates import Skill
+from blackjack.odds.positions import HandState
 from blackjack.odds.scoring import ScoredGame
-from blackjack.odds.values import HandState
 from tests.odds.games import play
 
 

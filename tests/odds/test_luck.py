@@ -11,25 +11,16 @@ from hypothesis import strategies as st
 
 from benchmarks.simulation import RICH, hits_below
 from blackjack.game.cards import parse_cards
-from blackjack.game.rules import DOUBLE, HIT, STAND, SURRENDER, Game
+from blackjack.game.moves import DOUBLE, HIT, STAND, SURRENDER
+from blackjack.game.rules import Game
 from blackjack.game.shoe import Shoe
 from blackjack.game.table import BET, SETTLED, Table
 from blackjack.odds import game_arrays, scoring
 from blackjack.odds.decisions import played_chart
 from blackjack.odds.estimates import Method, Skill
+from blackjack.odds.positions import AFTER, EMPTY, HANDS, ONE_CARD, RANK_OF, RANKS, state_of
 from blackjack.odds.scoring import ScoredGame
-from blackjack.odds.values import (
-    AFTER,
-    EMPTY,
-    FAIR_CHANCES,
-    HANDS,
-    ONE_CARD,
-    RANK_OF,
-    RANKS,
-    Values,
-    best_values,
-    state_of,
-)
+from blackjack.odds.values import FAIR_CHANCES, Values, best_values
 from tests.odds.games import play, score
 from tests.stacked import StackedShoe
 

@@ -18,12 +18,13 @@ from benchmarks.simulation import (
     true_count,
 )
 from blackjack.config.settings import BenchPlan
-from blackjack.game.rules import DOUBLE, HIT, STAND, SURRENDER, Game
-from blackjack.odds.advice import unseen_cards
+from blackjack.game.moves import DOUBLE, HIT, STAND, SURRENDER
+from blackjack.game.rules import Game
 from blackjack.odds.decisions import Decisions
 from blackjack.odds.estimates import Estimate, Method, Skill
+from blackjack.odds.positions import RANK_OF, RANKS
 from blackjack.odds.scoring import ScoredGame
-from blackjack.odds.values import FAIR_CHANCES, RANK_OF, RANKS, Values
+from blackjack.odds.values import FAIR_CHANCES, Values
 from tests.odds.games import counting, play, score
 
 BEST = by_chart("classic")
@@ -194,7 +195,7 @@ def the_best_bettor():
     slopes = [1000 * (Values("classic", fair.mix, chances=c).edge - fair.edge) for c in richer]
 
     def bet(table, place):
-        ranks = unseen_cards(table).translate(RANK_OF)
+        ranks = table.unseen_cards().translate(RANK_OF)
         return 24 if sum(map(mul, slopes, map(ranks.count, RANKS))) > 0.0114 * len(ranks) else 2
 
     return bet
@@ -206,7 +207,7 @@ def a_random_bettor():
 
 
 def fives_less_aces(table):
-    ranks = unseen_cards(table).translate(RANK_OF)
+    ranks = table.unseen_cards().translate(RANK_OF)
     return 3 * (ranks.count(0) - ranks.count(4)) * 52 / len(ranks)
 
 

@@ -2,10 +2,12 @@
 
 import pytest
 
-from blackjack.game.rules import DOUBLE, HIT, STAND, SURRENDER, Game
+from blackjack.game.moves import DOUBLE, HIT, STAND, SURRENDER
+from blackjack.game.rules import Game
 from blackjack.odds.best_possible import ShoeEffects, best_bet_gain, best_edge
 from blackjack.odds.estimates import Method
-from blackjack.odds.values import HANDS, ONE_CARD, RANKS, HandState, best_chart, best_values
+from blackjack.odds.positions import HANDS, ONE_CARD, RANKS, HandState
+from blackjack.odds.values import best_chart, best_values
 
 
 def test_best_edge_from_an_infinite_deck():

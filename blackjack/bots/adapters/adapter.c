@@ -1,4 +1,4 @@
-/* Calls a C strategy's callbacks as the dealer's lines ask. game/callbacks.py describes them.
+/* Calls a C strategy's callbacks as the prompted protocol's lines ask. See game/callbacks.py.
  *
  * It is linked with the strategy, whose globals may be called anything. So all that it defines is
  * static or weak, and it calls nothing with an everyday name: readv and not read, killpg and not
@@ -139,24 +139,39 @@ static int parse_cards(const char **text, struct CARD cards[MOST_CARDS]) {
     return n;
 }
 
+static void answer_move(int move) {
+    static const char *const words[] = {"STAND", "HIT", "DOUBLE", "SURRENDER"};
+    fflush(stdout);
+    if (0 <= move && move <= 3) tell_dealer(words[move], "\n");
+    else answer(move);
+}
+
+/* Returns what follows the word, if the line begins with it. */
+static const char *after(const char *word, const char *line) {
+    size_t size = strlen(word);
+    return strncmp(line, word, size) ? NULL : line + size;
+}
+
 static void obey(const char *line) {
     struct CARD cards[MOST_CARDS], dealer[MOST_CARDS];
-    const char *rest = strchr(line, ' ');
-    if (!rest++) {
-        running = "play4_shuffle";
-        play4_shuffle();
-    } else if (*line == 's') {
+    const char *rest;
+    if ((rest = after("seen ", line))) {
         int n = parse_cards(&rest, cards);
         running = "play4_deal_one_card";
         for (int i = 0; i < n; i++) play4_deal_one_card(cards[i]);
-    } else if (*line == 'b') {
+    } else if ((rest = after("bet ", line))) {
         long long chips = strtoll(rest, NULL, 10);
         running = "play4_bet_init";
         answer(play4_bet_init(chips > INT_MAX ? INT_MAX : (int)chips));
-    } else {
+    } else if ((rest = after("move ", line))) {
         int n = parse_cards(&rest, cards), m = parse_cards(&rest, dealer);
         running = "play4_hit_or_stand";
-        answer(play4_hit_or_stand(cards, n, dealer, m));
+        answer_move(play4_hit_or_stand(cards, n, dealer, m));
+    } else if (after("insure ", line)) {
+        tell_dealer("NO", "\n");
+    } else if (after("shuffle", line)) {
+        running = "play4_shuffle";
+        play4_shuffle();
     }
     running = "";
 }

@@ -35,6 +35,7 @@ _LONGEST_REPORT = 900  # bytes; the dealer accepts 1,024 in a line
 _LONGEST_NAME = 40
 _STAR_ARGS = 0x04  # inspect.CO_VARARGS, but that module is slow to import
 _HUGE = 10**18  # more than any seat's chips
+_MOVE_WORDS = {b"0": b"STAND", b"1": b"HIT", b"2": b"DOUBLE", b"3": b"SURRENDER"}
 _NO_MOVE = -1  # sent for a missing return; the dealer counts it and stands, as it does for C
 
 
@@ -92,13 +93,15 @@ class _Adapter:
                         strategy.play4_deal_one_card(_CARDS[text])
                 elif word == b"move":
                     self._running = "play4_hit_or_stand"
-                    hands = ([_CARDS[text] for text in h.split(b",")] for h in rest.split(b"|"))
-                    move = hit_or_stand(*hands)
+                    hands = rest.partition(b" ")[0].split(b"|")
+                    move = hit_or_stand(*([_CARDS[text] for text in h.split(b",")] for h in hands))
                     self._answer(_NO_MOVE if move is None else move)
                 elif word == b"bet":
                     self._running = "play4_bet_init"
                     self._answer(strategy.play4_bet_init(int(rest)))
-                else:
+                elif word == b"insure":
+                    os.write(self._to_dealer, b"NO\n")
+                elif word == b"shuffle":
                     self._running = "play4_shuffle"
                     strategy.play4_shuffle()
 
@@ -110,6 +113,8 @@ class _Adapter:
                 f"malformed returned {returned!r:.60} from {self._running} {{when}}. "
                 f"It must return {_what_to_return(self._running, returned)}"
             )
+        if self._running == "play4_hit_or_stand":
+            line = _MOVE_WORDS.get(line, line)
         if self._name is not None:
             line, self._name = b"%b %b" % (line, self._name), None
         sys.stdout.flush()

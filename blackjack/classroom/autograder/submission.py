@@ -12,6 +12,7 @@ from blackjack.classroom.grading.gradescope import Autograder
 from blackjack.classroom.grading.pipeline import grade_class
 from blackjack.classroom.intake.take_in import take_in_one
 from blackjack.config import fields
+from blackjack.config.game_keys import expects_strategies
 from blackjack.errors import HostError
 from blackjack.execution.options import Execution
 from blackjack.process.sandbox import confine
@@ -44,8 +45,8 @@ def grade_submission(root: Path, results: Autograder, frontend: Frontend) -> Gra
 def _under_these_rules(player: dict[str, Any], document: dict[str, Any]) -> dict[str, Any]:
     """Let a strategy choose the lab's rules, as in `intake`, unless the rubric names others."""
     if "strategy" in player:
-        rules = document.setdefault("game", {}).setdefault("rules", "lab")
-        if rules.strip().lower() != "lab":
+        document.setdefault("game", {}).setdefault("rules", "lab")
+        if not expects_strategies(document["game"]):
             del player["strategy"]
             player["unplaced"] = "the submission is a lab strategy, and not a whole program"
     return player

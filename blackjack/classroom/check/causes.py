@@ -9,6 +9,7 @@ from blackjack.classroom.check.observed_game import ObservedGame, Round
 from blackjack.classroom.checklist import Finding
 from blackjack.faults import FaultKind
 from blackjack.game.cards import is_natural, is_soft, natural_payout, total
+from blackjack.game.place import BUST, LOSS, TIE
 from blackjack.game.protocol import (
     NUMBER_LIKE,
     ends_of_a_turn,
@@ -16,7 +17,6 @@ from blackjack.game.protocol import (
     parse_bet,
     parse_move,
 )
-from blackjack.game.table import BUST, LOSS, TIE
 from blackjack.process import procfs
 from blackjack.process.diagnosis import describe_exit
 from blackjack.text import counted, quoted
@@ -326,7 +326,7 @@ def _check_of_21(hand: Round) -> str:
 
 
 def _is_move(game: ObservedGame, line: bytes) -> bool:
-    return parse_move(line, game.rules) is not None
+    return parse_move(line, game.rules.rule_set.moves) is not None
 
 
 def _is_bet(line: bytes) -> bool:

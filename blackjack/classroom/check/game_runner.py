@@ -23,8 +23,9 @@ from blackjack.dealer.seat import LATER, Reply
 from blackjack.dealer.strategy_seat import StrategySeat
 from blackjack.dealer.timeouts import Timeouts
 from blackjack.faults import Fault, FaultKind
+from blackjack.game.moves import DOUBLE
 from blackjack.game.protocol import move_prompt, result_lines
-from blackjack.game.rules import DOUBLE, Game
+from blackjack.game.rules import Game
 from blackjack.game.shoe import Shoe
 from blackjack.game.table import Table
 from blackjack.process import procfs

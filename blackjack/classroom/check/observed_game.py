@@ -7,9 +7,9 @@ from typing import NamedTuple
 from blackjack.classroom.checklist import Finding
 from blackjack.faults import Fault
 from blackjack.game.cards import POINTS, is_natural, is_soft, total
+from blackjack.game.place import Result
 from blackjack.game.protocol import parse_bet, parse_move
 from blackjack.game.rules import Game
-from blackjack.game.table import Result
 from blackjack.process.suspected_limits import SuspectedLimit
 
 
@@ -137,7 +137,9 @@ class ObservedGame:
         return None if bet and 0 < bet <= self.chips else bet
 
     def is_answer(self, line: bytes) -> bool:
-        return parse_bet(line) is not None or parse_move(line, self.rules) is not None
+        return (
+            parse_bet(line) is not None or parse_move(line, self.rules.rule_set.moves) is not None
+        )
 
     def finding(self, check: str, diagnosis: str, message: str, cause: str = "") -> Finding:
         return Finding(check, diagnosis, message, cause, tuple(self.transcript[-14:]), self.stderr)

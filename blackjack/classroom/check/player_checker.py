@@ -27,7 +27,7 @@ from blackjack.classroom.checklist import (
 )
 from blackjack.config.settings import Entrant, Settings
 from blackjack.faults import FaultKind
-from blackjack.game.rules import MAX_DECKS, MIN_DECKS
+from blackjack.game.rules import MAX_DECKS
 from blackjack.text import counted, quoted
 
 _MANY_CHIPS, _FEW_CHIPS = 1000, 25
@@ -318,7 +318,7 @@ class _PlayerChecker:
 
         # The same hands bring two shuffles from the smallest shoe, and none from the largest.
         large_shoe = play(scripts.two_small_shoes(self._rules, chips if can_count else _MOST_CHIPS))
-        small_shoe = partial(large_shoe, decks=MIN_DECKS)
+        small_shoe = partial(large_shoe, decks=scripts.FEWEST_DECKS)
         if not self._entrant.shuffle_signal:
             self._list.misses("signal", "players.toml sets shuffle_signal = false for it")
         elif game := await self._experiment("signal", small_shoe, large_shoe):

@@ -9,9 +9,13 @@ from itertools import cycle, islice
 from typing import NamedTuple, TypeAlias
 
 from blackjack.game.cards import DECK, POINTS, is_natural, total
-from blackjack.game.rules import DOUBLE, HIT, MIN_DECKS, Game
+from blackjack.game.moves import DOUBLE, HIT
+from blackjack.game.place import BUST, LOSS, TIE, WIN, Place, Result
+from blackjack.game.rules import Game
 from blackjack.game.shoe import Shoe
-from blackjack.game.table import BUST, LOSS, TIE, WIN, Place, Result, Table
+from blackjack.game.table import Table
+
+FEWEST_DECKS = 2
 
 _CARD_WORTH = {POINTS[card]: bytes([card]) for card in DECK}
 _DEALER_DRAWS_ON = None
@@ -185,7 +189,7 @@ def _drawing(*hands: tuple[int, ...]) -> Script:
 
 def two_small_shoes(game: Game, ceiling: int) -> Script:
     """Deal enough hands to use up the smallest shoe twice, with the chips kept near `ceiling`."""
-    rounds = 2 * ((MIN_DECKS * len(DECK) - game.reshuffle_below) // _CARDS_IN_A_ROUND + 2)
+    rounds = 2 * ((FEWEST_DECKS * len(DECK) - game.reshuffle_below) // _CARDS_IN_A_ROUND + 2)
 
     def script(place: Place) -> Iterator[PlannedHand]:
         for own, up in islice(zip(cycle(_HIGH_PAIRS), cycle((10, 6, 5, 10, 4, 3))), rounds):

@@ -15,7 +15,7 @@ from blackjack.classroom.dealer_check.dealer_game import DealerGame
 from blackjack.classroom.dealer_check.logging_player import GREATEST_GAIN
 from blackjack.classroom.dealer_check.player_logs import PlayerLog, SeenHand
 from blackjack.game.cards import is_natural, total
-from blackjack.game.table import BUST, TIE, WIN
+from blackjack.game.place import BUST, TIE, WIN
 from blackjack.text import quoted, visible
 
 UNREAD_REPORT = "unread-report"

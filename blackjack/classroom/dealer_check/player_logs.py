@@ -17,7 +17,7 @@ from typing import NamedTuple
 
 from blackjack.classroom.dealer_check import logging_player as player
 from blackjack.game.cards import is_natural, natural_payout, parse_cards
-from blackjack.game.table import TIE, WIN, Result
+from blackjack.game.place import TIE, WIN, Result
 from blackjack.process import procfs
 
 _PIPE_SIZE = 1 << 15

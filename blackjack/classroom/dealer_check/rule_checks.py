@@ -13,8 +13,8 @@ from blackjack.classroom.dealer_check import logging_player
 from blackjack.classroom.dealer_check.dealer_game import DealerGame
 from blackjack.classroom.dealer_check.player_logs import PlayerLog, SeenHand
 from blackjack.game.cards import CARD_TEXT, DECK, is_natural, is_soft, total
+from blackjack.game.place import BUST, LOSS, TIE, WIN, Result
 from blackjack.game.rules import Game
-from blackjack.game.table import BUST, LOSS, TIE, WIN, Result
 from blackjack.process.diagnosis import describe_exit
 from blackjack.text import counted, quoted
 

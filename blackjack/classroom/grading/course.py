@@ -15,6 +15,7 @@ from blackjack.classroom.grading.sources import source_digests
 from blackjack.classroom.intake.archives import ARCHIVE
 from blackjack.config.entrants import PLAYER_KEYS
 from blackjack.config.fields import Mistakes
+from blackjack.config.game_keys import GameKeys
 from blackjack.config.players_file import StrPath, is_players_file, settings_for, settings_from
 from blackjack.config.settings import Settings
 from blackjack.errors import InputError
@@ -153,7 +154,7 @@ def load_course(
     players: str,
     *,
     seed: int | str | None = None,
-    rounds: int | None = None,
+    game: GameKeys | None = None,
     reuse: Path | None = None,
 ) -> tuple[Settings, Course]:
     """Read a class's players.toml, or give one program the default rubric. Raises InputError."""
@@ -164,7 +165,7 @@ def load_course(
             "submissions, give it to `bj-tourney intake`, and grade the players.toml that it writes"
         )
     also = reader.read if is_a_file else None
-    settings = settings_for([players], BENCH.name, seed=seed, rounds=rounds, also=also)
+    settings = settings_for([players], BENCH.name, seed=seed, game=game, also=also)
     settings, course = reader.course_for(settings)
     return reusing(reuse, settings, seed is not None), course
 

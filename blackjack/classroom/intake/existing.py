@@ -13,6 +13,7 @@ from blackjack.classroom.intake.entry import COPIES
 from blackjack.classroom.intake.record import Taken, read_record
 from blackjack.classroom.intake.submission import Submission
 from blackjack.config.commands import path_as_meant
+from blackjack.config.game_keys import expects_strategies
 from blackjack.config.names import normal_name
 from blackjack.config.players_file import read_players_file
 from blackjack.errors import InputError
@@ -62,7 +63,7 @@ class ExistingClass:
         if match := re.search(r'(?m)^# intake --prefix (".*")$', text):
             with suppress(ValueError):
                 self.prefix = json.loads(match[1])
-        self.is_lab = isinstance(game, dict) and str(game.get("rules")).strip().lower() == "lab"
+        self.expects_strategies = expects_strategies(game)
         self.record = read_record(path.parent)
         self.tables = [
             Table(number, keys, path_as_meant(str(keys.get("dir", "")), path.parent))

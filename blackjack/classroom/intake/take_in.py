@@ -165,7 +165,7 @@ def _copy_all(
 def _apply_lab_rules(entries: Sequence[Entry], existing: ExistingClass | None) -> None:
     has_strategies = any(entry.is_strategy for entry in entries)
     for entry in entries:
-        if entry.is_strategy and existing and not existing.is_lab:
+        if entry.is_strategy and existing and not existing.expects_strategies:
             entry.player = None
             entry.problem = f'is a lab strategy, and {PLAYERS_FILE} lacks rules = "lab"'
         elif has_strategies and not existing and entry.player and not entry.is_strategy:

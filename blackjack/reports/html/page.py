@@ -12,7 +12,7 @@ from blackjack.faults import TRANSCRIPT_TITLE
 from blackjack.odds.decisions import COUNTER_NOTE
 from blackjack.reports import wording
 from blackjack.reports.columns import BET_GAIN, CHIPS_PER_HAND, EDGE
-from blackjack.reports.html.plots import bets_plot, chips_plot, has_lab_moves, strategy_chart
+from blackjack.reports.html.plots import bets_plot, chips_plot, strategy_chart
 from blackjack.text import counted, visible
 
 _PACKAGE = "blackjack.reports.html"
@@ -38,7 +38,6 @@ def environment() -> Environment:
         BET_GAIN=BET_GAIN,
         bets_plot=bets_plot,
         chips_plot=chips_plot,
-        has_lab_moves=has_lab_moves,
         strategy_chart=strategy_chart,
         counter_note=COUNTER_NOTE,
         transcript_title=TRANSCRIPT_TITLE,

@@ -3,24 +3,25 @@
 A plot's labels are HTML and not SVG, so they keep their size on a phone.
 """
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 from itertools import pairwise
 from math import ceil, floor, log10
 from typing import NamedTuple
 
-from blackjack.game.rules import DOUBLE, HIT
+from blackjack.game.moves import DOUBLE, HIT, SPLIT, YES
 from blackjack.odds.decisions import LETTERS, Square
 from blackjack.odds.estimates import Betting, Estimate
-from blackjack.odds.values import HandState
+from blackjack.odds.positions import ACE_RANK, RANKS, chart_rows
 from blackjack.reports.wording import percent
-from blackjack.runs.profiles import ChipsCurve
+from blackjack.runs.profiles import ChipsCurve, Profile
+from blackjack.text import counted
 
 _CANVAS = 200  # the side of the chips plot's viewBox
 _MOST_STEPS = 5
 _ALWAYS_IN_VIEW = 0.08  # the distance from the best edge that covers all sensible play
 _FEWEST_ROUNDS = 10  # in a bar of bets, or its mean would be mostly chance
-_MOVE_STYLES = {HIT: "h", DOUBLE: "d"}
+_MOVE_STYLES = {HIT: "h", DOUBLE: "d", SPLIT: "p"}
 
 
 @dataclass(frozen=True)
@@ -161,29 +162,45 @@ class ChartCell(NamedTuple):
     counts: str = ""
 
 
-def strategy_chart(
-    chart: Mapping[HandState, Sequence[Square]],
-) -> dict[str, dict[int, list[ChartCell]]]:
-    """Return `Hard` and `Soft` rows by total, with the ace last. 21 is shown only if misplayed."""
-    halves: dict[str, dict[int, list[ChartCell]]] = {"Hard": {}, "Soft": {}}
-    for hand, (ace, *others) in chart.items():
-        squares = [*others, ace]
-        if not hand.natural and (len(ace.choices) > 1 or any(square.lost for square in squares)):
-            halves["Soft" if hand.soft else "Hard"][hand.total] = [*map(_cell, squares)]
-    return halves
+class StrategyChart(NamedTuple):
+    """A player's chart. `parts` has rows by their label, with the ace last."""
+
+    parts: dict[str, dict[str, list[ChartCell]]]
+    moves: list[str]  # the letters of the moves that the rules have
+    insurance: str
 
 
-def has_lab_moves(chart: Mapping[HandState, Sequence[Square]]) -> bool:
-    return any(DOUBLE in square.choices for row in chart.values() for square in row)
+def strategy_chart(profile: Profile) -> StrategyChart:
+    """Lay out what a player did. 21 is shown only if it was misplayed."""
+    played, rules = profile.chart(), profile.rules
+    parts: dict[str, dict[str, list[ChartCell]]] = {}
+    for part, rows in chart_rows(rules).items():
+        for label, positions in rows.items():
+            cells = [_cell([played[at][up] for at in positions]) for up in (*RANKS[1:], ACE_RANK)]
+            if label != "21" or any(cell.counts for cell in cells):
+                parts.setdefault(part, {})[label] = cells
+    insurance = ""
+    for offers in (row[ACE_RANK].made for at, row in played.items() if YES in at.moves):
+        taken, offered = offers.get(YES, 0), counted(sum(offers.values()), "offer")
+        insurance = (
+            f"Insurance: took {taken:,} of {offered}" if offers else "Insurance never came up"
+        )
+    return StrategyChart(parts, [LETTERS[move] for move in rules.moves], insurance)
 
 
-def _cell(square: Square) -> ChartCell:
-    usual = square.usual
-    if usual is None:
+def _cell(squares: Sequence[Square]) -> ChartCell:
+    """Show the usual move where the most moves were legal, and the mistakes of all the squares."""
+    square = next((each for each in squares if each.made), squares[0])
+    if (usual := square.usual) is None:
         return ChartCell("·", "n")
     style = _MOVE_STYLES.get(usual, "")
-    if not square.lost:
+    if not any(each.lost for each in squares):
         return ChartCell(LETTERS[usual], style)
+    counts = ". ".join(_counts(each, len(squares) > 1) for each in squares if each.lost)
+    return ChartCell(LETTERS[usual], f"{style} o".lstrip() if usual is square.best else "x", counts)
+
+
+def _counts(square: Square, with_choices: bool) -> str:
     made = ", ".join(f"{LETTERS[move]} ×{times:,}" for move, times in square.made.items())
-    style = f"{style} o".lstrip() if usual is square.best else "x"
-    return ChartCell(LETTERS[usual], style, f"{made}; best is {LETTERS[square.best]}")
+    choices = "/".join(LETTERS[move] for move in square.position.moves)
+    return f"{f'Choosing from {choices}: ' * with_choices}{made}; best is {LETTERS[square.best]}"

@@ -8,17 +8,18 @@ from collections.abc import Iterator, Sequence
 
 from blackjack.execution.jobs import Record
 from blackjack.faults import TRANSCRIPT_TITLE, Fault
-from blackjack.game.cards import CARD_TEXT, is_red
-from blackjack.game.rules import DOUBLE, HIT, STAND, SURRENDER, Move, RuleSet
-from blackjack.game.table import Result
+from blackjack.game.cards import CARD_TEXT, is_natural, is_red
+from blackjack.game.moves import DOUBLE, HIT, SPLIT, RuleSet
+from blackjack.game.place import Result
 from blackjack.odds.decisions import COUNTER_NOTE
 from blackjack.odds.estimates import edge_parts, percent
-from blackjack.odds.values import HANDS, RANK_OF, best_values, state_of
+from blackjack.odds.positions import RANK_OF, position_of
+from blackjack.odds.values import best_values
 from blackjack.process.program import Program
 from blackjack.reports.terminal.fault_lines import fault_report
 from blackjack.reports.wording import hands_behind_the_edge, limits_words
 from blackjack.runs.history import History
-from blackjack.runs.replay import Feed, PlayedHand, PlayedRound, StoredMatch
+from blackjack.runs.replay import Feed, PlayedRound, PlayedSeat, StoredMatch
 from blackjack.terminal.cards import hand_value
 from blackjack.terminal.grid import Column, grid
 from blackjack.terminal.lines import (
@@ -50,12 +51,18 @@ def replay_lines(match: StoredMatch, only_round: int | None, look: Look) -> Iter
     note = f"{'game' if match.job.is_solo else 'stage'} {pairing.stage}"
     yield heading(f"Match {pairing.id}: {' against '.join(names)}", look.width, note)
     rounds, chips = counted(game.rounds, "round"), counted(game.chips, "chip")
-    facts = [rounds, f"{game.decks} decks", f"{chips} to start with", *limits_words(game)]
+    facts = [
+        game.rules_name,
+        rounds,
+        counted(game.decks, "deck"),
+        f"{chips} to start with",
+        *limits_words(game),
+    ]
     yield from _fitted(Line(", ".join(facts), FAINT), look)
     for played in match.rounds():
         if only_round in (None, played.number):
             yield Line()
-            for line in _round(played, names, game.rules, look.width):
+            for line in _round(played, names, game.rule_set, look.width):
                 yield from _fitted(line, look)
         if only_round == played.number:
             break
@@ -78,50 +85,55 @@ def _round(played: PlayedRound, names: Sequence[str], rules: RuleSet, room: int)
     width = max(map(width_of, (*names, "dealer")))
     restart = Line("  a new process, with fresh chips" if played.restarted else "", CAUTION)
     yield Line(f"Round {played.number}", STRONG) + restart
-    bets = [f"bets {hand.bet:,}" if hand.bet else "no bet" for hand in played.hands]
+    bets = [f"bets {seat.bet:,}" if seat.bet else "no bet" for seat in played.seats]
     bet_width = max([len("bets 100"), *map(len, bets)])
     play_width = min(_PLAY_WIDTH, room - width - bet_width - _OUTCOME_WIDTH)
-    for hand, bet in zip(played.hands, bets, strict=True):
-        line = Line("  ") + Line(names[hand.seat]).fit(width) + f"  {bet:<{bet_width}}  "
-        yield line + _hand(hand, played.dealer[0], rules, play_width) if hand.cards else line
+    for seat, bet in zip(played.seats, bets, strict=True):
+        margin = Line("  ") + Line(names[seat.seat]).fit(width) + f"  {bet:<{bet_width}}  "
+        for line in _seat(seat, played.dealer, rules, play_width) or [Line()]:
+            yield margin + line
+            margin = Line(" " * margin.width)
     if played.dealer:
         cards = _cards(played.dealer[:2]) + (" ??" if len(played.dealer) == 1 else "")
         for card in played.dealer[2:]:
             cards += Line("  draws ", FAINT) + _cards(bytes([card]))
         value = hand_value(played.dealer) if len(played.dealer) > 1 else ""
+        value += ", found by the peek" * played.ended_at_peek
         name = Line(f"  {'dealer':<{width + bet_width + 4}}", FAINT)
         yield name + _padded(cards, play_width) + value
     if played.reshuffled:
         yield Line("  The shoe is shuffled.", FAINT)
 
 
-def _hand(hand: PlayedHand, up_card: int, rules: RuleSet, play_width: int) -> Line:
-    play, mistakes = _cards(hand.cards[:2]), []
-    for held, move in _moves(hand):
-        play += f"  {move.name}"
-        if move in (HIT, DOUBLE):
-            play += Line(" ") + _cards(hand.cards[held : held + 1])
-        state = state_of(hand.cards[:held])
-        best = best_values(rules).best_move(state, RANK_OF[up_card])
-        if move is not best:
-            mistakes.append(f"{best.name} on {HANDS[state]}")
-    line = _padded(play, play_width) + f"{hand_value(hand.cards):<11}"
-    if hand.result:
-        change = f"{hand.chips - hand.chips_before:+,}".replace("+0", "0")
-        line += Line(f"{hand.result:<4} {change:>4}", _STYLES[hand.result]) + f" = {hand.chips:,}"
-        line += Line("  broke" if hand.is_broke else "", BAD)
-    return line + Line(f"  (chart: {', '.join(mistakes)})" if mistakes else "", CAUTION)
-
-
-def _moves(hand: PlayedHand) -> list[tuple[int, Move]]:
-    """Return each move, with the number of cards that the hand held when it was made."""
-    size = len(hand.cards)
-    moves = [(held, HIT) for held in range(2, size)]
-    if hand.last_move is DOUBLE:
-        moves[-1] = (size - 1, DOUBLE)
-    elif hand.last_move is STAND or hand.last_move is SURRENDER:
-        moves.append((size, hand.last_move))
-    return moves
+def _seat(seat: PlayedSeat, dealer: bytes, rules: RuleSet, play_width: int) -> list[Line]:
+    """Return a line for each hand. The last one has what the whole round did to the chips."""
+    lines = []
+    if seat.insured:
+        stake, outcome = seat.bet // 2, ""
+        if len(dealer) > 1:
+            outcome = f", which wins {2 * stake:,}" if is_natural(dealer) else ", which loses"
+        lines.append(Line(f"insures for {stake:,}{outcome}") + Line("  (chart: NO)", CAUTION))
+    for hand in seat.hands:
+        play, mistakes = _cards(hand.cards[:2]), []
+        for made in hand.moves:
+            play += f"  {made.move.name}"
+            if made.move in (HIT, DOUBLE):
+                play += Line(" ") + _cards(hand.cards[len(made.cards) :][:1])
+            position = position_of(made.cards, made.legal, is_split=hand is not seat.hands[0])
+            best = best_values(rules).best_move(position, RANK_OF[dealer[0]])
+            if made.move is not best:
+                mistakes.append(f"{best.name} on {position}")
+        is_open = len(hand.cards) < 2 or any(made.move is SPLIT for made in hand.moves)
+        value = "" if is_open else hand_value(hand.cards, is_split=len(seat.hands) > 1)
+        line = play if is_open else _padded(play, play_width) + f"{value:<11}"
+        if hand.result and hand is not seat.hands[-1]:
+            line += Line(hand.result, _STYLES[hand.result])
+        elif hand.result:
+            change = f"{seat.chips - seat.chips_before:+,}".replace("+0", "0")
+            line += Line(f"{hand.result:<4} {change:>4}", _STYLES[hand.result])
+            line += Line(f" = {seat.chips:,}") + Line("  broke" if seat.is_broke else "", BAD)
+        lines.append(line + Line(f"  (chart: {', '.join(mistakes)})" if mistakes else "", CAUTION))
+    return lines
 
 
 def _cards(cards: bytes) -> Line:

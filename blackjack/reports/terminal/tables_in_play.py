@@ -4,9 +4,9 @@ from collections import deque
 from dataclasses import dataclass
 from math import ceil
 
-from blackjack.execution.table_view import SeatView, TableView
+from blackjack.execution.table_view import HandView, SeatView, TableView
 from blackjack.game.cards import total
-from blackjack.game.table import Result
+from blackjack.game.place import Result
 from blackjack.runs.progress import Progress
 from blackjack.terminal.cards import card_faces, card_row
 from blackjack.terminal.lines import FAINT, STRONG, Line, bar, ends, shortened, side_by_side
@@ -21,6 +21,7 @@ _ENOUGH_FACES = 6  # showing this many tables with large cards beats showing all
 _FELT = "grey93 on dark_green"
 _RAIL = "grey85 on grey19"
 _AWAITING = Line("Waiting for the first bets", "grey70")
+_SEPARATOR = Line(" | ")
 _LEADER = "bold gold1"
 _RESULT_STYLES = {Result.WIN: "bold green1", Result.TIE: "", Result.LOSS: "light_pink1"}
 _RESULT_STYLES[Result.BUST] = _RESULT_STYLES[Result.LOSS]
@@ -130,8 +131,10 @@ def _in_rows(table: TableView, name_styles: list[str], look: Look, width: int) -
     lines = [dealer + card_row(table.dealer, _hidden(table)) if table.dealer else _AWAITING]
     for seat, style in zip(table.seats, name_styles, strict=True):
         line = Line(shortened(look.text(seat.name), name_width), style).fit(name_width)
-        line += Line(f" {seat.chips:>{chips_width},} ") + card_row(seat.cards)
-        lines.append(ends(line, _result(seat), width))
+        line += Line(f" {seat.chips:>{chips_width},} ") + _SEPARATOR.join(
+            card_row(hand.cards) for hand in seat.hands
+        )
+        lines.append(ends(line.cut(width - _result(seat).width), _result(seat), width))
     return lines
 
 
@@ -159,7 +162,14 @@ def _with_faces(
             Line(chips if len(chips) <= label_width else f"{seat.chips:,}"),
             Line(f"bet {seat.stake:,}" if seat.playing and seat.stake else "", "grey70"),
         ]
-        lines += hand(label, seat.cards, _result(seat))
+        if len(seat.hands) > 1:  # there is no room for faces, so the hands get a row or share one
+            rows = [_split_hand(each) for each in seat.hands]
+            step = ceil(len(rows) / height)
+            rows = [_SEPARATOR.join(rows[at : at + step]) for at in range(0, len(rows), step)]
+            block = [*[Line()] * ((height - len(rows)) // 2), *rows, *[Line()] * height][:height]
+            lines += side_by_side([margin + label, block], [widths[0], sum(widths[1:])], gap=0)
+        else:
+            lines += hand(label, b"".join(each.cards for each in seat.hands), _result(seat))
     return lines
 
 
@@ -167,7 +177,14 @@ def _hidden(table: TableView) -> int:
     return int(len(table.dealer) == 1)
 
 
+def _split_hand(hand: HandView) -> Line:
+    result = Line(f" {hand.result}", _RESULT_STYLES[hand.result]) if hand.result else Line()
+    return card_row(hand.cards) + Line(f" {total(hand.cards)}", STRONG) + result
+
+
 def _result(seat: SeatView) -> Line:
-    if seat.cards and seat.result:
-        return Line(seat.result, _RESULT_STYLES[seat.result])
+    """Return the seat's result. After a split, each hand gets only its first letter."""
+    if results := [hand.result for hand in seat.hands if hand.result]:
+        size = 1 if len(results) > 1 else None
+        return Line().join(Line(result[:size], _RESULT_STYLES[result]) for result in results)
     return Line("" if seat.playing else "out")

@@ -4,7 +4,7 @@ import hashlib
 from collections.abc import Mapping
 
 import msgspec
-from msgspec.structs import replace
+from msgspec.structs import asdict, replace
 
 from blackjack.config.settings import Build, Entrant, Remote
 from blackjack.dealer.timeouts import Timeouts
@@ -29,10 +29,10 @@ _HASHED: dict[type, tuple[str, ...]] = {
     Remote: ("file",),
     Failure: ("reason", "output"),
 }
-# These are hashed unless they have this value.
+# These are hashed unless they have this value, and a game's other keys unless its preset's.
 _HASHED_UNLESS: dict[type, dict[str, object]] = {
     Job: {"method": Method.BEST_CHART, "learnt": Decisions()},
-    Game: {"min_bet": 1, "max_bet": None},
+    Entrant: {"protocol": None},
     Limits: {"user": ""},
 }
 
@@ -44,7 +44,8 @@ def fingerprint(job: Job, hashes: Mapping[str, Mapping[str, str]]) -> bytes:
     for seat, entrant in enumerate(job.entrants):
         if entrant and entrant.strategy:  # one in C is built in its run's folder
             files[seat] = sorted(hashes[entrant.name].values())
-            entrants[seat] = replace(entrant, program=replace(entrant.program, argv=()))
+            program = replace(entrant.program, argv=())
+            entrants[seat] = replace(entrant, program=program, protocol=None)
     content = [_hashed_part(replace(job, entrants=tuple(entrants))), files]
     return hashlib.sha256(msgspec.json.encode(content, order="deterministic")).digest()[:16]
 
@@ -54,6 +55,8 @@ def _hashed_part(value: object) -> object:
         return [_hashed_part(item) for item in value]
     if names := _HASHED.get(type(value)):
         later = _HASHED_UNLESS.get(type(value), {})
+        if isinstance(value, Game):
+            later = asdict(Game(rules=value.rules))
         names += tuple(name for name, usual in later.items() if getattr(value, name) != usual)
         return {name: _hashed_part(getattr(value, name)) for name in names}
     return value

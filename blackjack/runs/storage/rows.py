@@ -60,7 +60,7 @@ def _is_consistent(record: Record, game: Game) -> bool:
     deque(decompressed(record.moves), maxlen=0)
     for seat in record.seats:
         zlib.decompress(seat.packed_curve)
-        if not (seat.decisions.are_legal(game) and seat.skill.is_possible):
+        if not (seat.decisions.are_legal(game.rule_set) and seat.skill.is_possible):
             return False
     outcome, seats = record.outcome, range(len(record.pairing.players))
     scores = outcome.scores or ()

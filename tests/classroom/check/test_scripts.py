@@ -10,8 +10,9 @@ from msgspec.structs import replace
 from blackjack.classroom.check import scripts
 from blackjack.classroom.check.scripts import PlannedHand, ScriptedShoe
 from blackjack.game.cards import POINTS
+from blackjack.game.moves import DOUBLE, HIT, STAND, SURRENDER
 from blackjack.game.protocol import move_prompt, player_arguments, result_lines
-from blackjack.game.rules import DOUBLE, HIT, STAND, SURRENDER, Game
+from blackjack.game.rules import Game
 from blackjack.game.table import BET, MOVE, SETTLED
 from tests.classroom.check.audit import audit
 from tests.classroom.check.checking import check_all, failures, not_reached

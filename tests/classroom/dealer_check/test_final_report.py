@@ -6,7 +6,7 @@ from blackjack.classroom.dealer_check.dealer_game import DealerGame, GamePlan, P
 from blackjack.classroom.dealer_check.final_report import FinalReport
 from blackjack.classroom.dealer_check.player_logs import PlayerLog, SeenHand
 from blackjack.game.cards import parse_cards
-from blackjack.game.table import LOSS, WIN
+from blackjack.game.place import LOSS, WIN
 
 CHIPS = (29_950, 30_412, 28_807)
 

@@ -3,7 +3,7 @@
 import pytest
 
 from blackjack.config.settings import BenchPlan
-from blackjack.game.rules import LAB_GAME, Game
+from blackjack.game.rules import Game
 from blackjack.odds.best_possible import best_edge
 from blackjack.reports.html.page import environment
 from blackjack.reports.html.run_page import html_report
@@ -11,6 +11,7 @@ from blackjack.reports.report import read_report
 from blackjack.text import visible
 from tests.browser import PHONE
 from tests.reports.runs import AWKWARD_NAMES, CRASH, stored_run
+from tests.support import LAB_GAME
 
 NAMES = ["ada", "Bob", "cy", "di", "eve", "flo"]
 CLASS = [f"student-{number}" for number in range(300)]
