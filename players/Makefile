@@ -5,7 +5,7 @@ CFLAGS ?= -std=c99 -O2 -Wall -Wextra
 .PHONY: all c java clean
 
 all: c java
-c: $(OUT)/ace_five $(OUT)/interrupted_read
+c: $(OUT)/ace_five $(OUT)/prompted $(OUT)/interrupted_read
 java: $(OUT)/percent
 
 vpath %.c faulty
@@ -23,4 +23,4 @@ $(OUT):
 	mkdir -p $@
 
 clean:
-	rm -f $(addprefix $(OUT)/,ace_five interrupted_read percent Percent.class)
+	rm -f $(addprefix $(OUT)/,ace_five prompted interrupted_read percent Percent.class)

@@ -1,5 +1,6 @@
 """`bjplayer`, the house's own player. docs/bjplayer.md explains how it plays, counts and bets."""
 
+import os
 import sys
 
 from blackjack.bots.kit import Seat, play
@@ -41,12 +42,33 @@ def hit(seat: Seat) -> bool:
 
 def bet(seat: Seat) -> int:
     count = true_count(seat)
+    return kelly_bet(seat.chips, count, (count - _BREAK_EVEN_COUNT) * _EDGE_PER_COUNT)
+
+
+def kelly_bet(chips: int, count: float, edge: float) -> int:
     if count < 1:
         return 1
     # Kelly's rule: with an edge of 1%, bet 1% of the chips. Only an even bet is paid the full 3:2
     # for a natural, so from a count of 1 a bet of 2 loses less than a bet of 1.
-    per_mille = round((count - _BREAK_EVEN_COUNT) * _EDGE_PER_COUNT * 1000)
-    return max(2, seat.chips * per_mille // 2000 * 2)
+    return max(2, chips * round(edge * 1000) // 2000 * 2)
+
+
+def play_by_the_rules() -> None:
+    """Play by values that are computed for the rules, which only the prompted protocol tells."""
+    from blackjack.bots.counted_values import CountedValues
+
+    made: list[CountedValues] = []
+
+    def bet(seat: Seat) -> int:
+        if not made:  # at the first bet, which has the most time
+            made.append(CountedValues(seat.rules))
+        count = true_count(seat)
+        return kelly_bet(seat.chips, count, made[0].edge(count))
+
+    def move(seat: Seat) -> str:
+        return made[0].best_move(seat, true_count(seat))
+
+    play(bet, move=move, insure=lambda seat: move(seat) == "YES")
 
 
 def main() -> None:
@@ -55,6 +77,8 @@ def main() -> None:
         from blackjack.version import version_line
 
         print(version_line("bjplayer"), end="")
+    elif os.environ.get("BJ_PROTOCOL") == "prompted":
+        play_by_the_rules()
     else:
         play(bet, hit)
 

@@ -15,15 +15,18 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     import signal
     from collections.abc import Callable
-    from typing import NoReturn, TypeVar
+    from typing import Any, NoReturn, TypeVar
 
     Parsed = TypeVar("Parsed")
+    Bet = Callable[["Seat"], float]
+    YesOrNo = Callable[["Seat"], bool]
+    Choice = Callable[["Seat"], str]
 else:
     import _signal as signal  # `signal` is this plus `enum`, which is slow to import
 
 __all__ = ["Seat", "play"]
 
-_ARGUMENTS = (("num_players", 1, 8), ("num_rounds", 1, 0), ("num_decks", 2, 8), ("chips", 1, 0))
+_ARGUMENTS = (("num_players", 1, 8), ("num_rounds", 1, 0), ("num_decks", 1, 8), ("chips", 1, 0))
 """Each argument's name, least value and greatest value (0 if it has none)."""
 
 _POINTS = {text: 11 if text[0] == "A" else POINTS[card] for text, card in CARD_BY_TEXT.items()}
@@ -44,6 +47,8 @@ class Seat:
         self.min_bet = _limit("BJ_MIN_BET") or 1
         self.max_bet = _limit("BJ_MAX_BET")
         self.round = 0
+        self._rules_text = "{}"
+        self._rules: dict[str, Any] | None = None
         # These describe the current hand. While you choose a bet, they describe the last one.
         self.bet = 0
         self.cards: list[str] = []
@@ -51,8 +56,18 @@ class Seat:
         self.soft = False
         self.up_card = ""
         self.up = 0
+        self.legal = ["STAND", "HIT"]
         self.result = ""
         self._forget_cards()
+
+    @property
+    def rules(self) -> "dict[str, Any]":
+        """The keys of `[game]`. The classic protocol tells none of them."""
+        if self._rules is None:
+            import json  # only now, because it is slow to import
+
+            self._rules = json.loads(self._rules_text)
+        return self._rules
 
     def _forget_cards(self) -> None:
         self.seen: list[str] = []
@@ -66,7 +81,10 @@ class Seat:
 
     def _take(self, cards: list[str]) -> None:
         self._see(cards)
-        self.cards += cards
+        self._hold(self.cards + cards)
+
+    def _hold(self, cards: list[str]) -> None:
+        self.cards = cards
         hand = bytes([CARD_BY_TEXT[card] for card in self.cards])
         self.total, self.soft = total(hand), is_soft(hand)
 
@@ -74,34 +92,86 @@ class Seat:
         self.result = result
         if result == "WIN":
             natural = self.total == 21 and len(self.cards) == 2
-            self.chips += natural_payout(self.bet) if natural else self.bet
+            wins, stake = os.environ.get("BJ_NATURAL_PAYS", "3:2").split(":")
+            self.chips += natural_payout(self.bet, (int(wins), int(stake))) if natural else self.bet
         elif result != "TIE":
             self.chips -= self.bet
 
 
-def play(bet: "Callable[[Seat], float]", hit: "Callable[[Seat], bool]") -> None:
+def play(
+    bet: "Bet",
+    hit: "YesOrNo | None" = None,
+    *,
+    move: "Choice | None" = None,
+    insure: "YesOrNo" = lambda seat: False,
+) -> None:
     """Play one game, and return when it is over or you cannot afford the least bet.
 
-    Both of your functions are given your `Seat`. `bet` returns the chips to bet; the number is
-    rounded down and kept within the table's limits and your chips. `hit` returns True to take a
-    card or False to stand, and is not called at 21. Anything that they print goes to stderr.
+    Each of your functions is given your `Seat`, and anything that it prints goes to stderr. `bet`
+    returns the chips to bet; the number is rounded down and kept within the table's limits and your
+    chips. `hit` returns True to take a card or False to stand. To double, split or surrender, give
+    `move` in its place, which returns one word of `seat.legal`. Neither is called at 21. `insure`
+    returns True to take insurance.
 
-    The game's four arguments are read from the command line.
+    The game's four arguments are read from the command line, and its protocol from the environment.
     """
+    if (hit is None) == (move is None):
+        _fail("play needs either a hit function or a move function, and not both", status=1)
     seat = _seat_from(sys.argv[1:])
+    is_prompted = os.environ.get("BJ_PROTOCOL") == "prompted"
     dealer = _Dealer()
+
+    def choose(seat: Seat) -> str:
+        if seat.total >= 21:
+            return "STAND"
+        if move:
+            return _legal_move(move(seat), seat)
+        return "HIT" if hit and "HIT" in seat.legal and _yes_or_no(hit(seat), "hit") else "STAND"
+
     try:
+        while is_prompted:
+            word, _, rest = dealer.read("the dealer's next line").strip().partition(" ")
+            _note(seat, word, rest)
+            if word == "bet":
+                seat.bet = _legal_bet(bet(seat), seat)
+                dealer.send(b"%d\n" % seat.bet)
+            elif word == "move":
+                dealer.send(choose(seat).encode() + b"\n")
+            elif word == "insure":
+                dealer.send(b"YES\n" if _yes_or_no(insure(seat), "insure") else b"NO\n")
         while seat.chips >= seat.min_bet:
-            _play_round(seat, dealer, bet, hit)
+            _play_round(seat, dealer, bet, choose)
     except _DealerLeft:
         pass
     except KeyboardInterrupt:
         sys.exit(130)
 
 
-def _play_round(
-    seat: Seat, dealer: "_Dealer", bet: "Callable[[Seat], float]", hit: "Callable[[Seat], bool]"
-) -> None:
+def _note(seat: Seat, word: str, rest: str) -> None:
+    """Take in what a line of the prompted protocol tells."""
+    first, *others = rest.split(" ")
+    try:
+        if word == "seen":
+            seat._see(first.split(","))
+        elif word in ("move", "insure"):
+            hand, seat.up_card = first.split("|")
+            seat.up = _POINTS[seat.up_card]
+            seat._hold(hand.split(","))
+            seat.legal = others[0].split(",") if word == "move" else ["YES", "NO"]
+        elif word == "bet":
+            seat.chips, seat.round = int(first), seat.round + 1
+        elif word == "result":
+            seat.result = first
+        elif word == "shuffle":
+            seat._forget_cards()
+        elif word == "rules":
+            seat._rules_text = rest[: rest.rindex("}") + 1]
+    except (LookupError, ValueError):
+        _fail(f"cannot read {f'{word} {rest}'[:60]!r}: it is no line of the prompted protocol")
+
+
+def _play_round(seat: Seat, dealer: "_Dealer", bet: "Bet", choose: "Choice") -> None:
+    """Play one round of the classic protocol."""
     seat.round += 1
     if dealer.has_shuffled():
         seat._forget_cards()
@@ -115,7 +185,7 @@ def _play_round(
     seat.cards = []
     seat._take(own)
     seat._see([seat.up_card])
-    while seat.total < 21 and _yes_or_no(hit(seat)):
+    while choose(seat) == "HIT":
         dealer.send(b"HIT\n")
         seat._take(dealer.ask(_one_card, "one card, such as 7S"))
     if seat.total <= 21:
@@ -132,9 +202,18 @@ def _legal_bet(wanted: float, seat: Seat) -> int:
         _fail(f"the bet function must return a number, but returned {wanted!r}", status=1)
 
 
-def _yes_or_no(answer: bool) -> bool:
+def _legal_move(answer: str, seat: Seat) -> str:
+    if answer not in seat.legal:
+        legal, hand = " or ".join(seat.legal), ",".join(seat.cards)
+        _fail(f"the move function must return {legal} on {hand}, but returned {answer!r}", status=1)
+    return answer
+
+
+def _yes_or_no(answer: bool, function: str) -> bool:
     if answer not in (True, False):  # "STAND" would count as true, and a forgotten return as false
-        _fail(f"the hit function must return True or False, but returned {answer!r}", status=1)
+        _fail(
+            f"the {function} function must return True or False, but returned {answer!r}", status=1
+        )
     return answer
 
 
@@ -173,16 +252,21 @@ class _Dealer:
         except BrokenPipeError:
             raise _DealerLeft from None
 
-    def ask(self, parse: "Callable[[str], Parsed | None]", expected: str) -> "Parsed":
-        """Read and parse the next line. A person gets a prompt, and may try again."""
-        while True:
+    def read(self, expected: str) -> str:
+        """Read the next line. A person gets a prompt."""
+        if self._by_hand:
+            print(f"{expected}> ", end="", flush=True)
+        line = sys.stdin.buffer.readline().decode(errors="replace")
+        if not line:
             if self._by_hand:
-                print(f"{expected}> ", end="", flush=True)
-            line = sys.stdin.buffer.readline().decode(errors="replace")
-            if not line:
-                if self._by_hand:
-                    print()
-                raise _DealerLeft
+                print()
+            raise _DealerLeft
+        return line
+
+    def ask(self, parse: "Callable[[str], Parsed | None]", expected: str) -> "Parsed":
+        """Read and parse the next line. A person may try again."""
+        while True:
+            line = self.read(expected)
             if parsed := parse(line.strip().upper()):
                 return parsed
             problem = f"cannot read {line.strip()[:60]!r}"

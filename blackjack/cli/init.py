@@ -4,15 +4,21 @@ import json
 import os
 import re
 import shlex
+from collections.abc import Mapping
 from contextlib import ExitStack
+from math import floor
 from pathlib import Path
-from typing import Annotated, Literal
+from typing import TYPE_CHECKING, Annotated, Literal
 
 import typer
 
 from blackjack.cli.app import emit
+from blackjack.cli.options import ProtocolName, RulesName, SetKeys
 from blackjack.errors import InputError
 from blackjack.text import visible
+
+if TYPE_CHECKING:
+    from blackjack.game.rules import Game
 
 _STARTERS = Path(__file__).parent.parent / "bots" / "starters"
 _STUDENT_STARTERS = _STARTERS.with_name("student_starters")
@@ -32,10 +38,18 @@ def init(
             metavar="LANGUAGE", help="Write a student's starter instead, in c, python or java."
         ),
     ] = None,
+    rules: RulesName = None,
+    set: SetKeys = None,
+    protocol: ProtocolName = None,
 ) -> None:
     """Write a players.toml and starter players that are ready to run."""
+    from blackjack.config.game_keys import checked_options
+    from blackjack.config.players_file import game_in
+
+    options = {"rules": rules, "set": set, "protocol": protocol}
+    keys, game = checked_options(options), game_in(None, options)
     source = _git_source() if student else ""
-    files = _student_files(student, source) if student else _files_in(_STARTERS)
+    files = _student_files(student, source, game, keys) if student else _tournament(game, keys)
     shown = visible(str(directory))
     if taken := [name for name in files if os.path.lexists(directory / name)]:
         option = f"--student {student} " if student else ""
@@ -64,11 +78,34 @@ def _files_in(folder: Path) -> dict[str, bytes]:
     return {path.name: path.read_bytes() for path in sorted(folder.iterdir()) if path.is_file()}
 
 
-def _student_files(language: str, source: str) -> dict[str, bytes]:
+def _tournament(game: "Game", keys: Mapping[str, object]) -> dict[str, bytes]:
+    from blackjack.game.rules import as_written
+
+    files = _files_in(_STARTERS / "prompted" if game.protocol == "prompted" else _STARTERS)
+    table = "".join(f"\n{as_written(*each)}" for each in keys.items())
+    files["players.toml"] = files["players.toml"].replace(b"\n[game]", f"\n[game]{table}".encode())
+    return files
+
+
+def _student_files(
+    language: str, source: str, game: "Game", keys: Mapping[str, object]
+) -> dict[str, bytes]:
+    from blackjack.config.game_keys import options_for
+    from blackjack.odds.best_possible import best_edge
+
     shared, files = _files_in(_STUDENT_STARTERS), _files_in(_STUDENT_STARTERS / language)
-    files["Makefile"] += shared["checks.mk"]
+    if game.protocol == "prompted":
+        files |= _files_in(_STUDENT_STARTERS / "prompted" / language)
+    options = " ".join(["GAME =", *options_for(keys)])
+    files["Makefile"] += shared["checks.mk"].replace(b"GAME =", options.encode())
     files[".gitignore"] = shared["gitignore"]  # with its dot, it would apply to our own package
-    files[_WORKFLOW] = shared["workflow.yml"].replace(b'SOURCE: ""', f'SOURCE: "{source}"'.encode())
+    best = 100 * best_edge(game)
+    files[_WORKFLOW] = (
+        shared["workflow.yml"]
+        .replace(b'SOURCE: ""', f'SOURCE: "{source}"'.encode())
+        .replace(b"-2.4%", b"%.1f%%" % best)
+        .replace(b'"-3%"', b'"%g%%"' % (floor(2 * best - 1) / 2))  # half a percent lower, or more
+    )
     return files
 
 

@@ -69,13 +69,22 @@ def game_from(keys: Mapping[str, Any], mistakes: Mistakes) -> Game:
     return game
 
 
+def options_for(keys: Mapping[str, object]) -> list[str]:
+    """Return the options that give a command these keys."""
+    words = []
+    for key, value in keys.items():
+        text = str(value).lower()
+        words += [f"--{key}", text] if key in ("rules", "protocol") else ["--set", f"{key}={text}"]
+    return words
+
+
 def as_options(game: Game) -> list[str]:
-    """Return the options that give another command this game's rules and protocol."""
-    words = [] if game.rules == Game().rules else ["--rules", game.rules]
-    for key, value in game.changes.items():
-        words += ["--set", f"{key}={str(value).lower()}"]
-    is_usual = game.protocol == Game(rules=game.rules, **game.changes).protocol
-    return words if is_usual else [*words, "--protocol", game.protocol]
+    """Return the fewest options that give another command this game's rules and protocol."""
+    keys: dict[str, Any] = (
+        {} if game.rules == Game().rules else {"rules": game.rules}
+    ) | game.changes
+    is_usual = game.protocol == Game(**keys).protocol
+    return options_for(keys if is_usual else keys | {"protocol": game.protocol})
 
 
 def expects_strategies(table: object) -> bool:

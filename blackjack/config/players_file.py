@@ -209,7 +209,7 @@ def settings_from(
     )
 
 
-def game_in(file: Path | None, options: GameKeys, usual_rules: str) -> Game:
+def game_in(file: Path | None, options: GameKeys, usual_rules: str = "classic") -> Game:
     """Return the game of a players.toml, or else the usual one, with these options over it."""
     mistakes = Mistakes(file)
     table = read_players_file(file)[1].get("game", {}) if file else {"rules": usual_rules}

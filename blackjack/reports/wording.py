@@ -91,6 +91,36 @@ def settings_line(report: Report) -> str:
     return f"{', '.join(parts)}. {seed}."
 
 
+def rules_in_words(game: Game) -> list[str]:
+    """Describe the rules in short sentences, for a reader who does not know the keys."""
+    doubles = {
+        "never": "You cannot double.",
+        "any-time": "You may double on any number of cards.",
+        "two-cards": "You may double on any two cards.",
+    }.get(
+        game.double, f"You may double on two cards that total {game.double.replace('-', ' to ')}."
+    )
+    surrenders = {
+        "never": "",
+        "any-time": "You may surrender at any time.",
+        "late": "You may surrender as your first move, but a dealer's natural still takes all.",
+    }[game.surrender]
+    splits = game.split_hands > 1
+    may_not_double = splits and game.double != "never" and not game.double_after_split
+    sentences = [
+        f"A natural pays {game.natural_pays}.",
+        f"The dealer {'hits' if game.hit_soft_17 else 'stands on'} soft 17, and "
+        f"{'peeks' if game.peek else 'does not peek'} for a natural.",
+        doubles,
+        f"You may split to {game.split_hands} hands." * splits,
+        "You cannot double after a split." * may_not_double,
+        f"Split aces get one card each{', and may be split again' * game.resplit_aces}." * splits,
+        surrenders,
+        "Insurance is offered." * game.insurance,
+    ]
+    return [sentence for sentence in sentences if sentence]
+
+
 def limits_words(game: Game) -> list[str]:
     """Return the table's limits as one item for a list of settings, or none without limits."""
     most = f"to {game.max_bet:,}" if game.max_bet else "or more"

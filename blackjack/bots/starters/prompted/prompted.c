@@ -1,0 +1,1 @@
+../../../../players/prompted.c

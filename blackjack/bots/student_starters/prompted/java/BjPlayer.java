@@ -1,0 +1,39 @@
+import java.io.BufferedReader;
+import java.io.IOException;
+import java.io.InputStreamReader;
+
+/**
+ * A blackjack player. It needs none of the four arguments that the dealer gives it.
+ *
+ * The lines are in "The prompted protocol", docs/prompted.md of bj-tourney.
+ * Do the TODOs in order. Replace each call of todo() with your code, and then run `make check`.
+ * Only answers may go to System.out. Print everything else to System.err.
+ */
+public class BjPlayer {
+    /** Stops at a step that is not written yet. The report of `make check` shows the message. */
+    static void todo(String step) {
+        System.err.println("TODO " + step);
+        System.exit(1);
+    }
+
+    public static void main(String[] args) throws IOException {
+        BufferedReader dealer = new BufferedReader(new InputStreamReader(System.in));
+        for (String line; (line = dealer.readLine()) != null; ) {
+            String[] words = line.split(" ");
+            if (words[0].equals("bet")) {
+                // The line looks like: bet 1000
+                // If your course sets table limits, read the variables BJ_MIN_BET and BJ_MAX_BET.
+                todo("1: print a bet, from 1 to your chips");
+            } else if (words[0].equals("move")) {
+                // The line looks like: move 8D,8S|AH STAND,HIT,DOUBLE,SPLIT
+                todo("2: print one of the legal moves");
+            } else if (words[0].equals("insure")) {
+                todo("3: print YES or NO");
+            }
+            // Every other line needs no answer.
+        }
+
+        // TODO 4: when every check passes, improve your moves. `make bench` measures them.
+        // TODO 5: the lines `seen` and `shuffle` let you count cards.
+    }
+}

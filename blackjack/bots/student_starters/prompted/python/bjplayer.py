@@ -1,0 +1,36 @@
+#!/usr/bin/env python3
+"""A blackjack player. It needs none of the four arguments that the dealer gives it.
+
+The lines are in "The prompted protocol", docs/prompted.md of bj-tourney.
+Do the TODOs in order. Replace each call of todo() with your code, and then run `make check`.
+Only answers may go to stdout. Print everything else with file=sys.stderr.
+"""
+
+import sys
+
+
+def todo(step: str) -> None:
+    """Stop at a step that is not written yet. The report of `make check` shows the message."""
+    sys.exit(f"TODO {step}")
+
+
+def main() -> None:
+    for line in sys.stdin:
+        words = line.split()
+        if words[0] == "bet":
+            # The line looks like: bet 1000. Make sure that your answer does not wait in a buffer.
+            # If your course sets table limits, read them from the first line, which is `rules`.
+            todo("1: print a bet, from 1 to your chips")
+        elif words[0] == "move":
+            # The line looks like: move 8D,8S|AH STAND,HIT,DOUBLE,SPLIT
+            todo("2: print one of the legal moves")
+        elif words[0] == "insure":
+            todo("3: print YES or NO")
+        # Every other line needs no answer.
+
+    # TODO 4: when every check passes, improve your moves. `make bench` measures them.
+    # TODO 5: the lines `seen` and `shuffle` let you count cards.
+
+
+if __name__ == "__main__":
+    main()
