@@ -20,6 +20,7 @@ from blackjack.cli.options import (
     add_commands,
     needs_a_command,
 )
+from blackjack.lab import USUAL_RULES
 from blackjack.text import visible
 
 app = new_app("Write a blackjack strategy as four functions, watch it play, and measure it.")
@@ -89,7 +90,7 @@ def chart(
     from blackjack.lab.chart import chart_lines
     from blackjack.terminal.look import Look
 
-    game = game_in(file, {"rules": rules, "set": set, "decks": decks}, usual_rules="lab")
+    game = game_in(file, {"rules": rules, "set": set, "decks": decks}, USUAL_RULES)
     look = Look.of(sys.stdout)
     emit(look.render(chart_lines(game, look)))
 

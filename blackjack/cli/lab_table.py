@@ -12,6 +12,7 @@ from typer import Argument, Option
 from blackjack.cli.app import Status, emit, run_until_stopped
 from blackjack.cli.options import Json, RuleOptions, Seed
 from blackjack.errors import InputError
+from blackjack.lab import USUAL_RULES
 from blackjack.text import quoted
 
 if TYPE_CHECKING:
@@ -68,10 +69,10 @@ def demo(
         ),
     ] = None,
     advice: Annotated[
-        bool, Option("--advice", help="Show the exact expected return of each move.")
+        bool, Option("--advice", help="Show the expected return of each move.")
     ] = False,
 ) -> None:
-    """Play by hand: h hits, s stands, d doubles and r surrenders."""
+    """Play by hand: h hits, s stands, d doubles, p splits and r surrenders."""
     from blackjack.config.players_file import game_in
     from blackjack.lab.play import PersonGame
 
@@ -81,7 +82,7 @@ def demo(
             f"demo takes c, N= and T=, but not {quoted(unknown[0])}. "
             "To see a strategy play, use `bj-lab run`"
         )
-    played = game_in(None, game.game_keys(plan.hands), usual_rules="lab")
+    played = game_in(None, game.game_keys(plan.hands), USUAL_RULES)
     _play(PersonGame(played, plan, chances=bool(others), advice=advice))
 
 

@@ -23,7 +23,6 @@ WON, LOST, NOTED = "bold green1", "bold light_salmon1", "bold gold1"
 
 _FELT = "dark_green"
 _PRINTED_ON_FELT = "dark_sea_green"
-_MOTTO = "BLACKJACK PAYS 3 TO 2  ·  DEALER STANDS ON 17"
 _WIDEST = 132
 _ROOM_FOR_BET_AND_CHIPS = 18  # "bet 10 of 5,000", and a gap
 _TICK = 0.02
@@ -33,8 +32,20 @@ _WATCHING_KEYS = {"space": "pause", "n": "step", "+ -": "speed", "f": "finish", 
 
 
 @dataclass(frozen=True)
+class HandScene:
+    """One of a seat's hands after a split. `news` is its last move, or its result."""
+
+    cards: bytes
+    news: Line = field(default_factory=Line)
+    in_play: bool = False
+
+
+@dataclass(frozen=True)
 class SeatScene:
-    """One seat in a scene. `news` is its latest move, or what it won."""
+    """One seat in a scene. `news` is its latest move, or what it won.
+
+    After a split, `hands` are drawn in place of `cards`.
+    """
 
     name: str
     chips: int
@@ -42,6 +53,7 @@ class SeatScene:
     cards: bytes = b""
     news: Line = field(default_factory=Line)
     has_turn: bool = False
+    hands: Sequence[HandScene] = ()
 
 
 @dataclass(frozen=True)
@@ -53,6 +65,7 @@ class Scene:
     dealer: bytes = b""
     caption: Line = field(default_factory=Line)
     details: Sequence[Line] = ()
+    motto: str = ""  # the rules that are printed on the felt
 
 
 class Display:
@@ -81,7 +94,7 @@ class Display:
         self._person = person
         self._screen, self._keyboard = Screen(stream), Keyboard()
         self._scene: Scene | None = None
-        self._question_keys: Line | None = None
+        self._question_keys: dict[str, str] = {}
         self._keys: deque[str] = deque()
         self._paused = self._skip_delay = False
         self._on_screen: object = None
@@ -112,8 +125,9 @@ class Display:
 
     async def ask(self, scene: Scene, keys: dict[str, str], accepted: str) -> str:
         """Show the scene until one of the `accepted` keys is pressed, and return that key."""
-        self._question_keys = _key_help(keys | {_QUIT: "quit"})
-        self._show(scene, [*self.panel(Look.of(self.stream)), self._question_keys])
+        self._question_keys = keys | {_QUIT: "quit"}
+        look = Look.of(self.stream)
+        self._show(scene, [*self.panel(look), self._keys_line(look.width)])
         try:
             while True:
                 while not self._keys:
@@ -126,7 +140,7 @@ class Display:
                     self.tasks.cancel_scope.cancel()
                     await anyio.sleep_forever()
         finally:
-            self._question_keys = None
+            self._question_keys = {}
 
     def _show(self, scene: Scene, log_lines: Sequence[Line] = ()) -> None:
         self._scene = scene
@@ -167,21 +181,23 @@ class Display:
 
     def _draw(self, scene: Scene) -> None:
         look = Look.of(self.stream)
-        panel, keys = self.panel(look), self._question_keys or self._usual_keys(look.width)
+        panel, keys = self.panel(look), self._keys_line(look.width)
         content = scene, look, [line.spans for line in (*panel, keys)]
         if content != self._on_screen:
             self._on_screen = content
             self._screen.show(picture_of(picture(scene, look, panel, keys), look))
 
-    def _usual_keys(self, width: int) -> Line:
+    def _keys_line(self, width: int) -> Line:
+        if self._question_keys:
+            return _key_help(self._question_keys, width)
         if not self._keyboard.is_terminal:
             return Line()
         if self._person:
-            return _key_help({"space": "next step", "+ -": "speed", _QUIT: "quit"})
+            return _key_help({"space": "next step", "+ -": "speed", _QUIT: "quit"}, width)
         pace = "paused" if self._paused else f"{round(self._delay, 3):g} s a step"
-        keys = _WATCHING_KEYS | ({"space": "go on"} if self._paused else {})
-        with_pace = _key_help(keys) + Line(f"   ({pace})", FAINT)
-        return with_pace if with_pace.width <= width else _key_help(keys)
+        keys = _key_help(_WATCHING_KEYS | ({"space": "go on"} if self._paused else {}), width)
+        with_pace = keys + Line(f"   ({pace})", FAINT)
+        return with_pace if with_pace.width <= width else keys
 
     def _give_back(self) -> None:
         self._screen.give_back()
@@ -189,8 +205,15 @@ class Display:
         self._on_screen = None
 
 
-def _key_help(keys: dict[str, str]) -> Line:
-    return Line("   ").join(Line(key, STRONG) + Line(f" {use}", FAINT) for key, use in keys.items())
+def _key_help(keys: dict[str, str], width: int) -> Line:
+    parts = [Line(key, STRONG) + Line(f" {use}", FAINT) for key, use in keys.items()]
+    return spaced(parts, width, 3)
+
+
+def spaced(parts: Sequence[Line], width: int, gap: int) -> Line:
+    """Join the parts with `gap` spaces, or with as few as one if the line would be too wide."""
+    room = (width - sum(part.width for part in parts)) // max(1, len(parts) - 1)
+    return Line(" " * max(1, min(gap, room))).join(parts)
 
 
 def table_width(look: Look) -> int:
@@ -200,10 +223,14 @@ def table_width(look: Look) -> int:
 def picture(scene: Scene, look: Look, panel: Sequence[Line], keys: Line) -> list[Line]:
     """Draw the whole screen: the table, as much of the panel as fits, and the keys last."""
     width = table_width(look)
-    lines = [heading("Strategy lab", width, scene.progress), *_felt(scene, look), scene.caption]
-    lines += [*panel, *[Line()] * look.height]
+    lines = [heading("Strategy lab", width, scene.progress), *_felt(scene, look)]
+    lines += scene.caption.wrap(width)
+    last = keys.wrap(width)
+    room = max(0, look.height - len(last))
+    # On a very short screen, the top of the table gives way to the question.
+    lines = [*lines[max(0, len(lines) - room) :], *panel, *[Line()] * room][:room] + last
     margin = Line(" " * ((look.width - width) // 2))
-    return [margin + line.cut(width) for line in (*lines[: look.height - 1], keys)]
+    return [margin + line.cut(width) for line in lines[: look.height]]
 
 
 def panel_height(look: Look) -> int:
@@ -218,15 +245,18 @@ def _card_height(look: Look) -> int:
 
 def _felt(scene: Scene, look: Look) -> list[Line]:
     width = table_width(look)
-    seat_width = width // len(scene.seats)
+    shares = [2 if seat.hands else 1 for seat in scene.seats]
+    widths = [width * share // sum(shares) for share in shares]
     value = f"  {hand_value(scene.dealer)}" if len(scene.dealer) > 1 else ""
     dealer = [
         Line("Dealer") + Line(value, "bold"),
         *_cards(scene.dealer, look, width, hidden=int(len(scene.dealer) == 1)),
-        Line(_MOTTO if len(_MOTTO) <= width else "", _PRINTED_ON_FELT),
+        Line(scene.motto if len(scene.motto) <= width else "", _PRINTED_ON_FELT),
     ]
-    seats = [_seat(seat, look, seat_width) for seat in scene.seats]
-    rows = [*dealer, *side_by_side(seats, [seat_width] * len(seats), 0)]
+    seats = [_seat(seat, look, room) for seat, room in zip(scene.seats, widths, strict=True)]
+    height = max(map(len, seats))
+    seats = [[Line()] * (height - len(seat)) + seat for seat in seats]
+    rows = [*dealer, *side_by_side(seats, widths, 0)]
     rim = Line("▀" * width, _FELT) if look.colours and look.unicode else Line("─" * width)
     return [*(_centred(row, width).over(f"grey93 on {_FELT}") for row in rows), rim]
 
@@ -238,13 +268,27 @@ def _seat(seat: SeatScene, look: Look, width: int) -> list[Line]:
     chips = Line(f"of {seat.chips:,}" if seat.stake else f"{seat.chips:,} chips", _PRINTED_ON_FELT)
     if seat.stake and width < _ROOM_FOR_BET_AND_CHIPS:
         chips = Line()
+    room = width - (2 if look.colours else 1)  # outlines need no gap
     rows = [
-        *_cards(seat.cards, look, width - (2 if look.colours else 1)),  # outlines need no gap
+        *(_split_hands(seat.hands, width - 1) if seat.hands else _cards(seat.cards, look, room)),
         Line(" ").join(part for part in (hand, seat.news) if part.width),
         Line(f"> {name} <", "bold grey0 on gold1") if seat.has_turn else Line(name, "bold"),
         Line(" ").join(part for part in (bet, chips) if part.width),
     ]
     return [_centred(row, width) for row in rows]
+
+
+def _split_hands(hands: Sequence[HandScene], width: int) -> list[Line]:
+    """Draw a line for each hand. If it is too wide, its news goes, and then its last cards."""
+    lines = []
+    for hand in hands:
+        mark = Line(">", NOTED) + " " if hand.in_play else Line("  ")
+        value = Line(f" {hand_value(hand.cards, is_split=True)}" if hand.cards[1:] else "", "bold")
+        line = mark + card_row(hand.cards).cut(width - mark.width - value.width) + value
+        with_news = line + " " + hand.news
+        lines.append(with_news if hand.news.width and with_news.width <= width else line)
+    widest = max(line.width for line in lines)
+    return [line.fit(widest) for line in lines]
 
 
 def _cards(cards: bytes, look: Look, width: int, hidden: int = 0) -> list[Line]:

@@ -5,15 +5,15 @@ from dataclasses import replace
 
 from blackjack.dealer.seat import Reply
 from blackjack.game.cards import RANK_LETTERS, make_card, total
-from blackjack.game.moves import DOUBLE, HIT, STAND, SURRENDER, Move
-from blackjack.lab.display import table_width
+from blackjack.game.moves import DOUBLE, HIT, INSURANCE, NO, SPLIT, STAND, SURRENDER, YES, Move
+from blackjack.lab.display import spaced, table_width
 from blackjack.lab.narrator import NarratedSeat, Narrator
-from blackjack.odds.advice import advise, draw_chances
+from blackjack.odds.advice import advise, draw_chances, known_at
 from blackjack.terminal.lines import BAD, FAINT, GOOD, STRONG, Line, heading
 from blackjack.terminal.look import Look
 from blackjack.text import counted
 
-_MOVES = {"h": HIT, "s": STAND, "d": DOUBLE, "r": SURRENDER}
+_MOVES = {"h": HIT, "s": STAND, "d": DOUBLE, "p": SPLIT, "r": SURRENDER, "y": YES, "n": NO}
 _FIRST_BET = 10
 _DEAL, _BACKSPACE, _DIGITS = "\r\n ", "\b\x7f", "0123456789"
 _COLUMN = 6
@@ -33,31 +33,35 @@ class PersonSeat(NarratedSeat):
         return self._later(self._ask_move)
 
     async def _ask_bet(self) -> int:
-        chips, typed = self.place.chips, ""
-        usual = min(self._usual_bet, chips)
+        await self._narrator.show_end_of_round()  # if no opponent is left to have done so
+        game, chips, typed = self.table.game, self.place.chips, ""
+        least, usual, most = (game.nearest_bet(bet, chips) for bet in (0, self._usual_bet, chips))
+        limits = f"from {least:,} to {most:,}"
+        keys = {"enter": "deal", "0-9": "another bet" + f", {limits}" * game.has_limits}
         news = self._narrator.outcome() + " " if self.table.rounds_settled else Line()
         news += "The shoe is shuffled. " * self.table.reshuffled
         while True:
             amount = Line(f"{typed}_", STRONG) if typed else Line(f"{usual:,}", STRONG)
             scene = self._narrator.between_rounds(news + "Your bet: " + amount)
-            keys = {"enter": "deal", "0-9": "another bet"}
             key = await self._display.ask(scene, keys, _DEAL + _BACKSPACE + _DIGITS)
             if key not in _DEAL:
                 typed = typed[:-1] if key in _BACKSPACE else (typed + key)[: len(str(chips)) + 1]
-            elif 1 <= (bet := int(typed or usual)) <= chips:
+            elif least <= (bet := int(typed or usual)) <= most:
                 self._usual_bet = bet
                 return bet
             else:
-                news, typed = Line(f"A bet must be from 1 to {chips:,}. ", BAD), ""
+                news, typed = Line(f"A bet must be {limits}. ", BAD), ""
 
     async def _ask_move(self) -> int:
-        legal = self.table.game.legal_moves(self.place.total)
+        legal = self.place.legal
         if legal == (STAND,):
             await self._narrator.show_turn(self.place)
             return STAND
-        scene = self._narrator.turn_of(self.place)
-        question = Line(f"Your move, on {self.place.total}?", STRONG)
-        scene = replace(scene, caption=scene.caption + ".  " + question)
+        scene = await self._narrator.turn_of(self.place)
+        question = f"Your move, on {self.place.total}?"
+        if legal == INSURANCE:
+            question = f"Take insurance for {counted(self.place.bet // 2, 'chip')}?"
+        scene = replace(scene, caption=scene.caption + ".  " + Line(question, STRONG))
         self._display.panel = self._odds()
         keys = {key: move.name.lower() for key, move in _MOVES.items() if move in legal}
         key = await self._display.ask(scene, keys, "".join(keys))
@@ -65,25 +69,30 @@ class PersonSeat(NarratedSeat):
         return _MOVES[key]
 
     def _odds(self) -> Callable[[Look], list[Line]]:
-        unseen, hand = self.table.unseen_cards(), bytes(self.place.cards)
+        known, hand = known_at(self.table), bytes(self.place.cards)
+        # Insurance is offered before the peek.
+        rules = self.table.rules._replace(
+            peek=self.table.rules.peek and YES not in self.place.legal
+        )
+        chances = draw_chances(known, rules)
         returns = advise(self.table, self.place) if self._advice else {}
 
         def lines(look: Look) -> list[Line]:
             width = table_width(look)
-            chances = _chance_lines(hand, unseen, width) if self._chances else []
-            return chances + (_advice_lines(returns, width) if returns else [])
+            odds = _chance_lines(hand, chances, len(known.unseen), width) if self._chances else []
+            return odds + (_advice_lines(returns, width) if returns else [])
 
         return lines
 
 
-def _chance_lines(hand: bytes, unseen: bytes, width: int) -> list[Line]:
+def _chance_lines(hand: bytes, at_most: list[float], unseen: int, width: int) -> list[Line]:
     """Draw the chance of each rank or a lower one. Ranks that would bust the hand are red."""
     ranks, chances = [], []
-    for value, chance in enumerate(draw_chances(unseen)):
+    for value, chance in enumerate(at_most):
         style = BAD if total(hand + bytes([make_card(value, 0)])) > 21 else GOOD
         ranks.append(Line(RANK_LETTERS[value].replace("T", "10"), f"{STRONG} {style}"))
         chances.append(Line("100%" if chance == 1 else f"{chance:.1%}"))
-    note = f"{counted(len(unseen), 'card')} not seen"
+    note = f"{counted(unseen, 'card')} not seen"
     lines = [heading("Chance of drawing this rank or a lower one", width, note)]
     per_row = max(1, width // _COLUMN)
     for first in range(0, len(ranks), per_row):
@@ -100,5 +109,6 @@ def _advice_lines(returns: dict[Move, float], width: int) -> list[Line]:
         words = f"{move.name.lower()} {returns[move]:+z.3f}"
         return Line(f"{words} best", f"{STRONG} {GOOD}") if move is best else Line(words, FAINT)
 
-    row = Line("  ") + Line("    ").join(entry(move) for move in _MOVES.values() if move in returns)
+    entries = [entry(move) for move in _MOVES.values() if move in returns]
+    row = Line("  ") + spaced(entries, width - 2, 4)
     return [heading("Expected return for each chip that you bet", width), *row.wrap(width, 2)]

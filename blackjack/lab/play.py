@@ -62,7 +62,8 @@ class LabGame(ABC):
             self._plan.write(results.to_json(), sys.stdout)
         if not self._plan.json or self._stream.isatty() or self.session.fault:
             look, printed = Look.of(self._stream), self._printed.last(_LINES_IN_SUMMARY)
-            self._plan.write(look.render(summary(results, curve, look, printed)), self._stream)
+            lines = summary(results, curve, look, printed, can_split=isinstance(self, PersonGame))
+            self._plan.write(look.render(lines), self._stream)
 
 
 class PersonGame(LabGame):

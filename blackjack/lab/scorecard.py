@@ -2,9 +2,14 @@
 
 from collections.abc import Iterator, Sequence
 from itertools import pairwise
+from math import ceil
 from typing import cast
 
 from blackjack.game.callbacks import Corrections
+from blackjack.game.cards import DECK
+from blackjack.game.moves import SPLIT
+from blackjack.game.rules import Game
+from blackjack.lab import USUAL_RULES
 from blackjack.lab.session import STUDENT, Session
 from blackjack.odds.best_possible import best_bet_gain, best_edge
 from blackjack.odds.decisions import COUNTER_NOTE, habits
@@ -29,6 +34,7 @@ Curve = Sequence[tuple[int, int]]
 """The student's chips during a game, as pairs of (hand, chips)."""
 
 _CURVE_POINTS = 400
+_CARDS_IN_A_ROUND = 13.5  # for four seats and the dealer
 _PLOT_HEIGHT = 7
 _WIDEST = 100
 _LABEL_WIDTH = 17
@@ -46,6 +52,7 @@ class LabStanding(StandingResult, frozen=True, kw_only=True):
 class LabResults(Results, frozen=True, kw_only=True):
     """What `--json` prints. Ranks go by edge, but the student is always first in `standings`."""
 
+    rules_name: str
     best_edge: float
     best_bet_gain: float | None
 
@@ -105,16 +112,21 @@ def score(session: Session) -> tuple[LabResults, Curve]:
         game=session.game,
         decide_by="edge",
         method=Method.OWN_CHART,
+        rules_name=session.game.rules_name,
         best_edge=best_edge(session.game),
         best_bet_gain=best_bet_gain(session.game),
     )
     return document, scored[STUDENT].chips_curve(_CURVE_POINTS)
 
 
-def summary(results: LabResults, curve: Curve, look: Look, printed: Sequence[str]) -> list[Line]:
+def summary(
+    results: LabResults, curve: Curve, look: Look, printed: Sequence[str], can_split: bool
+) -> list[Line]:
     """Describe the game. `printed` has the strategy's last lines, if they have left the screen."""
     student, width = _student(results), min(look.width, _WIDEST)
     lines = list(_figures(results, curve, look, width)) if student.hands else []
+    if student.edge and SPLIT in results.game.rule_set.moves and not can_split:
+        lines.append(Line("A strategy cannot split, so it cannot reach the best edge here.", FAINT))
     if notes := student.corrections.notes():
         lines += [Line(), heading("Answers that the dealer corrected", width)]
         lines += [Line(note, CAUTION) for note in notes]
@@ -142,7 +154,7 @@ def _last_question(transcript: Sequence[str]) -> Iterator[str]:
     if call == "bet":
         yield f"It was last asked for a bet, with a credit of {int(given):,}."
     elif call == "move":
-        mine, _, dealer = given.partition("|")
+        mine, _, dealer = given.split()[0].partition("|")
         yield f"It was last asked for a move, holding {mine} against the dealer's {dealer}."
 
 
@@ -153,6 +165,7 @@ def _figures(results: LabResults, curve: Curve, look: Look, width: int) -> Itera
     yield heading(
         look.text(student.name), width, hands if results.finished else f"stopped, {hands}"
     )
+    yield from _labelled("Rules", Line(results.rules_name), width)
     yield (
         Line("Chips").fit(_LABEL_WIDTH)
         + Line(f"{student.chips:,}", STRONG)
@@ -162,18 +175,28 @@ def _figures(results: LabResults, curve: Curve, look: Look, width: int) -> Itera
     yield from chips_plot(curve, look, width, _PLOT_HEIGHT)
     yield Line()
     for label, figure in _skill(results, look):
-        first, *others = figure.wrap(max(width - _LABEL_WIDTH, _LABEL_WIDTH))
-        yield Line(label).fit(_LABEL_WIDTH) + first
-        yield from (Line().fit(_LABEL_WIDTH) + line for line in others)
+        yield from _labelled(label, figure, width)
     if student.edge:
         yield Line()
         yield heading("Costliest habits", width)
         yield from (Line(f"  {habit.text}") for habit in student.habits)
         if student.habits:
-            yield Line("To see the best moves, run: bj-lab chart")
+            yield Line(f"To see the best moves, run: {_chart_command(results.game)}")
             yield Line(COUNTER_NOTE, FAINT)
         else:
             yield Line("  None: every move agreed with the best chart.")
+
+
+def _labelled(label: str, text: Line, width: int) -> Iterator[Line]:
+    first, *others = text.wrap(max(width - _LABEL_WIDTH, _LABEL_WIDTH))
+    yield Line(label).fit(_LABEL_WIDTH) + first
+    yield from (Line().fit(_LABEL_WIDTH) + line for line in others)
+
+
+def _chart_command(game: Game) -> str:
+    preset = f" --rules {game.rules}" * (game.rules != USUAL_RULES)
+    changes = (f" --set {key}={str(value).lower()}" for key, value in game.changes.items())
+    return f"bj-lab chart{preset}{''.join(changes)}"
 
 
 def _skill(results: LabResults, look: Look) -> Iterator[tuple[str, Line]]:
@@ -184,7 +207,10 @@ def _skill(results: LabResults, look: Look) -> Iterator[tuple[str, Line]]:
         value, half_width = edge_parts(edge)
         yield "Edge", Line(value, STRONG) + f" {sign}{half_width}%" + note
     else:
-        yield "Edge and habits", Line("not known yet. Play at least two shoes, about 30 hands")
+        in_a_shoe = max(1, len(DECK) * results.game.decks - results.game.reshuffle_below)
+        hands = 10 * ceil(2 * in_a_shoe / _CARDS_IN_A_ROUND / 10)
+        advice = f"not known yet. Play at least two shoes, about {hands} hands"
+        yield "Edge and habits", Line(advice)
     figure = Line(percent(best, digits_beside([edge])), STRONG)
     yield "Best possible", figure + _compared_with_best(edge, best)
     if gain := student.bet_gain:

@@ -8,13 +8,13 @@ from blackjack.dealer.dealer import deal
 from blackjack.dealer.seat import Reply, Seat
 from blackjack.faults import Fault
 from blackjack.game.callbacks import Corrections
-from blackjack.game.moves import HIT, STAND, Move
+from blackjack.game.moves import HIT, INSURANCE, NO, STAND, Move, RuleSet
 from blackjack.game.place import Place
 from blackjack.game.rules import Game
 from blackjack.game.shoe import Shoe
 from blackjack.game.table import Table
-from blackjack.odds.positions import RANK_OF, state_of
-from blackjack.odds.values import best_chart
+from blackjack.odds.positions import RANK_OF, position_of
+from blackjack.odds.values import best_values
 from blackjack.tournament.seeds import derive_seed
 
 STUDENT = 3
@@ -31,7 +31,7 @@ class Session:
         self.seed = seed
         shoe = Shoe(game.decks, derive_seed(seed, "lab"))
         self.table = Table(game, STUDENT + 1, shoe, stop_at_fault=True)
-        opponents = _opponents()
+        opponents = _opponents(game.rule_set)
         self.names = [*opponents, name]
         self.opponents = list(opponents.values())
         self.fault: Fault | None = None
@@ -52,12 +52,21 @@ class Session:
         self.finished = True
 
 
-def _opponents() -> dict[str, Seat]:
-    chart = list(best_chart("lab").values())
+def _opponents(rules: RuleSet) -> dict[str, Seat]:
+    def hits_below(limit: int) -> Callable[[Place, int], Move]:
+        def choose(place: Place, _up_card: int) -> Move:
+            return NO if place.legal == INSURANCE else HIT if place.total < limit else STAND
+
+        return choose
+
+    def by_the_chart(place: Place, up_card: int) -> Move:
+        position = position_of(place.cards, place.legal, is_split=bool(place.earlier))
+        return best_values(rules).best_move(position, RANK_OF[up_card])
+
     return {
-        "Timid": _Opponent(lambda place, _: HIT if place.total < 12 else STAND),
-        "Copycat": _Opponent(lambda place, _: HIT if place.total < 17 else STAND),
-        "Scholar": _Opponent(lambda place, up_card: chart[state_of(place.cards)][RANK_OF[up_card]]),
+        "Timid": _Opponent(hits_below(12)),
+        "Copycat": _Opponent(hits_below(17)),
+        "Scholar": _Opponent(by_the_chart),
     }
 
 

@@ -11,6 +11,7 @@ from blackjack.config.game_keys import GameKeys
 from blackjack.config.players_file import settings_from
 from blackjack.config.settings import Entrant, Settings
 from blackjack.errors import InputError
+from blackjack.lab import USUAL_RULES
 from blackjack.process.program import MIB
 from blackjack.text import did_you_mean, quoted
 
@@ -27,8 +28,8 @@ def lab_settings(
     seed: str | None = None,
     game: GameKeys | None = None,
 ) -> Settings:
-    """Return settings for these strategies by default under lab rules. One may name an example."""
-    document = {"game": {"rules": "lab"}, "player": [_player(file) for file in files]}
+    """Return settings for these strategies, by default under lab rules. One may be an example."""
+    document = {"game": {"rules": USUAL_RULES}, "player": [_player(file) for file in files]}
     return settings_from(document, kind, None, Path(), seed=seed, game=game)
 
 

@@ -1,64 +1,243 @@
-"""The exact odds of one decision, given the cards that are still unseen."""
+"""The odds of one decision, given the cards that are still unseen. Only a split's are not exact.
+
+After a peek, a way for the cards to fall that gives the dealer a natural counts as a return of 0.
+The unseen cards can then be drawn in any order, as if there were no peek. At the end, each return
+is divided by the chance of the ways that are still possible.
+"""
 
 from collections import Counter, defaultdict
+from collections.abc import Sequence
 from functools import cache
-from itertools import accumulate
-from typing import TypeAlias
+from itertools import accumulate, compress
+from math import inf
+from operator import mul, truediv
+from typing import NamedTuple, TypeAlias
 
 import numpy as np
 
-from blackjack.game.cards import RANK_LETTERS, value_of
-from blackjack.game.moves import Move, RuleSet
+from blackjack.game.cards import DECK, POINTS, RANK_LETTERS, total, total_of_points, value_of
+from blackjack.game.moves import (
+    DOUBLE,
+    HIT,
+    INSURANCE,
+    NO,
+    SPLIT,
+    STAND,
+    SURRENDER,
+    YES,
+    Move,
+    Moves,
+    RuleSet,
+)
 from blackjack.game.place import Place
 from blackjack.game.table import Table
 from blackjack.odds.pools import Floats, Ints
-from blackjack.odds.positions import AFTER, BUSTED, RANK_OF, RANKS, dealer_draws, state_of
-from blackjack.odds.values import chart_moves, may_draw, returns_of_moves, showdown, strength
+from blackjack.odds.positions import (
+    ACE_RANK,
+    AFTER,
+    BUSTED,
+    HANDS,
+    NATURAL,
+    ONE_CARD,
+    RANK_OF,
+    RANKS,
+    TEN_RANK,
+    dealer_draws,
+    position_of,
+    ruled_out_by_peek,
+    state_of,
+    state_with,
+)
+from blackjack.odds.values import NATURAL_STRENGTH, showdown, strength, surrendered
 
 Counts: TypeAlias = tuple[int, ...]
 """The number of cards of each rank."""
 
 _NOTHING = (0,) * len(RANKS)
-_ENDS = (0, 17, 18, 19, 20, 21, 22)  # the strengths that the dealer can finish with
-_LONGEST = 13  # more cards than the dealer ever draws
+_ENDS = (0, 17, 18, 19, 20, 21, NATURAL_STRENGTH)  # the strengths that the dealer can finish with
+_LONGEST = 14  # more cards than the dealer ever draws
 _LOG_ZERO = -400.0
 _DEALER_ENDS = np.eye(len(_ENDS))
 
 
-def draw_chances(unseen: bytes) -> list[float]:
+class Known(NamedTuple):
+    """What a seat can know about the cards that are to come."""
+
+    dealer: bytes
+    """Both of the dealer's cards, or only the up card, with the hole card in `unseen`."""
+    unseen: bytes
+    refills: Sequence[bytes] = (DECK,)
+    """The piles that finish the round if the unseen cards run out. The last one can repeat."""
+
+
+def known_at(table: Table) -> Known:
+    """Return what a seat knows now. If the shoe has run out, a counter knows the hole card too."""
+    pile, new_decks = table.shoe.piles[-1], DECK * table.game.decks
+    discards = pile.dealt[: -table.cards_on_table()] if pile.is_whole_shoe else b""
+    refills = (discards or new_decks, new_decks)
+    if not pile.left:
+        return Known(bytes(table.dealer), refills[0], refills[1:])
+    dealer = table.dealer[:1] if table.hole_is_in_pile else table.dealer
+    return Known(bytes(dealer), table.unseen_cards(), refills)
+
+
+def draw_chances(known: Known, rules: RuleSet) -> list[float]:
     """Return, for each value from ace to king, the chance of drawing it or a lower one."""
-    counts = Counter(map(value_of, unseen))
+    ruled_out = ruled_out_by_peek(state_of(known.dealer) - ONE_CARD, rules)
+    by_rank, counts = _odds_of_a_card(_count(known.unseen), ruled_out), Counter[int]()
+    for card in known.unseen:
+        counts[value_of(card)] += by_rank[RANK_OF[card]]
     at_most = accumulate(counts[value] for value in range(len(RANK_LETTERS)))
-    return [count / max(1, len(unseen)) for count in at_most]
+    return [count / counts.total() for count in at_most]
 
 
 def advise(table: Table, place: Place) -> dict[Move, float]:
-    """Compute `move_returns` for the seat that must move, as if no later seat drew a card."""
-    rules, unseen = table.game.rules, table.unseen_cards()
-    if not table.hole_is_in_pile:  # the shoe ran out, so a counter can work out the hole card
-        return move_returns(place.cards, table.dealer, unseen, rules)
-    dealt = table.shoe.piles[-1].dealt
-    discards = dealt[: len(dealt) - table.cards_on_table()]
-    return move_returns(place.cards, table.dealer[:1], unseen, rules, discards)
+    """Compute the return of each legal answer of the seat whose turn it is."""
+    known = known_at(table)
+    if place.legal == INSURANCE:  # half a chip, which wins two halves under a ten
+        holes = _count(known.dealer[1:] or known.unseen)
+        return {YES: 1.5 * holes[TEN_RANK] / sum(holes) - 0.5, NO: 0.0}
+    spare = (place.chips - place.staked) / place.bet
+    return move_returns(place.cards, known, table.rules, place.hand_count, spare)
 
 
 def move_returns(
-    hand: bytes | bytearray,
-    dealer: bytes | bytearray,
-    unseen: bytes,
-    rules: RuleSet,
-    discards: bytes = b"",
+    hand: bytes | bytearray, known: Known, rules: RuleSet, hands: int = 1, spare: float = inf
 ) -> dict[Move, float]:
-    """Compute each move's expected return on one chip, with the best play after a hit.
+    """Compute each legal move's expected return on one chip, with the best play after it.
 
-    `dealer` is either both of the dealer's cards, or only the up card, with the hole card in
-    `unseen`. `discards` finish the round if the unseen cards run out.
+    The seat has so many `hands`, and can afford `spare` more bets.
     """
-    player = state_of(hand)
-    stand, hit, draw_one = _solve(
-        player, state_of(dealer), len(dealer) == 1, _count(unseen), _count(discards)
-    )
-    return returns_of_moves(chart_moves(rules, player), stand, hit, draw_one)
+    points = tuple(hand.translate(POINTS)) if len(hand) == 2 else ()
+    legal = rules.legal_moves(total(hand), points, hands, spare >= 1)
+    shoe = _Shoe(state_of(known.dealer), _count(known.unseen), tuple(map(_count, known.refills)))
+    seat = _Seat(rules, hands, spare)
+    returns = seat.returns(position_of(hand, legal, hands > 1).state, legal, shoe)
+    if SPLIT in legal:
+        returns[SPLIT] = seat.split(RANK_OF[hand[0]], shoe)
+    return returns
+
+
+class _Shoe(NamedTuple):
+    """A `Known` as numbers: the dealer's state, and counts of cards."""
+
+    dealer: int
+    pool: Counts
+    refills: tuple[Counts, ...]
+
+    @property
+    def is_dry(self) -> bool:
+        """True if no card is left to draw. A hole card that is hidden is still in the pool."""
+        return sum(self.pool) <= (self.dealer >= ONE_CARD)
+
+    def without(self, rank: int) -> "_Shoe":
+        return _Shoe(self.dealer, _changed(self.pool, rank, -1), self.refills)
+
+    def refilled(self) -> "_Shoe":
+        """Give the dealer all of the pool, and take the next pile."""
+        dealer = self.dealer
+        for rank, count in enumerate(self.pool):
+            for _ in range(count):
+                dealer = AFTER[dealer][rank]
+        return _Shoe(dealer, self.refills[0], self.refills[1:] or self.refills)
+
+
+class _Seat(NamedTuple):
+    """All that decides a seat's moves, besides its cards."""
+
+    rules: RuleSet
+    hands: int
+    spare: float
+
+    def returns(self, player: int, legal: Moves, shoe: _Shoe) -> dict[Move, float]:
+        """Compute the return of each of these moves, except a split."""
+        possible, returns = self._solve(player, legal, shoe)
+        return {move: worth / possible for move, worth in returns.items()}
+
+    def split(self, rank: int, shoe: _Shoe) -> float:
+        """Estimate the return of a split, by valuing each new hand as if it were played first.
+
+        That is exact without resplits, for a player that plays each hand by its own cards alone.
+        Each resplit makes the pair's rank scarcer, but does not change what a hand is worth.
+        """
+        if shoe.is_dry:
+            shoe = shoe.refilled()
+        ruled_out = ruled_out_by_peek(shoe.dealer - ONE_CARD, self.rules)
+
+        @cache
+        def hand_worth(second: int, legal: Moves, spare: float) -> float:
+            state = state_with(3, rank + second + 2, ACE_RANK in (rank, second))  # never a natural
+            seat = _Seat(self.rules, self.hands + 1, spare)
+            return max(seat.returns(state, legal, shoe.without(second)).values())
+
+        @cache
+        def worth(waiting: int, splits: int) -> float:
+            """The return of the hands that wait for a second card, after so many splits."""
+            if not waiting:
+                return 0.0
+            spare, gain = min(1, self.spare - splits), 0.0
+            counts = _changed(shoe.pool, rank, -min(splits - 1, shoe.pool[rank]))
+            odds = [*map(mul, counts, _odds_of_a_card(counts, ruled_out))]
+            if not any(odds):  # the resplits would take all that is left
+                odds = [*map(mul, shoe.pool, _odds_of_a_card(shoe.pool, ruled_out))]
+            for second in compress(RANKS, odds):
+                points = rank + 1, second + 1
+                hands, hand_total = self.hands + splits, total_of_points(points)
+                legal = self.rules.legal_moves(hand_total, points, hands, spare >= 1)
+                best = hand_worth(second, legal, spare) + worth(waiting - 1, splits)
+                if SPLIT in legal:
+                    best = max(best, worth(waiting + 1, splits + 1))
+                gain += odds[second] * best
+            return gain / sum(odds)
+
+        return worth(2, 1)
+
+    def _solve(self, player: int, legal: Moves, shoe: _Shoe) -> tuple[float, dict[Move, float]]:
+        """Return the chance that the peek allows, and each move's return times that chance."""
+        rules = self.rules
+        later = [rules.legal_moves(hand.total, hands=self.hands) for hand in HANDS]
+        # List each hand that hitting can lead to, shortest first. Its key is its pool of cards.
+        hands, index = [(player, legal, shoe)], {shoe.pool: 0}
+        branches: list[list[tuple[float, int]]] = []  # (chance, the hand that it leads to)
+        for state, moves, left in hands:
+            branches.append([])
+            if HIT in moves and not left.is_dry:
+                for rank, reached in enumerate(AFTER[state]):
+                    if left.pool[rank] and reached != BUSTED:
+                        rest = left.without(rank)
+                        if index.setdefault(rest.pool, len(hands)) == len(hands):
+                            hands.append((reached, later[reached], rest))
+                        branches[-1].append((left.pool[rank] / sum(left.pool), index[rest.pool]))
+
+        ends = _dealer_ends([left for _, _, left in hands], rules)
+        ends[:, -1] *= not rules.peek
+        odds = truediv(*rules.natural_odds)
+        pays = [
+            [showdown(strength(mine), end, odds) for end in _ENDS] for mine in range(NATURAL + 1)
+        ]
+        stand: list[float] = (ends * [pays[state] for state, _, _ in hands]).sum(axis=1).tolist()
+        surrender: list[float] = (ends @ [surrendered(rules, end) for end in _ENDS]).tolist()
+        possible: list[float] = ends.sum(axis=1).tolist()
+        best, doubled = stand.copy(), 1 + min(1, self.spare)
+
+        def after_a_card(hand: int, worth: list[float]) -> float:
+            # A bust loses the chip, so add up what the other cards gain over that.
+            gains = (chance * (worth[to] + possible[to]) for chance, to in branches[hand])
+            return sum(gains) - possible[hand]
+
+        for hand, (state, moves, left) in reversed([*enumerate(hands)]):
+            if HIT in moves and left.is_dry:
+                _, returns = self._solve(state, moves, left.refilled())
+            else:
+                every = {
+                    STAND: stand[hand],
+                    HIT: after_a_card(hand, best),
+                    DOUBLE: doubled * after_a_card(hand, stand),
+                    SURRENDER: surrender[hand],
+                }
+                returns = {move: every[move] for move in moves if move in every}
+            best[hand] = max(returns.values())
+        return possible[0], returns
 
 
 def _count(cards: bytes) -> Counts:
@@ -69,53 +248,21 @@ def _changed(counts: Counts, rank: int, by: int) -> Counts:
     return (*counts[:rank], counts[rank] + by, *counts[rank + 1 :])
 
 
-def _solve(
-    player: int, dealer: int, hole_hidden: bool, unseen: Counts, discards: Counts
-) -> tuple[float, float, float]:
-    """Compute the returns of standing, of hitting, and of taking one card and standing."""
-    # List each hand that hitting can lead to, shortest first. Its key is its pool of unseen cards.
-    pools, states, index = [unseen], [player], {unseen: 0}
-    branches: list[list[tuple[int, int]]] = []  # (cards, the hand that they lead to)
-    for pool, state in zip(pools, states, strict=True):
-        branches.append([])
-        if may_draw(state) and sum(pool) > hole_hidden:
-            for rank, reached in enumerate(AFTER[state]):
-                if pool[rank] and reached != BUSTED:
-                    rest = _changed(pool, rank, -1)
-                    if index.setdefault(rest, len(pools)) == len(pools):
-                        pools.append(rest)
-                        states.append(reached)
-                    branches[-1].append((pool[rank], index[rest]))
+def _odds_of_a_card(pool: Counts, ruled_out: int | None) -> list[int]:
+    """Return, for each rank, a number in proportion to the chance that one card of it comes next.
 
-    pays = {mine: [showdown(strength(mine), end) for end in _ENDS] for mine in set(states)}
-    ends = _dealer_ends(dealer, pools, discards)
-    stand: list[float] = (ends * [pays[state] for state in states]).sum(axis=1).tolist()
-    best = stand.copy()
-    hit = draw_one = -1.0
-    for hand in reversed(range(len(pools))):
-        pool, size = pools[hand], sum(pools[hand])
-        if not may_draw(states[hand]):
-            continue
-        if size > hole_hidden:  # a bust returns -1, so add up what the other cards gain over -1
-            hit = sum(cards * (best[to] + 1) for cards, to in branches[hand]) / size - 1
-            draw_one = sum(cards * (stand[to] + 1) for cards, to in branches[hand]) / size - 1
-        else:
-            turned = AFTER[dealer][pool.index(1)] if hole_hidden else dealer
-            _, hit, draw_one = _solve(states[hand], turned, False, _refill(discards), _NOTHING)
-        best[hand] = max(stand[hand], hit)
-    return stand[0], hit, draw_one
+    A card of the rank that the peek `ruled_out` is in the shoe. Any other may be the hole card.
+    """
+    if ruled_out is None:
+        return [1] * len(RANKS)
+    holes = sum(pool) - pool[ruled_out]
+    return [holes - (rank != ruled_out) for rank in RANKS]
 
 
-def _refill(discards: Counts) -> Counts:
-    if not any(discards):
-        raise ValueError("the unseen cards can run out in this hand, so the discards are needed")
-    return discards
-
-
-def _dealer_ends(dealer: int, pools: list[Counts], discards: Counts) -> Floats:
-    """Compute, for each pool of cards, the chance that the dealer ends on each of `_ENDS`."""
-    drawn, orders = _dealer_hands(dealer)
-    counts = np.array(pools)
+def _dealer_ends(shoes: list[_Shoe], rules: RuleSet) -> Floats:
+    """Compute the chance of each of `_ENDS`, for shoes that differ only in their pools."""
+    drawn, orders = _dealer_hands(shoes[0].dealer, rules)
+    counts = np.array([shoe.pool for shoe in shoes])
     counts = np.column_stack((counts, counts.sum(axis=1)))
     # The chance of one sequence of draws is a product of falling factorials, one for each rank,
     # divided by one for all the cards. In logarithms, one matrix product does that for every case.
@@ -124,22 +271,18 @@ def _dealer_ends(dealer: int, pools: list[Counts], discards: Counts) -> Floats:
     logs[:, -1] *= -1
     logs[factors < 1] = _LOG_ZERO
     used = drawn.any(axis=1)
-    chances = logs.reshape(len(pools), -1)[:, used] @ drawn[used]
+    chances = logs.reshape(len(shoes), -1)[:, used] @ drawn[used]
     ends: Floats = np.exp(np.maximum(chances, _LOG_ZERO, out=chances), out=chances) @ orders
 
     # What is missing is the chance that the dealer takes every card of the pool and wants more.
     missing = 1 - ends.sum(axis=1)
     for row in (missing > 1e-12).nonzero()[0]:
-        state = dealer
-        for rank, count in enumerate(pools[row]):
-            for _ in range(count):
-                state = AFTER[state][rank]
-        ends[row] += missing[row] * _dealer_ends(state, [_refill(discards)], _NOTHING)[0]
+        ends[row] += missing[row] * _dealer_ends([shoes[row].refilled()], rules)[0]
     return ends
 
 
 @cache
-def _dealer_hands(dealer: int) -> tuple[Floats, Floats]:
+def _dealer_hands(dealer: int, rules: RuleSet) -> tuple[Floats, Floats]:
     """List every set of cards that can finish the dealer's hand, as two matrices.
 
     The first marks the factors in each set's chance. The second counts the orders in which the set
@@ -149,7 +292,7 @@ def _dealer_hands(dealer: int) -> tuple[Floats, Floats]:
     while growing:
         longer: dict[tuple[Counts, int], int] = defaultdict(int)
         for (cards, state), orders in growing.items():
-            if dealer_draws(state):
+            if dealer_draws(state, rules):
                 for rank in RANKS:
                     longer[_changed(cards, rank, 1), AFTER[state][rank]] += orders
             else:
