@@ -24,7 +24,10 @@ from blackjack.runs.storage.store import Store
 PLAYERS, ROUNDS = 64, 10
 
 _CLIENT = HERE.parent / "examples" / "remote_client.py"
-_REQUEST = b'{"move":{"cards":["9D","3C"],"total":12,"up":"TH"}}\n'
+_REQUEST = (
+    b'{"move":{"cards":["9D","3C"],"total":12,"up":"TH","legal":["STAND","HIT"],'
+    b'"seen":["9D","3C","5S","KH","TH"]}}\n'
+)
 
 
 def run() -> bool:

@@ -7,34 +7,33 @@ import socket
 import sys
 
 
-def answer(request):
-    if request == "name":
-        return {"token": os.environ["BJ_TOKEN"]}
-    ((kind, content),) = request.items()
+def answer(kind, content, game):
+    if kind == "name":
+        return {"token": os.environ["BJ_TOKEN"], "version": 2}
     if kind == "bet":
-        return {"bet": max(1, content["chips"] // 200)}
+        return {"bet": game["min_bet"]}
+    if kind == "insure":
+        return {"insure": "NO"}
     if kind == "move":
-        stand_on = 13 if content["up"][0] in "23456" else 17
-        return {"move": "STAND" if content["total"] >= stand_on else "HIT"}
+        is_low = content["total"] < (13 if content["up"][0] in "23456" else 17)
+        return {"move": "HIT" if is_low and "HIT" in content["legal"] else "STAND"}
+    if kind == "start-game":
+        game.update(content["game"])
     if kind == "end-game":
         print("Won" if content[1] else "Lost", "against", ascii(content[0]["opponent"]))
     if kind == "end-tournament":
         print("Rank", content["rank"])
     if kind == "refused":
         sys.exit(f"Refused: {content!a}")
-    return "okay"  # also to "welcome" and "start-game"
+    return "okay"  # also to "welcome"
 
 
-def main(host, port):
-    with socket.create_connection((host, int(port))) as connection:
-        # For a host with TLS, import ssl and add:
-        # connection = ssl.create_default_context().wrap_socket(connection, server_hostname=host)
-        for line in connection.makefile("rb"):
-            reply = answer(json.loads(line))
-            connection.sendall(json.dumps(reply).encode() + b"\n")
-
-
-if __name__ == "__main__":
-    if len(sys.argv) != 3 or "BJ_TOKEN" not in os.environ:
-        sys.exit(__doc__)
-    main(*sys.argv[1:])
+if len(sys.argv) != 3 or "BJ_TOKEN" not in os.environ:
+    sys.exit(__doc__)
+host, port, game = sys.argv[1], int(sys.argv[2]), {}
+with socket.create_connection((host, port)) as connection:
+    # For a host with TLS, import ssl and add:
+    # connection = ssl.create_default_context().wrap_socket(connection, server_hostname=host)
+    for request in map(json.loads, connection.makefile("rb")):
+        kind, content = (request, None) if request == "name" else request.popitem()
+        connection.sendall(json.dumps(answer(kind, content, game)).encode() + b"\n")

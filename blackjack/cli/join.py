@@ -8,6 +8,7 @@ from typing import Annotated
 from typer import Argument, Option
 
 from blackjack.cli.app import emit, run_until_stopped, say
+from blackjack.cli.options import ProtocolName
 from blackjack.errors import InputError
 from blackjack.text import visible
 
@@ -30,6 +31,7 @@ def join(
     tls_ca: Annotated[
         Path | None, Option(metavar="FILE", help="Like --tls, but trust this certificate.")
     ] = None,
+    protocol: ProtocolName = None,
     no_shuffle_signal: Annotated[
         bool, Option("--no-shuffle-signal", help="Send the player no shuffle signal.")
     ] = False,
@@ -39,6 +41,7 @@ def join(
 ) -> None:
     """Play your program in a tournament that someone else hosts."""
     from blackjack.config import commands
+    from blackjack.config.game_keys import checked_options
     from blackjack.dealer.pipe_seat import Listeners
     from blackjack.net.sockets import Address, client_tls, connect
     from blackjack.process.executable import check_startable
@@ -47,6 +50,7 @@ def join(
 
     where = Address.parse(address)
     secret = _token_from(token, token_file)
+    spoken = checked_options({"protocol": protocol}).get("protocol")
     try:
         words = commands.split_command(command[0] if len(command) == 1 else command, Path())
         program = commands.resolve(words, Path())
@@ -57,7 +61,7 @@ def join(
     listeners = Listeners()
     if verbose:
         listeners = Listeners(on_stderr=lambda data: emit(data, sys.stderr), on_line=say)
-    bridge = Bridge(program, secret, _print, not no_shuffle_signal, listeners)
+    bridge = Bridge(program, secret, _print, not no_shuffle_signal, listeners, spoken)
 
     async def play() -> None:
         await bridge.play(await connect(where, context), say)

@@ -6,8 +6,7 @@ same messages.
 """
 
 import asyncio
-from collections.abc import Callable
-from functools import partial
+from collections.abc import Callable, Iterable
 from typing import Any, TypeVar
 
 import anyio
@@ -15,24 +14,30 @@ import msgspec
 from anyio.abc import ByteStream
 from msgspec.structs import asdict, replace
 
-from blackjack.dealer.pipe_seat import Listeners, PipeSeat
+from blackjack.config.fields import Mistake
+from blackjack.config.game_keys import GAME_KEYS
+from blackjack.dealer.pipe_seat import Listeners
+from blackjack.dealer.prompted_seat import SEAT_FOR
 from blackjack.dealer.seat import LATER, DealerCallbacks, Reply, Seat
 from blackjack.errors import HostError, InputError
 from blackjack.faults import TRANSCRIPT_TITLE
-from blackjack.game.cards import CARD_BY_TEXT
-from blackjack.game.moves import Move
-from blackjack.game.rules import MAX_ROUNDS
+from blackjack.game.moves import INSURANCE, SPLIT, STAND, Move
+from blackjack.game.place import Hand
+from blackjack.game.rules import Game, Protocol
 from blackjack.game.shoe import Shoe
-from blackjack.game.table import Table
+from blackjack.game.table import SHUFFLED, Table
 from blackjack.net.client import UnknownRequest, answer_requests
 from blackjack.process.program import Limits, Program
 from blackjack.remote.messages import (
+    NAME_OF,
+    VERSION,
     BetRequest,
     Closing,
     FinalRank,
     MoveRequest,
     Opening,
     ReportedFault,
+    Seen,
     SettledRound,
     Welcome,
 )
@@ -40,9 +45,15 @@ from blackjack.text import counted
 
 T = TypeVar("T")
 
+_NAMED = {name: card for card, name in NAME_OF.items()}
+_MOST_SHOWN = 2000  # more cards than any round can have
+
 
 class Bridge:
-    """The client of one tournament. `say` gets each line for the program's owner to read."""
+    """The client of one tournament. `say` gets each line for the program's owner to read.
+
+    `protocol` is the one that the program speaks. By default it is the game's.
+    """
 
     def __init__(
         self,
@@ -51,11 +62,15 @@ class Bridge:
         say: Callable[[str], None],
         shuffle_signal: bool,
         listeners: Listeners,
+        protocol: Protocol | None = None,
     ) -> None:
         self._program = program
         self._token = token
         self._say = say
-        self._make_seat = partial(PipeSeat, shuffle_signal=shuffle_signal, listeners=listeners)
+        self._shuffle_signal = shuffle_signal
+        self._listeners = listeners
+        self._protocol = protocol
+        self._rules_said = ""
         self._name = self._last_request = ""
         self._has_faulted = False  # in its answer to the last request
         self._rank: FinalRank | None = None
@@ -82,28 +97,27 @@ class Bridge:
     async def _reply_to(self, request: str, content: Any) -> object:
         self._last_request, self._has_faulted = request, False
         seat, table = self._seat, self._table
-        if request == "move" and seat and table:
-            table.show_hand(_convert(content, MoveRequest))
+        if request in ("move", "insure") and seat and table and table.own.bet:
+            table.show_hand(_convert(content, MoveRequest), is_insurance=request == "insure")
             move = await self._wait_for(seat.move)
             if move is not None and table.takes_move(Move(move)):
-                return {"move": Move(move).name}
+                return {request: Move(move).name}
             return await self._report_fault(seat, table)
         if request == "bet" and seat and table:
             asked = _convert(content, BetRequest)
             _settle(seat, table, asked.last)
-            table.round = asked.round
+            table.round, table.own.chips = asked.round, asked.chips
             bet = await self._wait_for(seat.bet)
             if bet is not None and table.takes_bet(bet):
                 return {"bet": bet}
             return await self._report_fault(seat, table)
         if request == "name":
-            return {"token": self._token}
+            return {"token": self._token, "version": VERSION}
         if request == "refused":
             reason = _convert(content, str)
             raise InputError(f"the host refused you: {reason}. Ask the host for your token")
         if request == "welcome":
-            self._name = _convert(content, Welcome).name
-            self._say(f"Joined as {self._name}. Waiting for play to begin.")
+            self._enter(_convert(content, Welcome))
         elif request == "start-game" and not table:
             await self._start(_convert(content, Opening))
         elif request == "end-game" and table:
@@ -114,14 +128,52 @@ class Bridge:
             raise UnknownRequest
         return "okay"
 
+    def _enter(self, welcome: Welcome) -> None:
+        """Take the place, unless the program cannot play. Until we reply, the place stays free."""
+        if welcome.game:
+            self._protocol_for(welcome.game)
+        elif self._protocol == "prompted":
+            raise InputError(
+                "the host runs release 0.1 of bj-tourney, which has only the classic protocol. "
+                "Ask the host to upgrade, or join with a program for the classic protocol"
+            )
+        self._name = welcome.name
+        self._say(f"Joined as {self._name}. Waiting for play to begin.")
+        if welcome.game:
+            self._say_rules(welcome.game)
+
+    def _protocol_for(self, game: Game) -> Protocol:
+        """Return the program's protocol in the host's game. Raise an error if it cannot play."""
+        try:
+            for key, value in asdict(game).items():
+                if value is not None:
+                    GAME_KEYS[key](value)
+        except Mistake:
+            raise UnknownRequest from None
+        protocol = self._protocol or game.protocol
+        if problem := game.why_not(protocol):
+            raise InputError(f"the host plays {game.rules_name}: {problem}")
+        return protocol
+
+    def _say_rules(self, game: Game) -> None:
+        protocol = self._protocol_for(game)
+        rules = f"The host plays {game.rules_name}. Your program must use the {protocol} protocol."
+        if rules != self._rules_said:
+            self._rules_said = rules
+            self._say(rules)
+
     async def _start(self, opening: Opening) -> None:
-        if not 0 < opening.game.rounds <= MAX_ROUNDS:
-            raise UnknownRequest
+        self._say_rules(opening.game)  # a host of release 0.1 tells them only now
         self._match = opening.match
         self._say(f"Match {self._match}: playing {counted(opening.game.rounds, 'round')}")
         self._table = table = _Mirror(opening)
         program = replace(self._program, limits=Limits(**asdict(opening.limits)))
-        seat = self._make_seat(program, opening.timeouts)
+        seat = SEAT_FOR[self._protocol_for(opening.game)](
+            program,
+            opening.timeouts,
+            shuffle_signal=self._shuffle_signal,
+            listeners=self._listeners,
+        )
         await seat.sit(table, table.own, DealerCallbacks(self._take_answer, self._fail))
         self._seat = seat
 
@@ -195,10 +247,11 @@ def _explain_closing(last_request: str) -> Exception:
     )
 
 
-def _settle(seat: Seat, table: "_Mirror", hand: SettledRound | None) -> None:
-    if hand:
-        table.show_result(hand)
+def _settle(seat: Seat, table: "_Mirror", last: SettledRound | None) -> None:
+    if last:
+        table.show_result(last)
         seat.settle()
+        table.shown.clear()
 
 
 class _Mirror(Table):
@@ -208,17 +261,42 @@ class _Mirror(Table):
         super().__init__(opening.game, opening.players, Shoe(1, 0))
         self.own = self.places[0]
 
-    def show_hand(self, request: MoveRequest) -> None:
-        self.own.cards, self.own.total = _cards(request.cards), request.total
+    def show_hand(self, request: MoveRequest, is_insurance: bool = False) -> None:
+        own, rules = self.own, self.rules
+        own.cards, own.total = _cards(request.cards), request.total
         self.dealer = _cards([request.up])
+        self._show(request.seen)
+        if is_insurance and rules.insurance:
+            own.legal = INSURANCE
+            return
+        own.legal = tuple(move for move in rules.moves if move.name in request.legal)
+        if not request.legal:  # in release 0.1, the total alone decides
+            own.legal = rules.legal_moves(own.total)
+        if is_insurance or STAND not in own.legal:
+            raise UnknownRequest
 
-    def show_result(self, hand: SettledRound) -> None:
-        self.own.cards, self.dealer = _cards(hand.cards), _cards(hand.dealer)
-        self.own.result, self.own.chips = hand.result, hand.chips
-        self.own.playing = hand.chips >= self.game.min_bet
-        self.reshuffled = hand.shuffled
+    def show_result(self, last: SettledRound) -> None:
+        own = self.own
+        if not own.bet:
+            raise UnknownRequest
+        own.cards, self.dealer = _cards(last.cards), _cards(last.dealer)
+        own.result, own.chips = last.result, last.chips
+        own.playing = last.chips >= self.game.min_bet
+        own.earlier = tuple(Hand(bytearray(), 0) for _ in last.results[:-1])
+        for hand, result in zip(own.earlier, last.results, strict=False):
+            hand.result = result
+        # A broke player gets no shuffle signal, but it does see the shuffle that ends its round.
+        ends_in_shuffle = last.seen[-1:] == (NAME_OF[SHUFFLED],)
+        self._show(last.seen[:-1] if ends_in_shuffle else last.seen)
+        self.reshuffled = last.shuffled or ends_in_shuffle
+
+    def _show(self, seen: Seen) -> None:
+        self.shown += _cards(seen)
+        if len(self.shown) > _MOST_SHOWN:
+            raise UnknownRequest
 
     def takes_bet(self, bet: int) -> bool:
+        self.own.bet, self.own.hand_count = bet, 1
         if bet != self.game.nearest_bet(bet, self.own.chips):
             self.own.why_illegal = self._why_illegal_bet(self.own, bet)
         return not self.own.why_illegal
@@ -226,8 +304,9 @@ class _Mirror(Table):
     def takes_move(self, move: Move) -> bool:
         self.own.move = move
         self.own.why_illegal = self._why_illegal_move(self.own, move)
+        self.own.hand_count += move is SPLIT
         return not self.own.why_illegal
 
 
-def _cards(names: list[str]) -> bytearray:
-    return bytearray(CARD_BY_TEXT[name] for name in names)
+def _cards(names: Iterable[str]) -> bytearray:
+    return bytearray(_NAMED[name] for name in names)

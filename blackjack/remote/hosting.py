@@ -27,12 +27,13 @@ from blackjack.config.players_file import read_players_file
 from blackjack.config.settings import Settings
 from blackjack.errors import InputError
 from blackjack.faults import FaultKind
+from blackjack.game.rules import Game
 from blackjack.net import sockets
 from blackjack.net.peer import OKAY, Peer
 from blackjack.net.server import open_server
 from blackjack.net.sockets import LOOPBACK, Address, server_tls
 from blackjack.process.event_loop import task_group
-from blackjack.remote.messages import TOKEN_REPLY, FinalRank, Welcome
+from blackjack.remote.messages import LOGIN_REPLY, FinalRank, Welcome, version_needed
 from blackjack.text import quoted
 from blackjack.tournament.schedule import Schedule
 
@@ -98,7 +99,7 @@ async def remote_entrants(
         check_unattended(settings, hosting)
     tls = hosting.tls()
     with hosting.open_socket() as listening:
-        lobby = Lobby(tokens, Address.of(listening), hosting, settings.forgive)
+        lobby = Lobby(tokens, Address.of(listening), hosting, settings.forgive, settings.game)
         async with open_server(listening, lobby.greet, tls) as server:
             async with task_group() as showing:
                 if show:
@@ -130,6 +131,7 @@ class Lobby:
         address: Address,
         hosting: Hosting,
         forgive: Collection[FaultKind],
+        game: Game,
     ) -> None:
         self.names = list(tokens)
         self.address = address
@@ -144,6 +146,8 @@ class Lobby:
             name: _digest(token or self.generated_tokens[name]) for name, token in tokens.items()
         }
         self._forgive = forgive
+        self._game = game
+        self._too_old: set[str] = set()  # the names of those whose client was refused
 
     @property
     def arrived(self) -> list[str]:
@@ -152,15 +156,25 @@ class Lobby:
 
     async def greet(self, peer: Peer) -> bool:
         """Ask for a token. A later connection replaces an earlier one, which may be dead."""
-        token = await peer.request("name", TOKEN_REPLY, GREETING_SECONDS)
-        if token is None:
+        login = await peer.request("name", LOGIN_REPLY, GREETING_SECONDS)
+        if login is None:
             return False
-        if (name := self._place_for(token)) is None:
+        if (name := self._place_for(login.token)) is None:
             self.wrong_tokens += 1
             await peer.request({"refused": "no place has this token"}, OKAY, 1.0)
             return False
-        peer.secret = token
-        welcomed = await peer.request({"welcome": Welcome(name)}, OKAY, GREETING_SECONDS)
+        game = self._game
+        if login.version < (needed := version_needed(game)):
+            self._too_old.add(name)
+            reason = (
+                f"your token is right, but your client is too old for {game.rules_name}. Upgrade "
+                f"bj-tourney, or make your own client speak version {needed} of the messages"
+            )
+            await peer.request({"refused": reason}, OKAY, 1.0)
+            return False
+        self._too_old.discard(name)
+        peer.secret = login.token
+        welcomed = await peer.request({"welcome": Welcome(name, game)}, OKAY, GREETING_SECONDS)
         if not welcomed or self.full.is_set():
             return False
         if before := self._peers.get(name):
@@ -187,7 +201,8 @@ class Lobby:
 
     def _peer_of(self, name: str) -> Peer:
         if (peer := self._peers.get(name)) is None:
-            return Peer.absent(f"did not join within {self.wait:g} s")
+            why = ": its client was too old for these rules" if name in self._too_old else ""
+            return Peer.absent(f"did not join within {self.wait:g} s{why}")
         fault = peer.pending_fault
         if peer.is_open or (fault and fault.kind is not FaultKind.EXITED):
             return peer

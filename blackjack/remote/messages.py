@@ -1,7 +1,10 @@
-"""Blackjack as JSON messages, for both ends of a connection. docs/remote.md describes them."""
+"""Blackjack as JSON messages, for both ends of a connection. docs/remote.md describes them.
+
+A field with a default is one that a host of release 0.1 does not send.
+"""
 
 from collections.abc import Callable, Iterable
-from typing import Annotated, Any
+from typing import Annotated, Any, NamedTuple
 
 import msgspec
 from msgspec import Meta, Struct
@@ -9,21 +12,41 @@ from msgspec import Meta, Struct
 from blackjack.dealer.timeouts import Timeouts
 from blackjack.faults import TRANSCRIPT_LINES, Fault, FaultKind
 from blackjack.game.cards import CARD_TEXT
+from blackjack.game.moves import INSURANCE, Moves
 from blackjack.game.place import Result
 from blackjack.game.rules import MAX_SEATS, Game
+from blackjack.game.table import SHUFFLED
 from blackjack.net.peer import Expected, only
 from blackjack.text import visible
 
+VERSION = 2
+"""The version of these messages, which a client gives with its token. Release 0.1 had version 1."""
+
+NAME_OF = CARD_TEXT | {SHUFFLED: "shuffle"}
+"""The name of each card, and of a shuffle among the cards that were seen."""
+
+_INSURANCE_WORDS = tuple(answer.name for answer in INSURANCE)
 _MESSAGE_LENGTH = 2000
 _LINE_LENGTH = 1000
 _STDERR_LENGTH = 8000
 
 Card = Annotated[str, Meta(pattern=r"\A[2-9TJQKA][CDHS]\Z")]
 Cards = Annotated[list[Card], Meta(min_length=2)]
+Seen = tuple[Annotated[str, Meta(pattern=r"\A([2-9TJQKA][CDHS]|shuffle)\Z")], ...]
+
+
+class Login(NamedTuple):
+    """A client's reply to `name`."""
+
+    token: str
+    version: int
 
 
 class Welcome(Struct):
+    """The content of `welcome`. It has the game, so that a client can still leave unharmed."""
+
     name: str
+    game: Game | None = None
 
 
 class Resources(Struct):
@@ -45,13 +68,18 @@ class Opening(Struct):
 
 
 class SettledRound(Struct):
-    """A settled round. `shuffled` is the shuffle signal."""
+    """A settled round. `shuffled` is the shuffle signal.
+
+    After a split, `cards` and `result` are those of the last hand, and `results` has every hand's.
+    """
 
     cards: Cards
     dealer: Cards
     result: Result
     chips: int
     shuffled: bool
+    results: tuple[Result, ...] = ()
+    seen: Seen = ()
 
 
 class BetRequest(Struct):
@@ -63,9 +91,17 @@ class BetRequest(Struct):
 
 
 class MoveRequest(Struct):
+    """The content of `move`, and of `insure`."""
+
     cards: Cards
     total: int
     up: Card
+    legal: tuple[str, ...] = ()
+    seen: Seen = ()
+
+    @property
+    def is_insurance(self) -> bool:
+        return self.legal == _INSURANCE_WORDS
 
 
 class Closing(Struct):
@@ -105,15 +141,25 @@ class ReportedFault(Struct, frozen=True, forbid_unknown_fields=True):
 
 
 def card_names(cards: Iterable[int]) -> list[str]:
-    return [CARD_TEXT[card] for card in cards]
+    return [NAME_OF[card] for card in cards]
 
 
-def _read_token(reply: Any) -> str | None:
-    token = reply.get("token") if isinstance(reply, dict) else None
-    return token if isinstance(token, str) else None
+def version_needed(game: Game) -> int:
+    """Return the oldest version of the messages with which a client can play this game.
+
+    A client of version 1 knows the rules only by the preset's name, and by `hit_on_21`.
+    """
+    return 2 if game.rule_set.needs_prompts or game.changes.keys() - {"hit_on_21"} else 1
 
 
-TOKEN_REPLY = Expected('{"token": "..."}', _read_token)
+def _read_login(reply: Any) -> Login | None:
+    if not isinstance(reply, dict) or not isinstance(token := reply.get("token"), str):
+        return None
+    version = reply.get("version")
+    return Login(token, version if type(version) is int and version > 0 else 1)
+
+
+LOGIN_REPLY = Expected('{"token": "..."}', _read_login)
 
 
 def _read_bet(reply: Any) -> int | ReportedFault | None:
@@ -125,14 +171,22 @@ BET_REPLY = Expected('{"bet": a whole number}', _read_bet)
 
 
 def move_reply(game: Game) -> Expected[int | ReportedFault]:
-    moves = {move.name: move for move in game.rule_set.moves}
+    """Return the reply that has any move of this game. The table judges whether it is legal now."""
+    return _word_reply("move", game.rule_set.moves)
+
+
+def _word_reply(key: str, answers: Moves) -> Expected[int | ReportedFault]:
+    moves = {move.name: move for move in answers}
 
     def read(reply: Any) -> int | ReportedFault | None:
-        word = only(reply, "move")
+        word = only(reply, key)
         return moves.get(word) if isinstance(word, str) else _read_fault(reply)
 
     words = " or ".join(f'"{word}"' for word in sorted(moves))
-    return Expected(f'{{"move": {words}}}', read)
+    return Expected(f'{{"{key}": {words}}}', read)
+
+
+INSURE_REPLY = _word_reply("insure", INSURANCE)
 
 
 def _read_fault(reply: Any) -> ReportedFault | None:

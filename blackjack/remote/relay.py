@@ -23,7 +23,7 @@ from blackjack.execution.pool import WorkerHandle
 from blackjack.execution.table_view import Observer
 from blackjack.execution.worker import Worker
 from blackjack.faults import Fault
-from blackjack.game.moves import STAND, Move
+from blackjack.game.moves import NO, STAND, Move
 from blackjack.process.event_loop import task_group
 from blackjack.process.retry import RetryReason
 from blackjack.remote.messages import BetRequest, MoveRequest
@@ -138,7 +138,7 @@ class _MixedMatch(RemoteMatch):
     def __init__(self, job: Job, channel: Channel, listeners: Listeners) -> None:
         names = {bool(entrant.remote): entrant.name for entrant in job.entrants if entrant}
         self._local_name = names[False]
-        self._channel = _RepeatingChannel(channel)
+        self._channel = _RepeatingChannel(channel, job.game.min_bet)
         super().__init__(job, {names[True]: self._channel}, listeners)
 
     async def _play_once(self) -> tuple[Record, RetryReason]:
@@ -163,10 +163,14 @@ class _MixedMatch(RemoteMatch):
 
 
 class _RepeatingChannel:
-    """A `Channel` that repeats earlier answers. Once a request differs, it bets 1 and stands."""
+    """A `Channel` that repeats earlier answers.
 
-    def __init__(self, channel: Channel) -> None:
+    Once a request differs, it gives answers that are always legal: the least bet, NO and STAND.
+    """
+
+    def __init__(self, channel: Channel, least_bet: int) -> None:
         self._channel = channel
+        self._least_bet = least_bet
         self._answers: list[tuple[int, int | None]] = []  # each with its question's hash
         self._fault: Fault | None = None
         self.rewind()
@@ -192,10 +196,12 @@ class _RepeatingChannel:
             return self._channel.ask(request, remember)
         asked, answer = self._answers[self._given]
         self._has_diverged |= asked != question
-        if self._has_diverged:
-            answer = 1 if isinstance(request, BetRequest) else STAND
-        else:
+        if not self._has_diverged:
             self._given += 1
+        elif isinstance(request, BetRequest):
+            answer = self._least_bet
+        else:
+            answer = NO if request.is_insurance else STAND
         asyncio.get_running_loop().call_soon(on_answer, answer)
         return True
 

@@ -10,14 +10,18 @@ from blackjack.execution.jobs import Job, Record
 from blackjack.execution.match import Match
 from blackjack.faults import Fault, FaultKind
 from blackjack.game.cards import CARD_TEXT
+from blackjack.game.moves import STAND
 from blackjack.game.rules import Game
+from blackjack.game.table import SHUFFLED
 from blackjack.net.peer import Peer
 from blackjack.process.retry import RetryReason
 from blackjack.remote.messages import (
     BET_REPLY,
+    INSURE_REPLY,
     BetRequest,
     MoveRequest,
     ReportedFault,
+    Seen,
     SettledRound,
     card_names,
     move_reply,
@@ -42,6 +46,7 @@ class RemoteSeat(Seat):
     def __init__(self, channel: Channel) -> None:
         self.unsent: SettledRound | None = None  # it is sent with the next bet, or with `end-game`
         self._channel = channel
+        self._sent = 0  # how many of this round's cards were sent
 
     def bet(self) -> Reply:
         request = BetRequest(self.table.round, self.place.chips, self.unsent)
@@ -49,8 +54,13 @@ class RemoteSeat(Seat):
         return LATER if self._channel.ask(request, self.dealer.answer) else None
 
     def move(self) -> Reply:
-        place = self.place
-        request = MoveRequest(card_names(place.cards), place.total, CARD_TEXT[self.table.dealer[0]])
+        table, place = self.table, self.place
+        # Under any other rules the player may speak the classic protocol, which always asks.
+        if len(place.legal) == 1 and table.rules.needs_prompts:
+            return STAND
+        up, legal = CARD_TEXT[table.dealer[0]], tuple(move.name for move in place.legal)
+        request = MoveRequest(card_names(place.cards), place.total, up, legal, self._unsent_cards())
+        self._sent = len(table.shown)
         return LATER if self._channel.ask(request, self.dealer.answer) else None
 
     def settle(self) -> None:
@@ -58,7 +68,14 @@ class RemoteSeat(Seat):
         assert place.result is not None
         cards, dealer = card_names(place.cards), card_names(table.dealer)
         shuffled = table.reshuffled and place.playing
-        self.unsent = SettledRound(cards, dealer, place.result, place.chips, shuffled)
+        results = tuple(hand.result for hand in place.hands if hand.result)
+        seen, self._sent = self._unsent_cards(and_shuffle=table.reshuffled), 0
+        self.unsent = SettledRound(
+            cards, dealer, place.result, place.chips, shuffled, results, seen
+        )
+
+    def _unsent_cards(self, and_shuffle: bool = False) -> Seen:
+        return tuple(card_names([*self.table.shown[self._sent :], *[SHUFFLED] * and_shuffle]))
 
     async def leave(self) -> Fault | None:
         if self.place.dropped_in is None:
@@ -84,6 +101,8 @@ class PeerChannel:
 
         if isinstance(request, BetRequest):
             return self._peer.ask({"bet": request}, BET_REPLY, on_reply)
+        if request.is_insurance:
+            return self._peer.ask({"insure": request}, INSURE_REPLY, on_reply)
         return self._peer.ask({"move": request}, self._move_reply, on_reply)
 
     async def explain(self, round_number: int, why_illegal: str) -> Fault:

@@ -45,7 +45,7 @@ def test_a_reply_is_a_bet_a_move_or_a_fault_that_is_safe_to_show(reply):
 
 async def is_welcomed(hello):
     with socket.create_server((LOOPBACK, 0)) as listening:
-        lobby = Lobby({"ada": "sesame"}, Address.of(listening), Hosting(), ())
+        lobby = Lobby({"ada": "sesame"}, Address.of(listening), Hosting(), (), Game())
         async with open_server(listening, lobby.greet):
             reader, writer = await asyncio.open_connection(*listening.getsockname())
             await reader.readline()
