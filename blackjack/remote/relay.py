@@ -24,6 +24,7 @@ from blackjack.execution.table_view import Observer
 from blackjack.execution.worker import Worker
 from blackjack.faults import Fault
 from blackjack.game.moves import NO, STAND, Move
+from blackjack.game.rules import Game
 from blackjack.process.event_loop import task_group
 from blackjack.process.retry import RetryReason
 from blackjack.remote.messages import BetRequest, MoveRequest
@@ -138,7 +139,7 @@ class _MixedMatch(RemoteMatch):
     def __init__(self, job: Job, channel: Channel, listeners: Listeners) -> None:
         names = {bool(entrant.remote): entrant.name for entrant in job.entrants if entrant}
         self._local_name = names[False]
-        self._channel = _RepeatingChannel(channel, job.game.min_bet)
+        self._channel = _RepeatingChannel(channel, job.game)
         super().__init__(job, {names[True]: self._channel}, listeners)
 
     async def _play_once(self) -> tuple[Record, RetryReason]:
@@ -168,9 +169,9 @@ class _RepeatingChannel:
     Once a request differs, it gives answers that are always legal: the least bet, NO and STAND.
     """
 
-    def __init__(self, channel: Channel, least_bet: int) -> None:
+    def __init__(self, channel: Channel, game: Game) -> None:
         self._channel = channel
-        self._least_bet = least_bet
+        self._least_bet = game.min_bet
         self._answers: list[tuple[int, int | None]] = []  # each with its question's hash
         self._fault: Fault | None = None
         self.rewind()

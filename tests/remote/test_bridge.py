@@ -1,21 +1,8 @@
 """Through the bridge, or against a remote opponent, a program fares exactly as it does locally."""
 
-import asyncio
 import json
 import re
 
-from msgspec.structs import replace
-
-from blackjack.config.players_file import settings_for
-from blackjack.dealer.pipe_seat import Listeners
-from blackjack.execution.jobs import table_for
-from blackjack.execution.options import Execution
-from blackjack.game.table import replay
-from blackjack.net.sockets import Address, connect
-from blackjack.process.program import Program
-from blackjack.remote.bridge import Bridge
-from blackjack.runs.run import new_run
-from blackjack.runs.storage.store import Store
 from tests.field import (
     faults_in,
     faulty,
@@ -23,56 +10,18 @@ from tests.field import (
     processes_in,
     script,
     variant,
-    write_field,
 )
-from tests.network import LOOPBACK, Client
-from tests.remote.hosting import ending_of, hosted, hosting_command, player, token_of, write_places
+from tests.network import Client
+from tests.remote.hosting import (
+    both_ways,
+    ending_of,
+    hosted,
+    hosting_command,
+    player,
+    stored,
+    write_places,
+)
 from tests.support import ROOT, linux_only
-
-SETTINGS = "[game]\nrounds = 60\ndecks = 2\n{game}\n[timeouts]\nmove = 0.3\nnetwork = 60\n{more}"
-
-
-async def join(host, name, command, folder):
-    """Play through a bridge, and return what it reports to the program's owner."""
-    lines, stream = [], await connect(Address(LOOPBACK, host.port))
-    program = Program(tuple(command), str(folder))
-    await Bridge(program, token_of(name), lines.append, True, Listeners()).play(stream, print)
-    assert lines[0].startswith(f"Joined as {name}.")
-    return "\n".join(lines)
-
-
-def stored(folder):
-    """Check that each match replays, and return the matches without their timings."""
-    store = Store(folder)
-    records = list(store.records())
-    store.close()
-    for record in records:
-        table = table_for(record.pairing, store.settings.game)
-        list(replay(table, record.answers()))
-        assert tuple(place.chips for place in table.places) == record.outcome.scores
-    return [
-        (r.pairing, as_sent(r.outcome), r.answers(), [s.skill for s in r.seats]) for r in records
-    ]
-
-
-def as_sent(outcome):
-    """Remove each fault's `limit`, which is not sent. The fault's message names it too."""
-    faults = tuple(fault and replace(fault, limit="") for fault in outcome.faults)
-    return replace(outcome, faults=faults)
-
-
-async def both_ways(folder, local, remote, kind="round-robin", game="", more=""):
-    """Play the field locally and then with `remote` bridged, and demand the same records."""
-    settings = SETTINGS.format(game=game, more=more)
-    file = write_field(folder, local | remote, settings)
-    with new_run(settings_for(file, kind, seed=3), folder / "local") as run:
-        expected = json.loads((await run.play_remaining(Execution(workers=1), {})).to_json())
-    async with hosted(write_places(folder, remote, local, settings), kind) as host:
-        joined = [asyncio.create_task(join(host, *each, folder)) for each in remote.items()]
-        results = await host.results
-    assert stored(folder / "run") == stored(folder / "local")
-    assert faults_in(results) == faults_in(expected)
-    return host.run, dict(zip(remote, await asyncio.gather(*joined), strict=True))
 
 
 async def test_honest_players_and_the_shuffle_signal(tmp_path):

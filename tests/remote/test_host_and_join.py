@@ -61,6 +61,19 @@ def test_made_up_tokens_the_bridge_and_the_example_client(tmp_path):
     assert not any(token in out or token.encode() in stored for token in tokens.values())
 
 
+def test_casino_rules_with_the_command_and_the_example_client(tmp_path):
+    write_places(tmp_path, "ab", settings='[game]\nrules = "casino"\nrounds = 60\nmin_bet = 10')
+    with hosting_command(tmp_path, "round-robin", "players.toml", "--seed=3") as (host, address):
+        join = ("bj-tourney", "join", address, "--token", token_of("a"))
+        refused = run(*join, "--protocol", "classic", "bjplayer", cwd=tmp_path)
+        assert refused.returncode == 2 and "Use the prompted protocol" in refused.stderr
+        with example_client(address, token_of("b")) as client:
+            joined = run(*join, "-v", "bjplayer", cwd=tmp_path)
+            assert "Rank" in client.stdout.read()
+        assert faults_in(json.loads(ending_of(host)[0])) == {}
+    assert "The host plays casino rules." in joined.stdout and "< insure" in joined.stderr
+
+
 def test_a_crowd_that_takes_every_descriptor_keeps_nobody_out(tmp_path):
     write_places(tmp_path, "ab")
     limited = ("-c", 'ulimit -n 80; exec "$0" round-robin players.toml --json', BIN / "bj-tourney")
@@ -194,6 +207,7 @@ def test_tls_and_its_refusals(tmp_path, monkeypatch):
         ("bench players.toml", "runs only local programs"),
         ("check players.toml", "runs only local programs"),
         ("join 127.0.0.1:PORT -- bjplayer", "BJ_TOKEN"),
+        ("join 127.0.0.1:PORT --token 12345678 --protocol new bjplayer", "classic, prompted"),
     ],
 )
 def test_a_refusal_is_clear_and_leaves_no_run(tmp_path, arguments, words):
