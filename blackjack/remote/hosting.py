@@ -167,8 +167,8 @@ class Lobby:
         if login.version < (needed := version_needed(game)):
             self._too_old.add(name)
             reason = (
-                f"your token is right, but your client is too old for {game.rules_name}. Upgrade "
-                f"bj-tourney, or make your own client speak version {needed} of the messages"
+                "your token is right, but your client is too old for the rules of this game. "
+                f"Upgrade bj-tourney, or use version {needed} of the messages in your own client"
             )
             await peer.request({"refused": reason}, OKAY, 1.0)
             return False

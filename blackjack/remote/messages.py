@@ -147,9 +147,11 @@ def card_names(cards: Iterable[int]) -> list[str]:
 def version_needed(game: Game) -> int:
     """Return the oldest version of the messages with which a client can play this game.
 
-    A client of version 1 knows the rules only by the preset's name, and by `hit_on_21`.
+    A client of version 1 knows the rules only by the preset's name and `hit_on_21`. It would miss
+    any other change and any limit on bets, and its program would get the blame.
     """
-    return 2 if game.rule_set.needs_prompts or game.changes.keys() - {"hit_on_21"} else 1
+    is_changed = game.has_limits or game.changes.keys() - {"hit_on_21"}
+    return 2 if is_changed or game.rule_set.needs_prompts else 1
 
 
 def _read_login(reply: Any) -> Login | None:

@@ -182,9 +182,9 @@ async def test_a_client_of_release_0_1_is_still_asked_at_21(tmp_path):
 
 
 def test_only_rules_that_release_0_1_lacks_need_a_newer_client():
-    released = Game(), Game(rules="lab", decks=2, chips=5), Game(hit_on_21=True, min_bet=5)
+    released = Game(), Game(rules="lab", decks=2, chips=5), Game(hit_on_21=True)
     assert {version_needed(game) for game in released} == {1}
-    others = Game(rules="casino"), Game(double="two-cards"), Game(rules="lab", natural_pays="6:5")
+    others = Game(rules="casino"), Game(double="two-cards"), Game(max_bet=5)
     assert {version_needed(game) for game in others} == {2}
 
 
@@ -193,9 +193,10 @@ async def test_those_who_cannot_play_the_rules_are_told_so_and_may_come_back(tmp
     async with hosted(file, wait=60) as host:
         for login in ({}, {"version": 1}, {"version": "2"}):
             old = await (await host.enter("old", name={"token": token_of("old")} | login))
-            assert "too old for casino rules" in old.all_of("refused")[0]
+            assert "too old for the rules" in old.all_of("refused")[0]
         with pytest.raises(InputError, match=re.escape(Game(rules="casino").why_not("classic"))):
-            await join(host, "ada", {"command": honest(), "protocol": "classic"}, tmp_path)
+            classic = {"command": honest(), "protocol": "classic"}
+            await asyncio.wait_for(join(host, "ada", classic, tmp_path), 20)
         assert (host.lobby.arrived, host.lobby.wrong_tokens) == ([], 0)
         ada = asyncio.create_task(join(host, "ada", recorder(tmp_path, 2), tmp_path))
         await host.until(lambda lobby: lobby.arrived)
