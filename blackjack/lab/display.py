@@ -227,8 +227,9 @@ def picture(scene: Scene, look: Look, panel: Sequence[Line], keys: Line) -> list
     lines += scene.caption.wrap(width)
     last = keys.wrap(width)
     room = max(0, look.height - len(last))
-    # On a very short screen, the top of the table gives way to the question.
-    lines = [*lines[max(0, len(lines) - room) :], *panel, *[Line()] * room][:room] + last
+    if len(lines) > room:  # edges go first, and then the top of the table, but never the question
+        lines = [line for line in lines if str(line).strip(" ▀▄─")][-room:]
+    lines = [*lines, *panel, *[Line()] * room][:room] + last
     margin = Line(" " * ((look.width - width) // 2))
     return [margin + line.cut(width) for line in lines[: look.height]]
 
@@ -268,10 +269,11 @@ def _seat(seat: SeatScene, look: Look, width: int) -> list[Line]:
     chips = Line(f"of {seat.chips:,}" if seat.stake else f"{seat.chips:,} chips", _PRINTED_ON_FELT)
     if seat.stake and width < _ROOM_FOR_BET_AND_CHIPS:
         chips = Line()
+    news = seat.news if hand.width + 1 + seat.news.width < width or not seat.stake else Line()
     room = width - (2 if look.colours else 1)  # outlines need no gap
     rows = [
         *(_split_hands(seat.hands, width - 1) if seat.hands else _cards(seat.cards, look, room)),
-        Line(" ").join(part for part in (hand, seat.news) if part.width),
+        Line(" ").join(part for part in (hand, news) if part.width),
         Line(f"> {name} <", "bold grey0 on gold1") if seat.has_turn else Line(name, "bold"),
         Line(" ").join(part for part in (bet, chips) if part.width),
     ]

@@ -56,9 +56,9 @@ class Narrator:
         """Show the end of the last round, if it has not been shown yet."""
         if self._rounds_ended < self._table.rounds_settled:
             self._rounds_ended = self._table.rounds_settled
-            self._chips_after = [place.chips for place in self._table.places]
             for scene in self._round_end():
                 await self.display.step(scene)
+            self._chips_after = [place.chips for place in self._table.places]
 
     async def turn_of(self, place: Place) -> Scene:
         """Show what led to this seat's turn, except the last scene, which is returned."""

@@ -37,7 +37,7 @@ class PersonSeat(NarratedSeat):
         game, chips, typed = self.table.game, self.place.chips, ""
         least, usual, most = (game.nearest_bet(bet, chips) for bet in (0, self._usual_bet, chips))
         limits = f"from {least:,} to {most:,}"
-        keys = {"enter": "deal", "0-9": "another bet" + f", {limits}" * game.has_limits}
+        keys = {"enter": "deal", "0-9": f"bet {limits}" if game.has_limits else "another bet"}
         news = self._narrator.outcome() + " " if self.table.rounds_settled else Line()
         news += "The shoe is shuffled. " * self.table.reshuffled
         while True:
@@ -80,7 +80,7 @@ class PersonSeat(NarratedSeat):
         def lines(look: Look) -> list[Line]:
             width = table_width(look)
             odds = _chance_lines(hand, chances, len(known.unseen), width) if self._chances else []
-            return odds + (_advice_lines(returns, width) if returns else [])
+            return (_advice_lines(returns, width) if returns else []) + odds
 
         return lines
 

@@ -9,16 +9,16 @@ import pytest
 
 from blackjack.builds.build import build_entrants
 from blackjack.config.strategies import strategy_entrant
-from blackjack.game.callbacks import MOVES
+from blackjack.game.callbacks import Corrections
 from blackjack.game.cards import DECK, is_natural, parse_cards, suit_of, total, value_of
-from blackjack.game.moves import DOUBLE, HIT, STAND, SURRENDER
+from blackjack.game.moves import DOUBLE, HIT, NO, STAND, SURRENDER, Move
 from blackjack.lab.strategy_files import SHIPPED
-from blackjack.odds.positions import HANDS, state_of
-from blackjack.odds.values import best_chart
+from blackjack.odds.positions import RANKS, position_of
+from blackjack.odds.values import best_values
 from tests.lab.strategies import in_c, in_python, play
 from tests.odds.games import score
 from tests.stacked import StackedShoe
-from tests.support import require
+from tests.support import LAB_GAME, require
 
 OLD_STYLE = Path(__file__).with_name("old_style.c")
 SUIT_IN_C = {3: 0, 0: 1, 1: 2, 2: 3}  # spades, hearts, diamonds, clubs
@@ -108,6 +108,17 @@ def test_each_return_value_is_its_move(tmp_path):
     assert table.places[0].chips == 5000 - 5 + 10 - 3
 
 
+@pytest.mark.parametrize("make", [in_c, in_python])
+def test_a_strategy_declines_insurance_and_its_illegal_moves_are_corrected(tmp_path, make):
+    """It surrenders where nobody may: on a pair of eights, and then on 18."""
+    shoe = StackedShoe(4, parse_cards("8C 8D AD 6S 2C"))
+    source = make(tmp_path, move="return 3;", bet="return 4;")
+    keys = {"peek": True, "insurance": True, "split_hands": 4, "surrender": "never"}
+    played = play(source, shoe=shoe, rounds=1, **keys)
+    assert (played.fault, played.table.log.answers) == (None, [4, NO, HIT, STAND])
+    assert played.corrections == Corrections(illegal_moves=2)
+
+
 def test_more_chips_than_an_int_holds_are_shown_as_its_largest(tmp_path):
     played = play(in_c(tmp_path, bet="return credit;"), chips=10**12, rounds=1)
     assert played.table.log.answers[0] == 2**31 - 1
@@ -193,9 +204,10 @@ def test_the_shipped_strategies_play_the_computed_chart_on_any_two_or_three_card
     hands = [hand for hand in hands if total(parse_cards(hand)) < 21]
     asked = "".join(f"move {hand}|{up}\n" for hand in hands for up in ranks)
     answers = subprocess.run(entrant.program.argv, input=asked.encode(), capture_output=True).stdout
-    chart = best_chart("lab")
-    best = [move for hand in hands for move in chart[HANDS[state_of(parse_cards(hand))]]]
-    assert [MOVES[line.split()[0]] for line in answers.splitlines()] == best
+    values, legal = best_values(LAB_GAME.rule_set), LAB_GAME.rule_set.moves
+    positions = (position_of(parse_cards(hand), legal) for hand in hands)
+    best = [values.best_move(position, up) for position in positions for up in RANKS]
+    assert [Move[line.decode()] for line in answers.splitlines()] == best
 
 
 def test_the_counter_bets_more_on_hands_that_are_worth_more():

@@ -72,8 +72,10 @@ def test_a_mixed_tournament_is_played_reused_and_replayed(tmp_path):
     stored = load_match(tmp_path / "a", match.id)
     argv, fed = stored.entrant("good").program.argv, stored.feed("good").stdin
     answers = subprocess.run(argv, input=fed, capture_output=True).stdout.splitlines()
-    hands = [h for r in stored.rounds() for h in r.hands if match.players[h.seat] == "good"]
-    assert answers[1:].count(b"1") == 59 + sum(len(hand.cards) - 2 for hand in hands)
+    seats = [s for r in stored.rounds() for s in r.seats if match.players[s.seat] == "good"]
+    hands = [hand for seat in seats for hand in seat.hands]
+    assert answers[1:].count(b"1") == 59
+    assert answers.count(b"HIT") == sum(len(hand.cards) - 2 for hand in hands)
     assert "DOUBLE" in run("bj-tourney", "replay", tmp_path / "a", match.id).stdout
 
     again = run("bj-tourney", "round-robin", path, "--reuse", "a", "--workers", 1, cwd=tmp_path)
@@ -98,7 +100,9 @@ def test_in_bench_a_broke_counter_starts_again_and_its_count_is_still_true(tmp_p
     (row,) = results.standings
     assert (row.hands, row.faults) == (60, [])
     assert row.restarts > 20
-    assert b"\nseen " in load_match(tmp_path / "a", 1).feed("bold", 10).stdin.partition(b"bet")[0]
+    assert (
+        b"\nseen " in load_match(tmp_path / "a", 1).feed("bold", 10).stdin.partition(b"\nbet ")[0]
+    )
 
 
 def test_under_confine_neither_a_build_nor_a_game_can_read_a_classmates_file(tmp_path):

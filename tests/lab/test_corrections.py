@@ -71,7 +71,8 @@ def test_the_lab_says_once_how_often_it_corrected(tmp_path, delay):
     )
     assert done.stdout.count("In 3 hands, play4_hit_or_stand did not return 0, 1, 2 or 3") == 1
     student = json.loads(run(*arguments, "--json", cwd=tmp_path).stdout)["standings"][0]
-    assert student["corrections"] == {"low_bets": 2, "high_bets": 0, "unknown_moves": 3}
+    counts = {"low_bets": 2, "high_bets": 0, "unknown_moves": 3, "illegal_moves": 0}
+    assert student["corrections"] == counts
 
 
 def test_an_old_file_gets_full_marks_is_told_and_replays(tmp_path):
@@ -87,12 +88,13 @@ def test_an_old_file_gets_full_marks_is_told_and_replays(tmp_path):
     assert grade["points"] == grade["out_of"] > 0
 
     games = [load_match(tmp_path / "run", number) for number in (1, 2)]
-    hands = [hand for game in games for played in game.rounds() for hand in played.hands]
-    assert len(hands) == 30 and all(game.record.restarts for game in games)
-    assert all(hand.bet == min(6000, hand.chips_before) for hand in hands)
-    assert {hand.last_move for hand in hands} == {HIT, STAND}
-    high = sum(hand.chips_before < 6000 for hand in hands)
-    stands = sum(hand.last_move is STAND and total(hand.cards) < 21 for hand in hands)
+    seats = [seat for game in games for played in game.rounds() for seat in played.seats]
+    last_moves = [(hand.moves[-1].move, hand) for seat in seats for hand in seat.hands]
+    assert len(last_moves) == 30 and all(game.record.restarts for game in games)
+    assert all(seat.bet == min(6000, seat.chips_before) for seat in seats)
+    assert {move for move, _ in last_moves} == {HIT, STAND}
+    high = sum(seat.chips_before < 6000 for seat in seats)
+    stands = sum(move is STAND and total(hand.cards) < 21 for move, hand in last_moves)
     for told in (
         (tmp_path / "run/feedback/old.html").read_text(),
         run("bj-tourney", "report", "run", cwd=tmp_path).stdout,
@@ -101,5 +103,6 @@ def test_an_old_file_gets_full_marks_is_told_and_replays(tmp_path):
         assert told.count(f"In {high} hands, play4_bet_init returned too much") == 1
         assert told.count(f"In {stands} hands, play4_hit_or_stand did not return") == 1
     (row,) = json.loads((tmp_path / "run/results.json").read_text())["standings"]
-    assert row["corrections"] == {"low_bets": 0, "high_bets": high, "unknown_moves": stands}
+    counts = {"low_bets": 0, "high_bets": high, "unknown_moves": stands, "illegal_moves": 0}
+    assert row["corrections"] == counts
     assert "returned too much" in run("bj-tourney", "replay", "run", 1, cwd=tmp_path).stdout

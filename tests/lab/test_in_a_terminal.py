@@ -10,12 +10,12 @@ import pytest
 from blackjack.game.cards import DECK, parse_cards, value_of
 from blackjack.game.moves import HIT, STAND
 from blackjack.lab.display import Scene, SeatScene, panel_height, picture
-from blackjack.odds.advice import move_returns
+from blackjack.odds.advice import Known, move_returns
 from blackjack.terminal.lines import Line
 from blackjack.terminal.look import Look
 from tests.lab.strategies import in_python
 from tests.pseudo_terminal import CTRL_C, Terminal
-from tests.support import run
+from tests.support import LAB_GAME, run
 
 LEFT_ARROW = "\x1b[D"
 # With seed 2 the person holds 2S JC against the 4C, and has seen these by its first move.
@@ -31,7 +31,9 @@ def test_a_person_sees_true_odds_and_plays_with_single_keys():
     for card in SEEN:
         unseen.remove(card)
     chances = [sum(value_of(card) <= value for card in unseen) / 197 for value in range(12)]
-    returns = move_returns(parse_cards("2S JC"), parse_cards("4C"), bytes(unseen), "lab")
+    returns = move_returns(
+        parse_cards("2S JC"), Known(parse_cards("4C"), bytes(unseen)), LAB_GAME.rule_set
+    )
 
     with Terminal("bj-lab", "demo", "c", "--advice", "T=0", "N=3", "--seed", 2) as terminal:
         terminal.wait_for("Your bet: 10", "q quit")
@@ -73,6 +75,25 @@ def test_a_plain_demo_gives_no_odds_follows_a_resize_and_can_be_left():
         assert terminal.finish() == 0
         assert terminal.is_restored
         assert "No hand was played." in terminal.text
+
+
+def test_a_person_splits_to_four_hands_and_sees_them_all_on_any_screen():
+    arguments = "demo", "--rules", "casino", "--max-bet", 50, "T=0", "N=1", "--seed", 187
+    with Terminal("bj-lab", *arguments) as terminal:
+        terminal.wait_for("bet from 1 to 50", "DEALER HITS SOFT 17")
+        terminal.type("51\r")
+        terminal.wait_for("A bet must be from 1 to 50.")
+        terminal.type("\r")
+        terminal.wait_for("Your move, on 6?", "h hit   s stand   d double   p split   q quit")
+        for key, total in zip("pdphhphhh", (11, 6, 12, 13, 6, 7, 11, 14, 19), strict=True):
+            terminal.type(key)
+            terminal.wait_for(f"Your move, on {total}?")
+        hands = "3♦ 8♦ J♣ 21 doubles", "3♣ 9♣ A♣ Q♦ bust 23", "> 3♦ 4♦ 4♥ 3♠ 5♣ 19", " 3♣\n"
+        terminal.wait_for(*hands, "bet 50 of 1,000", "h hit   s stand   q quit")
+        terminal.resize(40, 12)
+        terminal.wait_for("8♥ ░░", "> 3♦ 4♦ 4♥ … 19", "Your move", "q quit")
+        terminal.type("q")
+        assert terminal.finish() == 0
 
 
 def test_keys_can_come_from_a_pipe_whose_end_is_the_end_of_the_game():
