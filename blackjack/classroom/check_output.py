@@ -28,11 +28,12 @@ _SANITIZERS_FINDING = re.compile(r"^SUMMARY: \w+Sanitizer.*", re.MULTILINE)
 
 
 def as_text(report: CheckReport, look: Look, every_check: bool) -> str:
-    """Return the totals and each failure in full. `every_check` adds a line for each check."""
+    """Return the totals and each failure in full. `every_check` adds each check, and the rules."""
     width = min(look.width, _WIDEST)
     lines = [Line(look.text(report.name), STRONG) + f": {_totals(report)}"]
     if every_check and report.checks:
         lines += _check_lines(report.checks, width)
+        lines += map(Line, _labelled("  ", _checked_under([report]), width))
     for check in report.failures:
         title = Line("  ") + _MARKS[check.state] + Line(f" {check.id}: {check.title}", STRONG)
         details = [*explanation(check, width - 4), *_blocked(report, check, width - 4)]
@@ -65,7 +66,16 @@ def summary(reports: Sequence[CheckReport], look: Look, noun: str) -> str:
     totals = f"{passed:,} of {counted(len(checked), noun)} passed."
     if skipped := len(reports) - len(checked):
         totals += f" {skipped:,} not checked."
-    return "\n".join([totals, *_labelled("Failed: ", failures, min(look.width, _WIDEST)), ""])
+    width = min(look.width, _WIDEST)
+    rules = _labelled("", _checked_under(reports), width)
+    return "\n".join([*rules, totals, *_labelled("Failed: ", failures, width), ""])
+
+
+def _checked_under(reports: Sequence[CheckReport]) -> str:
+    """Return a sentence that names the rules, which all reports share, and each protocol."""
+    protocols = sorted({report.protocol for report in reports} - {""})
+    spoken = f", with the {' and the '.join(protocols)} protocol" if protocols else ""
+    return f"Checked under {reports[0].rules}{spoken}." if reports[0].rules else ""
 
 
 def checks_json(kind: str, reports: Sequence[CheckReport], **more: object) -> bytes:
@@ -95,7 +105,10 @@ def as_junit(reports: Sequence[CheckReport]) -> bytes:
             for check in report.checks
         ]
 
-    return junit_xml([Suite(report.name, cases(report)) for report in reports])
+    def properties(report: CheckReport) -> dict[str, str]:
+        return {"rules": report.rules} | ({"protocol": report.protocol} if report.protocol else {})
+
+    return junit_xml([Suite(each.name, cases(each), properties(each)) for each in reports])
 
 
 def as_markdown(kind: str, reports: Sequence[CheckReport]) -> bytes:
@@ -107,6 +120,7 @@ def _markdown_blocks(kind: str, reports: Sequence[CheckReport]) -> Iterator[str]
     text = markdown.as_text
     named = [(f"<b>{text(report.name)}</b>", report) for report in reports]
     yield f"## `{kind}` {'passed' if all(report.passed for report in reports) else 'failed'}\n"
+    yield f"{text(_checked_under(reports))}\n"
     for name, report in named:
         yield f"- {name}: {text(_totals(report))}"
     for name, report in named:

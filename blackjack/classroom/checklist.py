@@ -3,14 +3,18 @@
 Rubrics, `--only` and the JSON use the ids of the checks, so an id never changes.
 """
 
+import shlex
 from collections.abc import Iterable, Mapping
 from enum import StrEnum
 from typing import NamedTuple
 
 from msgspec import Struct
+from msgspec.structs import replace
 
+from blackjack.config.game_keys import as_options
+from blackjack.game.moves import DOUBLE, SPLIT, SURRENDER
 from blackjack.game.protocol import expected_move
-from blackjack.game.rules import Game
+from blackjack.game.rules import Game, Protocol
 
 OUT_OF_TIME = "time"
 """The value of `blocked_by` when a time limit ended the checks."""
@@ -29,7 +33,10 @@ class Check(NamedTuple):
 _THEN_BET = "and then makes its next bet"
 _HAND_AND_BET = f"and the dealer's hand, {_THEN_BET}"
 _LEGAL_BETS = "each bet is from {least} to {most}, and it plays until it has {too_few}"
+_NEXT_BET = "and then answers the next bet line"
+_ONLY_IF_ALLOWED = "only where the rules allow it"
 
+# The checks of both protocols, in order. Those that both have are worded for the classic one.
 _PLAYER_CHECKS = {
     "starts": Check("The program starts", "the program builds and can be run"),
     "first-bet": Check(
@@ -43,6 +50,10 @@ _PLAYER_CHECKS = {
     "stray-output": Check("Only answers go to stdout", "it prints only bets and moves on stdout"),
     "flush": Check("It flushes each later answer", "it sends each answer before it reads again"),
     "reads-input": Check("It reads what the dealer sends", "it reads every line from the dealer"),
+    "other-lines": Check(
+        "It answers only questions",
+        "it answers bet, insure and move lines. It reads every other line, and writes nothing",
+    ),
     "ordinary-hands": Check(
         "It plays ordinary hands, one after another",
         "in each round it bets, and then answers {moves} until the hand is over",
@@ -65,10 +76,47 @@ _PLAYER_CHECKS = {
         "It counts aces correctly, as 11 or as 1",
         "it makes a legal move at every total up to 21, and no move over 21",
     ),
+    "insurance": Check(
+        "It answers an offer of insurance", "it answers each insure line with YES or NO"
+    ),
+    "peek": Check(
+        "It plays on after the dealer peeks at a natural", f"it makes no move, {_NEXT_BET}"
+    ),
+    "double": Check(
+        "It plays on after DOUBLE",
+        f"it doubles {_ONLY_IF_ALLOWED}. Then it reads one card, the result {_HAND_AND_BET}",
+    ),
+    "surrender": Check(
+        "It plays on after SURRENDER",
+        f"it surrenders {_ONLY_IF_ALLOWED}. Then it reads LOSS {_HAND_AND_BET}",
+    ),
+    "split": Check(
+        "It plays both hands of a split",
+        f"it answers the move lines of each hand, reads one result line for both, {_NEXT_BET}",
+    ),
+    "split-aces": Check(
+        "It plays on after it splits aces",
+        f"it makes no move unless it is asked for one, {_NEXT_BET}",
+    ),
+    "resplit": Check(
+        "It plays three hands or more, after it splits again",
+        f"it answers the move lines of each hand, reads one result line for all, {_NEXT_BET}",
+    ),
+    "double-after-split": Check(
+        "It plays on after it doubles a split hand",
+        f"it answers the move lines of its other hand, {_NEXT_BET}",
+    ),
+    "legal-moves": Check(
+        "It makes only the moves that it is offered",
+        "each move is one of those that the move line lists",
+    ),
+    "legal-bets": Check("It makes only legal bets", _LEGAL_BETS),
     "chips-loss": Check("It counts its chips after a loss", _LEGAL_BETS),
     "chips-win": Check("It counts its chips after a win", _LEGAL_BETS),
     "chips-tie": Check("It counts its chips after a tie", _LEGAL_BETS),
     "chips-natural": Check("It counts its chips after a natural", _LEGAL_BETS),
+    "chips-double": Check("It counts its chips after a double", _LEGAL_BETS),
+    "chips-surrender": Check("It counts its chips after a surrender", _LEGAL_BETS),
     "exit-at-zero": Check(
         "It exits normally when it has {too_few}", "it does not bet again, and exits with status 0"
     ),
@@ -85,12 +133,66 @@ _PLAYER_CHECKS = {
     "signal": Check(
         "It survives SIGUSR1 while it waits for input", "it continues to read after each signal"
     ),
+    "shuffle": Check(
+        "It plays on after a shuffle", "it reads each shuffle line, and does not answer it"
+    ),
+    "new-lines": Check(
+        "It ignores a line that it does not know", "it reads that line, and does not answer it"
+    ),
+    "extra-words": Check(
+        "It ignores extra words at the end of a line", "it answers as it does without those words"
+    ),
     "full-game": Check("It plays a whole game of shuffled cards", "it finishes without a fault"),
 }
+_NO_MOVE_ON_21 = f"it makes no move unless it is asked for one, {_NEXT_BET}"
+_REWORDED_FOR_PROMPTS = {
+    "first-bet": Check(
+        "It answers the first bet line with a legal bet",
+        "it waits for the bet line. Then it prints a whole number from {least} to {most}, and "
+        "flushes it",
+    ),
+    "ordinary-hands": Check(
+        "It plays ordinary hands, one after another",
+        "it answers each bet line with a bet, and each move line with a move",
+    ),
+    **{
+        check: Check(f"It plays on after {word}", f"it reads the result line, {_NEXT_BET}")
+        for check, word in (
+            ("result-win", "WIN"), ("result-tie", "TIE"), ("result-loss", "LOSS"), ("bust", "BUST"),
+            ("double", "DOUBLE"), ("surrender", "SURRENDER"),
+        )
+    },
+    "natural": Check("It plays on after a natural (21 in two cards)", _NO_MOVE_ON_21),
+    "drawn-21": Check("It plays on after it draws to 21", _NO_MOVE_ON_21),
+    "aces": Check("It plays hands with aces", "it answers each move line with a move"),
+    "exit-at-eof": Check(
+        "It exits normally at end of file", "it exits with status 0 when it reads end of file"
+    ),
+    "long-hand": Check(
+        "It reads long lines", "it reads all of the rules line, and of a long seen line"
+    ),
+}  # fmt: skip
+_ONLY_PROMPTED = ("other-lines", "legal-moves", "legal-bets", "shuffle", "new-lines", "extra-words")
+
+CHIP_CHECKS = tuple(check for check in _PLAYER_CHECKS if check.startswith("chips-"))
+EVERY_PLAYER_CHECK = tuple(_PLAYER_CHECKS)
 
 
-def player_checks(game: Game) -> dict[str, Check]:
-    """Return the checks of a player, worded with the moves and bets that this game allows."""
+def player_checks(game: Game, protocol: Protocol) -> dict[str, Check]:
+    """Return the checks that these rules and this protocol have, worded for this game."""
+    rules, is_prompted = game.rule_set, protocol == "prompted"
+    splits = SPLIT in rules.moves
+    applies = {
+        "insurance": rules.insurance,
+        "peek": rules.peek,
+        **dict.fromkeys(("double", "chips-double"), DOUBLE in rules.moves),
+        **dict.fromkeys(("surrender", "chips-surrender"), SURRENDER in rules.moves),
+        **dict.fromkeys(("split", "split-aces"), splits),
+        "resplit": SPLIT in rules.legal_moves(16, (8, 8), hands=2),
+        "double-after-split": splits and DOUBLE in rules.legal_moves(11, (8, 3), hands=2),
+    }
+    only_classic = (*CHIP_CHECKS, "exit-at-zero", "signal")
+    applies |= dict.fromkeys(only_classic if is_prompted else _ONLY_PROMPTED, False)
     words = {
         "moves": expected_move(game),
         "on_21": expected_move(game, 21),
@@ -100,11 +202,21 @@ def player_checks(game: Game) -> dict[str, Check]:
     }
     return {
         key: Check(check.title.format(**words), check.expected.format(**words))
-        for key, check in _PLAYER_CHECKS.items()
+        for key, check in (_PLAYER_CHECKS | (_REWORDED_FOR_PROMPTS if is_prompted else {})).items()
+        if applies.get(key, True)
     }
 
 
-PLAYER_CHECKS = player_checks(Game())
+def check_command(game: Game, protocol: Protocol) -> str:
+    """Return the command that checks a program with this game's rules and limits."""
+    words = as_options(replace(game, protocol=protocol))
+    words += ["--min-bet", str(game.min_bet)] if game.min_bet > 1 else []
+    words += ["--max-bet", str(game.max_bet)] if game.max_bet else []
+    return shlex.join(["bj-tourney", "check", *words, "PROGRAM"])
+
+
+PLAYER_CHECKS = player_checks(Game(), "classic")
+"""The checks under classic rules, with the classic protocol."""
 
 DEALER_CHECKS = {
     "starts": Check(
@@ -233,6 +345,10 @@ class CheckReport(Struct, frozen=True):
     checks: tuple[CheckResult, ...] = ()
     warnings: tuple[CheckWarning, ...] = ()
     skipped: str = ""
+    rules: str = ""
+    """The rules that it was checked under, as `Game.rules_name` names them."""
+    protocol: str = ""
+    """The protocol that a player was checked with."""
 
     @property
     def failures(self) -> list[CheckResult]:
@@ -270,6 +386,9 @@ class Checklist:
         self._results: dict[str, CheckResult] = {}
         self._warnings: dict[str, CheckWarning] = {}
         self.failed: list[str] = []
+
+    def __contains__(self, check: str) -> bool:
+        return check in self._checks
 
     def passes(self, *checks: str) -> None:
         for check in checks:

@@ -5,10 +5,12 @@ import signal
 from collections.abc import Callable
 from functools import partial
 
-from blackjack.classroom.check.observed_game import ObservedGame, Round
+from blackjack.classroom.check import prompted_causes
+from blackjack.classroom.check.observed_game import UNDECIDED, Explanation, ObservedGame, Round
 from blackjack.classroom.checklist import Finding
 from blackjack.faults import FaultKind
-from blackjack.game.cards import is_natural, is_soft, natural_payout, total
+from blackjack.game.cards import is_soft, natural_payout, total
+from blackjack.game.moves import DOUBLE, SURRENDER, RuleSet
 from blackjack.game.place import BUST, LOSS, TIE
 from blackjack.game.protocol import (
     NUMBER_LIKE,
@@ -17,12 +19,10 @@ from blackjack.game.protocol import (
     parse_bet,
     parse_move,
 )
+from blackjack.game.rules import Game, Protocol
 from blackjack.process import procfs
 from blackjack.process.diagnosis import describe_exit
 from blackjack.text import counted, quoted
-
-UNDECIDED = ""
-"""Stands for a check's id when the fault alone does not show which check it fails."""
 
 MISCOUNT = "miscount"
 """Stands for a check's id when the player has counted its chips wrongly."""
@@ -36,6 +36,10 @@ _READS_ARGUMENTS = "Read nothing before the first bet: the four numbers are argu
 _SCANF_WAITS = 'Do not end a scanf format with a space or "\\n": scanf then waits for the next line'
 _ACE_IS_11 = "An ace counts 11 unless that takes the hand over 21"
 _FIND_THE_LINE = "To find the line in C, compile with -g -fsanitize=address and check again"
+_AFTER_THE_MOVE: dict[int, str] = {
+    DOUBLE: "After DOUBLE, read one card, the result and the dealer's hand. Make no other move",
+    SURRENDER: "After SURRENDER no card comes. Read LOSS and the dealer's hand, and make no move",
+}
 _CRASHES: dict[int | None, str] = {
     -signal.SIGSEGV: f"It used a bad pointer or index, or had endless recursion. {_FIND_THE_LINE}",
     -signal.SIGFPE: f"It divided a whole number by zero. {_FIND_THE_LINE}",
@@ -84,14 +88,13 @@ _ONLY_WITH_ACES = {
     ),
 }
 
-_Explanation = tuple[str, str, str]  # check, diagnosis, cause
-
 
 def explain_fault(game: ObservedGame) -> Finding:
     """Return the finding for a game's fault. Its check may be UNDECIDED or MISCOUNT."""
     fault = game.fault
     assert fault is not None
-    check, diagnosis, cause = _EXPLAINERS[fault.kind](game)
+    special = prompted_causes.explain(game) if game.protocol == "prompted" else None
+    check, diagnosis, cause = special or _EXPLAINERS[fault.kind](game)
     if check == UNDECIDED and not game.first_bet_accepted:
         check = "first-bet"
     if fault.limit:  # the message names the limit, which is a likelier cause of a crash than a bug
@@ -129,27 +132,40 @@ def bets_when_broke(game: ObservedGame, check: str, cause: str = "") -> Finding:
     return game.finding(check, "bets-when-broke", message, cause)
 
 
-def shown_by_control(found: Finding, check: str) -> Finding:
+def shown_by_control(found: Finding, check: str, protocol: Protocol = "classic") -> Finding:
     """Move a fault to `check`, because a control game without that situation had no fault."""
-    diagnosis, cause = _SHOWN_BY_CONTROL[check]
+    of_prompts = prompted_causes.SHOWN_BY_CONTROL if protocol == "prompted" else {}
+    diagnosis, cause = (_SHOWN_BY_CONTROL | of_prompts)[check]
     return found._replace(check=check, diagnosis=diagnosis, cause=cause)
 
 
 def blamed_on_aces(found: Finding) -> Finding:
     """Move a fault on 21 or on a bust to `aces`, because a game without aces had no fault."""
-    diagnosis, cause = _ONLY_WITH_ACES[found.diagnosis]
+    diagnosis, cause = _ONLY_WITH_ACES.get(found.diagnosis, (found.diagnosis, found.cause))
     return found._replace(check="aces", diagnosis=diagnosis, cause=cause)
 
 
-def blamed_on_payout(found: Finding, check: str, played: Round) -> Finding:
+def blamed_on_payout(found: Finding, check: str, played: Round, game: Game) -> Finding:
     """Move a wrong count of chips to `check`, and say what the round `played` really paid."""
     bet = f"on a bet of {played.bet:,}"
-    if played.result is TIE:
+    if played.move is DOUBLE:
+        rule = f"DOUBLE {bet}, with {counted(played.chips, 'chip')}, stakes {played.stake:,}"
+    elif played.move is SURRENDER:
+        rule = (
+            f"SURRENDER gives back half of the bet, rounded down, so {bet} it costs "
+            f"{played.bet - played.bet // 2:,}"
+        )
+        if game.surrender == "late":
+            rule += ". But if the dealer has a natural, it costs the whole bet"
+    elif played.result is TIE:
         rule = f"A tie {bet} does not change its chips"
     elif played.result in (LOSS, BUST):
         rule = f"{played.result} {bet} costs {played.bet:,}"
-    elif is_natural(played.cards):
-        rule = f"A natural pays 3:2, rounded down, so {bet} it wins {natural_payout(played.bet):,}"
+    elif played.is_natural:
+        wins = natural_payout(played.bet, game.rule_set.natural_odds)
+        rule = f"A natural pays {game.natural_pays}, rounded down, so {bet} it wins {wins:,}"
+        if game.natural_pays != RuleSet().natural_pays:
+            rule += ". The environment variable BJ_NATURAL_PAYS gives these odds"
     else:
         rule = f"A win {bet} pays {played.bet:,}"
         if total(played.cards) == 21:
@@ -162,17 +178,17 @@ def blamed_on_payout(found: Finding, check: str, played: Round) -> Finding:
     return found._replace(check=check, diagnosis="miscount", cause=cause)
 
 
-def _exited(game: ObservedGame) -> _Explanation:
+def _exited(game: ObservedGame) -> Explanation:
     if game.closed:
         cause = f"It was still running, so its own code closed its standard {game.closed}"
         return UNDECIDED, f"closed-{game.closed}", cause
-    if game.status == -signal.SIGUSR1 and game.signals == 1:
+    if game.status == -signal.SIGUSR1 and game.shuffles == 1:
         cause = (
             "SIGUSR1 announces a shuffle. Handle or ignore this signal, or it kills your program. "
             "If a shell script starts your program, the script must use exec"
         )
         return "signal", "no-signal-handler", cause
-    if game.status == -signal.SIGUSR1 and game.signals:
+    if game.status == -signal.SIGUSR1 and game.shuffles:
         cause = (
             "It survived the first signal but not a later one, so its handler was reset. With "
             "-std=c99, a handler from signal() works only once. Use sigaction with SA_RESTART"
@@ -191,7 +207,7 @@ def _exited(game: ObservedGame) -> _Explanation:
     return MISCOUNT if game.hand is None and game.rounds else UNDECIDED, "left-early", ""
 
 
-def _no_newline(game: ObservedGame) -> _Explanation:
+def _no_newline(game: ObservedGame) -> Explanation:
     text = game.unfinished.strip()
     wrote = f"It wrote {quoted(text)} without a newline"
     if game.is_answer(text):
@@ -199,7 +215,7 @@ def _no_newline(game: ObservedGame) -> _Explanation:
     return "stray-output", "stray-output", f"{wrote}. Print prompts and messages to stderr"
 
 
-def _timeout(game: ObservedGame) -> _Explanation:
+def _timeout(game: ObservedGame) -> Explanation:
     if game.out_of_game_time:
         return UNDECIDED, "too-slow", ""
     if game.computing:
@@ -215,7 +231,7 @@ def _timeout(game: ObservedGame) -> _Explanation:
     return _waiting_for_input(game, game.silence.after_more_input, game.silence.after_end_of_file)
 
 
-def _waiting_for_input(game: ObservedGame, later: list[bytes], at_end: list[bytes]) -> _Explanation:
+def _waiting_for_input(game: ObservedGame, later: list[bytes], at_end: list[bytes]) -> Explanation:
     """Explain a wait for input. The player wrote `later` on more input, and `at_end` at its end."""
     answer, first = ("move" if game.hand else "bet"), not game.first_bet_accepted
     is_expected = partial(_is_move, game) if game.hand else _is_bet
@@ -240,7 +256,7 @@ def _waiting_for_input(game: ObservedGame, later: list[bytes], at_end: list[byte
             "It bet only after it got an extra line, so it reads too many lines. A round ends with "
             "just two lines: the result and the dealer's hand"
         )
-        return UNDECIDED, "waits-for-more", cause
+        return UNDECIDED, "waits-for-more", _after_its_last_move(game) or cause
     if game.hand and later and _is_bet(later[0]):
         return _ended_turn_early(game, "It waited for a result instead of making a move")
     if game.hand and (game.hand.has_dropped_ace or total(game.hand.cards) == 21):
@@ -248,7 +264,7 @@ def _waiting_for_input(game: ObservedGame, later: list[bytes], at_end: list[byte
     return UNDECIDED, "waits-for-input", "It waited for input while the dealer waited for an answer"
 
 
-def _ended_turn_early(game: ObservedGame, symptom: str) -> _Explanation:
+def _ended_turn_early(game: ObservedGame, symptom: str) -> Explanation:
     assert game.hand is not None
     hand, worth = game.hand, total(game.hand.cards)
     if hand.has_dropped_ace:
@@ -266,7 +282,7 @@ def _ended_turn_early(game: ObservedGame, symptom: str) -> _Explanation:
     return UNDECIDED, "skips-move", f"{cause}. Check how it adds up these cards"
 
 
-def _malformed(game: ObservedGame) -> _Explanation:
+def _malformed(game: ObservedGame) -> Explanation:
     if game.answer is None:
         return "format", "endless-line", "End each answer with a newline"
     word, hand = game.answer.strip(), game.hand
@@ -280,7 +296,7 @@ def _malformed(game: ObservedGame) -> _Explanation:
     if not hand and _is_move(game, word):
         if game.rounds and game.rounds[-1].result is BUST:
             return "bust", "move-after-bust", "Its hand was bust. Over 21, do not write a move"
-        return UNDECIDED, "move-for-bet", ""
+        return UNDECIDED, "move-for-bet", _after_its_last_move(game)
     if not hand and NUMBER_LIKE.fullmatch(word):
         cause = "A bet is a whole number, in digits only. In Python, divide with // instead of /"
         return "format", "not-whole", cause
@@ -298,7 +314,9 @@ def _malformed(game: ObservedGame) -> _Explanation:
     return "stray-output", "stray-output", "Print only the answer to stdout, and the rest to stderr"
 
 
-def _illegal(game: ObservedGame) -> _Explanation:
+def _illegal(game: ObservedGame) -> Explanation:
+    if game.hand and game.move and total(game.hand.cards) < 21:
+        return game.move.name.lower(), *game.why_not_legal()
     if game.hand:
         cause = f"At 21 the move must be {expected_move(game.rules, 21)}"
         if is_soft(game.hand.cards):
@@ -321,19 +339,23 @@ def _illegal(game: ObservedGame) -> _Explanation:
     return MISCOUNT, "bet-too-large", ""
 
 
+def _after_its_last_move(game: ObservedGame) -> str:
+    return _AFTER_THE_MOVE.get(game.rounds[-1].move, "") if game.rounds else ""
+
+
 def _check_of_21(hand: Round) -> str:
-    return "natural" if is_natural(hand.cards) else "drawn-21"
+    return "natural" if hand.is_natural else "drawn-21"
 
 
 def _is_move(game: ObservedGame, line: bytes) -> bool:
-    return parse_move(line, game.rules.rule_set.moves) is not None
+    return parse_move(line, (*game.rules.rule_set.moves, *game.legal)) is not None
 
 
 def _is_bet(line: bytes) -> bool:
     return parse_bet(line) is not None
 
 
-_EXPLAINERS: dict[FaultKind, Callable[[ObservedGame], _Explanation]] = {
+_EXPLAINERS: dict[FaultKind, Callable[[ObservedGame], Explanation]] = {
     FaultKind.NO_START: lambda _: ("starts", "no-start", ""),
     FaultKind.EXITED: _exited,
     FaultKind.TIMEOUT: _timeout,

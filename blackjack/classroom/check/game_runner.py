@@ -9,23 +9,29 @@ import fcntl
 import signal
 import sys
 import termios
+from abc import abstractmethod
 from collections.abc import Callable
+from copy import copy
 
 import anyio
 from msgspec.structs import replace
 
+from blackjack.classroom.check.edits import Edit, unchanged
 from blackjack.classroom.check.observed_game import Delivery, Ending, ObservedGame, Round, Silence
 from blackjack.classroom.check.scripts import Script, ScriptedShoe, in_least_bets
 from blackjack.config.settings import Entrant, Settings
 from blackjack.dealer.dealer import deal
 from blackjack.dealer.pipe_seat import Listeners, PipeSeat
-from blackjack.dealer.seat import LATER, Reply
+from blackjack.dealer.seat import LATER, DealerCallbacks, Reply
 from blackjack.dealer.strategy_seat import StrategySeat
 from blackjack.dealer.timeouts import Timeouts
 from blackjack.faults import Fault, FaultKind
-from blackjack.game.moves import DOUBLE
+from blackjack.game.cards import POINTS
+from blackjack.game.moves import STAND
+from blackjack.game.place import Place
+from blackjack.game.prompted import Briefing
 from blackjack.game.protocol import move_prompt, result_lines
-from blackjack.game.rules import Game
+from blackjack.game.rules import Protocol
 from blackjack.game.shoe import Shoe
 from blackjack.game.table import Table
 from blackjack.process import procfs
@@ -45,8 +51,8 @@ _MOMENT = 0.2
 _EXTRA_TIME = 1.0  # seconds after a timeout; an answer in this time shows a slow player
 _FIXED_PAUSE = 0.02  # seconds to wait on a system that does not show what a process is doing
 _ROUNDS_IN_PIECES = 2
-_SPARE_DEAL = b"TD,9C|8H\n"
-_SPARE_RESULT = b"BUST\nTH,9D\n"
+_BRIEF_START = 2.0  # seconds
+_LONGEST_SHOWN = 72  # bytes of a line to the player; only the rules line is usually longer
 
 
 class GameRunner:
@@ -56,15 +62,34 @@ class GameRunner:
         self._entrant = entrant
         self._rules = settings.game
         self._timeouts = settings.timeouts
+        self._protocol = entrant.protocol_in(settings.game)
+        self._seat_class = _SEAT_FOR[self._protocol]
         self._ignored_reasons = RetryReason.NONE
 
+    def for_controls(self, protocol: Protocol) -> "GameRunner":
+        """Return a runner for games that only look for a cause, and that send this protocol.
+
+        They wait less for the first answer, because most of them get none. The player's environment
+        stays as it is, so one that knows both protocols does not switch.
+        """
+        runner = copy(self)
+        runner._timeouts = replace(self._timeouts, start=min(self._timeouts.start, _BRIEF_START))
+        runner._seat_class = _SEAT_FOR[protocol]
+        return runner
+
     async def scripted(
-        self, script: Script, chips: int, decks: int, delivery: Delivery, fewer: int = 0
+        self,
+        script: Script,
+        chips: int,
+        decks: int,
+        delivery: Delivery,
+        fewer: int = 0,
+        edit: Edit = unchanged,
     ) -> ObservedGame:
         """Play a script. `chips` are scaled to the least bet, and then `fewer` are taken off."""
         chips = in_least_bets(chips, self._rules) - fewer
         rules = replace(self._rules, rounds=1000, decks=decks, chips=chips)
-        return await self._observe(lambda: ScriptedShoe(rules, script).table, delivery)
+        return await self._observe(lambda: ScriptedShoe(rules, script).table, delivery, edit)
 
     async def shuffled(
         self, most_rounds: int, decks: int, delivery: Delivery, seed: int = 1
@@ -85,10 +110,13 @@ class GameRunner:
         rules = replace(self._rules, rounds=min(self._rules.rounds, most_rounds), decks=decks)
         return Table(rules, 1, Shoe(decks, seed))
 
-    async def _observe(self, new_table: Callable[[], Table], delivery: Delivery) -> ObservedGame:
+    async def _observe(
+        self, new_table: Callable[[], Table], delivery: Delivery, edit: Edit = unchanged
+    ) -> ObservedGame:
         async def attempt() -> tuple[_ObservingSeat, RetryReason]:
             table = new_table()
-            seat = _ObservingSeat(self._entrant, self._timeouts, table.game, delivery)
+            observed = ObservedGame(table.game, self._protocol)
+            seat = self._seat_class(self._entrant, self._timeouts, observed, delivery, edit)
             await deal(table, [seat])
             return seat, seat.retry_reason & ~self._ignored_reasons
 
@@ -99,40 +127,60 @@ class GameRunner:
 
 
 class _ObservingSeat(PipeSeat):
+    """Records a game. A subclass for each protocol supplies the lines."""
+
     def __init__(
-        self, entrant: Entrant, timeouts: Timeouts, rules: Game, delivery: Delivery
+        self,
+        entrant: Entrant,
+        timeouts: Timeouts,
+        observed: ObservedGame,
+        delivery: Delivery,
+        edit: Edit,
     ) -> None:
         listeners = Listeners(on_stderr=self._count_stderr)
         super().__init__(
             entrant.program, timeouts, shuffle_signal=entrant.shuffle_signal, listeners=listeners
         )
-        self.observed = ObservedGame(rules)
+        self.protocol = observed.protocol
+        self.observed = observed
         self._delivery = delivery
-        self._results = b""  # the last round's result lines, until they are sent
+        self._edit = edit
+        self._chips_at_bet = 0
         self._must_signal = False
         self._bytes_sent = 0
         self._sending: asyncio.Task[None] | None = None
 
+    @abstractmethod
+    def _take_results(self) -> bytes:
+        """Return the last round's lines, if they are not sent yet."""
+
+    def _bet_lines(self) -> bytes:
+        return self._take_results()
+
+    @abstractmethod
+    def _move_lines(self) -> bytes:
+        """Return the lines that ask for a move, or none if the player stands without a word."""
+
+    @abstractmethod
+    def _spare_lines(self) -> bytes:
+        """Return lines that may get an answer out of a player which has timed out."""
+
     def bet(self) -> Reply:
         if self._not_started:
             return None
-        self._expects_bet = True
-        return self._ask_after(self._take_results())
+        self._expects_bet, self._chips_at_bet = True, self.place.chips
+        return self._ask_after(self._bet_lines())
 
     def move(self) -> Reply:
         self.observed.first_bet_accepted = True
         if self._script_is_over():
             return None
         self._expects_bet = False
-        return self._ask_after(move_prompt(self.table, self.place))
+        return self._ask_after(lines) if (lines := self._move_lines()) else STAND
 
     def settle(self) -> None:
-        self.observed.rounds.append(self._round(bytes(self.table.dealer)))
-        self._results = result_lines(self.table, self.place)
-        if self._delivery is Delivery.WITHOUT_DEALERS_HAND:
-            self._results = b"".join(self._results.splitlines(keepends=True)[:-1])
-        wants_signal = self.place.playing and self._shuffle_signal
-        self._must_signal = self.table.reshuffled and wants_signal
+        self.observed.first_bet_accepted = True
+        self.observed.rounds.append(Round.at(self.table, self._chips_at_bet))
 
     async def leave(self) -> Fault | None:
         observed = self.observed
@@ -142,7 +190,7 @@ class _ObservingSeat(PipeSeat):
             return observed.fault
         if self.place.dropped_in is None or self._script_is_over():
             observed.chips += self.place.stake if self._script_is_over() else 0
-            await self._send(self._take_results())
+            await self._send(self._edited(self._take_results()))
             observed.never_read = not await self._within(self._timeouts.move, self._may_have_read)
             self._note("end of file")
             observed.ending = await self._hang_up()
@@ -174,6 +222,7 @@ class _ObservingSeat(PipeSeat):
             except Exception as error:
                 self.dealer.fail(error)
 
+        lines = self._edited(lines)
         if self._must_signal or len(self._pieces(lines)) > 1:
             self._sending = asyncio.create_task(send_and_ask())
         else:
@@ -192,19 +241,23 @@ class _ObservingSeat(PipeSeat):
             self.observed.transcript.append(f"> {visible(line[:200])}")
         super()._on_line(line)
 
-    def _take_results(self) -> bytes:
-        lines, self._results = self._results, b""
-        return lines
+    def _edited(self, lines: bytes) -> bytes:
+        return b"".join(map(self._edit, lines.splitlines(keepends=True)))
 
     def _pieces(self, lines: bytes) -> list[bytes]:
         if self._delivery is Delivery.AS_USUAL:
             return [lines]
+        whole = lines.splitlines(keepends=True)
         if self._delivery is Delivery.BYTE_BY_BYTE and self.table.round <= _ROUNDS_IN_PIECES + 1:
-            return [bytes([byte]) for byte in lines]
-        return lines.splitlines(keepends=True)
+            # The rules line would take too long, so its bytes come in only two pieces.
+            sizes = ((line, 1 if len(line) <= _LONGEST_SHOWN else len(line) - 9) for line in whole)
+            return [line[at : at + n] for line, n in sizes for at in range(0, len(line), n)]
+        return whole
 
     def _note_sent(self, lines: bytes) -> None:
-        self.observed.transcript += [f"< {line.decode()}" for line in lines.splitlines()]
+        for line in lines.decode().splitlines():
+            rest = f" ... ({len(line)} bytes in all)" if len(line) > _LONGEST_SHOWN else ""
+            self.observed.transcript.append(f"< {line[: 50 if rest else None]}{rest}")
         self._bytes_sent += len(lines)
 
     async def _send(self, lines: bytes) -> None:
@@ -223,7 +276,7 @@ class _ObservingSeat(PipeSeat):
         if child.status is not None:
             return
         self._note("SIGUSR1")
-        self.observed.signals += 1
+        self.observed.shuffles += 1
         child.send_signal(signal.SIGUSR1)
         await self._soon(self._is_idle)
         self.observed.ended_at_signal = child.status is not None
@@ -242,7 +295,12 @@ class _ObservingSeat(PipeSeat):
 
     async def _investigate_fault(self) -> Fault:
         observed, link = self.observed, self.link
-        observed.hand = None if self._expects_bet else self._round(b"")
+        if not self._expects_bet:
+            observed.hand = Round.at(self.table, self._chips_at_bet)
+            observed.legal = self.place.legal
+            points = tuple(self.place.cards.translate(POINTS)) if len(self.place.cards) == 2 else ()
+            if_rich = self.table.rules.legal_moves(self.place.total, points, self.place.hand_count)
+            observed.cannot_afford = observed.move in if_rich
         if link.trouble is NoAnswer.TIME_UP:
             observed.computing = was_computing(link)
             observed.out_of_game_time = link.exceeded is Limit.GAME
@@ -275,7 +333,7 @@ class _ObservingSeat(PipeSeat):
         extra_time = min(answer_limit(link), _EXTRA_TIME)
         answered_late = await self._within(extra_time, lambda: bool(link.unread))
         was_reading = procfs.is_reading_a_pipe(link.child.pid)
-        link.tell(_SPARE_DEAL if self._expects_bet else _SPARE_RESULT)
+        link.tell(self._spare_lines())
         await self._soon(self._is_idle)
         was_reading = was_reading or self._waiting_bytes() == 0
         await self._soon(lambda: bool(link.unread) and self._is_idle())
@@ -314,10 +372,6 @@ class _ObservingSeat(PipeSeat):
     def _script_is_over(self) -> bool:
         return isinstance(self.table.shoe, ScriptedShoe) and self.table.shoe.script_is_over
 
-    def _round(self, dealer: bytes) -> Round:
-        place = self.place
-        return Round(place.stake, bytes(place.cards), place.result, dealer, place.move is DOUBLE)
-
     def _note(self, event: str) -> None:
         self.observed.transcript.append(f"  ({event})")
 
@@ -327,3 +381,54 @@ class _ObservingSeat(PipeSeat):
 
     def _count_stderr(self, data: bytes) -> None:
         self.observed.stderr_bytes += len(data)
+
+
+class _ClassicSeat(_ObservingSeat):
+    _results = b""
+
+    def settle(self) -> None:
+        super().settle()
+        self._results = result_lines(self.table, self.place)
+        if self._delivery is Delivery.WITHOUT_DEALERS_HAND:
+            self._results = b"".join(self._results.splitlines(keepends=True)[:-1])
+        wants_signal = self.place.playing and self._shuffle_signal
+        self._must_signal = self.table.reshuffled and wants_signal
+
+    def _take_results(self) -> bytes:
+        lines, self._results = self._results, b""
+        return lines
+
+    def _move_lines(self) -> bytes:
+        return move_prompt(self.table, self.place)
+
+    def _spare_lines(self) -> bytes:
+        return b"TD,9C|8H\n" if self._expects_bet else b"BUST\nTH,9D\n"
+
+
+class _PromptedSeat(_ObservingSeat):
+    async def sit(self, table: Table, place: Place, dealer: DealerCallbacks) -> None:
+        await super().sit(table, place, dealer)
+        self._briefing = Briefing(table, place)
+
+    def settle(self) -> None:
+        super().settle()
+        self._briefing.note_settled()
+        self.observed.shuffles += self.table.reshuffled
+
+    def _take_results(self) -> bytes:
+        return self._briefing.take_news()
+
+    def _bet_lines(self) -> bytes:
+        return self._briefing.ask_bet()
+
+    def _move_lines(self) -> bytes:
+        return self._briefing.ask_move() if len(self.place.legal) > 1 else b""
+
+    def _spare_lines(self) -> bytes:
+        return b"shuffle\n"
+
+
+_SEAT_FOR: dict[Protocol, type[_ClassicSeat | _PromptedSeat]] = {
+    "classic": _ClassicSeat,
+    "prompted": _PromptedSeat,
+}

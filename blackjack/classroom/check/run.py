@@ -24,6 +24,7 @@ from blackjack.config.file_access import hide_runs
 from blackjack.config.settings import Entrant, Settings
 from blackjack.errors import HostError
 from blackjack.execution.worker_process import Wire, start_worker, wait_for_exit
+from blackjack.game.rules import Game
 from blackjack.process import host
 from blackjack.process.event_loop import run_as_parent, stop_signals, task_group
 
@@ -84,6 +85,7 @@ async def check_entrants(
     tables = anyio.CapacityLimiter(at_once)
     reports: dict[str, CheckReport] = {}
     programs = ProgramWatch(settings.local_entrants)
+    rules = (Game() if as_dealers else settings.game).rules_name  # dealers deal one fixed game
     first_sign_of_life = "starts" if as_dealers else "first-bet"
 
     async def check_one(entrant: Entrant) -> None:
@@ -92,6 +94,7 @@ async def check_entrants(
                 report = await check_dealer(entrant, settings.timeouts, as_dealers, tables, within)
             else:
                 report = await check_player(entrant, settings, within)
+            report = replace(report, rules=rules)
             programs.check([entrant.name])
             if report.failures:
                 await control_start(entrant, settings.timeouts.start)

@@ -8,8 +8,8 @@ from functools import cache, partial
 from itertools import cycle, islice
 from typing import NamedTuple, TypeAlias
 
-from blackjack.game.cards import DECK, POINTS, is_natural, total
-from blackjack.game.moves import DOUBLE, HIT
+from blackjack.game.cards import DECK, POINTS, is_natural, is_soft, total
+from blackjack.game.moves import DOUBLE, HIT, SURRENDER, RuleSet
 from blackjack.game.place import BUST, LOSS, TIE, WIN, Place, Result
 from blackjack.game.rules import Game
 from blackjack.game.shoe import Shoe
@@ -37,6 +37,8 @@ class PlannedHand(NamedTuple):
     """The first cards that the player draws, if it asks for them."""
     dealer: tuple[int, ...] = ()
     """The dealer's whole hand, if it is fixed."""
+    seconds: tuple[int, ...] = ()
+    """The second cards of the first hands, if the player splits."""
 
 
 Script: TypeAlias = Callable[[Place], Iterator[PlannedHand]]
@@ -65,7 +67,7 @@ class ScriptedShoe(Shoe):
         super().begin_round(seats)
         hand = next(self._hands, None)
         self.script_is_over = hand is None
-        self._penalties = self._penalties_for(hand or PlannedHand())
+        self._penalties = self._penalties_for(_calmed(hand or PlannedHand(), self.table.rules))
         return self.draw
 
     def draw(self) -> int:
@@ -83,10 +85,14 @@ class ScriptedShoe(Shoe):
         dealers = (partial(_distance, value) for value in hidden)
         yield from (partial(_distance, value) for value in (*hand.own, up))
         yield next(dealers, partial(_as_hole_card, up))
-        while place.move is HIT and place.total <= 21:
-            yield next(draws, partial(self._as_players_draw, hand.result))
-        if place.move is DOUBLE:
-            yield next(draws, partial(self._as_players_draw, hand.result))
+        seconds = iter(hand.seconds)
+        while not self.table.hole_turned:
+            while place.move is HIT and place.total <= 21:
+                yield next(draws, partial(self._as_players_draw, hand.result))
+            if place.move is DOUBLE:
+                yield next(draws, partial(self._as_players_draw, hand.result))
+            if place.waiting:  # by default, the next hand of a split is no pair and no 21
+                yield partial(_distance, next(seconds, 10 - (POINTS[place.waiting[0]] in (1, 10))))
         while True:
             yield next(dealers, partial(self._as_dealers_draw, hand.result))
 
@@ -98,8 +104,9 @@ class ScriptedShoe(Shoe):
         return spoils_aim, value == 1, reached == 20 and aim is not LOSS, abs(reached - 19)
 
     def _as_dealers_draw(self, aim: Result, value: int) -> tuple[int, ...]:
-        dealers, players = total(self.table.dealer + _CARD_WORTH[value]), self._place.total
-        if dealers < 17:
+        cards = self.table.dealer + _CARD_WORTH[value]
+        dealers, players = total(cards), self._place.total
+        if dealers < 17 + (self.table.rules.hit_soft_17 and is_soft(cards)):
             return (_BEST_FIRST[aim].index(_DEALER_DRAWS_ON),)
         if players > 21:
             return (0,)
@@ -136,6 +143,13 @@ _CARDS_IN_A_ROUND = 5  # at least, because the dealer always draws in these hand
 _TWELVE_CARDS = (1, 1, 1, 1, 1, 1, 6, 1, 1, 1, 1, 1)
 _CARDS_AT_THE_LAST_BETS = 60
 _MOST_TRIES = 12  # so that a player that moves at random seldom misses the situation
+
+
+def _calmed(hand: PlannedHand, rules: RuleSet) -> PlannedHand:
+    """Replace a hand that would bring in a rule which has a check of its own."""
+    if len(rules.moves) > len(RuleSet().moves):
+        hand = _WITHOUT_TEMPTATION.get(hand, hand)
+    return _WITHOUT_DEALERS_ACE.get(hand, hand) if rules.peek or rules.insurance else hand
 
 
 def in_least_bets(chips: int, game: Game) -> int:
@@ -189,7 +203,8 @@ def _drawing(*hands: tuple[int, ...]) -> Script:
 
 def two_small_shoes(game: Game, ceiling: int) -> Script:
     """Deal enough hands to use up the smallest shoe twice, with the chips kept near `ceiling`."""
-    rounds = 2 * ((FEWEST_DECKS * len(DECK) - game.reshuffle_below) // _CARDS_IN_A_ROUND + 2)
+    cards = max(FEWEST_DECKS * len(DECK) - game.reshuffle_below, 0)
+    rounds = 2 * (cards // _CARDS_IN_A_ROUND + 2)
 
     def script(place: Place) -> Iterator[PlannedHand]:
         for own, up in islice(zip(cycle(_HIGH_PAIRS), cycle((10, 6, 5, 10, 4, 3))), rounds):
@@ -207,27 +222,58 @@ def losses(_: Place) -> Iterator[PlannedHand]:
     return cycle(_LOSSES)
 
 
-def natural_on_a_bet_above_1(place: Place) -> Iterator[PlannedHand]:
-    """Deal losses until the bet is above 1, then a natural. On 1, 1:1 and 3:2 pay the same."""
-    for hand in cycle(_LOSSES):
-        if place.bet > 1 or place.bet == place.chips:
-            yield _NATURAL
-            return
-        yield hand
+def _on_a_bet_above_1(wanted: PlannedHand) -> Script:
+    """Deal losses until the bet is above 1, and then `wanted`. On 1, 1:1 and 3:2 pay the same."""
+
+    def script(place: Place) -> Iterator[PlannedHand]:
+        for hand in cycle(_LOSSES):
+            if place.bet > 1 or place.bet == place.chips:
+                yield wanted
+                return
+            yield hand
+
+    return script
 
 
-def naturals_on_odd_bets(place: Place) -> Iterator[PlannedHand]:
-    """Deal losses, but a natural on each of the first three different odd bets.
+def _on_odd_bets(wanted: PlannedHand) -> Script:
+    """Deal losses, but `wanted` on each of the first three different odd bets.
 
     A player that starts with an odd number of chips cannot lose them all without an odd bet.
     """
-    paid: set[int] = set()
-    for hand in cycle(_LOSSES):
-        if place.bet % 2 and place.bet not in paid and len(paid) < 3:
-            paid.add(place.bet)
-            yield _NATURAL
-        else:
+
+    def script(place: Place) -> Iterator[PlannedHand]:
+        paid: set[int] = set()
+        for hand in cycle(_LOSSES):
+            if place.bet % 2 and place.bet not in paid and len(paid) < 3:
+                paid.add(place.bet)
+                yield wanted
+            else:
+                yield hand
+
+    return script
+
+
+def _short_of_chips(*wanted: PlannedHand) -> Script:
+    """Deal each of these hands when the player cannot afford a second bet, and losses before."""
+
+    def script(place: Place) -> Iterator[PlannedHand]:
+        for hand in wanted:
+            while place.chips >= 2 * place.bet:
+                yield _LOSSES[0]
             yield hand
+
+    return script
+
+
+def _doubled(result: Result) -> Script:
+    hands = ((6, 5), 6), ((6, 4), 5), ((5, 4), 6), ((1, 6), 5)
+    return _until(
+        lambda place: place.move is DOUBLE, *(PlannedHand(own, result, up) for own, up in hands)
+    )
+
+
+def _split(*hands: PlannedHand, into: int = 2) -> Script:
+    return _until(lambda place: place.hand_count >= into, *hands)
 
 
 ORDINARY = fixed(
@@ -263,3 +309,71 @@ ACES_TO_BUST = _drawing(
 LONG_HAND = fixed(PlannedHand((10, 10), dealer=_TWELVE_CARDS))
 SHORT_HAND = fixed(PlannedHand((10, 10), dealer=(1, 6)))
 FOR_PIECES = fixed(PlannedHand((4, 5), up=10), _TIE)
+NATURAL_ABOVE_1 = _on_a_bet_above_1(_NATURAL)
+ODD_NATURALS = _on_odd_bets(_NATURAL)
+
+_WITHOUT_TEMPTATION = {
+    PlannedHand((4, 5), up=10): PlannedHand((3, 4), up=10),
+    PlannedHand((9, 9)): PlannedHand((10, 8)),
+    PlannedHand((3, 6), up=9): PlannedHand((2, 5), up=9),
+    PlannedHand((10, 10), TIE, dealer=(10, 10)): PlannedHand((10, 8), TIE, dealer=(10, 8)),
+    _LOSSES[1]: PlannedHand((3, 4), LOSS, 9),
+    # These two change places, so that the hand which passes no total of 11 is tried first.
+    _TO_21[0]: _TO_21[2],
+    _TO_21[2]: _TO_21[0],
+}
+_WITHOUT_DEALERS_ACE = {
+    PlannedHand(dealer=(1, 10)): PlannedHand(dealer=(10, 10)),
+    PlannedHand((10, 1), dealer=(10, 1)): PlannedHand((10, 1), dealer=(10, 10)),
+    PlannedHand((10, 10), dealer=_TWELVE_CARDS): PlannedHand(dealer=(2, *_TWELVE_CARDS[2:])),
+    PlannedHand((10, 10), dealer=(1, 6)): PlannedHand(dealer=(10, 7)),
+}
+
+# The hands for each further move are those on which a chart makes it, the clearest first.
+_SIXTEEN = PlannedHand((10, 6), LOSS, up=10)
+INSURANCE_LOST = fixed(PlannedHand((10, 8), dealer=(1, 3, 10, 10)), PlannedHand(dealer=(1, 7)))
+INSURANCE_WON = fixed(PlannedHand((10, 8), dealer=(1, 10)))
+NO_INSURANCE = _short_of_chips(PlannedHand(dealer=(1, 7)))
+PEEKS = fixed(PlannedHand((10, 7), dealer=(10, 1)))
+DOUBLE_WINS, DOUBLE_LOSES = _doubled(WIN), _doubled(LOSS)
+DOUBLE_ON_FEW_CHIPS = _short_of_chips(PlannedHand((6, 5), up=6))
+SURRENDERS = _until(
+    lambda place: place.move is SURRENDER,
+    *(PlannedHand(own, up=up) for own, up in (((10, 6), 10), ((9, 7), 9), ((10, 5), 10))),
+)
+SURRENDER_ABOVE_1 = _on_a_bet_above_1(_SIXTEEN)
+ODD_SURRENDERS = _on_odd_bets(_SIXTEEN)
+SURRENDER_TO_A_NATURAL = _on_a_bet_above_1(_SIXTEEN._replace(dealer=(10, 1)))
+SPLITS = joined(
+    _split(PlannedHand((8, 8), up=7, seconds=(5, 4)), PlannedHand((7, 7), up=6, seconds=(5, 6))),
+    _split(
+        PlannedHand((8, 8), dealer=(6, 4, 7), seconds=(10, 9)),  # WIN,TIE
+        PlannedHand((9, 9), dealer=(6, 4, 8), seconds=(10, 8)),
+    ),
+)
+SPLIT_ACES = _split(PlannedHand((1, 1), up=6, seconds=(4, 10)))
+RESPLITS = _split(
+    PlannedHand((8, 8), up=6, seconds=(8,)),
+    PlannedHand((9, 9), up=5, seconds=(9,)),
+    PlannedHand((1, 1), up=6, seconds=(1,)),
+    into=3,
+)
+DOUBLES_AFTER_A_SPLIT = _until(
+    lambda place: place.hand_count > 1 and any(hand.move is DOUBLE for hand in place.hands),
+    PlannedHand((8, 8), up=6, seconds=(3, 2)),
+    PlannedHand((7, 7), up=5, seconds=(4, 3)),
+)
+
+# Some rules forbid the move that a chart would make on each of these hands.
+TEMPTS_TO_DOUBLE = fixed(
+    PlannedHand((2, 3), up=6, draws=(6,)),
+    PlannedHand((2, 4), up=5, draws=(4,)),
+    PlannedHand((5, 4), up=5),
+    PlannedHand((1, 6), up=5),
+    PlannedHand((8, 8), up=6, seconds=(3, 2)),
+)
+TEMPTS_TO_SURRENDER = fixed(PlannedHand((2, 4), up=10, draws=(10,)), PlannedHand((9, 7), up=10))
+TEMPTS_TO_SPLIT = fixed(
+    PlannedHand((8, 8), up=6, seconds=(8, 8, 8)), PlannedHand((1, 1), up=6, seconds=(1, 1, 1))
+)
+PAIRS_ON_FEW_CHIPS = _short_of_chips(PlannedHand((8, 8), up=6), PlannedHand((1, 1), up=6))

@@ -11,7 +11,7 @@ from msgspec.structs import replace
 
 from blackjack.classroom.check.run import check_entrants, check_in_subprocess
 from blackjack.classroom.check_output import checks_json
-from blackjack.classroom.checklist import CheckReport
+from blackjack.classroom.checklist import CheckReport, player_checks
 from blackjack.classroom.dealer_check.dealer_checker import Demands
 from blackjack.config.file_access import own_folders
 from blackjack.config.program_files import hash_files, hash_folders
@@ -107,15 +107,17 @@ def _unchanged_players(run: Run) -> dict[str, CheckReport]:
     A player is unchanged if its first game is reused. If it were checked again, one with a race
     condition could gain or lose points because a classmate was regraded.
     """
-    bench = run.state.bench
+    bench, game = run.state.bench, run.state.settings.game
     assert bench
     earlier = read_checks(run.checks_from / CHECKS_FILE).by_name if run.checks_from else {}
+    ids = {e.name: [*player_checks(game, e.protocol_in(game))] for e in run.state.settings.entrants}
     return {
         name: earlier[name]
         for first_game, name in enumerate(bench.names, start=1)
         if name in earlier
         and run.can_reuse(bench.pairing(first_game))
         and not earlier[name].ran_out_of_time
+        and [check.id for check in earlier[name].checks] == ids[name]
     }
 
 

@@ -11,7 +11,7 @@ from jinja2 import Template
 from msgspec import Struct
 from msgspec.structs import asdict, astuple, replace
 
-from blackjack.classroom.checklist import DEALER_CHECKS, PLAYER_CHECKS
+from blackjack.classroom.checklist import DEALER_CHECKS, EVERY_PLAYER_CHECK, check_command
 from blackjack.classroom.grading import class_page
 from blackjack.classroom.grading.changes import GradeChange
 from blackjack.classroom.grading.course import Course
@@ -71,6 +71,7 @@ class GradeResults(Struct, frozen=True, kw_only=True):
     faults: list[FaultCount]
     changes: list[GradeChange] | None = None
     best_bet_gain: float | None = None
+    rules: str = ""
 
     def to_json(self) -> bytes:
         return as_json(self)
@@ -89,8 +90,9 @@ class Grading(NamedTuple):
     def results(self) -> GradeResults:
         students, faults = list(map(_result, self.students)), count_faults(self.grades)
         best = best_bet_gain(self.settings.game)
+        rules = self.settings.game.rules_name
         return GradeResults(
-            students=students, faults=faults, changes=self.changes, best_bet_gain=best
+            students=students, faults=faults, changes=self.changes, best_bet_gain=best, rules=rules
         )
 
     def to_review(self) -> dict[str, list[Student]]:
@@ -117,7 +119,9 @@ def write_files(grading: Grading) -> None:
         points = {student.id: student.points for student in grading.students}
         write_whole(folder / files.UPLOAD_FILE, roster.upload(points))
     _write_pages(grading, results.faults)
-    rows = [_row(student) for student in results.students]
+    had = set(grading.course.rubric.player_checks).union(*(s.checks for s in results.students))
+    checks = [check for check in EVERY_PLAYER_CHECK if check in had]
+    rows = [_row(student, checks) for student in results.students]
     content = csv_bytes(list(rows[0]), [[*row.values()] for row in rows])
     write_whole(folder / files.GRADEBOOK_FILE, content)
 
@@ -130,7 +134,9 @@ def _write_pages(grading: Grading, faults: Sequence[FaultCount]) -> None:
     feedback = _template("feedback.html")
     authors: defaultdict[str, list[Student]] = defaultdict(list)
     for student in students:  # a page gets one student, so it cannot show another or the seed
-        page = feedback.render(shared, student=student, grade=student.grade)
+        protocol = student.grade.protocol if student.grade else None
+        command = protocol and check_command(game, protocol)
+        page = feedback.render(shared, student=student, grade=student.grade, command=command)
         write_whole(folder / student.feedback, page.encode())
         authors[student.grade.name if student.grade else ""].append(student)
     points = [student.points for student in students if student.grade]
@@ -187,7 +193,7 @@ def _result(student: Student) -> StudentResult:
     )
 
 
-def _row(student: StudentResult) -> dict[str, Cell]:
+def _row(student: StudentResult, checks: Sequence[str]) -> dict[str, Cell]:
     """Make a row of the gradebook: a column for each key, and several for estimates and checks."""
     spread: dict[str, dict[str, Cell]] = {
         "review": {"review": "; ".join(student.review)},
@@ -195,7 +201,7 @@ def _row(student: StudentResult) -> dict[str, Cell]:
         "bet_gain": _cells("bet_gain", student.bet_gain),
         "failed": {"failed": " ".join(student.failed)},
         "fault": {"fault": student.fault.message if student.fault else ""},
-        "checks": {f"check:{check}": student.checks.get(check) for check in PLAYER_CHECKS},
+        "checks": {f"check:{check}": student.checks.get(check) for check in checks},
         "dealer_checks": {DEALER + key: student.dealer_checks.get(key) for key in DEALER_CHECKS},
     }
     row: dict[str, Cell] = {}

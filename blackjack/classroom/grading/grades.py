@@ -15,7 +15,6 @@ from blackjack.classroom.checklist import (
     CONFINED,
     DEALER_CHECKS,
     OUT_OF_TIME,
-    PLAYER_CHECKS,
     Checklist,
     CheckReport,
     CheckResult,
@@ -29,6 +28,7 @@ from blackjack.classroom.grading.course import Authors, Course
 from blackjack.classroom.grading.rubric import Band, Rubric, band_of
 from blackjack.errors import InputError
 from blackjack.faults import Fault, FaultKind
+from blackjack.game.rules import Protocol
 from blackjack.odds.estimates import Estimate, Skill
 from blackjack.reports.report import Player, Report
 from blackjack.reports.wording import hands_behind_the_edge, percent, sentence
@@ -82,6 +82,8 @@ class Grade:
     """The dealer's results, if the rubric grades dealers."""
     betting: Item | None = None
     """The points for the bet gain, if the rubric has bands for it."""
+    protocol: Protocol | None = None
+    """The protocol that its player was checked with. A lab strategy has none."""
 
     @cached_property
     def dealer_checks(self) -> list[Item]:
@@ -196,6 +198,7 @@ def grades_of(
     assert settings.bench
     players = {player.name: player for player in report.players}
     first_games = {entrant.name: game for game, entrant in enumerate(settings.entrants, start=1)}
+    protocols = {e.name: e.protocol_in(settings.game) for e in settings.entrants if not e.strategy}
     has_dealer = {dealer.name for dealer in settings.dealers}
     if lost := has_dealer - dealers.keys():
         raise InputError(f"the checks of the dealer of {quoted(min(lost))} are not stored")
@@ -205,14 +208,16 @@ def grades_of(
         offence = next(iter(player.offences), None)
         fault, skill = offence.fault if offence else None, player.skill
         if checked:
-            items, warnings = check_items(checked, rubric.worth), checked.warnings
+            worths = rubric.worths([check.id for check in checked.checks])
+            items, warnings = check_items(checked, worths.__getitem__), checked.warnings
         else:
             items, warnings = strategy_items(fault, skill, rubric), ()
         edge, gain = skill_items(fault, skill, rubric, settings.bench.precision)
         match = offence.match if offence else first_games[name]
         dealer = dealers.get(name, _without_a_dealer(name)) if rubric.grades_dealers else None
         betting = gain if rubric.bet_gain_bands else None
-        grades.append(Grade(player, authors, items, edge, warnings, match, rubric, dealer, betting))
+        parts = items, edge, warnings, match, rubric, dealer, betting, protocols.get(name)
+        grades.append(Grade(player, authors, *parts))
     return grades
 
 
@@ -248,7 +253,7 @@ def check_items(
 def strategy_items(fault: Fault | None, skill: Skill, rubric: Rubric) -> list[Item]:
     """Score a lab strategy. The points of the protocol's checks go to playing without a fault."""
     worth = rubric.worth("starts")
-    rest = tidy(sum(rubric.worth(check) for check in PLAYER_CHECKS if check != "starts"))
+    rest = tidy(sum(rubric.worth(check) for check in rubric.player_checks if check != "starts"))
     what = sentence(f"It {fault.message}") if fault else ""
     starts, plays = ("starts", "The strategy builds and loads"), (PLAYS, "It plays without a fault")
     if fault and fault.kind is FaultKind.NO_START:

@@ -32,6 +32,7 @@ class Autograder:
         self._seconds = seconds
         self._began = monotonic()
         self._is_final = False
+        self._rules = ""
         try:
             path.parent.mkdir(parents=True, exist_ok=True)
             self._give_up(f"The grader was stopped before it had a result. {_WHAT_TO_DO}")
@@ -46,12 +47,16 @@ class Autograder:
         return _CHECK_SHARE * self.time_left / (2 if dealer_follows else 1)
 
     def fit(self, settings: Settings) -> Settings:
-        """Return the settings with their limits lowered to what the service can give."""
+        """Return the settings with their limits lowered to what the service can give.
+
+        It also notes their rules, to name them in the results.
+        """
         if len(settings.entrants) != 1:
             raise InputError(
                 f"--gradescope is for one submission, and there are {len(settings.entrants):,}. "
                 "Leave it out to grade a class"
             )
+        self._rules = settings.game.rules_name
         build_time = _BUILD_SHARE * self._seconds / len(settings.programs)
 
         def fitted(entrant: Entrant) -> Entrant:
@@ -106,6 +111,8 @@ class Autograder:
                 )
         guesses = grade.authors.guessed + (grade.authors.dealer_guessed if grade.dealer else ())
         lines += [f"Note: the grader had to guess. It {guess}." for guess in guesses]
+        spoken = f", with the {grade.protocol} protocol" if grade.protocol else ""
+        lines.append(f"Your player played under {self._rules}{spoken}.")
         if warning_line:
             lines.append(warning_line)
         edge = round(100 * grade.edge.value, 3) if grade.edge else _LAST_PLACE

@@ -1,15 +1,23 @@
 """The rubric: what each check, edge and bet gain is worth, read from `[grading]`."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from itertools import pairwise
 from typing import Any, NamedTuple
 
-from blackjack.classroom.checklist import DEALER_CHECKS, PLAYER_CHECKS
+from blackjack.classroom.checklist import (
+    DEALER_CHECKS,
+    EVERY_PLAYER_CHECK,
+    PLAYER_CHECKS,
+    player_checks,
+)
 from blackjack.config import fields
 from blackjack.config.fields import Check, Mistakes
+from blackjack.errors import InputError
+from blackjack.game.rules import Game
 from blackjack.reports.wording import percent
 from blackjack.runs.run_settings import PLAN_CHECKS
+from blackjack.text import listed
 
 _points = fields.number(0, 1_000_000, "a number of points")
 
@@ -44,6 +52,21 @@ class Rubric:
     dealer_checks: Mapping[str, float] = field(default_factory=dict)
     late_penalty: float = 0
     bet_gain_bands: tuple[Band, ...] = ()
+    player_checks: tuple[str, ...] = tuple(PLAYER_CHECKS)
+    """The ids of the checks that have points. The default is for stored gradings that have none."""
+
+    def for_game(self, game: Game) -> "Rubric":
+        """Return the rubric with the checks that this game has. Raises InputError."""
+        ids = tuple(player_checks(game, game.protocol))
+        if absent := [
+            check for check, points in self.checks.items() if points and check not in ids
+        ]:
+            raise InputError(
+                f"[grading.checks] gives points for {listed(absent, 'and')}, but there is no such "
+                f"check under {game.rules_name}, with the {game.protocol} protocol. Give those "
+                "points to other checks"
+            )
+        return replace(self, player_checks=ids)
 
     @property
     def grades_dealers(self) -> bool:
@@ -51,7 +74,7 @@ class Rubric:
 
     @property
     def out_of(self) -> float:
-        checks = [*map(self.worth, PLAYER_CHECKS), *map(self.dealer_worth, DEALER_CHECKS)]
+        checks = [*map(self.worth, self.player_checks), *map(self.dealer_worth, DEALER_CHECKS)]
         return sum(checks) + sum(band.points for band in self.bands[:1] + self.bet_gain_bands[:1])
 
     def dealer_worth(self, check: str) -> float:
@@ -59,6 +82,21 @@ class Rubric:
 
     def worth(self, check: str) -> float:
         return self.checks.get(check, self.each_check)
+
+    def worths(self, ids: Sequence[str]) -> dict[str, float]:
+        """Return the points for each check that one player had. Every player has the same sum.
+
+        A player whose protocol is not the game's lacks some of the game's checks, and has others.
+        Those others share the points of the ones that it lacks.
+        """
+        worths = {check: self.worth(check) for check in ids if check in self.player_checks}
+        spare = sum(self.worth(check) for check in self.player_checks if check not in worths)
+        others = [check for check in ids if check not in worths]
+        for done, check in enumerate(others):
+            left = len(others) - done
+            worths[check] = round(spare / left, 2 if left > 1 else 6)
+            spare -= worths[check]
+        return worths
 
 
 _KEYS: dict[str, Check] = {
@@ -80,14 +118,14 @@ _BANDS = {
 }
 _HOMES = (
     dict.fromkeys(DEALER_CHECKS, "[grading.dealer_checks]")
-    | dict.fromkeys(PLAYER_CHECKS, "[grading.checks]")
+    | dict.fromkeys(EVERY_PLAYER_CHECK, "[grading.checks]")
     | dict.fromkeys(_KEYS, "[grading]")
 )
 
 
 def read_rubric(table: object, mistakes: Mistakes) -> Rubric:
     values = mistakes.check_table("[grading]", table, _KEYS, _HOMES)
-    for key, known in (("checks", PLAYER_CHECKS), ("dealer_checks", DEALER_CHECKS)):
+    for key, known in (("checks", EVERY_PLAYER_CHECK), ("dealer_checks", DEALER_CHECKS)):
         keys = dict.fromkeys(known, _points)
         values[key] = mistakes.check_table(f"[grading.{key}]", values.get(key, {}), keys, _HOMES)
     if values["checks"]:
@@ -97,15 +135,15 @@ def read_rubric(table: object, mistakes: Mistakes) -> Rubric:
     return Rubric(**values)
 
 
-def _bands(key: str, listed: Any, mistakes: Mistakes) -> tuple[Band, ...]:
+def _bands(key: str, tables: Any, mistakes: Mistakes) -> tuple[Band, ...]:
     border, check, example, slip = _BANDS[key]
     where, keys = f"[grading], {key}", {border: check, "points": _points}
-    if not isinstance(listed, list):
+    if not isinstance(tables, list):
         such = f"[{{ {border} = {example}, points = 20 }}]"
-        mistakes.add(where, f"must be a list such as {such}, but is {fields.describe(listed)}")
+        mistakes.add(where, f"must be a list such as {such}, but is {fields.describe(tables)}")
         return ()
     bands = []
-    for number, table in enumerate(listed, start=1):
+    for number, table in enumerate(tables, start=1):
         place = f"[grading], {key.removesuffix('s')} {number}"
         values = mistakes.check_table(place, table, keys, _HOMES)
         if isinstance(table, dict) and (missing := sorted(keys.keys() - table.keys())):

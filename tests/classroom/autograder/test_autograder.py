@@ -141,5 +141,8 @@ def test_without_landlock_a_student_reaches_neither_seed_nor_results(open_folder
     }
     results = service.grade({name: text.encode() for name, text in files.items()})
     assert results["score"] == 25, results["output"]
+    strategy = (ROOT / "blackjack/lab/strategies/plain.c").read_bytes()
+    results = service.grade({"player4.c": strategy})
+    assert results["score"] == 25 and "under lab rules" in results["output"]
     results = service.grade({})
     assert results["score"] == 0 and "has no source code" in results["output"]

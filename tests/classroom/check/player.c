@@ -76,6 +76,34 @@ static long long choose_bet(long long chips) {
     return chips < usual && !on("always-bets-10") ? chips : usual;
 }
 
+/* The switches +any-time, +two-cards, +9-11, +10-11, +late and +early tell it the rules. */
+static int wants(int by_chart) { return on("greedy") || (on("random") ? rand() % 3 == 0 : by_chart); }
+
+static int wants_double(long long bet, long long chips) {
+    int least = on("9-11") ? 9 : on("10-11") ? 10 : on("two-cards") ? 2 : 99;
+    int fits = total() >= least && (least == 2 || total() < 12) && (cards == 2 || on("doubles-late"));
+    int allowed = on("any-time") || (fits && (chips >= 2 * bet || on("doubles-on-credit")));
+    return allowed && total() < 21 && wants(total() > 8 && total() < 12);
+}
+
+static int wants_surrender(char up) {
+    int allowed = on("early") || (on("late") && (cards == 2 || on("surrenders-late")));
+    return allowed && total() < 21 && wants(total() == 16 && strchr("9TJQKA", up));
+}
+
+static long long natural_pay(long long bet) {
+    const char *odds = getenv("BJ_NATURAL_PAYS");
+    if (!odds || on("always-3-to-2")) return (bet * 3 + on("rounds-up")) / 2;
+    return bet * (odds[0] - '0') / (odds[2] - '0');
+}
+
+static long long within_limits(long long bet, long long chips) {
+    const char *least = getenv("BJ_MIN_BET"), *most = getenv("BJ_MAX_BET");
+    if (!on("reads-limits")) return bet;
+    if (least && chips < atoll(least)) leave();
+    return least && bet < atoll(least) ? atoll(least) : most && bet > atoll(most) ? atoll(most) : bet;
+}
+
 static long long play_round(long long bet, long long chips) {
     char text[32];
     snprintf(text, sizeof text, on("float-bet") ? "%lld.0" : on("labels-bet") ? "Bet: %lld" : "%lld", bet);
@@ -89,19 +117,27 @@ static long long play_round(long long bet, long long chips) {
     if (on("dawdles")) nap(700);
     if (on("dozes")) nap(1600);
     if (on("prints-total")) printf("%d\n", total());
-    int doubles = on("doubles") && total() > 8 && total() < 12;
-    if (doubles) bet = 2 * bet < chips ? 2 * bet : chips;
-    while (total() <= 21 && wants_card() && !(doubles && cards > 2)) {
-        say(doubles ? "DOUBLE" : "HIT", !on("moves-unflushed"));
+    char up = line[6];
+    int doubles = 0, surrenders = 0;
+    while (total() <= 21 && !doubles && !surrenders) {
+        if ((doubles = wants_double(bet, chips))) say("DOUBLE", 1);
+        else if ((surrenders = wants_surrender(up))) say("SURRENDER", 1);
+        else if (wants_card()) say("HIT", !on("moves-unflushed"));
+        else break;
+        if (surrenders && !on("card-after-surrender")) break;
         hear();
         take(line[0]);
     }
-    int is_due = (total() <= 21 && !doubles) || on("stands-when-bust");
+    if (doubles && !on("double-is-single")) bet = 2 * bet < chips || on("double-is-twice") ? 2 * bet : chips;
+    int is_due = (total() <= 21 && !surrenders && (!doubles || on("stands-after-double"))) || on("stands-when-bust");
     if (is_due && !on("answers-ahead") && !(total() == 21 && on("silent-on-21")))
         say("STAND", !on("moves-unflushed"));
     hear();
     char result = line[0];
     if (!on("skips-dealers-hand")) hear();
+    int is_too_late = on("late") && !on("never-too-late") && strlen(line) == 6 &&
+                      (line[0] == 'A' ? strchr("TJQK", line[3]) != NULL : line[3] == 'A' && line[0] > '9');
+    if (surrenders && !is_too_late) return (bet + on("half-rounds-up")) / 2 - bet;
     if (result == 'T' && on("crashes-on-tie")) abort();
     if (result == 'T' && on("overruns-on-tie")) line[sizeof line + cards] = 0;
     if (result == 'T' && on("segfaults-on-tie")) raise(SIGSEGV);
@@ -109,7 +145,7 @@ static long long play_round(long long bet, long long chips) {
     if (result == 'B' && on("bust-is-free")) return 0;
     if (result != 'W') return on("never-counts") ? 0 : -bet;
     if (total() < 21 || (cards > 2 && !on("any-21-pays-more"))) return on("win-pays-double") ? 2 * bet : bet;
-    return on("natural-even") ? bet : (bet * 3 + on("rounds-up")) / 2;
+    return on("natural-even") ? bet : natural_pay(bet);
 }
 
 int main(int argc, char **argv) {
@@ -123,7 +159,7 @@ int main(int argc, char **argv) {
     long long chips = atoll(argv[3]), rounds = atoll(argv[1]) - on("one-round-short");
     for (long long round = 0; chips > 0; round++) {
         if (round == rounds && (on("counts-rounds") || on("one-round-short"))) break;
-        chips += play_round(choose_bet(chips), chips);
+        chips += play_round(within_limits(choose_bet(chips), chips), chips);
     }
     leave();
 }

@@ -6,7 +6,7 @@ import pytest
 
 from tests.classroom.check.checking import check_all, failures, not_reached, told
 from tests.support import FAULTY, compile_c, linux_only
-from tests.test_players import SOURCES, build
+from tests.test_players import PROMPTED, SOURCES, build
 
 pytestmark = linux_only  # elsewhere a sleep and a loop look alike
 
@@ -169,7 +169,11 @@ def test_no_cause_is_claimed_for_a_bare_crash(variants):
 
 
 def test_every_honest_player_passes(tmp_path):
-    players = {name: [build(name, tmp_path)] for name in SOURCES} | {"house": "bjplayer"}
+    players = {"house": "bjplayer"}
+    for name in SOURCES:
+        (tmp_path / name).mkdir()
+        protocol = "prompted" if name in PROMPTED else "classic"
+        players[name] = {"command": [build(name, tmp_path / name)], "protocol": protocol}
     reports = check_all(tmp_path, players, "[timeouts]\nstart = 60\nmove = 10")
     assert {name: failures(report) for name, report in reports.items() if failures(report)} == {}
     missed = {name: not_reached(report) for name, report in reports.items() if not_reached(report)}

@@ -52,13 +52,14 @@ def bet(self):
 @linux_only  # elsewhere `reads-input` is not reached
 def test_a_correct_player_gets_a_line_for_each_check(programs):
     done = run("bj-tourney", "check", "player", cwd=programs)
-    heading, *lines = done.stdout.splitlines()
+    heading, *lines, rules = done.stdout.splitlines()
     assert (done.returncode, done.stderr, heading) == (
         0,
         "",
         f"player: {len(PLAYER_CHECKS)} passed",
     )
     assert [line.split()[:2] for line in lines] == [["ok", check] for check in PLAYER_CHECKS]
+    assert rules == "  Checked under classic rules, with the classic protocol."
 
 
 def test_the_manual_shows_a_real_failure_and_lists_every_check():
@@ -233,11 +234,13 @@ def test_limits_apply(programs, tmp_path, limit, first, words):
 def test_under_lab_rules_a_player_may_double_and_a_strategy_is_not_checked(programs, tmp_path):
     assert run("bj-lab", "new", "plan.py", cwd=tmp_path).returncode == 0
     strategy = '[game]\nrules = "lab"\n[[player]]\nstrategy = "plan.py"'
-    path = write_players(tmp_path, {"doubles": [programs / "player", "+doubles"]}, strategy)
+    path = write_players(
+        tmp_path, {"doubles": [programs / "player", "+any-time", "+early"]}, strategy
+    )
     done = run("bj-tourney", "check", path)
     assert done.returncode == 0
     assert done.stdout.startswith("plan: not checked: it is a strategy")
-    assert f"doubles: {len(PLAYER_CHECKS)} passed" in done.stdout and "1 not checked" in done.stdout
+    assert "doubles: 29 passed\n" in done.stdout and "1 not checked" in done.stdout
 
 
 def test_what_is_said_of_moves_comes_from_the_rules_in_play(tmp_path):
@@ -265,7 +268,7 @@ def test_a_21_that_needs_no_answer_does_not_pass_drawn_21(tmp_path):
     report = check_all(tmp_path, {"ada": player}, 'game.rules = "lab"')["ada"]
     assert (failures(report), not_reached(report)) == (
         [],
-        {"result-loss": None, "bust": None, "drawn-21": None},
+        dict.fromkeys(["result-loss", "bust", "drawn-21", "surrender", "chips-surrender"]),
     )
 
 

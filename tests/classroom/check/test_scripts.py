@@ -71,7 +71,7 @@ def play(game, script, mover, bettor, chance):
         elif event is MOVE:
             send(move_prompt(table, place))
             liked = MOVERS[mover](place.total, POINTS[table.dealer[0]], chance)
-            answer = next((m for m in liked if m in game.legal_moves(place.total)), STAND)
+            answer = next((m for m in liked if m in place.legal), STAND)
             lines.append(f"> {answer.name}")
         else:
             assert event is SETTLED, place.why_illegal

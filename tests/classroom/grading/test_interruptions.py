@@ -51,7 +51,7 @@ from pathlib import Path
 import pytest, typer
 from blackjack.cli.grade import GradeOptions, grade
 from blackjack.runs.run import Run
-from blackjack.cli.options import ExecutionOptions, NewRunOptions
+from blackjack.cli.options import ExecutionOptions, GameOptions, NewRunOptions
 from blackjack.errors import HostError
 
 error = {error}
@@ -62,7 +62,7 @@ async def fail(*_):
 pytest.MonkeyPatch().setattr(Run, "play_remaining", fail)
 new, file = NewRunOptions(out=Path("run")), Path("results.json")
 with pytest.raises(type(error)):
-    grade("one.toml", GradeOptions(gradescope=file), new, ExecutionOptions())
+    grade("one.toml", GradeOptions(gradescope=file), GameOptions(), new, ExecutionOptions())
 """
 
 
