@@ -16,7 +16,7 @@ import anyio
 
 from benchmarks.harness import report, workshop, write_players
 from blackjack.config.players_file import settings_for
-from blackjack.execution.table_view import SeatView, TableView
+from blackjack.execution.table_view import HandView, SeatView, TableView
 from blackjack.game.cards import parse_cards
 from blackjack.reports.terminal.dashboard import show_dashboard
 from blackjack.reports.terminal.log import Log
@@ -38,7 +38,9 @@ def nearly_finished(players: Path) -> Progress:
             schedule.record(pairing, Outcome(pairing.seed % 2, DecidedBy.COIN))
             continue
         hand = parse_cards("TH 2S 7D")
-        seats = tuple(SeatView(name, 1000, 5, hand, None, True) for name in pairing.players)
+        seats = tuple(
+            SeatView(name, 1000, 5, (HandView(hand, None),), True) for name in pairing.players
+        )
         progress.begin(pairing.id)
         progress.see(TableView(pairing.id, pairing.stage, 500, 998, hand[:1], seats))
     return progress

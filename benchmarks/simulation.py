@@ -95,7 +95,7 @@ def steering() -> Answerer:
             ups.clear()
         ups[up] += len(place.cards) == 2
         is_frequent = 13 * ups[up] > ups.total() * (4 if up == 9 else 1)
-        return (hits_below(21) if is_frequent else by_chart("classic"))(table, place)
+        return (hits_below(21) if is_frequent else by_chart())(table, place)
 
     return move
 

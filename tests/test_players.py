@@ -16,15 +16,18 @@ LISTINGS = ["mine.py", "mine.c", "kit.py"]
 SOURCES = sorted(
     path.name for path in PLAYERS.iterdir() if path.suffix in (".py", ".c", ".js", ".java")
 )
-NAMES = [*SOURCES, *LISTINGS, "bjplayer"]
+PROMPTED = ["prompted.c", "prompted.py", "short.c", "short.py"]
+NAMES = [name for name in [*SOURCES, *LISTINGS, "bjplayer"] if name not in PROMPTED]
 
 
 def build(name, folder):
     if name == "bjplayer":
         return BIN / name
-    if name in LISTINGS:
+    if name not in SOURCES:
         source = folder / name
-        source.write_text(listing("docs/protocol.md", name))
+        source.write_text(
+            listing(f"docs/{'protocol' if name in LISTINGS else 'prompted'}.md", name)
+        )
         source.chmod(0o755)
     else:
         source = PLAYERS / name
@@ -88,6 +91,13 @@ def test_the_players_that_share_a_strategy_end_with_the_same_chips(tmp_path):
         for name in ("mimic_dealer.py", "mine.py", "mine.c")
     }
     assert len(outcomes) == 1
+
+
+@pytest.mark.parametrize("pair", [PROMPTED[:2], PROMPTED[2:]])
+def test_a_prompted_player_plays_alike_in_c_and_in_python(tmp_path, pair):
+    rules = ("--rules", "casino", "--set", "resplit_aces=true", "-s", 5)
+    outcomes = {bjdealer(*rules, 300, 1, 1000, *[build(name, tmp_path)] * 3) for name in pair}
+    assert len(outcomes) == 1 and outcomes.pop().count("finished the game") == 3
 
 
 def test_what_the_python3_on_path_runs_needs_nothing_newer_than_3_9():

@@ -103,7 +103,7 @@ def play(
     hit: "YesOrNo | None" = None,
     *,
     move: "Choice | None" = None,
-    insure: "YesOrNo" = lambda seat: False,
+    insure: "YesOrNo | None" = None,
 ) -> None:
     """Play one game, and return when it is over or you cannot afford the least bet.
 
@@ -111,7 +111,7 @@ def play(
     returns the chips to bet; the number is rounded down and kept within the table's limits and your
     chips. `hit` returns True to take a card or False to stand. To double, split or surrender, give
     `move` in its place, which returns one word of `seat.legal`. Neither is called at 21. `insure`
-    returns True to take insurance.
+    returns True to take insurance, which is otherwise declined.
 
     The game's four arguments are read from the command line, and its protocol from the environment.
     """
@@ -138,7 +138,7 @@ def play(
             elif word == "move":
                 dealer.send(choose(seat).encode() + b"\n")
             elif word == "insure":
-                dealer.send(b"YES\n" if _yes_or_no(insure(seat), "insure") else b"NO\n")
+                dealer.send(b"YES\n" if insure and _yes_or_no(insure(seat), "insure") else b"NO\n")
         while seat.chips >= seat.min_bet:
             _play_round(seat, dealer, bet, choose)
     except _DealerLeft:

@@ -43,13 +43,15 @@ def init(
     protocol: ProtocolName = None,
 ) -> None:
     """Write a players.toml and starter players that are ready to run."""
-    from blackjack.config.game_keys import checked_options
-    from blackjack.config.players_file import game_in
-
-    options = {"rules": rules, "set": set, "protocol": protocol}
-    keys, game = checked_options(options), game_in(None, options)
     source = _git_source() if student else ""
-    files = _student_files(student, source, game, keys) if student else _tournament(game, keys)
+    files = _files_in(_STARTERS)
+    if student or rules or set or protocol:
+        from blackjack.config.game_keys import checked_options
+        from blackjack.config.players_file import game_in
+
+        keys = checked_options({"rules": rules, "set": set, "protocol": protocol})
+        game = game_in(None, keys)
+        files = _student_files(student, source, game, keys) if student else _tournament(game, keys)
     shown = visible(str(directory))
     if taken := [name for name in files if os.path.lexists(directory / name)]:
         option = f"--student {student} " if student else ""

@@ -16,6 +16,7 @@ from blackjack.game.callbacks import (
     Corrections,
     callbacks_in,
 )
+from blackjack.game.cards import is_soft
 from blackjack.game.moves import HIT, INSURANCE, STAND, Move
 from blackjack.game.place import Place
 from blackjack.game.protocol import parse_bet, parse_move
@@ -57,7 +58,7 @@ class StrategySeat(PromptedSeat):
             return move
         if move:
             self.corrections += Corrections(illegal_moves=1)
-            return HIT if HIT in place.legal and place.total < 17 else STAND
+            return HIT if HIT in place.legal and place.total < 17 + is_soft(place.cards) else STAND
         if parse_bet(line) is None:
             return None
         self.corrections += Corrections(unknown_moves=1)

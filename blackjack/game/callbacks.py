@@ -70,10 +70,10 @@ class Corrections(Struct, frozen=True, gc=False):
                 self.unknown_moves,
                 "play4_hit_or_stand did not return 0, 1, 2 or 3, so it stood. Is a return missing?",
             ),
-            (
-                self.illegal_moves,
-                "play4_hit_or_stand chose a move that the rules did not allow there, so it hit "
-                "below 17 and stood on 17 or more.",
-            ),
         )
-        return [f"In {counted(hands, 'hand')}, {what}" for hands, what in kinds if hands]
+        notes = [f"In {counted(hands, 'hand')}, {what}" for hands, what in kinds if hands]
+        illegal = (
+            f"{counted(self.illegal_moves, 'time')}, play4_hit_or_stand chose a move that the "
+            "rules did not allow there. It then hit below 17 or on soft 17, and otherwise stood."
+        )
+        return [*notes, illegal] if self.illegal_moves else notes

@@ -101,7 +101,7 @@ def hint_for_malformed(line: bytes, legal: Moves, game: Game, protocol: Protocol
             "This game uses the prompted protocol. Answer each bet, insure and move line with one "
             "line, and answer no other line"
         )
-    if not legal and move:
+    if not legal and move in game.rule_set.moves:
         return f"A round starts with a bet, so do not send a move after {ends_of_a_turn(game)}"
     if is_number:
         return "The hand was not over: send a move at every total up to 21, even on a natural"

@@ -245,7 +245,7 @@ class Values:
 
         for state in reversed(_BY_GROWTH):
             after_a_hit[state] = unsplit(state)
-        draws = after_a_hit[: len(HANDS)] + [*map(unsplit, range(len(HANDS), len(mix)))]
+        draws = [*after_a_hit[: len(HANDS)], *map(unsplit, range(len(HANDS), len(mix)))]
 
         def with_split(index: int) -> Any:
             if (rank := positions.all[index].pair) is None or SPLIT not in mix[index]:
@@ -270,7 +270,7 @@ class Values:
         return [{index: worth(up, index) for index in firsts} for up in RANKS]
 
     def _before_the_up_card(self, dealt: list[dict[int, Any]]) -> tuple[Any, Any, Any]:
-        """Return the means with two cards (by their ranks), with one (by its rank) and with none."""
+        """Return the means with two cards and with one, by their ranks, and with none."""
         means = {index: self._mean([by_up[index] for by_up in dealt]) for index in dealt[0]}
         two_cards = [[means[index] for index in row] for row in self.positions.opening[0]]
         one_card = [self._mean(row) for row in two_cards]

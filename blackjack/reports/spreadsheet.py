@@ -9,6 +9,7 @@ from typing import TypeAlias
 from blackjack.odds.estimates import Estimate
 from blackjack.reports.columns import CHIPS_PER_HAND, csv_columns
 from blackjack.reports.report import Player, Report
+from blackjack.reports.wording import rules_and_decks
 from blackjack.text import visible
 
 Cell: TypeAlias = str | int | float | bool | None
@@ -62,4 +63,5 @@ def _status_cells(player: Player, report: Report) -> dict[str, Cell]:
         "fault_message": fault.message if fault else None,
         "failed_gate": player.failure,
         "finished": report.state.schedule.finished,
+        "rules": rules_and_decks(report.state.settings.game),
     }

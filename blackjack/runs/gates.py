@@ -118,7 +118,8 @@ class Baseline:
             if (before := getattr(earlier.game, key)) != (now := getattr(settings.game, key)):
                 raise InputError(
                     f"{path} was played with {as_written(key, before)}, and this bench with "
-                    f"{as_written(key, now)}, so their edges cannot be compared. Make a new baseline"
+                    f"{as_written(key, now)}, so their edges cannot be compared. "
+                    "Make a new baseline"
                 )
         names = {entrant.name for entrant in settings.entrants}
         renamed = (_Row(normal_name(row.name), row.edge) for row in earlier.standings)

@@ -13,10 +13,10 @@ from blackjack.bots.kit import Seat
 from tests.support import ROOT
 
 ANYWHERE = "cluster=None tables=None workers=None"
-NEW = "out=None reuse=None rounds=None seed=None"
+GAME = "min_bet=None max_bet=None protocol=None rules=None"
+NEW = f"out=None reuse=None rounds=None seed=None {GAME}"
 REMOTE = "listen=None tls_cert=None tls_key=None wait=None"
 GATES = "baseline=None max_rounds=None min_edge=None min_bet_gain=None precision=None"
-LIMITS = "min_bet=None max_bet=None"
 CONSTANTS = "DECK HEARTS DIAMONDS CLUBS SPADES ACE TEN KING VALUE_NAMES SUIT_NAMES"
 
 # A function has its parameters in order, and after a star those that go by keyword, in any order.
@@ -24,14 +24,14 @@ PUBLIC = {
     "blackjack": {
         "round_robin": f"players * {ANYWHERE} {NEW} {REMOTE}",
         "elimination": f"players * {ANYWHERE} {NEW} {REMOTE}",
-        "bench": f"players * {ANYWHERE} {NEW} {GATES} {LIMITS}",
-        "check": f"players * tables=None {LIMITS}",
+        "bench": f"players * {ANYWHERE} {NEW} {GATES}",
+        "check": f"players * tables=None {GAME}",
         "grade": f"players * {ANYWHERE} {NEW} roster=None column=None id_column=None adjust=None",
         "resume": f"folder * force=False {ANYWHERE} {REMOTE}",
         **dict.fromkeys(["Results", "BenchResults", "CheckResults", "GradeResults"]),
         **dict.fromkeys(["InputError", "HostError"]),
     },
-    "blackjack.bots.kit": {"play": "bet hit", "Seat": None},
+    "blackjack.bots.kit": {"play": "bet hit=None * move=None insure=None", "Seat": None},
     "blackjack.game.cards": {
         "make_card": "value suit",
         **dict.fromkeys(["value_of", "suit_of", "is_red", "card_name"], "card"),
@@ -48,7 +48,9 @@ PUBLIC = {
 }
 
 EVERY_RESULT = {
-    "game.": "rounds decks chips hit_on_21 rules min_bet max_bet",
+    "game.": "rounds decks chips hit_on_21 rules min_bet max_bet reshuffle_below natural_pays "
+    "hit_soft_17 double surrender peek insurance split_hands double_after_split resplit_aces "
+    "protocol",
     "": "format kind seed finished game method winners standings",
     "standings.": "rank name filler disqualified hands edge chips_per_hand faults",
     "standings.edge.": "value low high",
@@ -66,7 +68,7 @@ ATTRIBUTES = {
         "standings.": "too_close_to_next games shoes restarts corrections stopped_by habits gate "
         "bet_gain",
         "standings.bet_gain.": "value low high",
-        "standings.corrections.": "low_bets high_bets unknown_moves",
+        "standings.corrections.": "low_bets high_bets unknown_moves illegal_moves",
         "standings.habits.": "action times cost text",
         "standings.gate.": "passed reason",
     },
@@ -76,13 +78,13 @@ ATTRIBUTES = {
 CLASSROOM_ATTRIBUTES = {
     "CheckResults": {
         "": "programs",
-        "programs.": "name checks warnings skipped",
+        "programs.": "name checks warnings skipped rules protocol",
         "programs.checks.": "id title state message expected diagnosis cause transcript stderr "
         "blocked_by limit",
         "programs.warnings.": "topic text",
     },
     "GradeResults": {
-        "": "format kind students faults changes best_bet_gain",
+        "": "format kind students faults changes best_bet_gain rules",
         "students.": "id name points out_of check_points edge_points status late review edge hands "
         "failed fault match feedback checks dealer_points dealer_checks late_days late_penalty "
         "adjustment entrant bet_gain bet_gain_points",
@@ -145,7 +147,7 @@ def test_the_attributes_of_results(name):
 def test_the_attributes_of_a_seat():
     names = "players rounds decks starting_chips round chips cards total soft up_card up bet result"
     public = {name for name in dir(Seat(1, 1, 2, 1)) if not name.startswith("_")}
-    assert public == {*names.split(), "seen", "unseen", "min_bet", "max_bet"}
+    assert public == {*names.split(), "seen", "unseen", "min_bet", "max_bet", "legal", "rules"}
 
 
 def test_the_manual_lists_exactly_these():

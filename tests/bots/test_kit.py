@@ -135,7 +135,7 @@ def test_bjplayer_raises_its_bet_on_a_rich_shoe_and_lowers_it_after_a_shuffle():
         ("1 2 3 4 5", "expected 4 arguments but got 5"),
         ("9 10 6 100", "num_players must be a whole number from 1 to 8, not '9'"),
         ("1 0 6 100", "num_rounds must be a whole number above 0, not '0'"),
-        ("1 10 1 100", "num_decks must be a whole number from 2 to 8, not '1'"),
+        ("1 10 0 100", "num_decks must be a whole number from 1 to 8, not '0'"),
         ("1 10 6 -5", "chips must be a whole number above 0, not '-5'"),
         ("1 10 6 \x1blots", "chips must be a whole number above 0, not '\\x1blots'"),
     ],
@@ -191,3 +191,57 @@ def test_bjplayer_imports_nothing_but_its_own_few_modules():
         *("", ".bots", ".bots.house", ".bots.kit"),
         *(".game", ".game.cards"),
     }
+
+
+def prompted(functions, lines):
+    source = f"import json; from blackjack.bots.kit import play; play({functions})"
+    command = [sys.executable, "-I", "-c", source, *GAME]
+    env = os.environ | {"BJ_PROTOCOL": "prompted"}
+    return subprocess.run(command, input=lines, capture_output=True, text=True, env=env)
+
+
+A_SPLIT = """rules {"peek": true} later words
+shuffle
+a line of a later release
+bet 70 later
+seen 2C,3C,8D,8S,AH
+insure 8D,8S|AH
+move 8D,8S|AH STAND,HIT,DOUBLE,SPLIT later
+seen AC
+move AD,AC|AH STAND,SPLIT
+result WIN,TIE 90
+shuffle
+bet 90
+"""
+
+
+def test_two_functions_play_the_prompted_protocol_and_decline_the_rest():
+    done = prompted("lambda seat: 80, lambda seat: True", A_SPLIT)
+    assert (done.stdout.split(), done.returncode) == (["70", "NO", "HIT", "STAND", "80"], 0)
+
+
+def test_what_the_functions_are_shown_under_the_prompted_protocol():
+    show = "print(json.dumps(vars(seat) | {'rules': seat.rules}))"
+    functions = f"lambda seat: {show} or 4, move=lambda seat: {show} or seat.legal[-1]"
+    done = prompted(f"{functions}, insure=lambda seat: True", A_SPLIT)
+    assert done.stdout.split() == ["4", "YES", "SPLIT", "SPLIT", "4"]
+    first, pair, _, last = map(json.loads, done.stderr.splitlines())
+    assert (first["rules"], first["chips"], first["round"]) == ({"peek": True}, 70, 1)
+    assert [pair[key] for key in ("cards", "total", "up", "bet")] == [["8D", "8S"], 16, 11, 4]
+    assert pair["seen"] == ["2C", "3C", "8D", "8S", "AH"]
+    assert [last[key] for key in ("result", "chips", "round", "seen")] == ["WIN,TIE", 90, 2, []]
+
+
+@pytest.mark.parametrize(
+    ("functions", "lines", "status", "message"),
+    [
+        ("move=lambda seat: 'DOUBLE'", A_SPLIT, 1, "return STAND or SPLIT on AD,AC, but returned"),
+        ("lambda seat: True, insure=lambda seat: 'NO'", A_SPLIT, 1, "insure function must return"),
+        ("", A_SPLIT, 1, "either a hit function or a move function"),
+        ("lambda seat: True", "move 8D\n", 2, "cannot read 'move 8D'"),
+    ],
+)
+def test_a_mistake_under_the_prompted_protocol_is_one_line(functions, lines, status, message):
+    done = prompted(f"lambda seat: 2, {functions}", lines)
+    assert (done.returncode, done.stderr.count("\n")) == (status, 1)
+    assert message in done.stderr

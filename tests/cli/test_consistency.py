@@ -14,7 +14,7 @@ from tests.support import run
 PROGRAMS = sorted(point.name for point in metadata.distribution("bj-tourney").entry_points)
 OPTION = re.compile(r"^  (?:(-\w), )?(--[\w-]+)(?: (\S+))?", re.MULTILINE)
 METAVARS = {"N", "SECONDS", "MIB", "EDGE", "FILE", "DIR", "HOST:PORT", "ADDRESS", "NAME", "TEXT"}
-METAVARS |= {"GAIN", "ID", "TOKEN", "RULES", "EXAMPLE", "LANGUAGE"}
+METAVARS |= {"GAIN", "ID", "TOKEN", "KEY=VALUE", "EXAMPLE", "LANGUAGE"}
 
 
 def help_of(command):

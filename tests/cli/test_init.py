@@ -12,6 +12,7 @@ import yaml
 from blackjack.classroom.intake.choice import choose_player
 from blackjack.cli.init import init
 from blackjack.errors import InputError
+from tests.field import results_of
 from tests.support import ACTIVATED, PLAYERS, require, run
 
 WORKFLOW = ".github/workflows/check.yml"
@@ -102,6 +103,29 @@ def test_a_skeleton_earns_nothing_and_shows_its_first_step(tmp_path, language, t
     assert dealer in make(tmp_path, "-o", "player").stderr  # the default builds the dealer too
     assert make(tmp_path, "clean").returncode == 0
     assert len(os.listdir(tmp_path)) == 5
+
+
+@pytest.mark.parametrize(
+    ("language", "tool"), [("c", "cc"), ("python", "python3"), ("java", "javac")]
+)
+def test_a_prompted_skeleton_is_checked_under_its_rules(tmp_path, language, tool):
+    require(tool)
+    init(tmp_path, language, "casino", ["natural_pays=6:5"])
+    done = make(tmp_path, "check")
+    assert "warning" not in done.stderr.lower() and "Stderr:    TODO 1: " in done.stdout
+    assert 'asino rules with natural_pays = "6:5"' in done.stdout
+    assert "docs/prompted.md" in next(tmp_path.glob("[bB]j[pP]layer.*")).read_text()
+    assert yaml.safe_load((tmp_path / WORKFLOW).read_text())["env"]["MIN_EDGE"] == "-2.5%"
+    assert not choose_player(tmp_path).guesses
+
+
+@pytest.mark.parametrize(
+    "option", [("--rules", "casino"), ("--rules", "lab"), ("--protocol", "prompted")]
+)
+def test_it_writes_a_tournament_for_other_rules(tmp_path, option):
+    assert run("bj-tourney", "init", *option, cwd=tmp_path).returncode == 0
+    results = results_of(tmp_path, "round-robin", "players.toml", "--rounds", 50, "--fail-on-fault")
+    assert results["game"][option[0].strip("-")] == option[1]
 
 
 def test_a_starter_that_cannot_be_finished_is_taken_back(tmp_path):

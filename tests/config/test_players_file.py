@@ -40,9 +40,11 @@ def test_the_defaults(tmp_path):
 def test_an_option_beats_the_file(tmp_path):
     content = f'[game]\nrounds = 5\n[tournament]\nseed = "{2**128 - 1}"\n{TWO}'
     assert load(tmp_path, content).seed == 2**128 - 1
-    settings = load(tmp_path, content, seed="0", rounds=9)
+    settings = load(tmp_path, content, seed="0", game={"rounds": 9})
     assert (settings.seed, settings.game.rounds) == (0, 9)
-    assert refusal(tmp_path, content, rounds=0).startswith("--rounds must be a whole number from 1")
+    assert refusal(tmp_path, content, game={"rounds": 0}).startswith(
+        "--rounds must be a whole number from 1"
+    )
 
 
 def test_commands_are_files_words_or_lists_and_no_shell_sees_them(tmp_path):
@@ -108,7 +110,7 @@ def test_every_mistake_is_reported_at_once_with_its_place_and_a_fix(tmp_path):
         'top level: unknown key "seed". It belongs under [tournament].',
         'top level: unknown key "timeout". Did you mean "timeouts"?',
         '[game]: unknown key "round". Did you mean "rounds"?',
-        "[game], decks: must be a whole number from 2 to 8, but is 9",
+        "[game], decks: must be a whole number from 1 to 8, but is 9",
         "[game], chips: must be a whole number",
         "[game], hit_on_21: must be true or false",
         "[timeouts], move: must be a number of seconds",

@@ -3,16 +3,15 @@
 import sys
 
 import pytest
-from msgspec.structs import replace
 
 from blackjack.dealer.dealer import deal
 from blackjack.dealer.pipe_seat import Listeners, PipeSeat
 from blackjack.dealer.timeouts import Timeouts
 from blackjack.game.cards import parse_cards
+from blackjack.game.rules import Game
 from blackjack.game.table import Table
 from blackjack.process.program import Program
 from tests.stacked import StackedShoe
-from tests.support import LAB_GAME
 
 # Follows a transcript: prints its own lines, and fails unless it reads the dealer's.
 ACTOR = """
@@ -26,7 +25,9 @@ for line in sys.argv[1].split(";"):
 
 
 async def act(transcript, cards, **game):
-    table = Table(replace(LAB_GAME, rounds=1, **game), 1, StackedShoe(4, parse_cards(cards)))
+    table = Table(
+        Game(**{"rules": "lab", "rounds": 1} | game), 1, StackedShoe(4, parse_cards(cards))
+    )
     program, lines = Program((sys.executable, "-S", "-c", ACTOR, transcript), "/"), []
     seat = PipeSeat(program, Timeouts(move=30), listeners=Listeners(on_line=lines.append))
     (fault,) = await deal(table, [seat])

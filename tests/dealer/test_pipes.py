@@ -129,7 +129,7 @@ async def test_each_reshuffle_is_signalled_before_that_rounds_result(tmp_path):
     )
     dealt, expected = 0, []
     for number, (dealer_cards, own_cards) in enumerate(
-        zip(table.log.rounds[1::2], table.log.hands[3::5], strict=True), start=1
+        zip(table.log.rounds[1::2], table.log.hands[3::7], strict=True), start=1
     ):
         dealt += dealer_cards + own_cards
         if 104 - dealt < 52 and number < 99:

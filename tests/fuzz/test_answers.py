@@ -8,6 +8,7 @@ from hypothesis import example, given
 from hypothesis import strategies as st
 
 from blackjack.dealer.timeouts import Timeouts
+from blackjack.game.moves import INSURANCE
 from blackjack.game.protocol import MAX_LINE, hint_for_malformed, parse_bet, parse_move
 from blackjack.game.rules import Game
 from blackjack.process.child import Child
@@ -29,8 +30,11 @@ def test_a_line_is_a_bet_a_move_or_a_mistake_that_can_be_shown(line, game):
     digits = word.removeprefix("-")
     assert parse_bet(line) == (int(word) if digits and set(digits) <= set("0123456789") else None)
     known = ["HIT", "STAND"] + ["DOUBLE", "SURRENDER"] * (game is LAB_GAME)
-    assert getattr(parse_move(line, game), "name", None) == (word if word in known else None)
-    assert hint_for_malformed(line, True, game) and hint_for_malformed(line, False, game)
+    assert getattr(parse_move(line, game.rule_set.moves), "name", None) == (
+        word if word in known else None
+    )
+    for legal in ((), game.rule_set.moves, INSURANCE):
+        assert all(hint_for_malformed(line, legal, game, each) for each in ("classic", "prompted"))
     assert not set(quoted(line)) & set(map(chr, [*range(32), *range(127, 160)]))
 
 

@@ -1,13 +1,14 @@
-"""What a strategy is told, compared with what the shoe dealt."""
+"""What a strategy that release 0.1 built is told, compared with what the shoe dealt."""
 
 from collections import Counter
 
 import pytest
 from msgspec.structs import replace
 
-from blackjack.game.callbacks import Briefing, callbacks_in
+from blackjack.game.callbacks import callbacks_in
 from blackjack.game.cards import parse_cards
 from blackjack.game.moves import HIT, STAND
+from blackjack.game.prompted import Briefing
 from blackjack.game.shoe import Shoe
 from blackjack.game.table import BET, MOVE, SETTLED, Table
 from tests.stacked import StackedShoe
@@ -16,7 +17,7 @@ from tests.support import LAB_GAME
 
 def told(table, seat, hit_below):
     """Each write to one seat."""
-    briefing, writes = Briefing(table, table.places[seat]), []
+    briefing, writes = Briefing(table, table.places[seat], brief=True), []
     steps, answer = table.play(), None
     while True:
         try:
@@ -35,8 +36,8 @@ def test_a_round_is_told_in_the_order_shown_and_with_the_next_question():
     shoe = StackedShoe(4, parse_cards("2C 3C TD 4D 9S 5H KC 2H 7D 6S"))
     assert told(Table(replace(LAB_GAME, rounds=1), 2, shoe), 1, 15) == [
         b"shuffle\nbet 5000\n",
-        b"seen 2C,3C,TD,4D,9S,KC\nmove TD,4D|9S\n",
-        b"seen 2H\nmove TD,4D,2H|9S\n",
+        b"seen 2C,3C,TD,4D,9S,KC\nmove TD,4D|9S STAND,HIT,DOUBLE,SURRENDER\n",
+        b"seen 2H\nmove TD,4D,2H|9S STAND,HIT,DOUBLE,SURRENDER\n",
         b"seen 5H,7D\n",
     ]
 
@@ -70,14 +71,14 @@ def test_every_card_is_told_once_and_after_the_shuffle_that_it_came_from(seats, 
 def test_a_strategy_that_sits_down_in_the_middle_of_a_shoe_is_shown_what_has_gone():
     table = Table(replace(LAB_GAME, rounds=20), 1, Shoe(4, 1))
     told(table, 0, 17)
-    shuffle, *seen, _ = Briefing(table, table.places[0]).ask_bet().decode().splitlines()
+    _, shuffle, *seen, _ = Briefing(table, table.places[0]).ask_bet().decode().splitlines()
     assert shuffle == "shuffle"
     assert len(seen) > 1
     assert b"".join(parse_cards(line[5:]) for line in seen) == table.shoe.piles[0].dealt
 
 
 def test_the_callbacks_of_a_write_are_named_once_each():
-    assert callbacks_in(b"seen 2C\nshuffle\nseen 3C\nbet 5\n") == [
+    assert callbacks_in(b"rules {}\nseen 2C\nresult WIN 5\nshuffle\nseen 3C\nbet 5\n") == [
         "play4_deal_one_card",
         "play4_shuffle",
         "play4_bet_init",

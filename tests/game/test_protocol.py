@@ -1,6 +1,6 @@
 import pytest
 
-from blackjack.game.moves import Move
+from blackjack.game.moves import INSURANCE, Move
 from blackjack.game.protocol import (
     arguments_at,
     ends_of_a_turn,
@@ -13,7 +13,7 @@ from blackjack.game.protocol import (
 from blackjack.game.rules import Game
 from blackjack.game.shoe import Shoe
 from blackjack.game.table import Table
-from tests.support import LAB_GAME
+from tests.support import CASINO_GAME, LAB_GAME
 
 
 @pytest.mark.parametrize(
@@ -50,18 +50,20 @@ def test_anything_else_is_not_a_bet(line):
     assert parse_bet(line.encode()) is None
 
 
-@pytest.mark.parametrize("move", Move)
+@pytest.mark.parametrize("move", list(Move)[:4])
 def test_only_the_lab_knows_all_four_moves(move):
     line = f" {move.name}\t\r".encode()
-    assert parse_move(line, LAB_GAME) is move
-    assert parse_move(line, Game()) is (move if move.name in ("HIT", "STAND") else None)
+    assert parse_move(line, LAB_GAME.rule_set.moves) is move
+    assert parse_move(line, Game().rule_set.moves) is (
+        move if move.name in ("HIT", "STAND") else None
+    )
 
 
 @pytest.mark.parametrize(
     "line", [b"", b"hit", b"Stand", b"H", b"HIT!", b"HIT HIT", b"H IT", b"HIT\0", b"\xff", b"-2"]
 )
 def test_anything_else_is_not_a_move(line):
-    assert parse_move(line, LAB_GAME) is None
+    assert parse_move(line, LAB_GAME.rule_set.moves) is None
 
 
 def test_the_moves_in_words():
@@ -96,7 +98,23 @@ def test_a_player_that_is_started_again_is_told_the_rounds_that_are_left():
     ],
 )
 def test_the_hint_fits_the_mistake(line, expects_bet, hint):
-    assert hint in hint_for_malformed(line, expects_bet, Game())
+    legal = () if expects_bet else Game().rule_set.moves
+    assert hint in hint_for_malformed(line, legal, Game(), "classic")
+
+
+@pytest.mark.parametrize(
+    ("line", "legal", "hint"),
+    [
+        (b"10", CASINO_GAME.rule_set.moves, "uses the prompted protocol"),
+        (b"STAND", (), "uses the prompted protocol"),
+        (b"STAND", INSURANCE, "uses the prompted protocol"),
+        (b"NO", CASINO_GAME.rule_set.moves, "uses the prompted protocol"),
+        (b"no", INSURANCE, "upper case"),
+        (b"SURRENDER", CASINO_GAME.rule_set.moves, "not part of these rules"),
+    ],
+)
+def test_the_hint_fits_a_mistake_in_the_prompted_protocol(line, legal, hint):
+    assert hint in hint_for_malformed(line, legal, CASINO_GAME, "prompted")
 
 
 def test_the_defaults_are_those_of_the_manual():

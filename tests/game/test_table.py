@@ -8,10 +8,10 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from blackjack.game.cards import CARD_TEXT, DECK, POINTS, parse_cards
-from blackjack.game.moves import DOUBLE, HIT, STAND, SURRENDER
+from blackjack.game.moves import DOUBLE, HIT, NO, SPLIT, STAND, SURRENDER, YES
 from blackjack.game.rules import Game
 from blackjack.game.shoe import Shoe
-from blackjack.game.table import BET, DROPPED, MOVE, SETTLED, Table, replay
+from blackjack.game.table import BET, DROPPED, MOVE, SETTLED, SHUFFLED, Table, replay
 from tests.stacked import StackedShoe
 
 
@@ -56,7 +56,7 @@ def test_all_bet_then_each_plays_its_hand_out_and_then_the_dealer():
 
 def test_the_hole_card_is_shown_only_when_it_is_turned():
     table = Table(Game(rounds=1), 1, StackedShoe(6, parse_cards("TC 2C 6D TD 8H 2S")))
-    shown = [table.cards_shown() for _ in drive(table, hits_below(17))]
+    shown = [bytes(table.shown) for _ in drive(table, hits_below(17))]
     assert shown == [
         parse_cards(cards) for cards in ("", "TC 2C 6D", "TC 2C 6D 8H", "TC 2C 6D 8H TD 2S")
     ]
@@ -66,7 +66,7 @@ def test_the_hole_card_is_down_again_in_every_round():
     table = Table(Game(rounds=5), 1, Shoe(6, 1))
     for event, _ in drive(table, hits_below(17)):
         if event is MOVE:
-            assert len(table.cards_shown()) == len(table.places[0].cards) + 1
+            assert len(bytes(table.shown)) == len(table.places[0].cards) + 1
 
 
 def test_the_game_ends_when_the_last_seat_is_broke():
@@ -111,7 +111,7 @@ def test_a_match_stops_at_a_fault_and_the_other_seat_keeps_its_stake(answers, ex
 
 def test_classic_rules_refuse_a_lab_move_from_any_kind_of_seat():
     table, _ = scripted("5C 6C", 1, [10, DOUBLE])
-    assert "classic rules allow only HIT and STAND" in table.places[0].why_illegal
+    assert "these rules allow only HIT and STAND" in table.places[0].why_illegal
 
 
 def test_a_number_for_a_move_is_a_bug_and_no_players_fault():
@@ -150,7 +150,7 @@ def test_a_round_that_empties_the_shoe_ends_on_the_discards_and_a_full_shuffle_f
     next(event for event, _ in steps if event is SETTLED)
     assert [pile.is_whole_shoe for pile in shoe.piles] == [True, False, True]
     assert sorted(shoe.piles[1].cards) == sorted(discards)
-    assert Counter(table.cards_shown()) <= Counter(DECK * 2)
+    assert Counter(table.shown) <= Counter([*DECK * 2, SHUFFLED])
     assert table.reshuffled
 
 
@@ -245,7 +245,7 @@ def test_no_card_is_seen_too_often_between_shuffles(game, seats, seed):
     for event, _ in drive(table, Gambler(game, seed)):
         if event is SETTLED and table.round > counted_round:
             counted_round = table.round
-            shown = Counter(table.cards_shown())
+            shown = Counter(card for card in table.shown if card != SHUFFLED)
             assert shown <= whole
             seen += shown
             left = whole.total() - seen.total()
@@ -259,7 +259,7 @@ def test_no_card_is_seen_too_often_between_shuffles(game, seats, seed):
 @given(games, seat_counts, seeds, st.booleans())
 def test_a_log_replays_the_game(game, seats, seed, stop_at_fault):
     def history(table, events):
-        return [(step, table.cards_shown(), chips(table)) for step in events]
+        return [(step[:2], bytes(table.shown), chips(table)) for step in events]
 
     played, again = (
         Table(game, seats, Shoe(game.decks, seed), stop_at_fault=stop_at_fault) for _ in range(2)
@@ -270,7 +270,7 @@ def test_a_log_replays_the_game(game, seats, seed, stop_at_fault):
 
 
 def test_the_numbers_of_moves_never_change_since_stored_logs_hold_them():
-    assert (STAND, HIT, DOUBLE, SURRENDER) == (-1, -2, -3, -4)
+    assert (STAND, HIT, DOUBLE, SURRENDER, SPLIT, YES, NO) == (-1, -2, -3, -4, -5, -6, -7)
 
 
 def test_a_log_that_is_cut_short_is_refused():

@@ -1,5 +1,7 @@
 """Each rule as the lines that one seat exchanges: `>` is the player, `<` the dealer."""
 
+from functools import partial
+
 import pytest
 
 from blackjack.game.cards import parse_cards
@@ -30,7 +32,8 @@ def play(cards, transcript, **settings):
         if event in (BET, MOVE):
             said = next(answers)
             lines.append(f"> {said}")
-            answer = parse_bet(said.encode()) if event is BET else parse_move(said.encode(), game)
+            read = parse_bet if event is BET else partial(parse_move, moves=table.rules.moves)
+            answer = read(said.encode())
     assert lines == expected
     return place
 

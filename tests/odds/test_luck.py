@@ -18,7 +18,7 @@ from blackjack.game.table import BET, SETTLED, Table
 from blackjack.odds import game_arrays, scoring
 from blackjack.odds.decisions import played_chart
 from blackjack.odds.estimates import Method, Skill
-from blackjack.odds.positions import AFTER, EMPTY, HANDS, ONE_CARD, RANK_OF, RANKS, state_of
+from blackjack.odds.positions import AFTER, BUSTED, EMPTY, HANDS, ONE_CARD, RANK_OF, RANKS, state_of
 from blackjack.odds.scoring import ScoredGame
 from blackjack.odds.values import FAIR_CHANCES, Values, best_values
 from tests.odds.games import play, score
@@ -57,10 +57,16 @@ class Model:
 
     def _in(self, values, mine, dealer, has_finished):
         if dealer == EMPTY:
-            return values.dealing[mine]
+            return before_the_up_card(values, mine)
         if has_finished:
             return values.standing[mine][dealer]
-        return values.playing[dealer - ONE_CARD][mine]
+        return -1.0 if mine == BUSTED else values.playing[dealer - ONE_CARD][mine]
+
+
+def before_the_up_card(values, mine):
+    if mine >= EMPTY:
+        return values.one_card[mine - ONE_CARD] if mine > EMPTY else values.edge
+    return values._mean([by_state[mine] for by_state in values.playing])
 
 
 model_of = cache(Model)
@@ -141,7 +147,7 @@ def luck(model, table, place, shown, bet, stake):
 
 def restate(table, method, rng, by_shoe, made):
     """Play at random, with faults and all-in bets, and score each hand as it is settled."""
-    rules, follows = table.game.rules, method is Method.OWN_CHART
+    rules, follows = table.rules, method is Method.OWN_CHART
     exact, even_money = model_of(rules), model_of(rules, natural_pays=1)
     best = model_of(rules, has_slopes=True)
     models = dict.fromkeys(range(len(table.places)), best if follows else exact)
@@ -244,10 +250,10 @@ def test_bulk_scoring_equals_the_method_card_by_card(
             scales = [wagered, wagered, skill.hands, 1]
             for found, total, scale in zip(skill.betting.sums, expected, scales, strict=True):
                 assert found == pytest.approx(total, abs=2.5e-4 * scale)
-        assert decisions.are_legal(game)
+        assert decisions.are_legal(game.rule_set)
         assert Counter(made[seat]) == {
-            (square.hand, square.up, move): times
-            for row in played_chart(decisions, game.rules).values()
+            (square.position.hand, square.up, move): times
+            for row in played_chart(decisions, game.rule_set).values()
             for square in row
             for move, times in square.made.items()
         }

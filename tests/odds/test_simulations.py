@@ -4,6 +4,7 @@ import random
 from operator import mul
 
 import pytest
+from msgspec.structs import replace
 
 from benchmarks.intervals import PLAYERS
 from benchmarks.simulation import (
@@ -18,7 +19,7 @@ from benchmarks.simulation import (
     true_count,
 )
 from blackjack.config.settings import BenchPlan
-from blackjack.game.moves import DOUBLE, HIT, STAND, SURRENDER
+from blackjack.game.moves import DOUBLE, HIT, STAND, SURRENDER, RuleSet
 from blackjack.game.rules import Game
 from blackjack.odds.decisions import Decisions
 from blackjack.odds.estimates import Estimate, Method, Skill
@@ -26,8 +27,9 @@ from blackjack.odds.positions import RANK_OF, RANKS
 from blackjack.odds.scoring import ScoredGame
 from blackjack.odds.values import FAIR_CHANCES, Values
 from tests.odds.games import counting, play, score
+from tests.support import CASINO_GAME, LAB_GAME
 
-BEST = by_chart("classic")
+BEST = by_chart()
 
 
 def learnt_from(game, mover, seed=99):
@@ -124,21 +126,15 @@ def test_a_counter_keeps_its_gain_at_a_table_of_two():
         assert found.value == pytest.approx(expected.value, abs=1.5 * expected.half_width)
 
 
-class DealtDeep(Game, frozen=True):
-    """Four seats hardly ever need the 20 cards that lab rules keep back."""
-
-    reshuffle_below = 8
-
-
-@pytest.mark.parametrize(("kind", "seats"), [(DealtDeep, 4), (Game, 8)])
-def test_lab_moves_stay_unbiased_where_the_shoe_runs_dry(kind, seats):
-    rng, chart = random.Random(1), by_chart("lab")
+@pytest.mark.parametrize(("reshuffle_below", "seats"), [(8, 4), (20, 8)])
+def test_lab_moves_stay_unbiased_where_the_shoe_runs_dry(reshuffle_below, seats):
+    rng, chart = random.Random(1), by_chart(LAB_GAME.rule_set)
 
     def erratic(table, place):
         wild = place.total < 21 and rng.random() < 0.3
         return rng.choice([STAND, HIT, DOUBLE, SURRENDER]) if wild else chart(table, place)
 
-    game = kind(rules="lab", rounds=20_000, decks=2, chips=RICH)
+    game = Game(rules="lab", rounds=20_000, decks=2, reshuffle_below=reshuffle_below, chips=RICH)
     movers = [hits_below(17), chart, chart, erratic] * (seats // 4)
     table = play(game, movers, bettor=lambda *_: rng.randint(1, 4))
     assert sum(not pile.is_whole_shoe for pile in table.shoe.piles) > 50
@@ -191,8 +187,8 @@ def the_best_bettor():
     richer = [
         [0.999 * p + 0.001 * (r == rank) for r, p in enumerate(FAIR_CHANCES)] for rank in RANKS
     ]
-    fair = Values("classic")
-    slopes = [1000 * (Values("classic", fair.mix, chances=c).edge - fair.edge) for c in richer]
+    fair = Values(RuleSet())
+    slopes = [1000 * (Values(RuleSet(), fair.mix, chances=c).edge - fair.edge) for c in richer]
 
     def bet(table, place):
         ranks = table.unseen_cards().translate(RANK_OF)
@@ -236,3 +232,23 @@ def test_flat_bets_gain_exactly_nothing_and_scaling_bets_changes_nothing():
 
     assert gain(lambda *_: 7) == gain(lambda *_: 999_983) == Estimate(0, 0, 0)
     assert gain(counting) == gain(lambda *both: 1000 * counting(*both))
+
+
+def test_under_casino_rules_the_best_chart_is_thousands_of_times_less_variable():
+    game = replace(CASINO_GAME, rounds=30_000, chips=RICH, min_bet=2, max_bet=24)
+    best = by_chart(game.rule_set)
+    table = play(game, [best, best], bettor=ramp(true_count))
+    for skill in score(table):
+        assert saving(skill) > 10_000
+        assert skill.edge.value == pytest.approx(-0.00641, abs=1.5 * skill.edge.half_width + 1e-4)
+
+
+def test_under_casino_rules_a_bet_gain_is_what_the_bets_really_add():
+    """The chips of a ramp, for each chip that it bets, are its edge plus its gain."""
+    game = replace(CASINO_GAME, rounds=40_000, chips=RICH, min_bet=2, max_bet=24)
+    table = play(game, [by_chart(game.rule_set)], bettor=ramp(true_count))
+    [skill] = score(table, with_bets=True)
+    mean_bet, chips = skill.betting.mean_bet, skill.chips_per_hand
+    assert skill.bet_gain.low > 0.005
+    expected = skill.edge.value + skill.bet_gain.value
+    assert chips.value / mean_bet == pytest.approx(expected, abs=1.5 * chips.half_width / mean_bet)

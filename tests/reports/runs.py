@@ -44,7 +44,7 @@ def stored_run(folder, kind, names, *, faulty=(), matches=None, repeats=False, *
     entrants = tuple(Entrant(name, Program((f"/class/{name}",), "/class")) for name in names)
     settings = {"seed": 2**100 + 7, "game": Game(rounds=150, chips=2000), **settings}
     state = RunState(Settings(kind=kind, entrants=entrants, **settings))
-    rules = state.settings.game.rules
+    rules = state.settings.game.rule_set
     movers = [by_chart(rules), *map(hits_below, (17, 15, 12, 16, 18, 14, 13))]
     style_of = {name: index % len(movers) for index, name in enumerate(names)}
     to_fault = dict.fromkeys(faulty, 2)

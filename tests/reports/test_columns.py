@@ -40,7 +40,7 @@ def test_a_new_column_is_in_every_report(kind, tmp_path, monkeypatch):
     rows, outputs = outputs_with(column, kind, tmp_path, monkeypatch)
     sheet = csv.DictReader(io.StringIO(outputs.pop("csv")))
     later = ["bet_gain", "bet_gain_low", "bet_gain_high"] if kind == "bench" else []
-    assert sheet.fieldnames[-2 - len(later) :] == ["finished", *later, "lucky_number"]
+    assert sheet.fieldnames[-2 - len(later) :] == ["rules", *later, "lucky_number"]
     assert [int(line["lucky_number"]) for line in sheet] == [lucky(row) for row in rows]
     for form, output in outputs.items():
         assert "Lucky" in output, form

@@ -259,7 +259,7 @@ def baseline(name="bot", value=-0.05, **game):
         ({"baseline": ""}, "needs the results.json of an earlier run"),
         ({"baseline": "[1]"}, "needs the results.json of an earlier run"),
         ({"baseline": '{"standings": [{"name": "bot"}]}'}, "`edge`"),
-        ({"baseline": baseline(decks=2)}, "decks = 2, and this bench with 6"),
+        ({"baseline": baseline(decks=2)}, "decks = 2, and this bench with decks = 6"),
         ({"baseline": baseline("bots")}, 'has "bots", and this bench has "bot"'),
         ({"baseline": baseline(value=-5.0)}, "an edge that no run can have"),
     ],

@@ -49,7 +49,7 @@ def test_our_own_players_keep_to_the_limits_and_others_are_dropped(tmp_path):
         "martingale": "bet 1 in round 1, but the least bet is 7",
     }
     played = (load_match(tmp_path / "run", m["id"]) for m in results["matches"] if m["rounds"])
-    bets = {hand.bet for match in played for round_ in match.rounds() for hand in round_.hands}
+    bets = {seat.bet for match in played for round_ in match.rounds() for seat in round_.seats}
     assert {7, 20} <= bets <= {*range(7, 21)}
 
 

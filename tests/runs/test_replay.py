@@ -297,7 +297,7 @@ def test_a_brackets_fillers_and_illegal_bets(tmp_path):
             continue
         *_, last = stored.rounds()
         assert last.number == stored.last_round
-        assert all(hand.chips == match["chips"][hand.seat] for hand in last.hands)
+        assert all(each.chips == match["chips"][each.seat] for each in last.seats)
         for filler in (name for name in match["players"] if name.startswith("Filler")):
             with pytest.raises(InputError, match="is a Filler"):
                 stored.feed(filler)

@@ -6,9 +6,11 @@ from contextlib import closing
 from importlib import metadata
 
 import pytest
+from msgspec.structs import asdict
 
 import blackjack
 from blackjack.config.settings import Entrant
+from blackjack.game.rules import Game
 from blackjack.process.program import Limits, Program
 from blackjack.reports.anonymous import read_anonymous_report
 from blackjack.runs.gates import Baseline
@@ -26,14 +28,13 @@ def folder(tmp_path_factory):
 
 def test_a_tournaments_document_tells_its_game(folder):
     document = json.loads((folder / "results.json").read_text())
-    game = {"rounds": 3, "decks": 2, "chips": 1000, "hit_on_21": False, "rules": "classic"}
-    game |= {"min_bet": 1, "max_bet": None}
+    game = asdict(Game(rounds=3, decks=2))
     assert (document["game"], document["decide_by"], document["method"]) == (game, "edge", 2)
 
 
 def test_a_tournament_with_other_decks_is_no_baseline(folder, tmp_path):
     path = write_field(tmp_path, {"a": honest()})
-    with pytest.raises(blackjack.InputError, match="played with decks = 2, and this bench with 6"):
+    with pytest.raises(blackjack.InputError, match="decks = 2, and this bench with decks = 6"):
         blackjack.bench(path, baseline=folder, max_rounds=1, out=tmp_path / "run")
 
 

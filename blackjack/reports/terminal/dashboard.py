@@ -137,6 +137,7 @@ class Frame:
             counted(len(progress.in_play), "table"),
             duration(progress.elapsed),
             self._board.plan(),
+            progress.state.settings.game.rules_name,
             f"seed {progress.state.settings.seed}",
         ]
         return ends(title, _as_many_as_fit(facts, width - title.width - 2).over(FAINT), width)

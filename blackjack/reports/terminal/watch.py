@@ -10,6 +10,7 @@ from blackjack.reports.terminal.bracket_board import BracketBoard
 from blackjack.reports.terminal.cross_table_board import CrossTableBoard
 from blackjack.reports.terminal.fault_lines import fault_report
 from blackjack.reports.terminal.log import Log
+from blackjack.reports.wording import limits_words, rules_and_decks
 from blackjack.runs.progress import Progress
 from blackjack.runs.state import RunState
 from blackjack.terminal.lines import FAINT, Line, heading
@@ -65,6 +66,8 @@ def stored_report(state: RunState, seed: int | None, stream: TextIO) -> str:
 def _report(board: Board, effort: str, seed: int | None, look: Look) -> str:
     """Lay out the final report. The winner comes last, so that it stays on screen."""
     board.sample()
+    game = board.state.settings.game
+    rules = [rules_and_decks(game), *limits_words(game)]
     lines = [
         heading(board.format.title, look.width, board.plan()),
         *board.final(look),
@@ -72,6 +75,7 @@ def _report(board: Board, effort: str, seed: int | None, look: Look) -> str:
         *fault_report(board.state.schedule.offences, look, board.format),
         *board.after_faults(look),
         *board.conclusion(look).wrap(look.width, indent=2),
+        *Line(f"{', '.join(rules)}.".capitalize(), FAINT).wrap(look.width),
         *Line(f"{effort}; {counted(board.state.hands, 'hand')} in all.", FAINT).wrap(look.width),
         # This line is never wrapped, so that the seed can be copied.
         Line("Names are pseudonyms." if seed is None else f"Seed: {seed}"),

@@ -11,7 +11,7 @@ from hypothesis import strategies as st
 from rich.cells import cell_len
 
 from blackjack.config.settings import Entrant, Settings
-from blackjack.execution.table_view import SeatView, TableView
+from blackjack.execution.table_view import HandView, SeatView, TableView
 from blackjack.faults import Fault, FaultKind
 from blackjack.game.cards import parse_cards
 from blackjack.reports.terminal import dashboard
@@ -56,7 +56,9 @@ def run_of(kind, names, matches=None, faults=None, forgive=()):
         schedule.record(pairing, outcome)
     while len(progress.in_play) < 16 and (pairing := schedule.take_ready()):
         hands = [parse_cards("TH AS"), parse_cards("AH AD AC AS 2H 2D 2C 2S 3H 3D")]
-        seats = [SeatView(n, 1234, 5, hands.pop(), None, True) for n in pairing.players]
+        seats = [
+            SeatView(n, 1234, 5, (HandView(hands.pop(), None),), True) for n in pairing.players
+        ]
         progress.begin(pairing.id)
         progress.see(TableView(pairing.id, 1, 500, 998, parse_cards("9C"), tuple(seats)))
     return progress

@@ -10,7 +10,7 @@ from pathlib import Path
 import pytest
 
 from blackjack.errors import InputError
-from blackjack.odds.decisions import CELLS, Decisions
+from blackjack.odds.decisions import Decisions
 from blackjack.reports.files import rendered
 from blackjack.reports.report import read_report
 from blackjack.runs.replay import load_match
@@ -94,7 +94,10 @@ def test_damage_to_a_record_without_a_checksum_shows_no_other_game(kind, tmp_pat
     [
         ("outcome.scores", None),
         ("seats[0].skill[2]", 0),
-        ("seats[0].decisions[0]", b64encode(Decisions.pack(b"\1\0\0\0" * CELLS).packed).decode()),
+        (
+            "seats[0].decisions[0]",
+            b64encode(Decisions.pack(b"\1\0\0\0" * Decisions().cells).packed).decode(),
+        ),
     ],
     ids=["no chips", "impossible sums", "illegal moves"],
 )

@@ -55,7 +55,7 @@ def variants(value, field=""):
     elif isinstance(value, tuple) and value:
         yield from ((inner, (other, *value[1:])) for inner, other in variants(value[0], field))
     else:
-        yield field, "something else"
+        yield field, "lab" if field == "Game.rules" else "something else"
 
 
 VARIANTS = dict(variants(JOB))
