@@ -240,6 +240,11 @@ class Checker(ABC):
         if (found := self._mistake_in(game)) is None:
             return game
         if found.check not in (check, *self._list.failed):
+            # A small shoe may bring a move that it gets wrong, and that the control does not bring.
+            extras = [each for played in game.rounds for each in played.extras]
+            if known := self._list.first_failed([*extras, *(f"chips-{each}" for each in extras)]):
+                self._list.blocks(check, known)
+                return None
             if other := self._mistake_in(plain := await control()):
                 game, found = plain, other
             elif self._mistake_in(await trial()):

@@ -145,6 +145,8 @@ class ClassicChecker(Checker):
                 example = relevant[0 if check == "chips-loss" else -1]
                 self._list.fails(causes.blamed_on_payout(found, check, example, self._rules))
                 return
+            if found and found.check == MISCOUNT and check in _PAYOUTS_OF_MOVES:
+                continue  # it never made the move, so a later check will find the miscount
             if found:
                 self._record_fault(game, check, found)
                 return

@@ -5,7 +5,7 @@ from enum import Enum, auto
 from typing import NamedTuple
 
 from blackjack.classroom.checklist import Finding
-from blackjack.faults import Fault
+from blackjack.faults import Fault, FaultKind
 from blackjack.game.cards import ACE_POINTS, POINTS, is_natural, is_soft, total
 from blackjack.game.moves import DOUBLE, SURRENDER, Move, Moves
 from blackjack.game.place import Result
@@ -185,6 +185,12 @@ class ObservedGame:
     def answered_ahead(self) -> bool:
         """True if it wrote more answers than its game had use for."""
         return bool(self.ending and any(map(self.is_answer, self.ending.lines)))
+
+    @property
+    def wrote_an_extra_answer(self) -> bool:
+        """True if its fault was a bet or a move where the other was expected."""
+        is_malformed = self.fault is not None and self.fault.kind is FaultKind.MALFORMED
+        return is_malformed and (self.move or parse_bet(self.answer or b"")) is not None
 
     @property
     def move(self) -> Move | None:

@@ -126,8 +126,10 @@ def _no_move_was_due(game: ObservedGame) -> str:
 def upset_by_news(found: Finding, game: ObservedGame, kinds: tuple[str, ...]) -> Finding:
     """Move a fault to `other-lines`, because a game without these kinds of lines had none."""
     seen = f"It played correctly when the {listed(kinds, 'and')} lines were left out"
-    if game.fault and game.fault.kind is FaultKind.MALFORMED:
+    if game.wrote_an_extra_answer:
         diagnosis, fix = "answers-other-line", f"They are no questions. {_ONLY_QUESTIONS}"
+        if "rules" in kinds:
+            fix += ". Do not search the whole line, because the rules line has min_bet in it"
     else:
         diagnosis, fix = "upset-by-other-line", "Look at how it reads them. It may also skip them"
     return found._replace(check="other-lines", diagnosis=diagnosis, cause=f"{seen}. {fix}")
@@ -137,7 +139,7 @@ def bets_unasked(game: ObservedGame, rules: Game) -> Finding:
     """Return the finding for a player of the classic protocol in a game of the prompted one."""
     other = f"check it with `{check_command(rules, 'classic')}`"
     if rules.why_not("classic"):
-        other = "it has other rules: name them with --rules, or leave that out for classic rules"
+        other = "these are not its rules. Check again with its rules, such as --rules classic"
     cause = (
         "It seems to be written for the classic protocol, but this game uses the prompted one. "
         f"{_ONLY_QUESTIONS}. If your assignment uses the classic protocol, {other}"

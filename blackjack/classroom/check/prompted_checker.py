@@ -35,9 +35,7 @@ class PromptedChecker(Checker):
                 return game, prompted_causes.bets_unasked(game, self._rules)
         if not found:
             return game, None
-        is_text = found.check in ("format", "stray-output") and not game.is_answer(
-            game.answer or b""
-        )
+        is_text = found.check in ("format", "stray-output") and not game.wrote_an_extra_answer
         if not (is_text or found.limit or found.diagnosis in _PLAIN):
             if control_game := await self._game_line_by_line(found):
                 return control_game, None
@@ -57,7 +55,8 @@ class PromptedChecker(Checker):
             return found
         if not (await self._play(scripts.ORDINARY)).fault:
             return found
-        if "rules" in kinds and not (await self._control(edits.with_short_rules)).fault:
+        may_overflow = "rules" in kinds and not game.wrote_an_extra_answer
+        if may_overflow and not (await self._control(edits.with_short_rules)).fault:
             return causes.shown_by_control(found, "long-hand", self._protocol)
         for kind in kinds:
             if not (await self._control(edits.without(kind))).fault:

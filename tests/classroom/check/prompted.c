@@ -126,6 +126,7 @@ int main(int argc, char **argv) {
             return 0;
         }
         if (on("answers-all") && !is("bet") && !is("insure") && !is("move")) say("STAND");
+        if (on("searches-line") && !is("bet") && strstr(line, "bet")) say("1");
         if (on("crashes-on-result") && is("result")) abort();
     }
 }

@@ -26,6 +26,7 @@ LIMITS = {"protocol": "prompted", "min_bet": 5, "max_bet": 50, "rounds": 20}
 PROMPTED_BUGS = {
     "+answers-seen": ("other-lines", "answers-other-line", "when the seen lines were left out"),
     "+answers-all": ("other-lines", "answers-other-line", "They are no questions"),
+    "+searches-line": ("other-lines", "answers-other-line", "has min_bet in it"),
     "+crashes-on-result": ("other-lines", "upset-by-other-line", "the result lines were left"),
     "+short-buffer": ("long-hand", "short-buffer", "1,024 bytes"),
     "+short-seen": ("long-hand", "short-buffer", "1,024 bytes"),
@@ -53,7 +54,7 @@ PROMPTED_BUGS = {
     "+fails-at-eof": ("exit-at-eof", "bad-exit", "after end of file"),
     "+fails-when-broke": ("exit-at-eof", "bad-exit", "its last chip"),
 }
-CLASSIC_PLAYER = ("first-bet", "wrong-protocol", "name them with --rules")
+CLASSIC_PLAYER = ("first-bet", "wrong-protocol", "such as --rules classic")
 BUGS = [
     (
         CASINO,
@@ -89,6 +90,7 @@ BUGS = [
         LAB,
         {
             "player +any-time +double-is-twice": ("chips-double", "miscount", "3 chips, stakes 3"),
+            "player +early +card-after-surrender": ("surrender", "waits-for-more", "no card comes"),
             "prompted": ("first-bet", "wrong-protocol", "--rules lab --protocol prompted"),
         },
     ),
