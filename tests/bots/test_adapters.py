@@ -5,16 +5,24 @@ import subprocess
 from itertools import combinations_with_replacement
 from pathlib import Path
 
+import anyio
 import pytest
 
 from blackjack.builds.build import build_entrants
+from blackjack.config.settings import Entrant
 from blackjack.config.strategies import strategy_entrant
+from blackjack.dealer.timeouts import Timeouts
+from blackjack.execution.jobs import Job
+from blackjack.execution.match import Match
 from blackjack.game.callbacks import Corrections
 from blackjack.game.cards import DECK, is_natural, parse_cards, suit_of, total, value_of
 from blackjack.game.moves import DOUBLE, HIT, NO, STAND, SURRENDER, Move
+from blackjack.game.rules import Game
 from blackjack.lab.strategy_files import SHIPPED
 from blackjack.odds.positions import RANKS, position_of
 from blackjack.odds.values import best_values
+from blackjack.process.program import Program
+from blackjack.tournament.matches import Pairing
 from tests.lab.strategies import in_c, in_python, play
 from tests.odds.games import score
 from tests.stacked import StackedShoe
@@ -117,6 +125,22 @@ def test_a_strategy_declines_insurance_and_its_illegal_moves_are_corrected(tmp_p
     played = play(source, shoe=shoe, rounds=1, **keys)
     assert (played.fault, played.table.log.answers) == (None, [4, NO, HIT, STAND])
     assert played.corrections == Corrections(illegal_moves=2)
+
+
+def test_a_strategy_stands_on_21_unasked_even_with_hit_on_21(tmp_path):
+    shoe = StackedShoe(4, parse_cards("AS KS 9H 9D"))
+    played = play(in_python(tmp_path, move="return 1"), shoe=shoe, rounds=1, hit_on_21=True)
+    assert played.table.log.answers == [1, STAND]
+
+
+def test_a_strategy_that_release_0_1_built_gets_only_its_lines_and_answers_in_numbers():
+    """Its adapter, which a stored run keeps, takes each line that it does not know for a move."""
+    cases = "seen|shuffle) ;; bet) echo 2;; *) echo $move; move=3;;"
+    adapter = f"while read word rest; do case $word in {cases} esac; done"
+    program = Program(("/bin/sh", "-c", f"move=2; {adapter}"), "/")
+    pairing, game = Pairing(1, 1, ("old",), 1), Game(rules="lab", rounds=2)
+    job = Job(pairing, (Entrant("old", program, strategy="old.c"),), game, Timeouts(move=30))
+    assert anyio.run(Match(job).play).answers() == [2, DOUBLE, 2, SURRENDER]
 
 
 def test_more_chips_than_an_int_holds_are_shown_as_its_largest(tmp_path):

@@ -66,7 +66,7 @@ def run_pytest(tree, tests, keyword):
     os.environ["PYTHONPATH"] = str(tree)  # for the commands and workers that tests start
     os.dup2(os.open(os.devnull, os.O_WRONLY), 1)
     sys.path.insert(0, str(tree))
-    for name in [name for name in sys.modules if name.partition(".")[0] == "tests"]:
+    for name in [name for name in sys.modules if name.partition(".")[0] in COPIED]:
         del sys.modules[name]
     options = ["-x", "--tb=no", "--assert=plain", "--hypothesis-profile=unshrunk"]
     sys.exit(pytest.main([*options, "-k", keyword, *(f"tests/{each}" for each in tests.split())]))

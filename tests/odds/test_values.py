@@ -123,6 +123,7 @@ def test_each_rule_moves_the_edge_the_way_that_it_should():
     assert 0 < gain(resplit_aces=True) < gain(surrender="late") < gain(surrender="any-time")
     naturals = 2 * 4 / 169 * (1 - 2 * 4 / 169)
     assert gain(natural_pays="2:1") == pytest.approx(naturals / 2) == -gain(natural_pays="1:1")
+    assert gain(peek=False, surrender="late") < gain(surrender="late") - 0.001
     assert gain(insurance=False) == pytest.approx(0)
 
 
