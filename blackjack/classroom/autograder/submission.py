@@ -12,11 +12,9 @@ from blackjack.classroom.grading.gradescope import Autograder
 from blackjack.classroom.grading.pipeline import grade_class
 from blackjack.classroom.intake.take_in import take_in_one
 from blackjack.config import fields
-from blackjack.config.fields import Mistakes
-from blackjack.config.game_keys import GAME_KEYS, expects_strategies
+from blackjack.config.game_keys import expects_strategies
 from blackjack.errors import HostError
 from blackjack.execution.options import Execution
-from blackjack.game.rules import Game
 from blackjack.process.sandbox import confine
 from blackjack.runs.play import Frontend
 from blackjack.runs.storage.folder import make_private
@@ -34,13 +32,11 @@ def grade_submission(root: Path, results: Autograder, frontend: Frontend) -> Gra
     with tempfile.TemporaryDirectory(prefix="bj-autograder-") as scratch:
         home = Path(scratch)
         home.chmod(0o711)
-        # The service was told this game's total, so it holds even if a strategy changes the rules.
-        game = Game(**Mistakes(None).check_table("", document.get("game", {}), GAME_KEYS))
         document["player"] = [_under_these_rules(take_in_one(root / "submission", home), document)]
         limits = document.setdefault("limits", {})
         wants_to_confine = fields.flag(limits.get("confine", True))
         limits |= {"user": _USER, "confine": wants_to_confine and _can_confine(frontend)}
-        settings, course = course_from(document, file, home, points_of=game)
+        settings, course = course_from(document, file, home)
         # Gradescope shows all of its host's cores, but grants only half of one.
         execution = Execution(tables=1)
         return grade_class(settings, course, home / "run", None, execution, frontend, results)
@@ -49,8 +45,10 @@ def grade_submission(root: Path, results: Autograder, frontend: Frontend) -> Gra
 def _under_these_rules(player: dict[str, Any], document: dict[str, Any]) -> dict[str, Any]:
     """Let a strategy choose the lab's rules, as in `intake`, unless the rubric names others."""
     if "strategy" in player:
-        document.setdefault("game", {}).setdefault("rules", "lab")
-        if not expects_strategies(document["game"]):
+        game = document.setdefault("game", {})
+        if "protocol" not in game:  # or the lab's moves would add checks to the rubric's total
+            game.setdefault("rules", "lab")
+        if not expects_strategies(game):
             del player["strategy"]
             player["unplaced"] = "the submission is a lab strategy, and not a whole program"
     return player

@@ -19,7 +19,6 @@ from blackjack.config.game_keys import GameKeys
 from blackjack.config.players_file import StrPath, is_players_file, settings_for, settings_from
 from blackjack.config.settings import Settings
 from blackjack.errors import InputError
-from blackjack.game.rules import Game
 from blackjack.runs.doubts import doubts_about_bet_gains
 from blackjack.runs.results import as_json
 from blackjack.runs.run_settings import as_bench, reusing
@@ -141,8 +140,8 @@ class _CourseReader:
         self._authors = _read_authors(document.get("player"), mistakes)
         return self._rubric.grades_dealers
 
-    def course_for(self, settings: Settings, game: Game | None = None) -> tuple[Settings, Course]:
-        rubric, sources = self._rubric.for_game(game or settings.game), source_digests(settings)
+    def course_for(self, settings: Settings) -> tuple[Settings, Course]:
+        rubric, sources = self._rubric.for_game(settings.game), source_digests(settings)
         authors = {
             entrant.name: replace(each, source=sources[entrant.name])
             for entrant, each in zip(settings.entrants, self._authors, strict=True)
@@ -171,13 +170,7 @@ def load_course(
     return reusing(reuse, settings, seed is not None), course
 
 
-def course_from(
-    document: Mapping[str, Any], file: Path, folder: Path, points_of: Game | None = None
-) -> tuple[Settings, Course]:
-    """Check a parsed players.toml, whose paths are relative to `folder`. Raises InputError.
-
-    The checks that have points are those of its game, or else of the game `points_of`.
-    """
+def course_from(document: Mapping[str, Any], file: Path, folder: Path) -> tuple[Settings, Course]:
+    """Check a parsed players.toml, whose paths are relative to `folder`. Raises InputError."""
     reader = _CourseReader()
-    settings = settings_from(document, BENCH.name, file, folder, also=reader.read)
-    return reader.course_for(settings, points_of)
+    return reader.course_for(settings_from(document, BENCH.name, file, folder, also=reader.read))

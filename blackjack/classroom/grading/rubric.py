@@ -66,7 +66,11 @@ class Rubric:
                 f"check under {game.rules_name}, with the {game.protocol} protocol. Give those "
                 "points to other checks"
             )
-        return replace(self, player_checks=ids)
+        # A rubric that was written for release 0.1 must keep its total.
+        added = [
+            check for check in ids if game.protocol == "classic" and check not in PLAYER_CHECKS
+        ]
+        return replace(self, player_checks=ids, checks={**dict.fromkeys(added, 0), **self.checks})
 
     @property
     def grades_dealers(self) -> bool:

@@ -178,7 +178,7 @@ def test_a_class_of_strategies(tmp_path):
     file.write_text(f"{text}[grading]\nprecision = 0.02\nbands = [{{ edge = -0.1, points = 5 }}]")
     tourney(tmp_path, "grade", "players.toml", "--out", "grades", "--seed", SEED)
     points = [row["points"] for row in gradebook(tmp_path / "grades").values()]
-    assert points == [str(29 + 5), "0", "1"]  # lab rules have four more checks
+    assert points == [str(len(PLAYER_CHECKS) + 5), "0", "1"]
     assert "ZeroDivisionError" in (tmp_path / "grades/feedback/c.html").read_text()
 
 

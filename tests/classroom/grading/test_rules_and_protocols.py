@@ -18,7 +18,7 @@ from tests.support import ROOT, run
 BRIEF = "game.rounds = 20\ngrading.max_rounds = 20\n"
 
 
-@pytest.mark.parametrize(("rules", "total"), [("classic", 25), ("lab", 29), ("casino", 32)])
+@pytest.mark.parametrize(("rules", "total"), [("classic", 25), ("lab", 25), ("casino", 32)])
 def test_the_total_is_that_of_the_rules(rules, total):
     rubric = load_course("bjplayer", game={"rules": rules})[1].rubric
     assert rubric.out_of == total
@@ -58,15 +58,15 @@ def test_a_class_with_both_protocols(programs, tmp_path):
         "bob": {"command": [programs / "prompted"], **prompted},
         "cy": {"command": [programs / "prompted", "+leaves-at-unknown"], **prompted},
     }
-    settings = 'game.double = "9-11"\ngrading.each_check = 1\ngrading.checks.signal = 6\n'
+    settings = 'game.double = "9-11"\ngrading.each_check = 1\ngrading.checks.signal = 7\n'
     path = write_field(tmp_path, players, BRIEF + settings)
     results = results_of(tmp_path, "grade", path, "--out", "run", "--workers", 1)
     # Six checks share 12 points. The third player fails one, which blocks `full-game`.
-    assert [(s["points"], s["out_of"]) for s in results["students"]] == [(32, 32)] * 2 + [(29, 32)]
+    assert [(s["points"], s["out_of"]) for s in results["students"]] == [(31, 31)] * 2 + [(28, 31)]
     assert results["rules"] == 'classic rules with double = "9-11"'
     with (tmp_path / "run/gradebook.csv").open(encoding="utf-8-sig") as file:
         rows = [(row["check:signal"], row["check:new-lines"]) for row in csv.DictReader(file)]
-    assert rows == [("6", ""), ("", "2"), ("", "0")]
+    assert rows == [("7", ""), ("", "2"), ("", "0")]
     page = (tmp_path / "run/feedback/cy.html").read_text()
     assert "bj-tourney check --set double=9-11 --protocol prompted PROGRAM" in page
     assert "rules with double" in (tmp_path / "run/class.html").read_text()
