@@ -192,8 +192,11 @@ def _tournament(
     return cast(Results, _play_new_run(settings, out, reuse, execution, hosting))
 
 
-def _game_keys(*values: object) -> dict[str, object]:
-    return dict(zip(("rules", "protocol", "min_bet", "max_bet", "rounds"), values, strict=False))
+def _game_keys(
+    rules: object, protocol: object, min_bet: object, max_bet: object, rounds: object = None
+) -> dict[str, object]:
+    limits = {"min_bet": min_bet, "max_bet": max_bet}
+    return {"rules": rules, "protocol": protocol, "rounds": rounds} | limits
 
 
 def _play_new_run(

@@ -2,7 +2,7 @@
 
 from random import Random
 
-from blackjack.game.moves import INSURANCE, STAND, Move
+from blackjack.game.moves import HIT, INSURANCE, STAND, Move
 from blackjack.game.place import Place
 from blackjack.game.table import Table
 
@@ -22,6 +22,6 @@ class Filler:
         if place.total >= 21 and place.legal != INSURANCE:
             return STAND
         # It leaves out a double or a surrender that is legal at any time, as stored runs expect.
-        always = table.rules.legal_moves(place.total)[2:]
+        always = set(table.rules.legal_moves(place.total)) - {HIT, STAND}
         choices = [move for move in reversed(place.legal) if move not in always]
         return choices[int(self._random() * len(choices))]

@@ -209,9 +209,8 @@ def player_checks(game: Game, protocol: Protocol) -> dict[str, Check]:
 
 def check_command(game: Game, protocol: Protocol) -> str:
     """Return the command that checks a program with this game's rules and limits."""
-    words = as_options(replace(game, protocol=protocol))
-    words += ["--min-bet", str(game.min_bet)] if game.min_bet > 1 else []
-    words += ["--max-bet", str(game.max_bet)] if game.max_bet else []
+    keys = ("decks", "chips", "min_bet", "max_bet", "protocol")
+    words = as_options(replace(game, protocol=protocol), keys)
     return shlex.join(["bj-tourney", "check", *words, "PROGRAM"])
 
 
@@ -346,7 +345,7 @@ class CheckReport(Struct, frozen=True):
     warnings: tuple[CheckWarning, ...] = ()
     skipped: str = ""
     rules: str = ""
-    """The rules that it was checked under, as `Game.rules_name` names them."""
+    """The rules that it was checked under, as `Game.rules_and_decks` names them."""
     protocol: str = ""
     """The protocol that a player was checked with."""
 

@@ -50,7 +50,7 @@ app = new_app()
 @app.command(context_settings=CONTEXT_SETTINGS | {"allow_interspersed_args": False})
 def bjdealer(
     num_rounds: Annotated[str, Argument(help="Rounds to play.")],
-    num_decks: Annotated[str, Argument(help="Decks in the shoe, 2 to 8, or 1 with --rules.")],
+    num_decks: Annotated[str, Argument(help="Decks in the shoe, 2 to 8, or 1 with other rules.")],
     chips: Annotated[str, Argument(help="Chips that each player starts with.")],
     players: Annotated[
         list[str],
@@ -76,7 +76,7 @@ def bjdealer(
     """Deal one game of blackjack to player programs, and print how each ended."""
     keys = checked_options({"rules": rules, "set": set, "protocol": protocol})
     # The assignment's dealer must refuse one deck, and takes larger numbers than a run does.
-    decks, number = fields.whole(1 if rules else 2, MAX_DECKS), fields.whole(1, 2**63 - 1)
+    decks, number = fields.whole(1 if keys else 2, MAX_DECKS), fields.whole(1, 2**63 - 1)
     arguments = {
         "rounds": fields.argument("num_rounds", num_rounds, number),
         "decks": fields.argument("num_decks", num_decks, decks),
@@ -134,7 +134,7 @@ def _play(game: Game, seed: int, players: list[str], timeouts: Timeouts, verbose
             lines = "".join(f"\n  {line}" for line in fault.transcript[-6:])
             say(f"bjdealer: Player {number} was dropped ({fault.kind}): {fault.message}{lines}")
     if dropped := [player for player, fault in zip(players, faults, strict=True) if fault]:
-        words = [*as_options(game), *dict.fromkeys(dropped)]
+        words = [*as_options(game, ("min_bet", "max_bet", "protocol")), *dict.fromkeys(dropped)]
         say(f"To find the cause: bj-tourney check {shlex.join(words)}")
     emit("Game outcome:\n")
     for number, place in enumerate(table.places, start=1):

@@ -1,6 +1,6 @@
 """Checks the keys of `[game]`, from players.toml or from a command's options."""
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from typing import Any, TypeAlias, get_args
 
 from blackjack.config import fields
@@ -74,19 +74,24 @@ def options_for(keys: Mapping[str, object]) -> list[str]:
     words = []
     for key, value in keys.items():
         text = str(value).lower()
-        words += [f"--{key}", text] if key in ("rules", "protocol") else ["--set", f"{key}={text}"]
+        has_option = key in ("rules", "protocol", "min_bet", "max_bet")
+        words += [f"--{key.replace('_', '-')}", text] if has_option else ["--set", f"{key}={text}"]
     return words
 
 
-def as_options(game: Game) -> list[str]:
-    """Return the fewest options that give another command this game's rules and protocol."""
-    keys: dict[str, Any] = (
-        {} if game.rules == Game().rules else {"rules": game.rules}
-    ) | game.changes
-    is_usual = game.protocol == Game(**keys).protocol
-    return options_for(keys if is_usual else keys | {"protocol": game.protocol})
+def as_options(game: Game, keys: Iterable[str] = (), usual_rules: str = "classic") -> list[str]:
+    """Return the fewest options that give another command this game's rules, and these `keys`."""
+    given: dict[str, Any] = {"rules": game.rules} | game.changes
+    usual = Game(**given)
+    given |= {key: value for key in keys if (value := getattr(game, key)) != getattr(usual, key)}
+    if game.rules == usual_rules:
+        del given["rules"]
+    return options_for(given)
 
 
 def expects_strategies(table: object) -> bool:
-    """Say whether a class with this `[game]` may hand in lab strategies: if one may double."""
-    return Game(**Mistakes(None).check_table("", table, GAME_KEYS)).double != "never"
+    """Say whether a class with this `[game]` may hand in lab strategies: if it doubles as they do.
+
+    Under other rules a strategy would get the points of checks that it cannot take.
+    """
+    return Game(**Mistakes(None).check_table("", table, GAME_KEYS)).double == "any-time"

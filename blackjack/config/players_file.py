@@ -15,12 +15,18 @@ from typing import Any, TypeAlias
 from msgspec.structs import replace
 
 from blackjack.config import fields
-from blackjack.config.commands import is_lab_strategy, path_as_meant
+from blackjack.config.commands import is_lab_strategy, package_folder_of, path_as_meant
 from blackjack.config.entrants import PLAYER_KEYS, EntrantReader
 from blackjack.config.fields import Check, Mistakes
 from blackjack.config.file_access import assign_access
-from blackjack.config.game_keys import GAME_KEYS, GameKeys, checked_options, game_from
-from blackjack.config.settings import Settings
+from blackjack.config.game_keys import (
+    GAME_KEYS,
+    GameKeys,
+    checked_options,
+    expects_strategies,
+    game_from,
+)
+from blackjack.config.settings import Entrant, Settings
 from blackjack.config.text_file import parse_toml, read_text
 from blackjack.dealer.timeouts import Timeouts
 from blackjack.errors import HostError, InputError
@@ -179,13 +185,16 @@ def settings_from(
     limits = _limits(tables["limits"], folder, mistakes)
     keys = tables["game"] | overrides
     played = game_from(keys, mistakes)
-    if "rules" not in keys and any(isinstance(p, dict) and "strategy" in p for p in listed):
+    has_strategy = any(isinstance(p, dict) and "strategy" in p for p in listed)
+    if has_strategy and "rules" not in keys and not expects_strategies(keys):
         mistakes.add("[game], rules", 'a strategy needs this key. Write rules = "lab" in [game]')
     with_dealers = also(document, mistakes) if also else not players
     reader = EntrantReader(
         format_named(kind), file, folder, played, limits, mistakes, players, with_dealers
     )
     entrants, dealers = reader.read(listed, _TABLE_OF), tuple(reader.dealers)
+    if played.is_custom and "protocol" not in keys:
+        entrants = tuple(map(_told_the_rules, entrants))
     if limits.confine or account_for(limits):
         entrants = assign_access(entrants, folder, file, mistakes)
         dealers = assign_access(dealers, folder, file, mistakes, "dealer_build")
@@ -217,6 +226,12 @@ def game_in(file: Path | None, options: GameKeys, usual_rules: str = "classic") 
     game = game_from(keys, mistakes)
     mistakes.raise_any()
     return game
+
+
+def _told_the_rules(entrant: Entrant) -> Entrant:
+    """Give the house player the prompted protocol, without which it plays by the classic rules."""
+    is_ours = package_folder_of(entrant.program) and not entrant.protocol
+    return replace(entrant, protocol="prompted") if is_ours else entrant
 
 
 def _players(given: object, kind: str, file: Path | None, mistakes: Mistakes) -> list[Any]:

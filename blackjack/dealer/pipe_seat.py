@@ -23,8 +23,8 @@ from blackjack.game.protocol import (
 from blackjack.game.rules import Game, Protocol
 from blackjack.game.table import Table
 from blackjack.process.child import Child
-from blackjack.process.diagnosis import Diagnosis, diagnose
-from blackjack.process.link import LINGER, Link
+from blackjack.process.diagnosis import Diagnosis, diagnose, was_computing
+from blackjack.process.link import LINGER, Link, NoAnswer
 from blackjack.process.program import CannotStart, Program
 from blackjack.process.retry import retry_reason_for
 from blackjack.process.suspected_limits import suspected_limit
@@ -33,6 +33,11 @@ from blackjack.text import quoted, visible
 # Looking up a common answer is faster than parsing it.
 USUAL_BETS = {b"%d" % bet: bet for bet in range(1, 501)}
 _USUAL_MOVES = {b"HIT": HIT, b"STAND": STAND}
+
+_WHO_SPEAKS_FIRST = {
+    "classic": "This game uses the classic protocol, in which no line asks for a bet",
+    "prompted": "In the prompted protocol, each bet, insure and move line needs an answer",
+}
 
 
 class Listeners(NamedTuple):
@@ -172,7 +177,11 @@ class PipeSeat(Seat):
         if self.place.why_illegal:
             return Diagnosis(FaultKind.ILLEGAL, self.place.why_illegal)
         if self.link.trouble:
-            return await diagnose(self.link, when, self._expected_answer())
+            found = await diagnose(self.link, when, self._expected_answer())
+            is_silent = self.link.trouble is NoAnswer.TIME_UP and not was_computing(self.link)
+            if is_silent and (self.protocol == "prompted" or not self.place.bet):
+                return found._replace(hints=(*found.hints, _WHO_SPEAKS_FIRST[self.protocol]))
+            return found
         line = self.link.exchanged[-1]
         wrote = quoted(line) if line.strip() else "an empty line"
         legal = () if self._expects_bet else self.place.legal

@@ -7,8 +7,9 @@ import msgspec
 from msgspec import UNSET, Struct
 from msgspec.structs import force_setattr
 
+from blackjack.game.cards import DECK
 from blackjack.game.moves import Double, NaturalPays, RuleSet, Surrender
-from blackjack.text import listed
+from blackjack.text import counted, listed
 
 MAX_SEATS = 8
 MAX_ROUNDS = 10_000_000
@@ -76,6 +77,21 @@ class Game(Struct, frozen=True, kw_only=True):
         return {key: value for key in RULE_KEYS if (value := getattr(self, key)) != preset[key]}
 
     @property
+    def is_custom(self) -> bool:
+        """True if a rule that release 0.1 could not change differs from the preset's."""
+        return bool(self.changes.keys() - {"hit_on_21"})
+
+    @property
+    def shuffles_every_round(self) -> bool:
+        return self.reshuffle_below >= len(DECK) * self.decks
+
+    @property
+    def rules_and_decks(self) -> str:
+        """Say what was played, as in `casino rules, 1 deck, shuffled after every round`."""
+        shuffles = ", shuffled after every round" * self.shuffles_every_round
+        return f"{self.rules_name}, {counted(self.decks, 'deck')}{shuffles}"
+
+    @property
     def rules_name(self) -> str:
         """Name the rules for a report, as in `casino rules with peek = false`."""
         changes = [as_written(key, value) for key, value in self.changes.items()]
@@ -92,7 +108,7 @@ class Game(Struct, frozen=True, kw_only=True):
     def contradictions(self, given: Collection[str] = ()) -> list[str]:
         """Say how the settings contradict each other. `given` are the keys that a person wrote.
 
-        A preset's value may have no effect, but one that was asked for must have one.
+        A preset's value may have no effect, but a rule that a person turned on must have one.
         """
         least, hands = f"the least bet is {self.min_bet:,}", f"split_hands is {self.split_hands}"
         asks_to_double = self.double_after_split and "double_after_split" in given

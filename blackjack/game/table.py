@@ -27,6 +27,7 @@ from blackjack.game.moves import (
     SURRENDER,
     YES,
     Move,
+    Moves,
     move_names,
     opening_moves,
     situation_of,
@@ -134,6 +135,11 @@ class Table:
         """Return the cards that no seat has seen: the rest of the shoe, and the hole card."""
         left = bytes(self.shoe.piles[-1].left)
         return left + self.dealer[1:2] if self.hole_is_in_pile else left
+
+    def moves_if_rich(self, place: Place) -> Moves:
+        """Return the moves that its hand would have if the seat could afford them all."""
+        points = tuple(place.cards.translate(POINTS)) if len(place.cards) == 2 else ()
+        return self.rules.legal_moves(place.total, points, place.hand_count)
 
     def play(self) -> Generator[tuple[Event, int], int | None, None]:
         # Bets and moves are not split into sub-generators, which would slow down every answer.
@@ -367,9 +373,8 @@ class Table:
             return f"{said} to an offer of insurance, where the only legal {answers}"
         if move not in rules.moves:
             return f"{said}, but these rules allow only {move_names(rules.moves, 'and')}"
-        points = tuple(place.cards.translate(POINTS)) if len(place.cards) == 2 else ()
         why = ""
-        if move in rules.legal_moves(place.total, points, place.hand_count):
+        if move in self.moves_if_rich(place):
             why = f". It could not afford another bet of {place.bet:,}"
         return f"{said} with a total of {place.total}, where the only legal {answers}{why}"
 

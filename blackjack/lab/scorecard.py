@@ -5,6 +5,7 @@ from itertools import pairwise
 from math import ceil
 from typing import cast
 
+from blackjack.config.game_keys import as_options
 from blackjack.game.callbacks import Corrections
 from blackjack.game.cards import DECK
 from blackjack.game.moves import SPLIT
@@ -194,9 +195,7 @@ def _labelled(label: str, text: Line, width: int) -> Iterator[Line]:
 
 
 def _chart_command(game: Game) -> str:
-    preset = f" --rules {game.rules}" * (game.rules != USUAL_RULES)
-    changes = (f" --set {key}={str(value).lower()}" for key, value in game.changes.items())
-    return f"bj-lab chart{preset}{''.join(changes)}"
+    return " ".join(["bj-lab", "chart", *as_options(game, usual_rules=USUAL_RULES)])
 
 
 def _skill(results: LabResults, look: Look) -> Iterator[tuple[str, Line]]:

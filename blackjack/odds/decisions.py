@@ -132,7 +132,9 @@ class Habit(Struct, frozen=True):
             share = f"{round(percent, min(3, 1 - floor(log10(percent)))):g}"
         times = counted(self.times, "time")
         text = f"{self.action}: {times}, costs {share}% of a bet per hand"
-        is_obvious = {self.move, self.best} in ({HIT, STAND}, {YES, NO})
+        if self.move is YES:
+            return f"{text}, unless it insures only when over a third of the unseen cards are tens"
+        is_obvious = {self.move, self.best} == {HIT, STAND}
         return text if is_obvious else f"{text}; better to {self.best.name.lower()}"
 
 

@@ -157,7 +157,8 @@ class Bridge:
 
     def _say_rules(self, game: Game) -> None:
         protocol = self._protocol_for(game)
-        rules = f"The host plays {game.rules_name}. Your program must use the {protocol} protocol."
+        rules = f"The host plays {game.rules_and_decks}. "
+        rules += f"Your program must use the {protocol} protocol."
         if rules != self._rules_said:
             self._rules_said = rules
             self._say(rules)

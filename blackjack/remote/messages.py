@@ -150,7 +150,7 @@ def version_needed(game: Game) -> int:
     A client of version 1 knows the rules only by the preset's name and `hit_on_21`. It would miss
     any other change and any limit on bets, and its program would get the blame.
     """
-    is_changed = game.has_limits or game.changes.keys() - {"hit_on_21"}
+    is_changed = game.has_limits or game.is_custom
     return 2 if is_changed or game.rule_set.needs_prompts else 1
 
 

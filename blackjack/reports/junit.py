@@ -75,7 +75,7 @@ def _case_element(case: Case, suite: str) -> Element:
 def junit_report(report: Report) -> bytes:
     """Make a case for each entrant. It fails for a disqualification or a gate, never for losing."""
     properties = {} if report.seed is None else {"seed": str(report.seed)}
-    properties["rules"] = wording.rules_and_decks(report.state.settings.game)
+    properties["rules"] = report.state.settings.game.rules_and_decks
     cases = [_case_of(player, report) for player in report.entrants]
     return junit_xml([Suite(report.format.name, cases, properties)])
 

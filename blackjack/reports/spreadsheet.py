@@ -9,7 +9,6 @@ from typing import TypeAlias
 from blackjack.odds.estimates import Estimate
 from blackjack.reports.columns import CHIPS_PER_HAND, csv_columns
 from blackjack.reports.report import Player, Report
-from blackjack.reports.wording import rules_and_decks
 from blackjack.text import visible
 
 Cell: TypeAlias = str | int | float | bool | None
@@ -63,5 +62,5 @@ def _status_cells(player: Player, report: Report) -> dict[str, Cell]:
         "fault_message": fault.message if fault else None,
         "failed_gate": player.failure,
         "finished": report.state.schedule.finished,
-        "rules": rules_and_decks(report.state.settings.game),
+        "rules": report.state.settings.game.rules_and_decks,
     }

@@ -81,17 +81,13 @@ def settings_line(report: Report) -> str:
     settings = report.state.settings
     game = settings.game
     parts = [
-        rules_and_decks(game).capitalize(),
+        game.rules_and_decks.capitalize(),
         f"games of {counted(game.rounds, 'round')} from {counted(game.chips, 'chip')}",
         *limits_words(game),
         *([f"matches decided by {settings.decide_by}"] if report.format.has_matches else []),
     ]
     seed = "Names are pseudonyms" if report.seed is None else f"Seed {report.seed}"
     return f"{', '.join(parts)}. {seed}."
-
-
-def rules_and_decks(game: Game) -> str:
-    return f"{game.rules_name}, {counted(game.decks, 'deck')}"
 
 
 def rules_in_words(game: Game) -> list[str]:

@@ -43,7 +43,12 @@ def doubts_about_bet_gains(settings: Settings, what: str, gains: list[float]) ->
     best = best_bet_gain(settings.game)
     for gain in gains:
         asked = f"{what} {percent(gain)}"
-        if best is not None and gain > best:
+        if gain > 0 and settings.game.shuffles_every_round:
+            yield (
+                f"{asked} is out of reach, because the shoe is shuffled after every round. "
+                "Set a lower reshuffle_below under [game]"
+            )
+        elif best is not None and gain > best:
             yield f"{asked} is out of reach. With these limits, the most is {percent(best)}"
         elif 0 < gain < 2 * settings.bench.precision:
             yield f"{asked} can be reached by chance. Set the precision to {gain / 2:g} or less"

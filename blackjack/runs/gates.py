@@ -24,7 +24,7 @@ _MAX_FILE_MIB = 64
 _MOST_KEYS_LOWERED = 500_000
 _KEY_WITH_CAPITALS = re.compile(r'"[a-z_]*+[A-Z]\w*+"(?=\s*:)')
 # These settings change the edge of the same strategy.
-_MUST_MATCH = ("rules", "decks", *(key for key in RULE_KEYS if key != "hit_on_21"))
+_MUST_MATCH = ("decks", *(key for key in RULE_KEYS if key != "hit_on_21"))
 
 
 class Gate(Struct, frozen=True):

@@ -76,10 +76,26 @@ def test_a_bad_option_is_named(options, reason):
 
 def test_the_options_that_repeat_a_games_rules():
     assert as_options(Game(rounds=5)) == []
-    assert as_options(Game(protocol="prompted")) == ["--protocol", "prompted"]
+    assert as_options(Game(protocol="prompted"), ["protocol", "decks"]) == [
+        "--protocol",
+        "prompted",
+    ]
     assert as_options(Game(rules="casino", peek=False)) == [
         "--rules",
         "casino",
         "--set",
         "peek=false",
     ]
+
+
+@pytest.mark.parametrize(
+    ("game", "protocol"),
+    [
+        ('rules = "lab"', "classic"),  # as released
+        ('double = "9-11"', "prompted"),
+        ('double = "9-11"\nprotocol = "classic"', "classic"),
+    ],
+)
+def test_the_house_player_is_told_rules_that_are_no_presets(tmp_path, game, protocol):
+    found = settings(tmp_path, game)
+    assert found.entrants[0].protocol_in(found.game) == protocol

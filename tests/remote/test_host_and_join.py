@@ -71,7 +71,7 @@ def test_casino_rules_with_the_command_and_the_example_client(tmp_path):
             joined = run(*join, "-v", "bjplayer", cwd=tmp_path)
             assert "Rank" in client.stdout.read()
         assert faults_in(json.loads(ending_of(host)[0])) == {}
-    assert "The host plays casino rules." in joined.stdout and "< insure" in joined.stderr
+    assert "The host plays casino rules, 6 decks." in joined.stdout and "< insure" in joined.stderr
 
 
 def test_a_crowd_that_takes_every_descriptor_keeps_nobody_out(tmp_path):

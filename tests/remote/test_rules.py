@@ -78,7 +78,7 @@ async def test_a_joined_program_gets_what_a_local_one_gets_under_casino_rules(tm
         r"result \w+ \d{3,}\n(\[|\Z)",  # the last round
     ):
         assert re.search(corner, logs), corner
-    assert reports["far"].count(f"The host plays {run.state.settings.game.rules_name}. ") == 1
+    assert reports["far"].count(f"The host plays {run.state.settings.game.rules_and_decks}. ") == 1
 
 
 async def test_and_with_either_protocol_under_rules_that_allow_both(tmp_path):

@@ -93,7 +93,11 @@ def test_replay_shows_splits_and_insurance_and_gives_a_player_its_input_again(tm
 
 
 def test_both_protocols_meet_at_one_table_and_the_kit_counts_other_payouts(tmp_path):
-    field = {"kit": KIT, "house": "bjplayer", "new": {"command": honest("prompted")}}
+    field = {
+        "kit": KIT,
+        "house": {"command": "bjplayer", "protocol": "classic"},
+        "new": {"command": honest("prompted")},
+    }
     field["new"]["protocol"] = "prompted"
     game = 'game = { natural_pays = "1:1", chips = 30, decks = 1, hit_soft_17 = true }'
     results = results_of(tmp_path, "round-robin", write_field(tmp_path, field, game), "--seed", 1)

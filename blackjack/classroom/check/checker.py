@@ -47,7 +47,7 @@ _SITUATIONS = {
     "insurance": [scripts.INSURANCE_LOST, scripts.INSURANCE_WON, scripts.NO_INSURANCE],
     "double": [scripts.DOUBLE_WINS, scripts.DOUBLE_LOSES],
     "surrender": [scripts.SURRENDERS],
-    "split": [scripts.SPLITS],
+    "split": [scripts.SPLITS, scripts.EVERY_PAIR],
     "split-aces": [scripts.SPLIT_ACES],
     "resplit": [scripts.RESPLITS],
     "double-after-split": [scripts.DOUBLES_AFTER_A_SPLIT],
@@ -242,7 +242,9 @@ class Checker(ABC):
         if found.check not in (check, *self._list.failed):
             # A small shoe may bring a move that it gets wrong, and that the control does not bring.
             extras = [each for played in game.rounds for each in played.extras]
-            if known := self._list.first_failed([*extras, *(f"chips-{each}" for each in extras)]):
+            last = [each for played in game.rounds[-1:] for each in played.situations]
+            counts = (f"chips-{each}" for each in extras)
+            if known := self._list.first_failed([*extras, *counts, *last]):
                 self._list.blocks(check, known)
                 return None
             if other := self._mistake_in(plain := await control()):
@@ -290,6 +292,9 @@ class Checker(ABC):
             check = self._list.first_failed(game.hand.situations) or check
         elif check == "legal-bets" and game.rounds:  # it may have misread a split's result
             check = self._list.first_failed(game.rounds[-1].extras) or check
+        elif check == "legal-moves":  # an answer too many at a split may have come this late
+            rounds = [*game.rounds, *filter(None, [game.hand])]
+            check = self._list.first_failed(e for each in rounds for e in each.extras) or check
         check = self._check_of_symptom.setdefault(symptom, check)
         if check == "aces":
             found = causes.blamed_on_aces(found)

@@ -1,7 +1,6 @@
 """Runs the checks that only the classic protocol has: the count of chips, and the signal."""
 
 from collections.abc import Sequence
-from functools import partial
 
 from blackjack.classroom.check import causes, prompted_causes, scripts
 from blackjack.classroom.check.causes import MISCOUNT, explain_ending, explain_fault
@@ -11,7 +10,6 @@ from blackjack.classroom.check.scripts import Script
 from blackjack.classroom.checklist import CHIP_CHECKS, Checklist, Finding, player_checks
 from blackjack.game.rules import MAX_DECKS
 
-_ROUNDS_IN_ONE_SHOE = 50  # the largest shoe lasts this long, so no shuffle is signalled
 _FEWEST_CONTROL_ROUNDS = 5
 
 # For each diagnosis that aces may have caused, a control game that has no aces.
@@ -78,7 +76,7 @@ class ClassicChecker(Checker):
 
         Such a player takes that line for its next cards, and so it fails checks at random.
         """
-        play = partial(self._games.shuffled, _ROUNDS_IN_ONE_SHOE, MAX_DECKS)
+        play = self._games.in_one_shoe
         control = await play(Delivery.WITHOUT_DEALERS_HAND)
         if control.fault or len(control.rounds) < _FEWEST_CONTROL_ROUNDS:
             return

@@ -32,7 +32,8 @@ def without(*kinds: str) -> Edit:
 
 
 def with_short_rules(line: bytes) -> bytes:
-    return b'rules {"rounds": 1000}\n' if _kind(line) == "rules" else line
+    """Keep only min_bet, in which a careless search also finds the word `bet`."""
+    return re.sub(rb'^rules .*("min_bet": \d+).*', rb"rules {\1}", line)
 
 
 def with_one_result(line: bytes) -> bytes:

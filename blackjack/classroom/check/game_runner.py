@@ -18,7 +18,7 @@ from msgspec.structs import replace
 
 from blackjack.classroom.check.edits import Edit, unchanged
 from blackjack.classroom.check.observed_game import Delivery, Ending, ObservedGame, Round, Silence
-from blackjack.classroom.check.scripts import Script, ScriptedShoe, in_least_bets
+from blackjack.classroom.check.scripts import Script, ScriptedShoe, in_least_bets, seldom_shuffled
 from blackjack.config.settings import Entrant, Settings
 from blackjack.dealer.dealer import deal
 from blackjack.dealer.pipe_seat import Listeners, PipeSeat
@@ -26,12 +26,11 @@ from blackjack.dealer.seat import LATER, DealerCallbacks, Reply
 from blackjack.dealer.strategy_seat import StrategySeat
 from blackjack.dealer.timeouts import Timeouts
 from blackjack.faults import Fault, FaultKind
-from blackjack.game.cards import POINTS
 from blackjack.game.moves import STAND
 from blackjack.game.place import Place
 from blackjack.game.prompted import Briefing
 from blackjack.game.protocol import move_prompt, result_lines
-from blackjack.game.rules import Protocol
+from blackjack.game.rules import MAX_DECKS, Protocol
 from blackjack.game.shoe import Shoe
 from blackjack.game.table import Table
 from blackjack.process import procfs
@@ -50,6 +49,7 @@ _MOMENT = 0.2
 
 _EXTRA_TIME = 1.0  # seconds after a timeout; an answer in this time shows a slow player
 _FIXED_PAUSE = 0.02  # seconds to wait on a system that does not show what a process is doing
+_ROUNDS_IN_ONE_SHOE = 50
 _ROUNDS_IN_PIECES = 2
 _BRIEF_START = 2.0  # seconds
 _LONGEST_SHOWN = 72  # bytes of a line to the player; only the rules line is usually longer
@@ -88,13 +88,19 @@ class GameRunner:
     ) -> ObservedGame:
         """Play a script. `chips` are scaled to the least bet, and then `fewer` are taken off."""
         chips = in_least_bets(chips, self._rules) - fewer
-        rules = replace(self._rules, rounds=1000, decks=decks, chips=chips)
+        rules = replace(seldom_shuffled(self._rules), rounds=1000, decks=decks, chips=chips)
         return await self._observe(lambda: ScriptedShoe(rules, script).table, delivery, edit)
 
     async def shuffled(
         self, most_rounds: int, decks: int, delivery: Delivery, seed: int = 1
     ) -> ObservedGame:
         return await self._observe(lambda: self._shuffled_table(most_rounds, decks, seed), delivery)
+
+    async def in_one_shoe(self, delivery: Delivery) -> ObservedGame:
+        """Play shuffled cards from the largest shoe, for so few rounds that it lasts."""
+        rounds = min(self._rules.rounds, _ROUNDS_IN_ONE_SHOE)
+        rules = replace(seldom_shuffled(self._rules), rounds=rounds, decks=MAX_DECKS)
+        return await self._observe(lambda: Table(rules, 1, Shoe(MAX_DECKS, 1)), delivery)
 
     async def strategy_fault(self) -> Fault | None:
         """Play one round with a strategy, and return its fault."""
@@ -298,9 +304,7 @@ class _ObservingSeat(PipeSeat):
         if not self._expects_bet:
             observed.hand = Round.at(self.table, self._chips_at_bet)
             observed.legal = self.place.legal
-            points = tuple(self.place.cards.translate(POINTS)) if len(self.place.cards) == 2 else ()
-            if_rich = self.table.rules.legal_moves(self.place.total, points, self.place.hand_count)
-            observed.cannot_afford = observed.move in if_rich
+            observed.cannot_afford = observed.move in self.table.moves_if_rich(self.place)
         if link.trouble is NoAnswer.TIME_UP:
             observed.computing = was_computing(link)
             observed.out_of_game_time = link.exceeded is Limit.GAME

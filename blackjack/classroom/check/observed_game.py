@@ -7,7 +7,7 @@ from typing import NamedTuple
 from blackjack.classroom.checklist import Finding
 from blackjack.faults import Fault, FaultKind
 from blackjack.game.cards import ACE_POINTS, POINTS, is_natural, is_soft, total
-from blackjack.game.moves import DOUBLE, SURRENDER, Move, Moves
+from blackjack.game.moves import DOUBLE, SPLIT, SURRENDER, Move, Moves
 from blackjack.game.place import Result
 from blackjack.game.protocol import parse_bet, parse_move
 from blackjack.game.rules import Game, Protocol
@@ -210,6 +210,8 @@ class ObservedGame:
             return "on-split-aces", "A split ace gets one card, and no more"
         if self.cannot_afford:
             return "cannot-afford", f"{move.name} needs a second bet, and it had too few chips"
+        if move is SPLIT and move in rules.legal_moves(worth, points):
+            return "after-a-split", f"These rules allow a seat only {rules.split_hands} hands"
         if move in rules.legal_moves(worth, points):
             return "after-a-split", f"These rules do not allow this {move.name} after a split"
         return "wrong-hand", f"These rules do not allow {move.name} on these cards"

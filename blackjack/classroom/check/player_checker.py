@@ -13,7 +13,6 @@ from blackjack.classroom.checklist import PLAYER_CHECKS, Checklist, CheckReport
 from blackjack.config.game_keys import as_options
 from blackjack.config.settings import Entrant, Settings
 from blackjack.faults import FaultKind
-from blackjack.game.rules import Game
 
 
 async def check_player(entrant: Entrant, settings: Settings, within: float | None) -> CheckReport:
@@ -33,9 +32,6 @@ async def _check_strategy(entrant: Entrant, settings: Settings) -> CheckReport:
         only_starts = Checklist({"starts": PLAYER_CHECKS["starts"]})
         only_starts.fails(explain_fault(observed))
         return only_starts.report(entrant.name)
-    game = settings.game
-    options = as_options(Game(rules=game.rules, **game.changes))
-    preset = [] if "--rules" in options else ["--rules", game.rules]  # the lab has its own default
-    command = shlex.join(["bj-lab", "run", *preset, *options])
+    command = shlex.join(["bj-lab", "run", *as_options(settings.game, usual_rules="lab")])
     why = f"it is a strategy, which does not speak the pipe protocol. Test it with `{command}`"
     return CheckReport(entrant.name, skipped=why)

@@ -2,6 +2,7 @@
 
 from blackjack.classroom.check.observed_game import UNDECIDED, Explanation, ObservedGame
 from blackjack.classroom.checklist import Finding, check_command
+from blackjack.config.game_keys import as_options
 from blackjack.faults import FaultKind
 from blackjack.game.cards import total
 from blackjack.game.moves import DOUBLE, INSURANCE, SURRENDER
@@ -81,7 +82,7 @@ def _wrong_answer(game: ObservedGame, answer: bytes) -> Explanation | None:
     if game.legal == INSURANCE:
         if parse_move(answer.upper(), INSURANCE):
             return "insurance", "lower-case", "Write YES and NO in capitals"
-        cause = "An insure line asks for no move and no bet. Answer YES or NO"
+        cause = "Answer YES or NO to an insure line, and nothing else"
         return "insurance", "not-yes-or-no", cause
     if move in INSURANCE:
         cause = "Answer YES or NO only to an insure line. It does not come with every dealer's ace"
@@ -89,6 +90,9 @@ def _wrong_answer(game: ObservedGame, answer: bytes) -> Explanation | None:
     if move and game.hand:
         diagnosis, why = game.why_not_legal()
         return "legal-moves", diagnosis, f"{why}. Choose only from the list in the move line"
+    if move and game.rounds and game.rounds[-1].extras == ("split",):
+        cause = "It wrote a move too many in a round with a split. Answer each line with one move"
+        return UNDECIDED, "move-for-bet", cause
     if move:
         return UNDECIDED, "move-for-bet", _no_move_was_due(game) + _ONLY_QUESTIONS
     if bet is not None and game.hand:
@@ -128,10 +132,10 @@ def upset_by_news(found: Finding, game: ObservedGame, kinds: tuple[str, ...]) ->
     seen = f"It played correctly when the {listed(kinds, 'and')} lines were left out"
     if game.wrote_an_extra_answer:
         diagnosis, fix = "answers-other-line", f"They are no questions. {_ONLY_QUESTIONS}"
-        if "rules" in kinds:
-            fix += ". Do not search the whole line, because the rules line has min_bet in it"
     else:
         diagnosis, fix = "upset-by-other-line", "Look at how it reads them. It may also skip them"
+    if "rules" in kinds:
+        fix += ". Do not search the whole line, because the rules line has min_bet in it"
     return found._replace(check="other-lines", diagnosis=diagnosis, cause=f"{seen}. {fix}")
 
 
@@ -153,7 +157,8 @@ def waits_for_prompts(found: Finding, rules: Game) -> Finding:
     cause = (
         "It seems to be written for the prompted protocol: it played correctly with those lines. "
         "This game uses the classic one, in which a player bets without being asked. If your "
-        f"assignment uses the prompted protocol, check it with `{command}`, "
-        "or name the assignment's rules, as in --rules casino"
+        f"assignment uses the prompted protocol, check it with `{command}`"
     )
+    if not as_options(rules):
+        cause += ", or name the assignment's rules, as in --rules casino"
     return found._replace(diagnosis="wrong-protocol", cause=cause)

@@ -85,7 +85,7 @@ async def check_entrants(
     tables = anyio.CapacityLimiter(at_once)
     reports: dict[str, CheckReport] = {}
     programs = ProgramWatch(settings.local_entrants)
-    rules = (Game() if as_dealers else settings.game).rules_name  # dealers deal one fixed game
+    rules = (Game() if as_dealers else settings.game).rules_and_decks  # dealers deal one fixed game
     first_sign_of_life = "starts" if as_dealers else "first-bet"
 
     async def check_one(entrant: Entrant) -> None:

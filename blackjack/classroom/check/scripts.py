@@ -8,6 +8,8 @@ from functools import cache, partial
 from itertools import cycle, islice
 from typing import NamedTuple, TypeAlias
 
+from msgspec.structs import replace
+
 from blackjack.game.cards import DECK, POINTS, is_natural, is_soft, total
 from blackjack.game.moves import DOUBLE, HIT, SURRENDER, RuleSet
 from blackjack.game.place import BUST, LOSS, TIE, WIN, Place, Result
@@ -142,6 +144,7 @@ _HIGH_PAIRS = ((10, 7), (10, 8), (9, 8), (10, 9), (10, 7))
 _CARDS_IN_A_ROUND = 5  # at least, because the dealer always draws in these hands
 _TWELVE_CARDS = (1, 1, 1, 1, 1, 1, 6, 1, 1, 1, 1, 1)
 _CARDS_AT_THE_LAST_BETS = 60
+_MOST_CARDS_KEPT_BACK = 78
 _MOST_TRIES = 12  # so that a player that moves at random seldom misses the situation
 
 
@@ -149,6 +152,8 @@ def _calmed(hand: PlannedHand, rules: RuleSet) -> PlannedHand:
     """Replace a hand that would bring in a rule which has a check of its own."""
     if len(rules.moves) > len(RuleSet().moves):
         hand = _WITHOUT_TEMPTATION.get(hand, hand)
+    if rules.split_hands > 1 and hand.draws and hand.up == 10:  # one of the hands for `aces`
+        hand = hand._replace(own={(1, 1): (1, 2), (5, 6): (7, 5)}.get(hand.own, hand.own))
     return _WITHOUT_DEALERS_ACE.get(hand, hand) if rules.peek or rules.insurance else hand
 
 
@@ -201,9 +206,14 @@ def _drawing(*hands: tuple[int, ...]) -> Script:
     return fixed(*(PlannedHand((one, two), up=10, draws=tuple(more)) for one, two, *more in hands))
 
 
+def seldom_shuffled(game: Game) -> Game:
+    """Keep shuffles out of the scripts, or a mistake at a shuffle would fail every check."""
+    return replace(game, reshuffle_below=min(game.reshuffle_below, _MOST_CARDS_KEPT_BACK))
+
+
 def two_small_shoes(game: Game, ceiling: int) -> Script:
     """Deal enough hands to use up the smallest shoe twice, with the chips kept near `ceiling`."""
-    cards = max(FEWEST_DECKS * len(DECK) - game.reshuffle_below, 0)
+    cards = FEWEST_DECKS * len(DECK) - seldom_shuffled(game).reshuffle_below
     rounds = 2 * (cards // _CARDS_IN_A_ROUND + 2)
 
     def script(place: Place) -> Iterator[PlannedHand]:
@@ -344,6 +354,8 @@ SURRENDERS = _until(
 SURRENDER_ABOVE_1 = _on_a_bet_above_1(_SIXTEEN)
 ODD_SURRENDERS = _on_odd_bets(_SIXTEEN)
 SURRENDER_TO_A_NATURAL = _on_a_bet_above_1(_SIXTEEN._replace(dealer=(10, 1)))
+# Two tens may have different ranks, so they come several times.
+EVERY_PAIR = fixed(*(PlannedHand((each, each), up=10) for each in (*range(2, 11), 10, 10, 10)))
 SPLITS = joined(
     _split(PlannedHand((8, 8), up=7, seconds=(5, 4)), PlannedHand((7, 7), up=6, seconds=(5, 6))),
     _split(

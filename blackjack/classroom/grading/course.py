@@ -19,6 +19,8 @@ from blackjack.config.game_keys import GameKeys
 from blackjack.config.players_file import StrPath, is_players_file, settings_for, settings_from
 from blackjack.config.settings import Settings
 from blackjack.errors import InputError
+from blackjack.odds.best_possible import best_edge
+from blackjack.odds.estimates import percent
 from blackjack.runs.doubts import doubts_about_bet_gains
 from blackjack.runs.results import as_json
 from blackjack.runs.run_settings import as_bench, reusing
@@ -62,6 +64,13 @@ class Course:
         gains = [band.least for band in self.rubric.bet_gain_bands]
         doubts = doubts_about_bet_gains(settings, "the band for a bet gain of", gains)
         notes = [f"Warning: {doubt}" for doubt in doubts]
+        best = best_edge(settings.game)
+        notes += [
+            f"Warning: the band for an edge of {percent(band.least)} is above the best chart's "
+            f"{percent(best)} under these rules. Only a card counter can do better than that chart"
+            for band in self.rubric.bands
+            if band.least > best
+        ]
         if not (roster := self.roster):
             return notes
         notes += roster.notes

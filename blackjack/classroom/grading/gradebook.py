@@ -90,7 +90,7 @@ class Grading(NamedTuple):
     def results(self) -> GradeResults:
         students, faults = list(map(_result, self.students)), count_faults(self.grades)
         best = best_bet_gain(self.settings.game)
-        rules = self.settings.game.rules_name
+        rules = self.settings.game.rules_and_decks
         return GradeResults(
             students=students, faults=faults, changes=self.changes, best_bet_gain=best, rules=rules
         )

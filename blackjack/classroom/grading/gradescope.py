@@ -56,7 +56,7 @@ class Autograder:
                 f"--gradescope is for one submission, and there are {len(settings.entrants):,}. "
                 "Leave it out to grade a class"
             )
-        self._rules = settings.game.rules_name
+        self._rules = settings.game.rules_and_decks
         build_time = _BUILD_SHARE * self._seconds / len(settings.programs)
 
         def fitted(entrant: Entrant) -> Entrant:

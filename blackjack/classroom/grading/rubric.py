@@ -91,11 +91,13 @@ class Rubric:
         """Return the points for each check that one player had. Every player has the same sum.
 
         A player whose protocol is not the game's lacks some of the game's checks, and has others.
-        Those others share the points of the ones that it lacks.
+        Those others share the points of the ones that it lacks, unless the rubric gives them 0.
         """
         worths = {check: self.worth(check) for check in ids if check in self.player_checks}
         spare = sum(self.worth(check) for check in self.player_checks if check not in worths)
         others = [check for check in ids if check not in worths]
+        worths |= dict.fromkeys(others, 0)
+        others = [check for check in others if self.checks.get(check) != 0] or others
         for done, check in enumerate(others):
             left = len(others) - done
             worths[check] = round(spare / left, 2 if left > 1 else 6)

@@ -33,7 +33,7 @@ def _lines(grading: Grading) -> Iterator[str]:
         f"{counted(len(grading.grades), 'submission')}, graded out of {students[0].out_of} points: "
         f"median {tidy(median(points))}, lowest {min(points)}, highest {max(points)}."
     )
-    yield f"The players played under {grading.settings.game.rules_name}."
+    yield f"The players played under {grading.settings.game.rules_and_decks}."
     if missing := len(students) - len(points):
         yield f"{counted(missing, 'student')} on the roster handed in nothing."
     if not (rubric.bands and rubric.bands[0].points):

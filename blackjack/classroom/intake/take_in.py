@@ -167,7 +167,7 @@ def _apply_lab_rules(entries: Sequence[Entry], existing: ExistingClass | None) -
     for entry in entries:
         if entry.is_strategy and existing and not existing.expects_strategies:
             entry.player = None
-            entry.problem = f'is a lab strategy, and {PLAYERS_FILE} lacks rules = "lab"'
+            entry.problem = f'is a lab strategy, and {PLAYERS_FILE} does not play by rules = "lab"'
         elif has_strategies and not existing and entry.player and not entry.is_strategy:
             entry.submission.guesses.append("used the lab's rules, as others handed in strategies")
 

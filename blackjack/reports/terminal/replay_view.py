@@ -52,9 +52,8 @@ def replay_lines(match: StoredMatch, only_round: int | None, look: Look) -> Iter
     yield heading(f"Match {pairing.id}: {' against '.join(names)}", look.width, note)
     rounds, chips = counted(game.rounds, "round"), counted(game.chips, "chip")
     facts = [
-        game.rules_name,
+        game.rules_and_decks,
         rounds,
-        counted(game.decks, "deck"),
         f"{chips} to start with",
         *limits_words(game),
     ]
@@ -216,6 +215,9 @@ def history_lines(history: History, command: str, look: Look) -> Iterator[Line]:
     yield from fault_report(standing.offences, look, history.state.settings.format)
     for line in _skill(history, look):
         yield from line.wrap(look.width, indent=4)
+    yield from _fitted(
+        Line(f"{history.state.settings.game.rules_and_decks.capitalize()}.", FAINT), look
+    )
     yield Line(f"To see a match hand by hand: {look.text(command)} {_suggested_match(history)}")
 
 

@@ -10,7 +10,7 @@ from blackjack.reports.terminal.bracket_board import BracketBoard
 from blackjack.reports.terminal.cross_table_board import CrossTableBoard
 from blackjack.reports.terminal.fault_lines import fault_report
 from blackjack.reports.terminal.log import Log
-from blackjack.reports.wording import limits_words, rules_and_decks
+from blackjack.reports.wording import limits_words
 from blackjack.runs.progress import Progress
 from blackjack.runs.state import RunState
 from blackjack.terminal.lines import FAINT, Line, heading
@@ -67,7 +67,7 @@ def _report(board: Board, effort: str, seed: int | None, look: Look) -> str:
     """Lay out the final report. The winner comes last, so that it stays on screen."""
     board.sample()
     game = board.state.settings.game
-    rules = [rules_and_decks(game), *limits_words(game)]
+    rules = [game.rules_and_decks, *limits_words(game)]
     lines = [
         heading(board.format.title, look.width, board.plan()),
         *board.final(look),

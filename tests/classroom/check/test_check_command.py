@@ -59,7 +59,7 @@ def test_a_correct_player_gets_a_line_for_each_check(programs):
         f"player: {len(PLAYER_CHECKS)} passed",
     )
     assert [line.split()[:2] for line in lines] == [["ok", check] for check in PLAYER_CHECKS]
-    assert rules == "  Checked under classic rules, with the classic protocol."
+    assert rules == "  Checked under classic rules, 6 decks, with the classic protocol."
 
 
 def test_the_manual_shows_a_real_failure_and_lists_every_check():

@@ -94,6 +94,18 @@ BUGS = [
             "prompted": ("first-bet", "wrong-protocol", "--rules lab --protocol prompted"),
         },
     ),
+    (
+        CASINO | {"reshuffle_below": 1000},
+        {"prompted +one-shuffle": PROMPTED_BUGS["+one-shuffle"]},
+    ),
+    (
+        CASINO | {"reshuffle_below": 15},
+        {"prompted +crashes-on-tie": PROMPTED_BUGS["+crashes-on-tie"]},
+    ),
+    (
+        {"reshuffle_below": 1000, "rounds": 20},
+        {"player +no-handler": ("signal", "no-signal-handler", "SIGUSR1 announces")},
+    ),
 ]
 
 
@@ -137,7 +149,7 @@ def test_a_chart_reaches_every_check_and_a_cautious_player_loses_none(programs, 
         CASINO, ["prompted", "prompted +cautious"], programs, tmp_path
     ).values()
     assert chart["passed"] and not_reached(chart) == {}
-    avoided = "bust drawn-21 double surrender split split-aces resplit double-after-split"
+    avoided = "aces bust drawn-21 double surrender split split-aces resplit double-after-split"
     assert cautious["passed"] and not_reached(cautious) == dict.fromkeys(avoided.split())
     (classic,) = reports_under(OLD_TABLE, ["player +two-cards +late"], programs, tmp_path).values()
     assert classic["passed"] and not_reached(classic) == {}
@@ -211,7 +223,10 @@ def test_the_manual_lists_every_check():
 
 
 def test_every_output_names_the_rules(programs, tmp_path):
-    rules, options = "casino rules with peek = false", ("--rules", "casino", "--set", "peek=false")
+    rules, options = (
+        "casino rules with peek = false, 6 decks",
+        ("--rules", "casino", "--set", "peek=false"),
+    )
     files = ("--junit", "j.xml", "--markdown", "m.md")
     done = run("bj-tourney", "check", "true", *options, *files, cwd=tmp_path)
     assert f"Checked under {rules}, with the prompted protocol." in done.stdout

@@ -26,7 +26,7 @@ SCRIPTS = [
     for name, script in inspect.getmembers(scripts, inspect.isfunction)
     if not name.startswith("_")
     and script.__module__ == scripts.__name__
-    and name not in ("fixed", "joined", "in_least_bets", "two_small_shoes")
+    and name not in ("fixed", "joined", "in_least_bets", "seldom_shuffled", "two_small_shoes")
 ]
 
 # Each gives the moves that it would like, best first. It stands if none of them is legal.

@@ -5,6 +5,7 @@ import json
 
 import pytest
 
+from blackjack.classroom.autograder.submission import _under_these_rules
 from blackjack.classroom.checklist import DEALER_CHECKS, PLAYER_CHECKS, player_checks
 from blackjack.classroom.grading.course import load_course, stored_course
 from blackjack.classroom.grading.grades import strategy_items
@@ -36,6 +37,38 @@ def test_the_other_protocol_shares_the_points_of_the_checks_that_it_lacks(ours, 
     assert min(shares) > 0 and max(shares) - min(shares) < 0.02
 
 
+def test_a_check_of_the_other_protocol_that_the_rubric_gives_0_gets_no_share():
+    rubric = Rubric(checks={"new-lines": 0}).for_game(Game())
+    worths = rubric.worths(list(player_checks(Game(), "prompted")))
+    assert worths["new-lines"] == 0 and sum(worths.values()) == pytest.approx(rubric.out_of)
+
+
+@pytest.mark.parametrize(
+    ("game", "is_placed"),
+    [({}, True), ({"rules": "lab"}, True), ({"rules": "casino"}, False), ({"peek": True}, False)],
+)
+def test_a_strategy_gets_no_points_in_a_class_that_must_write_programs(game, is_placed):
+    player = _under_these_rules({"strategy": "player4.c"}, {"game": dict(game)})
+    assert ("strategy" in player) == is_placed
+
+
+@pytest.mark.parametrize(
+    ("settings", "warning"),
+    [
+        ("grading.bands = [{ edge = -0.005, points = 5 }]", "above the best chart's -0.64%"),
+        (
+            "game.decks = 1\ngame.max_bet = 9\n"
+            "grading.bet_gain_bands = [{ gain = 0.005, points = 5 }]",
+            "because the shoe is shuffled after every round",
+        ),
+    ],
+)
+def test_a_band_that_these_rules_put_out_of_reach_is_warned_of(tmp_path, settings, warning):
+    path = write_field(tmp_path, {"ada": "bjplayer"}, f'game.rules = "casino"\n{settings}')
+    found, course = load_course(str(path))
+    assert warning in " ".join(course.notes(found))
+
+
 def test_points_for_a_check_that_the_game_lacks_are_refused(tmp_path):
     path = write_field(tmp_path, {"ada": "bjplayer"}, "grading.checks = {signal = 5, split = 2}")
     with pytest.raises(InputError, match=r"for split, .* under classic rules"):
@@ -63,7 +96,7 @@ def test_a_class_with_both_protocols(programs, tmp_path):
     results = results_of(tmp_path, "grade", path, "--out", "run", "--workers", 1)
     # Six checks share 12 points. The third player fails one, which blocks `full-game`.
     assert [(s["points"], s["out_of"]) for s in results["students"]] == [(31, 31)] * 2 + [(28, 31)]
-    assert results["rules"] == 'classic rules with double = "9-11"'
+    assert results["rules"] == 'classic rules with double = "9-11", 6 decks'
     with (tmp_path / "run/gradebook.csv").open(encoding="utf-8-sig") as file:
         rows = [(row["check:signal"], row["check:new-lines"]) for row in csv.DictReader(file)]
     assert rows == [("7", ""), ("", "2"), ("", "0")]
@@ -80,7 +113,7 @@ def test_under_casino_rules_a_dealer_still_deals_classic_ones(programs, tmp_path
     done = run("bj-tourney", "grade", path, *options, cwd=tmp_path)
     results = json.loads((tmp_path / "results.json").read_text())
     assert results["score"] == 32 + len(DEALER_CHECKS), results["output"]
-    assert "under casino rules, with the prompted protocol" in results["output"]
+    assert "under casino rules, 6 decks, with the prompted protocol" in results["output"]
     assert "under casino rules" in done.stdout
     (dealer,) = json.loads((tmp_path / "run/dealer_checks.json").read_text())["programs"]
-    assert dealer["rules"] == "classic rules"
+    assert dealer["rules"] == "classic rules, 6 decks"
