@@ -355,7 +355,7 @@ SURRENDER_ABOVE_1 = _on_a_bet_above_1(_SIXTEEN)
 ODD_SURRENDERS = _on_odd_bets(_SIXTEEN)
 SURRENDER_TO_A_NATURAL = _on_a_bet_above_1(_SIXTEEN._replace(dealer=(10, 1)))
 # Two tens may have different ranks, so they come several times.
-EVERY_PAIR = fixed(*(PlannedHand((each, each), up=10) for each in (*range(2, 11), 10, 10, 10)))
+EVERY_PAIR = fixed(*(PlannedHand((each, each), TIE, up=10) for each in (*range(2, 11), 10, 10, 10)))
 SPLITS = joined(
     _split(PlannedHand((8, 8), up=7, seconds=(5, 4)), PlannedHand((7, 7), up=6, seconds=(5, 6))),
     _split(

@@ -85,7 +85,7 @@ def play(game, script, mover, bettor, chance):
 def test_any_script_is_possible_and_any_strategy_can_be_led_to_zero(rules, mover):
     chance = random.Random(f"{rules} {mover}")
     for bettor in BETTORS:
-        game = replace(RULES[rules], decks=chance.choice([2, 8]), chips=25)
+        game = replace(RULES[rules], decks=chance.choice([2, 8]), chips=25, rounds=10_000)
         script = scripts.joined(chance.choice(SCRIPTS), scripts.losses)
         place, lines = play(game, script, mover, bettor, chance)
         audit(player_arguments(game, 1), lines, lab=rules == "lab")
