@@ -1,6 +1,7 @@
 import gc
 import os
 import socket
+import sys
 import tempfile
 from pathlib import Path
 
@@ -43,6 +44,22 @@ def no_orphans_adopted():
     if adopting:
         orphans._set_adopting(False)
     assert not adopting, "call run_as_parent only in a process of its own"
+
+
+_ON_EVERY_CORE = ("execution", "installed", "process")
+
+
+@pytest.fixture(autouse=True, scope="module")
+def one_core(request):
+    """Keep most tests on one core, where a run starts one worker. That start is slow."""
+    runner = os.environ.get("PYTEST_XDIST_WORKER")
+    if not runner or sys.platform != "linux" or request.path.parent.name in _ON_EVERY_CORE:
+        yield
+        return
+    cores = sorted(os.sched_getaffinity(0))
+    os.sched_setaffinity(0, {cores[int(runner.removeprefix("gw")) % len(cores)]})
+    yield
+    os.sched_setaffinity(0, cores)
 
 
 @pytest.fixture
