@@ -14,7 +14,8 @@ from blackjack.config.settings import Entrant, Settings
 from blackjack.execution.table_view import HandView, SeatView, TableView
 from blackjack.faults import Fault, FaultKind
 from blackjack.game.cards import parse_cards
-from blackjack.reports.terminal import dashboard
+from blackjack.game.place import Result
+from blackjack.reports.terminal import dashboard, tables_in_play
 from blackjack.reports.terminal.dashboard import Budget, Frame
 from blackjack.reports.terminal.log import Log
 from blackjack.reports.terminal.watch import board_for, final_report
@@ -223,3 +224,18 @@ def test_a_costly_task_is_spaced_out_by_its_cost(monkeypatch):
     with budget.spending():
         now.update(wall=100.5, cpu=0.1)
     assert budget.wait == pytest.approx(4.5)
+
+
+@pytest.mark.parametrize("height", [1, 3, 5, 7])
+def test_a_tile_shows_every_hand_of_a_split(height):
+    results = [Result.WIN, Result.LOSS, Result.TIE, Result.BUST]
+    cards = ["8S TH", "8D 2C", "8H 9C", "8C 6D KS"]
+    hands = tuple(HandView(parse_cards(c), r) for c, r in zip(cards, results, strict=True))
+    table = TableView(1, 1, 5, 4, parse_cards("7C TC"), (SeatView("ada", 90, 40, hands, True),))
+    size = tables_in_play.TileSize(height, 38)
+    for width in (38, 80):
+        lines = tables_in_play._tile(table, 10, Look(), size, width)
+        assert [line.width for line in lines] == [width] * size.height(1)
+    text = Look().render(lines)
+    assert all(f"8{suit}" in text for suit in "♠♦♥♣")
+    assert "WLTB" in text if height == 1 else all(result in text for result in results)
