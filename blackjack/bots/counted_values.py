@@ -1,6 +1,7 @@
 """What each move and each round is worth at a Hi-Lo count, for the house player."""
 
 from collections.abc import Mapping
+from functools import cache
 from typing import Any
 
 from blackjack.bots.kit import Seat
@@ -30,6 +31,11 @@ class CountedValues:
         index = self._fresh.positions.index[position_of(parse_cards(" ".join(seat.cards)), legal)]
         fresh, rich = (each.moves[(seat.up - 1) % 10][index] for each in (self._fresh, self._rich))
         return max(legal, key=lambda move: _at(count, fresh[move], rich[move])).name
+
+
+@cache
+def values_for(seat: Seat) -> CountedValues:
+    return CountedValues(seat.rules)
 
 
 def _at(count: float, fresh: float, rich: float) -> float:

@@ -55,18 +55,14 @@ def kelly_bet(chips: int, count: float, edge: float) -> int:
 
 def play_by_the_rules() -> None:
     """Play by values that are computed for the rules, which only the prompted protocol tells."""
-    from blackjack.bots.counted_values import CountedValues
+    from blackjack.bots.counted_values import values_for
 
-    made: list[CountedValues] = []
-
-    def bet(seat: Seat) -> int:
-        if not made:  # at the first bet, which has the most time
-            made.append(CountedValues(seat.rules))
+    def bet(seat: Seat) -> int:  # the first bet, which has the most time, computes the values
         count = true_count(seat)
-        return kelly_bet(seat.chips, count, made[0].edge(count))
+        return kelly_bet(seat.chips, count, values_for(seat).edge(count))
 
     def move(seat: Seat) -> str:
-        return made[0].best_move(seat, true_count(seat))
+        return values_for(seat).best_move(seat, true_count(seat))
 
     play(bet, move=move, insure=lambda seat: move(seat) == "YES")
 

@@ -31,7 +31,7 @@ from blackjack.cli.options import (
 )
 from blackjack.config import fields
 from blackjack.config.commands import HOUSE_PLAYER, resolve, split_command
-from blackjack.config.game_keys import as_options, checked_options, game_from
+from blackjack.config.game_keys import add_key, as_options, checked_options, game_from
 from blackjack.dealer.dealer import deal
 from blackjack.dealer.pipe_seat import Listeners, PipeSeat
 from blackjack.dealer.prompted_seat import SEAT_FOR
@@ -86,8 +86,7 @@ def bjdealer(
         "max_bet": fields.argument("--max-bet", max_bet, number),
     }
     for key, value in arguments.items():
-        if value is not None and keys.setdefault(key, value) != value:
-            raise InputError(f"{key} is given twice, with different values. Give it once")
+        add_key(keys, key, value)
     game = game_from(keys, mistakes := fields.Mistakes(None))
     mistakes.raise_any()
     timeouts = Timeouts(

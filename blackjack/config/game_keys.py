@@ -55,10 +55,14 @@ def checked_options(options: GameKeys) -> dict[str, Any]:
         given.append((f"--set {key}", key, value.strip().strip("\"'")))
     keys: dict[str, Any] = {}
     for option, key, value in given:
-        checked = fields.argument(option, value, GAME_KEYS[key])
-        if keys.setdefault(key, checked) != checked:
-            raise InputError(f"{key} is given twice, with different values. Give it once")
+        add_key(keys, key, fields.argument(option, value, GAME_KEYS[key]))
     return keys
+
+
+def add_key(keys: dict[str, Any], key: str, value: object) -> None:
+    """Add a checked value, unless it is None. Raises InputError if the key has another already."""
+    if value is not None and keys.setdefault(key, value) != value:
+        raise InputError(f"{key} is given twice, with different values. Give it once")
 
 
 def game_from(keys: Mapping[str, Any], mistakes: Mistakes) -> Game:

@@ -31,7 +31,7 @@ from blackjack.process.suspected_limits import suspected_limit
 from blackjack.text import quoted, visible
 
 # Looking up a common answer is faster than parsing it.
-USUAL_BETS = {b"%d" % bet: bet for bet in range(1, 501)}
+_USUAL_BETS = {b"%d" % bet: bet for bet in range(1, 501)}
 _USUAL_MOVES = {b"HIT": HIT, b"STAND": STAND}
 
 _WHO_SPEAKS_FIRST = {
@@ -103,7 +103,7 @@ class PipeSeat(Seat):
             return None
         self._expects_bet = True
         line = self.link.ask()
-        return LATER if line is None else USUAL_BETS.get(line) or parse_bet(line)
+        return LATER if line is None else _USUAL_BETS.get(line) or parse_bet(line)
 
     def move(self) -> Reply:
         self._expects_bet = False
@@ -161,7 +161,7 @@ class PipeSeat(Seat):
         self.dealer.answer(None if line is None else read(line))
 
     def _read_bet(self, line: bytes) -> int | None:
-        return parse_bet(line)
+        return _USUAL_BETS.get(line) or parse_bet(line)
 
     def _read_move(self, line: bytes) -> Move | None:
         """Read a move of these rules. The table says why, if it is not legal on this hand."""

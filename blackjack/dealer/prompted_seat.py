@@ -1,15 +1,14 @@
 """A seat for a program that speaks the prompted protocol."""
 
-from blackjack.dealer.pipe_seat import USUAL_BETS, PipeSeat
+from blackjack.dealer.pipe_seat import PipeSeat
 from blackjack.dealer.seat import LATER, DealerCallbacks, Reply
 from blackjack.faults import Fault
-from blackjack.game.moves import STAND, Move
+from blackjack.game.moves import STAND
 from blackjack.game.place import Place
 from blackjack.game.prompted import Briefing
+from blackjack.game.protocol import MOVE_NAMED
 from blackjack.game.rules import Protocol
 from blackjack.game.table import Table
-
-_MOVE_NAMED = {move.name.encode(): move for move in Move}
 
 
 class PromptedSeat(PipeSeat):
@@ -39,7 +38,7 @@ class PromptedSeat(PipeSeat):
         line = self.link.ask(question)
         if line is None:
             return LATER
-        return move if (move := _MOVE_NAMED.get(line)) in legal else self._read_move(line)
+        return move if (move := MOVE_NAMED.get(line)) in legal else self._read_move(line)
 
     def settle(self) -> None:
         self._briefing.note_settled()
@@ -49,9 +48,6 @@ class PromptedSeat(PipeSeat):
             self.spent = self.link.clock.spent()  # it may exit once it has its last result
             self.link.tell(news)
         return await super().leave()
-
-    def _read_bet(self, line: bytes) -> int | None:
-        return USUAL_BETS.get(line) or super()._read_bet(line)
 
 
 SEAT_FOR: dict[Protocol, type[PipeSeat]] = {"classic": PipeSeat, "prompted": PromptedSeat}

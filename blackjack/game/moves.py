@@ -8,7 +8,7 @@ from enum import IntEnum
 from functools import cache
 from typing import Literal, NamedTuple, TypeAlias
 
-from blackjack.game.cards import ACE_POINTS, total_of_points
+from blackjack.game.cards import ACE_POINTS, POINTS, total_of_points
 
 NaturalPays = Literal["3:2", "6:5", "1:1", "2:1"]
 Double = Literal["never", "any-time", "two-cards", "9-11", "10-11"]
@@ -78,6 +78,12 @@ class RuleSet(NamedTuple):
             SPLIT: may_split,
         }
         return (STAND, HIT, *(move for move, is_allowed in allowed.items() if is_allowed))
+
+    def moves_on(self, cards: bytes | bytearray, hands: int = 1, can_pay: bool = True) -> Moves:
+        """Return `legal_moves` for a hand of these cards."""
+        points = tuple(cards.translate(POINTS))
+        opening = points if len(points) == 2 else ()
+        return self.legal_moves(total_of_points(points), opening, hands, can_pay)
 
     @property
     def moves(self) -> Moves:

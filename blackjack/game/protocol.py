@@ -23,7 +23,7 @@ _CARD_LINE = [card + b"\n" for card in CARD_BYTES]
 _COMMA_CARD = [b"," + card for card in CARD_BYTES]
 _UP_CARD_LINE = [b"|" + line for line in _CARD_LINE]
 _RESULT_LINE = {result: result.encode() + b"\n" for result in Result}
-_MOVE_NAMED = {move.name.encode(): move for move in Move}
+MOVE_NAMED = {move.name.encode(): move for move in Move}
 
 
 def player_arguments(game: Game, seats: int) -> list[str]:
@@ -68,7 +68,7 @@ def parse_bet(line: bytes) -> int | None:
 
 def parse_move(line: bytes, moves: Moves) -> Move | None:
     """Return the move on this line, or None if it is not one of `moves`."""
-    move = _MOVE_NAMED.get(line.strip(_PADDING))
+    move = MOVE_NAMED.get(line.strip(_PADDING))
     return move if move in moves else None
 
 
@@ -87,7 +87,7 @@ def ends_of_a_turn(game: Game) -> str:
 def hint_for_malformed(line: bytes, legal: Moves, game: Game, protocol: Protocol) -> str:
     """Suggest the likeliest fix for a line that is no valid answer. `legal` is empty for a bet."""
     word = line.strip(_PADDING)
-    move, is_number = _MOVE_NAMED.get(word.upper()), parse_bet(word) is not None
+    move, is_number = MOVE_NAMED.get(word.upper()), parse_bet(word) is not None
     if not word:
         return "Write one newline after each answer, and no more"
     if not legal and NUMBER_LIKE.fullmatch(word):

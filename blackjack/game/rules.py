@@ -31,6 +31,8 @@ PRESETS = {
 """Each preset's values. Stored runs rely on them, so none may ever change."""
 
 RULE_KEYS = ("reshuffle_below", *RuleSet._fields)
+EDGE_KEYS = tuple(key for key in RULE_KEYS if key != "hit_on_21")
+"""The rules that change the best edge. Release 0.1 could change none of them."""
 
 _AS_PRESET: Any = UNSET
 
@@ -79,7 +81,7 @@ class Game(Struct, frozen=True, kw_only=True):
     @property
     def is_custom(self) -> bool:
         """True if a rule that release 0.1 could not change differs from the preset's."""
-        return bool(self.changes.keys() - {"hit_on_21"})
+        return bool(self.changes.keys() & EDGE_KEYS)
 
     @property
     def shuffles_every_round(self) -> bool:
@@ -126,9 +128,9 @@ class Game(Struct, frozen=True, kw_only=True):
             "insurance = true has no effect, because half of the largest bet is 0 chips": (
                 self.insurance and "insurance" in given and self.max_bet == 1
             ),
-            self.why_not(self.protocol): self.why_not(self.protocol),
         }
-        return [problem for problem, applies in problems.items() if applies]
+        found = [problem for problem, applies in problems.items() if applies]
+        return [*found, why] if (why := self.why_not(self.protocol)) else found
 
     def why_not(self, protocol: Protocol) -> str:
         """Say why a player cannot speak this protocol under these rules. Return "" if it can."""

@@ -27,7 +27,6 @@ from blackjack.game.moves import (
     SURRENDER,
     YES,
     Move,
-    Moves,
     move_names,
     opening_moves,
     situation_of,
@@ -135,11 +134,6 @@ class Table:
         """Return the cards that no seat has seen: the rest of the shoe, and the hole card."""
         left = bytes(self.shoe.piles[-1].left)
         return left + self.dealer[1:2] if self.hole_is_in_pile else left
-
-    def moves_if_rich(self, place: Place) -> Moves:
-        """Return the moves that its hand would have if the seat could afford them all."""
-        points = tuple(place.cards.translate(POINTS)) if len(place.cards) == 2 else ()
-        return self.rules.legal_moves(place.total, points, place.hand_count)
 
     def play(self) -> Generator[tuple[Event, int], int | None, None]:
         # Bets and moves are not split into sub-generators, which would slow down every answer.
@@ -374,7 +368,7 @@ class Table:
         if move not in rules.moves:
             return f"{said}, but these rules allow only {move_names(rules.moves, 'and')}"
         why = ""
-        if move in self.moves_if_rich(place):
+        if move in rules.moves_on(place.cards, place.hand_count):  # if it could pay
             why = f". It could not afford another bet of {place.bet:,}"
         return f"{said} with a total of {place.total}, where the only legal {answers}{why}"
 

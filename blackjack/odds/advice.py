@@ -15,7 +15,7 @@ from typing import NamedTuple, TypeAlias
 
 import numpy as np
 
-from blackjack.game.cards import DECK, POINTS, RANK_LETTERS, total, total_of_points, value_of
+from blackjack.game.cards import DECK, RANK_LETTERS, total_of_points, value_of
 from blackjack.game.moves import (
     DOUBLE,
     HIT,
@@ -33,7 +33,6 @@ from blackjack.game.place import Place
 from blackjack.game.table import Table
 from blackjack.odds.pools import Floats, Ints
 from blackjack.odds.positions import (
-    ACE_RANK,
     AFTER,
     BUSTED,
     HANDS,
@@ -46,7 +45,7 @@ from blackjack.odds.positions import (
     position_of,
     ruled_out_by_peek,
     state_of,
-    state_with,
+    state_of_two,
 )
 from blackjack.odds.values import NATURAL_STRENGTH, showdown, strength, surrendered
 
@@ -108,8 +107,7 @@ def move_returns(
 
     The seat has so many `hands`, and can afford `spare` more bets.
     """
-    points = tuple(hand.translate(POINTS)) if len(hand) == 2 else ()
-    legal = rules.legal_moves(total(hand), points, hands, spare >= 1)
+    legal = rules.moves_on(hand, hands, spare >= 1)
     shoe = _Shoe(state_of(known.dealer), _count(known.unseen), tuple(map(_count, known.refills)))
     seat = _Seat(rules, hands, spare)
     returns = seat.returns(position_of(hand, legal, hands > 1).state, legal, shoe)
@@ -166,7 +164,7 @@ class _Seat(NamedTuple):
 
         @cache
         def hand_worth(second: int, legal: Moves, spare: float) -> float:
-            state = state_with(3, rank + second + 2, ACE_RANK in (rank, second))  # never a natural
+            state = state_of_two(rank, second, is_split=True)
             seat = _Seat(self.rules, self.hands + 1, spare)
             return max(seat.returns(state, legal, shoe.without(second)).values())
 

@@ -79,6 +79,11 @@ def state_of(cards: bytes | bytearray) -> int:
     return state
 
 
+def state_of_two(one: int, two: int, is_split: bool) -> int:
+    """Return the state of two cards of these ranks. After a split, their 21 is no natural."""
+    return state_with(3 if is_split else 2, one + two + 2, ACE_RANK in (one, two))
+
+
 def dealer_draws(state: int, rules: RuleSet) -> bool:
     if state >= NATURAL:
         return state >= EMPTY
@@ -141,8 +146,7 @@ class Positions:
 
     def _add_opening(self, rules: RuleSet, situation: int, one: int, two: int) -> int:
         is_split = situation >= FIRST_SPLIT
-        cards = 3 if is_split else 2  # so that a 21 after a split is no natural
-        state = state_with(cards, one + two + 2, ACE_RANK in (one, two))
+        state = state_of_two(one, two, is_split)
         return self._add(state, opening_moves(rules)[situation][one + 1][two + 1], is_split)
 
     def _add(self, state: int, moves: Moves, is_split: bool) -> int:

@@ -130,17 +130,16 @@ class Bridge:
 
     def _enter(self, welcome: Welcome) -> None:
         """Take the place, unless the program cannot play. Until we reply, the place stays free."""
-        if welcome.game:
-            self._protocol_for(welcome.game)
-        elif self._protocol == "prompted":
+        protocol = welcome.game and self._protocol_for(welcome.game)
+        if not protocol and self._protocol == "prompted":
             raise InputError(
                 "the host runs release 0.1 of bj-tourney, which has only the classic protocol. "
                 "Ask the host to upgrade, or join with a program for the classic protocol"
             )
         self._name = welcome.name
         self._say(f"Joined as {self._name}. Waiting for play to begin.")
-        if welcome.game:
-            self._say_rules(welcome.game)
+        if welcome.game and protocol:
+            self._say_rules(welcome.game, protocol)
 
     def _protocol_for(self, game: Game) -> Protocol:
         """Return the program's protocol in the host's game. Raise an error if it cannot play."""
@@ -155,8 +154,7 @@ class Bridge:
             raise InputError(f"the host plays {game.rules_name}: {problem}")
         return protocol
 
-    def _say_rules(self, game: Game) -> None:
-        protocol = self._protocol_for(game)
+    def _say_rules(self, game: Game, protocol: Protocol) -> None:
         rules = f"The host plays {game.rules_and_decks}. "
         rules += f"Your program must use the {protocol} protocol."
         if rules != self._rules_said:
@@ -164,12 +162,13 @@ class Bridge:
             self._say(rules)
 
     async def _start(self, opening: Opening) -> None:
-        self._say_rules(opening.game)  # a host of release 0.1 tells them only now
+        protocol = self._protocol_for(opening.game)
+        self._say_rules(opening.game, protocol)  # a host of release 0.1 tells them only now
         self._match = opening.match
         self._say(f"Match {self._match}: playing {counted(opening.game.rounds, 'round')}")
         self._table = table = _Mirror(opening)
         program = replace(self._program, limits=Limits(**asdict(opening.limits)))
-        seat = SEAT_FOR[self._protocol_for(opening.game)](
+        seat = SEAT_FOR[protocol](
             program,
             opening.timeouts,
             shuffle_signal=self._shuffle_signal,

@@ -14,7 +14,7 @@ from blackjack.config.players_file import MAX_ENTRANTS
 from blackjack.config.settings import BenchPlan, Settings
 from blackjack.config.text_file import read_text
 from blackjack.errors import InputError
-from blackjack.game.rules import RULE_KEYS, Game, as_written
+from blackjack.game.rules import EDGE_KEYS, Game, as_written
 from blackjack.odds.estimates import Estimate, Method, Skill, percent_range, significantly_worse
 from blackjack.runs.storage.folder import RESULTS_FILE
 from blackjack.text import quoted, some_names
@@ -24,7 +24,7 @@ _MAX_FILE_MIB = 64
 _MOST_KEYS_LOWERED = 500_000
 _KEY_WITH_CAPITALS = re.compile(r'"[a-z_]*+[A-Z]\w*+"(?=\s*:)')
 # These settings change the edge of the same strategy.
-_MUST_MATCH = ("decks", *(key for key in RULE_KEYS if key != "hit_on_21"))
+_MUST_MATCH = ("decks", *EDGE_KEYS)
 
 
 class Gate(Struct, frozen=True):

@@ -45,7 +45,6 @@ class PlayedHand:
     """One hand. It has no `result` if it was split, or if a fault cut the round short."""
 
     cards: bytes
-    stake: int
     moves: list[PlayedMove]
     result: Result | None
 
@@ -220,7 +219,7 @@ def _seat(
         return PlayedSeat(place.seat, place.stake, False, [], chips_before, place.chips, False)
     waiting = place.hands[len(place.hands) - len(place.waiting) :]
     hands = [
-        PlayedHand(bytes(hand.cards), hand.stake, moves.get((place.seat, number), []), hand.result)
+        PlayedHand(bytes(hand.cards), moves.get((place.seat, number), []), hand.result)
         for number, hand in enumerate([*place.earlier, place, *waiting])
     ]
     insured, is_broke = place.insurance is YES, place.broke_in is not None

@@ -15,7 +15,7 @@ from blackjack.config import fields
 from blackjack.config.game_keys import expects_strategies
 from blackjack.errors import HostError
 from blackjack.execution.options import Execution
-from blackjack.game.rules import RULE_KEYS
+from blackjack.game.rules import EDGE_KEYS
 from blackjack.process.sandbox import confine
 from blackjack.runs.play import Frontend
 from blackjack.runs.storage.folder import make_private
@@ -47,7 +47,7 @@ def _under_these_rules(player: dict[str, Any], document: dict[str, Any]) -> dict
     """Let a strategy choose the lab's rules, as in `intake`, unless the rubric names others."""
     if "strategy" in player:
         game = document.setdefault("game", {})
-        if not game.keys() & {"rules", "protocol", *RULE_KEYS} - {"hit_on_21"}:
+        if not game.keys() & {"rules", "protocol", *EDGE_KEYS}:
             game["rules"] = "lab"
         if not expects_strategies(game):
             del player["strategy"]

@@ -264,7 +264,7 @@ class Checker(ABC):
             return
         decks = self._rules.decks
         for seed in (1, *(scripts.extreme_shuffles(decks) if self._rules.has_limits else ())):
-            game = await self._games.shuffled(_FULL_GAME_ROUNDS, decks, self._delivery, seed)
+            game = await self._games.shuffled(_FULL_GAME_ROUNDS, self._delivery, seed)
             if game.fault:
                 break
         found = explain_fault(game) if game.fault else None

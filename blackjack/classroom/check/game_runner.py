@@ -12,6 +12,7 @@ import termios
 from abc import abstractmethod
 from collections.abc import Callable
 from copy import copy
+from functools import partial
 
 import anyio
 from msgspec.structs import replace
@@ -30,7 +31,7 @@ from blackjack.game.moves import STAND
 from blackjack.game.place import Place
 from blackjack.game.prompted import Briefing
 from blackjack.game.protocol import move_prompt, result_lines
-from blackjack.game.rules import MAX_DECKS, Protocol
+from blackjack.game.rules import MAX_DECKS, Game, Protocol
 from blackjack.game.shoe import Shoe
 from blackjack.game.table import Table
 from blackjack.process import procfs
@@ -91,30 +92,23 @@ class GameRunner:
         rules = replace(seldom_shuffled(self._rules), rounds=1000, decks=decks, chips=chips)
         return await self._observe(lambda: ScriptedShoe(rules, script).table, delivery, edit)
 
-    async def shuffled(
-        self, most_rounds: int, decks: int, delivery: Delivery, seed: int = 1
-    ) -> ObservedGame:
-        return await self._observe(lambda: self._shuffled_table(most_rounds, decks, seed), delivery)
+    async def shuffled(self, most_rounds: int, delivery: Delivery, seed: int) -> ObservedGame:
+        return await self._observe(partial(_shuffled, self._rules, most_rounds, seed), delivery)
 
     async def in_one_shoe(self, delivery: Delivery) -> ObservedGame:
         """Play shuffled cards from the largest shoe, for so few rounds that it lasts."""
-        rounds = min(self._rules.rounds, _ROUNDS_IN_ONE_SHOE)
-        rules = replace(seldom_shuffled(self._rules), rounds=rounds, decks=MAX_DECKS)
-        return await self._observe(lambda: Table(rules, 1, Shoe(MAX_DECKS, 1)), delivery)
+        rules = replace(seldom_shuffled(self._rules), decks=MAX_DECKS)
+        return await self._observe(partial(_shuffled, rules, _ROUNDS_IN_ONE_SHOE), delivery)
 
     async def strategy_fault(self) -> Fault | None:
         """Play one round with a strategy, and return its fault."""
 
         async def attempt() -> tuple[Fault | None, RetryReason]:
             seat = StrategySeat(self._entrant.program, self._timeouts)
-            (fault,) = await deal(self._shuffled_table(1, self._rules.decks), [seat])
+            (fault,) = await deal(_shuffled(self._rules, 1), [seat])
             return fault, seat.retry_reason
 
         return await run_with_retries(attempt)
-
-    def _shuffled_table(self, most_rounds: int, decks: int, seed: int = 1) -> Table:
-        rules = replace(self._rules, rounds=min(self._rules.rounds, most_rounds), decks=decks)
-        return Table(rules, 1, Shoe(decks, seed))
 
     async def _observe(
         self, new_table: Callable[[], Table], delivery: Delivery, edit: Edit = unchanged
@@ -130,6 +124,10 @@ class GameRunner:
         # If a player is killed in every try, the host is not the cause. Later games get one try.
         self._ignored_reasons |= seat.retry_reason & RetryReason.KILLED_FROM_OUTSIDE
         return seat.observed
+
+
+def _shuffled(game: Game, most_rounds: int, seed: int = 1) -> Table:
+    return Table(replace(game, rounds=min(game.rounds, most_rounds)), 1, Shoe(game.decks, seed))
 
 
 class _ObservingSeat(PipeSeat):
@@ -304,7 +302,8 @@ class _ObservingSeat(PipeSeat):
         if not self._expects_bet:
             observed.hand = Round.at(self.table, self._chips_at_bet)
             observed.legal = self.place.legal
-            observed.cannot_afford = observed.move in self.table.moves_if_rich(self.place)
+            if_rich = self.table.rules.moves_on(self.place.cards, self.place.hand_count)
+            observed.cannot_afford = observed.move in if_rich
         if link.trouble is NoAnswer.TIME_UP:
             observed.computing = was_computing(link)
             observed.out_of_game_time = link.exceeded is Limit.GAME
