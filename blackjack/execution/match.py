@@ -18,6 +18,7 @@ from blackjack.dealer.prompted_seat import SEAT_FOR
 from blackjack.dealer.seat import BotSeat, Seat
 from blackjack.dealer.strategy_seat import StrategySeat
 from blackjack.execution.jobs import (
+    EDGE_DIGITS,
     Job,
     Packer,
     Record,
@@ -41,7 +42,6 @@ from blackjack.tournament.seeds import coin, derive_seed
 _MOST_KILLS = 3  # after this many kills in a row, we stop waiting for a restarted player to exit
 _CURVE_POINTS = 41
 _HANDS_AT_ONCE = 4000  # enough for numpy to be quick, in a megabyte or two
-_EDGE_DIGITS = 7  # as edges are reported; a smaller lead is a rounding error
 
 
 class Match:
@@ -164,7 +164,7 @@ def decide(
     survival = DecidedBy.SURVIVAL, [place.broke_in or table.round + 1 for place in table.places]
     measures: list[tuple[DecidedBy, Sequence[float]]] = [(DecidedBy.CHIPS, chips), survival]
     if job.decide_by == "edge":
-        edges = [round(skill.mean_edge or 0.0, _EDGE_DIGITS) for skill in skills]
+        edges = [round(skill.mean_edge or 0.0, EDGE_DIGITS) for skill in skills]
         measures = [survival, (DecidedBy.EDGE, edges)]
     winner, decided_by = coin(job.pairing.seed, "winner"), DecidedBy.COIN
     for measure, (first, second) in measures:

@@ -182,7 +182,7 @@ def _renamed(record: Record, pseudonym_of: Mapping[str, str]) -> Record:
         outcome=replace(
             outcome,
             winner=None if outcome.winner is None else seats.index(outcome.winner),
-            faults=tuple(_redacted(outcome.faults[seat]) for seat in seats),
+            faults=tuple(redacted(outcome.faults[seat]) for seat in seats),
             scores=outcome.scores and tuple(outcome.scores[seat] for seat in seats),
         ),
         seats=tuple(record.seats[seat] for seat in seats),
@@ -190,7 +190,7 @@ def _renamed(record: Record, pseudonym_of: Mapping[str, str]) -> Record:
     )
 
 
-def _redacted(fault: Fault | None) -> Fault | None:
+def redacted(fault: Fault | None) -> Fault | None:
     """Replace a fault's message. Searching it for names would miss their other spellings."""
     if fault is None:
         return None

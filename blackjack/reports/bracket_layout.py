@@ -1,9 +1,11 @@
 """A bracket as columns of places, cut into sections that are small enough to draw."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 from itertools import groupby
 
+from blackjack.runs.figures import FAULT
+from blackjack.runs.state import RunState
 from blackjack.tournament.matches import Verdict
 
 
@@ -12,19 +14,14 @@ class BracketPlace:
     """One player's place in one stage of the bracket.
 
     `name` is None while the place is `pending`, or if nobody advanced to it. `match` is the match
-    that is played from here. The winner's place has none.
+    that is played from here. The winner's place has none. `figure` is what decided that match for
+    this player, as `runs.figures.deciding_figures` writes it, and is empty if it was not played.
     """
 
     name: str | None
     match: Verdict | None
     pending: bool = False
-
-    @property
-    def score(self) -> int | None:
-        match = self.match
-        if self.name is None or not (match and match.outcome and match.outcome.scores):
-            return None
-        return match.outcome.scores[match.players.index(self.name)]
+    figure: str = ""
 
     @property
     def lost(self) -> bool:
@@ -32,22 +29,25 @@ class BracketPlace:
 
     @property
     def faulted(self) -> bool:
-        match = self.match
-        if self.name is None or not (match and match.outcome):
-            return False
-        return match.outcome.faults[match.players.index(self.name)] is not None
+        return self.figure == FAULT
 
 
-def bracket_columns(verdicts: Iterable[Verdict]) -> list[list[BracketPlace]]:
+def bracket_columns(state: RunState) -> list[list[BracketPlace]]:
     """Return a column for each stage, and one for the winner. Places 2k and 2k+1 lead to k."""
+
+    def place(name: str | None, match: Verdict | None, pending: bool = False) -> BracketPlace:
+        if name is None or not (match and match.outcome):
+            return BracketPlace(name, match, pending)
+        figure = state.figures_of(match.id)[match.players.index(name)]
+        return BracketPlace(name, match, pending, figure)
+
+    verdicts = state.schedule.verdicts()
     stages = [list(matches) for _, matches in groupby(verdicts, lambda verdict: verdict.stage)]
-    columns = [[BracketPlace(name, match) for match in stages[0] for name in match.players]]
+    columns = [[place(name, match) for match in stages[0] for name in match.players]]
     for stage, following in zip(stages, [*stages[1:], None], strict=True):
         columns.append(
             [
-                BracketPlace(
-                    match.winner, following[k // 2] if following else None, not match.decided_by
-                )
+                place(match.winner, following[k // 2] if following else None, not match.decided_by)
                 for k, match in enumerate(stage)
             ]
         )

@@ -1,5 +1,6 @@
 """The state of a run, which follows from its settings and its finished matches."""
 
+import sys
 from collections import defaultdict
 from typing import Self
 
@@ -9,6 +10,7 @@ from blackjack.config.settings import Settings
 from blackjack.execution.jobs import Job, Record
 from blackjack.odds.estimates import Skill
 from blackjack.runs.bench_schedule import BenchSchedule
+from blackjack.runs.figures import deciding_figures, figures_in
 from blackjack.runs.storage.store import Store
 from blackjack.tournament.matches import Pairing
 from blackjack.tournament.schedule import Schedule
@@ -26,6 +28,7 @@ class RunState:
         )
         self.hands = 0
         self.skills: dict[str, Skill] = defaultdict(Skill)  # by name
+        self._figures: dict[int, tuple[str, ...]] = {}  # by match, unless its outcome has them
 
     @classmethod
     def restore(cls, store: Store) -> Self:
@@ -39,6 +42,10 @@ class RunState:
         self.add_finished(stored)
         self.schedule.record(stored.pairing, stored.outcome)
         return stored
+
+    def figures_of(self, match_id: int) -> tuple[str, ...]:
+        """Return the figures that decided a played match, in seat order."""
+        return self._figures.get(match_id) or figures_in(self.schedule.played[match_id][1])
 
     def job_for(self, pairing: Pairing) -> Job:
         entrants = tuple(self._entrants.get(name) for name in pairing.players)
@@ -61,4 +68,7 @@ class RunState:
             self.hands += record.hands
             for name, seat in zip(record.pairing.players, record.seats, strict=True):
                 self.skills[name] += seat.skill
+            if (figures := deciding_figures(record, self.settings)) != figures_in(record.outcome):
+                # A large round robin has the same few hundred texts many times over.
+                self._figures[record.pairing.id] = tuple(map(sys.intern, figures))
         return records

@@ -42,7 +42,7 @@ def html_report(report: Report) -> bytes:
             if not distinguishable(above, edge)
         },
         cross=layout is Layout.CROSS_TABLE and CrossTable(names, schedule, report.seed is not None),
-        drawings=layout is Layout.BRACKET and _drawings(bracket_columns(schedule.verdicts())),
+        drawings=layout is Layout.BRACKET and _drawings(bracket_columns(report.state)),
         stage_name=stage_name,
     ).encode()
 

@@ -28,7 +28,7 @@ _LINES_BELOW = 9  # what follows a final bracket: the winner, the seed, the file
 class BracketBoard(Board):
     def sample(self) -> None:
         super().sample()
-        self._columns = bracket_columns(self.state.schedule.verdicts())
+        self._columns = bracket_columns(self.state)
         self._open = [  # for each stage, the indices of its matches that are not decided
             [k // 2 for k in range(0, len(column), 2) if following[k // 2].pending]
             for column, following in pairwise(self._columns)
@@ -135,8 +135,8 @@ def _entry(place: BracketPlace, look: Look, width: int, with_score: bool) -> Lin
     mark = ""
     if place.faulted:
         mark = " fault" if with_score else " ✗"
-    elif with_score and place.score is not None:
-        mark = f" {place.score:,}"
+    elif with_score and place.figure:
+        mark = f" {place.figure}"
     name = shortened(look.text(place.name or "(nobody)"), width - 1 - len(mark))
     label = Line(name, ACCENT if is_open else style) + Line(mark, BAD if place.faulted else FAINT)
     return (label + Line(" " + "─" * (width - label.width - 1), FAINT)).fit(width)

@@ -1,0 +1,48 @@
+"""The figures that decided a match, as every bracket and table of results shows them."""
+
+from blackjack.config.settings import Settings
+from blackjack.execution.jobs import EDGE_DIGITS, Record
+from blackjack.odds.estimates import percent
+from blackjack.tournament.matches import DecidedBy, Outcome
+
+FAULT, LASTED, BROKE = "fault", "lasted", "broke in"
+
+
+def deciding_figures(record: Record, settings: Settings) -> tuple[str, ...]:
+    """Return the figure that decided a match for each seat, such as `1,250` or `-2.31%`.
+
+    A coin toss shows the figures that were equal. The winner by a fault has an empty one.
+    """
+    measure = measure_of(record.outcome, settings)
+    if measure is DecidedBy.EDGE:
+        return _edges([seat.skill.mean_edge or 0.0 for seat in record.seats])
+    if measure is DecidedBy.SURVIVAL:
+        # A seat's curve ends with the last round that it played.
+        return tuple(
+            f"{BROKE} {seat.curve()[-1][0]:,}" if chips < settings.game.min_bet else LASTED
+            for seat, chips in zip(record.seats, record.outcome.scores or (), strict=True)
+        )
+    return figures_in(record.outcome)
+
+
+def measure_of(outcome: Outcome, settings: Settings) -> DecidedBy:
+    """Return what a match's figures measure. For a coin toss it is the run's `decide_by`."""
+    is_a_toss = outcome.decided_by is DecidedBy.COIN
+    return DecidedBy(settings.decide_by) if is_a_toss else outcome.decided_by
+
+
+def figures_in(outcome: Outcome) -> tuple[str, ...]:
+    """Return the figures that need no record: who faulted, or else the chips."""
+    if any(outcome.faults) or not outcome.scores:
+        return tuple(FAULT if fault else "" for fault in outcome.faults)
+    return tuple(f"{chips:,}" for chips in outcome.scores)
+
+
+def _edges(edges: list[float]) -> tuple[str, ...]:
+    """Write the edges in percent, with two decimals or as many more as make them differ."""
+    compared = [round(edge, EDGE_DIGITS) for edge in edges]
+    for digits in range(2, EDGE_DIGITS - 1):
+        texts = tuple(percent(edge, digits) for edge in compared)
+        if len(set(texts)) == len(set(compared)):
+            break
+    return texts
