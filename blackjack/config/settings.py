@@ -94,6 +94,8 @@ class Settings(Struct, frozen=True, kw_only=True):
     """In a grading, the students' dealers that are to be checked, each with its entrant's name."""
     method: Method = Method.BEST_CHART
     """The default is for stored runs that have none. `settings_from` gives new runs the finer."""
+    is_seeded: bool = False
+    """True if `entrants` is in seed order: by their places in an earlier run, the best first."""
 
     @property
     def format(self) -> Format:

@@ -26,6 +26,8 @@ class RunState:
         self.schedule: Schedule = self.bench or settings.format.schedule_class()(
             list(self._entrants), settings.seed, settings.forgive
         )
+        if settings.is_seeded:
+            self.schedule.use_seeding()
         self.hands = 0
         self.skills: dict[str, Skill] = defaultdict(Skill)  # by name
         self._figures: dict[int, tuple[str, ...]] = {}  # by match, unless its outcome has them

@@ -26,6 +26,17 @@ def draw(names: Sequence[str], fillers: Sequence[str], seed: int) -> list[tuple[
     return sorted(pairs, key=lambda names: derive_seed(seed, "position", *names))
 
 
+def seeded_draw(names: Sequence[str], fillers: Sequence[str]) -> list[tuple[str, str]]:
+    """Pair the first with the last, so that the best two can meet only in the final, and so on.
+
+    `names` has the best first. The Fillers count as the last, so they meet the best.
+    """
+    ranked, places = [*names, *reversed(fillers)], [0]
+    while (size := 2 * len(places)) < len(ranked):
+        places = [each for place in places for each in (place, size - 1 - place)]
+    return [(ranked[place], ranked[-1 - place]) for place in places]
+
+
 class Bracket(Schedule):
     """An elimination. Matches are numbered stage by stage; each two lead to one in the next."""
 
@@ -41,8 +52,10 @@ class Bracket(Schedule):
         fillers = filler_names(self._size - len(names), names)
         self.fillers = frozenset(fillers)
         self._decided: dict[int, Verdict] = {}
-        for match_id, players in enumerate(draw(names, fillers, seed), start=1):
-            self._fill(match_id, players)
+        self._set_first_stage(draw(names, fillers, seed))
+
+    def use_seeding(self) -> None:
+        self._set_first_stage(seeded_draw(self.names, filler_names(len(self.fillers), self.names)))
 
     @property
     def undecided(self) -> int:
@@ -74,6 +87,12 @@ class Bracket(Schedule):
     def winners(self) -> list[str]:
         final = self._decided.get(self.total)
         return [final.winner] if final and final.winner is not None else []
+
+    def _set_first_stage(self, pairs: Sequence[tuple[str, str]]) -> None:
+        """Offer these matches, in place of any that were drawn before."""
+        self._ready.clear()
+        for match_id, players in enumerate(pairs, start=1):
+            self._fill(match_id, players)
 
     def _stage_of(self, match_id: int) -> int:
         return self.stages + 1 - (self._size - match_id).bit_length()

@@ -44,6 +44,12 @@ class Schedule(ABC):
         self._ready: list[tuple[int, Pairing]] = []
         self._open: dict[int, Pairing] = {}  # offered, and not yet recorded
 
+    def use_seeding(self) -> None:  # noqa: B027
+        """Treat `names` as ranked, the best first. A seeded run calls this once, before any play.
+
+        Override it if the strong should be kept apart.
+        """
+
     def take_ready(self) -> Pairing | None:
         """Return the earliest match that can start now, if any. Each is handed out once."""
         while self._ready:

@@ -22,7 +22,7 @@ from blackjack.tournament.formats import FORMATS
 from blackjack.version import VERSION
 
 FILE_NAME = "run.db"
-SCHEMA_VERSION = 3  # earlier formats lack only fields that have defaults, and are read as they are
+SCHEMA_VERSION = 4  # earlier formats lack only fields that have defaults, and are read as they are
 
 _APPLICATION_ID = int.from_bytes(b"BJ21")
 _BATCH_BYTES = 1 << 21
