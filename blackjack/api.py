@@ -15,6 +15,7 @@ from blackjack.execution.options import Execution
 from blackjack.remote.hosting import Hosting, check_unattended
 from blackjack.runs.play import Frontend, play_run
 from blackjack.runs.progress import LOG
+from blackjack.runs.qualifiers import Qualifying
 from blackjack.runs.results import BenchResults, Document, Results
 from blackjack.runs.run import new_run, resumed_run
 from blackjack.runs.run_settings import bench_settings, tournament_settings
@@ -48,15 +49,22 @@ class TournamentOptions(PlayOptions, total=False):
     rounds: int | None
     out: StrPath | None
     reuse: StrPath | None
+    decide_by: str | None
+    from_run: StrPath | None
+    top: int | None
 
 
-def round_robin(players: PlayerArguments, **options: Unpack[TournamentOptions]) -> Results:
-    """Play a round robin between the entrants of a players.toml, or between these programs."""
+def round_robin(
+    players: PlayerArguments | None = None, **options: Unpack[TournamentOptions]
+) -> Results:
+    """Play a round robin of a players.toml, of these programs, or of the `top` of `from_run`."""
     return _tournament(players, ROUND_ROBIN, **options)
 
 
-def elimination(players: PlayerArguments, **options: Unpack[TournamentOptions]) -> Results:
-    """Play a knockout bracket between the entrants of a players.toml, or between these programs."""
+def elimination(
+    players: PlayerArguments | None = None, **options: Unpack[TournamentOptions]
+) -> Results:
+    """Play a bracket of a players.toml, of these programs, or of the `top` of `from_run`."""
     return _tournament(players, ELIMINATION, **options)
 
 
@@ -171,7 +179,7 @@ def resume(
 
 
 def _tournament(
-    players: PlayerArguments,
+    players: PlayerArguments | None,
     run_format: Format,
     *,
     rules: str | None = None,
@@ -182,11 +190,17 @@ def _tournament(
     rounds: int | None = None,
     out: StrPath | None = None,
     reuse: StrPath | None = None,
+    decide_by: str | None = None,
+    from_run: StrPath | None = None,
+    top: int | None = None,
     **options: Unpack[PlayOptions],
 ) -> Results:
     execution, hosting = _split_options(**options)
     game = _game_keys(rules, protocol, min_bet, max_bet, rounds)
-    settings = tournament_settings(players, run_format, seed, game, _path(reuse))
+    qualifying = Qualifying(_path(from_run), top, LOG.info, LOG.warning)
+    settings = tournament_settings(
+        players, run_format, seed, game, _path(reuse), decide_by, qualifying
+    )
     check_unattended(settings, hosting)
     hosting.check(settings)
     return cast(Results, _play_new_run(settings, out, reuse, execution, hosting))

@@ -1,8 +1,13 @@
 """`bj-tourney round-robin`, `elimination`, and any other format in which entrants meet."""
 
 from collections.abc import Callable
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Annotated
 
-from blackjack.cli.app import warn_of_stale
+from typer import Argument, Option
+
+from blackjack.cli.app import say, warn_of_stale
 from blackjack.cli.options import (
     DryRun,
     ExecutionOptions,
@@ -10,14 +15,37 @@ from blackjack.cli.options import (
     LobbyOptions,
     NewRunOptions,
     OutputOptions,
-    Players,
+    whole_option,
 )
 from blackjack.tournament.formats import FORMATS, Format
+
+PlayersUnlessFrom = Annotated[
+    list[str] | None,
+    Argument(
+        metavar="[PLAYERS.toml | PLAYER...]",
+        help='A file of entrants, or programs, as ./mine or "python3 bot.py". '
+        "With --from, you may leave this out.",
+    ),
+]
+
+
+@dataclass(frozen=True)
+class TournamentOptions:
+    from_run: Annotated[
+        Path | None,
+        Option("--from", metavar="DIR", help="Take the best entrants of this finished run."),
+    ] = None
+    top: Annotated[int | None, whole_option(help="How many entrants --from takes.")] = None
+    decide_by: Annotated[
+        str | None, Option(metavar="NAME", help="What wins a match: chips or edge.")
+    ] = None
 
 
 def _command_for(run_format: Format) -> Callable[..., None]:
     def command(
-        players: Players,
+        *,
+        players: PlayersUnlessFrom = None,
+        options: TournamentOptions,
         game: GameOptions,
         new: NewRunOptions,
         execution: ExecutionOptions,
@@ -26,15 +54,23 @@ def _command_for(run_format: Format) -> Callable[..., None]:
         dry: DryRun = False,
     ) -> None:
         from blackjack.cli.playing import start
+        from blackjack.runs.qualifiers import Qualifying
         from blackjack.runs.run_settings import tournament_settings
 
-        warn_of_stale(players)
+        warn_of_stale(players or ())
         keys = game.game_keys(new.rounds)
-        settings = tournament_settings(players, run_format, new.seed, keys, new.reuse)
+        qualifying = Qualifying(options.from_run, options.top, say, _warn, output.anonymous)
+        settings = tournament_settings(
+            players or None, run_format, new.seed, keys, new.reuse, options.decide_by, qualifying
+        )
         start(settings, new, execution, output, dry, lobby)
 
     command.__name__, command.__doc__ = run_format.name.replace("-", "_"), run_format.summary
     return command
+
+
+def _warn(text: str) -> None:
+    say(f"Warning: {text}.")
 
 
 COMMANDS = [_command_for(each) for each in FORMATS.values() if each.has_matches]

@@ -58,7 +58,11 @@ def own_folders(entrants: Sequence[Entrant], *runs: Path | None) -> dict[str, li
     }
 
 
-def hide_runs(entrants: Sequence[Entrant], *folders: Path | None) -> tuple[Entrant, ...]:
+def hide_runs(
+    entrants: Sequence[Entrant],
+    *folders: Path | None,
+    advice: str = "Choose another folder with --out",
+) -> tuple[Entrant, ...]:
     """Keep confined entrants out of these runs' folders, and of the default place for runs."""
     runs = _real(*filter(None, folders))
     for entrant in entrants:
@@ -66,7 +70,7 @@ def hide_runs(entrants: Sequence[Entrant], *folders: Path | None) -> tuple[Entra
             if any(is_within(run, own) for own in entrant.program.access.own):
                 raise InputError(
                     f"the run's folder {run} is inside the folder of {quoted(entrant.name)}, which "
-                    "could then read the seed. Choose another folder with --out"
+                    f"could then read the seed. {advice}"
                 )
     return _hide(entrants, [*runs, *_real("runs")])
 

@@ -3,6 +3,8 @@
 from collections.abc import Iterable, Mapping
 from typing import Any, TypeAlias, get_args
 
+from msgspec.structs import asdict
+
 from blackjack.config import fields
 from blackjack.config.fields import Check, Mistakes
 from blackjack.errors import InputError
@@ -71,6 +73,15 @@ def game_from(keys: Mapping[str, Any], mistakes: Mistakes) -> Game:
     for problem in game.contradictions(keys):
         mistakes.add("[game]", problem)
     return game
+
+
+def keys_of(game: Game) -> dict[str, Any]:
+    """Return the fewest keys that give this game. Under another preset, the rest would change."""
+    preset = Game(rules=game.rules)
+    keys = {key: value for key, value in asdict(game).items() if value != getattr(preset, key)}
+    keys.pop("protocol", None)  # its default follows from the other keys
+    keys["rules"] = game.rules
+    return keys if Game(**keys) == game else keys | {"protocol": game.protocol}
 
 
 def options_for(keys: Mapping[str, object]) -> list[str]:

@@ -25,6 +25,7 @@ from blackjack.config.game_keys import (
     checked_options,
     expects_strategies,
     game_from,
+    keys_of,
 )
 from blackjack.config.settings import Entrant, Settings
 from blackjack.config.text_file import parse_toml, read_text
@@ -204,9 +205,7 @@ def settings_from(
             "the user of [limits] can read this file. Run chmod 600 on the file",
         )
     mistakes.raise_any()
-    tables["tournament"].setdefault(
-        "seed", secrets.randbits(SEED_BITS) if usual_seed is None else usual_seed
-    )
+    tables["tournament"].setdefault("seed", new_seed() if usual_seed is None else usual_seed)
     return Settings(
         kind=kind,
         entrants=entrants,
@@ -216,6 +215,24 @@ def settings_from(
         timeouts=Timeouts(**tables["timeouts"]),
         **tables["tournament"],
     )
+
+
+def new_seed() -> int:
+    return secrets.randbits(SEED_BITS)
+
+
+def with_game_options(settings: Settings, options: GameKeys) -> Settings:
+    """Apply options to stored settings, as they would apply to a file. Raises InputError."""
+    mistakes = Mistakes(None)
+    keys = keys_of(settings.game) | checked_options(options)
+    game, entrants = game_from(keys, mistakes), settings.entrants
+    for entrant in entrants:
+        if entrant.protocol and (problem := game.why_not(entrant.protocol)):
+            mistakes.add("", f"{quoted(entrant.name)} has its own protocol, but {problem}")
+    mistakes.raise_any()
+    if game.changes != settings.game.changes and game.is_custom and "protocol" not in keys:
+        entrants = tuple(map(_told_the_rules, entrants))
+    return replace(settings, game=game, entrants=entrants)
 
 
 def game_in(file: Path | None, options: GameKeys, usual_rules: str = "classic") -> Game:

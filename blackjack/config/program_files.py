@@ -5,7 +5,7 @@ import json
 import os
 import re
 import sys
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from pathlib import Path
 from typing import TypeAlias
 
@@ -15,8 +15,10 @@ from blackjack.config.text_file import read_source
 from blackjack.process.executable import interpreter_from_path
 from blackjack.process.program import Program
 from blackjack.process.sandbox.installed import is_within
+from blackjack.text import quoted
 
 CODE_SUFFIXES = (".py", ".js", ".mjs", ".cjs", ".class", ".sh", ".rb", ".pl", ".php", ".lua")
+_MOST_LISTED = 20
 _LOADING_LINE = re.compile(rb"""(?m)^.*(?:\b(?:import|require\w*|source|exec)\b|from\s*['"]).*$""")
 _NAME = re.compile(rb"[\w$\x80-\xff][\w$\x80-\xff-]{0,100}")
 
@@ -149,6 +151,29 @@ def changed_files(before: FileHashes, now: FileHashes) -> list[tuple[str, str]]:
         for path, digest in files.items()
         if now[name].get(path) != digest and not path.endswith("/")
     ]
+
+
+def programs_gone(entrants: Iterable[Entrant], hashes: FileHashes) -> list[tuple[str, str]]:
+    """List the missing folders and programs. Not even --force can play without them."""
+    return [
+        (entrant.name, path)
+        for entrant in entrants
+        if not (entrant.remote or (program := entrant.program).failure)
+        for path in (program.dir, *hashes[entrant.name])
+        if not os.path.exists(path)
+        and (path == program.dir or _is_named_in(Path(path), program.argv))
+    ]
+
+
+def _is_named_in(file: Path, words: Sequence[str]) -> bool:
+    return any(file.name in word or word.endswith(file.stem) for word in words)
+
+
+def listed_files(files: Sequence[tuple[str, str]]) -> str:
+    """Format entrants' names and their files for a message, each on a new line."""
+    lines = [f"\n  {quoted(name)}: {quoted(path, 200)}" for name, path in files[:_MOST_LISTED]]
+    rest = len(files) - _MOST_LISTED
+    return "".join(lines) + (f"\n  and {rest:,} more" if rest > 0 else "")
 
 
 def _hash_file(path: str) -> str:

@@ -79,6 +79,7 @@ class Results(RunResults, frozen=True, kw_only=True):
     winners: list[str]
     standings: list[StandingResult]
     matches: list[MatchResult]
+    is_seeded: bool = False
 
 
 class HabitResult(Struct, frozen=True):
@@ -164,6 +165,7 @@ def results_of(state: RunState) -> Results:
             for row in schedule.standings()
         ],
         matches=matches,
+        is_seeded=state.settings.is_seeded,
     )
 
 

@@ -1,7 +1,6 @@
 """Opens a new or a stored run, plays its matches, and saves them several times a second."""
 
-import os
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping
 from contextlib import ExitStack, closing, contextmanager, suppress
 from functools import partial
 from pathlib import Path
@@ -14,7 +13,13 @@ from blackjack.builds.control import control_compiler
 from blackjack.builds.host_checks import check_host, warnings_about
 from blackjack.builds.program_locks import ProgramWatch, lock_programs
 from blackjack.config.file_access import hide_runs, own_folders
-from blackjack.config.program_files import changed_files, hash_files, hash_folders
+from blackjack.config.program_files import (
+    changed_files,
+    hash_files,
+    hash_folders,
+    listed_files,
+    programs_gone,
+)
 from blackjack.config.settings import Settings
 from blackjack.errors import HostError, InputError
 from blackjack.execution.jobs import Executor, Job, Record
@@ -31,11 +36,9 @@ from blackjack.runs.state import RunState
 from blackjack.runs.storage import folder as folders
 from blackjack.runs.storage.folder import lock_run
 from blackjack.runs.storage.store import Store
-from blackjack.text import quoted
 from blackjack.tournament.matches import Outcome, Pairing
 
 _SAVE_INTERVAL = 0.25
-_MOST_LISTED = 20
 _NOTHING_REUSED = (
     "--reuse found no match to reuse. A match is played again if the game or the timeouts have "
     "changed, or a player's name, folder, command or files"
@@ -78,9 +81,8 @@ class Run:
                     executor = RemoteTables(executor, peers, self.progress, execution.tables)
                 tasks.start_soon(self._save_regularly)
                 tasks.start_soon(self.progress.leave_out_stops)
-                await play_schedule(
-                    state.schedule, partial(self._play_match, executor), executor.tables
-                )
+                play = partial(self._play_match, executor)
+                await play_schedule(state.schedule, play, executor.tables, state.play_order)
                 tasks.cancel_scope.cancel()
         except HostError:
             with suppress(HostError):  # the first error shows the cause
@@ -226,14 +228,14 @@ def _open(folder: Path, store: Store) -> Iterator[Run]:
 def _check_files(store: Store, force: bool) -> None:
     now = hash_files(store.settings.entrants)
     changed = changed_files(store.file_hashes, now)
-    if gone := _programs_gone(store):
+    if gone := programs_gone(store.settings.entrants, store.file_hashes):
         raise InputError(
-            f"programs of this run are no longer there:{_listed(gone)}\n"
+            f"programs of this run are no longer there:{listed_files(gone)}\n"
             "Put them back, and resume again. You may move a class together with its run, so "
             "that the relative path between the two folders stays the same"
         )
     if changed and not force:
-        listed = _listed(changed)
+        listed = listed_files(changed)
         if any(path not in now[name] and Path(path).is_file() for name, path in changed):
             listed += (
                 "\nAn interpreter in this list is no longer on PATH. If it is in a virtual "
@@ -247,25 +249,3 @@ def _check_files(store: Store, force: bool) -> None:
         )
     if changed:
         store.replace_file_hashes(now)
-
-
-def _programs_gone(store: Store) -> list[tuple[str, str]]:
-    """List the missing folders and programs. Not even --force can play without them."""
-    return [
-        (entrant.name, path)
-        for entrant in store.settings.local_entrants
-        if not (program := entrant.program).failure
-        for path in (program.dir, *store.file_hashes[entrant.name])
-        if not os.path.exists(path)
-        and (path == program.dir or _is_named_in(Path(path), program.argv))
-    ]
-
-
-def _is_named_in(file: Path, words: Sequence[str]) -> bool:
-    return any(file.name in word or word.endswith(file.stem) for word in words)
-
-
-def _listed(files: Sequence[tuple[str, str]]) -> str:
-    lines = [f"\n  {quoted(name)}: {quoted(path, 200)}" for name, path in files[:_MOST_LISTED]]
-    rest = len(files) - _MOST_LISTED
-    return "".join(lines) + (f"\n  and {rest:,} more" if rest > 0 else "")

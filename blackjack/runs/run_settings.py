@@ -8,10 +8,11 @@ from msgspec.structs import replace
 
 from blackjack.config import fields
 from blackjack.config.game_keys import GameKeys
-from blackjack.config.players_file import PlayerArguments, settings_for
+from blackjack.config.players_file import TABLES, PlayerArguments, settings_for
 from blackjack.config.settings import BenchPlan, Settings
 from blackjack.errors import InputError
 from blackjack.runs.gates import Baseline
+from blackjack.runs.qualifiers import Qualifying
 from blackjack.runs.storage.store import Store
 from blackjack.tournament.formats import BENCH, Format
 
@@ -24,14 +25,29 @@ PLAN_CHECKS = {
 
 
 def tournament_settings(
-    players: PlayerArguments,
+    players: PlayerArguments | None,
     run_format: Format,
     seed: int | str | None,
     game: GameKeys,
     reuse: Path | None,
+    decide_by: str | None,
+    qualifying: Qualifying,
 ) -> Settings:
-    settings = settings_for(players, run_format.name, seed=seed, game=game)
-    return reusing(reuse, settings, seed is not None)
+    """Make a tournament's settings from its players, from an earlier run, or from both."""
+    decider = fields.argument("--decide-by", decide_by, TABLES["tournament"]["decide_by"])
+    earlier = qualifying.earlier_run()
+    if players is not None:
+        settings = settings_for(players, run_format.name, seed=seed, game=game)
+    elif earlier:
+        settings = earlier.settings_for(run_format, seed, game)
+    else:
+        raise InputError(
+            f"{run_format.name} needs entrants. Give one players.toml, or programs, or an earlier "
+            "run with --from and --top"
+        )
+    settings = replace(settings, decide_by=decider or settings.decide_by)
+    settings = reusing(reuse, settings, seed is not None)  # first, since its seed settles ties
+    return earlier.seeded(settings, has_own_players=players is not None) if earlier else settings
 
 
 def bench_settings(

@@ -16,14 +16,15 @@ ANYWHERE = "cluster=None tables=None workers=None"
 GAME = "min_bet=None max_bet=None protocol=None rules=None"
 NEW = f"out=None reuse=None rounds=None seed=None {GAME}"
 REMOTE = "listen=None tls_cert=None tls_key=None wait=None"
+FINAL = "decide_by=None from_run=None top=None"
 GATES = "baseline=None max_rounds=None min_edge=None min_bet_gain=None precision=None"
 CONSTANTS = "DECK HEARTS DIAMONDS CLUBS SPADES ACE TEN KING VALUE_NAMES SUIT_NAMES"
 
 # A function has its parameters in order, and after a star those that go by keyword, in any order.
 PUBLIC = {
     "blackjack": {
-        "round_robin": f"players * {ANYWHERE} {NEW} {REMOTE}",
-        "elimination": f"players * {ANYWHERE} {NEW} {REMOTE}",
+        "round_robin": f"players=None * {ANYWHERE} {NEW} {REMOTE} {FINAL}",
+        "elimination": f"players=None * {ANYWHERE} {NEW} {REMOTE} {FINAL}",
         "bench": f"players * {ANYWHERE} {NEW} {GATES}",
         "check": f"players * tables=None {GAME}",
         "grade": f"players * {ANYWHERE} {NEW} roster=None column=None id_column=None adjust=None",
@@ -59,7 +60,7 @@ EVERY_RESULT = {
 }
 ATTRIBUTES = {
     "Results": {
-        "": "decide_by matches",
+        "": "decide_by matches is_seeded",
         "standings.": "wins losses",
         "matches.": "id stage players rounds chips winner decided_by",
     },
