@@ -1,14 +1,20 @@
 """Words and figures that the HTML, Markdown and JUnit reports share."""
 
+from collections.abc import Iterator, Sequence
+
+from blackjack.execution.jobs import Record
 from blackjack.game.rules import Game
 from blackjack.odds import estimates
 from blackjack.odds.best_possible import best_bet_gain, best_edge
 from blackjack.odds.estimates import Estimate, Skill
 from blackjack.reports.columns import EDGE, Figure
 from blackjack.reports.report import Player, Report
+from blackjack.runs.figures import BROKE
+from blackjack.runs.state import RunState
 from blackjack.text import counted, listed
-from blackjack.tournament.matches import Offence
+from blackjack.tournament.matches import DecidedBy, Offence, Verdict
 
+MATCH_DIGITS = 3  # of one match's edge, which may decide it
 _WINNERS_NAMED = 3
 
 BET_GAIN_MEANS = (
@@ -79,15 +85,47 @@ def unfinished_notice(report: Report) -> str:
 
 def settings_line(report: Report) -> str:
     settings = report.state.settings
-    game = settings.game
-    parts = [
-        game.rules_and_decks.capitalize(),
-        f"games of {counted(game.rounds, 'round')} from {counted(game.chips, 'chip')}",
-        *limits_words(game),
-        *([f"matches decided by {settings.decide_by}"] if report.format.has_matches else []),
-    ]
+    decided = f", matches decided by {settings.decide_by}" * report.format.has_matches
     seed = "Names are pseudonyms" if report.seed is None else f"Seed {report.seed}"
-    return f"{', '.join(parts)}. {seed}."
+    return f"{game_line(settings.game)}{decided}. {seed}."
+
+
+def game_line(game: Game) -> str:
+    games = f"games of {counted(game.rounds, 'round')} from {counted(game.chips, 'chip')}"
+    return ", ".join([game.rules_and_decks.capitalize(), games, *limits_words(game)])
+
+
+def match_ending(record: Record, verdict: Verdict, names: Sequence[str]) -> Iterator[str]:
+    """Yield the sentences that end a replay. Notes are indented, and the verdict comes last."""
+    for name, chips, seat in zip(names, record.outcome.scores or (), record.seats, strict=True):
+        edge = seat.skill.mean_edge
+        played = "" if edge is None else f", at an edge of {estimates.percent(edge, MATCH_DIGITS)}"
+        hands = counted(seat.skill.hands, "hand")
+        yield f"{name} ends with {counted(chips, 'chip')} after {hands}{played}."
+        yield from (f"  {note}" for note in seat.corrections.notes())
+    if record.restarts:
+        yield f"It went broke and was started again {counted(record.restarts, 'time')}."
+    if verdict.winner and verdict.decided_by:
+        winner = names[record.pairing.players.index(verdict.winner)]
+        yield f"{winner} wins {verdict.decided_by.phrase}."
+    elif len(names) > 1:
+        yield "Nobody wins: each player faulted, or was disqualified later."
+
+
+def figures_legend(state: RunState) -> str:
+    """Explain the figures that decided the matches. Rare kinds are explained only if they occur."""
+    ways = {outcome.decided_by for _, outcome in state.schedule.played.values()}
+    usual = {
+        "chips": "Each figure is the player's chips at the end of that match.",
+        "edge": "Each figure is the player's edge in that match. The higher edge wins, even with "
+        "fewer chips.",
+    }
+    rare = {
+        DecidedBy.SURVIVAL: f'"{BROKE} 37" means that the player ran out of chips in round 37. '
+        "The player that lasts longer wins.",
+        DecidedBy.COIN: "If the figures are equal, a coin toss decides.",
+    }
+    return " ".join([usual[state.settings.decide_by], *(rare[way] for way in rare if way in ways)])
 
 
 def rules_in_words(game: Game) -> list[str]:

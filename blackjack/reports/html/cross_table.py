@@ -1,11 +1,13 @@
 """Who beat whom in a round robin, with the players in order of rank."""
 
+import re
 from collections.abc import Iterator, Sequence
 from itertools import groupby, pairwise
 from typing import NamedTuple
 
+from blackjack.runs.figures import BROKE, measure_of
+from blackjack.runs.state import RunState
 from blackjack.tournament.matches import DecidedBy, Verdict
-from blackjack.tournament.schedule import Schedule
 
 _BY_A_FAULT = {DecidedBy.FAULT, DecidedBy.FORFEIT, DecidedBy.AWARDED}
 _NOBODY_WON = "{a} and {b} both lose this match, because of faults."
@@ -14,13 +16,20 @@ _UNPLAYED_ENDINGS = (  # by how many of the two are disqualified
     f"{{a}} beat {{b}} {DecidedBy.FORFEIT.phrase}.",
     _NOBODY_WON,
 )
+_FIGURE_SENTENCES = {
+    DecidedBy.CHIPS: " Chips: {{a}} {}, {{b}} {}.",
+    DecidedBy.EDGE: " Edges: {{a}} {}, {{b}} {}.",
+    DecidedBy.SURVIVAL: " {{a}} {}, and {{b}} {}.",
+}
+# The script writes at most three decimals, so a longer number stays in its sentence.
+_NUMBER = re.compile(r"(?<![\d.])\d[\d,]*(\.\d{1,3})?(?![\d.,])")
 
 
 class MatchCell(NamedTuple):
     """One cell. Its style is `open`, `self`, `W` or `L`; or `w` or `l` if a fault decided it."""
 
     style: str
-    score: int | None = None
+    figure: str = ""
 
 
 class CrossTable:
@@ -29,7 +38,9 @@ class CrossTable:
     Disqualified players rank last, so the row and the column decide a cell that has no match.
     """
 
-    def __init__(self, names: Sequence[str], schedule: Schedule, numbered: bool) -> None:
+    def __init__(self, names: Sequence[str], state: RunState, numbered: bool) -> None:
+        schedule = state.schedule
+        self._state = state
         self._names = names
         self._numbered = numbered
         self._remaining = len(names) - len(schedule.disqualified)
@@ -58,16 +69,21 @@ class CrossTable:
     def for_script(self) -> dict[str, object]:
         """Return the data with which report.js looks up a match.
 
-        A player's matches with those ranked below it are `skip,ending,id,score,score;...`.
+        A player's matches with those ranked below it are `skip,ending,id,x,y;...`.
         `skip` counts the opponents between this one and the one before, and is empty for none.
+        `x` and `y` are the numbers in the two figures, so that matches can share their endings.
         """
         endings = {ending: number for number, ending in enumerate(_UNPLAYED_ENDINGS)}
 
         def entry(name: str, verdict: Verdict) -> str:
-            ending = endings.setdefault(_ending(name, verdict), len(endings))
-            if not (verdict.outcome and verdict.outcome.scores):
-                return str(ending)
-            x, y = verdict.outcome.scores[:: 1 if verdict.players[0] == name else -1]
+            assert verdict.outcome
+            own, other = self._figures(name, verdict)
+            (own, x), (other, y) = _number_apart(own, "{x}"), _number_apart(other, "{y}")
+            sentence = _ending(name, verdict)
+            if verdict.winner is not None:
+                measure = measure_of(verdict.outcome, self._state.settings)
+                sentence += _FIGURE_SENTENCES.get(measure, "").format(own, other)
+            ending = endings.setdefault(sentence, len(endings))
             return f"{ending},{verdict.id if self._numbered else ''},{x},{y}"
 
         matches = [
@@ -97,8 +113,19 @@ class CrossTable:
         style = "W" if verdict.winner == name else "L"
         if verdict.decided_by in _BY_A_FAULT:
             return MatchCell(style.lower())
-        scores = verdict.outcome and verdict.outcome.scores
-        return MatchCell(style, scores[verdict.players.index(name)] if scores else None)
+        return MatchCell(style, self._figures(name, verdict)[0])
+
+    def _figures(self, name: str, verdict: Verdict) -> list[str]:
+        """Return a played match's figures, with that of `name` first."""
+        figures = [figure.replace("-", "−") for figure in self._state.figures_of(verdict.id)]
+        return figures if verdict.players[0] == name else figures[::-1]
+
+
+def _number_apart(figure: str, slot: str) -> tuple[str, str]:
+    """Return the figure with `slot` in place of its number, and that number."""
+    figure = figure.replace(BROKE, "went broke in round")
+    number = _NUMBER.search(figure)
+    return _NUMBER.sub(slot, figure), number[0].replace(",", "") if number else ""
 
 
 def _ending(name: str, verdict: Verdict) -> str:
@@ -106,5 +133,4 @@ def _ending(name: str, verdict: Verdict) -> str:
     if verdict.winner is None or verdict.decided_by is None:
         return _NOBODY_WON
     who = "{a} beat {b}" if verdict.winner == name else "{b} beat {a}"
-    was_played_out = verdict.decided_by is not DecidedBy.FAULT
-    return f"{who} {verdict.decided_by.phrase}." + " Chips: {a} {x}, {b} {y}." * was_played_out
+    return f"{who} {verdict.decided_by.phrase}."

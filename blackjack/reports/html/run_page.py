@@ -24,7 +24,7 @@ def html_report(report: Report) -> bytes:
         ((player, player.edge) for player in players if player.edge),
         key=lambda pair: (pair[0].standing.disqualified, -pair[1].value),
     )
-    schedule, layout = report.state.schedule, report.format.layout
+    state, layout = report.state, report.format.layout
     page = environment().get_template("report.html")
     return page.render(
         report=report,
@@ -41,8 +41,8 @@ def html_report(report: Report) -> bytes:
             for (_, above), (player, edge) in pairwise(measured)
             if not distinguishable(above, edge)
         },
-        cross=layout is Layout.CROSS_TABLE and CrossTable(names, schedule, report.seed is not None),
-        drawings=layout is Layout.BRACKET and _drawings(bracket_columns(report.state)),
+        cross=layout is Layout.CROSS_TABLE and CrossTable(names, state, report.seed is not None),
+        drawings=layout is Layout.BRACKET and _drawings(bracket_columns(state)),
         stage_name=stage_name,
     ).encode()
 

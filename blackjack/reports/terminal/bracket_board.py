@@ -1,10 +1,11 @@
 """The board of an elimination: the bracket, drawn with lines."""
 
-from itertools import pairwise
+from itertools import accumulate, pairwise
 from math import ceil
 
 from blackjack.reports.bracket_layout import BracketPlace, bracket_columns, section, stage_name
 from blackjack.reports.terminal.board import Board
+from blackjack.reports.wording import figures_legend
 from blackjack.terminal.lines import (
     ACCENT,
     BAD,
@@ -21,8 +22,10 @@ from blackjack.terminal.look import Look
 _JOINT = 4  # cells of a column that are not the name's: " ─┬ "
 _NAME_WIDTH_KEPT = 16  # a bracket is cut into sections before a name is cut shorter than this
 _NAME_WIDTH_MOST = 32
+_NAME_WIDTH_LEAST = 4  # with a figure and a joint, this leaves room for "Quarter-finals"
+_FIGURE_WIDTH = len(" -2.31%")  # kept free from the start, so that the columns seldom move
 _MOST_STAGES = 5  # in one section, so that a section is not much taller than a screen
-_LINES_BELOW = 9  # what follows a final bracket: the winner, the seed, the files and a prompt
+_LINES_BELOW = 11  # after a final bracket: the legend, the winner, the seed, the files and a prompt
 
 
 class BracketBoard(Board):
@@ -32,6 +35,10 @@ class BracketBoard(Board):
         self._open = [  # for each stage, the indices of its matches that are not decided
             [k // 2 for k in range(0, len(column), 2) if following[k // 2].pending]
             for column, following in pairwise(self._columns)
+        ]
+        self._beside_names = [  # for each stage, the cells of its figures and its joints
+            _JOINT + max(_FIGURE_WIDTH, *(len(place.figure) + 1 for place in column))
+            for column in self._columns[:-1]
         ]
         self._longest: int | None = None
 
@@ -43,7 +50,8 @@ class BracketBoard(Board):
         first = min(current, total - stages)
         index = self._open[first][0] >> (stages - 1) if self._open[first] else 0
         parts = len(self._columns[first + stages])
-        note = f"part {index + 1} of {parts}" if parts > 1 else ""
+        note = f"{self.state.settings.decide_by} in each match"
+        note += f", part {index + 1} of {parts}" * (parts > 1)
         spaced = 2 << stages <= height - 1
         lines = [heading("Bracket", width, note)]
         lines += self._draw(first, stages, index, look, width, spaced)
@@ -67,7 +75,7 @@ class BracketBoard(Board):
                     lines.append(heading(title, look.width))
                 lines += [*self._draw(first, stages, index, look, look.width, spaced), Line()]
             first += stages
-        return lines
+        return [*lines, *Line(figures_legend(self.state), FAINT).wrap(look.width)]
 
     def _longest_name(self, look: Look) -> int:
         if self._longest is None:
@@ -76,8 +84,11 @@ class BracketBoard(Board):
         return self._longest
 
     def _stages_across(self, look: Look, width: int) -> int:
+        """Return how many stages fit side by side with their figures, whichever they are."""
         name_width = min(self._longest_name(look), _NAME_WIDTH_KEPT)
-        return min(max((width - name_width - 2) // (name_width + _JOINT), 1), _MOST_STAGES)
+        widest = sorted(self._beside_names, reverse=True)[:_MOST_STAGES]
+        totals = accumulate(name_width + beside for beside in widest)
+        return max(1, sum(total + name_width + 2 <= width for total in totals))
 
     def _stage_progress(self, stage: int, width: int) -> Line:
         matches = len(self._columns[stage + 1])
@@ -91,17 +102,15 @@ class BracketBoard(Board):
     ) -> list[Line]:
         """Draw a section: the stages' names, and a line for each place. `spaced` adds gaps."""
         *columns, (last,) = section(self._columns, first, stages, index)
-        name_width = self._longest_name(look)
-        score_width = len(f" {self.state.settings.game.chips * 10:,}")
-        wanted = max(name_width + score_width + _JOINT, len("Quarter-finals "))
-        last_width = min(name_width + 2, max(width // (stages + 1) - 2, _NAME_WIDTH_KEPT + 2))
-        step = max(min(wanted, (width - last_width) // stages), _JOINT + 1)
-        with_scores = step == wanted
+        beside_names = self._beside_names[first : first + stages]
+        room = (width - sum(beside_names) - len("★ ")) // (stages + 1)
+        name_width = max(min(max(self._longest_name(look), _NAME_WIDTH_LEAST), room), 1)
+        steps = [name_width + beside for beside in beside_names]
 
         rows = [Line()] * ((2 << stages) - 1 if spaced else 1 << stages)
         titles = Line()
         at = list(range(0, len(rows), 2 if spaced else 1))  # the row of each place in a stage
-        for depth, places in enumerate(columns):
+        for depth, (places, step) in enumerate(zip(columns, steps, strict=True)):
             cells = [Line(" " * step)] * len(rows)
             pairs = list(zip(at[::2], at[1::2], strict=True))
             onward = [(top + bottom) // 2 if spaced else top for top, bottom in pairs]
@@ -113,30 +122,26 @@ class BracketBoard(Board):
                     (top, places[2 * k], "┐ " if spaced else "┬ "),
                     (bottom, places[2 * k + 1], "┘ "),
                 ):
-                    cells[row] = _entry(place, look, step - 2, with_scores) + Line(joint, FAINT)
+                    cells[row] = _entry(place, look, step - 2) + Line(joint, FAINT)
             rows = [row + cell for row, cell in zip(rows, cells, strict=True)]
             title = stage_name(len(self._columns[first + depth]))
             if len(title) >= step:
                 title = title.split("-")[0] + "s"  # as "Semis"
             titles += Line(title, FAINT).fit(step)
             at = onward
-        rows[at[0]] += _last_entry(last, look, width - stages * step)
+        rows[at[0]] += _last_entry(last, look, width - sum(steps))
         titles += Line(stage_name(len(self._columns[first + stages])), FAINT)
         return [line.cut(width) for line in (titles, *rows)]
 
 
-def _entry(place: BracketPlace, look: Look, width: int, with_score: bool) -> Line:
-    """Draw one place: the name, its chips, and the line that leads to the next stage."""
+def _entry(place: BracketPlace, look: Look, width: int) -> Line:
+    """Draw one place: the name, its figure, and the line that leads to the next stage."""
     if place.pending:
         return Line("─" * width, FAINT)
     match = place.match
     is_open = match and match.decided_by is None and None not in match.players
     style = BAD if place.faulted else FAINT if place.lost or not place.name else ""
-    mark = ""
-    if place.faulted:
-        mark = " fault" if with_score else " ✗"
-    elif with_score and place.figure:
-        mark = f" {place.figure}"
+    mark = place.figure and f" {place.figure}"
     name = shortened(look.text(place.name or "(nobody)"), width - 1 - len(mark))
     label = Line(name, ACCENT if is_open else style) + Line(mark, BAD if place.faulted else FAINT)
     return (label + Line(" " + "─" * (width - label.width - 1), FAINT)).fit(width)
