@@ -5,6 +5,7 @@ import os
 import re
 import shutil
 import signal
+import sys
 import tempfile
 import threading
 from collections import defaultdict
@@ -34,11 +35,15 @@ from blackjack.process.program import MIB, CannotStart, Failure, Program
 from blackjack.process.retry import RetryReason, run_with_retries
 from blackjack.process.sandbox.installed import is_runtime
 from blackjack.process.user import account_for, share
-from blackjack.text import counted, duration, quoted
+from blackjack.terminal.lines import FAINT, Line, bar
+from blackjack.terminal.look import in_foreground, is_screen
+from blackjack.terminal.status_line import StatusLine
+from blackjack.text import counted, duration
 
 LOGS_FOLDER = "builds"
 
 _PROGRESS_INTERVAL = 5.0
+_BAR_WIDTH = 30
 # An undefined function, as GNU ld, lld and Apple's linker report it.
 _UNDEFINED = re.compile(r'undefined (?:reference to .|symbol: )(\w+)|"_(\w+)", referenced from')
 
@@ -46,14 +51,17 @@ _UNDEFINED = re.compile(r'undefined (?:reference to .|symbol: )(\w+)|"_(\w+)", r
 def build_entrants(
     entrants: Sequence[Entrant],
     logs: Path | None = None,
-    say: Callable[[str], None] = lambda _: None,
+    say: Callable[[str], None] | None = None,
     noun: str = "entrant",
 ) -> tuple[Entrant, ...]:
     """Return the entrants, ready to play. If a build failed, `program.failure` says how.
 
-    Logs are kept in the folder `logs`, and `say` gets lines of progress. Call it outside any
-    event loop, and under `lock_programs`. A signal stops every build, and raises KeyboardInterrupt
-    or SystemExit. Raises InputError if entrants are to be confined, and this host cannot do that.
+    Logs are kept in the folder `logs`. `say` gets lines of progress, which a command on a terminal
+    draws as one line instead. They name no entrant and quote no compiler: the screen may be public.
+
+    Call it outside any event loop, and under `lock_programs`. A signal stops every build, and
+    raises KeyboardInterrupt or SystemExit.
+    Raises InputError if entrants are to be confined, and this host cannot do that.
     Raises HostError if a build fails, and a correct program fails in the same place too.
     """
     host_checks.check_host(entrants)
@@ -64,7 +72,7 @@ def build_entrants(
     with orphans.adopting() if process.is_a_command else nullcontext():
         stopped_by = anyio.run(builds.run)
     if stopped_by:
-        say("Stopped while building. Nothing was played.")
+        builds.say("Stopped while building. Nothing was played.")
         raise KeyboardInterrupt if stopped_by == signal.SIGINT else SystemExit(128 + stopped_by)
     # A build may change the files of another entrant that shares them.
     watch.check((entrant.name for entrant in entrants), may_change=True)
@@ -100,15 +108,21 @@ def temporary_folder() -> Path:
 
 class _Builds:
     def __init__(
-        self, entrants: Sequence[Entrant], logs: Path | None, say: Callable[[str], None], noun: str
+        self,
+        entrants: Sequence[Entrant],
+        logs: Path | None,
+        say: Callable[[str], None] | None,
+        noun: str,
     ) -> None:
         self._noun = noun
         self.entrants = list(entrants)
         self._logs = logs
-        self._say = say
+        self.say = say or (lambda _: None)
+        is_watched = say is not None and process.is_a_command
+        self._draws = is_watched and is_screen(sys.stderr) and in_foreground(sys.stderr)
         self._total = sum(1 for entrant in entrants if entrant.build)
         self._done = self._failed = 0
-        self._running: list[str] = []
+        self._began = monotonic()
         self._outputs: dict[object, Completed] = {}
         self._unbuilt = tuple(entrants)
         has_strategies = any(each.strategy for each in entrants)
@@ -116,15 +130,15 @@ class _Builds:
 
     async def run(self) -> int | None:
         """Run every build, and return the signal that stopped them, if any."""
-        began = monotonic()
-        self._say(f"Building {counted(self._total, self._noun)}")
+        if not self._draws:
+            self.say(f"Building {counted(self._total, self._noun)}")
         signals = (
             stop_signals(signal.SIGINT, signal.SIGTERM, signal.SIGHUP)
             if threading.current_thread() is threading.main_thread()
             else nullcontext(Stop())
         )
         async with signals as stop, task_group() as tasks:
-            tasks.start_soon(self._report_progress)
+            tasks.start_soon(StatusLine(self._draw).run if self._draws else self._report_progress)
             cores = anyio.Semaphore(host.usable_cores())
             async with task_group() as builds:
                 for queue in self._queues():
@@ -132,10 +146,16 @@ class _Builds:
             await self._confirm_failures()
             tasks.cancel_scope.cancel()
         if not stop.signal:
-            built = f"{self._total - self._failed:,} of {self._total:,}"
-            logs = f". Logs: {self._logs}" if self._logs else ""
-            self._say(f"Built {built} in {duration(monotonic() - began)}{logs}")
+            self.say(self._summary())
         return stop.signal
+
+    def _summary(self) -> str:
+        failed = self._failed
+        built = f"Built {self._total - failed:,} of {self._total:,} in {self._time_taken()}"
+        if not failed:
+            return built + (f". Logs: {self._logs}" if self._logs else "")
+        where = f" The logs in {self._logs} say why." if self._logs else ""
+        return f"{built}. {counted(failed, 'build')} failed.{where}"
 
     def _queues(self) -> list[list[int]]:
         """Group the builds by folder. Those of one folder take turns, since they share files."""
@@ -154,7 +174,7 @@ class _Builds:
         for index in queue:
             async with cores:
                 await self._build(index, _run)
-            self._done += 1
+            self._done += not self.entrants[index].program.failure  # a failure is tried again
 
     async def _confirm_failures(self) -> None:
         """Run each failed build's control, and then that build again, one at a time.
@@ -177,13 +197,10 @@ class _Builds:
             for index, entrant in enumerate(self.entrants)
             if self._unbuilt[index].build and entrant.program.failure
         ]
-        self._done -= len(failed)
         for index in failed:
             await self._build(index, run_again)
             self._done += 1
-            if failure := self.entrants[index].program.failure:
-                self._failed += 1
-                self._say(f"  {quoted(self.entrants[index].name)}: {failure.reason}")
+            self._failed += bool(self.entrants[index].program.failure)
 
     async def _build(self, index: int, run: Callable[[Entrant], Awaitable[Completed]]) -> None:
         entrant = placed = self._unbuilt[index]
@@ -192,9 +209,7 @@ class _Builds:
             assert self._strategy_folder
             placed = _strategy_build(entrant, self._strategy_folder / label)
         if (key := _build_key(placed)) not in self._outputs:
-            self._running.append(entrant.name)
             self._outputs[key] = await run(placed)
-            self._running.remove(entrant.name)
         result = self._outputs[key]
         self._keep_log(label, placed, result)
         program = replace(_program_of(placed, result), dir=entrant.program.dir)
@@ -216,8 +231,17 @@ class _Builds:
     async def _report_progress(self) -> None:
         while True:
             await anyio.sleep(_PROGRESS_INTERVAL)
-            names = ", ".join(map(quoted, self._running[:3]))
-            self._say(f"  {self._done:,} of {self._total:,} done, now building {names}")
+            self.say(f"[{self._time_taken()}] {self._count()}")
+
+    def _draw(self, width: int) -> Line:
+        meter = bar(self._done / self._total, min(_BAR_WIDTH, width // 3))
+        return meter + f" {self._count()}" + Line(f"  {self._time_taken()}", FAINT)
+
+    def _count(self) -> str:
+        return f"Building {min(self._done + 1, self._total):,} of {self._total:,}"
+
+    def _time_taken(self) -> str:
+        return duration(monotonic() - self._began)
 
 
 def _program_of(entrant: Entrant, result: Completed) -> Program:

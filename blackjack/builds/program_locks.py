@@ -61,7 +61,9 @@ def _lock(descriptor: int, mode: int, folder: str, say: Callable[[str], None]) -
     try:
         fcntl.flock(descriptor, mode | fcntl.LOCK_NB)
     except BlockingIOError:
-        say(f"Waiting until another command has finished with the programs in {folder}")
+        say(
+            f"Waiting until another command has finished with the programs in {quoted(folder, 200)}"
+        )
         fcntl.flock(descriptor, mode)
 
 
