@@ -3,7 +3,7 @@
 import os
 import shlex
 import sys
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import closing, suppress
 from pathlib import Path
 
@@ -65,8 +65,22 @@ def write_reports(report: Report, folder: Path, output: OutputOptions) -> None:
         except HostError as error:
             errors.append(f"{error}.")
     if errors:
-        again = f"bj-tourney report {shlex.quote(str(folder))}"
+        again = command_on(folder, "report", output.anonymous)
         raise HostError("\n".join([*errors, f"The run is kept. To try again, use: {again}"]))
+
+
+def write_page(path: Path, folder: Path, make: Callable[[], bytes]) -> None:
+    """Write a page of the run in `folder` for `--html`. The file is checked before the work."""
+    check_targets({"html": path})
+    refuse_to_overwrite_inputs({"html": path}, folder)
+    write_output(path, make())
+    if path != STDOUT:
+        say(f"Open this page in a browser: {path}")
+
+
+def command_on(folder: Path, command: str, anonymous: bool = False) -> str:
+    """Return a command for the user to copy. It keeps `--anonymous`, which a run does not store."""
+    return f"bj-tourney {command} {shlex.quote(str(folder))}" + " --anonymous" * anonymous
 
 
 def write_output(path: Path, content: bytes) -> None:

@@ -1,9 +1,8 @@
 """Plays a run for a command: shows its progress, stops at a signal, and prints how it ended."""
 
-import shlex
 import sys
-from collections.abc import Awaitable, Callable
-from contextlib import AbstractContextManager
+from collections.abc import Awaitable, Callable, Iterator, Sequence
+from contextlib import AbstractContextManager, contextmanager
 from dataclasses import asdict
 from functools import partial
 from pathlib import Path
@@ -14,10 +13,11 @@ import typer
 from blackjack.cli import outputs
 from blackjack.cli.app import emit, run_until_stopped, say
 from blackjack.cli.options import ExecutionOptions, LobbyOptions, NewRunOptions, OutputOptions
-from blackjack.config.settings import Settings
+from blackjack.config.settings import Entrant, Settings
 from blackjack.errors import HostError, InputError
 from blackjack.execution.options import Execution
 from blackjack.remote.hosting import Hosting
+from blackjack.reports.anonymous import AnonymousState, follow_anonymously, name_hider
 from blackjack.reports.files import STDOUT
 from blackjack.reports.report import Report
 from blackjack.reports.terminal.lobby_view import show_lobby
@@ -32,26 +32,29 @@ if TYPE_CHECKING:
 
 T = TypeVar("T")
 
+_HOW_TO_SEE_NAMES = "To see the hidden names and paths, run the command without --anonymous."
+
 
 class CommandFrontend(Frontend):
     """Shows a run on stderr, and stops it at Ctrl-C, SIGTERM or SIGHUP."""
 
     owns_process = True
 
-    def __init__(self, anonymous: bool = False) -> None:
+    def __init__(self, anonymous: AnonymousState | None = None) -> None:
         self._anonymous = anonymous
-        self.show_lobby = partial(show_lobby, anonymous=anonymous)
+        self.show_lobby = partial(
+            show_lobby, pseudonym_of=anonymous.pseudonym_of if anonymous else None
+        )
 
     def say(self, text: str) -> None:
         say(text)
 
     async def watch(self, run: Run) -> None:
-        await watch(run.progress, run.folder, self._anonymous)
+        await watch(run.progress, run.folder, self._anonymous or run.state)
 
     def wait_for(self, work: Callable[[], Awaitable[T]], run: Run, as_parent: bool = False) -> T:
-        advice = (
-            f"{what_is_kept(run)} To continue: bj-tourney resume {shlex.quote(str(run.folder))}"
-        )
+        again = outputs.command_on(run.folder, "resume", anonymous=bool(self._anonymous))
+        advice = f"{what_is_kept(run)} To continue: {again}"
         try:
             return run_until_stopped(work, as_parent=as_parent)
         except HostError as error:
@@ -74,12 +77,31 @@ def start(
     if dry and settings.has_remote_entrants:
         raise InputError("--dry-run cannot time remote entrants. Leave them out of the file")
     Hosting(**asdict(lobby)).check(settings)
-    outputs.refuse_to_overwrite_inputs(output.files, settings.entrants)
-    if dry:
-        _dry_run(settings, new.reuse, execution, output.json)
-    else:
-        opening = new_run(settings, new.out, new.reuse, say)
-        play_and_report(opening, execution, output, lobby, new.out)
+    with hiding_names(settings.entrants if output.anonymous else ()) as say_safely:
+        outputs.refuse_to_overwrite_inputs(output.files, settings.entrants)
+        if dry:
+            _dry_run(settings, new.reuse, execution, output.json, say_safely)
+        else:
+            opening = new_run(settings, new.out, new.reuse, say_safely)
+            play_and_report(opening, execution, output, lobby, new.out)
+
+
+@contextmanager
+def hiding_names(entrants: Sequence[Entrant]) -> Iterator[Callable[[str], None]]:
+    """Take these entrants' names and paths out of any error, and yield a `say` that does so too."""
+    if not entrants:
+        yield say
+        return
+    without_names = name_hider(entrants)
+    try:
+        yield lambda text: say(without_names(text))
+    except (InputError, HostError, OSError) as error:
+        if (message := without_names(str(error))) == str(error):
+            raise
+        hidden = InputError(message) if isinstance(error, InputError) else HostError(message)
+        for note in (_HOW_TO_SEE_NAMES, *getattr(error, "__notes__", [])):
+            hidden.add_note(note)
+        raise hidden from None
 
 
 def play_and_report(
@@ -96,9 +118,11 @@ def play_and_report(
     execution, hosting = Execution(**asdict(options)), Hosting(**asdict(lobby))
     outputs.check_output(output, new_folder)
     with opening as run:
+        shown = None
         if output.anonymous:
             outputs.prepare_pseudonyms(run.folder)
-        document = play_run(run, execution, hosting, CommandFrontend(output.anonymous))
+            shown = follow_anonymously(run.state, run.folder)
+        document = play_run(run, execution, hosting, CommandFrontend(shown))
     report = outputs.report_of(run.folder, output) if output.files or output.anonymous else None
     anonymous = report if output.anonymous else None
     document = anonymous.document if anonymous else document
@@ -106,7 +130,7 @@ def play_and_report(
     say(f"Results: {run.folder / RESULTS_FILE}")
     if (offences := run.state.schedule.offences) and not anonymous:
         first = min(offence.match for offence in offences)
-        say(f"To see a fault again: bj-tourney replay {shlex.quote(str(run.folder))} {first}")
+        say(f"To see a fault again: {outputs.command_on(run.folder, 'replay')} {first}")
     if report:
         outputs.write_reports(report, run.folder, output)
     outputs.exit_if_failed(run.state, output, failed_gates(document))
@@ -125,11 +149,19 @@ def _print_results(
             emit(final_report(run.progress, stream), stream)
 
 
-def _dry_run(settings: Settings, reuse: Path | None, options: ExecutionOptions, json: bool) -> None:
+def _dry_run(
+    settings: Settings,
+    reuse: Path | None,
+    options: ExecutionOptions,
+    json: bool,
+    say: Callable[[str], None],
+) -> None:
     from blackjack.runs.forecast import build_sample, forecast
 
     execution = Execution(**asdict(options))
     with build_sample(settings, say) as built:
+        if any((why := each.program.failure) and why.output for each in built.local_entrants):
+            say("To see why a build failed, use `bj-tourney check`.")
         found = run_until_stopped(partial(forecast, built, execution, reuse))
     print_forecast(found, json)
 

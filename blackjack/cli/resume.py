@@ -1,11 +1,11 @@
 """`bj-tourney resume`."""
 
+from contextlib import closing
 from dataclasses import asdict
 from typing import Annotated
 
 from typer import Option
 
-from blackjack.cli.app import say
 from blackjack.cli.grade import print_grading
 from blackjack.cli.options import ExecutionOptions, LobbyOptions, OutputOptions, RunFolder
 from blackjack.errors import InputError
@@ -22,14 +22,18 @@ def resume(
 ) -> None:
     """Finish a tournament, a bench or a grading that was stopped."""
     from blackjack.cli.outputs import refuse_to_overwrite_inputs
-    from blackjack.cli.playing import CommandFrontend, play_and_report
+    from blackjack.cli.playing import CommandFrontend, hiding_names, play_and_report
     from blackjack.execution.options import Execution
     from blackjack.runs.run import resumed_run
     from blackjack.runs.storage.folder import holds_a_grading
+    from blackjack.runs.storage.store import Store
 
     if not holds_a_grading(folder):
-        refuse_to_overwrite_inputs(output.files, folder)
-        play_and_report(resumed_run(folder, force, say), execution, output, lobby)
+        with closing(Store(folder)) as store:
+            entrants = store.settings.entrants
+        with hiding_names(entrants if output.anonymous else ()) as say:
+            refuse_to_overwrite_inputs(output.files, entrants)
+            play_and_report(resumed_run(folder, force, say), execution, output, lobby)
     elif output == OutputOptions(json=output.json) and lobby == LobbyOptions():
         from blackjack.classroom.grading.pipeline import resume_grading
 

@@ -1,8 +1,8 @@
 """`--anonymous`: a run under pseudonyms, and the key that makes them.
 
-The report is built from renamed records, so it cannot show what it was never given. Three things
-are removed besides the names: all that the players wrote, their commands, and the order of play,
-which follows from the seed and from the order of the players file.
+The report and the dashboard are drawn from renamed records, so they cannot show what they were
+never given. Three things are removed besides the names: all that the players wrote, their commands,
+and the order of play, which follows from the seed and from the order of the players file.
 
 A seed is often small or published, and a class list is short, so pseudonyms made from those two
 alone could be found by trial. The key therefore also depends on a secret of the user's own.
@@ -10,11 +10,12 @@ alone could be found by trial. The key therefore also depends on a secret of the
 
 import hmac
 import os
+import re
 import secrets
 from collections import Counter, defaultdict
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import closing, suppress
-from functools import cached_property
+from functools import cache, cached_property
 from pathlib import Path
 
 from msgspec.structs import replace
@@ -23,6 +24,7 @@ from blackjack.config.settings import Entrant, Settings
 from blackjack.config.text_file import read_text
 from blackjack.errors import InputError
 from blackjack.execution.jobs import Record
+from blackjack.execution.table_view import TableView
 from blackjack.faults import Fault, FaultKind
 from blackjack.process.program import Program
 from blackjack.reports.report import Report, profiles_of
@@ -30,6 +32,7 @@ from blackjack.reports.spreadsheet import csv_bytes
 from blackjack.runs.results import Document, Results, document_of
 from blackjack.runs.state import RunState
 from blackjack.runs.storage.store import Store
+from blackjack.text import quoted
 from blackjack.tournament.formats import Layout
 from blackjack.tournament.matches import Offence, Outcome, Pairing, Verdict
 from blackjack.tournament.schedule import Schedule
@@ -38,6 +41,8 @@ from blackjack.tournament.standings import Standing
 KEY_FILE = "pseudonyms.key"
 LIST_FILE = "pseudonyms.csv"
 
+_HIDDEN = "(hidden)"
+_QUOTED = re.compile(r'"[^"\n]*"')
 _KEY_BYTES = 32
 _DIGITS, _DIGITS_IN_A_CLASH = 4, 16
 # A word that changes here changes the pseudonyms of reports that are already posted.
@@ -68,27 +73,92 @@ _WHAT_HAPPENED = {
 
 def read_anonymous_report(folder: Path, any_fault_fails: bool = False) -> Report:
     with closing(Store(folder)) as store:
-        real, pseudonym_of = RunState(store.settings), pseudonyms_of(folder, store)
-        records = [_renamed(real.add_stored(record), pseudonym_of) for record in store.records()]
-    state = RunState(_renamed_settings(real.settings, pseudonym_of))
-    run_format = state.settings.format
-    is_bracket = run_format.layout is Layout.BRACKET
-    new_ids = {}
-    if is_bracket:
-        new_ids = _ids_in_sorted_bracket(real.schedule, pseudonym_of)
-        records = [
-            replace(r, pairing=replace(r.pairing, id=new_ids[r.pairing.id])) for r in records
-        ]
-    if run_format.has_matches:
-        state.schedule = _RenamedSchedule(real, pseudonym_of, new_ids)
-    for record in records:
-        state.add_stored(record)
-    if not is_bracket:
-        offences = sorted(state.schedule.offences, key=lambda offence: offence.name)
-        state.schedule.offences = [replace(offence, match=0) for offence in offences]
+        real = RunState(store.settings)
+        state = AnonymousState(real, pseudonyms_of(folder, store))
+        records = [state.add_real(real.add_stored(record)) for record in store.records()]
+    if not state.numbers_matches:
+        state.schedule.offences.sort(key=lambda offence: offence.name)
         # A player's first few games are plotted, and their scores would give the order away.
         records.sort(key=lambda record: record.pairing.players)
     return _AnonymousReport(state, profiles_of(state, records), any_fault_fails)
+
+
+def follow_anonymously(real: RunState, folder: Path) -> "AnonymousState":
+    """Return a copy under pseudonyms of a run that is about to be played, and keep it up to date.
+
+    The run then starts its matches in the order of the pseudonyms. Otherwise the first tables on
+    the screen would be those of the first entrants in the players file.
+    """
+    with closing(Store(folder)) as store:
+        state = AnonymousState(real, pseudonyms_of(folder, store))
+        for record in store.records():
+            state.add_real(record)
+    real.on_record, real.play_order = state.add_real, state.order_of
+    return state
+
+
+class AnonymousState(RunState):
+    """The state of the run `real` under pseudonyms. Give `add_real` each record of that run."""
+
+    def __init__(self, real: RunState, pseudonym_of: Mapping[str, str]) -> None:
+        super().__init__(_renamed_settings(real.settings, pseudonym_of))
+        self.pseudonym_of = pseudonym_of
+        self.without_names = name_hider(real.settings.entrants)
+        run_format = self.settings.format
+        self.numbers_matches = run_format.layout is Layout.BRACKET
+        self._new_ids = {}
+        if self.numbers_matches:
+            self._new_ids = _ids_in_sorted_bracket(real.schedule, pseudonym_of)
+        if run_format.has_matches:
+            self.schedule = _RenamedSchedule(real, pseudonym_of, self._new_ids)
+
+    def add_real(self, record: Record) -> Record:
+        """Add a record of the real run, and return it renamed."""
+        offences, known = self.schedule.offences, len(self.schedule.offences)
+        match_id = self._new_ids.get(record.pairing.id, record.pairing.id)
+        renamed = self.add_stored(_renamed(record, self.pseudonym_of, match_id))
+        if not self.numbers_matches:
+            offences[known:] = [replace(offence, match=0) for offence in offences[known:]]
+        return renamed
+
+    def renamed_tables(self, tables: Iterable[TableView]) -> list[TableView]:
+        """Rename the real run's tables in play. Tables and seats are sorted by pseudonym."""
+
+        def renamed(table: TableView) -> TableView:
+            seats = (replace(s, name=self.pseudonym_of.get(s.name, s.name)) for s in table.seats)
+            match_id = self._new_ids.get(table.match, table.match)
+            return replace(table, match=match_id, seats=tuple(sorted(seats, key=lambda s: s.name)))
+
+        return sorted(map(renamed, tables), key=lambda table: table.seats[0].name)
+
+    def order_of(self, pairing: Pairing) -> tuple[object, ...]:
+        """Return a sort key for a real match that does not depend on the real names."""
+        names = sorted(self.pseudonym_of.get(name, name) for name in pairing.players)
+        return pairing.stage, self._new_ids.get(pairing.id, 0), names
+
+
+def name_hider(entrants: Sequence[Entrant]) -> Callable[[str], str]:
+    """Return a function that takes entrants' names and paths out of a warning or an error.
+
+    It is only for our own messages, which put a name or a path in quotes. The output of a control
+    may also have an entrant's folder without them.
+    """
+
+    def without_names(message: str) -> str:
+        for name in names:
+            message = message.replace(name, f'"{_HIDDEN}"')
+        message = _QUOTED.sub(lambda text: f'"{_HIDDEN}"' if "/" in text[0] else text[0], message)
+        for folder in own_folders:
+            if folder in message:
+                message = re.sub(rf"{re.escape(folder)}(?![\w-])", _HIDDEN, message)
+        return message
+
+    names = [quoted(entrant.name) for entrant in entrants]
+    users = Counter(entrant.program.dir for entrant in entrants if not entrant.remote)
+    own_folders = sorted(
+        (folder for folder in users if folder and users[folder] == 1), reverse=True
+    )
+    return cache(without_names)
 
 
 class _AnonymousReport(Report):
@@ -171,14 +241,14 @@ def _renamed_settings(real: Settings, pseudonym_of: Mapping[str, str]) -> Settin
     return replace(real, seed=0, entrants=entrants, bench=plan)
 
 
-def _renamed(record: Record, pseudonym_of: Mapping[str, str]) -> Record:
+def _renamed(record: Record, pseudonym_of: Mapping[str, str], match_id: int) -> Record:
     """Rename a record's players, and seat them by pseudonym: the real order follows the names."""
     names = [pseudonym_of.get(name, name) for name in record.pairing.players]
     seats = sorted(range(len(names)), key=names.__getitem__)
     outcome = record.outcome
     return replace(
         record,
-        pairing=replace(record.pairing, players=tuple(sorted(names)), seed=0),
+        pairing=replace(record.pairing, id=match_id, players=tuple(sorted(names)), seed=0),
         outcome=replace(
             outcome,
             winner=None if outcome.winner is None else seats.index(outcome.winner),

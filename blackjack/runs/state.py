@@ -2,7 +2,8 @@
 
 import sys
 from collections import defaultdict
-from typing import Self
+from collections.abc import Callable
+from typing import Any, Self
 
 from msgspec.structs import replace
 
@@ -19,6 +20,9 @@ from blackjack.tournament.schedule import Schedule
 class RunState:
     """A run's schedule, and each entrant's skill so far. `bench` is the schedule, for a bench."""
 
+    numbers_matches = True
+    """Whether match numbers may be shown. Under pseudonyms they could give names away."""
+
     def __init__(self, settings: Settings) -> None:
         self.settings = settings
         self._entrants = {entrant.name: entrant for entrant in settings.entrants}
@@ -28,6 +32,8 @@ class RunState:
         )
         if settings.is_seeded:
             self.schedule.use_seeding()
+        self.on_record: Callable[[Record], object] = lambda _: None  # told of each that counts
+        self.play_order: Callable[[Pairing], Any] | None = None  # for `play_schedule`
         self.hands = 0
         self.skills: dict[str, Skill] = defaultdict(Skill)  # by name
         self._figures: dict[int, tuple[str, ...]] = {}  # by match, unless its outcome has them
@@ -73,4 +79,5 @@ class RunState:
             if (figures := deciding_figures(record, self.settings)) != figures_in(record.outcome):
                 # A large round robin has the same few hundred texts many times over.
                 self._figures[record.pairing.id] = tuple(map(sys.intern, figures))
+            self.on_record(record)
         return records

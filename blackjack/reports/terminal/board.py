@@ -4,9 +4,15 @@
 """
 
 from collections.abc import Sequence
+from functools import cached_property
 from itertools import islice
 
+from msgspec.structs import replace
+
+from blackjack.faults import FaultKind
+from blackjack.reports.anonymous import AnonymousState
 from blackjack.reports.columns import ReportColumn, Row, rows_of, shown_columns
+from blackjack.runs.figures import BROKE
 from blackjack.runs.state import RunState
 from blackjack.terminal.grid import Column, grid
 from blackjack.terminal.lines import (
@@ -24,7 +30,7 @@ from blackjack.terminal.lines import (
 )
 from blackjack.terminal.look import Look
 from blackjack.text import counted
-from blackjack.tournament.matches import DecidedBy, Outcome, Pairing
+from blackjack.tournament.matches import DecidedBy, Offence, Outcome, Pairing
 from blackjack.tournament.standings import Standing
 
 DECORATION = 100
@@ -40,6 +46,7 @@ class Board:
     def __init__(self, state: RunState) -> None:
         self.state = state
         self.format = state.settings.format
+        self.anonymous = state if isinstance(state, AnonymousState) else None
 
     def sample(self) -> None:
         """Read from the state what is to be drawn. If this is slow, it is called less often."""
@@ -77,13 +84,35 @@ class Board:
         played = self.state.schedule.played
         if not played or height < 2:
             return []
-        newest = islice(reversed(played.values()), height - 1)
         digits = len(str(self.state.schedule.total))
-        return [heading("Latest results", width)] + [
-            Line(f"{pairing.id:>{digits}} ", FAINT)
-            + _result(pairing, outcome, look, width - digits - 1)
-            for pairing, outcome in newest
-        ]
+        results = []
+        for pairing, outcome in islice(reversed(played.values()), height - 1):
+            number = Line(f"{pairing.id:>{digits}} " * self.state.numbers_matches, FAINT)
+            who = number + _who_won(pairing, outcome, look, width - number.width)
+            results.append((who, Line(_how(outcome, self.state.figures_of(pairing.id)), FAINT)))
+        if all(who.width + how.width < width for who, how in results):
+            lines = [ends(who, how, width) for who, how in results]
+        else:
+            results = results[: max(1, (height - 1) // 2)]
+            lines = [line for who, how in results for line in (who, how.fit(width, right=True))]
+        note = f"by {self.state.settings.decide_by}"
+        return [heading("Latest results", width, note), *lines][:height]
+
+    def as_news(self, offence: Offence) -> Offence:
+        """Return a fault as it is shown during play. A compiler's error waits for the report."""
+        if offence.fault.kind is FaultKind.NO_START and offence.name in self._not_built:
+            return replace(offence, fault=replace(offence.fault, message="could not be built"))
+        return offence
+
+    def warning(self, text: str, look: Look) -> str:
+        """Return a warning as it is shown."""
+        hidden = self.anonymous.without_names(text) if self.anonymous else text
+        return f"Warning: {look.text(hidden)}"
+
+    @cached_property
+    def _not_built(self) -> set[str]:
+        entrants = self.state.settings.local_entrants
+        return {each.name for each in entrants if (why := each.program.failure) and why.output}
 
     def conclusion(self, look: Look) -> Line:
         winners = self.state.schedule.winners()
@@ -143,15 +172,24 @@ def _wins_bar(row: Standing, scale: float) -> Line:
     return Line("■" * round(row.wins * scale), ACCENT)
 
 
-def _result(pairing: Pairing, outcome: Outcome, look: Look, width: int) -> Line:
+def _who_won(pairing: Pairing, outcome: Outcome, look: Look, width: int) -> Line:
     names = [shortened(look.text(name), max(4, width // 2 - 3)) for name in pairing.players]
     if outcome.winner is None:
         return Line(f"{names[0]} and {names[1]} both faulted").cut(width)
-    winner, loser = outcome.winner, 1 - outcome.winner
-    how = outcome.decided_by.phrase
-    if outcome.scores and outcome.decided_by is DecidedBy.CHIPS:
-        how = f"{outcome.scores[winner]:,} to {outcome.scores[loser]:,}"
-    return ends(Line(names[winner], GOOD) + f" beat {names[loser]}", Line(how, FAINT), width)
+    return Line(names[outcome.winner], GOOD) + f" beat {names[1 - outcome.winner]}"
+
+
+def _how(outcome: Outcome, figures: Sequence[str]) -> str:
+    """Say what decided a match, with the winner's figure first."""
+    if outcome.winner is None:
+        return ""
+    winner, loser = figures[outcome.winner], figures[1 - outcome.winner]
+    return {
+        DecidedBy.CHIPS: f"{winner} to {loser}",
+        DecidedBy.EDGE: f"{winner} to {loser}",
+        DecidedBy.SURVIVAL: f"loser {loser.replace(BROKE, 'broke in round')}",
+        DecidedBy.COIN: f"coin toss at {winner}",
+    }.get(outcome.decided_by, outcome.decided_by.phrase)
 
 
 def _cells(column: ReportColumn, rows: Sequence[Row], look: Look) -> list[Line]:

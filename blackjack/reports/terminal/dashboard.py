@@ -98,7 +98,7 @@ class Frame:
     def __init__(self, progress: Progress, board: Board) -> None:
         self._progress = progress
         self._board = board
-        self._tables = TablesInPlay(progress)
+        self._tables = TablesInPlay(progress, board.anonymous)
 
     def draw(self, look: Look) -> list[Line]:
         """Return lines that fit the window, in both height and width."""
@@ -138,7 +138,7 @@ class Frame:
             duration(progress.elapsed),
             self._board.plan(),
             progress.state.settings.game.rules_name,
-            f"seed {progress.state.settings.seed}",
+            "pseudonyms" if self._board.anonymous else f"seed {progress.state.settings.seed}",
         ]
         return ends(title, _as_many_as_fit(facts, width - title.width - 2).over(FAINT), width)
 
@@ -154,14 +154,16 @@ class Frame:
 
     def _news(self, look: Look, width: int, height: int) -> list[Line]:
         """Draw the latest warnings and faults. Each is wrapped if there is room, and cut if not."""
+        board = self._board
         warnings = [
-            Line(f"Warning: {look.text(warning)}", CAUTION)
+            Line(board.warning(warning, look), CAUTION)
             for warning in self._progress.warnings[::-1][: max(1, height // 3)]
         ]
-        offences = self._progress.state.schedule.offences
-        faults = [fault_line(offence, look, width // 3) for offence in offences[: -height - 1 : -1]]
+        offences = board.state.schedule.offences
+        newest = map(board.as_news, offences[: -height - 1 : -1])
+        faults = [fault_line(offence, look, width // 3) for offence in newest]
         if faults:
-            out = len(self._progress.state.schedule.disqualified)
+            out = len(board.state.schedule.disqualified)
             forgiven = sum(not offence.disqualifies for offence in offences)
             counts = ((out, "disqualified"), (forgiven, "forgiven"))
             note = ", ".join(f"{count:,} {what}" for count, what in counts if count)

@@ -1,7 +1,7 @@
 """The lobby's display: how to join, and who has joined. It is a panel on a terminal, or a log."""
 
 import sys
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from typing import TextIO
 
 import anyio
@@ -28,14 +28,15 @@ _WIPE_BELOW = "\r\x1b[J"
 _UP = "\x1b[A"
 
 
-async def show_lobby(lobby: Lobby, anonymous: bool = False) -> None:
+async def show_lobby(lobby: Lobby, pseudonym_of: Mapping[str, str] | None = None) -> None:
     """Show the lobby on stderr until cancelled.
 
     It does not use the alternate screen, because the tokens would vanish with that screen.
+    With pseudonyms it only counts who has joined, because a class can see who is typing.
     """
-    stream = sys.stderr
+    stream, anonymous = sys.stderr, pseudonym_of is not None
     look = Look.of(stream)
-    lines = _invitation(lobby, look)
+    lines = _invitation(lobby, look, pseudonym_of)
     if is_screen(stream):  # a terminal would break long lines in the middle of a word or a token
         lines = [part for line in lines for part in line.wrap(look.width, 2)]
     write_or_drop(stream, look.render(lines))
@@ -50,7 +51,7 @@ async def show_lobby(lobby: Lobby, anonymous: bool = False) -> None:
             write_or_drop(stream, look.render([_closing_line(lobby, look, anonymous)]))
 
 
-def _invitation(lobby: Lobby, look: Look) -> list[Line]:
+def _invitation(lobby: Lobby, look: Look, pseudonym_of: Mapping[str, str] | None) -> list[Line]:
     address = lobby.address
     shown = address._replace(host="THIS-MACHINE") if address.host in _EVERY_ADDRESS else address
     tls = " --tls" if lobby.is_encrypted else ""
@@ -67,10 +68,12 @@ def _invitation(lobby: Lobby, look: Look) -> list[Line]:
         )
     elif not lobby.is_encrypted:
         lines.append(Line("Tokens and cards travel unencrypted. See --tls-cert.", CAUTION))
-    if lobby.generated_tokens:
+    if tokens := lobby.generated_tokens:
+        if pseudonym_of:
+            tokens = dict(sorted((pseudonym_of[name], token) for name, token in tokens.items()))
         lines.append(Line("Tokens, which are shown only here. Give each to its entrant alone:"))
-        width = min(max(width_of(look.text(name)) for name in lobby.generated_tokens), _NAME_WIDTH)
-        for name, token in lobby.generated_tokens.items():
+        width = min(max(width_of(look.text(name)) for name in tokens), _NAME_WIDTH)
+        for name, token in tokens.items():
             named = Line(f"  {look.text(name)}")
             lines.append(named.fit(max(named.width, width + 2)) + "  " + Line(token, STRONG))
     return lines

@@ -17,18 +17,15 @@ _NEWS_INTERVAL = 0.25
 
 
 class Log:
-    """The log of a run. An `anonymous` one reports no faults, so it names nobody."""
+    """The log of a run. Its names and faults come from the board, which may have pseudonyms."""
 
-    def __init__(
-        self, progress: Progress, board: Board, stream: TextIO, anonymous: bool = False
-    ) -> None:
-        self._anonymous = anonymous
+    def __init__(self, progress: Progress, board: Board, stream: TextIO) -> None:
         self._progress = progress
         self._board = board
         self._stream = stream
         self._look = Look(encoding=stream.encoding or "utf-8")
         self._warnings_printed = 0
-        self._offences_printed = len(progress.state.schedule.offences)
+        self._offences_printed = len(board.state.schedule.offences)
         self._last_progress = monotonic()
 
     async def follow(self) -> None:
@@ -42,8 +39,9 @@ class Log:
     def print_start(self, folder: Path) -> None:
         board, state = self._board, self._progress.state
         resumed = f", resumed at {board.count()}" if state.schedule.played else ""
+        seed = "Names are pseudonyms" if board.anonymous else f"Seed {state.settings.seed}"
         self._write(
-            f"{board.format.title}: {board.plan()}{resumed}. Seed {state.settings.seed}. "
+            f"{board.format.title}: {board.plan()}{resumed}. {seed}. "
             f"Stored in {self._look.text(str(folder))}"
         )
 
@@ -59,19 +57,19 @@ class Log:
 
     def print_news(self) -> None:
         self.print_warnings()
-        offences = [] if self._anonymous else self._progress.state.schedule.offences
-        for offence in offences[self._offences_printed :]:
+        offences = self._board.state.schedule.offences
+        for offence in map(self._board.as_news, offences[self._offences_printed :]):
             self._write(self._look.paint(fault_news(offence, self._look, self._board.format)))
         self.skip_faults()
 
     def print_warnings(self) -> None:
         for warning in self._progress.warnings[self._warnings_printed :]:
-            self._write(f"Warning: {self._look.text(warning)}")
+            self._write(self._board.warning(warning, self._look))
             self._warnings_printed += 1
 
     def skip_faults(self) -> None:
         """Count the faults so far as printed."""
-        self._offences_printed = len(self._progress.state.schedule.offences)
+        self._offences_printed = len(self._board.state.schedule.offences)
 
     def _write(self, line: str) -> None:
         write_or_drop(self._stream, line + "\n")

@@ -7,6 +7,7 @@ from math import ceil
 from blackjack.execution.table_view import HandView, SeatView, TableView
 from blackjack.game.cards import total
 from blackjack.game.place import Result
+from blackjack.reports.anonymous import AnonymousState
 from blackjack.runs.progress import Progress
 from blackjack.terminal.cards import card_faces, card_row
 from blackjack.terminal.lines import FAINT, STRONG, Line, bar, ends, shortened, side_by_side
@@ -42,14 +43,18 @@ _TILE_SIZES = (TileSize(7, 60), TileSize(5, 38), TileSize(3, 38), TileSize(1, 38
 class TablesInPlay:
     """The tiles, as large as the room allows. A match keeps its place until it ends."""
 
-    def __init__(self, progress: Progress) -> None:
+    def __init__(self, progress: Progress, anonymous: AnonymousState | None = None) -> None:
+        self._anonymous = anonymous
         self._progress = progress
         self._counts: deque[int] = deque(maxlen=_STEADY_FRAMES)
         self._places: list[int | None] = []  # the match that is shown at each place
         self._seats = 2
 
     def draw(self, look: Look, width: int, height: int) -> list[Line]:
-        tables = {table.match: table for table in self._progress.tables}
+        views, state = self._progress.tables, self._anonymous or self._progress.state
+        if self._anonymous:
+            views = self._anonymous.renamed_tables(views)
+        tables = {table.match: table for table in views}
         self._counts.append(len(self._progress.in_play))
         if tables:
             self._seats = len(next(iter(tables.values())).seats)
@@ -63,11 +68,11 @@ class TablesInPlay:
         tile_width = min((width + _GAP) // across - _GAP, _WIDEST_TILE)
         self._assign_places(list(tables), shown)
 
-        rounds = self._progress.state.settings.game.rounds
+        rounds = state.settings.game.rounds
         tiles = [
             _free_tile(size.height(self._seats), tile_width)
             if match is None
-            else _tile(tables[match], rounds, look, size, tile_width)
+            else _tile(tables[match], rounds, look, size, tile_width, state.numbers_matches)
             for match in self._places
         ]
         margin = Line(" " * ((width + _GAP - across * (tile_width + _GAP)) // 2))
@@ -100,7 +105,9 @@ class TablesInPlay:
         ]
 
 
-def _tile(table: TableView, rounds: int, look: Look, size: TileSize, width: int) -> list[Line]:
+def _tile(
+    table: TableView, rounds: int, look: Look, size: TileSize, width: int, numbered: bool = True
+) -> list[Line]:
     inside = width - 2
     most = max(seat.chips for seat in table.seats)
     level = all(seat.chips == most for seat in table.seats)
@@ -109,7 +116,7 @@ def _tile(table: TableView, rounds: int, look: Look, size: TileSize, width: int)
         body = _in_rows(table, names, look, inside)
     else:
         body = _with_faces(table, names, look, inside, size.card_height)
-    title = Line(f"Match {table.match} ", STRONG)
+    title = Line(f"Match {table.match} " if numbered else "Round ", STRONG)
     count = Line(f" {table.round:,}/{rounds:,}".rjust(2 * len(f"{rounds:,}") + 2))
     rail = title + bar(table.round / rounds, inside - title.width - count.width) + count
     return _framed(rail, body, width)

@@ -30,16 +30,15 @@ def board_for(state: RunState) -> Board:
     return _BOARDS[state.settings.format.layout](state)
 
 
-async def watch(progress: Progress, folder: Path, anonymous: bool) -> None:
+async def watch(progress: Progress, folder: Path, shown: RunState) -> None:
     """Show the dashboard or the log on stderr, until cancelled.
 
-    An `anonymous` run gets only the log's progress and warnings, which name nobody.
+    `shown` is the run's own state, or its copy under pseudonyms.
     """
-    board = board_for(progress.state)
-    log = Log(progress, board, sys.stderr, anonymous)
-    if not anonymous:
-        log.print_start(folder)
-    if is_screen(sys.stderr) and not anonymous:
+    board = board_for(shown)
+    log = Log(progress, board, sys.stderr)
+    log.print_start(folder)
+    if is_screen(sys.stderr):
         from blackjack.reports.terminal.dashboard import show_dashboard
 
         await show_dashboard(progress, board, log, sys.stderr)
