@@ -26,7 +26,7 @@ from blackjack.tournament.formats import Format
 from blackjack.tournament.seeding import Cut, best_of
 
 _FEWEST = 2
-_USE_THE_FILE = "also give the players.toml, before --from"
+_USE_THE_FILE = "give the players.toml as well as --from"
 
 
 @dataclass(frozen=True)
