@@ -9,6 +9,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, TypeVar
 
 import typer
+from msgspec.structs import replace
 
 from blackjack.cli import outputs
 from blackjack.cli.app import emit, run_until_stopped, say
@@ -80,7 +81,7 @@ def start(
     with hiding_names(settings.entrants if output.anonymous else ()) as say_safely:
         outputs.refuse_to_overwrite_inputs(output.files, settings.entrants)
         if dry:
-            _dry_run(settings, new.reuse, execution, output.json, say_safely)
+            _dry_run(settings, new.reuse, execution, output, say_safely)
         else:
             opening = new_run(settings, new.out, new.reuse, say_safely)
             play_and_report(opening, execution, output, lobby, new.out)
@@ -153,7 +154,7 @@ def _dry_run(
     settings: Settings,
     reuse: Path | None,
     options: ExecutionOptions,
-    json: bool,
+    output: OutputOptions,
     say: Callable[[str], None],
 ) -> None:
     from blackjack.runs.forecast import build_sample, forecast
@@ -163,7 +164,9 @@ def _dry_run(
         if any((why := each.program.failure) and why.output for each in built.local_entrants):
             say("To see why a build failed, use `bj-tourney check`.")
         found = run_until_stopped(partial(forecast, built, execution, reuse))
-    print_forecast(found, json)
+    if output.anonymous:  # a warning lists its entrants after a colon
+        found = replace(found, warnings=[each.partition(": ")[0] for each in found.warnings])
+    print_forecast(found, output.json)
 
 
 def print_forecast(found: "Forecast", json: bool) -> None:

@@ -1,6 +1,6 @@
 """The board of an elimination: the bracket, drawn with lines."""
 
-from itertools import accumulate, pairwise
+from itertools import pairwise
 from math import ceil
 
 from blackjack.reports.bracket_layout import BracketPlace, bracket_columns, section, stage_name
@@ -21,6 +21,7 @@ from blackjack.terminal.look import Look
 
 _JOINT = 4  # cells of a column that are not the name's: " ─┬ "
 _NAME_WIDTH_KEPT = 16  # a bracket is cut into sections before a name is cut shorter than this
+_NAME_WIDTH_KEPT_FOR_TWO = 10  # sections of one stage no longer look like a bracket
 _NAME_WIDTH_MOST = 32
 _NAME_WIDTH_LEAST = 4  # with a figure and a joint, this leaves room for "Quarter-finals"
 _FIGURE_WIDTH = len(" -2.31%")  # kept free from the start, so that the columns seldom move
@@ -85,10 +86,13 @@ class BracketBoard(Board):
 
     def _stages_across(self, look: Look, width: int) -> int:
         """Return how many stages fit side by side with their figures, whichever they are."""
-        name_width = min(self._longest_name(look), _NAME_WIDTH_KEPT)
-        widest = sorted(self._beside_names, reverse=True)[:_MOST_STAGES]
-        totals = accumulate(name_width + beside for beside in widest)
-        return max(1, sum(total + name_width + 2 <= width for total in totals))
+        widest, longest = sorted(self._beside_names, reverse=True), self._longest_name(look)
+        across = 1
+        for stages in range(2, min(len(widest), _MOST_STAGES) + 1):
+            kept = _NAME_WIDTH_KEPT if stages > 2 else _NAME_WIDTH_KEPT_FOR_TWO
+            if _room_for_names(widest[:stages], width) >= min(longest, kept):
+                across = stages
+        return across
 
     def _stage_progress(self, stage: int, width: int) -> Line:
         matches = len(self._columns[stage + 1])
@@ -103,7 +107,7 @@ class BracketBoard(Board):
         """Draw a section: the stages' names, and a line for each place. `spaced` adds gaps."""
         *columns, (last,) = section(self._columns, first, stages, index)
         beside_names = self._beside_names[first : first + stages]
-        room = (width - sum(beside_names) - len("★ ")) // (stages + 1)
+        room = _room_for_names(beside_names, width)
         name_width = max(min(max(self._longest_name(look), _NAME_WIDTH_LEAST), room), 1)
         steps = [name_width + beside for beside in beside_names]
 
@@ -132,6 +136,11 @@ class BracketBoard(Board):
         rows[at[0]] += _last_entry(last, look, width - sum(steps))
         titles += Line(stage_name(len(self._columns[first + stages])), FAINT)
         return [line.cut(width) for line in (titles, *rows)]
+
+
+def _room_for_names(beside_names: list[int], width: int) -> int:
+    """Return the cells that are left for each name, in these stages and in the one after them."""
+    return (width - sum(beside_names) - len("★ ")) // (len(beside_names) + 1)
 
 
 def _entry(place: BracketPlace, look: Look, width: int) -> Line:

@@ -1,5 +1,7 @@
 """The HTML report, in a real browser."""
 
+import re
+
 import pytest
 
 from blackjack.config.settings import BenchPlan
@@ -213,3 +215,18 @@ def test_one_player_makes_a_page_alone(show, tmp_path):
     assert page.title() == "ada" and "Bob" not in page.content()
     assert {"H", "S", "D", "R"} <= set(texts(page, ".chart td"))
     assert "surrenders" in page.text_content(".key")
+
+
+def test_the_cross_table_and_its_lookup_give_the_figures_that_decided(show, tmp_path):
+    settings = {"decide_by": "edge", "game": Game(rounds=60, chips=25)}
+    report = read_report(stored_run(tmp_path / "run", "round-robin", NAMES[:5], **settings))
+    page, names = show(html_report(report)), [player.name for player in report.players]
+    cells, verdicts = texts(page, ".cross td"), list(report.state.schedule.verdicts())
+    assert {verdict.decided_by for verdict in verdicts} == {"edge", "survival"}
+    for verdict in verdicts:
+        row, column = map(names.index, verdict.players)
+        figure = report.state.figures_of(verdict.id)[0].replace("-", "−")
+        assert cells[len(names) * row + column][1:] == figure
+        page.locator(".cross td").nth(len(names) * row + column).dispatch_event("click")
+        told = re.sub(r"\.?0*%", "%", figure).replace("broke in", "went broke in round")
+        assert f"{verdict.players[0]} {told}" in page.text_content("output")
