@@ -16,6 +16,7 @@ lint: $(VENV)/.installed-dev
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
 	$(BIN)/lint-imports
+	npx --yes @biomejs/biome@2.4.10 ci --error-on-warnings
 
 mutants: $(VENV)/.installed-dev
 	$(BIN)/python -m tests.mutants $(ONLY)

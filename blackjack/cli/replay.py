@@ -37,25 +37,31 @@ def replay(
     stdin: Annotated[
         str | None, Option(metavar="NAME", help="Print exactly what this player was sent.")
     ] = None,
+    html: Annotated[
+        Path | None,
+        Option(metavar="FILE", help="Write the match as a page to watch. It opens at --round."),
+    ] = None,
 ) -> None:
     """Show a stored match hand by hand, or list an entrant's. No player is run."""
     from blackjack.reports.terminal.replay_view import history_lines
     from blackjack.runs.history import look_up
     from blackjack.terminal.look import Look
 
+    if html and stdin is not None:
+        raise InputError("give --html or --stdin, not both")
     if match is not None and not wanted:
-        _show_match(folder, match, only_round, stdin)
+        _show_match(folder, match, only_round, stdin, html)
         return
     if match is not None or not wanted:
         raise InputError("give either a match's number, a name or an id, or else --match N")
-    ids, one_match = _names_by_id(folder), stdin is not None or only_round is not None
+    ids, one_match = _names_by_id(folder), (stdin, only_round, html) != (None, None, None)
     found, notes = look_up(folder, wanted, _as_number(wanted), ids, one_match)
     try:
         if isinstance(found, int):
-            _show_match(folder, found, only_round, stdin)
+            _show_match(folder, found, only_round, stdin, html)
         elif one_match:
             raise InputError(
-                f"--round and --stdin take one match, by its number or its two players. "
+                f"--round, --stdin and --html take one match, by its number or its two players. "
                 f"Without them, this lists the matches of {quoted(found.name, 200)}"
             )
         else:
@@ -85,7 +91,9 @@ def _as_number(words: list[str]) -> int | None:
     return None
 
 
-def _show_match(folder: Path, match: int, only_round: int | None, stdin: str | None) -> None:
+def _show_match(
+    folder: Path, match: int, only_round: int | None, stdin: str | None, html: Path | None
+) -> None:
     from blackjack.dealer.pipe_seat import told_the_game
     from blackjack.reports.terminal.replay_view import feed_advice, replay_lines
     from blackjack.runs.replay import NotPlayed, load_match
@@ -95,7 +103,7 @@ def _show_match(folder: Path, match: int, only_round: int | None, stdin: str | N
     try:
         stored = load_match(folder, match)
     except NotPlayed as explanation:
-        if stdin is not None or only_round is not None:
+        if stdin is not None or only_round is not None or html:
             raise
         emit(look.text(str(explanation)) + "\n")
         return
@@ -104,6 +112,12 @@ def _show_match(folder: Path, match: int, only_round: int | None, stdin: str | N
             f"--round must be from 1 to {stored.last_round:,} in match {match}, but is {only_round}"
         )
 
+    if html:
+        from blackjack.cli.outputs import write_page
+        from blackjack.reports.html.match_page import html_match
+
+        write_page(html, folder, lambda: html_match(stored, only_round))
+        return
     if stdin is None:
         lines = replay_lines(stored, only_round, look)
         while some := list(islice(lines, _LINES_AT_ONCE)):

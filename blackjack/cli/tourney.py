@@ -15,6 +15,7 @@ from blackjack.cli import (
     replay,
     report,
     resume,
+    show,
     tournaments,
 )
 from blackjack.cli.app import new_app, run_app
@@ -28,6 +29,7 @@ _COMMANDS: tuple[Callable[..., None], ...] = (
     join.join,
     report.report,
     replay.replay,
+    show.show,
     check.check,
     check_dealer.check_dealer,
     intake.intake,

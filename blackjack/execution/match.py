@@ -41,7 +41,7 @@ from blackjack.tournament.seeds import coin, derive_seed
 
 _MOST_KILLS = 3  # after this many kills in a row, we stop waiting for a restarted player to exit
 _CURVE_POINTS = 41
-_HANDS_AT_ONCE = 4000  # enough for numpy to be quick, in a megabyte or two
+HANDS_AT_ONCE = 4000  # enough for numpy to be quick, in a megabyte or two
 
 
 class Match:
@@ -130,7 +130,7 @@ class Recorder:
             table, job.method, job.learnt, with_bets=job.is_solo, in_parts=True
         )
         self._moves = Packer()
-        table.drain_log(self._add_log, _HANDS_AT_ONCE)
+        table.drain_log(self._add_log, HANDS_AT_ONCE)
 
     def add_seats(self, seats: Sequence[Seat]) -> None:
         """Add the time and the corrections of seats that have left the table."""

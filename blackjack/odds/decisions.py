@@ -124,18 +124,33 @@ class Habit(Struct, frozen=True):
     def action(self) -> str:
         return f"{_VERBS[self.move]} {self.position} against {_UP_CARDS[self.up]}"
 
-    def __str__(self) -> str:
+    @property
+    def kind(self) -> tuple[str, int, Move, Move]:
+        """What makes two habits one: a total is the same on two cards as on three."""
+        return str(self.position), self.up, self.move, self.best
+
+    @property
+    def cost_text(self) -> str:
         percent = 100 * self.cost
         if percent < 0.001:
-            share = "under 0.001"
-        else:
-            share = f"{round(percent, min(3, 1 - floor(log10(percent)))):g}"
+            return "under 0.001%"
+        return f"{round(percent, min(3, 1 - floor(log10(percent)))):g}%"
+
+    def __str__(self) -> str:
         times = counted(self.times, "time")
-        text = f"{self.action}: {times}, costs {share}% of a bet per hand"
+        text = f"{self.action}: {times}, costs {self.cost_text} of a bet per hand"
         if self.move is YES:
             return f"{text}, unless it insures only when over a third of the unseen cards are tens"
         is_obvious = {self.move, self.best} == {HIT, STAND}
         return text if is_obvious else f"{text}; better to {self.best.name.lower()}"
+
+
+def judged(move: Move, position: Position, up: int, rules: RuleSet) -> Habit:
+    """Compare one move with the best chart's. The result is a habit that was seen once."""
+    values = best_values(rules)
+    index = values.positions.index[position]
+    returns, (best,) = values.moves[up][index], values.mix[up][index]
+    return Habit(position, up, move, best, 1, returns[best] - returns[move])
 
 
 def played_chart(decisions: Decisions, rules: RuleSet) -> dict[Position, list[Square]]:
@@ -166,13 +181,12 @@ def mix_of(decisions: Decisions, rules: RuleSet) -> Mix:
 
 def habits(decisions: Decisions, hands: int, rules: RuleSet, limit: int | None = 3) -> list[Habit]:
     """Return a player's costliest habits, the worst first. `hands` is how many it played."""
-    # A total is the same habit on two cards as on three, if the better move is the same too.
-    found: dict[tuple[str, int, Move, Move], Habit] = {}
+    found: dict[object, Habit] = {}
     for position, row in played_chart(decisions, rules).items():
         for square in row:
             for move, lost in square.lost.items():
-                key = (str(position), square.up, move, square.best)
-                habit = found.get(key) or Habit(position, *key[1:], 0, 0.0)
+                new = Habit(position, square.up, move, square.best, 0, 0.0)
+                habit = found.get(new.kind, new)
                 times, cost = habit.times + square.made[move], habit.cost + lost / hands
-                found[key] = replace(habit, times=times, cost=cost)
+                found[new.kind] = replace(habit, times=times, cost=cost)
     return sorted(found.values(), key=lambda habit: -habit.cost)[:limit]

@@ -1,6 +1,7 @@
 """Scores a logged game: each seat's sums over shoes, its counts of moves, and its chips."""
 
 import zlib
+from collections.abc import Callable
 from itertools import chain
 
 import numpy as np
@@ -60,9 +61,10 @@ class ScoredGame:
 
 
 class ScoredSeat:
-    """One seat's scores so far."""
+    """One seat's scores so far. Set `on_rounds` to be given what each round adds to its edge."""
 
     def __init__(self, game: Game, method: Method, learnt: Decisions, with_bets: bool) -> None:
+        self.on_rounds: Callable[[Floats], None] | None = None
         self._game, self._rules = game, game.rule_set
         self._method = method
         self._learnt = self._chart = learnt
@@ -89,6 +91,8 @@ class ScoredSeat:
             self._sums = _plus(self._sums, np.array([by_shoe, by_shoe**2, by_shoe * by_shoe[0]]))
             self._counts += played.move_counts()
             self._gains.add(won[-1])
+            if self.on_rounds:
+                self.on_rounds(won[0])
             if self._bets:
                 best = worth_of_play(self._rules, Decisions())
                 self._bets.add(hands, played.round_values(best))

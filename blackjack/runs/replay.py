@@ -18,6 +18,7 @@ from blackjack.game import protocol
 from blackjack.game.moves import INSURANCE, YES, Move, Moves
 from blackjack.game.place import Place, Result
 from blackjack.game.prompted import Briefing
+from blackjack.game.shoe import KeySorter, sort_keys
 from blackjack.game.table import BET, MOVE, SETTLED, Event, Table, replay
 from blackjack.runs.state import RunState
 from blackjack.runs.storage.store import Store
@@ -115,11 +116,11 @@ class StoredMatch:
         return entrant
 
     def rounds(self) -> Iterator[PlayedRound]:
-        table = table_for(self.job.pairing, self.job.game)
+        table = self.new_table()
         current, was_broke = PlayedRound(1), False
         unsettled: dict[int, int] = {}  # each seat's chips before its bet
         moves: dict[tuple[int, int], list[PlayedMove]] = {}  # by seat and hand
-        for event, seat, answer in self._events(table):
+        for event, seat, answer in self.events(table):
             place = table.places[seat]
             if table.round != current.number:
                 yield current
@@ -146,14 +147,14 @@ class StoredMatch:
         A bench restarts a player that is broke. This is the input of its latest process.
         """
         entrant = self.entrant(name)
-        table = table_for(self.job.pairing, self.job.game)
+        table = self.new_table()
         place = table.places[self.job.pairing.players.index(name)]
         arguments = protocol.arguments_at(table)
         feed = Feed(arguments, 1, 1)
         briefing = Briefing(table, place, brief=entrant.has_old_adapter)
         is_prompted = entrant.protocol_in(table.game) == "prompted"
         lines, was_broke = 0, False
-        for event, seat, _ in self._events(table):
+        for event, seat, _ in self.events(table):
             if last_round is not None and table.round > last_round:
                 break
             if seat != place.seat:
@@ -183,11 +184,15 @@ class StoredMatch:
 
         The end of a very long game is checked only when it is reached.
         """
-        events = self._events(table_for(self.job.pairing, self.job.game))
-        deque(islice(events, _EVENTS_CHECKED_FIRST), maxlen=0)
+        deque(islice(self.events(self.new_table()), _EVENTS_CHECKED_FIRST), maxlen=0)
 
-    def _events(self, table: Table) -> Iterator[tuple[Event, int, int | None]]:
+    def new_table(self, sort: KeySorter = sort_keys) -> Table:
+        table = table_for(self.job.pairing, self.job.game, sort)
         table.drain_log()
+        return table
+
+    def events(self, table: Table) -> Iterator[tuple[Event, int, int | None]]:
+        """Deal the match at a new table. Yield each event with the answer that follows it."""
         answers = unpack_numbers(self.record.moves)
         with suppress(ValueError, DecodeError):
             yield from replay(table, answers)
@@ -237,11 +242,16 @@ def load_match(folder: Path, match_id: int) -> StoredMatch:
             raise InputError(
                 f"match {match_id} has not been played yet. `bj-tourney resume` finishes the run"
             )
-        if verdict.outcome is None or (record := store.record(match_id)) is None:
-            raise NotPlayed(f"Match {match_id} was not played: {_why_not(state, verdict)}.")
-    match = StoredMatch(state.job_for(record.pairing), record, verdict)
+        match = stored_match(store, state, verdict)
     match.check()
     return match
+
+
+def stored_match(store: Store, state: RunState, verdict: Verdict) -> StoredMatch:
+    """Read a decided match of an open run. Raises NotPlayed."""
+    if verdict.outcome is None or (record := store.record(verdict.id)) is None:
+        raise NotPlayed(f"Match {verdict.id} was not played: {_why_not(state, verdict)}.")
+    return StoredMatch(state.job_for(record.pairing), record, verdict)
 
 
 def _what_there_is(state: RunState, match_id: int) -> str:

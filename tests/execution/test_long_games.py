@@ -48,9 +48,9 @@ def peak_of(work):
     ids=["classic", "lab", "broke", "restarts"],
 )
 def test_a_record_is_the_same_in_parts_as_whole(job, hands, monkeypatch):
-    monkeypatch.setattr(match, "_HANDS_AT_ONCE", 10**9)
+    monkeypatch.setattr(match, "HANDS_AT_ONCE", 10**9)
     whole = record_of(job)
-    monkeypatch.setattr(match, "_HANDS_AT_ONCE", hands)
+    monkeypatch.setattr(match, "HANDS_AT_ONCE", hands)
     in_parts = record_of(job)
     assert replace(in_parts, moves=b"") == replace(whole, moves=b"")
     assert zlib.decompress(in_parts.moves) == zlib.decompress(whole.moves)
@@ -58,7 +58,7 @@ def test_a_record_is_the_same_in_parts_as_whole(job, hands, monkeypatch):
 
 def test_memory_grows_only_as_the_record_does(monkeypatch):
     """Whole logs took 300 bytes a round to play, and 150 to replay."""
-    monkeypatch.setattr(match, "_HANDS_AT_ONCE", 500)
+    monkeypatch.setattr(match, "HANDS_AT_ONCE", 500)
     monkeypatch.setattr(jobs, "_PIECE", 1000)
     monkeypatch.setattr(scoring, "FIRST_LESSON", 10**9)  # a few charts are kept, of 1 MB each
 

@@ -15,6 +15,7 @@ from blackjack.classroom.checklist import DEALER_CHECKS, EVERY_PLAYER_CHECK, che
 from blackjack.classroom.grading import class_page
 from blackjack.classroom.grading.changes import GradeChange
 from blackjack.classroom.grading.course import Course
+from blackjack.classroom.grading.example_hands import example_hands
 from blackjack.classroom.grading.grades import DEALER, FaultCount, Grade, count_faults, tidy
 from blackjack.classroom.grading.students import Student
 from blackjack.config.settings import Settings
@@ -133,10 +134,14 @@ def _write_pages(grading: Grading, faults: Sequence[FaultCount]) -> None:
     (folder / files.FEEDBACK_FOLDER).mkdir(exist_ok=True)
     feedback = _template("feedback.html")
     authors: defaultdict[str, list[Student]] = defaultdict(list)
+    examples = example_hands(folder, grading.grades)
     for student in students:  # a page gets one student, so it cannot show another or the seed
         protocol = student.grade.protocol if student.grade else None
         command = protocol and check_command(game, protocol)
-        page = feedback.render(shared, student=student, grade=student.grade, command=command)
+        hands = examples[student.grade.name] if student.grade else []
+        page = feedback.render(
+            shared, student=student, grade=student.grade, command=command, hands=hands
+        )
         write_whole(folder / student.feedback, page.encode())
         authors[student.grade.name if student.grade else ""].append(student)
     points = [student.points for student in students if student.grade]

@@ -2,9 +2,12 @@
 
 import base64
 import hashlib
+import re
+import zlib
 from functools import cache
 from importlib.resources import files
 
+import msgspec
 from jinja2 import Environment, PackageLoader, StrictUndefined
 from markupsafe import Markup
 
@@ -16,6 +19,7 @@ from blackjack.reports.html.plots import bets_plot, chips_plot, strategy_chart
 from blackjack.text import counted, visible
 
 _PACKAGE = "blackjack.reports.html"
+_IMPORT = re.compile(r'^import \{[^}]*\} from "\./([\w.]+)";\n', re.MULTILINE)
 
 
 @cache
@@ -28,9 +32,10 @@ def environment() -> Environment:
         trim_blocks=True,
         lstrip_blocks=True,
     )
-    jinja.filters.update(grouped="{:,}".format, counted=counted)
+    jinja.filters.update(grouped="{:,}".format, counted=counted, packed=_packed)
     jinja.globals.update(
         asset=_asset,
+        script=_script,
         digest=_digest,
         wording=wording,
         EDGE=EDGE,
@@ -56,6 +61,26 @@ def _asset(name: str) -> Markup:
     return Markup(files(_PACKAGE).joinpath("templates", name).read_text(encoding="utf-8"))
 
 
-def _digest(name: str) -> Markup:
+@cache
+def _script(name: str) -> Markup:
+    """Join a module and those that it imports into one script. Their names must all differ."""
+    sources: dict[str, str] = {}
+
+    def add(name: str) -> None:
+        source = files(_PACKAGE).joinpath("scripts", name).read_text(encoding="utf-8")
+        for imported in _IMPORT.findall(source):
+            add(imported)
+        sources[name] = _IMPORT.sub("", source)
+
+    add(name)
+    return Markup("\n".join(sources.values()))
+
+
+def _digest(script: str) -> Markup:
     """Return a script's hash, with which the page's security policy allows only that script."""
-    return Markup(base64.b64encode(hashlib.sha256(_asset(name).encode()).digest()).decode())
+    return Markup(base64.b64encode(hashlib.sha256(script.encode()).digest()).decode())
+
+
+def _packed(value: object) -> str:
+    """Return data for `unpacked` in dom.js. A game's steps shrink to a fifteenth."""
+    return base64.b64encode(zlib.compress(msgspec.json.encode(value))).decode()

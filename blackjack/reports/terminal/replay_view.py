@@ -11,13 +11,17 @@ from blackjack.faults import TRANSCRIPT_TITLE, Fault
 from blackjack.game.cards import CARD_TEXT, is_natural, is_red
 from blackjack.game.moves import DOUBLE, HIT, SPLIT, RuleSet
 from blackjack.game.place import Result
-from blackjack.odds.decisions import COUNTER_NOTE
+from blackjack.odds.decisions import COUNTER_NOTE, judged
 from blackjack.odds.estimates import edge_parts, percent
 from blackjack.odds.positions import RANK_OF, position_of
-from blackjack.odds.values import best_values
 from blackjack.process.program import Program
 from blackjack.reports.terminal.fault_lines import fault_report
-from blackjack.reports.wording import hands_behind_the_edge, limits_words
+from blackjack.reports.wording import (
+    MATCH_DIGITS,
+    hands_behind_the_edge,
+    limits_words,
+    match_ending,
+)
 from blackjack.runs.history import History
 from blackjack.runs.replay import Feed, PlayedRound, PlayedSeat, StoredMatch
 from blackjack.terminal.cards import hand_value
@@ -37,7 +41,6 @@ from blackjack.terminal.look import Look
 from blackjack.text import counted
 from blackjack.tournament.matches import DecidedBy, Verdict
 
-_MATCH_DIGITS = 3  # of one match's edge, which may decide it
 _NAME_WIDTH = 24
 _PLAY_WIDTH = 38
 _OUTCOME_WIDTH = 34  # the total, the result, the chips, and every gap in the line
@@ -70,8 +73,7 @@ def replay_lines(match: StoredMatch, only_round: int | None, look: Look) -> Iter
             yield from _fault(name, fault, look)
     if only_round is None:
         yield Line()
-        for line in _ending(match, names, look):
-            yield from _fitted(line, look)
+        yield from _ending(match, names, look)
 
 
 def _fitted(line: Line, look: Look) -> list[Line]:
@@ -119,7 +121,7 @@ def _seat(seat: PlayedSeat, dealer: bytes, rules: RuleSet, play_width: int) -> l
             if made.move in (HIT, DOUBLE):
                 play += Line(" ") + _cards(hand.cards[len(made.cards) :][:1])
             position = position_of(made.cards, made.legal, is_split=hand is not seat.hands[0])
-            best = best_values(rules).best_move(position, RANK_OF[dealer[0]])
+            best = judged(made.move, position, RANK_OF[dealer[0]], rules).best
             if made.move is not best:
                 mistakes.append(f"{best.name} on {position}")
         is_open = len(hand.cards) < 2 or any(made.move is SPLIT for made in hand.moves)
@@ -157,20 +159,10 @@ def _fault(name: str, fault: Fault, look: Look) -> Iterator[Line]:
 
 
 def _ending(match: StoredMatch, names: Sequence[str], look: Look) -> Iterator[Line]:
-    record, verdict = match.record, match.verdict
-    for name, chips, seat in zip(names, record.outcome.scores or (), record.seats, strict=True):
-        edge = seat.skill.mean_edge
-        played = "" if edge is None else f", at an edge of {percent(edge, _MATCH_DIGITS)}"
-        hands = counted(seat.skill.hands, "hand")
-        yield Line(f"{name} ends with {counted(chips, 'chip')} after {hands}{played}.")
-        for note in seat.corrections.notes():
-            yield from Line(f"  {note}").wrap(look.width, indent=4)
-    if record.restarts:
-        yield Line(f"It went broke and was started again {counted(record.restarts, 'time')}.")
-    if verdict.winner and verdict.decided_by:
-        yield Line(f"{look.text(verdict.winner)} wins {verdict.decided_by.phrase}.", STRONG)
-    elif not match.job.is_solo:
-        yield Line("Nobody wins: each player faulted, or was disqualified later.", STRONG)
+    texts = list(match_ending(match.record, match.verdict, names))
+    for text in texts:
+        line = Line(text, STRONG * (text is texts[-1] and not match.job.is_solo))
+        yield from line.wrap(look.width, indent=4) if text.startswith(" ") else _fitted(line, look)
 
 
 def feed_advice(feed: Feed, program: Program, replay_command: str, restarts: int) -> str:
@@ -268,9 +260,7 @@ def _edges(name: str, record: Record | None) -> Line:
     if record is None or any(record.outcome.faults):
         return Line()
     edges = [seat.skill.mean_edge for seat in record.seats]
-    return _own_first(
-        ["-" if e is None else percent(e, _MATCH_DIGITS) for e in edges], name, record
-    )
+    return _own_first(["-" if e is None else percent(e, MATCH_DIGITS) for e in edges], name, record)
 
 
 def _own_first(by_seat: Sequence[str], name: str, record: Record) -> Line:

@@ -1,6 +1,6 @@
 // Everything can be read without this script. It adds sorting, searching and looking up a match.
-"use strict";
-const all = (selector, root = document) => [...root.querySelectorAll(selector)];
+import { all } from "./dom.js";
+
 const players = all(".player");
 const names = players.map((player) => player.querySelector("summary bdi").textContent);
 
@@ -25,7 +25,7 @@ function makeSortable(table) {
         const [x, y] = [a.dataset.value, b.dataset.value];
         return x && y ? sign * (x - y || alphabet.compare(x, y)) : !x - !y; // blanks come last
       };
-      headers.forEach((each) => each.removeAttribute("aria-sort"));
+      for (const each of headers) each.removeAttribute("aria-sort");
       header.setAttribute("aria-sort", ascending ? "ascending" : "descending");
       body.append(...[...byRank].sort(compare));
     });
@@ -94,12 +94,12 @@ function reveal(hash) {
 all(".standings").forEach(makeSortable);
 all("input[type=search]").forEach(makeSearchable);
 all(".lookup").forEach(makeLookup);
-all(".tools").forEach((tools) => (tools.hidden = false));
-all("[data-open]").forEach((button) =>
+for (const tools of all(".tools")) tools.hidden = false;
+for (const button of all("[data-open]")) {
   button.addEventListener("click", () => {
     for (const player of players) player.open = button.dataset.open === "yes";
-  }),
-);
+  });
+}
 addEventListener("click", ({ target }) => reveal(target.closest("a")?.hash));
 addEventListener("hashchange", () => reveal(location.hash));
 reveal(location.hash);

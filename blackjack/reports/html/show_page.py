@@ -1,0 +1,137 @@
+"""The show: a finished tournament as scenes for a projector. show.html has a macro for each kind.
+
+A scene is given only what may be known at its time, so it cannot give a result away.
+"""
+
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import closing
+from dataclasses import replace as changed
+from functools import partial
+from itertools import groupby
+from pathlib import Path
+from shlex import quote
+from typing import Any, NamedTuple
+
+from msgspec.structs import replace
+
+from blackjack.errors import InputError
+from blackjack.reports.anonymous import pseudonyms_of, read_anonymous_report, redacted
+from blackjack.reports.bracket_layout import BracketPlace, bracket_columns, stage_name
+from blackjack.reports.html.match_race import Race, race_of
+from blackjack.reports.html.page import environment
+from blackjack.reports.html.standings_race import standings_frames
+from blackjack.runs.replay import stored_match
+from blackjack.runs.state import RunState
+from blackjack.runs.storage.store import Store
+from blackjack.tournament.formats import Layout
+from blackjack.tournament.matches import Verdict
+from blackjack.tournament.standings import Standing
+
+_MOST_DRAWN = 16  # places in a column of the bracket. Larger stages are told in brief
+_MOST_RACED = 8  # places in a stage whose matches are races
+_COLUMNS = 3
+_STEPS = 3  # of the podium
+
+
+class Scene(NamedTuple):
+    kind: str
+    facts: dict[str, Any]
+
+
+def html_show(folder: Path, anonymous: bool = False) -> bytes:
+    """Return the show of the run in `folder`. Raises InputError if it is no finished tournament."""
+    with closing(Store(folder)) as store:
+        state = real = _finished_tournament(folder, store)
+        shown_as = {}
+        if anonymous:
+            state, shown_as = read_anonymous_report(folder).state, pseudonyms_of(folder, store)
+        if state.settings.format.layout is Layout.BRACKET:
+            scenes = list(_bracket_scenes(state, partial(_race, store, real, shown_as)))
+        else:
+            scenes = [Scene("standings", {"frames": standings_frames(state, anonymous)})]
+    scenes = [Scene("opening", {}), *scenes, Scene("podium", {"steps": _podium(state)})]
+    settings = state.settings
+    seeds = {e.name: seed for seed, e in enumerate(settings.entrants, 1) if settings.is_seeded}
+    page = environment().get_template("show.html")
+    return page.render(
+        scenes=scenes, settings=settings, seeds=seeds, stage_name=stage_name
+    ).encode()
+
+
+def _finished_tournament(folder: Path, store: Store) -> RunState:
+    if not store.settings.format.has_matches:
+        raise InputError(
+            f"{folder} holds a bench or a grading, in which nobody met. To let the best meet, use: "
+            f"bj-tourney elimination --from {quote(str(folder))} --top 8"
+        )
+    state = RunState.restore(store)
+    if not state.schedule.finished:
+        raise InputError(
+            f"the tournament in {folder} has not finished. To finish it, use: "
+            f"bj-tourney resume {quote(str(folder))}"
+        )
+    return state
+
+
+def _race(store: Store, real: RunState, shown_as: dict[str, str], shown: Verdict) -> Race:
+    """Make the race of a match, without anything that its players wrote."""
+
+    def names(verdict: Verdict) -> list[str]:
+        return [shown_as.get(name, name) for name in verdict.players if name]
+
+    verdict = next(v for v in real.schedule.verdicts() if set(names(v)) == set(shown.players))
+    match = stored_match(store, real, verdict)
+    outcome = match.record.outcome
+    outcome = replace(outcome, faults=tuple(map(redacted, outcome.faults)))
+    return race_of(changed(match, record=replace(match.record, outcome=outcome)), names(verdict))
+
+
+def _bracket_scenes(state: RunState, race: Callable[[Verdict], Race]) -> Iterator[Scene]:
+    columns, fillers = bracket_columns(state), state.schedule.fillers
+    closing_from = next(n for n, places in enumerate(columns) if len(places) <= _MOST_RACED)
+
+    def drawn(stage: int, told: int, following: Verdict | None = None) -> Scene:
+        first = min(stage, closing_from)
+        facts = {"columns": _as_known(columns, told)[:-1][first : first + _COLUMNS]}
+        return Scene("bracket", facts | {"size": len(columns[stage]), "next": following})
+
+    for stage, places in enumerate(columns[:-1]):
+        matches = [place.match for place in places[::2] if place.match]
+        if len(places) > _MOST_DRAWN:
+            present = [place for place in places if place.name]
+            entrants = [place for place in present if place.name not in fillers]
+            yield Scene("brief", {"stage": stage + 1, "places": present, "entrants": entrants})
+        elif len(places) > _MOST_RACED:
+            yield from (drawn(stage, told) for told in (matches[0].id - 1, matches[-1].id))
+        else:
+            for index, match in enumerate(matches):
+                yield drawn(stage, match.id - 1, match)
+                if match.outcome:
+                    pair = places[2 * index : 2 * index + 2]
+                    facts = {"verdict": match, "race": race(match), "size": len(places)}
+                    yield Scene("race", facts | {"figures": {p.name: p.figure for p in pair}})
+                elif len(matches) == 1:
+                    yield drawn(stage, match.id)
+
+
+def _as_known(columns: Sequence[Sequence[BracketPlace]], told: int) -> list[list[BracketPlace]]:
+    """Return the bracket as it stood after the match of number `told`."""
+    known: list[list[BracketPlace]] = []
+    for places in columns:
+        known.append([])
+        for index, place in enumerate(places):
+            match = place.match
+            if match and match.id > told:
+                match = Verdict(match.id, match.stage, (), None, None)
+                place = BracketPlace(place.name, match)
+            if len(known) > 1 and (fed_by := known[-2][2 * index].match) and not fed_by.decided_by:
+                place = BracketPlace(None, match, pending=True)
+            known[-1].append(place)
+    return known
+
+
+def _podium(state: RunState) -> list[list[Standing]]:
+    """Return the rows of each of the first three ranks. A Filler must have won a match."""
+    rows = (row for row in state.schedule.standings() if row.rank <= _STEPS)
+    rows = (row for row in rows if not row.disqualified and (row.wins or not row.filler))
+    return [list(step) for _, step in groupby(rows, lambda row: row.rank)]
