@@ -19,10 +19,13 @@ _SECONDS, _SLOWEST_FRAME = 25.0, 1.6
 
 
 class Row(Struct):
+    """One entrant. `met` tells its latest match, if the presenter starts each stage."""
+
     rank: int
     name: str
     wins: int
     note: str
+    met: str
 
 
 class Frame(Struct):
@@ -47,8 +50,13 @@ def standings_frames(state: RunState, hide_order: bool) -> list[Frame]:
     stages = max(verdict.stage for verdict in verdicts)
     out_in = _stages_of_disqualification(state, verdicts)
     wins_in: defaultdict[int, Counter[str | None]] = defaultdict(Counter)
+    met: dict[tuple[int, str | None], str] = {}
     for verdict in verdicts:
         first = _winner_at_the_time(verdict, out_in)
+        if first and stages <= _STAGES_BY_HAND:
+            (loser,) = (name for name in verdict.players if name != first)
+            met[verdict.stage, first] = visible(f"beat {loser}")
+            met[verdict.stage, loser] = visible(f"lost to {first}")
         wins_in[verdict.stage][first] += 1
         if first != verdict.winner:
             overturned = wins_in[max(verdict.stage, out_in.get(first or "", 0))]
@@ -65,7 +73,13 @@ def standings_frames(state: RunState, hide_order: bool) -> list[Frame]:
             out = {name for name, when in out_in.items() if when <= stage}
             ranks = shared_ranks({name: (name in out, -wins[name]) for name in names})
             rows = [
-                Row(ranks[name], visible(name), wins[name], "disqualified" * (name in out))
+                Row(
+                    ranks[name],
+                    visible(name),
+                    wins[name],
+                    "disqualified" * (name in out),
+                    met.get((stage, name), ""),
+                )
                 for name in sorted(names, key=ranks.__getitem__)
             ]
             waits = stage == 0 or stage >= stages - 1
@@ -124,6 +138,5 @@ def _rest(rows: list[Row]) -> str:
     if not (rest := rows[_ROWS:]):
         return ""
     tied = sum(row.rank == rows[_ROWS - 1].rank for row in rest)
-    return f"and {len(rest):,} more" + f", {tied:,} of them also in rank {rest[0].rank:,}" * (
-        0 < tied < len(rest)
-    )
+    also = f", {tied:,} of them also in rank {rest[0].rank:,}" if tied else ""
+    return f"and {len(rest):,} more{also}"

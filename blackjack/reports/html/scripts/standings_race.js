@@ -5,7 +5,8 @@ const FRAMES_TO_A_STOP = 10;
 
 function makeRow(name) {
   const bar = make("span", "bar", make("i"));
-  return make("li", "", make("span", "rank"), make("bdi", "", name), bar, make("b", "wins"));
+  const named = make("span", "name", make("bdi", "", name), make("small"));
+  return make("li", "", make("span", "rank"), named, bar, make("b", "wins"));
 }
 
 export function standingsRacePhases(scene, frames) {
@@ -19,7 +20,7 @@ export function standingsRacePhases(scene, frames) {
     list.style.setProperty("--rows", rows.length);
     list.replaceChildren(...shown.values()); // in order, for a screen reader
     list.getBoundingClientRect(); // lays the rows out where they were, so that they move from there
-    rows.forEach(({ name, rank, wins, note }, place) => {
+    rows.forEach(({ name, rank, wins, note, met }, place) => {
       const row = shown.get(name);
       row.style.setProperty("--place", place);
       row.style.setProperty("--share", wins / most);
@@ -27,6 +28,7 @@ export function standingsRacePhases(scene, frames) {
       row.querySelector(".rank").textContent = wins || rank > 1 ? grouped(rank) : "";
       row.querySelector(".wins").textContent = grouped(wins);
       row.querySelector("i").textContent = note;
+      row.querySelector("small").textContent = met;
     });
     scene.querySelector("h2").textContent = title;
     scene.querySelector(".rest").textContent = rest;
