@@ -166,7 +166,7 @@ class OutputOptions:
         Path | None, Option(metavar="FILE", help="Write a summary that fits a GitHub job's page.")
     ] = None
     anonymous: Annotated[
-        bool, Option("--anonymous", help="Use pseudonyms on stdout and in those files.")
+        bool, Option("--anonymous", help="Use pseudonyms on the screen and in those files.")
     ] = False
 
     @property

@@ -51,7 +51,8 @@ def html_show(folder: Path, anonymous: bool = False) -> bytes:
             scenes = [Scene("standings", {"frames": standings_frames(state, anonymous)})]
     scenes = [Scene("opening", {}), *scenes, Scene("podium", {"steps": _podium(state)})]
     settings = state.settings
-    seeds = {e.name: seed for seed, e in enumerate(settings.entrants, 1) if settings.is_seeded}
+    seeded = settings.entrants if settings.is_seeded and not anonymous else ()
+    seeds = {entrant.name: number for number, entrant in enumerate(seeded, start=1)}
     page = environment().get_template("show.html")
     return page.render(
         scenes=scenes, settings=settings, seeds=seeds, stage_name=stage_name
