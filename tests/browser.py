@@ -13,6 +13,10 @@ OFFLINE = [
 ]  # fmt: skip
 
 
+def fits_its_window(page):
+    return page.evaluate("document.documentElement.scrollWidth <= innerWidth")
+
+
 @pytest.fixture(scope="module")
 def browser():
     from playwright.sync_api import sync_playwright

@@ -2,6 +2,7 @@
 
 import csv
 import json
+import re
 import shutil
 import signal
 import subprocess
@@ -11,8 +12,13 @@ import pytest
 
 from blackjack.classroom.checklist import OUT_OF_TIME, PLAYER_CHECKS, State
 from blackjack.errors import InputError
+from blackjack.game.cards import CARD_TEXT
 from blackjack.reports.files import check_targets
+from blackjack.reports.report import read_report
+from blackjack.runs.replay import load_match
+from tests.browser import PHONE, fits_its_window
 from tests.installed.manual import listing
+from tests.reports.html.played_runs import whole_text
 from tests.support import BIN, FAULTY, PLAYERS, ROOT, require, run, wait_until
 
 CLASS = ROOT / "examples" / "class"
@@ -79,7 +85,7 @@ def test_a_page_shows_nobody_else(course):
     }
     assert len({row["feedback"] for row in rows.values()}) == len(rows)
     for student, row in rows.items():
-        page = (course / "grades" / row["feedback"]).read_text()
+        page = whole_text((course / "grades" / row["feedback"]).read_text())
         assert f"{row['points']} of 100" in page and own.get(student, row["name"]) in page
         assert SEED not in page
         for other, theirs in rows.items():
@@ -87,6 +93,28 @@ def test_a_page_shows_nobody_else(course):
                 assert other.lstrip("'") not in page and own.get(other, SEED) not in page
             if theirs["name"] != row["name"]:
                 assert theirs["name"] not in page
+
+
+def test_a_page_shows_the_students_fault_and_habits_as_hands(course, show):
+    folder, rows = course / "grades", gradebook(course / "grades")
+    page = show((folder / rows["009005"]["feedback"]).read_bytes(), viewport=PHONE)
+    page.wait_for_selector(".example:last-child .place")
+    habits = read_report(folder).profiles["student-05"].habits()
+    fault, *others = page.locator(".example").all()
+    assert habits and len(others) == len(habits) and fits_its_window(page)
+    assert rows["009005"]["fault"] in fault.locator(".says").text_content()
+    for example, habit in zip(others, habits, strict=True):
+        says = example.locator(".says").text_content()
+        assert says.startswith(f"Your player {habit.action}.") and habit.best.name in says
+        match, round_ = map(int, re.findall(r"\d+", example.locator("h3").text_content()))
+        stored = load_match(folder, match)
+        played = next(each for each in stored.rounds() if each.number == round_)
+        for _ in range(12):
+            example.locator("[data-do=forward]").dispatch_event("click")
+        cards = example.locator(".card").evaluate_all("(all) => all.map((c) => c.dataset.card)")
+        assert cards == [CARD_TEXT[card] for card in played.dealer + played.seats[0].hands[0].cards]
+        assert stored.job.pairing.players == ("student-05",)
+    assert "<script" not in (folder / rows["009004"]["feedback"]).read_text()  # it never built
 
 
 def test_an_appeal_is_replayed_and_scored_again_without_play(course, tmp_path):

@@ -1,5 +1,9 @@
 """Stored runs that replay: played at each match's own table, by players that are functions."""
 
+import base64
+import json
+import re
+import zlib
 from contextlib import closing
 
 from benchmarks.simulation import by_chart, hits_below, play_out
@@ -49,7 +53,8 @@ def stands_from(limit):
 def played_run(folder, kind, names, game=Game(rounds=40, chips=500), crashes=None, **settings):  # noqa: B008
     """The first entrant plays by the chart, the second wildly, and the others hit below 12 to 18.
 
-    `crashes` maps a name to the stage and the round in which it dies, as it should move.
+    `crashes` maps a name to the stage and the round in which it dies, as it should move. In
+    round 0 it dies at its first bet.
     """
     entrants = tuple(Entrant(name, Program((f"/class/{name}",), "/class")) for name in names)
     settings = {"seed": 2**100 + 7, "method": Method.OWN_CHART, **settings}
@@ -66,6 +71,8 @@ def played_run(folder, kind, names, game=Game(rounds=40, chips=500), crashes=Non
         )
 
     def bet(table, place):
+        if (crashes or {}).get(pairing.players[place.seat]) == (pairing.stage, 0):
+            return None
         return table.game.nearest_bet(2 + (7 * table.round + 5 * place.seat) % 23, place.chips)
 
     records = []
@@ -82,3 +89,20 @@ def played_run(folder, kind, names, game=Game(rounds=40, chips=500), crashes=Non
     with closing(Store.create(folder, state.settings, {}, None)) as store:
         store.add([(b"", record) for record in records])
     return folder
+
+
+def packed_in(html):
+    """All the data that a page's script will read, decoded."""
+    found = re.findall(r'data-packed="([^"]*)"', html if isinstance(html, str) else html.decode())
+    return [json.loads(zlib.decompress(base64.b64decode(each))) for each in found]
+
+
+def whole_text(html):
+    """A page with its data, for a search for what must not be in it."""
+    text = html if isinstance(html, str) else html.decode()
+    bare = re.sub(r'data-packed="[^"]*"', "", text)
+    return bare + json.dumps(packed_in(text), ensure_ascii=False)
+
+
+def number(text):
+    return float(re.sub(r"[,%±✓\s]", "", text.replace("−", "-")))

@@ -11,7 +11,7 @@ from blackjack.reports.html.page import environment
 from blackjack.reports.html.run_page import html_report
 from blackjack.reports.report import read_report
 from blackjack.text import visible
-from tests.browser import PHONE
+from tests.browser import PHONE, fits_its_window
 from tests.reports.runs import AWKWARD_NAMES, CRASH, stored_run
 from tests.support import LAB_GAME
 
@@ -27,10 +27,6 @@ def round_robin(tmp_path_factory):
 
 def texts(page, selector):
     return page.locator(selector).all_text_contents()
-
-
-def fits_its_window(page):
-    return page.evaluate("document.documentElement.scrollWidth <= innerWidth")
 
 
 def test_standings_sort_by_any_column_and_both_ways(show, round_robin):
