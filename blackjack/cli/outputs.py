@@ -15,8 +15,9 @@ from blackjack.config.file_access import own_folders
 from blackjack.config.program_files import CODE_SUFFIXES, files_played_by
 from blackjack.config.settings import Entrant
 from blackjack.errors import HostError, InputError
-from blackjack.reports.anonymous import LIST_FILE, pseudonyms_of, read_anonymous_report, write_list
+from blackjack.reports.anonymous import read_anonymous_report
 from blackjack.reports.files import STDOUT, check_targets, rendered
+from blackjack.reports.pseudonyms import LIST_FILE, pseudonyms_of, write_list
 from blackjack.reports.report import Report, read_report
 from blackjack.runs.state import RunState
 from blackjack.runs.storage.store import Store

@@ -18,8 +18,9 @@ from blackjack.config.settings import Entrant, Settings
 from blackjack.errors import HostError, InputError
 from blackjack.execution.options import Execution
 from blackjack.remote.hosting import Hosting
-from blackjack.reports.anonymous import AnonymousState, follow_anonymously, name_hider
+from blackjack.reports.anonymous import AnonymousState, follow_anonymously
 from blackjack.reports.files import STDOUT
+from blackjack.reports.pseudonyms import name_hider
 from blackjack.reports.report import Report
 from blackjack.reports.terminal.lobby_view import show_lobby
 from blackjack.reports.terminal.watch import final_report, stored_report, watch

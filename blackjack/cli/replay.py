@@ -62,7 +62,8 @@ def replay(
         elif one_match:
             raise InputError(
                 f"--round, --stdin and --html take one match, by its number or its two players. "
-                f"Without them, this lists the matches of {quoted(found.name, 200)}"
+                f"Without them, this lists the matches of {quoted(found.name, 200)}, with their "
+                "numbers"
             )
         else:
             command = ["bj-tourney", "replay", str(folder)]

@@ -5,6 +5,7 @@ from typing import Annotated
 
 from typer import Option
 
+from blackjack.cli.app import say
 from blackjack.cli.options import RunFolder
 
 
@@ -22,3 +23,5 @@ def show(
     outputs.write_page(html, folder, lambda: html_show(folder, anonymous))
     if anonymous:
         outputs.prepare_pseudonyms(folder)
+    else:
+        say("It shows the real names. For pseudonyms, add --anonymous.")

@@ -30,7 +30,7 @@ PlayersUnlessFrom = Annotated[
 
 
 @dataclass(frozen=True)
-class TournamentOptions:
+class FinalOptions:
     from_run: Annotated[
         Path | None,
         Option("--from", metavar="DIR", help="Take the best entrants of this finished run."),
@@ -45,7 +45,7 @@ def _command_for(run_format: Format) -> Callable[..., None]:
     def command(
         *,
         players: PlayersUnlessFrom = None,
-        options: TournamentOptions,
+        options: FinalOptions,
         game: GameOptions,
         new: NewRunOptions,
         execution: ExecutionOptions,

@@ -1,6 +1,6 @@
 """Plays one match in this process, and turns it into its record.
 
-This module loads numpy, so only workers and remote matches import it.
+This module loads numpy, so the main process of a run imports it only for remote matches.
 """
 
 from collections.abc import Sequence

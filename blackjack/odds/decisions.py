@@ -145,12 +145,24 @@ class Habit(Struct, frozen=True):
         return text if is_obvious else f"{text}; better to {self.best.name.lower()}"
 
 
-def judged(move: Move, position: Position, up: int, rules: RuleSet) -> Habit:
+def compare_with_chart(move: Move, position: Position, up: int, rules: RuleSet) -> Habit:
     """Compare one move with the best chart's. The result is a habit that was seen once."""
     values = best_values(rules)
-    index = values.positions.index[position]
-    returns, (best,) = values.moves[up][index], values.mix[up][index]
+    returns, best = (
+        values.moves[up][values.positions.index[position]],
+        values.best_move(position, up),
+    )
     return Habit(position, up, move, best, 1, returns[best] - returns[move])
+
+
+def has_habit(decisions: Decisions, habit: Habit, rules: RuleSet) -> bool:
+    """Return whether these moves include the habit. This is much quicker than `habits`."""
+    positions, move, up = positions_of(rules).all, habit.move, habit.up
+    counts = decisions.counts()[_MOVES.index(move) * len(positions) * len(RANKS) + up :: len(RANKS)]
+    made = compress(positions, counts)
+    return any(
+        compare_with_chart(move, position, up, rules).kind == habit.kind for position in made
+    )
 
 
 def played_chart(decisions: Decisions, rules: RuleSet) -> dict[Position, list[Square]]:

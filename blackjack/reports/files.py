@@ -7,7 +7,7 @@ from collections.abc import Mapping
 from pathlib import Path
 
 from blackjack.errors import InputError
-from blackjack.reports.anonymous import KEY_FILE, LIST_FILE
+from blackjack.reports.pseudonyms import KEY_FILE, LIST_FILE
 from blackjack.reports.report import Report
 from blackjack.reports.spreadsheet import csv_report
 from blackjack.runs.storage.folder import ANSWER_TIMES_FILE, RESULTS_FILE, is_grading_data_file

@@ -10,7 +10,7 @@ from msgspec.structs import replace
 
 from blackjack.config import fields
 from blackjack.config.file_access import hide_runs
-from blackjack.config.game_keys import GameKeys
+from blackjack.config.game_keys import GameKeys, checked_options
 from blackjack.config.players_file import MAX_ENTRANTS, new_seed, with_game_options
 from blackjack.config.program_files import changed_files, hash_files, listed_files, programs_gone
 from blackjack.config.settings import Entrant, Settings
@@ -21,7 +21,7 @@ from blackjack.process.user import account_for
 from blackjack.runs.state import RunState
 from blackjack.runs.storage.folder import make_private
 from blackjack.runs.storage.store import Store
-from blackjack.text import counted, first_few, listed, quoted
+from blackjack.text import counted, listed, quoted
 from blackjack.tournament.formats import Format
 from blackjack.tournament.seeding import Cut, best_of
 
@@ -77,7 +77,14 @@ class EarlierRun:
             bench=None,
             dealers=(),
         )
-        return with_game_options(settings, game)
+        settings = with_game_options(settings, game)
+        spoken, wanted = self._settings.game.protocol, settings.game.protocol
+        if spoken != wanted and "protocol" not in checked_options(game):
+            raise InputError(
+                f"the programs of {self._folder} played with the {spoken} protocol, but these "
+                f"rules would use the {wanted} one. Add --protocol to say which one they speak"
+            )
+        return settings
 
     def seeded(self, settings: Settings, has_own_players: bool) -> Settings:
         """Keep only the qualifiers, the best first, and tell who they are. Raises InputError.
@@ -108,7 +115,7 @@ class EarlierRun:
         if missing := [name for name in names if name not in by_name]:
             raise InputError(
                 f"the players that you gave lack {counted(len(missing), 'qualifier')} of "
-                f"{self._folder}: {first_few(missing)}. The names must be the same as in that "
+                f"{self._folder}{self._naming(missing)}. The names must be the same as in that "
                 "run. To play that run's own programs, leave out the players"
             )
         return tuple(by_name[name] for name in names)
@@ -121,9 +128,14 @@ class EarlierRun:
 
     def _refuse_changes(self, changed: Sequence[tuple[str, str]]) -> None:
         if changed:
+            files = (
+                " (to see which, leave out --anonymous)."
+                if self._options.anonymous
+                else f":{listed_files(changed)}"
+            )
             raise InputError(
                 "files of the qualifiers have changed or are missing since the run in "
-                f"{self._folder}:{listed_files(changed)}\n"
+                f"{self._folder}{files}\n"
                 "To play the programs that qualified, put these files back. To play the programs "
                 f"as they are now, {_USE_THE_FILE}"
             )
@@ -137,8 +149,9 @@ class EarlierRun:
                 entrant.has_old_adapter and game.rule_set != before.rule_set
             ):
                 raise InputError(
-                    f"the strategy {quoted(entrant.name)} was built for the game of {self._folder} "
-                    f"({before.rules_and_decks}). To build it for another game, {_USE_THE_FILE}"
+                    f"a strategy was built for the game of {self._folder} "
+                    f"({before.rules_and_decks}){self._naming([entrant.name])}. "
+                    f"To build it for another game, {_USE_THE_FILE}"
                 )
 
     def _announce(self, cut: Cut) -> None:
@@ -152,7 +165,8 @@ class EarlierRun:
         if cut.tied:
             chosen = cut.tied_and_in
             warn(
-                f"{len(cut.tied):,} entrants are tied at the cut{self._naming(sorted(cut.tied))}. "
+                f"{len(cut.tied):,} entrants are tied for the last place that qualifies"
+                f"{self._naming(sorted(cut.tied))}. "
                 f"This run's random seed chose {len(chosen):,} of them{self._naming(chosen)}"
             )
 

@@ -21,6 +21,7 @@ ENGINE = {"typer", "anyio", "asyncio", "msgspec"}
         (["bjdealer", 1, 2, 10, "bjplayer"], ENGINE),
         (["bj-tourney", "round-robin", "players.toml", "--json"], ENGINE | {"sqlite3"}),
         (["bj-tourney", "bench", "players.toml", "--max-rounds", 1], ENGINE | {"sqlite3"}),
+        (["bj-tourney", "grade", "players.toml"], ENGINE | {"sqlite3", "jinja2"}),
     ],
 )
 def test_what_a_command_imports(tmp_path, command, allowed):

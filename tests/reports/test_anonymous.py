@@ -8,9 +8,10 @@ import pytest
 from blackjack.config.settings import BenchPlan
 from blackjack.errors import InputError
 from blackjack.odds.estimates import Estimate
-from blackjack.reports import anonymous as module
-from blackjack.reports.anonymous import KEY_FILE, key_for, pseudonyms, read_anonymous_report
+from blackjack.reports import pseudonyms as module
+from blackjack.reports.anonymous import read_anonymous_report
 from blackjack.reports.files import rendered
+from blackjack.reports.pseudonyms import KEY_FILE, key_for, pseudonyms
 from blackjack.reports.report import read_report
 from blackjack.reports.terminal.watch import stored_report
 from tests.reports.runs import stored_run

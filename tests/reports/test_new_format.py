@@ -6,8 +6,9 @@ from collections import Counter
 
 import pytest
 
-from blackjack.reports.anonymous import key_for, pseudonyms, read_anonymous_report
+from blackjack.reports.anonymous import read_anonymous_report
 from blackjack.reports.files import rendered
+from blackjack.reports.pseudonyms import key_for, pseudonyms
 from blackjack.reports.report import read_report
 from blackjack.reports.terminal.dashboard import Frame
 from blackjack.reports.terminal.replay_view import history_lines

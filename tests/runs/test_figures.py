@@ -10,9 +10,10 @@ from msgspec.structs import replace
 
 from blackjack.game.rules import Game
 from blackjack.odds.estimates import Skill, Sums
-from blackjack.reports.anonymous import pseudonyms_of, read_anonymous_report
+from blackjack.reports.anonymous import read_anonymous_report
 from blackjack.reports.bracket_layout import bracket_columns
 from blackjack.reports.html.run_page import html_report
+from blackjack.reports.pseudonyms import pseudonyms_of
 from blackjack.reports.report import read_report
 from blackjack.reports.terminal.watch import board_for, stored_report
 from blackjack.runs.figures import deciding_figures

@@ -18,12 +18,13 @@ from blackjack.game.rules import Game
 from blackjack.odds.estimates import Method
 from blackjack.process.program import Program
 from blackjack.process.sandbox import confine
-from blackjack.runs.qualifiers import Qualifying
+from blackjack.runs.qualifiers import EarlierRun, Qualifying
 from blackjack.runs.run_settings import tournament_settings
 from blackjack.runs.storage.store import Store
 from blackjack.tournament.formats import ELIMINATION
 from tests.field import write_field
 from tests.lab.strategies import in_c
+from tests.reports.html.played_runs import played_run
 from tests.support import ROOT, as_root, linux_only, run
 
 SETTINGS = """
@@ -111,7 +112,8 @@ def test_an_anonymous_final_tells_of_a_tie_without_a_name(home):
     options = ("--from", "bench", "--top", 2, "--rounds", 5, "--anonymous", "--html", "page.html")
     done = run("bj-tourney", "elimination", *options, "--json", cwd=home)
     assert json.loads(done.stdout)["is_seeded"]
-    assert "2 entrants are tied at the cut. This run's random seed chose 1 of them." in done.stderr
+    tie = "2 entrants are tied for the last place that qualifies. This run's random seed chose 1 of"
+    assert tie in done.stderr
     assert not re.search("zoe|twin-", done.stdout + done.stderr + (home / "page.html").read_text())
 
 
@@ -138,7 +140,10 @@ def test_a_tie_at_the_cut_is_said_and_the_seed_settles_it(home):
     for seed in range(6):
         settings, said = final(home / "bench", 2, seed=seed)
         best, twin = names_in(settings)
-        assert best == "zoe" and 'tied at the cut: "twin-a" and "twin-b".' in said
+        assert (
+            best == "zoe"
+            and 'tied for the last place that qualifies: "twin-a" and "twin-b".' in said
+        )
         assert said.endswith(f'seed chose 1 of them: "{twin}"')
         chosen.add(twin)
     assert chosen == {"twin-a", "twin-b"}
@@ -185,6 +190,14 @@ def test_a_qualifier_that_has_changed_is_refused_and_others_may_change(home, cha
     damage("zoe")
     with pytest.raises(InputError, match=r'(?s)changed or are missing.*"zoe": .*put these files'):
         final(home / "bench")
+
+
+def test_an_anonymous_final_names_nobody_in_its_errors(home):
+    (home / "zoe/bot.sh").write_text(STANDS + "\n")
+    for players in ([], ["bjplayer", "bjplayer"]):
+        arguments = ["elimination", *players, "--from", "bench", "--top", 2, "--anonymous"]
+        done = run("bj-tourney", *arguments, cwd=home)
+        assert done.returncode == 2 and "qualifiers" in done.stderr and "zoe" not in done.stderr
 
 
 def test_with_players_too_the_file_gives_settings_and_programs(home):
@@ -246,6 +259,16 @@ def test_options_override_a_stored_game_as_they_would_its_file(keys, options):
     assert with_game_options(stored, options).game == Game(**keys | options)
 
 
+@pytest.mark.parametrize(("before", "after"), [("casino", "classic"), ("classic", "casino")])
+def test_other_rules_do_not_change_the_protocol_unasked(tmp_path, before, after):
+    folder = played_run(tmp_path / "run", "round-robin", "ab", Game(rules=before, rounds=3))
+    earlier = EarlierRun(folder, 2, Qualifying(folder, 2, print, print))
+    with pytest.raises(InputError, match="Add --protocol to say which one they speak"):
+        earlier.settings_for(ELIMINATION, 1, {"rules": after})
+    settings = earlier.settings_for(ELIMINATION, 1, {"rules": after, "protocol": "prompted"})
+    assert (settings.game.rules, settings.game.protocol) == (after, "prompted")
+
+
 def test_the_house_player_is_told_of_changed_rules(tmp_path):
     players = write_field(tmp_path, dict.fromkeys("ab", "bjplayer"))
     stored = final(None, None, players)[0]
@@ -278,7 +301,7 @@ def test_confined_qualifiers_play_as_built_and_cannot_read_the_earlier_run(tmp_p
         results = blackjack.elimination(given, from_run=earlier, top=2, out=out, **QUICK)
         assert [row.faults for row in results.standings] == [[], []]
         assert (out / "builds").exists() == bool(given)
-    with pytest.raises(InputError, match=r'strategy "c" was built for .*1 deck'):
+    with pytest.raises(InputError, match=r'strategy was built for .*1 deck\): "c"'):
         final(earlier, set=["decks=2"])
 
 

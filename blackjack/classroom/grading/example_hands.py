@@ -3,6 +3,7 @@
 A grading's games have one seat each, so a hand holds nothing of any other student.
 """
 
+from collections import Counter
 from collections.abc import Iterator, Sequence
 from contextlib import closing, suppress
 from itertools import islice
@@ -12,8 +13,8 @@ from typing import NamedTuple
 from blackjack.classroom.grading.grades import Grade
 from blackjack.errors import InputError
 from blackjack.game.table import MOVE
-from blackjack.odds.decisions import Habit, habits
-from blackjack.reports.html.steps import Step, judge, steps_of
+from blackjack.odds.decisions import Habit, has_habit
+from blackjack.reports.html.steps import Step, compare_move, steps_of
 from blackjack.runs.replay import StoredMatch, stored_match
 from blackjack.runs.state import RunState
 from blackjack.runs.storage.store import Store
@@ -63,12 +64,13 @@ def _fault(match: StoredMatch) -> Iterator[ExampleHand]:
 
 def _hands_with(habit: Habit, match: StoredMatch) -> Iterator[ExampleHand]:
     """Yield the rounds with this habit. The game is dealt only if its counts of moves have it."""
-    counted = habits(match.record.seats[0].decisions, 1, match.job.game.rule_set, limit=None)
-    if all(each.kind != habit.kind for each in counted):
+    if not has_habit(match.record.seats[0].decisions, habit, match.job.game.rule_set):
         return
-    table = match.new_table()
+    table, moves = match.new_table(), Counter[int]()
     for event, seat, answer in match.events(table):
-        if event is MOVE and answer == habit.move and judge(table, seat, answer).kind == habit.kind:
+        if event is not MOVE or not answer:
+            continue
+        moves[table.round] += 1  # a round's steps are the deal, and then each move
+        if answer == habit.move and compare_move(table, seat, answer).kind == habit.kind:
             (steps,) = steps_of(match, [table.round]).values()
-            at = next(n for n, s in enumerate(steps) if s.mistake and habit.action in s.says)
-            yield ExampleHand(match.verdict.id, table.round, steps, at, habit)
+            yield ExampleHand(match.verdict.id, table.round, steps, moves[table.round], habit)

@@ -21,8 +21,7 @@ _FIGURE_SENTENCES = {
     DecidedBy.EDGE: " Edges: {{a}} {}, {{b}} {}.",
     DecidedBy.SURVIVAL: " {{a}} {}, and {{b}} {}.",
 }
-# The script writes at most three decimals, so a longer number stays in its sentence.
-_NUMBER = re.compile(r"(?<![\d.])\d[\d,]*(\.\d{1,3})?(?![\d.,])")
+_NUMBER = re.compile(r"\d[\d,.]*")
 
 
 class MatchCell(NamedTuple):

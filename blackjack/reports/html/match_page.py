@@ -6,9 +6,10 @@ from math import isnan
 import numpy as np
 from msgspec import Struct
 
-from blackjack.reports.html.match_course import MatchCourse, course_of, largest
+from blackjack.execution.match import sort_with_numpy
+from blackjack.reports.html.match_history import MatchHistory, history_of, largest
 from blackjack.reports.html.page import environment
-from blackjack.reports.html.steps import Step, steps_of
+from blackjack.reports.html.steps import BROKE, FAULTED, Step, steps_of
 from blackjack.reports.wording import MATCH_DIGITS
 from blackjack.runs.replay import StoredMatch
 from blackjack.text import counted, visible
@@ -27,7 +28,9 @@ class Round(Struct):
     steps: list[Step]
     chips: list[float]
     edges: list[float | None]
-    ahead: list[float]
+    ahead: list[float | None]
+    out: list[str]
+    """Why a seat has left the game, or "" while it plays."""
     leader: int | None
 
 
@@ -53,29 +56,29 @@ def html_match(match: StoredMatch, first_round: int | None = None) -> bytes:
     if first_round:
         around = range(first_round - _AROUND_A_ROUND, first_round + _AROUND_A_ROUND + 1)
     names = match.job.pairing.players
-    viewed = viewed_match(match, course_of(match), names, MOST_ROUNDS, around)
+    viewed = viewed_match(match, history_of(match), names, MOST_ROUNDS, around)
     page = environment().get_template("match.html")
     return page.render(match=match, viewed=viewed, first_round=first_round or 1).encode()
 
 
 def viewed_match(
     match: StoredMatch,
-    course: MatchCourse,
+    history: MatchHistory,
     names: Sequence[str],
     most: int,
     wanted: Iterable[int],
 ) -> ViewedMatch:
     """Describe a match in at most `most` rounds, which include the `wanted` ones."""
-    swings = course.swings
+    swings = history.swings
     biggest = largest(swings, _SWINGS)
-    kept = _kept_rounds(course, most, {*wanted, *biggest})
-    rounds = [_round(course, *each) for each in steps_of(match, kept).items()]
+    kept = _kept_rounds(history, most, {*wanted, *biggest})
+    rounds = [_round(history, *each) for each in steps_of(match, kept, sort_with_numpy).items()]
     jumps = [
         Jump(round_, f"Swing {rank} of {len(biggest)}: {counted(int(swings[round_]), 'chip')}.")
         for rank, round_ in enumerate(biggest, start=1)
     ]
     cut = (
-        f"This page holds {len(rounds):,} of the game’s {course.last_round:,} rounds: the first "
+        f"This page holds {len(rounds):,} of the game’s {history.last_round:,} rounds: the first "
         "and the last, the costliest mistakes, the biggest swings, and an even sample of the rest. "
         "The chips and edges count every round."
     )
@@ -84,26 +87,30 @@ def viewed_match(
         match.job.game.chips,
         rounds,
         jumps,
-        cut * (course.last_round > most),
+        cut * (history.last_round > most),
     )
 
 
-def _kept_rounds(course: MatchCourse, most: int, wanted: set[int]) -> set[int]:
-    last, tenth = course.last_round, most // 10
+def _kept_rounds(history: MatchHistory, most: int, wanted: set[int]) -> set[int]:
+    last, tenth = history.last_round, most // 10
     if last <= most:
         return set(range(1, last + 1))
     kept = {round_ for round_ in wanted if 1 <= round_ <= last}
     kept |= {*range(1, tenth + 1), *range(last - tenth + 1, last + 1)}
-    for costs in course.costs:
+    for costs in history.costs:
         kept.update(largest(costs, tenth))
     return kept | set(np.linspace(tenth, last - tenth, most - len(kept), dtype=int).tolist())
 
 
-def _round(course: MatchCourse, number: int, steps: list[Step]) -> Round:
+def _round(history: MatchHistory, number: int, steps: list[Step]) -> Round:
     edges = [
-        None if isnan(e) else round(100 * e, MATCH_DIGITS) for e in course.edges[:, number].tolist()
+        None if isnan(e) else round(100 * e, MATCH_DIGITS)
+        for e in history.edges[:, number].tolist()
     ]
-    lead = course.leads[number]
-    leader = int(lead < 0) if lead else None
-    ahead = round(float(course.ahead[number]), MATCH_DIGITS)
-    return Round(number, steps, course.chips[:, number].tolist(), edges, [ahead, -ahead], leader)
+    lead, seats = history.leads[number], steps[-1].seats
+    leader = int(lead < 0) if lead and not steps[-1].is_fault else None
+    ahead: list[float | None] = [None, None]
+    if number < len(history.ahead):
+        ahead = [round(sign * float(history.ahead[number]), MATCH_DIGITS) for sign in (1, -1)]
+    out = [seat.note if seat.note in (BROKE, FAULTED) else "" for seat in seats]
+    return Round(number, steps, history.chips[:, number].tolist(), edges, ahead, out, leader)

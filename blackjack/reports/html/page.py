@@ -16,6 +16,7 @@ from blackjack.odds.decisions import COUNTER_NOTE
 from blackjack.reports import wording
 from blackjack.reports.columns import BET_GAIN, CHIPS_PER_HAND, EDGE
 from blackjack.reports.html.plots import bets_plot, chips_plot, strategy_chart
+from blackjack.terminal.lines import shortened
 from blackjack.text import counted, visible
 
 _PACKAGE = "blackjack.reports.html"
@@ -32,7 +33,7 @@ def environment() -> Environment:
         trim_blocks=True,
         lstrip_blocks=True,
     )
-    jinja.filters.update(grouped="{:,}".format, counted=counted, packed=_packed)
+    jinja.filters.update(grouped="{:,}".format, counted=counted, packed=_packed, short=_short)
     jinja.globals.update(
         asset=_asset,
         script=_script,
@@ -55,6 +56,10 @@ def _shown(value: object) -> object:
     if isinstance(value, str) and not isinstance(value, Markup):
         return visible(value, keep="\n\t")
     return value
+
+
+def _short(name: str, width: int) -> str:
+    return shortened(visible(name), width)
 
 
 def _asset(name: str) -> Markup:

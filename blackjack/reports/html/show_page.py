@@ -15,11 +15,12 @@ from typing import Any, NamedTuple
 from msgspec.structs import replace
 
 from blackjack.errors import InputError
-from blackjack.reports.anonymous import pseudonyms_of, read_anonymous_report, redacted
+from blackjack.reports.anonymous import read_anonymous_report, redacted
 from blackjack.reports.bracket_layout import BracketPlace, bracket_columns, stage_name
 from blackjack.reports.html.match_race import Race, race_of
 from blackjack.reports.html.page import environment
 from blackjack.reports.html.standings_race import standings_frames
+from blackjack.reports.pseudonyms import pseudonyms_of
 from blackjack.runs.replay import stored_match
 from blackjack.runs.state import RunState
 from blackjack.runs.storage.store import Store
@@ -62,8 +63,8 @@ def html_show(folder: Path, anonymous: bool = False) -> bytes:
 def _finished_tournament(folder: Path, store: Store) -> RunState:
     if not store.settings.format.has_matches:
         raise InputError(
-            f"{folder} holds a bench or a grading, in which nobody met. To let the best meet, use: "
-            f"bj-tourney elimination --from {quote(str(folder))} --top 8"
+            f"{folder} holds a bench or a grading, which has no matches between entrants. To "
+            f"let the best meet, use: bj-tourney elimination --from {quote(str(folder))} --top 8"
         )
     state = RunState.restore(store)
     if not state.schedule.finished:
@@ -111,7 +112,7 @@ def _bracket_scenes(state: RunState, race: Callable[[Verdict], Race]) -> Iterato
                     pair = places[2 * index : 2 * index + 2]
                     facts = {"verdict": match, "race": race(match), "size": len(places)}
                     yield Scene("race", facts | {"figures": {p.name: p.figure for p in pair}})
-                elif len(matches) == 1:
+                elif len(matches) == 1 and match.winner:
                     yield drawn(stage, match.id)
 
 
@@ -133,6 +134,8 @@ def _as_known(columns: Sequence[Sequence[BracketPlace]], told: int) -> list[list
 
 def _podium(state: RunState) -> list[list[Standing]]:
     """Return the rows of each of the first three ranks. A Filler must have won a match."""
+    if not state.schedule.winners():
+        return []
     rows = (row for row in state.schedule.standings() if row.rank <= _STEPS)
     rows = (row for row in rows if not row.disqualified and (row.wins or not row.filler))
     return [list(step) for _, step in groupby(rows, lambda row: row.rank)]

@@ -7,37 +7,39 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from blackjack.runs.state import RunState
+from blackjack.terminal.lines import shortened
 from blackjack.text import counted, visible
 from blackjack.tournament.matches import Verdict, offences_in
 from blackjack.tournament.round_robin import Circle
 from blackjack.tournament.standings import shared_ranks
 
-_ROWS = 10
+_ROWS, _NAME_WIDTH = 10, 24
 _MOST_FRAMES = 40
 _STAGES_BY_HAND = 7  # up to here, the presenter starts each stage
 _SECONDS, _SLOWEST_FRAME = 25.0, 1.6
 
 
-class Row(Struct):
+class RacingEntrant(Struct):
     """One entrant. `met` tells its latest match, if the presenter starts each stage."""
 
     rank: int
     name: str
+    label: str
     wins: int
     note: str
     met: str
 
 
-class Frame(Struct):
+class StandingsFrame(Struct):
     """The leaders at one time. It stays for `seconds`, or if that is 0 until a key is pressed."""
 
     title: str
-    rows: list[Row]
+    rows: list[RacingEntrant]
     rest: str
     seconds: float
 
 
-def standings_frames(state: RunState, hide_order: bool) -> list[Frame]:
+def standings_frames(state: RunState, hide_order: bool) -> list[StandingsFrame]:
     """Return the frames, from the start to the final standings.
 
     A disqualification takes effect in its own stage. With `hide_order` the stages are made from the
@@ -55,17 +57,17 @@ def standings_frames(state: RunState, hide_order: bool) -> list[Frame]:
         first = _winner_at_the_time(verdict, out_in)
         if first and stages <= _STAGES_BY_HAND:
             (loser,) = (name for name in verdict.players if name != first)
-            met[verdict.stage, first] = visible(f"beat {loser}")
-            met[verdict.stage, loser] = visible(f"lost to {first}")
+            met[verdict.stage, first] = f"beat {_label(str(loser))}"
+            met[verdict.stage, loser] = f"lost to {_label(first)}"
         wins_in[verdict.stage][first] += 1
         if first != verdict.winner:
-            overturned = wins_in[max(verdict.stage, out_in.get(first or "", 0))]
+            overturned = wins_in[out_in[first or ""]]
             overturned[first] -= 1
             overturned[verdict.winner] += 1
 
     shown = {stages * n // _MOST_FRAMES for n in range(_MOST_FRAMES + 1)} | {stages - 1}
     seconds = min(_SECONDS / len(shown), _SLOWEST_FRAME) * (stages > _STAGES_BY_HAND)
-    frames: list[Frame] = []
+    frames: list[StandingsFrame] = []
     wins: Counter[str | None] = Counter()
     for stage in range(stages + 1):
         wins.update(wins_in[stage])
@@ -73,9 +75,10 @@ def standings_frames(state: RunState, hide_order: bool) -> list[Frame]:
             out = {name for name, when in out_in.items() if when <= stage}
             ranks = shared_ranks({name: (name in out, -wins[name]) for name in names})
             rows = [
-                Row(
+                RacingEntrant(
                     ranks[name],
                     visible(name),
+                    _label(name),
                     wins[name],
                     "disqualified" * (name in out),
                     met.get((stage, name), ""),
@@ -84,7 +87,9 @@ def standings_frames(state: RunState, hide_order: bool) -> list[Frame]:
             ]
             waits = stage == 0 or stage >= stages - 1
             frames.append(
-                Frame(_title(stage, stages), rows[:_ROWS], _rest(rows), 0 if waits else seconds)
+                StandingsFrame(
+                    _title(stage, stages), rows[:_ROWS], _rest(rows), 0 if waits else seconds
+                )
             )
     return frames
 
@@ -120,9 +125,14 @@ def _stages_of_disqualification(state: RunState, verdicts: list[Verdict]) -> dic
 def _winner_at_the_time(verdict: Verdict, out_in: dict[str, int]) -> str | None:
     if verdict.outcome:
         seat = verdict.outcome.winner
-        return None if seat is None else verdict.players[seat]
+        won = None if seat is None else verdict.players[seat]
+        return won if out_in.get(won or "", 0) > verdict.stage else verdict.winner
     still_in = [name for name in verdict.players if out_in.get(name or "", 0) > verdict.stage]
     return verdict.winner or next(iter(still_in), None)
+
+
+def _label(name: str) -> str:
+    return shortened(visible(name), _NAME_WIDTH)
 
 
 def _title(stage: int, stages: int) -> str:
@@ -133,10 +143,10 @@ def _title(stage: int, stages: int) -> str:
     return "One stage to go" if stage == stages - 1 else f"After stage {stage:,} of {stages:,}"
 
 
-def _rest(rows: list[Row]) -> str:
+def _rest(rows: list[RacingEntrant]) -> str:
     """Count the entrants that there is no room for, and those of them that tie with the last."""
     if not (rest := rows[_ROWS:]):
         return ""
     tied = sum(row.rank == rows[_ROWS - 1].rank for row in rest)
-    also = f", {tied:,} of them also in rank {rest[0].rank:,}" if tied else ""
+    also = f", {tied:,} of them also in rank {rest[0].rank:,}" if tied and rest[0].wins else ""
     return f"and {len(rest):,} more{also}"

@@ -9,18 +9,19 @@ from collections.abc import Collection, Iterator
 from msgspec import Struct
 from msgspec.structs import replace
 
-from blackjack.execution.match import sort_with_numpy
-from blackjack.game.cards import CARD_TEXT, is_natural, is_soft
+from blackjack.game.cards import CARD_TEXT, is_natural, is_soft, total
 from blackjack.game.moves import SURRENDER, YES, Move
 from blackjack.game.place import Place
+from blackjack.game.shoe import KeySorter, sort_keys
 from blackjack.game.table import BET, MOVE, SETTLED, Table
-from blackjack.odds.decisions import Habit, judged
+from blackjack.odds.decisions import Habit, compare_with_chart
 from blackjack.odds.positions import RANK_OF, position_of
 from blackjack.reports.wording import sentence
 from blackjack.runs.replay import StoredMatch
 from blackjack.terminal.cards import hand_value
 from blackjack.text import counted, visible
 
+BROKE, FAULTED = "broke", "✗ fault"
 _FACE_DOWN = "??"
 
 
@@ -54,41 +55,43 @@ class Step(Struct, omit_defaults=True):
     is_fault: bool = False
 
 
-def judge(table: Table, seat: int, answer: int) -> Habit:
+def compare_move(table: Table, seat: int, answer: int) -> Habit:
     """Compare the move that a seat is about to make with the best chart's."""
     place = table.places[seat]
     position = position_of(place.cards, place.legal, is_split=place.hand_count > 1)
-    return judged(Move(answer), position, RANK_OF[table.dealer[0]], table.rules)
+    return compare_with_chart(Move(answer), position, RANK_OF[table.dealer[0]], table.rules)
 
 
-def steps_of(match: StoredMatch, rounds: Collection[int]) -> dict[int, list[Step]]:
+def steps_of(
+    match: StoredMatch, rounds: Collection[int], sort: KeySorter = sort_keys
+) -> dict[int, list[Step]]:
     """Return the steps of these rounds. The match's last round ends with its faults, if any."""
-    table, last = match.new_table(sort_with_numpy), max(rounds)
-    cameras: dict[int, _Camera] = {}
+    table, last = match.new_table(sort), max(rounds)
+    pictured: dict[int, _RoundPictures] = {}
     broke_in = None
     for event, seat, answer in match.events(table):
         if table.round > last:
             break
         if table.round in rounds:
-            if table.round not in cameras:
-                cameras[table.round] = _Camera(table, restarted=broke_in == table.round - 1)
-            camera = cameras[table.round]
+            if table.round not in pictured:
+                pictured[table.round] = _RoundPictures(table, restarted=broke_in == table.round - 1)
+            pictures = pictured[table.round]
             if event is MOVE:
-                camera.move(seat, answer)
+                pictures.move(seat, answer)
             elif event is SETTLED:
-                camera.settle()
+                pictures.settle()
             elif event is BET and answer is not None:
-                camera.bettors.add(seat)
+                pictures.bettors.add(seat)
         if match.job.is_solo:
             broke_in = table.places[0].broke_in or broke_in
     else:
         for seat, fault in enumerate(match.record.outcome.faults):
-            if fault and table.round in cameras:
-                cameras[table.round].fault(seat, fault.message)
-    return {number: camera.steps for number, camera in cameras.items()}
+            if fault and table.round in pictured:
+                pictured[table.round].fault(seat, fault.message)
+    return {number: pictures.steps for number, pictures in pictured.items()}
 
 
-class _Camera:
+class _RoundPictures:
     """Takes the pictures of one round. It is made at the round's first event."""
 
     def __init__(self, table: Table, restarted: bool) -> None:
@@ -103,7 +106,7 @@ class _Camera:
         self._deal()
         if answer is None:
             return
-        made = judge(self._table, seat, answer)
+        made = compare_move(self._table, seat, answer)
         step = self._step(f"{made.action}.", seat)
         place = self._table.places[seat]
         step.seats[seat].hands[-1 - len(place.waiting)].move = made.move.name
@@ -121,8 +124,9 @@ class _Camera:
             self.steps.append(self._step(f"The dealer {does}.", dealer_cards=count))
         self._is_settled = True
         value = hand_value(bytes(table.dealer))
-        says = f"The dealer {'peeks, and ' * table.ended_at_peek}has {value}."
-        says = says.replace("has bust", "busts with") + " The shoe is shuffled." * table.reshuffled
+        ends = f"busts with {points}" if (points := total(table.dealer)) > 21 else f"has {value}"
+        says = f"The dealer {'peeks, and ' * table.ended_at_peek}{ends}."
+        says += " The shoe is shuffled." * table.reshuffled
         self.steps.append(self._step(says, dealer_cards=len(table.dealer)))
 
     def fault(self, seat: int, message: str) -> None:
@@ -130,7 +134,7 @@ class _Camera:
         step = self._step(visible(sentence(message)), seat, shown)
         for place, picture in zip(self._table.places, step.seats, strict=True):
             picture.chips = f"{place.chips:,}"  # a dropped player has lost its stake
-        step.seats[seat].note = "✗ fault"
+            picture.note = FAULTED if place.dropped_in else picture.note
         self.steps.append(replace(step, is_fault=True))
 
     def _deal(self) -> None:
@@ -149,7 +153,7 @@ class _Camera:
         before = self._chips_before[place.seat]
         picture = SeatPicture(f"{before:,}", [])
         if place.seat not in self.bettors:
-            picture.note = "broke" if place.broke_in else ""
+            picture.note = BROKE if place.broke_in else ""
         elif self._is_dealt:
             picture.hands = list(self._hands(place))
             if side_bet := place.staked - sum(hand.stake for hand in place.hands):
@@ -158,7 +162,7 @@ class _Camera:
                 change = place.chips - before
                 picture.chips = f"{place.chips:,}"
                 picture.change = f"{change:+,}".replace("-", "−") if change else "±0"
-                picture.note = "broke" if place.broke_in else picture.note
+                picture.note = BROKE if place.broke_in else picture.note
         return picture
 
     def _hands(self, place: Place) -> Iterator[HandPicture]:

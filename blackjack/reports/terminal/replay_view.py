@@ -11,7 +11,7 @@ from blackjack.faults import TRANSCRIPT_TITLE, Fault
 from blackjack.game.cards import CARD_TEXT, is_natural, is_red
 from blackjack.game.moves import DOUBLE, HIT, SPLIT, RuleSet
 from blackjack.game.place import Result
-from blackjack.odds.decisions import COUNTER_NOTE, judged
+from blackjack.odds.decisions import COUNTER_NOTE, compare_with_chart
 from blackjack.odds.estimates import edge_parts, percent
 from blackjack.odds.positions import RANK_OF, position_of
 from blackjack.process.program import Program
@@ -121,7 +121,7 @@ def _seat(seat: PlayedSeat, dealer: bytes, rules: RuleSet, play_width: int) -> l
             if made.move in (HIT, DOUBLE):
                 play += Line(" ") + _cards(hand.cards[len(made.cards) :][:1])
             position = position_of(made.cards, made.legal, is_split=hand is not seat.hands[0])
-            best = judged(made.move, position, RANK_OF[dealer[0]], rules).best
+            best = compare_with_chart(made.move, position, RANK_OF[dealer[0]], rules).best
             if made.move is not best:
                 mistakes.append(f"{best.name} on {position}")
         is_open = len(hand.cards) < 2 or any(made.move is SPLIT for made in hand.moves)

@@ -9,7 +9,7 @@ from msgspec.structs import replace
 from blackjack.faults import FaultKind
 from blackjack.game.rules import Game
 from blackjack.reports.anonymous import read_anonymous_report
-from blackjack.reports.html.match_course import course_of
+from blackjack.reports.html.match_history import history_of
 from blackjack.reports.html.match_race import race_of
 from blackjack.reports.html.standings_race import standings_frames
 from blackjack.reports.report import read_report
@@ -36,8 +36,8 @@ def test_a_race_takes_twenty_seconds_and_slows_down_three_times(tmp_path, rounds
     )
     assert seconds == pytest.approx(20, abs=0.1) and len(held) == 3
     assert race.legs[-1].round == rounds and len(race.match.rounds) <= 1000
-    course, kept = course_of(match), {each.number: each for each in race.match.rounds}
-    weights = course.swings if decide_by == "chips" else abs(course.costs[0] - course.costs[1])
+    history, kept = history_of(match), {each.number: each for each in race.match.rounds}
+    weights = history.swings if decide_by == "chips" else abs(history.costs[0] - history.costs[1])
     assert max(weights[held]) >= sorted(weights)[-2]
     for leg in race.legs:
         if leg.steps:
@@ -51,8 +51,21 @@ def test_a_race_takes_twenty_seconds_and_slows_down_three_times(tmp_path, rounds
 def test_a_race_stops_where_a_player_goes_broke_and_then_hurries(tmp_path):
     match, race, held, _ = raced(tmp_path, Game(rounds=1000, chips=900), decide_by="edge")
     broke_in = min(r.number for r in match.rounds() if any(seat.is_broke for seat in r.seats))
-    assert held[-1] == broke_in < 400 and race.legs[-1].seconds < 5
+    assert held[-1] == broke_in < 400 and race.legs[-1].seconds < 2 and len(held) == 3
+    after = race.match.rounds[broke_in:]
+    assert all(each.ahead == [None, None] and "broke" in each.out for each in after)
     assert {each.leader for each in race.match.rounds[broke_in:]} == {match.record.outcome.winner}
+
+
+@pytest.mark.parametrize("decide_by", ["chips", "edge"])
+def test_the_winner_leads_at_the_end_even_if_both_go_broke(tmp_path, decide_by):
+    game, ways = Game(rounds=300, chips=45, min_bet=10), set()
+    for seed in range(12):
+        match, race, _, _ = raced(tmp_path / str(seed), game, seed=seed, decide_by=decide_by)
+        outcome = match.record.outcome
+        ways.add((outcome.decided_by, max(outcome.scores) < 10))
+        assert race.match.rounds[-1].leader == outcome.winner or outcome.decided_by == "coin"
+    assert ("chips" if decide_by == "chips" else "survival", True) in ways
 
 
 @pytest.mark.parametrize("round_", [1, 200])
@@ -110,6 +123,7 @@ def test_an_anonymous_race_does_not_follow_the_real_stages(tmp_path, monkeypatch
         (row.rank, row.name, row.wins, row.disqualified) for row in state.schedule.standings()
     ]
     assert min(row.wins for frame in frames for row in frame.rows) == 0
+    assert not [row for frame in frames for row in frame.rows if row.note and "beat" in row.met]
     verdicts = [replace(each, stage=8 - each.stage) for each in state.schedule.decided()]
     monkeypatch.setattr(state.schedule, "decided", cache(lambda: verdicts))
     assert standings_frames(state, hide_order=True) == frames

@@ -1,7 +1,5 @@
 """The HTML report, in a real browser."""
 
-import re
-
 import pytest
 
 from blackjack.config.settings import BenchPlan
@@ -224,5 +222,5 @@ def test_the_cross_table_and_its_lookup_give_the_figures_that_decided(show, tmp_
         figure = report.state.figures_of(verdict.id)[0].replace("-", "−")
         assert cells[len(names) * row + column][1:] == figure
         page.locator(".cross td").nth(len(names) * row + column).dispatch_event("click")
-        told = re.sub(r"\.?0*%", "%", figure).replace("broke in", "went broke in round")
+        told = figure.replace("broke in", "went broke in round")
         assert f"{verdict.players[0]} {told}" in page.text_content("output")

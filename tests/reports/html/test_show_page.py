@@ -13,7 +13,7 @@ from tests.reports.html.played_runs import SECRET, number, played_run, whole_tex
 from tests.reports.runs import AWKWARD_NAMES
 
 SCREENS = [{"width": 1280, "height": 720}, {"width": 1920, "height": 1080}, PHONE]
-FOUR = ["Ada Lovelace", "Bob", "Oluwaseun Raghunathan", "Di"]
+FOUR = ["Ada Lovelace", "Bob", "Oluwaseun Adeyemi", "Di"]
 
 # Presses the space bar to the end. For each screen it returns what can be read, and how well.
 EVERY_SCREEN = """() => {
@@ -110,7 +110,7 @@ def test_a_bracket_tells_each_stored_result_and_none_before_its_time(
             assert f"{len(through - {None})} of" in screen["text"]
             assert set(screen["names"]) == (through - {None} if len(through) <= 65 else set())
         elif screen["kind"] == "race":
-            verdict = by_players[frozenset(screen["names"])]
+            verdict = by_players[frozenset(screen["names"][:2])]
             is_over = screen["phase"] == "over"
             assert ("✓" in screen["text"], "wins" in screen["text"]) == (is_over, is_over)
             assert screen["watchable"] == [verdict.id] * is_over
@@ -251,12 +251,21 @@ def test_the_file_has_nothing_that_a_program_wrote_and_no_name_if_anonymous(runs
 
 @pytest.mark.parametrize("kind", ["elimination", "round-robin"])
 def test_names_stay_text(present, tmp_path, kind):
-    folder = played_run(tmp_path / "run", kind, AWKWARD_NAMES, Game(rounds=3))
+    game = Game(rules="casino", rounds=40, chips=5000)
+    folder = played_run(tmp_path / "run", kind, AWKWARD_NAMES, game, decide_by="edge")
     page = present(html_show(folder), reduced_motion="reduce", viewport=SCREENS[0])
     screens = screens_of(page)
     names = {name for screen in screens for name in screen["names"]}
-    assert names - {"Filler1", "Filler2"} == {visible(name).strip() for name in AWKWARD_NAMES}
-    assert max(screen["right"] for screen in screens) <= 1280 and not page.evaluate("window.ran")
+    for name in map(visible, AWKWARD_NAMES):
+        assert any(shown.startswith(name[:9]) and shown.endswith(name[-9:]) for shown in names)
+    assert not page.evaluate("window.ran")
+    assert all(screen["right"] <= 1280 and screen["bottom"] <= 700 for screen in screens)
+
+
+def test_if_both_finalists_fault_their_victims_do_not_get_the_podium(tmp_path):
+    folder = played_run(tmp_path / "run", "elimination", FOUR, crashes=dict.fromkeys(FOUR, (2, 0)))
+    podium = html_show(folder).decode().partition('<section class="podium">')[2]
+    assert "Nobody won" in podium and not [name for name in FOUR if f">{name}<" in podium]
 
 
 @pytest.mark.parametrize("names", ["a", "abc", "abcd"])

@@ -10,7 +10,7 @@ from blackjack.game.cards import CARD_TEXT, parse_cards
 from blackjack.game.moves import SPLIT
 from blackjack.game.rules import Game
 from blackjack.odds.decisions import habits
-from blackjack.reports.html.match_course import course_of
+from blackjack.reports.html.match_history import history_of
 from blackjack.reports.html.match_page import viewed_match
 from blackjack.reports.html.steps import steps_of
 from blackjack.runs.replay import load_match
@@ -34,7 +34,7 @@ def match_of(folder, game, **options):
 
 
 def viewed(match, most=5000, wanted=()):
-    return viewed_match(match, course_of(match), match.job.pairing.players, most, wanted)
+    return viewed_match(match, history_of(match), match.job.pairing.players, most, wanted)
 
 
 def texts(cards):
@@ -55,7 +55,7 @@ def agrees_with_its_record(match):
         for habit in found:
             made[f"{habit.action}.", habit.best.name] += habit.times
         assert Counter((s.says, s.mistake.split()[-3]) for s in steps if s.mistake) == made
-        assert course_of(match).costs[seat, : settled + 1].sum() == pytest.approx(
+        assert history_of(match).costs[seat, : settled + 1].sum() == pytest.approx(
             sum(h.cost for h in found)
         )
     for each in rounds:
@@ -128,7 +128,7 @@ def test_a_later_game_of_a_bench_is_scored_by_the_chart_that_was_learnt(tmp_path
     fresh = [each for each in rounds if "fresh chips" in each.steps[0].says]
     assert [each.number for each in fresh] == [r.number for r in match.rounds() if r.restarted]
     assert {each.steps[0].seats[0].chips for each in fresh} == {"100"}
-    assert course_of(match).gains.sum() == match.record.seats[0].curve()[-1][1] - 100
+    assert history_of(match).gains.sum() == match.record.seats[0].curve()[-1][1] - 100
 
 
 def test_a_fault_is_the_last_step_and_the_hole_card_stays_down(tmp_path):
@@ -144,6 +144,7 @@ def test_faults_before_the_deal_show_no_cards(tmp_path):
     match = match_of(tmp_path, GAMES["casino"], crashes={"ada": (1, 0), "bob": (1, 0)})
     (only,) = agrees_with_its_record(match)
     assert [(step.who, step.is_fault) for step in only.steps] == [(0, True), (1, True)]
+    assert only.out == ["✗ fault"] * 2 and only.leader is None
     assert not any(seat.hands or step.dealer.cards for step in only.steps for seat in step.seats)
 
 
@@ -154,7 +155,7 @@ def test_a_long_game_keeps_its_ends_its_worst_mistakes_and_its_swings(tmp_path):
     assert 180 < len(kept) <= 200 and {*range(1, 21), 1234, *range(2981, 3001)} <= kept.keys()
     assert all(whole.rounds[at - 1] == each for at, each in kept.items())
     assert cut.swings == whole.swings and {swing.round for swing in cut.swings} <= kept.keys()
-    assert course_of(match).costs.sum(axis=0).argmax() in kept
+    assert history_of(match).costs.sum(axis=0).argmax() in kept
     assert max(b - a for a, b in zip(list(kept), list(kept)[1:], strict=False)) < 40
     assert f"{len(kept)} of the game’s 3,000 rounds" in cut.cut and not whole.cut
 

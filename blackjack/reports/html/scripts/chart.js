@@ -55,6 +55,7 @@ export function drawChart(chart, match, rounds, span) {
     all(".area .mark", chart).forEach((mark, seat) => {
       const value = round[measure][seat];
       mark.hidden = value === null;
+      mark.classList.toggle("off-axis", y(value) < 0 || y(value) > 1);
       mark.style.top = `${100 * clamp(y(value), 0, 1)}%`;
     });
   };

@@ -8,7 +8,7 @@ const ROOM_AHEAD = 1.15; // the chart grows with the race, so its axis does not 
 const SHORTEST_AXIS = 10;
 
 export function matchRacePhases(scene, { match, legs, hold }) {
-  const chart = scene.querySelector(".course");
+  const chart = scene.querySelector(".graph");
   const { measure } = scene.dataset;
   const scheduled = Number(scene.dataset.rounds);
   const upTo = (number) => match.rounds.filter((round) => round.number <= number);
@@ -16,12 +16,19 @@ export function matchRacePhases(scene, { match, legs, hold }) {
 
   function drawScore(phase, number, rounds) {
     const round = rounds.at(-1) ?? startOf(match);
-    const span = clamp(number * ROOM_AHEAD, Math.min(SHORTEST_AXIS, scheduled), scheduled);
-    drawChart(chart, match, rounds, span)(round);
+    const decidedIn = rounds.find(({ out }) => out.some(Boolean))?.number; // the chart stops there
+    const span = clamp(
+      (decidedIn ?? number) * ROOM_AHEAD,
+      Math.min(SHORTEST_AXIS, scheduled),
+      scheduled,
+    );
+    const drawn = decidedIn ? upTo(decidedIn) : rounds;
+    drawChart(chart, match, drawn, span)(drawn.at(-1) ?? round);
     scene.dataset.phase = phase;
     scene.querySelector(".count b").textContent = grouped(Math.floor(number));
     all(".score", scene).forEach((score, seat) => {
-      score.querySelector(".running").textContent = figureText(measure, round[measure][seat]);
+      score.querySelector(".running").textContent =
+        round.out?.[seat] || figureText(measure, round[measure][seat]);
       score.classList.toggle("leads", round.leader === seat);
     });
   }
@@ -42,13 +49,21 @@ export function matchRacePhases(scene, { match, legs, hold }) {
   }
   function holdOn({ round, steps }) {
     const played = upTo(round).at(-1);
+    const { who, says, mistake } = played.steps[steps[0] ?? 0];
+    const caption = mistake && !played.steps.at(-1).is_fault && { who, says, mistake }; // it takes both steps to read
     return steps.map((index, nth) => ({
       seconds: hold,
       isStop: true,
       draw(share) {
         if (share) return;
+        const title = played.steps[index].is_fault ? "A fault" : "A decisive hand";
+        scene.querySelector(".board h3").textContent = title;
         drawScore("decisive", round, upTo(index === played.steps.length - 1 ? round : round - 1));
-        show(played.steps[index], played.steps[index], played.steps[steps[nth - 1]] ?? EMPTY_TABLE);
+        show(
+          played.steps[index],
+          { ...played.steps[index], ...caption },
+          played.steps[steps[nth - 1]] ?? EMPTY_TABLE,
+        );
       },
     }));
   }

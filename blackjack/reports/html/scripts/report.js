@@ -1,5 +1,5 @@
 // Everything can be read without this script. It adds sorting, searching and looking up a match.
-import { all } from "./dom.js";
+import { all, grouped } from "./dom.js";
 
 const players = all(".player");
 const names = players.map((player) => player.querySelector("summary bdi").textContent);
@@ -62,7 +62,7 @@ function makeLookup(form) {
     const [upper, lower] = [Math.min(row, column), Math.max(row, column)];
     const [ending, id, ...scores] = find(upper, lower);
     const words = { a: names[upper], b: names[lower] };
-    [words.x, words.y] = scores.map((score) => Number(score).toLocaleString("en"));
+    [words.x, words.y] = scores.map((score) => score.replace(/^\d+/, (n) => grouped(BigInt(n))));
     const sentence = endings[ending].replace(/\{(\w)\}/g, (_, key) => words[key]);
     return id ? `${sentence} Match ${id}.` : sentence;
   }

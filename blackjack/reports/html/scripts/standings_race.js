@@ -3,9 +3,9 @@ import { grouped, make } from "./dom.js";
 
 const FRAMES_TO_A_STOP = 10;
 
-function makeRow(name) {
+function makeRow(label) {
   const bar = make("span", "bar", make("i"));
-  const named = make("span", "name", make("bdi", "", name), make("small"));
+  const named = make("span", "name", make("bdi", "", label), make("small"));
   return make("li", "", make("span", "rank"), named, bar, make("b", "wins"));
 }
 
@@ -16,7 +16,7 @@ export function standingsRacePhases(scene, frames) {
   function drawFrame({ title, rows, rest }) {
     const most = Math.max(1, ...rows.map(({ wins }) => wins));
     const before = shown;
-    shown = new Map(rows.map(({ name }) => [name, before.get(name) ?? makeRow(name)]));
+    shown = new Map(rows.map(({ name, label }) => [name, before.get(name) ?? makeRow(label)]));
     list.style.setProperty("--rows", rows.length);
     list.replaceChildren(...shown.values()); // in order, for a screen reader
     list.getBoundingClientRect(); // lays the rows out where they were, so that they move from there
@@ -25,7 +25,7 @@ export function standingsRacePhases(scene, frames) {
       row.style.setProperty("--place", place);
       row.style.setProperty("--share", wins / most);
       row.className = wins && rank === 1 ? "first" : "";
-      row.querySelector(".rank").textContent = wins || rank > 1 ? grouped(rank) : "";
+      row.querySelector(".rank").textContent = !note && (wins || rank > 1) ? grouped(rank) : "";
       row.querySelector(".wins").textContent = grouped(wins);
       row.querySelector("i").textContent = note;
       row.querySelector("small").textContent = met;

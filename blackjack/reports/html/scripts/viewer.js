@@ -12,7 +12,7 @@ export function makeViewer(root, match, onRest = () => {}) {
   const [slider, speed, whose, box] = [".scrubber", ".speed", ".whose", ".round"].map(find);
   const moments = match.rounds.flatMap((round) => round.steps.map((step) => ({ round, step })));
   const lastRound = match.rounds.at(-1).number;
-  const charts = all(".course", root).map((chart) =>
+  const charts = all(".graph", root).map((chart) =>
     drawChart(chart, match, match.rounds, lastRound),
   );
   let at = 0;
@@ -28,7 +28,7 @@ export function makeViewer(root, match, onRest = () => {}) {
     drawTable(root, match.names, step, isNext && stepBefore);
     for (const putMarks of charts) putMarks(round);
     for (const figure of all("[data-figure]", root)) {
-      const measure = figure.closest(".course").dataset.measure;
+      const measure = figure.closest(".graph").dataset.measure;
       figure.textContent = figureText(measure, round[measure][figure.dataset.figure]);
     }
     box.value = slider.ariaValueNow = round.number;

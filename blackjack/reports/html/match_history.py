@@ -1,4 +1,4 @@
-"""The course of a stored match: each seat's chips, edge and mistakes, round by round."""
+"""A stored match's figures round by round: each seat's chips, edge and mistakes."""
 
 from dataclasses import dataclass
 from functools import cached_property
@@ -10,12 +10,13 @@ from blackjack.game.table import BET, MOVE
 from blackjack.odds.game_arrays import LARGEST_BET
 from blackjack.odds.pools import Floats
 from blackjack.odds.scoring import ScoredGame
-from blackjack.reports.html.steps import judge
+from blackjack.reports.html.steps import compare_move
 from blackjack.runs.replay import StoredMatch
+from blackjack.tournament.matches import DecidedBy
 
 
 @dataclass(frozen=True)
-class MatchCourse:
+class MatchHistory:
     """Each array has a row for each seat, and a column for each round. Column 0 is the start."""
 
     chips: Floats
@@ -36,8 +37,10 @@ class MatchCourse:
 
     @cached_property
     def ahead(self) -> Floats:
-        """The bets by which seat 0 is ahead without luck: the gap in edge, times the rounds."""
-        gap = np.nan_to_num(self.edges[0] - self.edges[-1])
+        """The bets by which seat 0 is ahead without luck, for as long as both seats play."""
+        gap = np.nan_to_num(self.edges[0] - self.edges[-1])[
+            : (self.broke_in or self.last_round) + 1
+        ]
         return np.asarray(gap * np.arange(len(gap)))
 
     @property
@@ -46,7 +49,7 @@ class MatchCourse:
         return np.asarray(abs(self.gains[0] - self.gains[1:].sum(axis=0)))
 
 
-def course_of(match: StoredMatch) -> MatchCourse:
+def history_of(match: StoredMatch) -> MatchHistory:
     """Deal and score a match again, as it was scored when it was played."""
     job, table = match.job, match.new_table(sort_with_numpy)
     scored = ScoredGame(table, job.method, job.learnt, in_parts=True)
@@ -61,7 +64,7 @@ def course_of(match: StoredMatch) -> MatchCourse:
             known = before if event is BET else chips
             known[seat, table.round] = min(table.places[seat].chips, LARGEST_BET)
         elif answer:
-            costs[seat, table.round] += judge(table, seat, answer).cost
+            costs[seat, table.round] += compare_move(table, seat, answer).cost
     scored.add_log(table)
 
     gains, edges = np.nan_to_num(chips - before), np.full(shape, np.nan)
@@ -73,13 +76,11 @@ def course_of(match: StoredMatch) -> MatchCourse:
             edges[seat, hands:] = edges[seat, hands]
     measure = edges if job.decide_by == "edge" else chips
     leads = np.nan_to_num(measure[0] - measure[-1])
-    broke = [(place.broke_in, place.seat) for place in table.places if place.broke_in]
-    if job.is_solo or not broke:
-        return MatchCourse(chips, gains, edges, costs, None, leads)
-    broke_in, loser = min(broke)
-    if [round_ for round_, _ in broke] != [broke_in] * 2:
-        leads[broke_in:] = 1 if loser else -1
-    return MatchCourse(chips, gains, edges, costs, broke_in, leads)
+    broke = [] if job.is_solo else [place.broke_in for place in table.places if place.broke_in]
+    broke_in, outcome = min(broke, default=None), match.record.outcome
+    if outcome.decided_by is DecidedBy.SURVIVAL:  # and not by the measure
+        leads[broke_in:] = -1 if outcome.winner else 1
+    return MatchHistory(chips, gains, edges, costs, broke_in, leads)
 
 
 def largest(figures: Floats, most: int) -> list[int]:
