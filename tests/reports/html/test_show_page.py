@@ -40,6 +40,9 @@ EVERY_SCREEN = """() => {
             smallest: Math.min(...words.map((each) => parseFloat(getComputedStyle(each).fontSize))),
             right: Math.max(...boxes.map((box) => box.right)),
             bottom: Math.max(...boxes.map((box) => box.bottom)),
+            hands: seen(".place .hand").length,
+            underTable: seen(".says").map((caption) =>
+                caption.getBoundingClientRect().top - seen(".places")[0].getBoundingClientRect().bottom),
             moving: document.getAnimations().length,
         });
         document.body.dispatchEvent(new KeyboardEvent("keydown", { key: " ", bubbles: true }));
@@ -260,6 +263,14 @@ def test_names_stay_text(present, tmp_path, kind):
         assert any(shown.startswith(name[:9]) and shown.endswith(name[-9:]) for shown in names)
     assert not page.evaluate("window.ran")
     assert all(screen["right"] <= 1280 and screen["bottom"] <= 700 for screen in screens)
+
+
+def test_the_caption_stays_under_the_table_when_a_split_takes_the_whole_width(present, tmp_path):
+    game = Game(rules="casino", rounds=300, chips=9000)
+    html = html_show(played_run(tmp_path / "run", "elimination", FOUR, game))
+    screens = screens_of(present(html, reduced_motion="reduce", viewport=SCREENS[0]))
+    assert max(screen["hands"] for screen in screens) > 2
+    assert min(gap for screen in screens for gap in screen["underTable"]) >= 0
 
 
 def test_if_both_finalists_fault_their_victims_do_not_get_the_podium(tmp_path):
