@@ -1,7 +1,7 @@
 """A finished grading, and its files: the gradebook, the pages, the upload and the JSON."""
 
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 from statistics import fmean, median
 from typing import NamedTuple
@@ -15,7 +15,7 @@ from blackjack.classroom.checklist import DEALER_CHECKS, EVERY_PLAYER_CHECK, che
 from blackjack.classroom.grading import class_page
 from blackjack.classroom.grading.changes import GradeChange
 from blackjack.classroom.grading.course import Course
-from blackjack.classroom.grading.example_hands import example_hands
+from blackjack.classroom.grading.example_hands import ExampleHand
 from blackjack.classroom.grading.grades import DEALER, FaultCount, Grade, count_faults, tidy
 from blackjack.classroom.grading.students import Student
 from blackjack.config.settings import Settings
@@ -87,6 +87,7 @@ class Grading(NamedTuple):
     grades: list[Grade]
     students: list[Student]
     changes: list[GradeChange] | None = None
+    examples: Mapping[str, list[ExampleHand]] = {}
 
     def results(self) -> GradeResults:
         students, faults = list(map(_result, self.students)), count_faults(self.grades)
@@ -134,11 +135,10 @@ def _write_pages(grading: Grading, faults: Sequence[FaultCount]) -> None:
     (folder / files.FEEDBACK_FOLDER).mkdir(exist_ok=True)
     feedback = _template("feedback.html")
     authors: defaultdict[str, list[Student]] = defaultdict(list)
-    examples = example_hands(folder, grading.grades)
     for student in students:  # a page gets one student, so it cannot show another or the seed
         protocol = student.grade.protocol if student.grade else None
         command = protocol and check_command(game, protocol)
-        hands = examples[student.grade.name] if student.grade else []
+        hands = grading.examples.get(student.grade.name, []) if student.grade else []
         page = feedback.render(
             shared, student=student, grade=student.grade, command=command, hands=hands
         )

@@ -7,6 +7,7 @@ from pathlib import Path
 from blackjack.classroom.grading.changes import GradeChange, changes_between
 from blackjack.classroom.grading.checking import check_class, read_checks
 from blackjack.classroom.grading.course import Course, stored_course
+from blackjack.classroom.grading.example_hands import example_hands
 from blackjack.classroom.grading.gradebook import Grading, write_files
 from blackjack.classroom.grading.grades import Grade, grades_of
 from blackjack.classroom.grading.gradescope import Autograder
@@ -75,7 +76,8 @@ def _finish(
         if autograder:
             autograder.report(students[0], run.state.schedule.finished)
         changes = _changes_since(run.reuses, students, frontend)
-        grading = Grading(run.folder, course, run.state.settings, grades, students, changes)
+        settings, examples = run.state.settings, example_hands(run.folder, grades)
+        grading = Grading(run.folder, course, settings, grades, students, changes, examples)
         write_files(grading)
     return grading
 
