@@ -25,7 +25,8 @@ ENGINE = {"typer", "anyio", "asyncio", "msgspec"}
     ],
 )
 def test_what_a_command_imports(tmp_path, command, allowed):
-    write_field(tmp_path, dict.fromkeys("ab", honest()), "[game]\nrounds = 1")
+    settings = "[game]\nrounds = 50\n[grading]\nmax_rounds = 50"  # enough for a feedback's hands
+    write_field(tmp_path, dict.fromkeys("ab", honest()), settings)
     environment = os.environ | {"PYTHONPROFILEIMPORTTIME": "1"}
     done = run(*command, cwd=tmp_path, env=environment, input="")
     imported = {line.split("|")[-1].strip() for line in done.stderr.splitlines()}
