@@ -4,10 +4,12 @@ Rubrics, `--only` and the JSON use the ids of the checks, so an id never changes
 """
 
 import shlex
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Iterator, Mapping
+from contextlib import contextmanager
 from enum import StrEnum
 from typing import NamedTuple
 
+import anyio
 from msgspec import Struct
 from msgspec.structs import replace
 
@@ -382,6 +384,10 @@ class Checklist:
     def __init__(self, checks: Mapping[str, Check], strict: bool = False) -> None:
         self._checks = checks
         self.strict = strict
+        self.start_again()
+
+    def start_again(self) -> None:
+        """Forget all results and warnings."""
         self._results: dict[str, CheckResult] = {}
         self._warnings: dict[str, CheckWarning] = {}
         self.failed: list[str] = []
@@ -410,6 +416,14 @@ class Checklist:
     def blocks_the_rest(self, failed: str) -> None:
         for check in self._checks.keys() - self._results.keys():
             self.blocks(check, failed)
+
+    @contextmanager
+    def time_limit(self, seconds: float | None) -> Iterator[None]:
+        """Stop the work inside after this time, and then block the checks that have no result."""
+        with anyio.move_on_after(seconds) as limit:
+            yield
+        if limit.cancelled_caught:
+            self.blocks_the_rest(OUT_OF_TIME)
 
     def first_failed(self, checks: Iterable[str]) -> str | None:
         return next((check for check in checks if check in self.failed), None)

@@ -162,7 +162,7 @@ def _dry_run(
 
     execution = Execution(**asdict(options))
     with build_sample(settings, say) as built:
-        if any((why := each.program.failure) and why.output for each in built.local_entrants):
+        if any(each.program.build_errors for each in built.local_entrants):
             say("To see why a build failed, use `bj-tourney check`.")
         found = run_until_stopped(partial(forecast, built, execution, reuse))
     if output.anonymous:  # a warning lists its entrants after a colon

@@ -124,7 +124,7 @@ class PipeSeat(Seat):
         dropped_in = self.place.dropped_in
         if self._not_started:
             message = f"could not be started: {self._not_started}"
-            output = self._program.failure.output if self._program.failure else ""
+            output = self._program.build_errors
             return Fault(FaultKind.NO_START, dropped_in or 1, message, stderr=output)
         if not self.spent.starts:
             self.spent = self.link.clock.spent()

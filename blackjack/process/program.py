@@ -74,6 +74,11 @@ class Program(Struct, frozen=True):
     access: Access = Access()
     failure: Failure | None = None
 
+    @property
+    def build_errors(self) -> str:
+        """What its build printed, if that build failed."""
+        return self.failure.output if self.failure else ""
+
     def environment(self) -> dict[str, str]:
         inherited = {name: os.environ[name] for name in _INHERITED if name in os.environ}
         has_own_locale = any(name.startswith(("LANG", "LC_")) for name in self.env)

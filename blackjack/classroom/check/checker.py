@@ -10,8 +10,6 @@ from abc import ABC, abstractmethod
 from collections.abc import Awaitable, Callable, Sequence
 from functools import partial
 
-import anyio
-
 from blackjack.classroom.check import causes, scripts
 from blackjack.classroom.check.causes import MISCOUNT, explain_ending, explain_fault
 from blackjack.classroom.check.edits import Edit, unchanged
@@ -21,7 +19,6 @@ from blackjack.classroom.check.scripts import Script
 from blackjack.classroom.checklist import (
     CHIP_CHECKS,
     CONFINED,
-    OUT_OF_TIME,
     Checklist,
     CheckReport,
     Finding,
@@ -83,10 +80,8 @@ class Checker(ABC):
         self._miscounts: list[ObservedGame] = []  # seen in games that were not about chips
 
     async def run(self, within: float | None) -> CheckReport:
-        with anyio.move_on_after(within) as limit:
+        with self._list.time_limit(within):
             await self._check_all()
-        if limit.cancelled_caught:
-            self._list.blocks_the_rest(OUT_OF_TIME)
         return self._list.report(self._entrant.name)
 
     async def _check_all(self) -> None:

@@ -7,7 +7,7 @@ from blackjack.classroom.check.causes import MISCOUNT, explain_ending, explain_f
 from blackjack.classroom.check.checker import FEW_CHIPS, MANY_CHIPS, Checker
 from blackjack.classroom.check.observed_game import Delivery, ObservedGame
 from blackjack.classroom.check.scripts import Script
-from blackjack.classroom.checklist import CHIP_CHECKS, Checklist, Finding, player_checks
+from blackjack.classroom.checklist import CHIP_CHECKS, Finding
 from blackjack.game.rules import MAX_DECKS
 
 _FEWEST_CONTROL_ROUNDS = 5
@@ -82,7 +82,7 @@ class ClassicChecker(Checker):
             return
         game = await play(Delivery.AS_USUAL)
         if game.fault:
-            self._list = Checklist(player_checks(self._rules, self._protocol))
+            self._list.start_again()
             self._pass_basics()
             self._list.fails(causes.shown_by_control(explain_fault(game), "ordinary-hands"))
             self._list.blocks_the_rest("ordinary-hands")

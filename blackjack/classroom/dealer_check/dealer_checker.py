@@ -13,7 +13,6 @@ from msgspec.structs import replace
 
 from blackjack.classroom.checklist import (
     DEALER_CHECKS,
-    OUT_OF_TIME,
     Checklist,
     CheckReport,
     Finding,
@@ -145,10 +144,8 @@ class _DealerChecker:
         self._ignored_reasons = RetryReason.NONE
 
     async def run(self, within: float | None) -> CheckReport:
-        with anyio.move_on_after(within) as limit:
+        with self._list.time_limit(within):
             await self._check_all()
-        if limit.cancelled_caught:
-            self._list.blocks_the_rest(OUT_OF_TIME)
         return self._list.report(self._dealer.name)
 
     async def _check_all(self) -> None:
@@ -212,8 +209,7 @@ class _DealerChecker:
         try:
             check_startable(self._dealer.program)
         except CannotStart as reason:
-            failure, message = self._dealer.program.failure, f"could not be started: {reason}"
-            output = failure.output if failure else ""
+            message, output = f"could not be started: {reason}", self._dealer.program.build_errors
             self._list.fails(Finding("starts", "no-start", message, stderr=output))
             return "starts"
         game = await self._run(_LONG_GAME)

@@ -112,7 +112,7 @@ class Board:
     @cached_property
     def _not_built(self) -> set[str]:
         entrants = self.state.settings.local_entrants
-        return {each.name for each in entrants if (why := each.program.failure) and why.output}
+        return {each.name for each in entrants if each.program.build_errors}
 
     def conclusion(self, look: Look) -> Line:
         winners = self.state.schedule.winners()
