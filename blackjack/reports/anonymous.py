@@ -50,6 +50,14 @@ def read_anonymous_report(folder: Path, any_fault_fails: bool = False) -> Report
     return _AnonymousReport(state, profiles_of(state, records), any_fault_fails)
 
 
+def anonymous_copy(real: RunState, folder: Path, store: Store) -> "AnonymousState":
+    """Return a copy under pseudonyms of `real`, which was restored from this store."""
+    state = AnonymousState(real, pseudonyms_of(folder, store))
+    for record in store.records():
+        state.add_real(record)
+    return state
+
+
 def follow_anonymously(real: RunState, folder: Path) -> "AnonymousState":
     """Return a copy under pseudonyms of a run that is about to be played, and keep it up to date.
 
@@ -57,9 +65,7 @@ def follow_anonymously(real: RunState, folder: Path) -> "AnonymousState":
     the screen would be those of the first entrants in the players file.
     """
     with closing(Store(folder)) as store:
-        state = AnonymousState(real, pseudonyms_of(folder, store))
-        for record in store.records():
-            state.add_real(record)
+        state = anonymous_copy(real, folder, store)
     real.on_record, real.play_order = state.add_real, state.order_of
     return state
 

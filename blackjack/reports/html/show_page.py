@@ -3,7 +3,7 @@
 A scene is given only what may be known at its time, so it cannot give a result away.
 """
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import closing
 from dataclasses import replace as changed
 from functools import partial
@@ -15,12 +15,11 @@ from typing import Any, NamedTuple
 from msgspec.structs import replace
 
 from blackjack.errors import InputError
-from blackjack.reports.anonymous import read_anonymous_report, redacted
+from blackjack.reports.anonymous import anonymous_copy, redacted
 from blackjack.reports.bracket_layout import BracketPlace, bracket_columns, stage_name
 from blackjack.reports.html.match_race import Race, race_of
 from blackjack.reports.html.page import environment
 from blackjack.reports.html.standings_race import standings_frames
-from blackjack.reports.pseudonyms import pseudonyms_of
 from blackjack.runs.replay import stored_match
 from blackjack.runs.state import RunState
 from blackjack.runs.storage.store import Store
@@ -43,9 +42,10 @@ def html_show(folder: Path, anonymous: bool = False) -> bytes:
     """Return the show of the run in `folder`. Raises InputError if it is no finished tournament."""
     with closing(Store(folder)) as store:
         state = real = _finished_tournament(folder, store)
-        shown_as = {}
+        shown_as: Mapping[str, str] = {}
         if anonymous:
-            state, shown_as = read_anonymous_report(folder).state, pseudonyms_of(folder, store)
+            state = anonymous_copy(real, folder, store)
+            shown_as = state.pseudonym_of
         if state.settings.format.layout is Layout.BRACKET:
             scenes = list(_bracket_scenes(state, partial(_race, store, real, shown_as)))
         else:
@@ -75,7 +75,7 @@ def _finished_tournament(folder: Path, store: Store) -> RunState:
     return state
 
 
-def _race(store: Store, real: RunState, shown_as: dict[str, str], shown: Verdict) -> Race:
+def _race(store: Store, real: RunState, shown_as: Mapping[str, str], shown: Verdict) -> Race:
     """Make the race of a match, without anything that its players wrote."""
 
     def names(verdict: Verdict) -> list[str]:

@@ -22,7 +22,7 @@ function drawHand(hand, before, isMistake) {
   const move = make("span", isMistake ? "move wrong" : "move", isMistake && "✗ ", hand.move);
   return make(
     "div",
-    hand.move ? "hand moving" : "hand",
+    "hand",
     make(
       "div",
       "call",
