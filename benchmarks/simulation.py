@@ -18,7 +18,7 @@ from blackjack.game.place import Place
 from blackjack.game.rules import Game
 from blackjack.game.table import BET, MOVE, SETTLED, Table
 from blackjack.odds.estimates import Method, Skill
-from blackjack.odds.positions import HANDS, RANK_OF, position_of, state_of
+from blackjack.odds.positions import HANDS, RANK_OF, position_at, state_of
 from blackjack.odds.values import best_values
 from blackjack.process.program import Program
 from blackjack.runs.state import RunState
@@ -42,12 +42,7 @@ def hits_below(limit: int) -> Answerer:
 @cache
 def by_chart(rules: RuleSet = RuleSet()) -> Answerer:  # noqa: B008
     best_move = best_values(rules).best_move
-
-    def move(table: Table, place: Place) -> int:
-        position = position_of(place.cards, place.legal, is_split=bool(place.earlier))
-        return best_move(position, RANK_OF[table.dealer[0]])
-
-    return move
+    return lambda table, place: best_move(position_at(place), RANK_OF[table.dealer[0]])
 
 
 def hits_soft_20_against_an_8(table: Table, place: Place) -> int | None:

@@ -13,7 +13,7 @@ from blackjack.game.place import Place
 from blackjack.game.rules import Game
 from blackjack.game.shoe import Shoe
 from blackjack.game.table import Table
-from blackjack.odds.positions import RANK_OF, position_of
+from blackjack.odds.positions import RANK_OF, position_at
 from blackjack.odds.values import best_values
 from blackjack.tournament.seeds import derive_seed
 
@@ -60,8 +60,7 @@ def _opponents(rules: RuleSet) -> dict[str, Seat]:
         return choose
 
     def by_the_chart(place: Place, up_card: int) -> Move:
-        position = position_of(place.cards, place.legal, is_split=bool(place.earlier))
-        return best_values(rules).best_move(position, RANK_OF[up_card])
+        return best_values(rules).best_move(position_at(place), RANK_OF[up_card])
 
     return {
         "Timid": _Opponent(hits_below(12)),

@@ -5,10 +5,13 @@ together with its legal moves, so the rules decide how many there are.
 """
 
 from functools import cache
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 from blackjack.game.cards import POINTS
 from blackjack.game.moves import INSURANCE, SPLIT, Moves, RuleSet, opening_moves, situation_of
+
+if TYPE_CHECKING:
+    from blackjack.game.place import Place
 
 RANKS = range(10)
 """A rank is a card's points minus one: 0 is the ace, and 9 any ten-point card."""
@@ -167,6 +170,11 @@ def position_of(cards: bytes | bytearray, legal: Moves, is_split: bool = False) 
         return Position(EMPTY, legal)
     state = state_of(cards)
     return Position(state - (state == NATURAL and is_split), legal)
+
+
+def position_at(place: "Place") -> Position:
+    """Return the position of the seat whose turn it is."""
+    return position_of(place.cards, place.legal, is_split=place.hand_count > 1)
 
 
 def chart_rows(rules: RuleSet) -> dict[str, dict[str, list[Position]]]:

@@ -15,7 +15,7 @@ from blackjack.game.place import Place
 from blackjack.game.shoe import KeySorter, sort_keys
 from blackjack.game.table import BET, MOVE, SETTLED, Table
 from blackjack.odds.decisions import Habit, compare_with_chart
-from blackjack.odds.positions import RANK_OF, position_of
+from blackjack.odds.positions import RANK_OF, position_at
 from blackjack.reports.wording import sentence
 from blackjack.runs.replay import StoredMatch
 from blackjack.terminal.cards import hand_value
@@ -57,8 +57,7 @@ class Step(Struct, omit_defaults=True):
 
 def compare_move(table: Table, seat: int, answer: int) -> Habit:
     """Compare the move that a seat is about to make with the best chart's."""
-    place = table.places[seat]
-    position = position_of(place.cards, place.legal, is_split=place.hand_count > 1)
+    position = position_at(table.places[seat])
     return compare_with_chart(Move(answer), position, RANK_OF[table.dealer[0]], table.rules)
 
 
