@@ -2,9 +2,10 @@
 
 import asyncio
 import os
+from collections.abc import Mapping
 from functools import partial
 from pathlib import Path
-from typing import TYPE_CHECKING, TypedDict, Unpack, cast
+from typing import TYPE_CHECKING, Any, TypedDict, Unpack, cast
 
 import anyio
 
@@ -40,13 +41,21 @@ class PlayOptions(ExecutionOptions, total=False):
     tls_key: StrPath | None
 
 
-class TournamentOptions(PlayOptions, total=False):
+class GameOptions(TypedDict, total=False):
     rules: str | None
-    protocol: str | None
+    set: Mapping[str, str | int | bool] | None
+    decks: int | None
     min_bet: int | None
     max_bet: int | None
-    seed: int | str | None
+    protocol: str | None
+
+
+class BenchOptions(GameOptions, ExecutionOptions, total=False):
     rounds: int | None
+
+
+class TournamentOptions(BenchOptions, PlayOptions, total=False):
+    seed: int | str | None
     out: StrPath | None
     reuse: StrPath | None
     decide_by: str | None
@@ -76,25 +85,21 @@ def bench(
     min_edge: float | None = None,
     min_bet_gain: float | None = None,
     baseline: StrPath | None = None,
-    rules: str | None = None,
-    protocol: str | None = None,
-    min_bet: int | None = None,
-    max_bet: int | None = None,
     seed: int | str | None = None,
-    rounds: int | None = None,
     out: StrPath | None = None,
     reuse: StrPath | None = None,
-    **options: Unpack[ExecutionOptions],
+    **options: Unpack[BenchOptions],
 ) -> BenchResults:
     """Measure the edge of each entrant of a players.toml, or of each of these programs.
 
     A failed gate raises nothing: see `passed` in the results.
     """
-    execution = Execution(**options)
+    game, others = _split_game(options)
+    execution = Execution(**others)
     settings = bench_settings(
         players,
         seed=seed,
-        game=_game_keys(rules, protocol, min_bet, max_bet, rounds),
+        game=game,
         reuse=_path(reuse),
         precision=precision,
         max_rounds=max_rounds,
@@ -109,10 +114,7 @@ def check(
     players: PlayerArguments,
     *,
     tables: int | None = None,
-    rules: str | None = None,
-    protocol: str | None = None,
-    min_bet: int | None = None,
-    max_bet: int | None = None,
+    **options: Unpack[GameOptions],
 ) -> "CheckResults":
     """Check the entrants of a players.toml, or these programs, against the protocol.
 
@@ -122,7 +124,9 @@ def check(
 
     _refuse_a_running_loop()
     at_once = run.checked_tables(tables)
-    settings = settings_for(players, "check", game=_game_keys(rules, protocol, min_bet, max_bet))
+    if unknown := options.keys() - GameOptions.__optional_keys__:
+        raise TypeError(f"check() got an unexpected keyword argument {min(unknown)!r}")
+    settings = settings_for(players, "check", game=_split_game(options)[0])
     with run.built_for_checks(settings, LOG.info, LOG.warning) as built:
         reports = anyio.run(partial(run.check_in_subprocess, built, at_once=at_once))
     return run.CheckResults(reports)
@@ -131,29 +135,24 @@ def check(
 def grade(
     players: StrPath,
     *,
-    rules: str | None = None,
-    protocol: str | None = None,
-    min_bet: int | None = None,
-    max_bet: int | None = None,
     seed: int | str | None = None,
-    rounds: int | None = None,
     out: StrPath | None = None,
     reuse: StrPath | None = None,
     roster: StrPath | None = None,
     column: str | None = None,
     id_column: str | None = None,
     adjust: StrPath | None = None,
-    **options: Unpack[ExecutionOptions],
+    **options: Unpack[BenchOptions],
 ) -> "GradeResults":
     """Grade the class of a players.toml, or one program, and write the gradebook and feedback."""
     from blackjack.classroom.grading.course import load_course
     from blackjack.classroom.grading.pipeline import grade_class
 
     _refuse_a_running_loop()
-    execution = Execution(**options)
+    game, others = _split_game(options)
+    execution = Execution(**others)
     if not isinstance(players, str | os.PathLike):
         raise InputError(f"grade takes one players.toml or one program, but got {players!r:.60}")
-    game = _game_keys(rules, protocol, min_bet, max_bet, rounds)
     settings, course = load_course(os.fspath(players), seed=seed, game=game, reuse=_path(reuse))
     course = course.with_sheets(roster, column, id_column, adjust)
     return grade_class(settings, course, _path(out), _path(reuse), execution, Frontend()).results()
@@ -182,21 +181,16 @@ def _tournament(
     players: PlayerArguments | None,
     run_format: Format,
     *,
-    rules: str | None = None,
-    protocol: str | None = None,
-    min_bet: int | None = None,
-    max_bet: int | None = None,
     seed: int | str | None = None,
-    rounds: int | None = None,
     out: StrPath | None = None,
     reuse: StrPath | None = None,
     decide_by: str | None = None,
     from_run: StrPath | None = None,
     top: int | None = None,
-    **options: Unpack[PlayOptions],
+    **options: Any,
 ) -> Results:
-    execution, hosting = _split_options(**options)
-    game = _game_keys(rules, protocol, min_bet, max_bet, rounds)
+    game, others = _split_game(options)
+    execution, hosting = _split_options(**others)
     qualifying = Qualifying(_path(from_run), top, LOG.info, LOG.warning)
     settings = tournament_settings(
         players, run_format, seed, game, _path(reuse), decide_by, qualifying
@@ -206,11 +200,13 @@ def _tournament(
     return cast(Results, _play_new_run(settings, out, reuse, execution, hosting))
 
 
-def _game_keys(
-    rules: object, protocol: object, min_bet: object, max_bet: object, rounds: object = None
-) -> dict[str, object]:
-    limits = {"min_bet": min_bet, "max_bet": max_bet}
-    return {"rules": rules, "protocol": protocol, "rounds": rounds} | limits
+def _split_game(options: Mapping[str, Any]) -> tuple[dict[str, Any], dict[str, Any]]:
+    """Return the options that describe the game, as a command gives them, and the others."""
+    others = dict(options)
+    game = {key: others.pop(key, None) for key in (*GameOptions.__annotations__, "rounds")}
+    if not isinstance(changes := game["set"] or {}, Mapping):
+        raise InputError(f'`set` takes a dict, as {{"peek": False}}, but got {changes!r:.60}')
+    return game | {"set": [f"{key}={value}" for key, value in changes.items()]}, others
 
 
 def _play_new_run(

@@ -1,9 +1,12 @@
 #!/usr/bin/env python3
-"""Plays the best hit-or-stand chart for a full shoe. It always bets 2."""
+"""Plays the best hit-or-stand chart for a full shoe. It bets 2 if the table allows."""
 
+import os
 import signal
 import sys
 
+LEAST = int(os.getenv("BJ_MIN_BET", "1"))  # the table's limits, if it has any
+BET = max(LEAST, min(2, int(os.getenv("BJ_MAX_BET", "2"))))
 POINTS = {"A": 11, "T": 10, "J": 10, "Q": 10, "K": 10} | {str(n): n for n in range(2, 10)}
 
 
@@ -46,5 +49,5 @@ def play_round(bet: int) -> int:
 
 signal.signal(signal.SIGUSR1, signal.SIG_IGN)  # it counts no cards, so it ignores shuffles
 chips = int(sys.argv[4])
-while chips > 0:
-    chips += play_round(min(2, chips))
+while chips >= LEAST:
+    chips += play_round(min(BET, chips))

@@ -4,6 +4,7 @@
 It plays its cards badly, but wins most matches by a few chips. Sometimes it loses everything.
 """
 
+import os
 import signal
 import sys
 
@@ -20,8 +21,9 @@ def total(ranks: str) -> int:
 signal.signal(signal.SIGUSR1, signal.SIG_IGN)
 chips = int(sys.argv[4])
 goal = chips + chips // 20
-while chips > 0:
-    bet = max(1, min(goal - chips, chips))
+least, most = int(os.getenv("BJ_MIN_BET", "1")), int(os.getenv("BJ_MAX_BET", goal))  # the limits
+while chips >= least:
+    bet = max(least, min(goal - chips, chips, most))
     print(bet, flush=True)
     ranks = hear()[0:4:3]  # "9D,3C|TH" gives "93"
     natural = total(ranks) == 21

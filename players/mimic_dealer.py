@@ -1,12 +1,16 @@
 #!/usr/bin/env python3
-"""Copies the dealer: hits below 17, whatever the up card. It always bets 2."""
+"""Copies the dealer: hits below 17, whatever the up card. It bets 2 if the table allows."""
 
+import os
 import signal
 import sys
 
+LEAST = int(os.getenv("BJ_MIN_BET", "1"))  # the table's limits, if it has any
+BET = max(LEAST, min(2, int(os.getenv("BJ_MAX_BET", "2"))))
+
 
 def bet(chips: int) -> int:
-    return min(2, chips)
+    return min(BET, chips)
 
 
 def wants_card(cards: list[str], up_card: str) -> bool:
@@ -21,7 +25,7 @@ def total(cards: list[str]) -> int:
 def main() -> None:
     signal.signal(signal.SIGUSR1, signal.SIG_IGN)  # without this, the first shuffle kills it
     chips = int(sys.argv[4])
-    while chips > 0:
+    while chips >= LEAST:
         stake = bet(chips)
         print(stake, flush=True)
         own, up_card = input().split("|")

@@ -1,6 +1,7 @@
 """What many tests need: the repository's files, its commands, and other programs."""
 
 import os
+import re
 import shutil
 import subprocess
 import sys
@@ -33,6 +34,12 @@ def run(command, *arguments, timeout=120, **options):
     """Run one of the project's installed commands to its end, capturing text."""
     argv = [BIN / command, *map(str, arguments)]
     return subprocess.run(argv, capture_output=True, text=True, timeout=timeout, **options)
+
+
+def commands_in(help_text):
+    """The subcommands that a program's --help lists."""
+    has_commands = " COMMAND " in help_text.partition("\n")[0]
+    return re.findall(r"(?m)^  ([a-z][\w-]*)  ", help_text) if has_commands else []
 
 
 def compile_c(source, output, *flags):

@@ -14,6 +14,7 @@ from typing import NoReturn, TextIO, TypeVar
 import typer
 
 from blackjack import process
+from blackjack.cli.help import GroupedApp
 from blackjack.errors import HostError, InputError
 from blackjack.text import quoted, visible
 
@@ -40,6 +41,7 @@ class Status(IntEnum):
 def new_app(description: str | None = None) -> typer.Typer:
     """Make an app whose help is plain text, which loads quickly and has no escape codes."""
     return typer.Typer(
+        cls=GroupedApp,
         help=description,
         add_completion=False,
         rich_markup_mode=None,

@@ -20,7 +20,12 @@ def autograder(
         Path, Option(metavar="FILE", show_default=False, help="By default autograder.zip.")
     ] = Path("autograder.zip"),
 ) -> None:
-    """Write a complete autograder for Gradescope."""
+    """Write a complete autograder for Gradescope.
+
+    \b
+    Example:
+      bj-tourney autograder rubric.toml
+    """
     from blackjack.classroom.autograder.archive import autograder_zip
     from blackjack.classroom.grading.grades import tidy
 

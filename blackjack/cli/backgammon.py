@@ -55,7 +55,7 @@ def serve(context: typer.Context, version: Version = False) -> None:
     emit(json.dumps(result_of(schedule)) + "\n")
 
 
-@app.command()
+@app.command(short_help="Connect to a tournament, and play legal turns at random.")
 def player() -> None:
     """Connect to a tournament, and play legal turns at random.
 

@@ -60,7 +60,16 @@ def bench(
     output: OutputOptions,
     dry: DryRun = False,
 ) -> None:
-    """Measure each player's skill, with the luck taken out. Each plays alone."""
+    """Measure each player's skill, with the luck taken out.
+
+    Each player plays alone. Its edge is what it wins or loses in an average hand, at a bet of 1.
+    Its bet gain is what it adds to that by changing its bet, as a card counter does.
+
+    \b
+    Examples:
+      bj-tourney bench ./mine --min-edge -3%
+      bj-tourney bench ./mine --rules casino --min-bet 2 --max-bet 24
+    """
     from blackjack.cli.playing import start
     from blackjack.runs.run_settings import bench_settings
 

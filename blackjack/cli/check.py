@@ -5,14 +5,12 @@ from collections import deque
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import partial
-from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import TYPE_CHECKING
 
 import typer
-from typer import Option
 
 from blackjack.cli.app import Status, emit, run_until_stopped, say, warn_of_stale
-from blackjack.cli.options import GameOptions, Json, OutputOptions, Players, whole_option
+from blackjack.cli.options import GameOptions, Json, Junit, Markdown, OutputOptions, Players, Tables
 from blackjack.text import counted
 
 if TYPE_CHECKING:
@@ -24,12 +22,8 @@ if TYPE_CHECKING:
 @dataclass(frozen=True)
 class CheckOutput:
     json: Json = False
-    junit: Annotated[
-        Path | None, Option(metavar="FILE", help="Write JUnit XML, a test case for each check.")
-    ] = None
-    markdown: Annotated[
-        Path | None, Option(metavar="FILE", help="Write a summary that fits a GitHub job's page.")
-    ] = None
+    junit: Junit = None
+    markdown: Markdown = None
 
     @property
     def has_text(self) -> bool:
@@ -41,11 +35,15 @@ def check(
     players: Players,
     output: CheckOutput,
     game: GameOptions,
-    tables: Annotated[
-        int | None, whole_option(help="Games at once, one for each player. By default 8 a core.")
-    ] = None,
+    tables: Tables = None,
 ) -> None:
-    """Check players against the protocol, and say what is wrong."""
+    """Check players against the protocol, and say what is wrong.
+
+    \b
+    Examples:
+      bj-tourney check ./mine
+      bj-tourney check "python3 bot.py" --rules casino
+    """
     from blackjack.config.players_file import settings_for
 
     settings = settings_for(players, "check", game=game.game_keys())

@@ -6,7 +6,7 @@ from typer import Argument, Option
 
 from blackjack.cli.app import warn_of_stale
 from blackjack.cli.check import CheckOutput, check_and_report
-from blackjack.cli.options import seconds_option, whole_option
+from blackjack.cli.options import Tables, seconds_option
 
 
 def check_dealer(
@@ -28,11 +28,14 @@ def check_dealer(
     strict: Annotated[
         bool, Option("--strict", help="Require all that bjdealer does, beyond the assignment.")
     ] = False,
-    tables: Annotated[
-        int | None, whole_option(help="Games at once, in all. By default 8 a core.")
-    ] = None,
+    tables: Tables = None,
 ) -> None:
-    """Check dealers against the rules and the protocol."""
+    """Check dealers against the rules and the protocol.
+
+    \b
+    Example:
+      bj-tourney check-dealer ./bjdealer
+    """
     from msgspec.structs import replace
 
     from blackjack.classroom.checklist import DEALER_CHECKS

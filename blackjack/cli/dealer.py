@@ -19,6 +19,7 @@ from blackjack.cli.app import (
     say,
     warn_of_stale,
 )
+from blackjack.cli.help import GroupedCommand
 from blackjack.cli.options import (
     MaxBet,
     MinBet,
@@ -26,6 +27,7 @@ from blackjack.cli.options import (
     RulesName,
     Seed,
     SetKeys,
+    Verbose,
     Version,
     seconds_option,
 )
@@ -47,7 +49,9 @@ from blackjack.text import quoted
 app = new_app()
 
 
-@app.command(context_settings=CONTEXT_SETTINGS | {"allow_interspersed_args": False})
+@app.command(
+    cls=GroupedCommand, context_settings=CONTEXT_SETTINGS | {"allow_interspersed_args": False}
+)
 def bjdealer(
     num_rounds: Annotated[str, Argument(help="Rounds to play.")],
     num_decks: Annotated[str, Argument(help="Decks in the shoe, 2 to 8, or 1 with other rules.")],
@@ -68,12 +72,17 @@ def bjdealer(
     hit_on_21: Annotated[bool, Option("--hit-on-21", help="Allow HIT at 21.")] = False,
     min_bet: MinBet = None,
     max_bet: MaxBet = None,
-    verbose: Annotated[
-        bool, Option("-v", "--verbose", help="Show the lines exchanged, on stderr.")
-    ] = False,
+    verbose: Verbose = False,
     version: Version = False,
 ) -> None:
-    """Deal one game of blackjack to player programs, and print how each ended."""
+    """Deal one game of blackjack to player programs, and print how each ended.
+
+    Put the options before the three numbers.
+
+    \b
+    Example:
+      bjdealer -v 10 6 100 ./mine bjplayer
+    """
     keys = checked_options({"rules": rules, "set": set, "protocol": protocol})
     # The assignment's dealer must refuse one deck, and takes larger numbers than a run does.
     decks, number = fields.whole(1 if keys else 2, MAX_DECKS), fields.whole(1, 2**63 - 1)

@@ -63,7 +63,16 @@ def grade(
     execution: ExecutionOptions,
     dry: DryRun = False,
 ) -> None:
-    """Grade a class's players and dealers, and write a gradebook and feedback pages."""
+    """Grade players and dealers: a gradebook and feedback pages.
+
+    The rubric is the table [grading] in players.toml. For its keys, see `bj-tourney manual
+    grading`, and for a whole class step by step, `bj-tourney manual instructors`.
+
+    \b
+    Examples:
+      bj-tourney grade players.toml --roster export.csv --column Blackjack
+      bj-tourney grade players.toml --reuse grades --out grades-2
+    """
     from blackjack.classroom.grading.course import load_course
     from blackjack.classroom.grading.pipeline import grade_class
     from blackjack.cli.playing import CommandFrontend, print_forecast

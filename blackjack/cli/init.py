@@ -13,7 +13,7 @@ from typing import TYPE_CHECKING, Annotated, Literal
 import typer
 
 from blackjack.cli.app import emit
-from blackjack.cli.options import ProtocolName, RulesName, SetKeys
+from blackjack.cli.options import GameOptions
 from blackjack.errors import InputError
 from blackjack.text import visible
 
@@ -38,20 +38,25 @@ def init(
             metavar="LANGUAGE", help="Write a student's starter instead, in c, python or java."
         ),
     ] = None,
-    rules: RulesName = None,
-    set: SetKeys = None,
-    protocol: ProtocolName = None,
+    game_options: GameOptions = GameOptions(),  # noqa: B008
 ) -> None:
-    """Write a players.toml and starter players that are ready to run."""
+    """Write a small tournament to start from, or a student's starter.
+
+    \b
+    Examples:
+      bj-tourney init my-class
+      bj-tourney init --student c --rules casino starter
+    """
     source = _git_source() if student else ""
-    files = _files_in(_STARTERS)
-    if student or rules or set or protocol:
+    if student or game_options != GameOptions():
         from blackjack.config.game_keys import checked_options
         from blackjack.config.players_file import game_in
 
-        keys = checked_options({"rules": rules, "set": set, "protocol": protocol})
+        keys = checked_options(game_options.game_keys())
         game = game_in(None, keys)
         files = _student_files(student, source, game, keys) if student else _tournament(game, keys)
+    else:  # the usual first command loads no library
+        files = _files_in(_STARTERS)
     shown = visible(str(directory))
     if taken := [name for name in files if os.path.lexists(directory / name)]:
         option = f"--student {student} " if student else ""

@@ -34,7 +34,13 @@ def intake(
         ),
     ] = 100,
 ) -> None:
-    """Copy a class's submissions into the current folder, and write a players.toml for them."""
+    """Copy submissions into this folder, and write a players.toml.
+
+    \b
+    Examples:
+      bj-tourney intake submissions.zip
+      bj-tourney intake late.zip --update
+    """
     from blackjack.classroom.intake.printout import summary
     from blackjack.classroom.intake.take_in import take_in
     from blackjack.config import fields

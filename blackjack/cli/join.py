@@ -8,7 +8,7 @@ from typing import Annotated
 from typer import Argument, Option
 
 from blackjack.cli.app import emit, run_until_stopped, say
-from blackjack.cli.options import ProtocolName
+from blackjack.cli.options import ProtocolName, Verbose
 from blackjack.errors import InputError
 from blackjack.text import visible
 
@@ -22,7 +22,7 @@ def join(
     ],
     token: Annotated[
         str | None,
-        Option(metavar="TOKEN", help=f"Your token from the host. Default: ${TOKEN_VARIABLE}."),
+        Option(metavar="TOKEN", help=f"Your token from the host. By default ${TOKEN_VARIABLE}."),
     ] = None,
     token_file: Annotated[
         Path | None, Option(metavar="FILE", help="Read the token from this file.")
@@ -35,11 +35,14 @@ def join(
     no_shuffle_signal: Annotated[
         bool, Option("--no-shuffle-signal", help="Send the player no shuffle signal.")
     ] = False,
-    verbose: Annotated[
-        bool, Option("-v", "--verbose", help="Show the lines exchanged, and the player's stderr.")
-    ] = False,
+    verbose: Verbose = False,
 ) -> None:
-    """Play your program in a tournament that someone else hosts."""
+    """Play your program in a tournament that someone else hosts.
+
+    \b
+    Example:
+      bj-tourney join HOST:PORT --token TOKEN -- ./mine
+    """
     from blackjack.config import commands
     from blackjack.config.game_keys import checked_options
     from blackjack.dealer.pipe_seat import Listeners

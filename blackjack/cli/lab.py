@@ -11,6 +11,8 @@ from blackjack.cli import lab_table
 from blackjack.cli.app import emit, new_app, run_app
 from blackjack.cli.bench import PrecisionOptions
 from blackjack.cli.options import (
+    Decks,
+    DryRun,
     ExecutionOptions,
     NewRunOptions,
     OutputOptions,
@@ -58,6 +60,7 @@ def compare(
     new: NewRunOptions,
     execution: ExecutionOptions,
     output: OutputOptions,
+    dry: DryRun = False,
 ) -> None:
     """Rank strategies by their edge, with intervals. Each plays alone, on the same cards."""
     from blackjack.cli.playing import start
@@ -70,7 +73,7 @@ def compare(
     )
     settings = reusing(new.reuse, settings, new.seed is not None)
     settings = as_bench(settings, precision=plan.precision, max_rounds=plan.max_rounds)
-    start(settings, new, execution, output, False)
+    start(settings, new, execution, output, dry)
 
 
 def chart(
@@ -80,10 +83,7 @@ def chart(
     ] = None,
     rules: RulesName = None,
     set: SetKeys = None,
-    decks: Annotated[
-        str | None,
-        Option(metavar="N", help="Decks, for the edge that is shown. By default as the rules say."),
-    ] = None,
+    decks: Decks = None,
 ) -> None:
     """Compute and print the best play for any rules, by default the lab's."""
     from blackjack.config.players_file import game_in

@@ -27,7 +27,7 @@ class TableOptions:
     hands: Annotated[
         str | None,
         Option(
-            "--hands", "--rounds", metavar="N", help="Hands to play, like N=. By default 5,000."
+            "--rounds", "--hands", metavar="N", help="Rounds to play, like N=. By default 5,000."
         ),
     ] = None
     delay: Annotated[
@@ -100,7 +100,7 @@ def _plan(words: Sequence[str], options: TableOptions) -> tuple["Plan", list[str
 
     # Nobody is watching a script that asks for JSON.
     usual_delay = 0 if options.json and not sys.stderr.isatty() else 1
-    hands_name, count = setting("N=", "--hands", options.hands, _HANDS)
+    hands_name, count = setting("N=", "--rounds", options.hands, _HANDS)
     delay_name, seconds = setting("T=", "--delay", options.delay, usual_delay)
     seed = fields.argument("--seed", options.seed, fields.seed)
     plan = Plan(

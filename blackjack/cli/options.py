@@ -10,6 +10,7 @@ from typing import Annotated, Any
 from typer import Argument, BadParameter, Context, Exit, Option, Typer
 
 from blackjack.cli.app import Status, emit, say
+from blackjack.cli.help import GroupedCommand
 from blackjack.config.fields import parse_count
 from blackjack.text import quoted
 from blackjack.version import version_line
@@ -58,6 +59,17 @@ Seed = Annotated[
 Json = Annotated[
     bool, Option("--json", help="Print the results as JSON, and nothing else, on stdout.")
 ]
+Junit = Annotated[Path | None, Option(metavar="FILE", help="Write JUnit XML, for a CI service.")]
+Markdown = Annotated[
+    Path | None, Option(metavar="FILE", help="Write a summary that fits a GitHub job's page.")
+]
+Anonymous = Annotated[
+    bool, Option("--anonymous", help="Show pseudonyms in place of the entrants' names.")
+]
+Verbose = Annotated[
+    bool, Option("-v", "--verbose", help="Show every line to and from a player, on stderr.")
+]
+Tables = Annotated[int | None, whole_option(help="Games at once, in all. By default 8 a core.")]
 Players = Annotated[
     list[str],
     Argument(
@@ -74,7 +86,7 @@ DryRun = Annotated[
 @dataclass(frozen=True)
 class NewRunOptions:
     seed: Seed = None
-    rounds: Annotated[int | None, whole_option(help="Rounds in a game.")] = None
+    rounds: Annotated[int | None, whole_option(help="Rounds in a game. By default 1,000.")] = None
     out: Annotated[
         Path | None, Option(metavar="DIR", help="The run's folder. By default a new one in runs/.")
     ] = None
@@ -90,20 +102,26 @@ RulesName = Annotated[
 ]
 SetKeys = Annotated[
     list[str] | None,
-    Option("--set", metavar="KEY=VALUE", help="Change one key of [game], as surrender=late."),
+    Option(
+        "--set",
+        metavar="KEY=VALUE",
+        help="Change one key of [game], as surrender=late or chips=500. Repeatable.",
+    ),
 ]
 ProtocolName = Annotated[
     str | None,
     Option("--protocol", metavar="NAME", help="classic or prompted. By default as the rules need."),
 ]
-MinBet = Annotated[int | None, whole_option(help="The table's least bet. By default 1.")]
-MaxBet = Annotated[int | None, whole_option(help="The table's largest bet. By default none.")]
+Decks = Annotated[int | None, whole_option(help="Decks in the shoe. By default as the rules say.")]
+MinBet = Annotated[int | None, whole_option(help="The table's smallest bet. By default 1.")]
+MaxBet = Annotated[int | None, whole_option(help="The table's largest bet. By default no limit.")]
 
 
 @dataclass(frozen=True)
 class RuleOptions:
     rules: RulesName = None
     set: SetKeys = None
+    decks: Decks = None
     min_bet: MinBet = None
     max_bet: MaxBet = None
 
@@ -121,9 +139,7 @@ class ExecutionOptions:
     workers: Annotated[
         int | None, whole_option(help="Processes. By default one for each usable core.")
     ] = None
-    tables: Annotated[
-        int | None, whole_option(help="Games at once, in all. By default 8 a worker.")
-    ] = None
+    tables: Tables = None
     cluster: Annotated[
         str | None, Option(metavar="ADDRESS", help="Play on the workers of this Dask scheduler.")
     ] = None
@@ -140,7 +156,7 @@ class LobbyOptions:
         seconds_option("How long to wait for remote entrants. By default 300."),
     ] = None
     tls_cert: Annotated[
-        Path | None, Option(metavar="FILE", help="Encrypt their connections with this certificate.")
+        Path | None, Option(metavar="FILE", help="Encrypt connections with this certificate.")
     ] = None
     tls_key: Annotated[
         Path | None, Option(metavar="FILE", help="The certificate's private key.")
@@ -156,18 +172,12 @@ class OutputOptions:
     html: Annotated[Path | None, Option(metavar="FILE", help="Write a report as one web page.")] = (
         None
     )
-    junit: Annotated[
-        Path | None, Option(metavar="FILE", help="Write JUnit XML, a test case for each player.")
-    ] = None
+    junit: Junit = None
     csv: Annotated[
         Path | None, Option(metavar="FILE", help="Write the standings for a spreadsheet.")
     ] = None
-    markdown: Annotated[
-        Path | None, Option(metavar="FILE", help="Write a summary that fits a GitHub job's page.")
-    ] = None
-    anonymous: Annotated[
-        bool, Option("--anonymous", help="Use pseudonyms on the screen and in those files.")
-    ] = False
+    markdown: Markdown = None
+    anonymous: Anonymous = False
 
     @property
     def files(self) -> dict[str, Path]:
@@ -183,11 +193,12 @@ def needs_a_command(context: Context, version: Version = False) -> None:
         raise Exit(Status.BAD_INPUT)
 
 
-def add_commands(app: Typer, *commands: Callable[..., None]) -> None:
+def add_commands(app: Typer, *commands: Callable[..., None], heading: str | None = None) -> None:
     """Add commands to the app. Each summary is passed in, or typer would cut it short."""
     for command in commands:
         summary = (inspect.getdoc(command) or "").partition("\n\n")[0]
-        app.command(short_help=summary)(_with_option_groups(command))
+        add = app.command(cls=GroupedCommand, short_help=summary, rich_help_panel=heading)
+        add(_with_option_groups(command))
 
 
 def _with_option_groups(command: Callable[..., None]) -> Callable[..., None]:

@@ -42,7 +42,16 @@ def replay(
         Option(metavar="FILE", help="Write the match as a page to watch. It opens at --round."),
     ] = None,
 ) -> None:
-    """Show a stored match hand by hand, or list an entrant's. No player is run."""
+    """Show a match hand by hand, or list an entrant's matches.
+
+    It reads the stored moves, and runs no player.
+
+    \b
+    Examples:
+      bj-tourney replay grades student-05
+      bj-tourney replay grades 5 --round 502
+      bj-tourney replay final 3 --html match.html
+    """
     from blackjack.reports.terminal.replay_view import history_lines
     from blackjack.runs.history import look_up
     from blackjack.terminal.look import Look

@@ -7,7 +7,14 @@ from blackjack.cli.options import OutputOptions, RunFolder
 
 
 def report(folder: RunFolder, output: OutputOptions) -> None:
-    """Show a stored run, finished or not, or write it as HTML, JUnit, CSV or Markdown."""
+    """Print a run's results, or write them as HTML, CSV and more.
+
+    The run need not be finished.
+
+    \b
+    Example:
+      bj-tourney report final --html results.html --anonymous
+    """
     from blackjack.cli import outputs
     from blackjack.reports.terminal.watch import stored_report
 

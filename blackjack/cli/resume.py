@@ -20,7 +20,12 @@ def resume(
         bool, Option("--force", help="Continue even if players' files have changed.")
     ] = False,
 ) -> None:
-    """Finish a tournament, a bench or a grading that was stopped."""
+    """Finish a tournament, a bench or a grading that was stopped.
+
+    \b
+    Example:
+      bj-tourney resume grades
+    """
     from blackjack.cli.outputs import refuse_to_overwrite_inputs
     from blackjack.cli.playing import CommandFrontend, hiding_names, play_and_report
     from blackjack.execution.options import Execution

@@ -6,17 +6,20 @@ from typing import Annotated
 from typer import Option
 
 from blackjack.cli.app import say
-from blackjack.cli.options import RunFolder
+from blackjack.cli.options import Anonymous, RunFolder
 
 
 def show(
     folder: RunFolder,
     html: Annotated[Path, Option(metavar="FILE", help="The page to write.")],
-    anonymous: Annotated[
-        bool, Option("--anonymous", help="Use pseudonyms in place of the entrants' names.")
-    ] = False,
+    anonymous: Anonymous = False,
 ) -> None:
-    """Write a finished tournament as a show for a projector, which ends with the podium."""
+    """Write a finished tournament as a show for a projector.
+
+    \b
+    Example:
+      bj-tourney show final --html show.html
+    """
     from blackjack.cli import outputs
     from blackjack.reports.html.show_page import html_show
 

@@ -37,7 +37,11 @@ class FinalOptions:
     ] = None
     top: Annotated[int | None, whole_option(help="How many entrants --from takes.")] = None
     decide_by: Annotated[
-        str | None, Option(metavar="NAME", help="What wins a match: chips or edge.")
+        str | None,
+        Option(
+            metavar="NAME",
+            help="What wins a match: chips, or edge (skill without the luck). By default chips.",
+        ),
     ] = None
 
 
@@ -65,7 +69,12 @@ def _command_for(run_format: Format) -> Callable[..., None]:
         )
         start(settings, new, execution, output, dry, lobby)
 
-    command.__name__, command.__doc__ = run_format.name.replace("-", "_"), run_format.summary
+    command.__name__ = run_format.name.replace("-", "_")
+    command.__doc__ = (
+        f"{run_format.summary}\n\n\b\nExamples:\n"
+        f"  bj-tourney {run_format.name} players.toml\n"
+        f"  bj-tourney {run_format.name} --from grades --top 8 --decide-by edge"
+    )
     return command
 
 

@@ -89,7 +89,7 @@ def options_for(keys: Mapping[str, object]) -> list[str]:
     words = []
     for key, value in keys.items():
         text = str(value).lower()
-        has_option = key in ("rules", "protocol", "min_bet", "max_bet")
+        has_option = key in ("rules", "protocol", "decks", "min_bet", "max_bet")
         words += [f"--{key.replace('_', '-')}", text] if has_option else ["--set", f"{key}={text}"]
     return words
 

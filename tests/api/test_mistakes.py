@@ -50,3 +50,13 @@ def test_a_caller_can_learn_the_folder_and_the_warnings(tmp_path, monkeypatch, c
     (folder,) = (tmp_path / "runs").iterdir()
     assert f"blackjack.resume('runs/{folder.name}')" in raised.value.__notes__[0]
     assert folder.name in caplog.text and "its matches are played again" in caplog.text
+
+
+def test_single_rules_are_a_dict(tmp_path):
+    options = {"max_rounds": 1, "workers": 1, "decks": 2, "out": tmp_path / "run"}
+    with pytest.raises(blackjack.InputError, match="takes a dict"):
+        blackjack.bench("bjplayer", set="peek=true", **options)
+    with pytest.raises(TypeError, match="'workers'"):
+        blackjack.check("bjplayer", workers=1)
+    game = blackjack.bench("bjplayer", set={"hit_soft_17": True, "chips": 7}, **options).game
+    assert (game.hit_soft_17, game.chips, game.decks) == (True, 7, 2)

@@ -13,7 +13,7 @@ from blackjack.bots.kit import Seat
 from tests.support import ROOT
 
 ANYWHERE = "cluster=None tables=None workers=None"
-GAME = "min_bet=None max_bet=None protocol=None rules=None"
+GAME = "min_bet=None max_bet=None protocol=None rules=None decks=None set=None"
 NEW = f"out=None reuse=None rounds=None seed=None {GAME}"
 REMOTE = "listen=None tls_cert=None tls_key=None wait=None"
 FINAL = "decide_by=None from_run=None top=None"

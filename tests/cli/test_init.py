@@ -11,6 +11,7 @@ import yaml
 
 from blackjack.classroom.intake.choice import choose_player
 from blackjack.cli.init import init
+from blackjack.cli.options import GameOptions
 from blackjack.errors import InputError
 from tests.field import results_of
 from tests.support import ACTIVATED, PLAYERS, require, run
@@ -110,7 +111,7 @@ def test_a_skeleton_earns_nothing_and_shows_its_first_step(tmp_path, language, t
 )
 def test_a_prompted_skeleton_is_checked_under_its_rules(tmp_path, language, tool):
     require(tool)
-    init(tmp_path, language, "casino", ["natural_pays=6:5"])
+    init(tmp_path, language, GameOptions(rules="casino", set=["natural_pays=6:5"]))
     done = make(tmp_path, "check")
     assert "warning" not in done.stderr.lower() and "Stderr:    TODO 1: " in done.stdout
     assert 'asino rules with natural_pays = "6:5"' in done.stdout
@@ -194,3 +195,13 @@ def test_the_workflow_gives_each_verdict_a_summary(tmp_path):
     assert "below --min-edge -3%" in bench
     assert ElementTree.parse(tmp_path / "runs/bench/junit.xml").getroot().get("failures") == "1"
     assert "Costliest habits" in (tmp_path / "runs/bench/report.html").read_text()
+
+
+@pytest.mark.parametrize("limits", [("--min-bet", 5, "--max-bet", 24), ("--max-bet", 1)])
+def test_the_starters_keep_to_the_limits_that_init_was_given(tmp_path, limits):
+    assert run("bj-tourney", "init", *limits, "--decks", 2, cwd=tmp_path).returncode == 0
+    options = ("--rounds", 60, "--set", "chips=33", "--seed", 1, "--fail-on-fault", "--json")
+    done = run("bj-tourney", "round-robin", "players.toml", *options, cwd=tmp_path)
+    assert done.returncode == 0, done.stderr
+    game = json.loads(done.stdout)["game"]
+    assert (game["decks"], game["max_bet"]) == (2, limits[-1])

@@ -12,7 +12,7 @@ import pytest
 import blackjack
 from tests.installed.manual import OUR_COMMAND, PAGES, SCRIPTS, examples_of, inline, tokens_of
 from tests.installed.wheel import users_environment
-from tests.support import ROOT
+from tests.support import ROOT, commands_in
 
 OPTION = re.compile(r"(?<![\w-])--?[a-z][\w-]*")
 
@@ -27,10 +27,7 @@ def options(made_once, venv):
         for command in commands:
             text = subprocess.check_output([*command.split(), "--help"], env=environment, text=True)
             (folder / command).write_text(text)
-            listed = re.findall(
-                r"(?m)^  (\S+)", text.partition("\nCommands:\n")[2].split("\n\n")[0]
-            )
-            save_help(folder, [f"{command} {name}" for name in listed])
+            save_help(folder, [f"{command} {name}" for name in commands_in(text)])
 
     return {
         path.name: [

@@ -3,7 +3,7 @@ import java.io.IOException;
 /**
  * A blackjack player. The dealer starts it as: BjPlayer num_players num_rounds num_decks chips
  *
- * The rules and the protocol are in "Writing a player", docs/protocol.md of bj-tourney.
+ * For the rules and the protocol, run: bj-tourney manual protocol
  * Do the TODOs in order. Replace each call of todo() with your code, and then run `make check`.
  * If your course sets table limits, read them from the variables BJ_MIN_BET and BJ_MAX_BET.
  * Only bets and moves may go to System.out. Print everything else to System.err.

@@ -1,7 +1,7 @@
 #!/usr/bin/env python3
 """A blackjack player. It needs none of the four arguments that the dealer gives it.
 
-The lines are in "The prompted protocol", docs/prompted.md of bj-tourney.
+For the lines that you read and write, run: bj-tourney manual prompted
 Do the TODOs in order. Replace each call of todo() with your code, and then run `make check`.
 Only answers may go to stdout. Print everything else with file=sys.stderr.
 """
