@@ -42,7 +42,7 @@ from blackjack.tournament.seeds import SEED_BITS
 
 StrPath: TypeAlias = str | os.PathLike[str]
 PlayerArguments: TypeAlias = StrPath | Sequence[StrPath]
-AlsoRead: TypeAlias = Callable[[Mapping[str, Any], Mistakes], bool]
+AlsoRead: TypeAlias = Callable[[Mapping[str, Any], Game, Mistakes], bool]
 """Reads `[grading]`, adds its mistakes to ours, and returns whether dealers are needed."""
 
 MAX_ENTRANTS = 10_000
@@ -189,7 +189,7 @@ def settings_from(
     has_strategy = any(isinstance(p, dict) and "strategy" in p for p in listed)
     if has_strategy and "rules" not in keys and not expects_strategies(keys):
         mistakes.add("[game], rules", 'a strategy needs this key. Write rules = "lab" in [game]')
-    with_dealers = also(document, mistakes) if also else not players
+    with_dealers = also(document, played, mistakes) if also else not players
     reader = EntrantReader(
         format_named(kind), file, folder, played, limits, mistakes, players, with_dealers
     )

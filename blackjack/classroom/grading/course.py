@@ -19,6 +19,7 @@ from blackjack.config.game_keys import GameKeys
 from blackjack.config.players_file import StrPath, is_players_file, settings_for, settings_from
 from blackjack.config.settings import Settings
 from blackjack.errors import InputError
+from blackjack.game.rules import Game
 from blackjack.odds.best_possible import best_edge
 from blackjack.odds.estimates import percent
 from blackjack.runs.doubts import doubts_about_bet_gains
@@ -137,11 +138,10 @@ class _CourseReader:
     def __init__(self) -> None:
         self._rubric, self._authors = Rubric(), [Authors()]
 
-    def read(self, document: Mapping[str, Any], mistakes: Mistakes) -> bool:
+    def read(self, document: Mapping[str, Any], game: Game, mistakes: Mistakes) -> bool:
         """Read them, and return whether the dealers must be read too."""
         self._rubric = read_rubric(document.get("grading", {}), mistakes)
-        game = document.get("game")
-        if self._rubric.bet_gain_bands and not (isinstance(game, dict) and "max_bet" in game):
+        if self._rubric.bet_gain_bands and game.max_bet is None:
             mistakes.add(
                 "[grading], bet_gain_bands",
                 "needs max_bet under [game]. Without it, the widest range of bets would win",

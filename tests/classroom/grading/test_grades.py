@@ -190,3 +190,12 @@ def test_the_rubric_s_mistakes_come_with_the_file_s_others(tmp_path):
 def test_an_export_is_sent_to_intake(export):
     with pytest.raises(InputError, match="bj-tourney intake"):
         load_course(export)
+
+
+def test_the_largest_bet_may_come_from_an_option(tmp_path):
+    bands = "grading.bet_gain_bands = [{ gain = 0.005, points = 10 }]"
+    (file := tmp_path / "players.toml").write_text(
+        f'player = [{{ command = "bjplayer" }}]\n{bands}'
+    )
+    settings, course = load_course(str(file), game={"max_bet": 24})
+    assert (settings.game.max_bet, course.rubric.out_of) == (24, 35)
