@@ -1,4 +1,4 @@
-"""Exact values against the published figures that docs/skill.md credits."""
+"""Exact values against the published figures that docs/benchmarks.md credits."""
 
 import pytest
 
