@@ -138,6 +138,7 @@ def grade(
     seed: int | str | None = None,
     out: StrPath | None = None,
     reuse: StrPath | None = None,
+    rubric: StrPath | None = None,
     roster: StrPath | None = None,
     column: str | None = None,
     id_column: str | None = None,
@@ -153,7 +154,9 @@ def grade(
     execution = Execution(**others)
     if not isinstance(players, str | os.PathLike):
         raise InputError(f"grade takes one players.toml or one program, but got {players!r:.60}")
-    settings, course = load_course(os.fspath(players), seed=seed, game=game, reuse=_path(reuse))
+    settings, course = load_course(
+        os.fspath(players), seed=seed, game=game, reuse=_path(reuse), rubric=_path(rubric)
+    )
     course = course.with_sheets(roster, column, id_column, adjust)
     return grade_class(settings, course, _path(out), _path(reuse), execution, Frontend()).results()
 

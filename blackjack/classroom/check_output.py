@@ -25,6 +25,7 @@ _WIDEST_EXPLANATION = _WIDEST - 4
 _NARROWEST_TEXT = 20
 _STDERR_LINES = 8
 _SANITIZERS_FINDING = re.compile(r"^SUMMARY: \w+Sanitizer.*", re.MULTILINE)
+_OWN_FRAME = re.compile(r"(?m)^ +#\d+ 0x\w+ (in \S+ (?!\.\./|\S*sanitizer|\S*libio)\S+:\d+)")
 
 
 def as_text(report: CheckReport, look: Look, every_check: bool) -> str:
@@ -75,7 +76,9 @@ def _checked_under(reports: Sequence[CheckReport]) -> str:
     """Return a sentence that names the rules, which all reports share, and each protocol."""
     protocols = sorted({report.protocol for report in reports} - {""})
     spoken = f", with the {' and the '.join(protocols)} protocol" if protocols else ""
-    return f"Checked under {reports[0].rules}{spoken}." if reports[0].rules else ""
+    shows_lines = "prompted" in protocols and any(report.failures for report in reports)
+    note = " Most checks use other numbers of decks and chips." * shows_lines
+    return f"Checked under {reports[0].rules}{spoken}.{note}" if reports[0].rules else ""
 
 
 def checks_json(kind: str, reports: Sequence[CheckReport], **more: object) -> bytes:
@@ -162,7 +165,9 @@ def explanation(check: CheckResult, width: int = _WIDEST_EXPLANATION) -> Iterato
     legend = ["(> from the player, < to the player)"] if has_arrows else []
     yield from _listed("Lines:     ", [*legend, *check.transcript])
     # A sanitizer's last lines are a map of memory. Its summary, which names the line, is earlier.
-    stderr = _SANITIZERS_FINDING.findall(check.stderr) or check.stderr.splitlines()
+    # If that line is in a library, the program's own is the first other one on the stack.
+    found = _SANITIZERS_FINDING.findall(check.stderr)
+    stderr = found + _OWN_FRAME.findall(check.stderr)[:1] if found else check.stderr.splitlines()
     yield from _listed("Stderr:    ", stderr[-_STDERR_LINES:])
 
 

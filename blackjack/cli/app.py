@@ -7,6 +7,7 @@ import signal
 import sys
 import traceback
 from collections.abc import Awaitable, Callable, Iterable
+from difflib import get_close_matches
 from enum import IntEnum
 from pathlib import Path
 from typing import NoReturn, TextIO, TypeVar
@@ -61,6 +62,9 @@ def run_app(app: typer.Typer, name: str) -> NoReturn:
     except typer.TyperException as error:
         context = getattr(error, "ctx", None)
         command = context.command_path if context else name
+        if offered := getattr(error, "possibilities", None):  # typer's match on the dashes alone
+            typed = vars(error)["option_name"]
+            vars(error)["possibilities"] = get_close_matches(typed, offered, cutoff=0.75)
         problem = error.format_message()
         problem += "" if problem.endswith((".", "?")) else "."
         if context and problem.startswith("No such command") and "Did you mean" not in problem:
@@ -125,11 +129,17 @@ def run_until_stopped(work: Callable[[], Awaitable[T]], *, as_parent: bool = Fal
     return run_as_parent(main) if as_parent else anyio.run(main)
 
 
-def warn_of_stale(players: Iterable[str]) -> None:
-    """Warn of each program whose source has changed since it was compiled."""
+def warn_about_programs(players: Iterable[str]) -> None:
+    """Warn if a program may not be the one that is meant, as when its source is newer."""
     from blackjack.process.executable import source_of
 
-    for player in dict.fromkeys(players):
+    typed = dict.fromkeys(players)
+    if {"bjplayer", "./bjplayer"} <= typed.keys():
+        say(
+            "Warning: bjplayer and ./bjplayer are both the file in this folder. For the player "
+            f"that comes with bj-tourney, give its path: {Path(sys.argv[0]).with_name('bjplayer')}"
+        )
+    for player in typed:
         source = source_of(player, Path()) if os.path.isfile(player) else None
         if source and os.path.getmtime(source) > os.path.getmtime(player) + _COPY_SECONDS:
             say(

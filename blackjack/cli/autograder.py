@@ -1,12 +1,13 @@
 """`bj-tourney autograder`, and the program that its `run_autograder` starts."""
 
 import os
+import shlex
 from pathlib import Path
 from typing import Annotated
 
 from typer import Argument, Exit, Option
 
-from blackjack.cli.app import emit, new_app, run_app
+from blackjack.cli.app import emit, new_app, run_app, say
 from blackjack.cli.grade import GRADESCOPE_SECONDS
 from blackjack.errors import InputError
 from blackjack.text import visible
@@ -29,7 +30,7 @@ def autograder(
     from blackjack.classroom.autograder.archive import autograder_zip
     from blackjack.classroom.grading.grades import tidy
 
-    content, points, seed = autograder_zip(rubric, out)
+    content, points, seed = autograder_zip(rubric, out, say)
     draft = Path(f"{out}.{os.getpid()}.new")
     try:
         draft.touch(0o600, exist_ok=False)
@@ -41,7 +42,8 @@ def autograder(
         f"Wrote {visible(str(out))}. In Gradescope, set the autograder's points to "
         f"{tidy(points.out_of)}, and upload this file.\n"
         "It holds the seed, so keep it from students. To deal the same cards on your own machine:\n"
-        f"  bj-tourney grade players.toml --seed {seed}\n"
+        f"  bj-tourney grade players.toml --rubric {visible(shlex.quote(str(rubric)))} "
+        f"--seed {seed}\n"
     )
 
 

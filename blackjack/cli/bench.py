@@ -6,7 +6,7 @@ from typing import Annotated
 
 from typer import Option
 
-from blackjack.cli.app import warn_of_stale
+from blackjack.cli.app import warn_about_programs
 from blackjack.cli.options import (
     DryRun,
     ExecutionOptions,
@@ -14,6 +14,7 @@ from blackjack.cli.options import (
     NewRunOptions,
     OutputOptions,
     Players,
+    TimeoutOptions,
     whole_option,
 )
 
@@ -23,7 +24,8 @@ class PrecisionOptions:
     precision: Annotated[
         str | None,
         Option(
-            metavar="EDGE", help="Play until each interval's half-width is this. By default 0.2%."
+            metavar="EDGE",
+            help="Play until each edge is known to within plus or minus this. By default 0.2%.",
         ),
     ] = None
     max_rounds: Annotated[
@@ -56,6 +58,7 @@ def bench(
     plan: BenchOptions,
     game: GameOptions,
     new: NewRunOptions,
+    timeouts: TimeoutOptions,
     execution: ExecutionOptions,
     output: OutputOptions,
     dry: DryRun = False,
@@ -73,7 +76,7 @@ def bench(
     from blackjack.cli.playing import start
     from blackjack.runs.run_settings import bench_settings
 
-    warn_of_stale(players)
+    warn_about_programs(players)
     settings = bench_settings(
         players,
         seed=new.seed,
@@ -81,4 +84,4 @@ def bench(
         reuse=new.reuse,
         **asdict(plan),
     )
-    start(settings, new, execution, output, dry)
+    start(timeouts.applied_to(settings), new, execution, output, dry)

@@ -1,17 +1,28 @@
 """`bj-tourney check`, and the steps that it shares with `check-dealer`."""
 
+import os
 import sys
 from collections import deque
 from collections.abc import Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 from functools import partial
 from typing import TYPE_CHECKING
 
 import typer
 
-from blackjack.cli.app import Status, emit, run_until_stopped, say, warn_of_stale
-from blackjack.cli.options import GameOptions, Json, Junit, Markdown, OutputOptions, Players, Tables
-from blackjack.text import counted
+from blackjack.cli.app import Status, emit, run_until_stopped, say, warn_about_programs
+from blackjack.cli.options import (
+    GameOptions,
+    Json,
+    Junit,
+    Markdown,
+    OutputOptions,
+    Players,
+    Tables,
+    TimeoutOptions,
+)
+from blackjack.text import counted, first_few
 
 if TYPE_CHECKING:
     from blackjack.classroom.checklist import CheckReport
@@ -35,6 +46,7 @@ def check(
     players: Players,
     output: CheckOutput,
     game: GameOptions,
+    timeouts: TimeoutOptions,
     tables: Tables = None,
 ) -> None:
     """Check players against the protocol, and say what is wrong.
@@ -47,8 +59,8 @@ def check(
     from blackjack.config.players_file import settings_for
 
     settings = settings_for(players, "check", game=game.game_keys())
-    warn_of_stale(players)
-    check_and_report(settings, output, tables)
+    warn_about_programs(players)
+    check_and_report(timeouts.applied_to(settings), output, tables)
 
 
 def check_and_report(
@@ -83,10 +95,28 @@ def check_and_report(
 
     with built_for_checks(settings, say, warn, noun if as_dealers else "entrant") as built:
         checking = partial(check_entrants, built, at_once, show_in_order, as_dealers=as_dealers)
+        files_before = _files_beside(built)
         reports = run_until_stopped(partial(waiting.during, checking), as_parent=True)
+        written = sorted({name for name, _ in _files_beside(built) - files_before})
     if total > 1 and output.has_text:
         emit(f"\n{summary(reports, look, noun)}")
+    if written:
+        warn(
+            f"it seems that a {noun} wrote {first_few(written)}. When a course grades a program, "
+            "the program usually cannot write in its folder. Write to stderr instead"
+        )
     _write_and_exit("check-dealer" if as_dealers else "check", reports, output)
+
+
+def _files_beside(settings: "Settings") -> set[tuple[str, int]]:
+    """Return the path and time of each file in the programs' folders, apart from our own output."""
+    ours, found = {os.fstat(stream).st_ino for stream in (1, 2)}, set()
+    for folder in {entrant.program.dir for entrant in settings.local_entrants}:
+        with suppress(OSError), os.scandir(folder) as entries:
+            for each in entries:
+                if each.is_file() and each.inode() not in ours and not each.name.startswith("."):
+                    found.add((os.path.relpath(each), each.stat().st_mtime_ns))
+    return found
 
 
 def _check_output_files(output: CheckOutput, settings: "Settings") -> None:

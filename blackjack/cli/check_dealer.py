@@ -4,9 +4,9 @@ from typing import Annotated
 
 from typer import Argument, Option
 
-from blackjack.cli.app import warn_of_stale
+from blackjack.cli.app import warn_about_programs
 from blackjack.cli.check import CheckOutput, check_and_report
-from blackjack.cli.options import Tables, seconds_option
+from blackjack.cli.options import Tables, TimeoutOptions, seconds_option
 
 
 def check_dealer(
@@ -19,7 +19,12 @@ def check_dealer(
     ],
     output: CheckOutput,
     timeout: Annotated[
-        float | None, seconds_option("How long it may keep all its players waiting. By default 10.")
+        float | None,
+        seconds_option(
+            "How long it may keep all its players waiting. By default 10.",
+            "--start-timeout",
+            "--timeout",
+        ),
     ] = None,
     only: Annotated[
         list[str] | None,
@@ -36,7 +41,6 @@ def check_dealer(
     Example:
       bj-tourney check-dealer ./bjdealer
     """
-    from msgspec.structs import replace
 
     from blackjack.classroom.checklist import DEALER_CHECKS
     from blackjack.classroom.dealer_check.dealer_checker import Demands
@@ -47,9 +51,6 @@ def check_dealer(
         fields.argument("--only", name, fields.one_of(*DEALER_CHECKS))
         for name in only or DEALER_CHECKS
     )
-    seconds = fields.argument("--timeout", timeout, fields.seconds)
-    settings = dealers_for(dealers)
-    if seconds:
-        settings = replace(settings, timeouts=replace(settings.timeouts, start=seconds))
-    warn_of_stale(dealers)
+    settings = TimeoutOptions(start_timeout=timeout).applied_to(dealers_for(dealers))
+    warn_about_programs(dealers)
     check_and_report(settings, output, tables, Demands(asked, strict))

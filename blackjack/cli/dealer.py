@@ -17,7 +17,7 @@ from blackjack.cli.app import (
     run_app,
     run_until_stopped,
     say,
-    warn_of_stale,
+    warn_about_programs,
 )
 from blackjack.cli.help import GroupedCommand
 from blackjack.cli.options import (
@@ -27,9 +27,10 @@ from blackjack.cli.options import (
     RulesName,
     Seed,
     SetKeys,
+    TimeoutOptions,
     Verbose,
     Version,
-    seconds_option,
+    with_option_groups,
 )
 from blackjack.config import fields
 from blackjack.config.commands import HOUSE_PLAYER, resolve, split_command
@@ -52,6 +53,7 @@ app = new_app()
 @app.command(
     cls=GroupedCommand, context_settings=CONTEXT_SETTINGS | {"allow_interspersed_args": False}
 )
+@with_option_groups
 def bjdealer(
     num_rounds: Annotated[str, Argument(help="Rounds to play.")],
     num_decks: Annotated[str, Argument(help="Decks in the shoe, 2 to 8, or 1 with other rules.")],
@@ -60,12 +62,8 @@ def bjdealer(
         list[str],
         Argument(metavar="PLAYER...", help='One to eight programs, as ./mine or "python3 bot.py".'),
     ],
+    limits: TimeoutOptions,
     seed: Seed = None,
-    move_timeout: Annotated[float, seconds_option("For each answer. By default 1.")] = 1.0,
-    start_timeout: Annotated[float, seconds_option("For the first bet. By default 10.")] = 10.0,
-    game_timeout: Annotated[
-        float | None, seconds_option("For a player's whole game. By default 30 per 1,000 rounds.")
-    ] = None,
     rules: RulesName = None,
     set: SetKeys = None,
     protocol: ProtocolName = None,
@@ -98,17 +96,13 @@ def bjdealer(
         add_key(keys, key, value)
     game = game_from(keys, mistakes := fields.Mistakes(None))
     mistakes.raise_any()
-    timeouts = Timeouts(
-        move=fields.argument("--move-timeout", move_timeout, fields.seconds),
-        start=fields.argument("--start-timeout", start_timeout, fields.seconds),
-        game=fields.argument("--game-timeout", game_timeout, fields.seconds),
-    )
+    timeouts = Timeouts(**limits.given())
     shoe_seed = fields.argument("--seed", seed, fields.whole(0, 2**64 - 1))
     if shoe_seed is None:
         shoe_seed = secrets.randbits(64)
     if len(players) > MAX_SEATS:
         raise InputError(f"a table seats at most {MAX_SEATS} players, not {len(players)}")
-    warn_of_stale(players)
+    warn_about_programs(players)
     _play(game, shoe_seed, players, timeouts, verbose)
 
 

@@ -28,6 +28,12 @@ GRADESCOPE_SECONDS = 480  # Gradescope allows 600, and is slow to start and to e
 
 @dataclass(frozen=True)
 class GradeOptions:
+    rubric: Annotated[
+        Path | None,
+        Option(
+            metavar="FILE", help="Take [grading], [game] and any other settings from this file."
+        ),
+    ] = None
     roster: Annotated[
         Path | None,
         Option(metavar="FILE", help="The course's gradebook as CSV, to fill in as upload.csv."),
@@ -65,12 +71,13 @@ def grade(
 ) -> None:
     """Grade players and dealers: a gradebook and feedback pages.
 
-    The rubric is the table [grading] in players.toml. For its keys, see `bj-tourney manual
-    grading`, and for a whole class step by step, `bj-tourney manual instructors`.
+    The rubric is the table [grading] in players.toml, or in the file of --rubric. Without one,
+    only the player's checks earn points. For its keys, run `bj-tourney manual grading`, and for a
+    whole class step by step, `bj-tourney manual instructors`.
 
     \b
     Examples:
-      bj-tourney grade players.toml --roster export.csv --column Blackjack
+      bj-tourney grade players.toml --rubric rubric.toml --roster export.csv
       bj-tourney grade players.toml --reuse grades --out grades-2
     """
     from blackjack.classroom.grading.course import load_course
@@ -89,7 +96,9 @@ def grade(
         execution = replace(execution, tables=execution.tables or 1)
     with autograder.reporting_errors(but=Exit) if autograder else nullcontext():
         keys = game.game_keys(new.rounds)
-        settings, course = load_course(players, seed=new.seed, game=keys, reuse=new.reuse)
+        settings, course = load_course(
+            players, seed=new.seed, game=keys, reuse=new.reuse, rubric=options.rubric
+        )
         course = course.with_sheets(
             options.roster, options.column, options.id_column, options.adjust
         )

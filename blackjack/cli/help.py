@@ -13,6 +13,7 @@ SHARED_OPTIONS = {
     "The game": "--rules --set --decks --min-bet --max-bet --protocol --hit-on-21 --rounds --seed",
     "The run": "--out --reuse --dry-run",
     "Results": "--html --markdown --csv --junit --json --anonymous --fail-on-fault",
+    "Time limits": "--start-timeout --move-timeout --game-timeout",
     "Speed": "--workers --tables --cluster",
     "Remote entrants": "--listen --wait --tls-cert --tls-key",
     "Help": "--help --version",

@@ -5,15 +5,18 @@ import inspect
 from collections.abc import Callable
 from dataclasses import asdict, dataclass, fields, is_dataclass
 from pathlib import Path
-from typing import Annotated, Any
+from typing import TYPE_CHECKING, Annotated, Any
 
 from typer import Argument, BadParameter, Context, Exit, Option, Typer
 
 from blackjack.cli.app import Status, emit, say
 from blackjack.cli.help import GroupedCommand
-from blackjack.config.fields import parse_count
+from blackjack.config.fields import argument, parse_count, seconds
 from blackjack.text import quoted
 from blackjack.version import version_line
+
+if TYPE_CHECKING:
+    from blackjack.config.settings import Settings
 
 
 def whole_number(typed: str | int) -> int:
@@ -34,8 +37,8 @@ def whole_option(*names: str, help: str, metavar: str = "N") -> Any:
     return Option(*names, metavar=metavar, parser=whole_number, help=help, show_default=False)
 
 
-def seconds_option(help: str) -> Any:
-    return Option(metavar="SECONDS", parser=_seconds, help=help, show_default=False)
+def seconds_option(help: str, *names: str) -> Any:
+    return Option(*names, metavar="SECONDS", parser=_seconds, help=help, show_default=False)
 
 
 def _print_version(context: Context, wanted: bool) -> None:
@@ -135,6 +138,32 @@ class GameOptions(RuleOptions):
 
 
 @dataclass(frozen=True)
+class TimeoutOptions:
+    start_timeout: Annotated[
+        float | None, seconds_option("For a player's first bet. By default 10.")
+    ] = None
+    move_timeout: Annotated[
+        float | None, seconds_option("For each later answer. By default 1.")
+    ] = None
+    game_timeout: Annotated[
+        float | None, seconds_option("For a player's whole game. By default 30 per 1,000 rounds.")
+    ] = None
+
+    def given(self) -> dict[str, float]:
+        """Return the keys of `[timeouts]` that these options set. Raises InputError."""
+        return {
+            key.removesuffix("_timeout"): argument(f"--{key.replace('_', '-')}", value, seconds)
+            for key, value in asdict(self).items()
+            if value is not None
+        }
+
+    def applied_to(self, settings: "Settings") -> "Settings":
+        from msgspec.structs import replace
+
+        return replace(settings, timeouts=replace(settings.timeouts, **self.given()))
+
+
+@dataclass(frozen=True)
 class ExecutionOptions:
     workers: Annotated[
         int | None, whole_option(help="Processes. By default one for each usable core.")
@@ -186,6 +215,16 @@ class OutputOptions:
         return {form: path for form, path in named.items() if path is not None}
 
 
+def words_of(options: OutputOptions | LobbyOptions) -> list[str]:
+    """Return the words of a command line that give these options."""
+    given = {key: value for key, value in asdict(options).items() if value not in (None, False)}
+    return [
+        word
+        for key, value in given.items()
+        for word in (f"--{key.replace('_', '-')}", *[str(value)] * (value is not True))
+    ]
+
+
 def needs_a_command(context: Context, version: Version = False) -> None:
     """Print the help and exit with status 2 if no command was given."""
     if context.invoked_subcommand is None:
@@ -198,10 +237,10 @@ def add_commands(app: Typer, *commands: Callable[..., None], heading: str | None
     for command in commands:
         summary = (inspect.getdoc(command) or "").partition("\n\n")[0]
         add = app.command(cls=GroupedCommand, short_help=summary, rich_help_panel=heading)
-        add(_with_option_groups(command))
+        add(with_option_groups(command))
 
 
-def _with_option_groups(command: Callable[..., None]) -> Callable[..., None]:
+def with_option_groups(command: Callable[..., None]) -> Callable[..., None]:
     """Wrap a command so that typer sees each field of a dataclass parameter as an option."""
     parameters: list[inspect.Parameter] = []
     groups: dict[str, Any] = {}

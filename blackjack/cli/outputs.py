@@ -10,7 +10,7 @@ from pathlib import Path
 import typer
 
 from blackjack.cli.app import Status, emit, say
-from blackjack.cli.options import OutputOptions
+from blackjack.cli.options import OutputOptions, words_of
 from blackjack.config.file_access import own_folders
 from blackjack.config.program_files import CODE_SUFFIXES, files_played_by
 from blackjack.config.settings import Entrant
@@ -66,7 +66,7 @@ def write_reports(report: Report, folder: Path, output: OutputOptions) -> None:
         except HostError as error:
             errors.append(f"{error}.")
     if errors:
-        again = command_on(folder, "report", output.anonymous)
+        again = command_on(folder, "report", OutputOptions(anonymous=output.anonymous))
         raise HostError("\n".join([*errors, f"The run is kept. To try again, use: {again}"]))
 
 
@@ -79,9 +79,9 @@ def write_page(path: Path, folder: Path, make: Callable[[], bytes]) -> None:
         say(f"Open this page in a browser: {path}")
 
 
-def command_on(folder: Path, command: str, anonymous: bool = False) -> str:
-    """Return a command for the user to copy. It keeps `--anonymous`, which a run does not store."""
-    return f"bj-tourney {command} {shlex.quote(str(folder))}" + " --anonymous" * anonymous
+def command_on(folder: Path, command: str, output: OutputOptions | None = None) -> str:
+    """Return a command for the user to copy, with these options, which a run does not store."""
+    return shlex.join(["bj-tourney", command, str(folder), *(words_of(output) if output else ())])
 
 
 def write_output(path: Path, content: bytes) -> None:

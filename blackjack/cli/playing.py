@@ -28,6 +28,7 @@ from blackjack.runs.play import Frontend, play_run, what_is_kept
 from blackjack.runs.results import Document, as_json, failed_gates
 from blackjack.runs.run import Run, new_run
 from blackjack.runs.storage.folder import RESULTS_FILE
+from blackjack.tournament.matches import Offence
 
 if TYPE_CHECKING:
     from blackjack.runs.forecast import Forecast
@@ -42,8 +43,11 @@ class CommandFrontend(Frontend):
 
     owns_process = True
 
-    def __init__(self, anonymous: AnonymousState | None = None) -> None:
+    def __init__(
+        self, anonymous: AnonymousState | None = None, output: OutputOptions | None = None
+    ) -> None:
         self._anonymous = anonymous
+        self._output = output
         self.show_lobby = partial(
             show_lobby, pseudonym_of=anonymous.pseudonym_of if anonymous else None
         )
@@ -55,7 +59,7 @@ class CommandFrontend(Frontend):
         await watch(run.progress, run.folder, self._anonymous or run.state)
 
     def wait_for(self, work: Callable[[], Awaitable[T]], run: Run, as_parent: bool = False) -> T:
-        again = outputs.command_on(run.folder, "resume", anonymous=bool(self._anonymous))
+        again = outputs.command_on(run.folder, "resume", self._output)
         advice = f"{what_is_kept(run)} To continue: {again}"
         try:
             return run_until_stopped(work, as_parent=as_parent)
@@ -124,18 +128,30 @@ def play_and_report(
         if output.anonymous:
             outputs.prepare_pseudonyms(run.folder)
             shown = follow_anonymously(run.state, run.folder)
-        document = play_run(run, execution, hosting, CommandFrontend(shown))
+        document = play_run(run, execution, hosting, CommandFrontend(shown, output))
     report = outputs.report_of(run.folder, output) if output.files or output.anonymous else None
     anonymous = report if output.anonymous else None
     document = anonymous.document if anonymous else document
     _print_results(run, document, anonymous, output)
     say(f"Results: {run.folder / RESULTS_FILE}")
     if (offences := run.state.schedule.offences) and not anonymous:
-        first = min(offence.match for offence in offences)
-        say(f"To see a fault again: {outputs.command_on(run.folder, 'replay')} {first}")
+        _say_what_to_do(min(offences, key=lambda offence: offence.match), run)
     if report:
         outputs.write_reports(report, run.folder, output)
     outputs.exit_if_failed(run.state, output, failed_gates(document))
+
+
+def _say_what_to_do(offence: Offence, run: Run) -> None:
+    """Give the commands that show this fault and find its cause."""
+    from blackjack.classroom.checklist import check_command
+
+    settings, when = run.state.settings, offence.fault.round
+    only = f" --round {when}" if when > 1 else ""
+    say(f"To see a fault again: {outputs.command_on(run.folder, 'replay')} {offence.match}{only}")
+    for entrant in settings.local_entrants:
+        if entrant.name == offence.name and not entrant.strategy:
+            command = check_command(settings.game, entrant.protocol_in(settings.game))
+            say(f"To find its cause: {command}")
 
 
 def _print_results(

@@ -2,7 +2,7 @@
 
 import shlex
 import sys
-from contextlib import suppress
+from contextlib import closing, suppress
 from itertools import islice
 from pathlib import Path
 from typing import Annotated
@@ -12,7 +12,7 @@ from typer import Argument, BadParameter, Option
 from blackjack.cli.app import emit, say
 from blackjack.cli.options import RunFolder, whole_number, whole_option
 from blackjack.errors import InputError
-from blackjack.text import quoted
+from blackjack.text import quoted, some_names
 
 _LINES_AT_ONCE = 1000
 
@@ -61,8 +61,9 @@ def replay(
     if match is not None and not wanted:
         _show_match(folder, match, only_round, stdin, html)
         return
-    if match is not None or not wanted:
+    if match is not None:
         raise InputError("give either a match's number, a name or an id, or else --match N")
+    wanted = wanted or [_only_entrant(folder)]
     ids, one_match = _names_by_id(folder), (stdin, only_round, html) != (None, None, None)
     found, notes = look_up(folder, wanted, _as_number(wanted), ids, one_match)
     try:
@@ -82,6 +83,20 @@ def replay(
     finally:
         for note in notes:  # last, so that they are still on the screen after a long match
             say(note)
+
+
+def _only_entrant(folder: Path) -> str:
+    """Return the name of a run's one entrant. If it has several, raise InputError with them."""
+    from blackjack.runs.storage.store import Store
+
+    with closing(Store(folder)) as store:
+        first, *others = [entrant.name for entrant in store.settings.entrants]
+    if others:
+        raise InputError(
+            "give a match's number, or an entrant's name to list its matches. The entrants are "
+            + some_names({quoted(name) for name in (first, *others)})
+        )
+    return first
 
 
 def _names_by_id(folder: Path) -> dict[str, str]:

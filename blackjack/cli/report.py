@@ -2,7 +2,7 @@
 
 import sys
 
-from blackjack.cli.app import emit
+from blackjack.cli.app import emit, say
 from blackjack.cli.options import OutputOptions, RunFolder
 
 
@@ -17,6 +17,7 @@ def report(folder: RunFolder, output: OutputOptions) -> None:
     """
     from blackjack.cli import outputs
     from blackjack.reports.terminal.watch import stored_report
+    from blackjack.runs.storage.folder import CLASS_FILE
 
     outputs.check_output(output)
     outputs.refuse_to_overwrite_inputs(output.files, folder)
@@ -27,5 +28,7 @@ def report(folder: RunFolder, output: OutputOptions) -> None:
         emit(stored.document.to_json())
     elif not output.files:
         emit(stored_report(stored.state, stored.seed, sys.stdout))
+        if (folder / CLASS_FILE).exists():
+            say(f"These are the edges of a grading. The points are in {folder / CLASS_FILE}")
     outputs.write_reports(stored, folder, output)
     outputs.exit_if_failed(stored.state, output, gates={})

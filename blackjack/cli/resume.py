@@ -1,13 +1,13 @@
 """`bj-tourney resume`."""
 
 from contextlib import closing
-from dataclasses import asdict
+from dataclasses import asdict, replace
 from typing import Annotated
 
 from typer import Option
 
 from blackjack.cli.grade import print_grading
-from blackjack.cli.options import ExecutionOptions, LobbyOptions, OutputOptions, RunFolder
+from blackjack.cli.options import ExecutionOptions, LobbyOptions, OutputOptions, RunFolder, words_of
 from blackjack.errors import InputError
 
 
@@ -39,13 +39,13 @@ def resume(
         with hiding_names(entrants if output.anonymous else ()) as say:
             refuse_to_overwrite_inputs(output.files, entrants)
             play_and_report(resumed_run(folder, force, say), execution, output, lobby)
-    elif output == OutputOptions(json=output.json) and lobby == LobbyOptions():
+    elif refused := [*words_of(replace(output, json=False)), *words_of(lobby)]:
+        raise InputError(
+            f"{folder} holds a grading, which writes its own files and has no remote entrants. "
+            f"Resume it without {refused[0]}. Afterwards, `bj-tourney report` writes other reports"
+        )
+    else:
         from blackjack.classroom.grading.pipeline import resume_grading
 
         grading = resume_grading(folder, force, Execution(**asdict(execution)), CommandFrontend())
         print_grading(grading, output.json)
-    else:
-        raise InputError(
-            f"{folder} holds a grading, which has no lobby and writes its own files. Resume it "
-            "without the options for those. Afterwards, `bj-tourney report` writes other reports"
-        )

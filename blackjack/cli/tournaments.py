@@ -7,7 +7,7 @@ from typing import Annotated
 
 from typer import Argument, Option
 
-from blackjack.cli.app import say, warn_of_stale
+from blackjack.cli.app import say, warn_about_programs
 from blackjack.cli.options import (
     DryRun,
     ExecutionOptions,
@@ -15,6 +15,7 @@ from blackjack.cli.options import (
     LobbyOptions,
     NewRunOptions,
     OutputOptions,
+    TimeoutOptions,
     whole_option,
 )
 from blackjack.tournament.formats import FORMATS, Format
@@ -40,7 +41,8 @@ class FinalOptions:
         str | None,
         Option(
             metavar="NAME",
-            help="What wins a match: chips, or edge (skill without the luck). By default chips.",
+            help="What wins a match: chips, or edge (skill without the luck). With either, a "
+            "player loses if it goes broke first. By default as players.toml says, or chips.",
         ),
     ] = None
 
@@ -52,6 +54,7 @@ def _command_for(run_format: Format) -> Callable[..., None]:
         options: FinalOptions,
         game: GameOptions,
         new: NewRunOptions,
+        timeouts: TimeoutOptions,
         execution: ExecutionOptions,
         output: OutputOptions,
         lobby: LobbyOptions,
@@ -61,13 +64,13 @@ def _command_for(run_format: Format) -> Callable[..., None]:
         from blackjack.runs.qualifiers import Qualifying
         from blackjack.runs.run_settings import tournament_settings
 
-        warn_of_stale(players or ())
+        warn_about_programs(players or ())
         keys = game.game_keys(new.rounds)
         qualifying = Qualifying(options.from_run, options.top, say, _warn, output.anonymous)
         settings = tournament_settings(
             players or None, run_format, new.seed, keys, new.reuse, options.decide_by, qualifying
         )
-        start(settings, new, execution, output, dry, lobby)
+        start(timeouts.applied_to(settings), new, execution, output, dry, lobby)
 
     command.__name__ = run_format.name.replace("-", "_")
     command.__doc__ = (

@@ -47,6 +47,7 @@ AlsoRead: TypeAlias = Callable[[Mapping[str, Any], Game, Mistakes], bool]
 
 MAX_ENTRANTS = 10_000
 _MAX_FILE_MIB = 16
+_SEED_IS_OPEN = "the user of [limits] can read this file. Run chmod 600 on the file"
 _PLAYER_HEADER = re.compile(r"(?im)^([ \t]*\[\[[ \t]*)player(?=[ \t]*\]\])")
 _INTERPRETER = re.compile(r"python[0-9.]*|pypy3?|node|java|ruby|perl|php|lua|(ba)?sh")
 
@@ -81,16 +82,28 @@ def settings_for(
     game: GameKeys | None = None,
     usual_seed: int | None = None,
     also: AlsoRead | None = None,
+    rubric: Path | None = None,
 ) -> Settings:
-    """Return the settings for one players.toml, or for a list of commands. Raises InputError."""
+    """Return the settings for one players.toml, or for a list of commands. Raises InputError.
+
+    The keys of `rubric`, a file whose tables were checked, replace those of the players.toml.
+    """
     listed = [players] if isinstance(players, str | os.PathLike) else players
     words = [os.fspath(player) for player in listed]
     file = _file_among(words, kind)
     document = read_players_file(file)[1] if file else _document_of(words)
     folder = file.parent if file else Path()
-    return settings_from(
+    tables = read_players_file(rubric)[1] if rubric else {}
+    for name in tables.keys() - {"player"}:
+        if isinstance(own := document.get(name, {}), dict):
+            document[name] = own | tables[name]
+    settings = settings_from(
         document, kind, file, folder, seed=seed, game=game, usual_seed=usual_seed, also=also
     )
+    has_seed = "seed" in tables.get("tournament", {})
+    if rubric and has_seed and _is_open_to_programs(rubric, settings.entrants[0].program.limits):
+        raise InputError(f"{rubric}: {_SEED_IS_OPEN}")
+    return settings
 
 
 def dealers_for(words: Sequence[str]) -> Settings:
@@ -200,10 +213,7 @@ def settings_from(
         entrants = assign_access(entrants, folder, file, mistakes)
         dealers = assign_access(dealers, folder, file, mistakes, "dealer_build")
     if file and has_seed and _is_open_to_programs(file, limits):
-        mistakes.add(
-            "[tournament], seed",
-            "the user of [limits] can read this file. Run chmod 600 on the file",
-        )
+        mistakes.add("[tournament], seed", _SEED_IS_OPEN)
     mistakes.raise_any()
     tables["tournament"].setdefault("seed", new_seed() if usual_seed is None else usual_seed)
     return Settings(
@@ -259,7 +269,8 @@ def _players(given: object, kind: str, file: Path | None, mistakes: Mistakes) ->
     _check_count(len(players), file)
     if len(players) < (least := format_named(kind).least_entrants):
         needed = counted(least, "entrant")
-        mistakes.add("[[player]]", f"{kind} needs at least {needed}, but has {len(players)}")
+        who = kind if format_named(kind).has_matches else "this command"
+        mistakes.add("[[player]]", f"{who} needs at least {needed}, but has {len(players)}")
     return players
 
 

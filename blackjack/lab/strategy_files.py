@@ -2,17 +2,16 @@
 
 import os
 import re
-from collections.abc import Sequence
-from contextlib import suppress
+from collections.abc import Iterator, Sequence
 from pathlib import Path
 
 from blackjack.builds.build import build_entrants, temporary_folder
 from blackjack.config.game_keys import GameKeys
 from blackjack.config.players_file import settings_from
 from blackjack.config.settings import Entrant, Settings
+from blackjack.config.text_file import read_source
 from blackjack.errors import InputError
 from blackjack.lab import USUAL_RULES
-from blackjack.process.program import MIB
 from blackjack.text import did_you_mean, quoted
 
 SHIPPED = Path(__file__).with_name("strategies")
@@ -55,18 +54,17 @@ def build_strategy(entrant: Entrant) -> tuple[Entrant, str]:
             raise InputError(f"{file} could not be built: {failure.reason}")
         if failure.exit_status is None:  # the compiler was stopped, and its output does not say why
             output.append(failure.reason)
-        if _lacks_card_h(path):
-            output.append('The file does not have `#include "card.h"`. Add that line at its top')
-        raise InputError("\n".join([f"{file} does not compile:", *output]))
+        raise InputError("\n".join([f"{file} does not compile:", *output, *_hints(path)]))
     return entrant, "\n".join(output)
 
 
-def _lacks_card_h(source: Path) -> bool:
-    """Return whether the file needs card.h, and includes no header that could provide it."""
-    with suppress(OSError), source.open("rb") as file:
-        text = file.read(MIB)
-        return b"struct CARD" in text and not re.search(rb'include\s*("|<card\.h)', text)
-    return False
+def _hints(source: Path) -> Iterator[str]:
+    """Yield the likely reasons, beyond the compiler's own, why this file does not compile."""
+    text = read_source(source)
+    if b"struct CARD" in text and not re.search(rb'include\s*("|<card\.h)', text):
+        yield 'The file does not have `#include "card.h"`. Add that line at its top'
+    if b"play4_" not in text and re.search(rb"\bmain\s*\(", text):
+        yield "It has a main(), so it seems to be a player. Compile it, and use `bj-tourney bench`"
 
 
 def write_starter(target: str | None, example: str) -> Path:

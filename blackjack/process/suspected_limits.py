@@ -42,8 +42,8 @@ class SuspectedLimit(NamedTuple):
 
 CONFINEMENT = SuspectedLimit(
     "confinement",
-    "A confined program has no network, and reads only its own files and installed software. A "
-    "player cannot write files in its own folder. Write to stderr, or in the folder that $TMPDIR "
+    "A confined program has no network, and reads only its own files and installed software. It "
+    "cannot write files in its own folder. Write to stderr, or in the folder that $TMPDIR "
     "names. In C, tmpfile() does not use that folder",
 )
 

@@ -17,6 +17,7 @@ GAME = "min_bet=None max_bet=None protocol=None rules=None decks=None set=None"
 NEW = f"out=None reuse=None rounds=None seed=None {GAME}"
 REMOTE = "listen=None tls_cert=None tls_key=None wait=None"
 FINAL = "decide_by=None from_run=None top=None"
+SHEETS = "roster=None column=None id_column=None adjust=None"
 GATES = "baseline=None max_rounds=None min_edge=None min_bet_gain=None precision=None"
 CONSTANTS = "DECK HEARTS DIAMONDS CLUBS SPADES ACE TEN KING VALUE_NAMES SUIT_NAMES"
 
@@ -27,7 +28,7 @@ PUBLIC = {
         "elimination": f"players=None * {ANYWHERE} {NEW} {REMOTE} {FINAL}",
         "bench": f"players * {ANYWHERE} {NEW} {GATES}",
         "check": f"players * tables=None {GAME}",
-        "grade": f"players * {ANYWHERE} {NEW} roster=None column=None id_column=None adjust=None",
+        "grade": f"players * {ANYWHERE} {NEW} {SHEETS} rubric=None",
         "resume": f"folder * force=False {ANYWHERE} {REMOTE}",
         **dict.fromkeys(["Results", "BenchResults", "CheckResults", "GradeResults"]),
         **dict.fromkeys(["InputError", "HostError"]),

@@ -183,7 +183,7 @@ def test_the_workflow_gives_each_verdict_a_summary(tmp_path):
     workflow = yaml.safe_load((tmp_path / WORKFLOW).read_text())
     steps = [step.get("run", "") for step in workflow["jobs"]["check"]["steps"]]
     outcomes = []
-    for number, script in enumerate(step for step in steps if step.startswith("make")):
+    for number, script in enumerate(step for step in steps if "make " in step):
         summary = tmp_path / f"summary {number}"
         summary.touch()
         environment = ACTIVATED | workflow["env"] | {"GITHUB_STEP_SUMMARY": str(summary)}

@@ -14,6 +14,8 @@ env:
   BJ_TOURNEY_SOURCE: ""
   # A player fails if its edge is clearly lower. The best chart has about -2.4%.
   MIN_EDGE: "-3%"
+  # For a card counter, such as "0.5%". It needs --max-bet in GAME, in the Makefile.
+  MIN_BET_GAIN: ""
 
 jobs:
   check:
@@ -39,7 +41,9 @@ jobs:
       - name: Bench the player
         if: ${{ !cancelled() && steps.install.outcome == 'success' }}
         run: |
+          rm -rf runs/bench
           make bench OPTIONS="--markdown '$GITHUB_STEP_SUMMARY' --seed 1 --min-edge $MIN_EDGE \
+            ${MIN_BET_GAIN:+--min-bet-gain $MIN_BET_GAIN} \
             --out runs/bench --html runs/bench/report.html --junit runs/bench/junit.xml"
 
       - name: Check the dealer

@@ -7,14 +7,13 @@ import secrets
 import stat
 import sys
 import zipfile
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from importlib import metadata
 from pathlib import Path
 from typing import Any
 
-from blackjack.classroom.grading.course import course_from
+from blackjack.classroom.grading.course import course_alone, read_rubric_file
 from blackjack.classroom.grading.rubric import Rubric
-from blackjack.config.players_file import read_players_file
 from blackjack.errors import InputError
 from blackjack.process.sandbox.installed import PACKAGE
 from blackjack.tournament.seeds import GUESSABLE_SEEDS, SEED_BITS
@@ -25,25 +24,23 @@ SETTINGS_FILE = "settings.json"
 _SCRIPTS = Path(__file__).with_name("scripts")
 
 
-def autograder_zip(rubric_file: Path, out: Path) -> tuple[bytes, Rubric, int]:
+def autograder_zip(
+    rubric_file: Path, out: Path, say: Callable[[str], None] = lambda _: None
+) -> tuple[bytes, Rubric, int]:
     """Return the zip that is to be `out`, its rubric and its seed. Raises InputError.
 
     Without a seed in the rubric, that of an earlier `out` is kept, so that nobody's cards change.
     """
     earlier_seed = _seed_of(out)
-    if not os.path.lexists(rubric_file):
-        raise InputError(f"there is no {rubric_file}. Name a file that has a [grading] table")
-    document = read_players_file(rubric_file)[1]
-    document.pop("player", None)  # a class's own file will do, and its names stay at home
-    if "grading" not in document:
-        raise InputError(f"{rubric_file} has no [grading] table, which says what earns points")
+    document = read_rubric_file(rubric_file)  # a class's own file will do: its names stay at home
     limits = document.get("limits")
     if isinstance(limits, dict):
         if limits.pop("read", None):
             raise InputError(f"{rubric_file}: the files of [limits] read would not be in the zip")
         limits.pop("user", None)
-    nobody = {"player": [{"unplaced": "there is no submission yet"}]}
-    settings, course = course_from(document | nobody, rubric_file, rubric_file.parent)
+    settings, course = course_alone(document, rubric_file)
+    for note in course.notes(settings):
+        say(note)
     has_seed = "seed" in document.setdefault("tournament", {})
     if has_seed and settings.seed < GUESSABLE_SEEDS:
         raise InputError(

@@ -35,7 +35,10 @@ _FLUSH = (
 _READS_ARGUMENTS = "Read nothing before the first bet: the four numbers are arguments, not input"
 _SCANF_WAITS = 'Do not end a scanf format with a space or "\\n": scanf then waits for the next line'
 _ACE_IS_11 = "An ace counts 11 unless that takes the hand over 21"
-_FIND_THE_LINE = "To find the line in C, compile with -g -fsanitize=address and check again"
+_FIND_THE_LINE = (
+    "To find the line in C, compile again with -g -fsanitize=address, and then check again. With "
+    'a Makefile: make -B CFLAGS="-g -fsanitize=address"'
+)
 _AFTER_THE_MOVE: dict[int, str] = {
     DOUBLE: "After DOUBLE, read one card, the result and the dealer's hand. Make no other move",
     SURRENDER: "After SURRENDER no card comes. Read LOSS and the dealer's hand, and make no move",
@@ -237,7 +240,7 @@ def _waiting_for_input(game: ObservedGame, later: list[bytes], at_end: list[byte
     is_expected = partial(_is_move, game) if game.hand else _is_bet
     flush = "first-bet" if first else "flush"
     if not later and any(map(is_expected, at_end[:1] if game.hand else at_end)):
-        cause = f"It printed its {answer}, but sent it only when it ended. {_FLUSH}"
+        cause = f"It printed its {answer}, but sent it only when the program ended. {_FLUSH}"
         if len(at_end) == 1:  # more lines would show that it had been playing, without flushing
             cause += ". Or perhaps it reads all of its input before it answers"
         return flush, "no-flush", cause
@@ -311,6 +314,8 @@ def _malformed(game: ObservedGame) -> Explanation:
         return "stray-output", "stray-output", cause
     if re.fullmatch(rb"[A-Za-z]+", word) and hand:
         return "format", "unknown-move", f"A move must be {expected_move(game.rules)}"
+    if not hand and (labelled := re.fullmatch(rb"(?i)bet:? *(\d+)", word)):
+        return "stray-output", "stray-output", f"Print only the number, here {labelled[1].decode()}"
     return "stray-output", "stray-output", "Print only the answer to stdout, and the rest to stderr"
 
 

@@ -164,7 +164,11 @@ class Checker(ABC):
         return self._entrant.program.limits.confine and is_early and not shows_another_cause
 
     async def _check_situation(self, check: str, games: Sequence[Script]) -> None:
-        if (played := await self._play_each(check, games)) is not None:
+        if (played := await self._play_each(check, games)) is None:
+            return
+        if check == "insurance" and {each.bet for game in played for each in game.rounds} == {1}:
+            self._list.misses(check, "it bet 1, and insurance is offered only on a larger bet")
+        else:
             self._pass_if_reached(check, any(game.met(check) for game in played))
 
     async def _play_each(self, check: str, games: Sequence[Script]) -> list[ObservedGame] | None:

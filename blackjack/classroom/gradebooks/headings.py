@@ -6,7 +6,7 @@ from collections.abc import Collection
 from blackjack.classroom.gradebooks.sheet import Sheet, squashed, width_of, words
 from blackjack.config.names import normal_name
 from blackjack.errors import InputError
-from blackjack.text import UniqueNames, did_you_mean, first_few, quoted
+from blackjack.text import did_you_mean, first_few, quoted
 
 _NEW_HEADING = "Blackjack"
 _ID = re.compile(
@@ -115,7 +115,12 @@ def _new_heading(sheet: Sheet, wanted: str) -> tuple[str, str]:
             "with no =, +, - or @ at its start or after a comma or semicolon"
         )
     titles = [_titles(heading)[-1] for heading in sheet.header.cells]
-    heading = wanted or UniqueNames(titles, _plain).new(_NEW_HEADING, "{} {}")
+    heading = wanted or _NEW_HEADING
+    if not wanted and _plain(heading) in map(_plain, titles):
+        raise InputError(
+            f"{sheet.path} has a column {quoted(heading)} already. To fill it, give --column "
+            f"{heading}. To add another, give --column with a new name"
+        )
     advice = did_you_mean(heading, titles)
     if advice or not wanted:
         advice += " To fill a column that is there, name it with --column."

@@ -16,7 +16,13 @@ from blackjack.classroom.intake.archives import ARCHIVE
 from blackjack.config.entrants import PLAYER_KEYS
 from blackjack.config.fields import Mistakes
 from blackjack.config.game_keys import GameKeys
-from blackjack.config.players_file import StrPath, is_players_file, settings_for, settings_from
+from blackjack.config.players_file import (
+    StrPath,
+    is_players_file,
+    read_players_file,
+    settings_for,
+    settings_from,
+)
 from blackjack.config.settings import Settings
 from blackjack.errors import InputError
 from blackjack.game.rules import Game
@@ -26,7 +32,7 @@ from blackjack.runs.doubts import doubts_about_bet_gains
 from blackjack.runs.results import as_json
 from blackjack.runs.run_settings import as_bench, reusing
 from blackjack.runs.storage.folder import COURSE_FILE, write_whole
-from blackjack.text import quoted, visible
+from blackjack.text import counted, quoted, visible
 from blackjack.tournament.formats import BENCH
 
 
@@ -54,6 +60,16 @@ class Course:
     authors: dict[str, Authors]
     roster: Roster | None = None
     adjustments: dict[str, Adjustment] = field(default_factory=dict)
+    ungraded_dealers: int = 0
+    """The number of dealers that were handed in, if the rubric says nothing about dealers."""
+
+    @property
+    def omissions(self) -> list[str]:
+        """What the grades leave out, although the instructor may expect them to count it."""
+        return [
+            f"The grades leave out {counted(self.ungraded_dealers, 'dealer')}. To grade dealers, "
+            "add each_dealer_check = 1 under [grading]. If you do not want to, set it to 0."
+        ] * bool(self.ungraded_dealers)
 
     @property
     def names_by_id(self) -> dict[str, str]:
@@ -64,7 +80,7 @@ class Course:
         """Return what to tell the instructor about the rubric and the roster, before grading."""
         gains = [band.least for band in self.rubric.bet_gain_bands]
         doubts = doubts_about_bet_gains(settings, "the band for a bet gain of", gains)
-        notes = [f"Warning: {doubt}" for doubt in doubts]
+        notes = [f"Warning: {doubt}" for doubt in (*self.omissions, *doubts)]
         best = best_edge(settings.game)
         notes += [
             f"Warning: the band for an edge of {percent(band.least)} is above the best chart's "
@@ -137,16 +153,21 @@ class _CourseReader:
 
     def __init__(self) -> None:
         self._rubric, self._authors = Rubric(), [Authors()]
+        self._ungraded_dealers = 0
 
     def read(self, document: Mapping[str, Any], game: Game, mistakes: Mistakes) -> bool:
         """Read them, and return whether the dealers must be read too."""
-        self._rubric = read_rubric(document.get("grading", {}), mistakes)
+        table, players = document.get("grading", {}), document.get("player")
+        self._rubric = read_rubric(table, mistakes)
         if self._rubric.bet_gain_bands and game.max_bet is None:
             mistakes.add(
                 "[grading], bet_gain_bands",
                 "needs max_bet under [game]. Without it, the widest range of bets would win",
             )
-        self._authors = _read_authors(document.get("player"), mistakes)
+        self._authors = _read_authors(players, mistakes)
+        says_nothing = isinstance(table, dict) and not any("dealer" in key for key in table)
+        if says_nothing and isinstance(players, list):
+            self._ungraded_dealers = sum(isinstance(p, dict) and "dealer" in p for p in players)
         return self._rubric.grades_dealers
 
     def course_for(self, settings: Settings) -> tuple[Settings, Course]:
@@ -156,7 +177,7 @@ class _CourseReader:
             for entrant, each in zip(settings.entrants, self._authors, strict=True)
         }
         settings = as_bench(settings, precision=rubric.precision, max_rounds=rubric.max_rounds)
-        return settings, Course(rubric, authors)
+        return settings, Course(rubric, authors, ungraded_dealers=self._ungraded_dealers)
 
 
 def load_course(
@@ -165,21 +186,51 @@ def load_course(
     seed: int | str | None = None,
     game: GameKeys | None = None,
     reuse: Path | None = None,
+    rubric: Path | None = None,
 ) -> tuple[Settings, Course]:
-    """Read a class's players.toml, or give one program the default rubric. Raises InputError."""
+    """Read a class's players.toml or one program, and any file with a rubric. Raises InputError."""
+    if rubric:
+        course_alone(read_rubric_file(rubric), rubric, game)  # so that a mistake names that file
     reader, is_a_file = _CourseReader(), is_players_file(players)
     if not is_a_file and (os.path.isdir(players) or ARCHIVE.search(players)):
         raise InputError(
             f"{quoted(players, 200)} is neither a players.toml nor a program. If it holds "
             "submissions, give it to `bj-tourney intake`, and grade the players.toml that it writes"
         )
-    also = reader.read if is_a_file else None
-    settings = settings_for([players], BENCH.name, seed=seed, game=game, also=also)
+    settings = settings_for(
+        [players], BENCH.name, seed=seed, game=game, also=reader.read, rubric=rubric
+    )
     settings, course = reader.course_for(settings)
     return reusing(reuse, settings, seed is not None), course
 
 
-def course_from(document: Mapping[str, Any], file: Path, folder: Path) -> tuple[Settings, Course]:
+def read_rubric_file(file: Path) -> dict[str, Any]:
+    """Return the tables of a file with `[grading]`, without any entrants. Raises InputError."""
+    if not os.path.lexists(file):
+        raise InputError(f"there is no {file}. Name a file that has a [grading] table")
+    document = read_players_file(file)[1]
+    document.pop("player", None)
+    if "grading" not in document:
+        raise InputError(
+            f"{file} has no [grading] table, which says what earns points. For its keys, run "
+            "`bj-tourney manual grading`"
+        )
+    return document
+
+
+def course_alone(
+    tables: Mapping[str, Any], file: Path, game: GameKeys | None = None
+) -> tuple[Settings, Course]:
+    """Check the tables of a rubric's file before there is any submission. Raises InputError."""
+    nobody = {"player": [{"unplaced": "there is no submission yet"}]}
+    return course_from({**tables, **nobody}, file, file.parent, game)
+
+
+def course_from(
+    document: Mapping[str, Any], file: Path, folder: Path, game: GameKeys | None = None
+) -> tuple[Settings, Course]:
     """Check a parsed players.toml, whose paths are relative to `folder`. Raises InputError."""
     reader = _CourseReader()
-    return reader.course_for(settings_from(document, BENCH.name, file, folder, also=reader.read))
+    return reader.course_for(
+        settings_from(document, BENCH.name, file, folder, game=game, also=reader.read)
+    )

@@ -165,6 +165,8 @@ class Grade:
                 "ended before its first bet: check that this host has the libraries it needs"
             )
         reasons += [f"intake guessed: {guess}" for guess in self.authors.guessed]
+        if any(item.check and item.check.diagnosis == "wrong-protocol" for item in self.checks):
+            reasons.append("was written for the other protocol: see that [game] has your rules")
         if self.faulted_only_in_play:
             reasons.append("had a fault in the bench that no check found")
         if self.dealer:

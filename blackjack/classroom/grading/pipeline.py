@@ -75,7 +75,7 @@ def _finish(
         students = students_of(course, grades)
         if autograder:
             autograder.report(students[0], run.state.schedule.finished)
-        changes = _changes_since(run.reuses, students, frontend)
+        changes = _changes_since(run.reuses, course, students, frontend)
         settings, examples = run.state.settings, example_hands(run.folder, grades)
         grading = Grading(run.folder, course, settings, grades, students, changes, examples)
         write_files(grading)
@@ -88,14 +88,23 @@ def _grades_in(folder: Path, course: Course) -> list[Grade]:
 
 
 def _changes_since(
-    earlier: Path | None, students: list[Student], frontend: Frontend
+    earlier: Path | None, course: Course, students: list[Student], frontend: Frontend
 ) -> list[GradeChange] | None:
     """Compare with the grading in `earlier`. Return None if there is none that was finished."""
     if not (earlier and holds_a_grading(earlier) and (earlier / GRADEBOOK_FILE).exists()):
         return None
     try:
-        course = stored_course(earlier)
-        return changes_between(students_of(course, _grades_in(earlier, course)), students)
+        old = stored_course(earlier)
+        dropped = {
+            "--adjust": old.adjustments and not course.adjustments,
+            "--roster": old.roster and not course.roster,
+        }
+        for option in filter(dropped.get, dropped):
+            frontend.say(
+                f"Warning: {earlier} was graded with {option}, and these grades are without it. "
+                f"--reuse does not repeat it, so to keep it, grade again with {option}"
+            )
+        return changes_between(students_of(old, _grades_in(earlier, old)), students)
     except InputError as error:
         frontend.say(f"Warning: the changes in grades cannot be listed: {error}")
         return None

@@ -36,8 +36,15 @@ def _lines(grading: Grading) -> Iterator[str]:
     yield f"The players played under {grading.settings.game.rules_and_decks}."
     if missing := len(students) - len(points):
         yield f"{counted(missing, 'student')} on the roster handed in nothing."
+    assumed = sum(each.is_late and each.adjustment.late_days is None for each in students)
+    if assumed and rubric.late_penalty:
+        yield (
+            f"{counted(assumed, 'late student')} lost the points of one day. If the work was "
+            "later than that, give late_days with --adjust."
+        )
     if not (rubric.bands and rubric.bands[0].points):
         yield "The edge earned no points. To grade it, add bands under [grading] in players.toml."
+    yield from grading.course.omissions
     if grading.settings.game.max_bet:
         yield best_bettor_line(grading.settings.game)
     yield from _common_faults(grading)

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 
 from blackjack.classroom.intake.entry import COPIES
 from blackjack.classroom.intake.take_in import PLAYERS_FILE, Intake
-from blackjack.text import counted, quoted, visible
+from blackjack.text import counted, quoted, some_names, visible
 
 _MAX_NOTES, _MAX_LEFT_OUT = 5, 20
 
@@ -68,7 +68,10 @@ def _lines(intake: Intake) -> Iterator[str]:
         intake.changed,
     )
     yield from _section(f"Not taken. To take one, correct {PLAYERS_FILE}:", intake.not_taken)
-    yield from _section("No longer in the export, and kept as they were:", intake.vanished)
+    yield from _section(
+        "Not in this export, and kept as they were:",
+        [some_names(set(intake.vanished))] * bool(intake.vanished),
+    )
     unplaced = [f"{name}: {keys['unplaced']}" for name, keys in tables if "unplaced" in keys]
     yield from _section(
         f"Found no player in {counted(len(unplaced), 'submission')}. Each gets no points for a "
@@ -82,8 +85,8 @@ def _lines(intake: Intake) -> Iterator[str]:
         without,
     )
     yield from _section(
-        "CHECK THESE, since your own edits may be affected. Each grade is marked for review, until "
-        "you delete `guessed`:",
+        "CHECK THESE, since your edits or newer work may be affected. Each grade is marked for "
+        "review, until you delete `guessed`:",
         [f"{update.table.name}: {warning}" for update in updates for warning in update.warnings],
     )
     yield ""
@@ -92,6 +95,11 @@ def _lines(intake: Intake) -> Iterator[str]:
         yield f"Wrote {wrote} to {PLAYERS_FILE}, copies in {COPIES}/."
     if updates:
         yield f"Updated {counted(len(updates), 'entrant')}."
+    if intake.is_new_class:
+        yield (
+            f"Put your rules and your rubric in {PLAYERS_FILE}, which has an example, or give "
+            "grade a file of them with --rubric."
+        )
     yield f"Next: bj-tourney grade {PLAYERS_FILE}" if entries or updates else "Nothing to add."
 
 

@@ -32,6 +32,15 @@ PLAYERS_FILE = "players.toml"
 
 _PROGRESS_SECONDS = 5.0
 _ONLY_STUDENT = "submission"
+_EXAMPLE_RUBRIC = """
+# Without a rubric, each check of a player earns 1 point, and nothing else counts. To write one,
+# remove the # from the lines below, and change them. For all keys: bj-tourney manual grading
+# [grading]
+# each_check = 1
+# each_dealer_check = 1
+# bands = [{ edge = "-3%", points = 20 }, { edge = "-6%", points = 10 }]  # for skill
+# late_penalty = "10%"  # for each day. late = true counts as one day
+"""
 
 
 @dataclass
@@ -51,6 +60,7 @@ class Intake:
     """The number of copies of which `--update` found no record."""
     has_dealers: bool = False
     """True if any student of the class has a dealer."""
+    is_new_class: bool = False
 
 
 def take_in(
@@ -81,7 +91,7 @@ def take_in(
             _apply_lab_rules(entries, existing)
             intake.has_dealers = any(entry.dealer for entry in entries)
             if not existing:
-                intake.entries = entries
+                intake.entries, intake.is_new_class = entries, True
             else:
                 (_sort_for_update if update else _sort_for_add)(intake, entries, existing, home)
             intake.entries.sort(key=lambda entry: entry.submission.name.casefold())
@@ -299,8 +309,10 @@ def _heading(intake: Intake) -> list[str]:
         "# Written by `bj-tourney intake`. You may edit it: `--update` says if it undoes an edit."
     ]
     lines += [f"# intake --prefix {toml(prefix)}"] if prefix else []
-    lines += ["", "[game]", 'rules = "lab"'] if is_lab else []
-    return [*lines, "", "[limits]", "confine = true", "", "[tournament]", 'decide_by = "edge"']
+    usual = ["# [game]", '# rules = "casino"  # if not given, "classic"']
+    lines += ["", *(["[game]", 'rules = "lab"'] if is_lab else usual)]
+    lines += ["", "[limits]", "confine = true", "", "[tournament]", 'decide_by = "edge"']
+    return [*lines, *_EXAMPLE_RUBRIC.splitlines()]
 
 
 def _unique_name(submission: Submission, names: UniqueNames) -> str:

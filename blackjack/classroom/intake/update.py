@@ -80,6 +80,7 @@ def plan_update(entry: Entry, table: Table, home: Path) -> Update:
     if is_new:
         _keep_old_copy(update, home)
         _warn_of_edited_files(update, home)
+        _warn_of_going_back(update, home)
         _merge_programs(update, taken, home)
         _merge_guesses(update, taken)
     elif table.taken:
@@ -135,6 +136,17 @@ def _warn_of_edited_files(update: Update, home: Path) -> None:
             f"the new version replaced your edit of {first_few(edited)}, which is kept in "
             f"{update.kept_in}"
         )
+
+
+def _warn_of_going_back(update: Update, home: Path) -> None:
+    """Warn if the new version is one that was replaced before, as an older export has it."""
+    for kept in sorted((home / EARLIER / update.table.place).glob("*")):
+        if not edited_files(kept, update.taken.files):
+            update.warnings.append(
+                f"went back to the version in {kept.relative_to(home)}. If this export is an old "
+                "one, give intake --update the newest"
+            )
+            return
 
 
 def _merge_programs(update: Update, taken: _Keys, home: Path) -> None:
