@@ -71,7 +71,7 @@ def grade(
 ) -> None:
     """Grade players and dealers: a gradebook and feedback pages.
 
-    The rubric is the table [grading] in players.toml, or in the file of --rubric. Without one,
+    The rubric is the table [grading] in players.toml, or in a file of its own. Without one,
     only the player's checks earn points. For its keys, run `bj-tourney manual grading`, and for a
     whole class step by step, `bj-tourney manual instructors`.
 

@@ -86,7 +86,8 @@ def settings_for(
 ) -> Settings:
     """Return the settings for one players.toml, or for a list of commands. Raises InputError.
 
-    The keys of `rubric`, a file whose tables were checked, replace those of the players.toml.
+    `rubric` is a file whose tables were checked. Its `[game]` and `[grading]` replace those of the
+    players.toml whole, so that two rubrics never mix. Its other tables replace single keys.
     """
     listed = [players] if isinstance(players, str | os.PathLike) else players
     words = [os.fspath(player) for player in listed]
@@ -95,8 +96,8 @@ def settings_for(
     folder = file.parent if file else Path()
     tables = read_players_file(rubric)[1] if rubric else {}
     for name in tables.keys() - {"player"}:
-        if isinstance(own := document.get(name, {}), dict):
-            document[name] = own | tables[name]
+        own = document.get(name) if name not in ("game", "grading") else None
+        document[name] = own | tables[name] if isinstance(own, dict) else tables[name]
     settings = settings_from(
         document, kind, file, folder, seed=seed, game=game, usual_seed=usual_seed, also=also
     )

@@ -1,6 +1,8 @@
 """What a student types or forgets on the way to a first working player."""
 
 import os
+import re
+import shlex
 import shutil
 import signal
 import subprocess
@@ -14,8 +16,8 @@ from blackjack.config.commands import resolve
 from blackjack.errors import InputError
 from blackjack.process.program import CannotStart
 from blackjack.runs.storage.store import Store
-from tests.field import results_of
-from tests.support import FAULTY, PLAYERS, require, run
+from tests.field import results_of, script
+from tests.support import BIN, FAULTY, PLAYERS, compile_c, linux_only, require, run
 
 
 @pytest.mark.parametrize("typed", ["-2.9%", "\N{MINUS SIGN}2.90 %", "-0.029", "-.029", -0.029])
@@ -93,3 +95,35 @@ def test_time_spent_stopped_is_left_out_of_the_rates():
         time.sleep(3)
         child.send_signal(signal.SIGCONT)
         assert float(child.communicate(timeout=60)[0]) > 2.4
+
+
+def test_a_fault_comes_with_the_commands_that_show_it_and_find_its_cause(tmp_path):
+    sleeper = script(tmp_path, "sleeper", "time.sleep(30)")
+    options = ("--rules", "casino", "--start-timeout", 0.2, "--out", "run")
+    done = run("bj-tourney", "bench", shlex.join(sleeper), *options, cwd=tmp_path)
+    assert "within 0.2 s" in " ".join(done.stdout.split())
+    assert "To find its cause: bj-tourney check --rules casino PROGRAM" in done.stderr
+    assert "sleeper" in run("bj-tourney", "replay", "run", cwd=tmp_path).stdout
+
+
+def test_a_log_file_that_a_grading_would_refuse_gets_a_warning(tmp_path):
+    logger = shlex.join(script(tmp_path, "logger", "open('log.txt', 'a').write('started')"))
+    assert 'a player wrote "log.txt"' in run("bj-tourney", "check", logger, cwd=tmp_path).stderr
+    with (tmp_path / "said.txt").open("w") as said:
+        command = [BIN / "bj-tourney", "check", "false", "true"]
+        subprocess.run(command, stdout=said, stderr=said, cwd=tmp_path)
+    assert "Warning: it seems" not in (tmp_path / "said.txt").read_text()
+
+
+@pytest.mark.parametrize(("typed", "offered"), [("--html", []), ("--rule", ["--rules"])])
+def test_only_an_option_that_is_really_alike_is_suggested(typed, offered):
+    said = run("bj-tourney", "check", "true", typed).stderr
+    assert re.findall(r"Possible options: (.*?)\)", said) == offered
+
+
+@linux_only
+def test_a_crash_inside_a_library_is_traced_to_the_students_line(tmp_path):
+    source = tmp_path / "mine.c"
+    source.write_text("#include <stdio.h>\nint main(int n, char **a) {\n puts((char *)(long)n);\n}")
+    player = compile_c(source, tmp_path / "mine", "-g", "-O0", "-fsanitize=address")
+    assert re.search(r"in main \S*mine\.c:3", run("bj-tourney", "check", player).stdout)

@@ -89,7 +89,6 @@ def test_the_upload_differs_from_the_export_only_in_the_grades(
         ("id,name\n1001,Ada", None, "id,name,Blackjack\n1001,Ada,47.5"),
         ("id\n1001\n\n", None, "id,Blackjack\n1001,47.5\n\n"),
         ("id,Grade\n1001,3\n", None, "id,Grade,Blackjack\n1001,3,47.5\n"),
-        ("id,blackjack\n1001,3\n", None, "id,blackjack,Blackjack 2\n1001,3,47.5\n"),
         ("id,name,A\n1001\n", "A", "id,name,A\n1001,,47.5\n"),
         ("id,name,A\n1001\n", "B", "id,name,A,B\n1001,,,47.5\n"),
         ("id,A,A (7)\n1001,,\n", "A", "id,A,A (7)\n1001,47.5,\n"),
@@ -121,6 +120,11 @@ def test_filled_cells_are_counted_and_an_excused_student_stays_excused(read):
     assert "excused" in roster.students[2].guess
     upload = roster.upload({"1001": 1 / 3, "1003": 0})
     assert upload.decode() == with_cells(CANVAS, "0.333333", "13.00", "EX")
+
+
+def test_a_column_with_the_usual_name_is_neither_filled_nor_doubled_unasked(read):
+    with pytest.raises(InputError, match="To fill it, give --column Blackjack"):
+        read("id,blackjack (702)\n1001,3\n")
 
 
 def test_a_new_column_that_may_be_a_slip_is_pointed_out(read):

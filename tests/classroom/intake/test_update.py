@@ -254,3 +254,12 @@ def test_a_damaged_record_is_refused(course, text):
     (course.home / "entrants/.intake.json").write_text(text)
     with pytest.raises(InputError, match="it is damaged"):
         course.take(CLASS, update=True)
+
+
+def test_an_older_export_is_not_taken_for_newer_work_without_a_warning(course):
+    update(course, CLASS)
+    assert "guessed" not in update(course, CLASS | {"ada/p.py": NEW})["ada"]
+    players = update(course, CLASS)
+    (guess,) = players["ada"]["guessed"]
+    assert "went back to the version in entrants/.earlier/ada/1" in guess and guess in course.said
+    assert "guessed" not in players["bob"]
