@@ -17,7 +17,10 @@ from blackjack.runs.state import RunState
 from blackjack.runs.storage.store import Store
 from blackjack.tournament.formats import Format
 from blackjack.tournament.matches import Offence
+from blackjack.tournament.schedule import Schedule
+from blackjack.tournament.standings import Standing
 
+_PODIUM_STEPS = 3
 _CURVES_IN_ALL = 1200
 _FEWEST_CURVES, _MOST_CURVES = 3, 12
 
@@ -106,6 +109,13 @@ class Report:
         offences = self.state.schedule.offences if self.any_fault_fails else []
         first_faults = {offence.name: offence.fault.message for offence in reversed(offences)}
         return first_faults | ({} if self.format.has_matches else failed_gates(self.document))
+
+
+def podium(schedule: Schedule) -> list[Standing]:
+    """Return the rows of the first three ranks, if anyone won. A Filler must have won a match."""
+    rows = schedule.standings() if schedule.winners() else []
+    rows = [row for row in rows if row.rank <= _PODIUM_STEPS and not row.disqualified]
+    return [row for row in rows if row.wins or not row.filler]
 
 
 def read_report(folder: Path, any_fault_fails: bool = False) -> Report:

@@ -8,7 +8,7 @@ from blackjack.reports.bracket_layout import BracketPlace, bracket_columns, sect
 from blackjack.reports.html.cross_table import CrossTable
 from blackjack.reports.html.page import environment
 from blackjack.reports.html.plots import EdgePlot
-from blackjack.reports.report import Player, Report
+from blackjack.reports.report import Player, Report, podium
 from blackjack.tournament.formats import Layout
 
 _STAGES_IN_ONE_DRAWING = 5
@@ -32,7 +32,7 @@ def html_report(report: Report) -> bytes:
         players=players,
         place_of={name: place for place, name in enumerate(names)},
         crowded=len(players) > _ROWS_WITHOUT_SCROLLING,
-        podium=_podium(report),
+        podium=_leaders(report),
         best=best,
         by_edge=[player for player, _ in measured],
         edge_plot=measured and EdgePlot([edge for _, edge in measured], best),
@@ -47,16 +47,15 @@ def html_report(report: Report) -> bytes:
     ).encode()
 
 
-def _podium(report: Report) -> list[Player]:
-    """Return the first three players, except those who share a rank with the fourth."""
-    if not report.state.schedule.finished or len(report.entrants) < 2:
-        return []
+def _leaders(report: Report) -> list[Player]:
+    """Return the players on the podium, except those who share a rank with the fourth."""
+    rows = podium(report.state.schedule) if len(report.entrants) > 1 else []
     left_out = {player.standing.rank for player in report.players[3:4]}
     return [
         player
         for player in report.players[:3]
-        if player.standing.rank not in left_out
-        and not player.standing.disqualified
+        if player.standing in rows
+        and player.standing.rank not in left_out
         and (report.format.has_matches or (player.edge and not player.failure))
     ]
 

@@ -20,17 +20,16 @@ from blackjack.reports.bracket_layout import BracketPlace, bracket_columns, stag
 from blackjack.reports.html.match_race import Race, race_of
 from blackjack.reports.html.page import environment
 from blackjack.reports.html.standings_race import standings_frames
+from blackjack.reports.report import podium
 from blackjack.runs.replay import stored_match
 from blackjack.runs.state import RunState
 from blackjack.runs.storage.store import Store
 from blackjack.tournament.formats import Layout
 from blackjack.tournament.matches import Verdict
-from blackjack.tournament.standings import Standing
 
 _MOST_DRAWN = 16  # places in a column of the bracket. Larger stages are told in brief
 _MOST_RACED = 8  # places in a stage whose matches are races
 _COLUMNS = 3
-_STEPS = 3  # of the podium
 
 
 class Scene(NamedTuple):
@@ -50,7 +49,8 @@ def html_show(folder: Path, anonymous: bool = False) -> bytes:
             scenes = list(_bracket_scenes(state, partial(_race, store, real, shown_as)))
         else:
             scenes = [Scene("standings", {"frames": standings_frames(state, anonymous)})]
-    scenes = [Scene("opening", {}), *scenes, Scene("podium", {"steps": _podium(state)})]
+    steps = [list(rows) for _, rows in groupby(podium(state.schedule), lambda row: row.rank)]
+    scenes = [Scene("opening", {}), *scenes, Scene("podium", {"steps": steps})]
     settings = state.settings
     seeded = settings.entrants if settings.is_seeded and not anonymous else ()
     seeds = {entrant.name: number for number, entrant in enumerate(seeded, start=1)}
@@ -130,12 +130,3 @@ def _as_known(columns: Sequence[Sequence[BracketPlace]], told: int) -> list[list
                 place = BracketPlace(None, match, pending=True)
             known[-1].append(place)
     return known
-
-
-def _podium(state: RunState) -> list[list[Standing]]:
-    """Return the rows of each of the first three ranks. A Filler must have won a match."""
-    if not state.schedule.winners():
-        return []
-    rows = (row for row in state.schedule.standings() if row.rank <= _STEPS)
-    rows = (row for row in rows if not row.disqualified and (row.wins or not row.filler))
-    return [list(step) for _, step in groupby(rows, lambda row: row.rank)]

@@ -4,6 +4,7 @@ import pytest
 
 from blackjack.game.rules import Game
 from blackjack.reports.anonymous import read_anonymous_report
+from blackjack.reports.html.run_page import html_report
 from blackjack.reports.html.show_page import html_show
 from blackjack.reports.report import read_report
 from blackjack.runs.replay import load_match
@@ -277,6 +278,13 @@ def test_if_both_finalists_fault_their_victims_do_not_get_the_podium(tmp_path):
     folder = played_run(tmp_path / "run", "elimination", FOUR, crashes=dict.fromkeys(FOUR, (2, 0)))
     podium = html_show(folder).decode().partition('<section class="podium">')[2]
     assert "Nobody won" in podium and not [name for name in FOUR if f">{name}<" in podium]
+
+
+def test_a_report_that_nobody_won_has_no_podium(tmp_path):
+    crashes = {"a": (1, 0), "b": (2, 0), "c": (2, 0), "d": (2, 0)}
+    folder = played_run(tmp_path / "run", "elimination", "abcd", crashes=crashes)
+    page = html_report(read_report(folder)).decode()
+    assert "Nobody won" in page and '<ol class="podium"' not in page
 
 
 @pytest.mark.parametrize("names", ["a", "abc", "abcd"])
