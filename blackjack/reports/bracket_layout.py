@@ -4,7 +4,6 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from itertools import groupby
 
-from blackjack.runs.figures import FAULT
 from blackjack.runs.state import RunState
 from blackjack.tournament.matches import Verdict
 
@@ -29,7 +28,9 @@ class BracketPlace:
 
     @property
     def faulted(self) -> bool:
-        return self.figure == FAULT
+        if not (self.match and (outcome := self.match.outcome)):
+            return False
+        return outcome.faults[self.match.players.index(self.name)] is not None
 
 
 def bracket_columns(state: RunState) -> list[list[BracketPlace]]:

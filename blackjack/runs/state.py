@@ -11,7 +11,7 @@ from blackjack.config.settings import Settings
 from blackjack.execution.jobs import Job, Record
 from blackjack.odds.estimates import Skill
 from blackjack.runs.bench_schedule import BenchSchedule
-from blackjack.runs.figures import deciding_figures, figures_in
+from blackjack.runs.figures import BROKE, deciding_figures, figures_to_keep
 from blackjack.runs.storage.store import Store
 from blackjack.tournament.matches import Pairing
 from blackjack.tournament.schedule import Schedule
@@ -51,9 +51,10 @@ class RunState:
         self.schedule.record(stored.pairing, stored.outcome)
         return stored
 
-    def figures_of(self, match_id: int) -> tuple[str, ...]:
+    def figures_of(self, match_id: int, broke: str = BROKE) -> tuple[str, ...]:
         """Return the figures that decided a played match, in seat order."""
-        return self._figures.get(match_id) or figures_in(self.schedule.played[match_id][1])
+        _, outcome = self.schedule.played[match_id]
+        return deciding_figures(outcome, self._figures.get(match_id, ()), broke)
 
     def job_for(self, pairing: Pairing) -> Job:
         entrants = tuple(self._entrants.get(name) for name in pairing.players)
@@ -76,7 +77,7 @@ class RunState:
             self.hands += record.hands
             for name, seat in zip(record.pairing.players, record.seats, strict=True):
                 self.skills[name] += seat.skill
-            if (figures := deciding_figures(record, self.settings)) != figures_in(record.outcome):
+            if figures := figures_to_keep(record, self.settings):
                 # A large round robin has the same few hundred texts many times over.
                 self._figures[record.pairing.id] = tuple(map(sys.intern, figures))
             self.on_record(record)

@@ -16,7 +16,7 @@ from blackjack.reports.html.run_page import html_report
 from blackjack.reports.pseudonyms import pseudonyms_of
 from blackjack.reports.report import read_report
 from blackjack.reports.terminal.watch import board_for, stored_report
-from blackjack.runs.figures import deciding_figures
+from blackjack.runs.figures import BROKE, deciding_figures, figures_to_keep
 from blackjack.runs.storage.store import Store
 from blackjack.terminal.look import Look
 from blackjack.tournament.matches import DecidedBy
@@ -38,6 +38,10 @@ def store(folder):
         yield store
 
 
+def figures_in(record, settings):
+    return deciding_figures(record.outcome, figures_to_keep(record, settings), BROKE)
+
+
 def played_places(state):
     return [place for column in bracket_columns(state) for place in column if place.figure]
 
@@ -45,7 +49,7 @@ def played_places(state):
 def test_the_winner_has_the_better_figure_even_with_fewer_chips(store):
     seen = set()
     for record in store.records():
-        outcome, figures = record.outcome, deciding_figures(record, store.settings)
+        outcome, figures = record.outcome, figures_in(record, store.settings)
         winner, loser = outcome.winner, 1 - outcome.winner
         seen.add((outcome.decided_by, outcome.scores[winner] < outcome.scores[loser]))
         if outcome.decided_by is DecidedBy.EDGE:
@@ -79,7 +83,7 @@ def test_figures_differ_unless_a_coin_decided(store, decide_by, way, edges, expe
         seats=tuple(replace(record.seats[0], skill=skill) for skill in skills),
         outcome=replace(record.outcome, decided_by=DecidedBy(way), scores=(1200, 1200)),
     )
-    figures = deciding_figures(record, replace(store.settings, decide_by=decide_by))
+    figures = figures_in(record, replace(store.settings, decide_by=decide_by))
     assert figures == (expected or figures[:1] * 2)
 
 
@@ -90,7 +94,7 @@ def test_each_player_keeps_its_figure_under_a_pseudonym(folder, store, tmp_path,
         (record.pairing.stage, name, figure)
         for record in store.records()
         for name, figure in zip(
-            record.pairing.players, deciding_figures(record, store.settings), strict=True
+            record.pairing.players, figures_in(record, store.settings), strict=True
         )
         if figure
     )

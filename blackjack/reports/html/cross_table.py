@@ -76,7 +76,7 @@ class CrossTable:
 
         def entry(name: str, verdict: Verdict) -> str:
             assert verdict.outcome
-            own, other = self._figures(name, verdict)
+            own, other = self._figures(name, verdict, broke="went broke in round")
             (own, x), (other, y) = _number_apart(own, "{x}"), _number_apart(other, "{y}")
             sentence = _ending(name, verdict)
             if verdict.winner is not None:
@@ -114,15 +114,14 @@ class CrossTable:
             return MatchCell(style.lower())
         return MatchCell(style, self._figures(name, verdict)[0])
 
-    def _figures(self, name: str, verdict: Verdict) -> list[str]:
+    def _figures(self, name: str, verdict: Verdict, broke: str = BROKE) -> list[str]:
         """Return a played match's figures, with that of `name` first."""
-        figures = [figure.replace("-", "−") for figure in self._state.figures_of(verdict.id)]
+        figures = [figure.replace("-", "−") for figure in self._state.figures_of(verdict.id, broke)]
         return figures if verdict.players[0] == name else figures[::-1]
 
 
 def _number_apart(figure: str, slot: str) -> tuple[str, str]:
     """Return the figure with `slot` in place of its number, and that number."""
-    figure = figure.replace(BROKE, "went broke in round")
     number = _NUMBER.search(figure)
     return _NUMBER.sub(slot, figure), number[0].replace(",", "") if number else ""
 

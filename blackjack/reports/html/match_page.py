@@ -72,7 +72,9 @@ def viewed_match(
     swings = history.swings
     biggest = largest(swings, _SWINGS)
     kept = _kept_rounds(history, most, {*wanted, *biggest})
-    rounds = [_round(history, *each) for each in steps_of(match, kept, sort_with_numpy).items()]
+    rounds = [
+        _round(match, history, *each) for each in steps_of(match, kept, sort_with_numpy).items()
+    ]
     jumps = [
         Jump(round_, f"Swing {rank} of {len(biggest)}: {counted(int(swings[round_]), 'chip')}.")
         for rank, round_ in enumerate(biggest, start=1)
@@ -102,15 +104,18 @@ def _kept_rounds(history: MatchHistory, most: int, wanted: set[int]) -> set[int]
     return kept | set(np.linspace(tenth, last - tenth, most - len(kept), dtype=int).tolist())
 
 
-def _round(history: MatchHistory, number: int, steps: list[Step]) -> Round:
+def _round(match: StoredMatch, history: MatchHistory, number: int, steps: list[Step]) -> Round:
     edges = [
         None if isnan(e) else round(100 * e, MATCH_DIGITS)
         for e in history.edges[:, number].tolist()
     ]
-    lead, seats = history.leads[number], steps[-1].seats
+    lead, chips = history.leads[number], history.chips[:, number].tolist()
     leader = int(lead < 0) if lead and not steps[-1].is_fault else None
     ahead: list[float | None] = [None, None]
     if number < len(history.ahead):
         ahead = [round(sign * float(history.ahead[number]), MATCH_DIGITS) for sign in (1, -1)]
-    out = [seat.note if seat.note in (BROKE, FAULTED) else "" for seat in seats]
-    return Round(number, steps, history.chips[:, number].tolist(), edges, ahead, out, leader)
+    out = [
+        FAULTED if fault and steps[-1].is_fault else BROKE * (left < match.job.game.min_bet)
+        for fault, left in zip(match.record.outcome.faults, chips, strict=True)
+    ]
+    return Round(number, steps, chips, edges, ahead, out, leader)

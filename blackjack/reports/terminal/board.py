@@ -12,7 +12,6 @@ from msgspec.structs import replace
 from blackjack.faults import FaultKind
 from blackjack.reports.anonymous import AnonymousState
 from blackjack.reports.columns import ReportColumn, Row, rows_of, shown_columns
-from blackjack.runs.figures import BROKE
 from blackjack.runs.state import RunState
 from blackjack.terminal.grid import Column, grid
 from blackjack.terminal.lines import (
@@ -89,7 +88,8 @@ class Board:
         for pairing, outcome in islice(reversed(played.values()), height - 1):
             number = Line(f"{pairing.id:>{digits}} " * self.state.numbers_matches, FAINT)
             who = number + _who_won(pairing, outcome, look, width - number.width)
-            results.append((who, Line(_how(outcome, self.state.figures_of(pairing.id)), FAINT)))
+            figures = self.state.figures_of(pairing.id, broke="broke in round")
+            results.append((who, Line(_how(outcome, figures), FAINT)))
         if all(who.width + how.width < width for who, how in results):
             lines = [ends(who, how, width) for who, how in results]
         else:
@@ -187,7 +187,7 @@ def _how(outcome: Outcome, figures: Sequence[str]) -> str:
     return {
         DecidedBy.CHIPS: f"{winner} to {loser}",
         DecidedBy.EDGE: f"{winner} to {loser}",
-        DecidedBy.SURVIVAL: f"loser {loser.replace(BROKE, 'broke in round')}",
+        DecidedBy.SURVIVAL: f"loser {loser}",
         DecidedBy.COIN: f"coin toss at {winner}",
     }.get(outcome.decided_by, outcome.decided_by.phrase)
 
