@@ -23,6 +23,10 @@ class BracketPlace:
     figure: str = ""
 
     @property
+    def won(self) -> bool:
+        return bool(self.name and self.match and self.match.winner == self.name)
+
+    @property
     def lost(self) -> bool:
         return bool(self.match and self.match.decided_by and self.match.winner != self.name)
 

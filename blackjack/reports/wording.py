@@ -23,9 +23,14 @@ BET_GAIN_MEANS = (
 )
 
 
+def true_minus(number: str) -> str:
+    """Write a formatted number with a minus sign in place of its hyphen."""
+    return number.replace("-", "−")
+
+
 def percent(share: float, digits: int = 2) -> str:
     """Format a share in percent, with a true minus sign."""
-    return estimates.percent(share, digits).replace("-", "−")
+    return true_minus(estimates.percent(share, digits))
 
 
 def percent_of(estimate: Estimate) -> str:
@@ -37,7 +42,7 @@ def value_text(figure: Figure) -> str:
     """Return a figure without its ±. A number gets a true minus sign, and an empty cell a dash."""
     if figure.value is None:
         return "–"
-    return figure.text if isinstance(figure.value, str) else figure.text.replace("-", "−")
+    return figure.text if isinstance(figure.value, str) else true_minus(figure.text)
 
 
 def figure_text(figure: Figure) -> str:
@@ -186,8 +191,7 @@ def tags(player: Player, report: Report) -> list[str]:
     standing, forgiven = player.standing, player.forgiven_faults
     applies = {
         "winner": player.won and report.format.has_matches,
-        "Filler": standing.filler,
-        "disqualified" if report.format.has_matches else "faulted": standing.disqualified,
+        report.format.disqualified_word: standing.disqualified,
         f"{forgiven:,} forgiven": forgiven,
         "failed": player.failure and not standing.disqualified,
     }

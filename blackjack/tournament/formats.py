@@ -52,6 +52,11 @@ class Format:
         """The word for what is played, in the singular and in the plural."""
         return ("match", "matches") if self.has_matches else ("game", "games")
 
+    @property
+    def disqualified_word(self) -> str:
+        """The word for an entrant that a fault has put out."""
+        return "disqualified" if self.has_matches else "faulted"
+
     def schedule_class(self) -> "type[Schedule]":
         found: type[Schedule] = resolve_name(f"{__package__}.{self.schedule}")
         return found

@@ -5,6 +5,7 @@ from collections.abc import Iterator, Sequence
 from itertools import groupby, pairwise
 from typing import NamedTuple
 
+from blackjack.reports.wording import true_minus
 from blackjack.runs.figures import BROKE, measure_of
 from blackjack.runs.state import RunState
 from blackjack.tournament.matches import DecidedBy, Verdict
@@ -116,7 +117,7 @@ class CrossTable:
 
     def _figures(self, name: str, verdict: Verdict, broke: str = BROKE) -> list[str]:
         """Return a played match's figures, with that of `name` first."""
-        figures = [figure.replace("-", "−") for figure in self._state.figures_of(verdict.id, broke)]
+        figures = [true_minus(figure) for figure in self._state.figures_of(verdict.id, broke)]
         return figures if verdict.players[0] == name else figures[::-1]
 
 

@@ -35,12 +35,15 @@ class MatchHistory:
     def last_round(self) -> int:
         return len(self.leads) - 1
 
+    @property
+    def rounds_together(self) -> int:
+        """The rounds until the first player went broke, or else all of them."""
+        return self.broke_in or self.last_round
+
     @cached_property
     def ahead(self) -> Floats:
         """The bets by which seat 0 is ahead without luck, for as long as both seats play."""
-        gap = np.nan_to_num(self.edges[0] - self.edges[-1])[
-            : (self.broke_in or self.last_round) + 1
-        ]
+        gap = np.nan_to_num(self.edges[0] - self.edges[-1])[: self.rounds_together + 1]
         return np.asarray(gap * np.arange(len(gap)))
 
     @property

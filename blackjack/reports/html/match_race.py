@@ -43,7 +43,7 @@ def race_of(match: StoredMatch, names: list[str]) -> Race:
     by_edge = match.job.decide_by == "edge"
     held = {r.number: _steps_to_hold(r, by_edge) for r in viewed.rounds if r.number in hands}
     ends = sorted({*hands, history.last_round})
-    together = history.broke_in or history.last_round
+    together = history.rounds_together
     alone = _SECONDS_ALONE * (together < history.last_round)
     seconds = SECONDS - alone - _SECONDS_FOR_A_STEP * sum(map(len, held.values()))
     pace = min(seconds / together, _SLOWEST_ROUND)
@@ -59,7 +59,7 @@ def _decisive_rounds(match: StoredMatch, history: MatchHistory) -> list[int]:
 
     The weightiest count whichever player they help, so that they do not give the winner away.
     """
-    together = history.broke_in or history.last_round
+    together = history.rounds_together
     apart = _APART * together
     chosen = [history.last_round] * any(match.record.outcome.faults)
     chosen += [history.broke_in] if history.broke_in else []

@@ -13,7 +13,7 @@ from blackjack.game.moves import DOUBLE, HIT, SPLIT, YES
 from blackjack.odds.decisions import LETTERS, Square
 from blackjack.odds.estimates import Betting, Estimate
 from blackjack.odds.positions import ACE_RANK, RANKS, chart_rows
-from blackjack.reports.wording import percent
+from blackjack.reports.wording import percent, true_minus
 from blackjack.runs.profiles import ChipsCurve, Profile
 from blackjack.text import counted
 
@@ -114,7 +114,7 @@ def chips_plot(curves: Sequence[ChipsCurve]) -> ChipsPlot:
 
 
 def _amount(chips: float, digits: int = 0) -> str:
-    return f"{chips:,.{digits}f}".replace("-", "−") if abs(chips) < 1e12 else f"{chips:.3g}"
+    return true_minus(f"{chips:,.{digits}f}") if abs(chips) < 1e12 else f"{chips:.3g}"
 
 
 class BetsPlot(NamedTuple):

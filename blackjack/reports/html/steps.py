@@ -16,7 +16,7 @@ from blackjack.game.shoe import KeySorter, sort_keys
 from blackjack.game.table import BET, MOVE, SETTLED, Table
 from blackjack.odds.decisions import Habit, compare_with_chart
 from blackjack.odds.positions import RANK_OF, position_at
-from blackjack.reports.wording import sentence
+from blackjack.reports.wording import sentence, true_minus
 from blackjack.runs.replay import StoredMatch
 from blackjack.terminal.cards import hand_value
 from blackjack.text import counted, visible
@@ -160,7 +160,7 @@ class _RoundPictures:
             if self._is_settled:
                 change = place.chips - before
                 picture.chips = f"{place.chips:,}"
-                picture.change = f"{change:+,}".replace("-", "−") if change else "±0"
+                picture.change = true_minus(f"{change:+,}") if change else "±0"
                 picture.note = BROKE if place.broke_in else picture.note
         return picture
 

@@ -24,12 +24,8 @@ def fault_line(offence: Offence, look: Look, name_width: int = _NAME_WIDTH) -> L
 
 
 def fault_news(offence: Offence, look: Look, run_format: Format) -> Line:
-    label = _verdict(run_format) if offence.disqualifies else "Forgiven"
+    label = run_format.disqualified_word.capitalize() if offence.disqualifies else "Forgiven"
     return Line(f"{label}: ") + fault_line(offence, look)
-
-
-def _verdict(run_format: Format) -> str:
-    return "Disqualified" if run_format.has_matches else "Faulted"
 
 
 def fault_report(offences: Sequence[Offence], look: Look, run_format: Format) -> list[Line]:
@@ -37,7 +33,7 @@ def fault_report(offences: Sequence[Offence], look: Look, run_format: Format) ->
     by_match = sorted(offences, key=lambda offence: offence.match)
     lines: list[Line] = []
     if disqualifying := [offence for offence in by_match if offence.disqualifies]:
-        lines.append(heading(_verdict(run_format), look.width))
+        lines.append(heading(run_format.disqualified_word.capitalize(), look.width))
         for offence in disqualifying:
             lines += _explained(offence, look)
         lines.append(Line())
