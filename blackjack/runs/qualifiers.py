@@ -4,7 +4,6 @@ from collections.abc import Callable, Mapping, Sequence
 from contextlib import closing
 from dataclasses import dataclass
 from pathlib import Path
-from shlex import quote
 
 from msgspec.structs import replace
 
@@ -55,13 +54,8 @@ class EarlierRun:
     def __init__(self, folder: Path, top: int, options: Qualifying) -> None:
         self._folder, self._top, self._options = folder, top, options
         with closing(Store(folder)) as store:
-            state = RunState.restore(store)
+            state = RunState.restore_finished(store, folder)
         self._settings, self._hashes, self._reuses = store.settings, store.file_hashes, store.reuses
-        if not state.schedule.finished:
-            raise InputError(
-                f"the run in {folder} is not finished, so its best entrants are not known yet. "
-                f"To finish it: bj-tourney resume {quote(str(folder))}"
-            )
         self._ranks = _ranks_of_eligible(state)
         if len(self._ranks) < _FEWEST:
             raise InputError(f"{self._shortage()}. A tournament needs at least {_FEWEST}")

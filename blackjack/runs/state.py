@@ -1,13 +1,16 @@
 """The state of a run, which follows from its settings and its finished matches."""
 
+import shlex
 import sys
 from collections import defaultdict
 from collections.abc import Callable
+from pathlib import Path
 from typing import Any, Self
 
 from msgspec.structs import replace
 
 from blackjack.config.settings import Settings
+from blackjack.errors import InputError
 from blackjack.execution.jobs import Job, Record
 from blackjack.odds.estimates import Skill
 from blackjack.runs.bench_schedule import BenchSchedule
@@ -43,6 +46,17 @@ class RunState:
         state = cls(store.settings)
         for record in store.records():
             state.add_stored(record)
+        return state
+
+    @classmethod
+    def restore_finished(cls, store: Store, folder: Path) -> Self:
+        """Restore the run in `folder`, or raise InputError if it has matches left to play."""
+        state = cls.restore(store)
+        if not state.schedule.finished:
+            raise InputError(
+                f"the run in {folder} is not finished, so its ranks are not known yet. "
+                f"To finish it: bj-tourney resume {shlex.quote(str(folder))}"
+            )
         return state
 
     def add_stored(self, stored: Record) -> Record:

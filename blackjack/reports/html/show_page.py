@@ -66,13 +66,7 @@ def _finished_tournament(folder: Path, store: Store) -> RunState:
             f"{folder} holds a bench or a grading, which has no matches between entrants. To "
             f"let the best meet, use: bj-tourney elimination --from {quote(str(folder))} --top 8"
         )
-    state = RunState.restore(store)
-    if not state.schedule.finished:
-        raise InputError(
-            f"the tournament in {folder} has not finished. To finish it, use: "
-            f"bj-tourney resume {quote(str(folder))}"
-        )
-    return state
+    return RunState.restore_finished(store, folder)
 
 
 def _race(store: Store, real: RunState, shown_as: Mapping[str, str], shown: Verdict) -> Race:
