@@ -146,7 +146,7 @@ def _print_results(
     stream = sys.stderr if output.json or STDOUT in output.files.values() else sys.stdout
     if stream is sys.stdout or stream.isatty():
         if anonymous:
-            emit(stored_report(anonymous.state, None, stream), stream)
+            emit(stored_report(anonymous.state, stream), stream)
         else:
             emit(final_report(run.progress, stream), stream)
 

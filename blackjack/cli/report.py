@@ -19,6 +19,6 @@ def report(folder: RunFolder, output: OutputOptions) -> None:
     if output.json:
         emit(stored.document.to_json())
     elif not output.files:
-        emit(stored_report(stored.state, stored.seed, sys.stdout))
+        emit(stored_report(stored.state, sys.stdout))
     outputs.write_reports(stored, folder, output)
     outputs.exit_if_failed(stored.state, output, gates={})

@@ -85,6 +85,10 @@ class AnonymousState(RunState):
         if run_format.has_matches:
             self.schedule = _RenamedSchedule(real, pseudonym_of, self._new_ids)
 
+    @property
+    def shown_seed(self) -> None:
+        return None
+
     def add_real(self, record: Record) -> Record:
         """Add a record of the real run, and return it renamed."""
         offences, known = self.schedule.offences, len(self.schedule.offences)
@@ -111,10 +115,6 @@ class AnonymousState(RunState):
 
 
 class _AnonymousReport(Report):
-    @property
-    def seed(self) -> None:
-        return None
-
     @cached_property
     def document(self) -> Document:
         document = replace(document_of(self.state), seed=None)

@@ -74,7 +74,8 @@ def _case_element(case: Case, suite: str) -> Element:
 
 def junit_report(report: Report) -> bytes:
     """Make a case for each entrant. It fails for a disqualification or a gate, never for losing."""
-    properties = {} if report.seed is None else {"seed": str(report.seed)}
+    seed = report.state.shown_seed
+    properties = {} if seed is None else {"seed": str(seed)}
     properties["rules"] = report.state.settings.game.rules_and_decks
     cases = [_case_of(player, report) for player in report.entrants]
     return junit_xml([Suite(report.format.name, cases, properties)])

@@ -76,11 +76,6 @@ class Report:
     def has_bet_gains(self) -> bool:
         return any(player.skill.bet_gain for player in self.players)
 
-    @property
-    def seed(self) -> int | None:
-        """The run's seed, or None in an anonymous report."""
-        return self.state.settings.seed
-
     @cached_property
     def players(self) -> list[Player]:
         """The players in order of rank, Fillers included."""

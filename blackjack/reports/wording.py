@@ -91,8 +91,11 @@ def unfinished_notice(report: Report) -> str:
 def settings_line(report: Report) -> str:
     settings = report.state.settings
     decided = f", matches decided by {settings.decide_by}" * report.format.has_matches
-    seed = "Names are pseudonyms" if report.seed is None else f"Seed {report.seed}"
-    return f"{game_line(settings.game)}{decided}. {seed}."
+    return f"{game_line(settings.game)}{decided}. {seed_words(report.state)}."
+
+
+def seed_words(state: RunState) -> str:
+    return "Names are pseudonyms" if state.shown_seed is None else f"Seed {state.shown_seed}"
 
 
 def game_line(game: Game) -> str:

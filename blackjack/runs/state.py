@@ -59,6 +59,11 @@ class RunState:
             )
         return state
 
+    @property
+    def shown_seed(self) -> int | None:
+        """The seed that reports give, or None under pseudonyms."""
+        return self.settings.seed
+
     def add_stored(self, stored: Record) -> Record:
         """Add a stored match, also to the schedule, and return it. Call this in order of id."""
         self.add_finished(stored)

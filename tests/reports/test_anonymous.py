@@ -68,7 +68,7 @@ def test_nothing_changes_but_the_names_and_none_is_left(tmp_path, kind, matches)
     outputs = [rendered(report, form).decode() for form in ("html", "junit", "csv", "markdown")]
     outputs += [
         report.document.to_json().decode(),
-        stored_report(report.state, None, io.StringIO()),
+        stored_report(report.state, io.StringIO()),
     ]
     for output in outputs:
         assert alias["StudentJ"] in output

@@ -27,7 +27,7 @@ def outputs_with(column, kind, folder, monkeypatch):
         form: rendered(report, form).decode() for form in ("html", "markdown", "csv", "junit")
     }
     outputs["final"] = final_report(Progress(report.state), io.StringIO())
-    outputs["stored"] = stored_report(report.state, report.seed, io.StringIO())
+    outputs["stored"] = stored_report(report.state, io.StringIO())
     return report.players, outputs
 
 

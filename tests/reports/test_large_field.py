@@ -36,7 +36,7 @@ def folder(tmp_path, monkeypatch):
 def test_no_format_walks_the_unplayed_matches(folder, read):
     report = read(folder)
     assert len(report.document.matches) == PLAYED
-    assert stored_report(report.state, report.seed, io.StringIO()).count("\n") > ENTRANTS
+    assert stored_report(report.state, io.StringIO()).count("\n") > ENTRANTS
     for form in ("html", "junit", "csv", "markdown"):
         assert len(rendered(report, form)) < 200_000 + 1000 * ENTRANTS
 

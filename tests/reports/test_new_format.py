@@ -83,7 +83,7 @@ def outputs_of(report):
         form: rendered(report, form).decode() for form in ("html", "markdown", "csv", "junit")
     }
     outputs["json"] = report.document.to_json().decode()
-    outputs["terminal"] = stored_report(report.state, report.seed, io.StringIO())
+    outputs["terminal"] = stored_report(report.state, io.StringIO())
     return outputs
 
 

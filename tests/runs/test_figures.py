@@ -107,7 +107,7 @@ def test_each_player_keeps_its_figure_under_a_pseudonym(folder, store, tmp_path,
 def test_the_terminal_shows_every_figure_at_any_width(folder, width):
     state, look = read_report(folder).state, Look(width)
     with patch.object(Look, "of", return_value=look):
-        report = stored_report(state, 1, io.StringIO())
+        report = stored_report(state, io.StringIO())
     for place in played_places(state):
         assert f"{place.name} {place.figure} " in report
     assert "The higher edge wins" in " ".join(report.split())

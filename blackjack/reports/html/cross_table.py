@@ -38,11 +38,10 @@ class CrossTable:
     Disqualified players rank last, so the row and the column decide a cell that has no match.
     """
 
-    def __init__(self, names: Sequence[str], state: RunState, numbered: bool) -> None:
+    def __init__(self, names: Sequence[str], state: RunState) -> None:
         schedule = state.schedule
         self._state = state
         self._names = names
-        self._numbered = numbered
         self._remaining = len(names) - len(schedule.disqualified)
         index: dict[str | None, int] = {name: place for place, name in enumerate(names)}
         self._played: list[dict[int, Verdict]] = [{} for _ in names]  # by row, then by column
@@ -84,7 +83,7 @@ class CrossTable:
                 measure = measure_of(verdict.outcome, self._state.settings)
                 sentence += _FIGURE_SENTENCES.get(measure, "").format(own, other)
             ending = endings.setdefault(sentence, len(endings))
-            return f"{ending},{verdict.id if self._numbered else ''},{x},{y}"
+            return f"{ending},{verdict.id if self._state.numbers_matches else ''},{x},{y}"
 
         matches = [
             ";".join(

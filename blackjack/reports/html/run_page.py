@@ -41,7 +41,7 @@ def html_report(report: Report) -> bytes:
             for (_, above), (player, edge) in pairwise(measured)
             if not distinguishable(above, edge)
         },
-        cross=layout is Layout.CROSS_TABLE and CrossTable(names, state, report.seed is not None),
+        cross=layout is Layout.CROSS_TABLE and CrossTable(names, state),
         drawings=layout is Layout.BRACKET and _drawings(bracket_columns(state)),
         stage_name=stage_name,
     ).encode()

@@ -8,6 +8,7 @@ import anyio
 
 from blackjack.reports.terminal.board import Board
 from blackjack.reports.terminal.fault_lines import fault_news
+from blackjack.reports.wording import seed_words
 from blackjack.runs.progress import Progress
 from blackjack.terminal.look import Look, write_or_drop
 from blackjack.text import counted, duration
@@ -39,9 +40,8 @@ class Log:
     def print_start(self, folder: Path) -> None:
         board, state = self._board, self._progress.state
         resumed = f", resumed at {board.count()}" if state.schedule.played else ""
-        seed = "Names are pseudonyms" if board.anonymous else f"Seed {state.settings.seed}"
         self._write(
-            f"{board.format.title}: {board.plan()}{resumed}. {seed}. "
+            f"{board.format.title}: {board.plan()}{resumed}. {seed_words(board.state)}. "
             f"Stored in {self._look.text(str(folder))}"
         )
 

@@ -53,19 +53,19 @@ def final_report(progress: Progress, stream: TextIO) -> str:
     effort = f"Played {played} in {duration(progress.elapsed)}"
     if reused := progress.matches_reused:
         effort += f", and reused {reused:,} from an earlier run"
-    return _report(board_for(progress.state), effort, settings.seed, Look.of(stream))
+    return _report(board_for(progress.state), effort, Look.of(stream))
 
 
-def stored_report(state: RunState, seed: int | None, stream: TextIO) -> str:
-    """Return the final report of a run read from its folder. An anonymous run has no `seed`."""
+def stored_report(state: RunState, stream: TextIO) -> str:
+    """Return the final report of a run read from its folder."""
     board = board_for(state)
-    return _report(board, board.count(), seed, Look.of(stream))
+    return _report(board, board.count(), Look.of(stream))
 
 
-def _report(board: Board, effort: str, seed: int | None, look: Look) -> str:
+def _report(board: Board, effort: str, look: Look) -> str:
     """Lay out the final report. The winner comes last, so that it stays on screen."""
     board.sample()
-    game = board.state.settings.game
+    game, seed = board.state.settings.game, board.state.shown_seed
     rules = [game.rules_and_decks, *limits_words(game)]
     lines = [
         heading(board.format.title, look.width, board.plan()),
