@@ -5,7 +5,6 @@ never given. Three things are removed besides the names: all that the players wr
 and the order of play, which follows from the seed and from the order of the players file.
 """
 
-from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import closing
 from functools import cached_property
@@ -24,9 +23,9 @@ from blackjack.runs.results import Document, Results, document_of
 from blackjack.runs.state import RunState
 from blackjack.runs.storage.store import Store
 from blackjack.tournament.formats import Layout
-from blackjack.tournament.matches import Offence, Outcome, Pairing, Verdict
+from blackjack.tournament.matches import Outcome, Pairing, Verdict
 from blackjack.tournament.schedule import Schedule
-from blackjack.tournament.standings import Standing
+from blackjack.tournament.standings import Standing, offences_by_name
 
 _WHAT_HAPPENED = {
     FaultKind.NO_START: "could not be started",
@@ -157,9 +156,7 @@ class _RenamedSchedule(Schedule):
         return verdict and self._renamed(verdict)
 
     def standings(self) -> list[Standing]:
-        offences: defaultdict[str, list[Offence]] = defaultdict(list)
-        for offence in self.offences:
-            offences[offence.name].append(offence)
+        offences = offences_by_name(self.offences)
         renamed = ((self._name_for[row.name], row) for row in self._real.standings())
         rows = [replace(row, name=name, offences=tuple(offences[name])) for name, row in renamed]
         return sorted(rows, key=lambda row: (row.rank, row.filler, row.name))

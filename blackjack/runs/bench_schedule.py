@@ -9,7 +9,6 @@ fixed in advance, and a game waits until they have been played.
 """
 
 import heapq
-from collections import defaultdict
 from collections.abc import Iterator
 from enum import StrEnum
 from math import ceil, inf
@@ -21,10 +20,10 @@ from blackjack.odds.decisions import FIRST_LESSON, LESSON_GROWTH, Decisions
 from blackjack.odds.estimates import Estimate, Method
 from blackjack.runs.profiles import Profile
 from blackjack.tournament.formats import BENCH
-from blackjack.tournament.matches import Offence, Outcome, Pairing, Verdict
+from blackjack.tournament.matches import Outcome, Pairing, Verdict
 from blackjack.tournament.schedule import Schedule
 from blackjack.tournament.seeds import derive_seed
-from blackjack.tournament.standings import Standing, shared_ranks
+from blackjack.tournament.standings import Standing, rank
 
 MIN_SHOES = 30
 """With fewer shoes, an interval is too likely to be narrow by chance."""
@@ -211,39 +210,24 @@ class BenchSchedule(Schedule):
 
     def standings(self) -> list[Standing]:
         """Rank by edge, with the disqualified last. Equal edges share a rank."""
-        offences: defaultdict[str, list[Offence]] = defaultdict(list)
-        for offence in self.offences:
-            offences[offence.name].append(offence)
-        keys = {name: self._rank_key(name) for name in self.names}
-        ranks = shared_ranks(keys)
-        return [
-            Standing(
-                rank=ranks[name],
-                name=name,
-                wins=0,
-                losses=0,
-                filler=False,
-                disqualified=name in self.disqualified,
-                offences=tuple(offences[name]),
-            )
-            for name in sorted(ranks, key=lambda name: (ranks[name], name))
-        ]
+        scores = {name: self._score(name) for name in self.names}
+        return rank(self.names, {}, {}, self.offences, scores=scores)
 
     def winners(self) -> list[str]:
         if not self.finished:
             return []
         first = (row.name for row in self.standings() if row.rank == 1)
-        return [name for name in first if self._rank_key(name)[1] < inf]
+        return [name for name in first if self._score(name) > -inf]
 
-    def _rank_key(self, name: str) -> tuple[bool, float]:
-        """Return a sort key, where less is better.
+    def _score(self, name: str) -> float:
+        """Return the edge that ranks an entrant, or -inf if it has none that counts.
 
         After a forgiven fault the interval's low end counts, so faulting while lucky gains nothing.
         """
-        entrant, is_out = self.entrants[name], name in self.disqualified
-        if is_out or (edge := entrant.profile.skill.edge) is None:
-            return is_out, inf
-        return False, -(edge.low if entrant.stopped_by is StoppedBy.FAULT else edge.value)
+        entrant = self.entrants[name]
+        if name in self.disqualified or (edge := entrant.profile.skill.edge) is None:
+            return -inf
+        return edge.low if entrant.stopped_by is StoppedBy.FAULT else edge.value
 
     def _move_on(self, pairing: Pairing, outcome: Outcome) -> None:
         self._enqueue(self.entrants[pairing.players[0]])

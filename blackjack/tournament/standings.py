@@ -28,19 +28,26 @@ def shared_ranks(records: Mapping[_Who, tuple[float, ...]]) -> dict[_Who, int]:
     return {who: 1 + bisect_left(ordered, record) for who, record in records.items()}
 
 
+def offences_by_name(offences: Iterable[Offence]) -> defaultdict[str, list[Offence]]:
+    """Group the offences by entrant, each in the order of its matches."""
+    by_name = defaultdict(list)
+    for offence in sorted(offences, key=lambda offence: offence.match):
+        by_name[offence.name].append(offence)
+    return by_name
+
+
 def rank(
     names: Sequence[str],
     wins: Mapping[str, int],
     losses: Mapping[str, int],
     offences: Iterable[Offence],
     fillers: Collection[str] = (),
+    scores: Mapping[str, float] | None = None,
 ) -> list[Standing]:
-    """Rank by wins, with the disqualified last. Equal records share a rank, in name order."""
-    offences_of: defaultdict[str, list[Offence]] = defaultdict(list)
-    for offence in sorted(offences, key=lambda offence: offence.match):
-        offences_of[offence.name].append(offence)
+    """Rank by `scores` or else by wins, with the disqualified last. Ties go in name order."""
+    offences_of, scores = offences_by_name(offences), scores or wins
     records = {
-        name: (any(offence.disqualifies for offence in offences_of[name]), -wins.get(name, 0))
+        name: (any(offence.disqualifies for offence in offences_of[name]), -scores.get(name, 0))
         for name in names
     }
     ranks = shared_ranks(records)

@@ -1,6 +1,5 @@
 """Faults as lines of text, for the dashboard, the log and the final report."""
 
-from collections import defaultdict
 from collections.abc import Sequence
 
 from blackjack.terminal.lines import BAD, CAUTION, FAINT, STRONG, Line, heading, shortened
@@ -8,6 +7,7 @@ from blackjack.terminal.look import Look
 from blackjack.text import counted
 from blackjack.tournament.formats import Format
 from blackjack.tournament.matches import Offence
+from blackjack.tournament.standings import offences_by_name
 
 _NAME_WIDTH = 40
 _STDERR_LINES = 2
@@ -38,11 +38,7 @@ def fault_report(offences: Sequence[Offence], look: Look, run_format: Format) ->
             lines += _explained(offence, look)
         lines.append(Line())
 
-    forgiven: defaultdict[str, list[Offence]] = defaultdict(list)
-    for offence in by_match:
-        if not offence.disqualifies:
-            forgiven[offence.name].append(offence)
-    if forgiven:
+    if forgiven := offences_by_name(offence for offence in offences if not offence.disqualifies):
         lines.append(heading("Forgiven", look.width, "none of these disqualifies"))
         for own in forgiven.values():
             for offence in own[:_FORGIVEN_SHOWN]:
