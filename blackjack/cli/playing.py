@@ -164,9 +164,9 @@ def _dry_run(
     with build_sample(settings, say) as built:
         if any(each.program.build_errors for each in built.local_entrants):
             say("To see why a build failed, use `bj-tourney check`.")
-        found = run_until_stopped(partial(forecast, built, execution, reuse))
-    if output.anonymous:  # a warning lists its entrants after a colon
-        found = replace(found, warnings=[each.partition(": ")[0] for each in found.warnings])
+        found = run_until_stopped(partial(forecast, built, execution, reuse, output.anonymous))
+    if output.anonymous:
+        found = replace(found, warnings=list(map(name_hider(built.entrants), found.warnings)))
     print_forecast(found, output.json)
 
 

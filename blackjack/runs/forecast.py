@@ -140,14 +140,15 @@ class _Sample(Progress):
         at_once: float = sum(end - start for start, end in spans) / window
         return statistics.fmean(times) / at_once
 
-    def left_out(self) -> list[str]:
+    def left_out(self, anonymous: bool) -> list[str]:
         """Return a warning for each group of entrants that gave no time."""
         faulted = {offence.name for offence in self.state.schedule.offences}
         moved = {name for _, trial in self.timed() for name in trial.players}
         tried = {name for trial in self.trials.values() for name in trial.players}
         groups = {"faulted": faulted, "were only in stalled games": tried - moved - faulted}
         return [
-            f"the estimate leaves out the entrants that {what} in the sample: {some_names(names)}"
+            f"the estimate leaves out the entrants that {what} in the sample"
+            + ("" if anonymous else f": {some_names(names)}")
             for what, names in groups.items()
             if names
         ]
@@ -183,7 +184,9 @@ def build_sample(settings: Settings, say: Callable[[str], None]) -> Iterator[Set
         yield replace(settings, entrants=tuple(built.get(e.name, e) for e in settings.entrants))
 
 
-async def forecast(settings: Settings, execution: Execution, reuse: Path | None) -> Forecast:
+async def forecast(
+    settings: Settings, execution: Execution, reuse: Path | None, anonymous: bool = False
+) -> Forecast:
     """Forecast a run. Entrants that are not built yet are counted, but not sampled."""
     state = RunState(settings)
     schedule = state.schedule
@@ -216,7 +219,7 @@ async def forecast(settings: Settings, execution: Execution, reuse: Path | None)
         hands=hands,
         seconds=seconds,
         sampled_matches=len(timed),
-        warnings=[*sample.warnings, *sample.left_out()],
+        warnings=[*sample.warnings, *sample.left_out(anonymous)],
     )
 
 

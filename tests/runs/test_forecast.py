@@ -39,6 +39,15 @@ def test_a_huge_run_of_hanging_players_gets_its_size_and_no_time(tmp_path):
     assert "No estimate of the time" in done.stdout
 
 
+def test_an_anonymous_forecast_does_not_name_who_faulted(tmp_path):
+    write_field(tmp_path, {"lovelace": "false", "hopper": "bjplayer"})
+    named, hidden = (
+        json.loads(dry_run(tmp_path, "round-robin", "--json", *option).stdout)["warnings"][-1]
+        for option in ([], ["--anonymous"])
+    )
+    assert named == f"{hidden}: lovelace"
+
+
 def test_reused_matches_are_not_counted_as_work(tmp_path):
     write_players(tmp_path, ["bjplayer"] * 3)
     run("bj-tourney", "round-robin", "players.toml", "--rounds", 5, "--out", "old", cwd=tmp_path)
