@@ -24,9 +24,6 @@ from blackjack.process.clock import TimeUsed
 from blackjack.tournament.matches import Outcome, Pairing
 from blackjack.tournament.seeds import derive_seed
 
-EDGE_DIGITS = 7
-"""The decimals to which a match compares edges. A smaller lead is a rounding error."""
-
 _PIECE = 1 << 14  # bytes
 
 

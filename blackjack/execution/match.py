@@ -18,7 +18,6 @@ from blackjack.dealer.prompted_seat import SEAT_FOR
 from blackjack.dealer.seat import BotSeat, Seat
 from blackjack.dealer.strategy_seat import StrategySeat
 from blackjack.execution.jobs import (
-    EDGE_DIGITS,
     Job,
     Packer,
     Record,
@@ -164,8 +163,7 @@ def decide(
     survival = DecidedBy.SURVIVAL, [place.broke_in or table.round + 1 for place in table.places]
     measures: list[tuple[DecidedBy, Sequence[float]]] = [(DecidedBy.CHIPS, chips), survival]
     if job.decide_by == "edge":
-        edges = [round(skill.mean_edge or 0.0, EDGE_DIGITS) for skill in skills]
-        measures = [survival, (DecidedBy.EDGE, edges)]
+        measures = [survival, (DecidedBy.EDGE, [skill.compared_edge for skill in skills])]
     winner, decided_by = coin(job.pairing.seed, "winner"), DecidedBy.COIN
     for measure, (first, second) in measures:
         if first != second:

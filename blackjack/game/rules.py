@@ -84,8 +84,13 @@ class Game(Struct, frozen=True, kw_only=True):
         return bool(self.changes.keys() & EDGE_KEYS)
 
     @property
+    def cards_before_shuffle(self) -> int:
+        """The cards of a shoe that lie above `reshuffle_below`."""
+        return max(0, len(DECK) * self.decks - self.reshuffle_below)
+
+    @property
     def shuffles_every_round(self) -> bool:
-        return self.reshuffle_below >= len(DECK) * self.decks
+        return not self.cards_before_shuffle
 
     @property
     def rules_and_decks(self) -> str:

@@ -7,7 +7,6 @@ from typing import cast
 
 from blackjack.config.game_keys import as_options
 from blackjack.game.callbacks import Corrections
-from blackjack.game.cards import DECK
 from blackjack.game.moves import SPLIT
 from blackjack.game.rules import Game
 from blackjack.lab import USUAL_RULES
@@ -24,12 +23,12 @@ from blackjack.odds.estimates import (
 )
 from blackjack.odds.scoring import ScoredGame
 from blackjack.reports.wording import best_bettor_line
-from blackjack.runs.results import HabitResult, MatchResult, Results, StandingResult, fault_result
+from blackjack.runs.results import HabitResult, MatchResult, Results, StandingResult, shared_fields
 from blackjack.terminal.lines import BAD, CAUTION, FAINT, GOOD, STRONG, Line, ends, heading
 from blackjack.terminal.look import Look
 from blackjack.text import counted
 from blackjack.tournament.matches import DecidedBy, Offence
-from blackjack.tournament.standings import shared_ranks
+from blackjack.tournament.standings import Standing, shared_ranks
 
 Curve = Sequence[tuple[int, int]]
 """The student's chips during a game, as pairs of (hand, chips)."""
@@ -64,7 +63,7 @@ def score(session: Session) -> tuple[LabResults, Curve]:
     scored = ScoredGame(table, with_bets=True).seats
     skills = [each.skill() for each in scored]
     records = {  # ranked last if it faulted or played no hand, and otherwise by edge
-        seat: (bool(fault and seat == STUDENT), not skill.hands, -round(skill.mean_edge or 0, 7))
+        seat: (bool(fault and seat == STUDENT), not skill.hands, -skill.compared_edge)
         for seat, skill in enumerate(skills)
     }
     ranks = shared_ranks(records)
@@ -73,20 +72,15 @@ def score(session: Session) -> tuple[LabResults, Curve]:
 
     def standing(seat: int) -> LabStanding:
         skill, name = skills[seat], names[seat]
-        offences = [Offence(name, 1, fault, True)] if fault and seat == STUDENT else []
+        offences = (Offence(name, 1, fault, True),) if fault and seat == STUDENT else ()
+        wins, losses = int(name in winners), int(is_decided and name not in winners)
+        row = Standing(ranks[seat], name, wins, losses, False, bool(offences), offences)
         # A habit's cost is a share of the edge, so it means nothing until the edge is known.
         costliest = habits(scored[seat].decisions(), skill.hands, table.rules) if skill.edge else []
         return LabStanding(
-            rank=ranks[seat],
-            name=name,
-            wins=int(name in winners),
-            losses=int(is_decided and name not in winners),
-            filler=False,
-            disqualified=bool(offences),
-            hands=skill.hands,
-            edge=skill.edge,
-            chips_per_hand=skill.chips_per_hand,
-            faults=[fault_result(offence) for offence in offences],
+            **shared_fields(row, skill),
+            wins=wins,
+            losses=losses,
             bet_gain=skill.bet_gain,
             chips=table.places[seat].chips,
             habits=[HabitResult.of(habit) for habit in costliest],
@@ -206,7 +200,7 @@ def _skill(results: LabResults, look: Look) -> Iterator[tuple[str, Line]]:
         value, half_width = edge_parts(edge)
         yield "Edge", Line(value, STRONG) + f" {sign}{half_width}%" + note
     else:
-        in_a_shoe = max(1, len(DECK) * results.game.decks - results.game.reshuffle_below)
+        in_a_shoe = max(1, results.game.cards_before_shuffle)
         hands = 10 * ceil(2 * in_a_shoe / _CARDS_IN_A_ROUND / 10)
         advice = f"not known yet. Play at least two shoes, about {hands} hands"
         yield "Edge and habits", Line(advice)

@@ -55,14 +55,13 @@ class ShoeEffects:
     def spreads(self, game: Game) -> list[float]:
         """Return the standard deviation of a round's value, at even steps through a shoe."""
         size, per_round = _cards_in(game), sum(self._fair.cards)
-        rounds = self._rounds_in_a_shoe(game)
-        rounds = min(rounds, game.rounds)
+        rounds = min(self._rounds_in_a_shoe(game), game.rounds)
         dealt = (per_round * number for number in range(rounds))
         variance = _mean([slope**2 for slope in self._slopes]) / (size - 1)
         return [sqrt(variance * gone / (size - gone)) for gone in dealt]
 
     def _rounds_in_a_shoe(self, game: Game) -> int:
-        rounds: int = ceil((_cards_in(game) - game.reshuffle_below) / sum(self._fair.cards))
+        rounds: int = ceil(game.cards_before_shuffle / sum(self._fair.cards))
         return max(1, rounds)
 
 

@@ -13,7 +13,9 @@ from typing import TypeVar
 from msgspec import Struct
 
 _NORMAL_975 = 1.959963984540054
-_DECIMALS = 7
+EDGE_DIGITS = 7
+"""The decimals to which edges are stored and compared. A smaller lead is a rounding error."""
+
 _Part = TypeVar("_Part", "Betting", "Skill")
 
 
@@ -38,7 +40,7 @@ class Estimate(Struct, frozen=True):
     @property
     def digits(self) -> int:
         """The decimals of a percentage that show the half-width to two figures; at least two."""
-        return _decimals(100 * self.half_width, least=2, most=_DECIMALS - 2)
+        return _decimals(100 * self.half_width, least=2, most=EDGE_DIGITS - 2)
 
 
 class Sums(Struct, frozen=True, array_like=True, gc=False):
@@ -147,6 +149,11 @@ class Skill(Struct, frozen=True, array_like=True, omit_defaults=True, gc=False):
         """The edge without an interval. It needs only one hand, so it can decide a short match."""
         return self.edge_sums.x / self.hands if self.hands else None
 
+    @property
+    def compared_edge(self) -> float:
+        """The edge as it is compared with that of another seat at the same table."""
+        return round(self.mean_edge or 0.0, EDGE_DIGITS)
+
     def estimate(self, sums: Sums) -> Estimate | None:
         """Estimate the mean per hand from one of this object's `Sums`."""
         if self.shoes < 2:
@@ -162,7 +169,7 @@ class Skill(Struct, frozen=True, array_like=True, omit_defaults=True, gc=False):
         error = sqrt(max(0.0, scatter) * (1 - 1 / self.shoes)) / (1 - 1 / full_shoes)
         half_width = error * student_t(max(1, round(full_shoes) - 1))
         ends = mean, mean - half_width, mean + half_width
-        return Estimate(*(round(end, _DECIMALS) + 0.0 for end in ends))
+        return Estimate(*(round(end, EDGE_DIGITS) + 0.0 for end in ends))
 
 
 def _joined(one: _Part | None, other: _Part | None) -> _Part | None:

@@ -65,8 +65,8 @@ class BenchEntrant:
         self._learnt = {0: Decisions()}
         # A short game counts as a shoe but deals only part of one. So we also require as many
         # hands as MIN_SHOES whole shoes would give.
-        cards_in_a_shoe = len(DECK) * settings.game.decks - settings.game.reshuffle_below
-        self._hands_in_a_shoe = max(cards_in_a_shoe, len(DECK)) / _CARDS_IN_A_ROUND
+        cards_in_a_shoe = max(settings.game.cards_before_shuffle, len(DECK))
+        self._hands_in_a_shoe = cards_in_a_shoe / _CARDS_IN_A_ROUND
         self.games_left = self._forecast()
 
     def count(self, record: Record) -> None:

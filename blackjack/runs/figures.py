@@ -1,8 +1,8 @@
 """The figures that decided a match, as every bracket and table of results shows them."""
 
 from blackjack.config.settings import Settings
-from blackjack.execution.jobs import EDGE_DIGITS, Record
-from blackjack.odds.estimates import percent
+from blackjack.execution.jobs import Record
+from blackjack.odds.estimates import EDGE_DIGITS, percent
 from blackjack.tournament.matches import DecidedBy, Outcome
 
 BROKE = "broke in"
@@ -25,7 +25,7 @@ def figures_to_keep(record: Record, settings: Settings) -> tuple[str, ...]:
     """Return the deciding figures that the outcome lacks: edges, or the rounds of going broke."""
     measure = measure_of(record.outcome, settings)
     if measure is DecidedBy.EDGE:
-        return _edges([seat.skill.mean_edge or 0.0 for seat in record.seats])
+        return _edges([seat.skill.compared_edge for seat in record.seats])
     if measure is DecidedBy.SURVIVAL:
         # A seat's curve ends with the last round that it played.
         return tuple(
@@ -43,9 +43,8 @@ def measure_of(outcome: Outcome, settings: Settings) -> DecidedBy:
 
 def _edges(edges: list[float]) -> tuple[str, ...]:
     """Write the edges in percent, with two decimals or as many more as make them differ."""
-    compared = [round(edge, EDGE_DIGITS) for edge in edges]
     for digits in range(2, EDGE_DIGITS - 1):
-        texts = tuple(percent(edge, digits) for edge in compared)
-        if len(set(texts)) == len(set(compared)):
+        texts = tuple(percent(edge, digits) for edge in edges)
+        if len(set(texts)) == len(set(edges)):
             break
     return texts

@@ -160,7 +160,7 @@ def results_of(state: RunState) -> Results:
         winners=schedule.winners(),
         standings=[
             StandingResult(
-                wins=row.wins, losses=row.losses, **_shared_fields(row, state.skills[row.name])
+                wins=row.wins, losses=row.losses, **shared_fields(row, state.skills[row.name])
             )
             for row in schedule.standings()
         ],
@@ -169,8 +169,8 @@ def results_of(state: RunState) -> Results:
     )
 
 
-def _shared_fields(row: Standing, skill: Skill) -> dict[str, Any]:
-    """Return the fields that a tournament's standings and a bench's both have."""
+def shared_fields(row: Standing, skill: Skill) -> dict[str, Any]:
+    """Return the fields that the standings of a tournament, a bench and the lab all have."""
     return {
         "rank": row.rank,
         "name": row.name,
@@ -223,7 +223,7 @@ def _bench_standing(
     entrant = schedule.entrants[row.name]
     profile, skill = entrant.profile, entrant.profile.skill
     return BenchStanding(
-        **_shared_fields(row, skill),
+        **shared_fields(row, skill),
         bet_gain=skill.bet_gain,
         too_close_to_next=too_close_to_next,
         games=profile.games,
