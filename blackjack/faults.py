@@ -1,5 +1,6 @@
 """Faults. A fault is a value that describes a player's failure, and is never raised."""
 
+from collections.abc import Sequence
 from enum import StrEnum
 
 from msgspec import Struct
@@ -33,3 +34,9 @@ class Fault(Struct, frozen=True):
     stderr: str = ""
     forgivable: bool = True
     limit: str = ""
+
+    def evidence(self) -> list[tuple[str, Sequence[str]]]:
+        """Return the title and the lines of the transcript and of stderr, if they have any."""
+        stderr = self.stderr.expandtabs().splitlines()
+        parts = ((TRANSCRIPT_TITLE, self.transcript), ("Its stderr", stderr))
+        return [(title, lines) for title, lines in parts if lines]

@@ -14,7 +14,7 @@ import anyio
 from anyio.abc import TaskGroup
 
 from blackjack.terminal.cards import card_faces, card_row, hand_value
-from blackjack.terminal.lines import FAINT, STRONG, Line, heading, shortened, side_by_side
+from blackjack.terminal.lines import FAINT, STRONG, Line, heading, side_by_side
 from blackjack.terminal.look import Look, in_foreground, is_screen
 from blackjack.terminal.screen import Keyboard, Screen, picture_of, suspend
 
@@ -263,7 +263,7 @@ def _felt(scene: Scene, look: Look) -> list[Line]:
 
 
 def _seat(seat: SeatScene, look: Look, width: int) -> list[Line]:
-    name = shortened(look.text(seat.name), width - 4)
+    name = look.name(seat.name, width - 4)
     hand = Line(hand_value(seat.cards), "bold")
     bet = Line(f"bet {seat.stake:,}" if seat.stake else "")
     chips = Line(f"of {seat.chips:,}" if seat.stake else f"{seat.chips:,} chips", _PRINTED_ON_FELT)

@@ -4,11 +4,12 @@ from collections.abc import Callable
 from dataclasses import replace
 
 from blackjack.dealer.seat import Reply
-from blackjack.game.cards import RANK_LETTERS, make_card, total
+from blackjack.game.cards import make_card, total
 from blackjack.game.moves import DOUBLE, HIT, INSURANCE, NO, SPLIT, STAND, SURRENDER, YES, Move
 from blackjack.lab.display import spaced, table_width
 from blackjack.lab.narrator import NarratedSeat, Narrator
 from blackjack.odds.advice import advise, draw_chances, known_at
+from blackjack.terminal.cards import rank_text
 from blackjack.terminal.lines import BAD, FAINT, GOOD, STRONG, Line, heading
 from blackjack.terminal.look import Look
 from blackjack.text import counted
@@ -89,8 +90,9 @@ def _chance_lines(hand: bytes, at_most: list[float], unseen: int, width: int) ->
     """Draw the chance of each rank or a lower one. Ranks that would bust the hand are red."""
     ranks, chances = [], []
     for value, chance in enumerate(at_most):
-        style = BAD if total(hand + bytes([make_card(value, 0)])) > 21 else GOOD
-        ranks.append(Line(RANK_LETTERS[value].replace("T", "10"), f"{STRONG} {style}"))
+        card = make_card(value, 0)
+        style = BAD if total(hand + bytes([card])) > 21 else GOOD
+        ranks.append(Line(rank_text(card), f"{STRONG} {style}"))
         chances.append(Line("100%" if chance == 1 else f"{chance:.1%}"))
     note = f"{counted(unseen, 'card')} not seen"
     lines = [heading("Chance of drawing this rank or a lower one", width, note)]

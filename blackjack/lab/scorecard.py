@@ -194,11 +194,14 @@ def _chart_command(game: Game) -> str:
 
 def _skill(results: LabResults, look: Look) -> Iterator[tuple[str, Line]]:
     student, best = _student(results), results.best_edge
-    edge, chips, sign = student.edge, student.chips_per_hand, look.plus_minus
+    edge, chips = student.edge, student.chips_per_hand
+
+    def measured(value: str, half_width: str, unit: str, note: str) -> Line:
+        interval = f" {look.plus_minus}{half_width}{unit}"
+        return Line(value, STRONG) + interval + Line(f"  {note}", FAINT)
+
     if edge:
-        note = Line("  of each bet, luck taken out, 95% interval", FAINT)
-        value, half_width = edge_parts(edge)
-        yield "Edge", Line(value, STRONG) + f" {sign}{half_width}%" + note
+        yield "Edge", measured(*edge_parts(edge), "%", "of each bet, luck taken out, 95% interval")
     else:
         in_a_shoe = max(1, results.game.cards_before_shuffle)
         hands = 10 * ceil(2 * in_a_shoe / _CARDS_IN_A_ROUND / 10)
@@ -207,15 +210,12 @@ def _skill(results: LabResults, look: Look) -> Iterator[tuple[str, Line]]:
     figure = Line(percent(best, digits_beside([edge])), STRONG)
     yield "Best possible", figure + _compared_with_best(edge, best)
     if gain := student.bet_gain:
-        value, half_width = edge_parts(gain)
-        note = Line("  above 0 if you bet more when the cards that are left are good", FAINT)
-        yield "Bet gain", Line(value, STRONG) + f" {sign}{half_width}%" + note
+        note = "above 0 if you bet more when the cards that are left are good"
+        yield "Bet gain", measured(*edge_parts(gain), "%", note)
         if results.best_bet_gain is not None:
             yield "", Line(best_bettor_line(results.game), FAINT)
     if chips:
-        value, half_width = chips_parts(chips)
-        figure = Line(value, STRONG) + f" {sign}{half_width}"
-        yield "Chips a hand", figure + Line("  at these bets, luck taken out", FAINT)
+        yield "Chips a hand", measured(*chips_parts(chips), "", "at these bets, luck taken out")
 
 
 def _compared_with_best(edge: Estimate | None, best: float) -> Line:

@@ -20,7 +20,6 @@ from blackjack.dealer.pipe_seat import Listeners
 from blackjack.dealer.prompted_seat import SEAT_FOR
 from blackjack.dealer.seat import LATER, DealerCallbacks, Reply, Seat
 from blackjack.errors import HostError, InputError
-from blackjack.faults import TRANSCRIPT_TITLE
 from blackjack.game.moves import INSURANCE, SPLIT, STAND, Move
 from blackjack.game.place import Hand
 from blackjack.game.rules import Game, Protocol
@@ -198,10 +197,8 @@ class Bridge:
         await self._close_seat()
         self._has_faulted = True
         self._say(f"Match {self._match}: {self._name} {fault.message} ({fault.kind})")
-        stderr = fault.stderr.expandtabs().splitlines()
-        for title, lines in ((TRANSCRIPT_TITLE, fault.transcript), ("Its stderr", stderr)):
-            if lines:
-                self._say(f"  {title}:")
+        for title, lines in fault.evidence():
+            self._say(f"  {title}:")
             for line in lines:
                 self._say(f"    {line}")
         return {"fault": ReportedFault(fault.kind, fault.message, fault.transcript, fault.stderr)}

@@ -10,7 +10,7 @@ _PAPER, _BACK = "grey100", "dodger_blue3"
 
 def card_row(cards: bytes | bytearray, hidden: int = 0) -> Line:
     """Draw cards in one line, as `K♥ 7♠`, followed by `hidden` cards face down."""
-    faces = [Line(_rank(card) + _SUITS[suit_of(card)], _ink(card)) for card in cards]
+    faces = [Line(rank_text(card) + _SUITS[suit_of(card)], _ink(card)) for card in cards]
     return Line(" ").join(faces + [Line("░░", f"{_PAPER} on {_BACK}")] * hidden)
 
 
@@ -35,7 +35,8 @@ def hand_value(cards: bytes, is_split: bool = False) -> str:
     return f"bust {value}" if value > 21 else str(value) if cards else ""
 
 
-def _rank(card: int) -> str:
+def rank_text(card: int) -> str:
+    """Return the rank as it is printed on a card: `10`, and not the protocol's `T`."""
     return RANK_LETTERS[value_of(card)].replace("T", "10")
 
 
@@ -48,7 +49,7 @@ def _face(card: int | None, width: int, height: int, solid: bool) -> list[Line]:
     if card is None:
         inside = [Line("░" * width, f"{_PAPER} on {_BACK}")] * (height - 2)
     else:
-        rank, suit = _rank(card), _SUITS[suit_of(card)]
+        rank, suit = rank_text(card), _SUITS[suit_of(card)]
         rows = [f"{rank + suit:^{width}}"]
         if height > 3:
             pad, blank = " " * (width > 5), [" " * width] * (height // 2 - 2)

@@ -10,7 +10,7 @@ from dataclasses import dataclass
 from functools import cache
 from typing import Self, TextIO
 
-from blackjack.terminal.lines import Line
+from blackjack.terminal.lines import Line, shortened
 from blackjack.text import visible
 
 _LOG_WIDTH, _LOG_HEIGHT = 100, 48
@@ -49,6 +49,10 @@ class Look:
     def text(self, theirs: str) -> str:
         """Make other people's text safe: escape what this stream cannot or must not show."""
         return visible(theirs).encode(self.encoding, "backslashreplace").decode(self.encoding)
+
+    def name(self, theirs: str, width: int) -> str:
+        """Make a name safe as `text` does, and shorten it to at most `width` cells."""
+        return shortened(self.text(theirs), width)
 
     def paint(self, line: Line) -> str:
         if self.colours:

@@ -14,18 +14,7 @@ from blackjack.runs.profiles import AnswerTimes
 from blackjack.runs.results import BenchStanding, bench_results_of
 from blackjack.runs.state import RunState
 from blackjack.terminal.grid import Column, grid
-from blackjack.terminal.lines import (
-    ACCENT,
-    BAD,
-    CAUTION,
-    FAINT,
-    GOOD,
-    STRONG,
-    Line,
-    bar,
-    heading,
-    shortened,
-)
+from blackjack.terminal.lines import ACCENT, BAD, CAUTION, FAINT, GOOD, STRONG, Line, bar, heading
 from blackjack.terminal.look import Look
 from blackjack.text import counted
 
@@ -159,7 +148,7 @@ class BenchBoard(Board):
 
 
 def _name(name: str, look: Look) -> Line:
-    return Line(shortened(look.text(name), _NAME_WIDTH), STRONG)
+    return Line(look.name(name, _NAME_WIDTH), STRONG)
 
 
 def _status(entrant: BenchEntrant) -> Line:

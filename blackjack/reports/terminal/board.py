@@ -25,7 +25,6 @@ from blackjack.terminal.lines import (
     Line,
     ends,
     heading,
-    shortened,
 )
 from blackjack.terminal.look import Look
 from blackjack.text import counted
@@ -120,7 +119,7 @@ class Board:
             return Line("No winner yet.", STRONG)
         if not winners:
             return Line("Nobody won: faults put every player out.", STRONG)
-        names = (Line(shortened(look.text(name), _WINNER_NAME_WIDTH), WINNER) for name in winners)
+        names = (Line(look.name(name, _WINNER_NAME_WIDTH), WINNER) for name in winners)
         label = "Winner: " if len(winners) == 1 else "Joint winners: "
         return Line(label, STRONG) + Line(", ").join(names)
 
@@ -173,7 +172,7 @@ def _wins_bar(row: Standing, scale: float) -> Line:
 
 
 def _who_won(pairing: Pairing, outcome: Outcome, look: Look, width: int) -> Line:
-    names = [shortened(look.text(name), max(4, width // 2 - 3)) for name in pairing.players]
+    names = [look.name(name, max(4, width // 2 - 3)) for name in pairing.players]
     if outcome.winner is None:
         return Line(f"{names[0]} and {names[1]} both faulted").cut(width)
     return Line(names[outcome.winner], GOOD) + f" beat {names[1 - outcome.winner]}"

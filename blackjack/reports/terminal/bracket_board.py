@@ -6,17 +6,7 @@ from math import ceil
 from blackjack.reports.bracket_layout import BracketPlace, bracket_columns, section, stage_name
 from blackjack.reports.terminal.board import Board
 from blackjack.reports.wording import figures_legend
-from blackjack.terminal.lines import (
-    ACCENT,
-    BAD,
-    FAINT,
-    WINNER,
-    Line,
-    bar,
-    heading,
-    shortened,
-    width_of,
-)
+from blackjack.terminal.lines import ACCENT, BAD, FAINT, WINNER, Line, bar, heading, width_of
 from blackjack.terminal.look import Look
 
 _JOINT = 4  # cells of a column that are not the name's: " ─┬ "
@@ -151,7 +141,7 @@ def _entry(place: BracketPlace, look: Look, width: int) -> Line:
     is_open = match and match.decided_by is None and None not in match.players
     style = BAD if place.faulted else FAINT if place.lost or not place.name else ""
     mark = place.figure and f" {place.figure}"
-    name = shortened(look.text(place.name or "(nobody)"), width - 1 - len(mark))
+    name = look.name(place.name or "(nobody)", width - 1 - len(mark))
     label = Line(name, ACCENT if is_open else style) + Line(mark, BAD if place.faulted else FAINT)
     return (label + Line(" " + "─" * (width - label.width - 1), FAINT)).fit(width)
 
@@ -160,5 +150,5 @@ def _last_entry(place: BracketPlace, look: Look, width: int) -> Line:
     if place.name is None:
         return Line("?" if place.pending else "(nobody)", FAINT)
     if place.match:
-        return Line(shortened(look.text(place.name), width))
-    return Line(f"★ {shortened(look.text(place.name), width - 2)}", WINNER)
+        return Line(look.name(place.name, width))
+    return Line(f"★ {look.name(place.name, width - 2)}", WINNER)

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from blackjack.terminal.lines import BAD, CAUTION, FAINT, STRONG, Line, heading, shortened
+from blackjack.terminal.lines import BAD, CAUTION, FAINT, STRONG, Line, heading
 from blackjack.terminal.look import Look
 from blackjack.text import counted
 from blackjack.tournament.formats import Format
@@ -16,7 +16,7 @@ _FORGIVEN_SHOWN = 2  # for each entrant: one that always times out does so in ev
 
 def fault_line(offence: Offence, look: Look, name_width: int = _NAME_WIDTH) -> Line:
     name = Line(
-        shortened(look.text(offence.name), name_width),
+        look.name(offence.name, name_width),
         f"{STRONG} {BAD if offence.disqualifies else CAUTION}",
     )
     match = f" (match {offence.match})" if offence.match else ""  # anonymous reports have none

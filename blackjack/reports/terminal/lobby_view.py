@@ -7,17 +7,7 @@ from typing import TextIO
 import anyio
 
 from blackjack.remote.hosting import Lobby
-from blackjack.terminal.lines import (
-    CAUTION,
-    FAINT,
-    GOOD,
-    STRONG,
-    Line,
-    bar,
-    heading,
-    shortened,
-    width_of,
-)
+from blackjack.terminal.lines import CAUTION, FAINT, GOOD, STRONG, Line, bar, heading, width_of
 from blackjack.terminal.look import Look, in_foreground, is_screen, write_or_drop
 from blackjack.text import counted, duration
 
@@ -93,7 +83,7 @@ def _panel(lobby: Lobby, look: Look) -> list[Line]:
         names = sorted(names, key=lambda name: name in arrived)[:room]
     cells = [
         (Line("● ", GOOD) if name in arrived else Line("· ", FAINT))
-        + Line(shortened(look.text(name), cell - 4), "" if name in arrived else FAINT).fit(cell - 2)
+        + Line(look.name(name, cell - 4), "" if name in arrived else FAINT).fit(cell - 2)
         for name in names
     ]
     rows = [Line().join(cells[at : at + columns]) for at in range(0, len(cells), columns)]

@@ -7,7 +7,7 @@ import shlex
 from collections.abc import Iterator, Sequence
 
 from blackjack.execution.jobs import Record
-from blackjack.faults import TRANSCRIPT_TITLE, Fault
+from blackjack.faults import Fault
 from blackjack.game.cards import CARD_TEXT, is_natural, is_red
 from blackjack.game.moves import DOUBLE, HIT, SPLIT, RuleSet
 from blackjack.game.place import Result
@@ -26,17 +26,7 @@ from blackjack.runs.history import History
 from blackjack.runs.replay import Feed, PlayedRound, PlayedSeat, StoredMatch
 from blackjack.terminal.cards import hand_value
 from blackjack.terminal.grid import Column, grid
-from blackjack.terminal.lines import (
-    BAD,
-    CAUTION,
-    FAINT,
-    GOOD,
-    STRONG,
-    Line,
-    heading,
-    shortened,
-    width_of,
-)
+from blackjack.terminal.lines import BAD, CAUTION, FAINT, GOOD, STRONG, Line, heading, width_of
 from blackjack.terminal.look import Look
 from blackjack.text import counted
 from blackjack.tournament.matches import DecidedBy, Verdict
@@ -50,7 +40,7 @@ _STYLES = {Result.WIN: GOOD, Result.LOSS: BAD, Result.BUST: BAD, Result.TIE: ""}
 
 def replay_lines(match: StoredMatch, only_round: int | None, look: Look) -> Iterator[Line]:
     pairing, game = match.job.pairing, match.job.game
-    names = [shortened(look.text(name), _NAME_WIDTH) for name in pairing.players]
+    names = [look.name(name, _NAME_WIDTH) for name in pairing.players]
     note = f"{'game' if match.job.is_solo else 'stage'} {pairing.stage}"
     yield heading(f"Match {pairing.id}: {' against '.join(names)}", look.width, note)
     rounds, chips = counted(game.rounds, "round"), counted(game.chips, "chip")
@@ -149,13 +139,9 @@ def _fault(name: str, fault: Fault, look: Look) -> Iterator[Line]:
     yield Line()
     kind = Line(f"Fault ({fault.kind}): ", f"{STRONG} {BAD}")
     yield from _fitted(kind + f"{name} {look.text(fault.message)}", look)
-    for title, lines in (
-        (f"{TRANSCRIPT_TITLE}:", fault.transcript),
-        ("Its stderr:", fault.stderr.splitlines()),
-    ):
-        if lines:
-            yield Line(f"  {title}", FAINT)
-            yield from (Line(f"    {look.text(line.expandtabs())}") for line in lines)
+    for title, lines in fault.evidence():
+        yield Line(f"  {title}:", FAINT)
+        yield from (Line(f"    {look.text(line)}") for line in lines)
 
 
 def _ending(match: StoredMatch, names: Sequence[str], look: Look) -> Iterator[Line]:
@@ -197,7 +183,7 @@ def history_lines(history: History, command: str, look: Look) -> Iterator[Line]:
     schedule, name = history.state.schedule, history.name
     (standing,) = (row for row in schedule.standings() if row.name == name)
     place = f"rank {standing.rank:,}{'' if schedule.finished else ' so far'}"
-    title = shortened(look.text(name), look.width // 2)
+    title = look.name(name, look.width // 2)
     yield heading(title, look.width, "" if standing.disqualified else place)
     if not history.verdicts:
         yield Line("It has not finished a game yet.")

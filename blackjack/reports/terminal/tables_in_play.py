@@ -10,7 +10,7 @@ from blackjack.game.place import Result
 from blackjack.reports.anonymous import AnonymousState
 from blackjack.runs.progress import Progress
 from blackjack.terminal.cards import card_faces, card_row
-from blackjack.terminal.lines import FAINT, STRONG, Line, bar, ends, shortened, side_by_side
+from blackjack.terminal.lines import FAINT, STRONG, Line, bar, ends, side_by_side
 from blackjack.terminal.look import Look
 from blackjack.text import counted
 
@@ -137,7 +137,7 @@ def _in_rows(table: TableView, name_styles: list[str], look: Look, width: int) -
     dealer = Line("Dealer").fit(name_width + chips_width + 2)
     lines = [dealer + card_row(table.dealer, _hidden(table)) if table.dealer else _AWAITING]
     for seat, style in zip(table.seats, name_styles, strict=True):
-        line = Line(shortened(look.text(seat.name), name_width), style).fit(name_width)
+        line = Line(look.name(seat.name, name_width), style).fit(name_width)
         line += Line(f" {seat.chips:>{chips_width},} ") + _SEPARATOR.join(
             card_row(hand.cards) for hand in seat.hands
         )
@@ -165,7 +165,7 @@ def _with_faces(
     for seat, style in zip(table.seats, name_styles, strict=True):
         chips = counted(seat.chips, "chip")
         label = [
-            Line(shortened(look.text(seat.name), label_width), style),
+            Line(look.name(seat.name, label_width), style),
             Line(chips if len(chips) <= label_width else f"{seat.chips:,}"),
             Line(f"bet {seat.stake:,}" if seat.playing and seat.stake else "", "grey70"),
         ]
