@@ -29,9 +29,9 @@ from blackjack.faults import FaultKind
 from blackjack.net.peer import Peer
 from blackjack.process.event_loop import task_group
 from blackjack.process.user import account_for
-from blackjack.runs.doubts import doubts_about
 from blackjack.runs.progress import Progress
 from blackjack.runs.results import Document, write_results
+from blackjack.runs.settings_warnings import settings_warnings
 from blackjack.runs.state import RunState
 from blackjack.runs.storage import folder as folders
 from blackjack.runs.storage.folder import lock_run
@@ -52,8 +52,8 @@ class Run:
         self.folder = folder
         self.state = RunState.restore(store)
         self.progress = Progress(self.state)
-        doubts = () if self.state.schedule.played else doubts_about(store.settings)
-        for warning in (*warnings_about(store.settings), *doubts):
+        of_settings = () if self.state.schedule.played else settings_warnings(store.settings)
+        for warning in (*warnings_about(store.settings), *of_settings):
             self.progress.warn(warning)
         self.reuses = store.reuses if earlier else None
         # Another release may check differently, so its checks are not reused.

@@ -9,8 +9,8 @@ import pytest
 from blackjack.config.settings import BenchPlan, Settings
 from blackjack.game.rules import Game
 from blackjack.odds.estimates import Method
-from blackjack.runs.doubts import doubts_about
 from blackjack.runs.replay import load_match
+from blackjack.runs.settings_warnings import settings_warnings
 from tests.browser import PHONE
 from tests.classroom.check.checking import check_all, failures
 from tests.field import faults_in, honest, results_of, script, started, variant, write_field
@@ -122,7 +122,7 @@ def test_bjdealer_has_the_limits():
 )
 def test_settings_that_leave_the_verdict_to_luck_get_a_warning(settings, words):
     run_settings = Settings(kind="bench", seed=1, entrants=(), method=Method.OWN_CHART, **settings)
-    found = list(doubts_about(run_settings))
+    found = list(settings_warnings(run_settings))
     assert len(found) == bool(words) and words in "".join(found)
 
 

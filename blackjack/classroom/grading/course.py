@@ -21,9 +21,9 @@ from blackjack.config.settings import Settings
 from blackjack.errors import InputError
 from blackjack.odds.best_possible import best_edge
 from blackjack.odds.estimates import percent
-from blackjack.runs.doubts import doubts_about_bet_gains
 from blackjack.runs.results import as_json
 from blackjack.runs.run_settings import as_bench, reusing
+from blackjack.runs.settings_warnings import bet_gain_warnings
 from blackjack.runs.storage.folder import COURSE_FILE, write_whole
 from blackjack.text import quoted, visible
 from blackjack.tournament.formats import BENCH
@@ -62,7 +62,7 @@ class Course:
     def notes(self, settings: Settings) -> list[str]:
         """Return what to tell the instructor about the rubric and the roster, before grading."""
         gains = [band.least for band in self.rubric.bet_gain_bands]
-        doubts = doubts_about_bet_gains(settings, "the band for a bet gain of", gains)
+        doubts = bet_gain_warnings(settings, "the band for a bet gain of", gains)
         notes = [f"Warning: {doubt}" for doubt in doubts]
         best = best_edge(settings.game)
         notes += [

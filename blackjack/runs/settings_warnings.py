@@ -11,7 +11,7 @@ _LARGEST_BETS_IN_HAND = 40  # with so many, a counter seldom goes broke in 1,000
 _POOR_EDGE, _BAD_LUCK = 0.06, 3  # a loss in each round; and standard deviations on top of it
 
 
-def doubts_about(settings: Settings) -> Iterator[str]:
+def settings_warnings(settings: Settings) -> Iterator[str]:
     game, plan = settings.game, settings.bench
     if settings.method is Method.BEST_CHART:
         yield (
@@ -20,7 +20,7 @@ def doubts_about(settings: Settings) -> Iterator[str]:
             "--baseline"
         )
     if plan and plan.min_bet_gain is not None:
-        yield from doubts_about_bet_gains(settings, "--min-bet-gain", [plan.min_bet_gain])
+        yield from bet_gain_warnings(settings, "--min-bet-gain", [plan.min_bet_gain])
     enough = game.min_bet * ceil(_POOR_EDGE * game.rounds + _BAD_LUCK * sqrt(game.rounds))
     if not plan and settings.decide_by == "edge" and game.min_bet > 1 and game.chips < enough:
         yield (
@@ -29,7 +29,7 @@ def doubts_about(settings: Settings) -> Iterator[str]:
         )
 
 
-def doubts_about_bet_gains(settings: Settings, what: str, gains: list[float]) -> Iterator[str]:
+def bet_gain_warnings(settings: Settings, what: str, gains: list[float]) -> Iterator[str]:
     """Warn of gains that are asked for, by bands or by a gate, but would not test a count."""
     assert settings.bench
     if not gains:
