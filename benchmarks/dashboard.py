@@ -42,7 +42,7 @@ def nearly_finished(players: Path) -> Progress:
             SeatView(name, 1000, 5, (HandView(hand, None),), True) for name in pairing.players
         )
         progress.begin(pairing.id)
-        progress.see(TableView(pairing.id, pairing.stage, 500, 998, hand[:1], seats))
+        progress.see(TableView(pairing.id, 500, 998, hand[:1], seats))
     return progress
 
 

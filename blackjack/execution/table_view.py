@@ -31,7 +31,6 @@ class TableView(Struct, frozen=True):
     """A table at one moment. `dealer` holds only the up card until the hole card is turned."""
 
     match: int
-    stage: int
     round: int
     hands: int
     dealer: bytes
@@ -73,4 +72,4 @@ def view_of(pairing: Pairing, table: Table) -> TableView:
         for name, place in zip(pairing.players, table.places, strict=True)
     )
     dealer = bytes(table.dealer if table.hole_turned else table.dealer[:1])
-    return TableView(pairing.id, pairing.stage, table.round, table.hands_settled, dealer, seats)
+    return TableView(pairing.id, table.round, table.hands_settled, dealer, seats)

@@ -19,7 +19,6 @@ _DECISIONS_AT_ONCE = 64  # they add up faster in bulk
 class ChipsCurve(Struct, frozen=True, gc=False):
     """A player's chips in one game. A restart's new chips are left out, so it may go below 0."""
 
-    match: int
     opponents: tuple[str, ...]
     points: tuple[tuple[int, int], ...]
 
@@ -63,7 +62,7 @@ class Profile:
         if len(self.curves) < self._curves_wanted and played.skill.hands:
             players = record.pairing.players
             opponents = players[:seat] + players[seat + 1 :]
-            self.curves.append(ChipsCurve(record.pairing.id, opponents, played.curve()))
+            self.curves.append(ChipsCurve(opponents, played.curve()))
 
     @property
     def decisions(self) -> Decisions:

@@ -35,7 +35,7 @@ def test_standings_and_profiles_add_up_every_match(tmp_path):
         assert bool(profile.habits()) == (name != "basic_chart")
         for curve, match in zip(profile.curves, played, strict=True):
             seat = match.players.index(name)
-            assert (curve.match, curve.opponents) == (match.id, (match.players[1 - seat],))
+            assert curve.opponents == (match.players[1 - seat],)
             assert curve.points[0] == (0, 1000)
             assert curve.points[-1] == (match.rounds, match.chips[seat])
 

@@ -61,7 +61,7 @@ def run_of(kind, names, matches=None, faults=None, forgive=()):
             SeatView(n, 1234, 5, (HandView(hands.pop(), None),), True) for n in pairing.players
         ]
         progress.begin(pairing.id)
-        progress.see(TableView(pairing.id, 1, 500, 998, parse_cards("9C"), tuple(seats)))
+        progress.see(TableView(pairing.id, 500, 998, parse_cards("9C"), tuple(seats)))
     return progress
 
 
@@ -231,7 +231,7 @@ def test_a_tile_shows_every_hand_of_a_split(height):
     results = [Result.WIN, Result.LOSS, Result.TIE, Result.BUST]
     cards = ["8S TH", "8D 2C", "8H 9C", "8C 6D KS"]
     hands = tuple(HandView(parse_cards(c), r) for c, r in zip(cards, results, strict=True))
-    table = TableView(1, 1, 5, 4, parse_cards("7C TC"), (SeatView("ada", 90, 40, hands, True),))
+    table = TableView(1, 5, 4, parse_cards("7C TC"), (SeatView("ada", 90, 40, hands, True),))
     size = tables_in_play.TileSize(height, 38)
     for width in (38, 80):
         lines = tables_in_play._tile(table, 10, Look(), size, width)

@@ -97,7 +97,7 @@ def test_every_frame_and_the_log_agree_with_the_anonymous_report(tmp_path, kind)
         match = record.pairing
         seats = tuple(SeatView(name, 5, 1, (), True) for name in match.players)
         progress.begin(match.id)
-        progress.see(TableView(match.id, match.stage, 1, 0, b"", seats))
+        progress.see(TableView(match.id, 1, 0, b"", seats))
         board.sample()
         picture = look.render(frame.draw(look))
         assert "Waiting for the first bets" in picture
