@@ -163,7 +163,8 @@ def decide(
     survival = DecidedBy.SURVIVAL, [place.broke_in or table.round + 1 for place in table.places]
     measures: list[tuple[DecidedBy, Sequence[float]]] = [(DecidedBy.CHIPS, chips), survival]
     if job.decide_by == "edge":
-        measures = [survival, (DecidedBy.EDGE, [skill.compared_edge for skill in skills])]
+        edges = [skill.compared_edge for skill in skills]
+        measures = [survival, (DecidedBy.EDGE, edges)]
     winner, decided_by = coin(job.pairing.seed, "winner"), DecidedBy.COIN
     for measure, (first, second) in measures:
         if first != second:
