@@ -44,6 +44,8 @@ HANDS_AT_ONCE = 4000  # enough for numpy to be quick, in a megabyte or two
 
 
 class Match:
+    """One job in play: it seats the players, deals, and tries again if the host was to blame."""
+
     def __init__(self, job: Job, listeners: Listeners = Listeners()) -> None:  # noqa: B008
         self._job = job
         self._listeners = listeners

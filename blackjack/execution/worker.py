@@ -28,6 +28,8 @@ _OVERLOAD_WARNING = (
 
 
 class Worker:
+    """The worker process: it plays several matches at once, and sends back views and records."""
+
     accepts: Any = Play
 
     def __init__(self) -> None:

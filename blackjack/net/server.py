@@ -43,6 +43,8 @@ async def open_server(
 
 
 class Server:
+    """A listener that greets each new connection, and keeps it if `greet` admits it."""
+
     def __init__(self, tasks: TaskGroup, greet: Greeter, tls: ssl.SSLContext | None) -> None:
         self._tasks = tasks
         self._greet = greet

@@ -170,7 +170,7 @@ class _Seat(NamedTuple):
 
         @cache
         def worth(waiting: int, splits: int) -> float:
-            """The return of the hands that wait for a second card, after so many splits."""
+            """Compute the return of the hands that wait for a second card, after so many splits."""
             if not waiting:
                 return 0.0
             spare, gain = min(1, self.spare - splits), 0.0

@@ -218,7 +218,7 @@ class Values:
 
         @cache
         def worth(waiting: int, hands: int) -> Any:
-            """The return of the hands that wait for a second card, of so many in all."""
+            """Compute the return of the hands that wait for a second card, of so many in all."""
             if not waiting:
                 return self._certain(0.0)
             rest = worth(waiting - 1, hands)

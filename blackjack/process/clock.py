@@ -86,6 +86,8 @@ class _Sample(NamedTuple):
 
 
 class Clock:
+    """One player's clock. Call `start` at each question that is timed, and `stop` at its answer."""
+
     def __init__(
         self,
         allowance: Allowance,

@@ -43,6 +43,8 @@ class Channel(Protocol):
 
 
 class RemoteSeat(Seat):
+    """A seat whose questions go through a `Channel`, and whose answers always come later."""
+
     def __init__(self, channel: Channel) -> None:
         self.unsent: SettledRound | None = None  # it is sent with the next bet, or with `end-game`
         self._channel = channel
@@ -118,6 +120,8 @@ class PeerChannel:
 
 
 class RemoteMatch(Match):
+    """A match in which each remote entrant plays through its channel in `channels`."""
+
     def __init__(self, job: Job, channels: Mapping[str, Channel], listeners: Listeners) -> None:
         super().__init__(job, listeners)
         self.last_rounds: LastRounds = {}

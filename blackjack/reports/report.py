@@ -51,6 +51,8 @@ class Player(Row):
 
 @dataclass(frozen=True)
 class Report:
+    """A run's state and each player's profile: all that a report file is made from."""
+
     state: RunState
     profiles: Mapping[str, Profile]
     any_fault_fails: bool = False

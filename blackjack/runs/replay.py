@@ -88,6 +88,8 @@ class Feed:
 
 @dataclass(frozen=True)
 class StoredMatch:
+    """A played match from a run, which can be dealt again as rounds, events or input lines."""
+
     job: Job
     record: Record
     verdict: Verdict
