@@ -101,7 +101,7 @@ def test_every_report_has_its_standings_and_no_cross_table(folder):
 
 def test_an_anonymous_report_has_the_same_results_and_no_name(folder):
     real, report = read_report(folder), read_anonymous_report(folder)
-    alias = pseudonyms(NAMES, key_for(folder, real.seed, None))
+    alias = pseudonyms(NAMES, key_for(folder, real.state.settings.seed, None))
 
     def results(report, name_of):
         players = {
