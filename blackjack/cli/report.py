@@ -27,7 +27,7 @@ def report(folder: RunFolder, output: OutputOptions) -> None:
     if output.json:
         emit(stored.document.to_json())
     elif not output.files:
-        emit(stored_report(stored.state, stored.seed, sys.stdout))
+        emit(stored_report(stored.state, sys.stdout))
         if (folder / CLASS_FILE).exists():
             say(f"These are the edges of a grading. The points are in {folder / CLASS_FILE}")
     outputs.write_reports(stored, folder, output)

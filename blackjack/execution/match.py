@@ -18,7 +18,6 @@ from blackjack.dealer.prompted_seat import SEAT_FOR
 from blackjack.dealer.seat import BotSeat, Seat
 from blackjack.dealer.strategy_seat import StrategySeat
 from blackjack.execution.jobs import (
-    EDGE_DIGITS,
     Job,
     Packer,
     Record,
@@ -45,6 +44,8 @@ HANDS_AT_ONCE = 4000  # enough for numpy to be quick, in a megabyte or two
 
 
 class Match:
+    """One job in play: it seats the players, deals, and tries again if the host was to blame."""
+
     def __init__(self, job: Job, listeners: Listeners = Listeners()) -> None:  # noqa: B008
         self._job = job
         self._listeners = listeners
@@ -164,7 +165,7 @@ def decide(
     survival = DecidedBy.SURVIVAL, [place.broke_in or table.round + 1 for place in table.places]
     measures: list[tuple[DecidedBy, Sequence[float]]] = [(DecidedBy.CHIPS, chips), survival]
     if job.decide_by == "edge":
-        edges = [round(skill.mean_edge or 0.0, EDGE_DIGITS) for skill in skills]
+        edges = [skill.compared_edge for skill in skills]
         measures = [survival, (DecidedBy.EDGE, edges)]
     winner, decided_by = coin(job.pairing.seed, "winner"), DecidedBy.COIN
     for measure, (first, second) in measures:

@@ -23,9 +23,14 @@ BET_GAIN_MEANS = (
 )
 
 
+def true_minus(number: str) -> str:
+    """Write a formatted number with a minus sign in place of its hyphen."""
+    return number.replace("-", "−")
+
+
 def percent(share: float, digits: int = 2) -> str:
     """Format a share in percent, with a true minus sign."""
-    return estimates.percent(share, digits).replace("-", "−")
+    return true_minus(estimates.percent(share, digits))
 
 
 def percent_of(estimate: Estimate) -> str:
@@ -37,7 +42,7 @@ def value_text(figure: Figure) -> str:
     """Return a figure without its ±. A number gets a true minus sign, and an empty cell a dash."""
     if figure.value is None:
         return "–"
-    return figure.text if isinstance(figure.value, str) else figure.text.replace("-", "−")
+    return figure.text if isinstance(figure.value, str) else true_minus(figure.text)
 
 
 def figure_text(figure: Figure) -> str:
@@ -86,8 +91,11 @@ def unfinished_notice(report: Report) -> str:
 def settings_line(report: Report) -> str:
     settings = report.state.settings
     decided = f", matches decided by {settings.decide_by}" * report.format.has_matches
-    seed = "Names are pseudonyms" if report.seed is None else f"Seed {report.seed}"
-    return f"{game_line(settings.game)}{decided}. {seed}."
+    return f"{game_line(settings.game)}{decided}. {seed_words(report.state)}."
+
+
+def seed_words(state: RunState) -> str:
+    return "Names are pseudonyms" if state.shown_seed is None else f"Seed {state.shown_seed}"
 
 
 def game_line(game: Game) -> str:
@@ -186,8 +194,7 @@ def tags(player: Player, report: Report) -> list[str]:
     standing, forgiven = player.standing, player.forgiven_faults
     applies = {
         "winner": player.won and report.format.has_matches,
-        "Filler": standing.filler,
-        "disqualified" if report.format.has_matches else "faulted": standing.disqualified,
+        report.format.disqualified_word: standing.disqualified,
         f"{forgiven:,} forgiven": forgiven,
         "failed": player.failure and not standing.disqualified,
     }

@@ -1,17 +1,20 @@
 """The state of a run, which follows from its settings and its finished matches."""
 
+import shlex
 import sys
 from collections import defaultdict
 from collections.abc import Callable
+from pathlib import Path
 from typing import Any, Self
 
 from msgspec.structs import replace
 
 from blackjack.config.settings import Settings
+from blackjack.errors import InputError
 from blackjack.execution.jobs import Job, Record
 from blackjack.odds.estimates import Skill
 from blackjack.runs.bench_schedule import BenchSchedule
-from blackjack.runs.figures import deciding_figures, figures_in
+from blackjack.runs.figures import BROKE, deciding_figures, figures_to_keep
 from blackjack.runs.storage.store import Store
 from blackjack.tournament.matches import Pairing
 from blackjack.tournament.schedule import Schedule
@@ -45,15 +48,32 @@ class RunState:
             state.add_stored(record)
         return state
 
+    @classmethod
+    def restore_finished(cls, store: Store, folder: Path) -> Self:
+        """Restore the run in `folder`, or raise InputError if it has matches left to play."""
+        state = cls.restore(store)
+        if not state.schedule.finished:
+            raise InputError(
+                f"the run in {folder} is not finished, so its ranks are not known yet. "
+                f"To finish it: bj-tourney resume {shlex.quote(str(folder))}"
+            )
+        return state
+
+    @property
+    def shown_seed(self) -> int | None:
+        """The seed that reports give, or None under pseudonyms."""
+        return self.settings.seed
+
     def add_stored(self, stored: Record) -> Record:
         """Add a stored match, also to the schedule, and return it. Call this in order of id."""
         self.add_finished(stored)
         self.schedule.record(stored.pairing, stored.outcome)
         return stored
 
-    def figures_of(self, match_id: int) -> tuple[str, ...]:
+    def figures_of(self, match_id: int, broke: str = BROKE) -> tuple[str, ...]:
         """Return the figures that decided a played match, in seat order."""
-        return self._figures.get(match_id) or figures_in(self.schedule.played[match_id][1])
+        _, outcome = self.schedule.played[match_id]
+        return deciding_figures(outcome, self._figures.get(match_id, ()), broke)
 
     def job_for(self, pairing: Pairing) -> Job:
         entrants = tuple(self._entrants.get(name) for name in pairing.players)
@@ -76,7 +96,7 @@ class RunState:
             self.hands += record.hands
             for name, seat in zip(record.pairing.players, record.seats, strict=True):
                 self.skills[name] += seat.skill
-            if (figures := deciding_figures(record, self.settings)) != figures_in(record.outcome):
+            if figures := figures_to_keep(record, self.settings):
                 # A large round robin has the same few hundred texts many times over.
                 self._figures[record.pairing.id] = tuple(map(sys.intern, figures))
             self.on_record(record)

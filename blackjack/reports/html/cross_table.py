@@ -5,6 +5,7 @@ from collections.abc import Iterator, Sequence
 from itertools import groupby, pairwise
 from typing import NamedTuple
 
+from blackjack.reports.wording import true_minus
 from blackjack.runs.figures import BROKE, measure_of
 from blackjack.runs.state import RunState
 from blackjack.tournament.matches import DecidedBy, Verdict
@@ -37,11 +38,10 @@ class CrossTable:
     Disqualified players rank last, so the row and the column decide a cell that has no match.
     """
 
-    def __init__(self, names: Sequence[str], state: RunState, numbered: bool) -> None:
+    def __init__(self, names: Sequence[str], state: RunState) -> None:
         schedule = state.schedule
         self._state = state
         self._names = names
-        self._numbered = numbered
         self._remaining = len(names) - len(schedule.disqualified)
         index: dict[str | None, int] = {name: place for place, name in enumerate(names)}
         self._played: list[dict[int, Verdict]] = [{} for _ in names]  # by row, then by column
@@ -76,14 +76,14 @@ class CrossTable:
 
         def entry(name: str, verdict: Verdict) -> str:
             assert verdict.outcome
-            own, other = self._figures(name, verdict)
+            own, other = self._figures(name, verdict, broke="went broke in round")
             (own, x), (other, y) = _number_apart(own, "{x}"), _number_apart(other, "{y}")
             sentence = _ending(name, verdict)
             if verdict.winner is not None:
                 measure = measure_of(verdict.outcome, self._state.settings)
                 sentence += _FIGURE_SENTENCES.get(measure, "").format(own, other)
             ending = endings.setdefault(sentence, len(endings))
-            return f"{ending},{verdict.id if self._numbered else ''},{x},{y}"
+            return f"{ending},{verdict.id if self._state.numbers_matches else ''},{x},{y}"
 
         matches = [
             ";".join(
@@ -114,15 +114,14 @@ class CrossTable:
             return MatchCell(style.lower())
         return MatchCell(style, self._figures(name, verdict)[0])
 
-    def _figures(self, name: str, verdict: Verdict) -> list[str]:
+    def _figures(self, name: str, verdict: Verdict, broke: str = BROKE) -> list[str]:
         """Return a played match's figures, with that of `name` first."""
-        figures = [figure.replace("-", "−") for figure in self._state.figures_of(verdict.id)]
+        figures = [true_minus(figure) for figure in self._state.figures_of(verdict.id, broke)]
         return figures if verdict.players[0] == name else figures[::-1]
 
 
 def _number_apart(figure: str, slot: str) -> tuple[str, str]:
     """Return the figure with `slot` in place of its number, and that number."""
-    figure = figure.replace(BROKE, "went broke in round")
     number = _NUMBER.search(figure)
     return _NUMBER.sub(slot, figure), number[0].replace(",", "") if number else ""
 

@@ -12,7 +12,6 @@ from msgspec.structs import replace
 from blackjack.faults import FaultKind
 from blackjack.reports.anonymous import AnonymousState
 from blackjack.reports.columns import ReportColumn, Row, rows_of, shown_columns
-from blackjack.runs.figures import BROKE
 from blackjack.runs.state import RunState
 from blackjack.terminal.grid import Column, grid
 from blackjack.terminal.lines import (
@@ -26,7 +25,6 @@ from blackjack.terminal.lines import (
     Line,
     ends,
     heading,
-    shortened,
 )
 from blackjack.terminal.look import Look
 from blackjack.text import counted
@@ -89,7 +87,8 @@ class Board:
         for pairing, outcome in islice(reversed(played.values()), height - 1):
             number = Line(f"{pairing.id:>{digits}} " * self.state.numbers_matches, FAINT)
             who = number + _who_won(pairing, outcome, look, width - number.width)
-            results.append((who, Line(_how(outcome, self.state.figures_of(pairing.id)), FAINT)))
+            figures = self.state.figures_of(pairing.id, broke="broke in round")
+            results.append((who, Line(_how(outcome, figures), FAINT)))
         if all(who.width + how.width < width for who, how in results):
             lines = [ends(who, how, width) for who, how in results]
         else:
@@ -120,7 +119,7 @@ class Board:
             return Line("No winner yet.", STRONG)
         if not winners:
             return Line("Nobody won: faults put every player out.", STRONG)
-        names = (Line(shortened(look.text(name), _WINNER_NAME_WIDTH), WINNER) for name in winners)
+        names = (Line(look.name(name, _WINNER_NAME_WIDTH), WINNER) for name in winners)
         label = "Winner: " if len(winners) == 1 else "Joint winners: "
         return Line(label, STRONG) + Line(", ").join(names)
 
@@ -173,7 +172,7 @@ def _wins_bar(row: Standing, scale: float) -> Line:
 
 
 def _who_won(pairing: Pairing, outcome: Outcome, look: Look, width: int) -> Line:
-    names = [shortened(look.text(name), max(4, width // 2 - 3)) for name in pairing.players]
+    names = [look.name(name, max(4, width // 2 - 3)) for name in pairing.players]
     if outcome.winner is None:
         return Line(f"{names[0]} and {names[1]} both faulted").cut(width)
     return Line(names[outcome.winner], GOOD) + f" beat {names[1 - outcome.winner]}"
@@ -187,7 +186,7 @@ def _how(outcome: Outcome, figures: Sequence[str]) -> str:
     return {
         DecidedBy.CHIPS: f"{winner} to {loser}",
         DecidedBy.EDGE: f"{winner} to {loser}",
-        DecidedBy.SURVIVAL: f"loser {loser.replace(BROKE, 'broke in round')}",
+        DecidedBy.SURVIVAL: f"loser {loser}",
         DecidedBy.COIN: f"coin toss at {winner}",
     }.get(outcome.decided_by, outcome.decided_by.phrase)
 

@@ -1,13 +1,13 @@
 """Faults as lines of text, for the dashboard, the log and the final report."""
 
-from collections import defaultdict
 from collections.abc import Sequence
 
-from blackjack.terminal.lines import BAD, CAUTION, FAINT, STRONG, Line, heading, shortened
+from blackjack.terminal.lines import BAD, CAUTION, FAINT, STRONG, Line, heading
 from blackjack.terminal.look import Look
 from blackjack.text import counted
 from blackjack.tournament.formats import Format
 from blackjack.tournament.matches import Offence
+from blackjack.tournament.standings import offences_by_name
 
 _NAME_WIDTH = 40
 _STDERR_LINES = 2
@@ -16,7 +16,7 @@ _FORGIVEN_SHOWN = 2  # for each entrant: one that always times out does so in ev
 
 def fault_line(offence: Offence, look: Look, name_width: int = _NAME_WIDTH) -> Line:
     name = Line(
-        shortened(look.text(offence.name), name_width),
+        look.name(offence.name, name_width),
         f"{STRONG} {BAD if offence.disqualifies else CAUTION}",
     )
     match = f" (match {offence.match})" if offence.match else ""  # anonymous reports have none
@@ -24,12 +24,8 @@ def fault_line(offence: Offence, look: Look, name_width: int = _NAME_WIDTH) -> L
 
 
 def fault_news(offence: Offence, look: Look, run_format: Format) -> Line:
-    label = _verdict(run_format) if offence.disqualifies else "Forgiven"
+    label = run_format.disqualified_word.capitalize() if offence.disqualifies else "Forgiven"
     return Line(f"{label}: ") + fault_line(offence, look)
-
-
-def _verdict(run_format: Format) -> str:
-    return "Disqualified" if run_format.has_matches else "Faulted"
 
 
 def fault_report(offences: Sequence[Offence], look: Look, run_format: Format) -> list[Line]:
@@ -37,16 +33,12 @@ def fault_report(offences: Sequence[Offence], look: Look, run_format: Format) ->
     by_match = sorted(offences, key=lambda offence: offence.match)
     lines: list[Line] = []
     if disqualifying := [offence for offence in by_match if offence.disqualifies]:
-        lines.append(heading(_verdict(run_format), look.width))
+        lines.append(heading(run_format.disqualified_word.capitalize(), look.width))
         for offence in disqualifying:
             lines += _explained(offence, look)
         lines.append(Line())
 
-    forgiven: defaultdict[str, list[Offence]] = defaultdict(list)
-    for offence in by_match:
-        if not offence.disqualifies:
-            forgiven[offence.name].append(offence)
-    if forgiven:
+    if forgiven := offences_by_name(offence for offence in offences if not offence.disqualifies):
         lines.append(heading("Forgiven", look.width, "none of these disqualifies"))
         for own in forgiven.values():
             for offence in own[:_FORGIVEN_SHOWN]:
