@@ -1,6 +1,6 @@
 """The version number. It is kept here because the package's metadata is slow to read."""
 
-VERSION = "0.2.0.dev0"
+VERSION = "0.2.0"
 
 
 def version_line(program: str) -> str:

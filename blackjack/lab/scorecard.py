@@ -215,7 +215,7 @@ def _skill(results: LabResults, look: Look) -> Iterator[tuple[str, Line]]:
         if results.best_bet_gain is not None:
             yield "", Line(best_bettor_line(results.game), FAINT)
     if chips:
-        yield "Chips a hand", measured(*chips_parts(chips), "", "at these bets, luck taken out")
+        yield "Chips per hand", measured(*chips_parts(chips), "", "at these bets, luck taken out")
 
 
 def _compared_with_best(edge: Estimate | None, best: float) -> Line:

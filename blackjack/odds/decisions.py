@@ -25,6 +25,7 @@ FIRST_LESSON, LESSON_GROWTH = 1000, 4
 COUNTER_NOTE = "Costs compare with the best chart. A card counter can do better than the chart."
 
 _MOVES = tuple(Move)  # quicker to go through than the class
+_CLOSE = 0.01  # bets; a move that loses less each time is nearly as good as the best
 _WIDTH = 4  # bytes in a count
 _FEWEST_MOVES = 4
 _FEWEST_CELLS = _FEWEST_MOVES * len(HANDS) * len(RANKS)  # all that release 0.1 counted
@@ -119,6 +120,7 @@ class Habit(Struct, frozen=True):
     best: Move
     times: int
     cost: float  # in bets per hand played, like an edge: 0.002 is 0.2%
+    is_close: bool = False  # the chart is for an endless shoe, and a real one may reverse this
 
     @property
     def action(self) -> str:
@@ -136,11 +138,21 @@ class Habit(Struct, frozen=True):
             return "under 0.001%"
         return f"{round(percent, min(3, 1 - floor(log10(percent)))):g}%"
 
+    @property
+    def caveat(self) -> str:
+        """A sentence that says when the move is no mistake after all, or ""."""
+        if self.move is YES:
+            return (
+                "That cost is for a full shoe: a counter gains by insurance when over a third of "
+                "the unseen cards are tens"
+            )
+        return "This choice is so close that a real shoe can reverse it" * self.is_close
+
     def __str__(self) -> str:
         times = counted(self.times, "time")
         text = f"{self.action}: {times}, costs {self.cost_text} of a bet per hand"
-        if self.move is YES:
-            return f"{text}, unless it insures only when over a third of the unseen cards are tens"
+        if self.caveat:
+            return f"{text}. {self.caveat}"
         is_obvious = {self.move, self.best} == {HIT, STAND}
         return text if is_obvious else f"{text}; better to {self.best.name.lower()}"
 
@@ -197,8 +209,9 @@ def habits(decisions: Decisions, hands: int, rules: RuleSet, limit: int | None =
     for position, row in played_chart(decisions, rules).items():
         for square in row:
             for move, lost in square.lost.items():
-                new = Habit(position, square.up, move, square.best, 0, 0.0)
+                new = Habit(position, square.up, move, square.best, 0, 0.0, is_close=True)
                 habit = found.get(new.kind, new)
                 times, cost = habit.times + square.made[move], habit.cost + lost / hands
-                found[new.kind] = replace(habit, times=times, cost=cost)
+                is_close = habit.is_close and lost < _CLOSE * square.made[move]
+                found[new.kind] = replace(habit, times=times, cost=cost, is_close=is_close)
     return sorted(found.values(), key=lambda habit: -habit.cost)[:limit]

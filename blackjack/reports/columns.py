@@ -70,7 +70,7 @@ EDGE = ReportColumn(
 )
 CHIPS_PER_HAND = ReportColumn(
     "chips_per_hand",
-    "Chips a hand",
+    "Chips per hand",
     lambda row: row.skill.chips_per_hand,
     estimate_format=chips_parts,
     priority=3,

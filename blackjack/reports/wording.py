@@ -68,7 +68,8 @@ def headline(report: Report) -> str:
         if len(report.players) == 1:
             (player,) = report.players
             edge = f"an edge of {percent_of(player.edge)}" if player.edge else "no known edge"
-            return f"{player.name} {'faulted' if player.offences else f'has {edge}'}"
+            fails = ", and fails a gate" * player.failed_on_merit
+            return f"{player.name} {'faulted' if player.offences else f'has {edge}{fails}'}"
         return f"{counted(len(report.players), 'entrant')}, ranked by edge"
     if len(winners) > _WINNERS_NAMED:
         return f"{len(winners):,} players share first place"
@@ -134,6 +135,26 @@ def figures_legend(state: RunState) -> str:
         DecidedBy.COIN: "If the figures are equal, a coin toss decides.",
     }
     return " ".join([usual[state.settings.decide_by], *(rare[way] for way in rare if way in ways)])
+
+
+def survival_note(state: RunState) -> str:
+    """Say how many matches by edge were lost by going broke, or return "" if none was."""
+    ways = [outcome.decided_by for _, outcome in state.schedule.played.values()]
+    if state.settings.decide_by != "edge" or not (lost := ways.count(DecidedBy.SURVIVAL)):
+        return ""
+    matches = counted(lost, "match", "matches")
+    return f"In {matches}, a player ran out of chips, and so it lost whatever its edge was."
+
+
+def betting_verdict(skill: Skill) -> str:
+    """Say whether a player's card count works, or return "" unless that is far beyond chance."""
+    gain, chips = skill.bet_gain, skill.chips_per_hand
+    if not (gain and chips) or abs(gain.value) <= gain.high - gain.low:
+        return ""
+    if gain.value < 0:
+        return "bets more when the cards are bad for it. If it counts cards, check the count's sign"
+    wins = "wins" if chips.low > 0 else "still loses" if chips.high < 0 else "may win or lose"
+    return f"bets more when the cards are good for it, so its count works. It {wins} chips"
 
 
 def rules_in_words(game: Game) -> list[str]:

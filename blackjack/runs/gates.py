@@ -66,6 +66,8 @@ def _joined(gates: Sequence[Gate], joint: str, opening: str = "") -> Gate:
 def _at_least(estimate: Estimate, option: str, least: float) -> Gate:
     passed = estimate.high >= least
     finding = "its interval reaches" if passed else "its whole interval is below"
+    if estimate.low > least:
+        finding = "its whole interval is above"
     return Gate(passed, f"{finding} {option} {100 * least:g}%")
 
 

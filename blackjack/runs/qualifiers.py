@@ -18,7 +18,7 @@ from blackjack.game.rules import Game
 from blackjack.odds.estimates import Method
 from blackjack.process.user import account_for
 from blackjack.runs.state import RunState
-from blackjack.runs.storage.folder import make_private
+from blackjack.runs.storage.folder import holds_a_grading, make_private
 from blackjack.runs.storage.store import Store
 from blackjack.text import counted, listed, quoted
 from blackjack.tournament.formats import Format
@@ -154,6 +154,8 @@ class EarlierRun:
             f"The best {len(cut.names):,} of the {len(self._settings.entrants):,} entrants in "
             f"{self._folder} have qualified{self._naming(cut.names, ', in this order')}."
         )
+        if holds_a_grading(self._folder):
+            say("They are ranked by edge, as in a bench. Points and betting do not count.")
         if len(cut.names) < self._top:
             warn(f"--top asks for {self._top:,}, but {self._shortage()}")
         if cut.tied:

@@ -46,7 +46,7 @@ def example_hands(folder: Path, grades: Sequence[Grade]) -> dict[str, list[Examp
             with suppress(InputError):  # a game that does not replay must not hold up the grades
                 if grade.offence:  # which ends a player's last game
                     yield from _fault(stored_match(store, state, own[-1]))
-                for habit in grade.player.profile.habits(_HABITS):
+                for habit in (h for h in grade.player.profile.habits(_HABITS) if not h.is_close):
                     matches = (stored_match(store, state, verdict) for verdict in own)
                     found = (hand for match in matches for hand in _hands_with(habit, match))
                     yield from islice(found, 1)

@@ -8,7 +8,7 @@ from blackjack.odds.decisions import COUNTER_NOTE
 from blackjack.odds.estimates import Estimate, digits_beside, percent, percent_range
 from blackjack.reports.columns import BET_GAIN, EDGE, Row
 from blackjack.reports.terminal.board import DECORATION, Board
-from blackjack.reports.wording import BET_GAIN_MEANS, best_bettor_line
+from blackjack.reports.wording import BET_GAIN_MEANS, best_bettor_line, betting_verdict
 from blackjack.runs.bench_schedule import BenchEntrant, StoppedBy
 from blackjack.runs.profiles import AnswerTimes
 from blackjack.runs.results import BenchStanding, bench_results_of
@@ -70,7 +70,7 @@ class BenchBoard(Board):
         if not self._bench.finished:
             return Line(f"Not finished: {self.count()}.", STRONG)
         if not (winners := self._bench.winners()):
-            return Line("Nobody wins: each player faulted, or played too few hands.", STRONG)
+            return Line("No result: each player faulted, or played too few hands.", STRONG)
         edge = self.state.skills[winners[0]].edge
         assert edge
         names = Line(", ").join(_name(name, look) for name in winners)
@@ -119,6 +119,8 @@ class BenchBoard(Board):
         if any(row.faults and row.edge and not row.disqualified for row in rows):
             yield Line("A player that faulted is ranked by the low end of its interval.", CAUTION)
         for row in rows:
+            if not row.faults and (verdict := betting_verdict(self.state.skills[row.name])):
+                yield _name(row.name, look) + f" {verdict}."
             for note in self._bench.entrants[row.name].profile.corrections.notes():
                 yield _name(row.name, look) + Line(f": {note}", CAUTION)
         if short := sum(row.stopped_by is StoppedBy.MAX_ROUNDS for row in rows):

@@ -12,6 +12,7 @@ from msgspec.structs import replace
 from blackjack.faults import FaultKind
 from blackjack.reports.anonymous import AnonymousState
 from blackjack.reports.columns import ReportColumn, Row, rows_of, shown_columns
+from blackjack.reports.wording import survival_note
 from blackjack.runs.state import RunState
 from blackjack.terminal.grid import Column, grid
 from blackjack.terminal.lines import (
@@ -156,7 +157,10 @@ class Board:
         if not any(row.skill.edge for row in self.rows):
             return []
         edge = "Edge: the average win in a hand, as a share of the bet, with luck taken out."
-        return Line(f"{edge} {look.plus_minus} is a 95% interval.", FAINT).wrap(look.width)
+        chips = "Chips per hand: the same at the player's own bets, with half chips never paid."
+        legend = Line(f"{edge} {chips} {look.plus_minus} is a 95% interval.", FAINT)
+        note = survival_note(self.state)
+        return [*legend.wrap(look.width), *(Line(note, CAUTION).wrap(look.width) if note else ())]
 
 
 def _name_style(row: Standing) -> str:
