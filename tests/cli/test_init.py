@@ -115,7 +115,7 @@ def test_a_prompted_skeleton_is_checked_under_its_rules(tmp_path, language, tool
     done = make(tmp_path, "check")
     assert "warning" not in done.stderr.lower() and "Stderr:    TODO 1: " in done.stdout
     assert 'asino rules with natural_pays = "6:5"' in done.stdout
-    assert "docs/prompted.md" in next(tmp_path.glob("[bB]j[pP]layer.*")).read_text()
+    assert "bj-tourney manual prompted" in next(tmp_path.glob("[bB]j[pP]layer.*")).read_text()
     assert yaml.safe_load((tmp_path / WORKFLOW).read_text())["env"]["MIN_EDGE"] == "-2.5%"
     assert not choose_player(tmp_path).guesses
 
