@@ -17,7 +17,8 @@ def test_workers_and_tables_are_whole_numbers(tmp_path, option):
 
 
 @pytest.mark.parametrize("call", [blackjack.round_robin, blackjack.elimination])
-def test_players_are_one_file_or_programs_but_not_both(tmp_path, call):
+def test_players_are_one_file_or_programs_but_not_both(tmp_path, monkeypatch, call):
+    monkeypatch.chdir(tmp_path)  # in the repository, a run would hash all that bjplayer may import
     options = {"rounds": 1, "workers": 1, "out": tmp_path / "run"}
     with pytest.raises(blackjack.InputError, match=r"either one players\.toml, or"):
         call([tmp_path / "players.toml", "bjplayer"], **options)
