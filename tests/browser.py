@@ -1,6 +1,7 @@
 """Fixtures that open a page in a real browser."""
 
 import os
+import shutil
 
 import pytest
 
@@ -23,7 +24,8 @@ def browser():
 
     with sync_playwright() as playwright:
         yield playwright.chromium.launch(
-            executable_path=require("chromium"),
+            # The shell is the same engine without the browser's own windows, which cost far more.
+            executable_path=shutil.which("chromium-headless-shell") or require("chromium"),
             args=OFFLINE,
             chromium_sandbox=os.geteuid() != 0,
         )
