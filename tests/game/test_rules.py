@@ -1,5 +1,7 @@
 """The presets, the legal moves, and that the odds agree with the table about them."""
 
+from functools import cache
+
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
@@ -85,6 +87,11 @@ def test_the_legal_moves_are_those_of_the_manual():
         assert [accepted(game, ranks) for game in GAMES] == [{STAND}, {HIT, STAND}] * 3
 
 
+@cache
+def empty_chart(rules):
+    return played_chart(Decisions(), rules)
+
+
 @pytest.mark.parametrize("game", GAMES)
 @given(ranks=st.text("A23456789T", min_size=2, max_size=4).filter(is_reached_by_hitting))
 def test_the_seats_the_advice_and_the_charts_agree_with_the_table(game, ranks):
@@ -92,7 +99,7 @@ def test_the_seats_the_advice_and_the_charts_agree_with_the_table(game, ranks):
     (place,) = table.places
     assert set(place.legal) == accepted(game, ranks)
     assert place.total == 21 or set(advise(table, place)) == set(place.legal)
-    row = played_chart(Decisions(), table.rules)[position_of(place.cards, place.legal)]
+    row = empty_chart(table.rules)[position_of(place.cards, place.legal)]
     assert all(square.best in place.legal for square in row)
 
 
