@@ -33,11 +33,17 @@ while [ -e hold ]; do sleep 0.1; done
 exec ./player "$@"
 """
 
+# For its dashboard, an idle Dask process would wake 150 times a second.
+UNWATCHED = {
+    "DASK_DISTRIBUTED__WORKER__PROFILE__ENABLED": "False",
+    "DASK_DISTRIBUTED__ADMIN__TICK__INTERVAL": "500ms",
+}
+
 
 class Dask:
     def __init__(self, folder, stack, *options):
         self._folder, self._stack, self._options = folder, stack, options
-        self._workers = []
+        self.workers = []
         file = folder / "scheduler.json"
         self.scheduler = self._start("scheduler", "--port", "0", "--scheduler-file", file)
         wait_until(lambda: file.exists() and file.read_text().strip().endswith("}"), 90)
@@ -45,12 +51,12 @@ class Dask:
 
     def add_worker(self, **env):
         worker = self._start("worker", self.address, "--nthreads", "1", "--no-nanny", **env)
-        self._workers.append(worker)
+        self.workers.append(worker)
         return worker
 
     def remove_workers(self):
-        while self._workers:
-            worker = self._workers.pop()
+        while self.workers:
+            worker = self.workers.pop()
             worker.kill()
             worker.wait()
         wait_until(lambda: not self.ask(lambda client: client.nthreads()))
@@ -62,7 +68,7 @@ class Dask:
     def _start(self, *arguments, **env):
         loopback = ["--host", "127.0.0.1", "--no-dashboard", "--dashboard-address", "127.0.0.1:0"]
         argv = [BIN / "dask", *arguments, *loopback, *self._options]
-        env = os.environ | {"DASK_TEMPORARY_DIRECTORY": str(self._folder)} | env
+        env = os.environ | UNWATCHED | {"DASK_TEMPORARY_DIRECTORY": str(self._folder)} | env
         process = subprocess.Popen(argv, cwd=self._folder, env=env, stderr=subprocess.DEVNULL)
         self._stack.callback(process.wait)
         self._stack.callback(process.kill)
@@ -78,23 +84,36 @@ def shared_dask(tmp_path_factory):
 @pytest.fixture
 def dask(shared_dask):
     """A scheduler without workers."""
+    shared_dask.remove_workers()
     yield shared_dask
     shared_dask.remove_workers()
 
 
 @pytest.fixture
-def players(tmp_path):
-    compile_c(ROOT / "benchmarks/player.c", tmp_path / "player")
-    (tmp_path / "gated").write_text(GATED)
-    (tmp_path / "gated").chmod(0o755)
+def staffed_dask(shared_dask):
+    """A scheduler with one worker, which the test leaves as it is for the next."""
+    if not shared_dask.workers:
+        shared_dask.add_worker()
+    return shared_dask
+
+
+def write_players(folder):
+    compile_c(ROOT / "benchmarks/player.c", folder / "player")
+    (folder / "gated").write_text(GATED)
+    (folder / "gated").chmod(0o755)
     commands = ["./gated"] * 6 + ["./player", "false"]
     entrants = "".join(f'[[player]]\ncommand = "{command}"\n' for command in commands)
-    path = tmp_path / "players.toml"
+    path = folder / "players.toml"
     path.write_text(
         "[game]\nrounds = 30\n[timeouts]\nstart = 150\nmove = 30\n"
         f"[tournament]\nseed = 7\n{entrants}"
     )
     return path
+
+
+@pytest.fixture
+def players(tmp_path):
+    return write_players(tmp_path)
 
 
 def started(folder):
@@ -126,12 +145,14 @@ def held_run(players, dask):
             process.kill()
 
 
-def local_results(players):
-    return json.loads(blackjack.round_robin(players, out=players.parent / "local").to_json())
+@pytest.fixture(scope="module")
+def expected(tmp_path_factory):
+    """The results of `players` without a cluster."""
+    folder = tmp_path_factory.mktemp("local")
+    return json.loads(blackjack.round_robin(write_players(folder), out=folder / "run").to_json())
 
 
-def test_a_killed_worker_leaves_no_player_and_changes_no_result(dask, players):
-    expected = local_results(players)
+def test_a_killed_worker_leaves_no_player_and_changes_no_result(dask, players, expected):
     workers = [dask.add_worker(), dask.add_worker()]
     dask.ask(lambda client: client.wait_for_workers(2, timeout=90))
     with held_run(players, dask) as process:
@@ -153,8 +174,10 @@ async def until(condition):
             await anyio.sleep(0.05)
 
 
-def test_a_frozen_worker_is_left_out_and_the_last_one_stops_the_run(dask, players, monkeypatch):
-    folder, expected = players.parent, local_results(players)
+def test_a_frozen_worker_is_left_out_and_the_last_one_stops_the_run(
+    dask, players, expected, monkeypatch
+):
+    folder = players.parent
     players.write_text(players.read_text().replace("move = 30", "move = 30\nhost = 4"))
     first, second = dask.add_worker(), dask.add_worker()
     dask.ask(lambda client: client.wait_for_workers(2, timeout=90))
@@ -209,7 +232,7 @@ def certificates(tmp_path):
 
 
 def test_a_tls_cluster_takes_its_certificates_from_dasks_settings(
-    certificates, players, monkeypatch
+    certificates, players, expected, monkeypatch
 ):
     (ours, key), (other, other_key) = certificates
     monkeypatch.chdir(players.parent)
@@ -220,7 +243,7 @@ def test_a_tls_cluster_takes_its_certificates_from_dasks_settings(
         # As dask-jobqueue holds them under `security=True`: the text, and no file.
         with tls_settings(ours.read_text(), ours.read_text(), key.read_text()):
             results = blackjack.round_robin(players, cluster=dask.address)
-        assert json.loads(results.to_json()) == local_results(players)
+        assert json.loads(results.to_json()) == expected
         monkeypatch.setattr(cluster_module, "_TIME_TO_CONNECT", 0.5)
         for wrong in ((other, ours, key), (ours, other, other_key)):
             with (
@@ -242,9 +265,10 @@ def test_missing_or_unusable_certificates_are_named_before_any_play(certificates
             Execution(cluster=f"tls://{address}")
 
 
-def test_ctrl_c_ends_remote_players_and_the_run_resumes_on_the_cluster(dask, players):
-    expected = local_results(players)
-    dask.add_worker()
+def test_ctrl_c_ends_remote_players_and_the_run_resumes_on_the_cluster(
+    staffed_dask, players, expected
+):
+    dask = staffed_dask
     with held_run(players, dask) as process:
         process.send_signal(signal.SIGINT)
         _, stderr = process.communicate(timeout=60)
@@ -255,12 +279,11 @@ def test_ctrl_c_ends_remote_players_and_the_run_resumes_on_the_cluster(dask, pla
     assert json.loads(results.to_json()) == expected
 
 
-def test_a_script_finds_its_interpreter_on_our_path_and_not_the_workers(dask, players):
-    folder = players.parent
+def test_a_script_finds_its_interpreter_on_our_path_and_not_the_workers(staffed_dask, players):
+    dask, folder = staffed_dask, players.parent
     (folder / "tools").mkdir()
     (folder / "tools/our-shell").symlink_to("/bin/sh")
     (folder / "gated").write_text(GATED.replace("/bin/sh", "/usr/bin/env our-shell"))
-    dask.add_worker()
     env = os.environ | {"PATH": f"{folder}/tools:{os.environ['PATH']}"}
     done = run(
         "bj-tourney",
@@ -275,16 +298,14 @@ def test_a_script_finds_its_interpreter_on_our_path_and_not_the_workers(dask, pl
     assert list(faults_in(json.loads(done.stdout))) == ["false"]
 
 
-def test_bench_measures_the_same_edge_on_a_cluster(dask, players):
-    dask.add_worker()
-
+def test_bench_measures_the_same_edge_on_a_cluster(staffed_dask, players):
     def edges(*options):
         arguments = ["bench", "./player", "--max-rounds", 2500, "--seed", 1, "--json", *options]
         done = run("bj-tourney", *arguments, cwd=players.parent)
         assert done.returncode == 0, done.stderr
         return [row["edge"] for row in json.loads(done.stdout)["standings"]]
 
-    assert edges("--cluster", dask.address) == edges()
+    assert edges("--cluster", staffed_dask.address) == edges()
 
 
 @pytest.fixture
@@ -293,8 +314,8 @@ def doomed_dask(tmp_path_factory):
         yield Dask(tmp_path_factory.mktemp("dask"), stack)
 
 
-def test_a_lost_scheduler_stops_the_run_and_its_players(doomed_dask, players):
-    dask, expected = doomed_dask, local_results(players)
+def test_a_lost_scheduler_stops_the_run_and_its_players(doomed_dask, players, expected):
+    dask = doomed_dask
     dask.add_worker()
     with held_run(players, dask) as process:
         dask.scheduler.kill()
@@ -335,8 +356,10 @@ def test_a_worker_without_the_package_is_named(dask, players, tmp_path):
         blackjack.elimination(players, out=tmp_path / "run", cluster=dask.address)
 
 
-def test_other_files_on_a_worker_are_no_fault_of_a_player(dask, players, monkeypatch, tmp_path):
-    dask.add_worker()
+def test_other_files_on_a_worker_are_no_fault_of_a_player(
+    staffed_dask, players, monkeypatch, tmp_path
+):
+    dask = staffed_dask
     for required, complaint in [
         ({str(tmp_path / "only-here"): "0"}, "it cannot use .*only-here"),
         ({str(tmp_path / "player"): "0"}, "its copy of .*player.* differs"),
@@ -380,8 +403,8 @@ def test_workers_do_not_go_with_a_cluster(players):
     assert not (players.parent / "runs").exists()
 
 
-async def test_matches_with_a_remote_entrant_stay_on_the_host(dask, tmp_path):
-    dask.add_worker()
+async def test_matches_with_a_remote_entrant_stay_on_the_host(staffed_dask, tmp_path):
+    dask = staffed_dask
     file = write_places(tmp_path, ["far"], dict.fromkeys("ab", honest()))
     with hosting_command(tmp_path, "round-robin", file, "--cluster", dask.address) as (host, where):
         await (await RemoteClient.connect(int(where.split(":")[1]))).play(player("far"))
