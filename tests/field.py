@@ -28,15 +28,17 @@ def faulty(name):
 
 
 def script(folder, name, source):
+    """`signal` is `_signal` plus `enum`, whose import would be a third of a player's start."""
     path = folder / f"{name}.py"
-    path.write_text("import os, signal, sys, time\n" + textwrap.dedent(source))
+    path.write_text("import os, _signal as signal, sys, time\n" + textwrap.dedent(source))
     return python(path)
 
 
 def variant(folder, name, methods):
     """The correct player of players/faulty/_honest.py, with some methods replaced."""
     body = textwrap.indent(textwrap.dedent(methods), "    ")
-    head = f"sys.path.append({str(FAULTY)!r})\nfrom _honest import Honest\n"
+    head = f"sys.path.append({str(FAULTY)!r}); sys.modules['signal'] = signal\n"
+    head += "from _honest import Honest\n"
     return script(folder, name, f"{head}class Player(Honest):\n{body}\nPlayer().play()\n")
 
 
