@@ -18,12 +18,25 @@ from tests.dealer.playing import play
 from tests.field import faults_in, faulty, honest, results_of, script, started, variant, write_field
 from tests.support import linux_only, run, wait_until
 
+# Each program locks a byte of its own, which it then holds until it ends.
+WAKES_THE_HOGS = (
+    'busy = os.open("busy", os.O_RDWR | os.O_CREAT); '
+    "os.lseek(busy, os.getpid(), os.SEEK_SET); os.lockf(busy, os.F_LOCK, 1)"
+)
 
-def thinker(folder, seconds, in_a_child=False):
-    """Write a player that needs that much CPU time for each bet after the first."""
+
+def thinker(folder, seconds, in_a_child=False, games=1000):
+    """Write a player that needs that much CPU time for each later bet, in its first `games`."""
     return variant(folder, "thinker", f"""
+        def start(self):
+            super().start()
+            with open("starts", "ab", buffering=0) as starts:
+                starts.write(b"x")
+                self.thinks = starts.tell() <= {games}
         def bet(self):
-            open("busy", "w").close()
+            if not self.thinks:
+                return 1
+            {WAKES_THE_HOGS}
             if self.round in (2, 3):
                 child = os.fork() if {in_a_child} else None
                 if child:
@@ -44,18 +57,22 @@ def sleeper(folder, seconds):
 
 @contextmanager
 def one_core_with_hogs(folder, count):
-    """Yields what pins a new process to a core that others keep busy while `busy` is in `folder`.
+    """Yields what pins a new process to a core that others keep busy while `busy` has a lock.
 
-    A thinker makes that file at its first bet, so that the command's start-up is not slowed too.
+    A thinker locks it at its first bet, so that the command's start and end are not slowed too.
     """
 
     def pin(core=max(os.sched_getaffinity(0))):  # noqa: B008
         os.sched_setaffinity(0, {core})
 
     spin = script(folder, "hog", """
+        busy = os.open("busy", os.O_RDWR | os.O_CREAT)
         while time.process_time() < 30:
-            if not os.path.exists("busy"):
-                time.sleep(0.01)
+            try:
+                os.lockf(busy, os.F_TEST, 0)
+            except OSError:
+                continue
+            time.sleep(0.01)
         """)  # fmt: skip
     options = {"cwd": folder, "preexec_fn": pin, "start_new_session": True}
     hogs = [subprocess.Popen(spin, **options) for _ in range(count)]
@@ -69,7 +86,8 @@ def one_core_with_hogs(folder, count):
 
 @linux_only
 def test_at_16_tables_on_a_busy_core_only_the_looper_and_the_sleeper_time_out(tmp_path):
-    commands = {f"p{n}": thinker(tmp_path, 0.03) for n in range(30)}
+    """Only the first stage has 16 tables, so only there do the 30 others think."""
+    commands = {f"p{n}": thinker(tmp_path, 0.03, games=30) for n in range(30)}
     commands |= {"loops": faulty("loops"), "sleeps": faulty("sleeps")}
     write_field(tmp_path, commands, "[game]\nrounds = 3\n[timeouts]\nmove = 0.1")
     arguments = ("elimination", "players.toml", "--seed", 1, "--tables", 16, "--json")
@@ -97,11 +115,10 @@ def test_a_players_children_are_not_charged_for_waiting(tmp_path):
 
 @linux_only
 def test_a_build_is_not_charged_for_waiting(tmp_path):
-    build = script(tmp_path, "build", """
-        open("busy", "w").close()
+    build = script(tmp_path, "build", f"""
+        {WAKES_THE_HOGS}
         while time.process_time() < 0.4:
             pass
-        os.remove("busy")
         """)  # fmt: skip
     entrant = f"command = {json.dumps(honest())}\nbuild = {json.dumps(build)}"
     (tmp_path / "players.toml").write_text(f"limits.build_time = 1\n[[player]]\n{entrant}")
