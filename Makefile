@@ -7,9 +7,13 @@ BIN := $(VENV)/bin
 demo: $(VENV)/.installed
 	$(BIN)/bj-tourney round-robin examples/players.toml
 
-# Many tests mostly wait, so four workers pay even on two cores. Numpy's threads would only spin.
+# The first two lines compile once what every command and every worker would compile for itself.
+# Many tests mostly wait, so six workers pay even on two cores. Each takes whole files, so that no
+# module's fixture is made twice. Numpy's threads would only spin.
 test: $(VENV)/.installed-dev
-	OPENBLAS_NUM_THREADS=1 $(BIN)/pytest -n 4 --dist worksteal
+	$(BIN)/python -m compileall -q blackjack
+	-PYTHONDONTWRITEBYTECODE= $(BIN)/pytest --collect-only >/dev/null
+	OPENBLAS_NUM_THREADS=1 $(BIN)/pytest -n 6 --dist loadfile --no-loadscope-reorder
 
 lint: $(VENV)/.installed-dev
 	$(BIN)/ruff check .

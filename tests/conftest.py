@@ -10,6 +10,7 @@ from hypothesis import HealthCheck, Phase, settings
 
 from blackjack.process import orphans
 from tests.browser import browser, show  # noqa: F401
+from tests.support import ROOT
 
 # The same examples on every run, and no verdict that depends on the machine's speed.
 settings.register_profile(
@@ -31,8 +32,22 @@ def pytest_collection():
     gc.disable()  # collection makes millions of objects, and hardly any garbage
 
 
+# Those with the longest files come first, so that no worker is left alone with one at the end.
+_IN_ORDER = (
+    "installed", "execution", "classroom", "process", "runs", "reports", "odds", "remote", "builds",
+    "cli", "lab", "test_players.py", "side_games", "dealer", "api", "config",
+)  # fmt: skip
+
+
+def pytest_collection_modifyitems(items):
+    if "PYTEST_XDIST_WORKER" in os.environ:
+        places = {ROOT / "tests" / name: place for place, name in enumerate(_IN_ORDER)}
+        items.sort(key=lambda test: min(places.get(n.path, len(places)) for n in test.listchain()))
+
+
 def pytest_collection_finish():
     gc.freeze()
+    gc.set_threshold(50_000)  # as in the commands
     gc.enable()
 
 
