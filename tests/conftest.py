@@ -34,8 +34,8 @@ def pytest_collection():
 
 # Those with the longest files come first, so that no worker is left alone with one at the end.
 _IN_ORDER = (
-    "installed", "execution", "classroom", "process", "runs", "reports", "odds", "remote", "builds",
-    "cli", "lab", "test_players.py", "side_games", "dealer", "api", "config",
+    "installed", "execution", "odds", "classroom", "process", "runs", "reports", "builds", "lab",
+    "cli", "remote", "dealer", "test_players.py", "side_games", "api", "fuzz", "config",
 )  # fmt: skip
 
 
