@@ -166,7 +166,8 @@ def check_dealer(dealer, *options):
     return done.returncode, json.loads(done.stdout)["programs"][0]
 
 
-def test_our_own_dealer_passes():
+def test_our_own_dealer_passes(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)  # in the repository, a check would list all that it may import
     status, report = check_dealer(BIN / "bjdealer", "--strict")
     assert (status, failures(report), not_reached(report), report["warnings"]) == (0, [], {}, [])
 
