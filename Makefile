@@ -49,13 +49,13 @@ $(BIN)/python:
 	$(PYTHON) -m venv $(VENV) || { rm -rf $(VENV); exit 1; }
 
 # An editable install compiles nothing, and players start thousands of times.
-$(VENV)/.installed: pyproject.toml | $(BIN)/python
+$(VENV)/.installed: pyproject.toml blackjack/version.py | $(BIN)/python
 	$(BIN)/python -m pip install --quiet --editable .
 	$(BIN)/python -m compileall -q blackjack
 	@touch $@
 
 # pip would compile on one core, and much that never runs.
-$(VENV)/.installed-dev: pyproject.toml | $(BIN)/python
+$(VENV)/.installed-dev: pyproject.toml blackjack/version.py | $(BIN)/python
 	$(BIN)/python -m pip install --quiet --no-compile --editable '.[dev]'
 	-$(BIN)/python -m compileall -q -j 0 -x 'site-packages/(mypyc?|.*/tests)/' blackjack $(VENV)/lib
 	@touch $(VENV)/.installed $@

@@ -17,7 +17,7 @@ def check_dealer(
             help='A file of entrants with dealers, or programs, as ./mine or "python3 deal.py".',
         ),
     ],
-    output: CheckOutput,
+    *,
     timeout: Annotated[
         float | None,
         seconds_option(
@@ -33,6 +33,7 @@ def check_dealer(
     strict: Annotated[
         bool, Option("--strict", help="Require all that bjdealer does, beyond the assignment.")
     ] = False,
+    output: CheckOutput,
     tables: Tables = None,
 ) -> None:
     """Check dealers against the rules and the protocol.

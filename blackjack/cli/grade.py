@@ -72,13 +72,16 @@ def grade(
     """Grade players and dealers: a gradebook and feedback pages.
 
     The rubric is the table [grading] in players.toml, or in a file of its own. Without one,
-    only the player's checks earn points. For its keys, run `bj-tourney manual grading`, and for a
-    whole class step by step, `bj-tourney manual instructors`.
+    only the player's checks earn points.
+
+    \b
+    For the rubric's keys:        bj-tourney manual grading
+    For a class, step by step:    bj-tourney manual instructors
 
     \b
     Examples:
       bj-tourney grade players.toml --rubric rubric.toml --roster export.csv
-      bj-tourney grade players.toml --reuse grades --out grades-2
+      bj-tourney grade players.toml --rubric rubric.toml --reuse grades
     """
     from blackjack.classroom.grading.course import load_course
     from blackjack.classroom.grading.pipeline import grade_class

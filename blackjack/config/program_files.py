@@ -73,7 +73,7 @@ def _loaded_files(program: Program, named: Iterable[str]) -> set[str]:
     while unread:
         new = set(_loaded_by(unread.pop(), program.dir)) - found
         found |= new
-        unread += new
+        unread += (path for path in new if not is_part_of_the_engine(path, program))
     return found
 
 

@@ -55,6 +55,14 @@ def test_a_habit_in_words(cost, share):
     assert str(habit) == expected
 
 
+def test_only_a_move_that_loses_almost_nothing_is_called_close():
+    table = play(Game(rounds=5_000, chips=RICH), [hits_below(16)])
+    (seat,) = ScoredGame(table).seats
+    found = {h.action: h for h in habits(seat.decisions(), 5_000, RuleSet(), limit=None)}
+    assert "so close" in str(found["stands on hard 16 against a ten"])
+    assert not found["stands on hard 16 against a 7"].caveat
+
+
 def test_a_habit_names_the_better_move_where_there_are_more_than_two():
     habit = Habit(hard(11, DOUBLE), 5, HIT, DOUBLE, 3, 0.01)
     expected = "hits hard 11 against a 6: 3 times, costs 1% of a bet per hand; better to double"

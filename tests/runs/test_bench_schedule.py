@@ -189,6 +189,7 @@ def about(value, reach=0.002):
     ("plan", "edge", "passed", "reason"),
     [
         ({"min_edge": -0.03}, about(-0.031), True, "its interval reaches --min-edge -3%"),
+        ({"min_edge": -0.03}, about(-0.027), True, "its whole interval is above --min-edge -3%"),
         (
             {"min_edge": -0.03},
             about(-0.0321),
