@@ -83,7 +83,7 @@ def load(text, path):
     entrant = "" if "player" in tomllib.loads(text) else '[[player]]\ncommand = "bjplayer"\n'
     path.write_text(text + entrant)
 
-    def rubric(document, mistakes):
+    def rubric(document, _game, mistakes):
         read_rubric(document.get("grading", {}), mistakes)
 
     settings_for(path, "elimination", also=rubric)

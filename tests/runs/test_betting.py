@@ -19,6 +19,7 @@ from tests.remote.hosting import ending_of, hosting_command, token_of, write_pla
 from tests.support import PLAYERS, run
 
 PATIENT = "[timeouts]\nstart = 600\nmove = 60\n"
+BETS_2 = ["env", "-u", "BJ_MIN_BET", *honest()]  # it is not told of the least bet
 LIMITS = "[game]\nrounds = 100\nchips = 200\nmin_bet = 7\nmax_bet = 20\n"
 
 
@@ -38,7 +39,7 @@ def test_our_own_players_keep_to_the_limits_and_others_are_dropped(tmp_path):
         "house": "bjplayer",
         "counter": honest("counter"),
         "greedy kit": bettor(tmp_path, "greedy", "10**9"),
-        "bets 2": honest(),
+        "bets 2": BETS_2,
         "martingale": honest("martingale"),
     }
     write_field(tmp_path, players, LIMITS + PATIENT)
@@ -74,7 +75,7 @@ def test_check_holds_a_player_to_the_limits(tmp_path):
                 return {natural}
             """)  # fmt: skip
 
-    players = {"counter": honest("counter"), "bets 2": honest()}
+    players = {"counter": honest("counter"), "bets 2": BETS_2}
     players |= {"too little": pays("bet"), "rounds up": pays("(3 * bet + 1) // 2")}
     reports = check_all(tmp_path, players, LIMITS + PATIENT)
     assert {check["state"] for check in reports["counter"]["checks"]} <= {
@@ -102,7 +103,7 @@ def test_check_finds_a_counter_that_passes_a_limit_only_in_a_rare_shoe(tmp_path)
 
 
 def test_bjdealer_has_the_limits():
-    players = (shlex.join(honest()), "bjplayer")
+    players = (shlex.join(BETS_2), "bjplayer")
     done = run("bjdealer", "-v", "--min-bet", 5, "--max-bet", 9, 1, 6, 100, *players)
     assert "bet 2 in round 1, but the least bet is 5" in done.stderr and "2 > 5" in done.stderr
     done = run("bjdealer", "--min-bet", 500, 1, 6, 100, *players)

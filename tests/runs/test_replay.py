@@ -277,7 +277,7 @@ def test_a_forfeit_is_explained(faulty_field):
         ([1, "--stdin", "Adam"], 'Did you mean "ada"?'),
         (["ada", "--round", 1], "take one match"),
         (["ada", "--match", 1], "give either"),
-        ([], "give either"),
+        ([], 'The entrants are "ada", "bob"'),
     ],
 )
 def test_what_is_not_there_is_refused(duel, arguments, message):

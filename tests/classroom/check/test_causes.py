@@ -82,7 +82,7 @@ SHIPPED = {
     "lower_case": ("format", "lower-case", "capitals"),
     "miscounts_chips": ("chips-natural", "miscount", "has more chips than"),
     "never_reads": ("reads-input", "never-reads", "without reading a byte"),
-    "no_flush": ("first-bet", "no-flush", "but sent it only when it ended"),
+    "no_flush": ("first-bet", "no-flush", "but sent it only when the program ended"),
     "no_signal_handler": ("signal", "no-signal-handler", "killed by SIGUSR1"),
     "overbets": ("first-bet", "bet-too-large", "fourth argument"),
     "silent": ("first-bet", "silent", "neither computing nor reading"),

@@ -209,7 +209,7 @@ def test_a_program_that_is_no_dealer_fails_once():
         (["./missing"], 'there is no "./missing"'),
         (["players.toml"], "there is no players.toml"),
         (["true", "--only", "sead"], "seed"),
-        (["true", "--timeout", "0"], "--timeout"),
+        (["true", "--timeout", "0"], "timeout must be a number of seconds"),
     ],
 )
 def test_bad_arguments(arguments, words):
