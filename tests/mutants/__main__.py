@@ -11,7 +11,9 @@ import shutil
 import sys
 import tempfile
 import tomllib
-from functools import cache
+from concurrent.futures import ProcessPoolExecutor
+from functools import cache, partial
+from itertools import chain, groupby
 from pathlib import Path
 from py_compile import PycInvalidationMode
 from typing import NamedTuple
@@ -69,6 +71,7 @@ def run_pytest(tree, tests, keyword):
     for name in [name for name in sys.modules if name.partition(".")[0] in COPIED]:
         del sys.modules[name]
     options = ["-x", "--tb=no", "--assert=plain", "--hypothesis-profile=unshrunk"]
+    options.append(f"--basetemp={tree / 'tmp'}")  # or the copies would clear each other's
     sys.exit(pytest.main([*options, "-k", keyword, *(f"tests/{each}" for each in tests.split())]))
 
 
@@ -98,16 +101,24 @@ def problem_with(bug, tree):
     return "NOT CAUGHT" if status == pytest.ExitCode.OK else f"stops pytest with status {status}"
 
 
+def problems_with(folder, bugs):
+    """Plant each of these bugs in turn, in this process's own copy of the tree."""
+    if not (tree := Path(folder, str(os.getpid()))).exists():
+        copy_tree(tree)
+    return [problem_with(bug, tree) for bug in bugs]
+
+
 def main(words):
     bugs = [b for b in listed_bugs() if not words or any(w in f"{b.file}: {b.rule}" for w in words)]
     if stale := [f"{bug.file}: {bug.rule}: {why}" for bug in bugs if (why := why_stale(bug))]:
         print("These bugs no longer apply. Update them in bugs.toml:", *stale, sep="\n  ")
         return 1
     caught = 0
-    with tempfile.TemporaryDirectory() as folder:
-        copy_tree(tree := Path(folder))
-        for bug in bugs:
-            problem = problem_with(bug, tree)
+    groups = [list(group) for _, group in groupby(bugs, lambda bug: (bug.file, bug.tests))]
+    fork = multiprocessing.get_context("fork")
+    with tempfile.TemporaryDirectory() as folder, ProcessPoolExecutor(mp_context=fork) as pool:
+        problems = chain.from_iterable(pool.map(partial(problems_with, folder), groups))
+        for bug, problem in zip(bugs, problems, strict=True):
             caught += not problem
             print(f"{bug.file}: {bug.rule}: {problem or 'caught'}", flush=True)
     print(f"{caught} of {len(bugs)} planted bugs were caught")
