@@ -1,6 +1,7 @@
 """`bj-tourney check`, and the steps that it shares with `check-dealer`."""
 
 import os
+import stat
 import sys
 from collections import deque
 from collections.abc import Sequence
@@ -97,7 +98,7 @@ def check_and_report(
         checking = partial(check_entrants, built, at_once, show_in_order, as_dealers=as_dealers)
         files_before = _files_beside(built)
         reports = run_until_stopped(partial(waiting.during, checking), as_parent=True)
-        written = sorted({name for name, _ in _files_beside(built) - files_before})
+        written = _written_since(files_before, _files_beside(built))
     if total > 1 and output.has_text:
         emit(f"\n{summary(reports, look, noun)}")
     if written:
@@ -108,15 +109,26 @@ def check_and_report(
     _write_and_exit("check-dealer" if as_dealers else "check", reports, output)
 
 
-def _files_beside(settings: "Settings") -> set[tuple[str, int]]:
-    """Return the path and time of each file in the programs' folders, apart from our own output."""
-    ours, found = {os.fstat(stream).st_ino for stream in (1, 2)}, set()
+def _files_beside(settings: "Settings") -> dict[str, int]:
+    """Return the time of each file in the programs' folders, apart from our own output."""
+    ours, found = {os.fstat(stream).st_ino for stream in (1, 2)}, {}
     for folder in {entrant.program.dir for entrant in settings.local_entrants}:
         with suppress(OSError), os.scandir(folder) as entries:
             for each in entries:
                 if each.is_file() and each.inode() not in ours and not each.name.startswith("."):
-                    found.add((os.path.relpath(each), each.stat().st_mtime_ns))
+                    found[os.path.relpath(each)] = each.stat().st_mtime_ns
     return found
+
+
+def _written_since(before: dict[str, int], now: dict[str, int]) -> list[str]:
+    """List the files that a program may have written. The user may save source, or use `tee`."""
+    from blackjack.config.program_files import SOURCES
+
+    is_piped = stat.S_ISFIFO(os.fstat(1).st_mode) or stat.S_ISFIFO(os.fstat(2).st_mode)
+    changed = (name for name in now if before.get(name) != now[name])
+    return sorted(
+        n for n in changed if not (n.lower().endswith(SOURCES) or (is_piped and n in before))
+    )
 
 
 def _check_output_files(output: CheckOutput, settings: "Settings") -> None:

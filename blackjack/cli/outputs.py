@@ -12,7 +12,7 @@ import typer
 from blackjack.cli.app import Status, emit, say
 from blackjack.cli.options import OutputOptions, words_of
 from blackjack.config.file_access import own_folders
-from blackjack.config.program_files import CODE_SUFFIXES, files_played_by
+from blackjack.config.program_files import SOURCES, files_played_by
 from blackjack.config.settings import Entrant
 from blackjack.errors import HostError, InputError
 from blackjack.reports.anonymous import read_anonymous_report
@@ -23,11 +23,6 @@ from blackjack.runs.state import RunState
 from blackjack.runs.storage.store import Store
 from blackjack.text import counted, quoted, visible
 from blackjack.tournament.seeds import GUESSABLE_SEEDS
-
-# We cannot know which of these a build will read.
-_SOURCES = (
-    *CODE_SUFFIXES, ".c", ".h", ".cc", ".cpp", ".cxx", ".hh", ".hpp", ".java", ".rs", ".go", ".toml"
-)  # fmt: skip
 
 
 def check_output(output: OutputOptions, new_folder: Path | None = None) -> None:
@@ -132,7 +127,7 @@ def _uses_of(file: Path, entrants: Sequence[Entrant]) -> Iterator[str]:
     typed = (word.partition("=")[2] if word.startswith("--") else word for word in sys.argv[1:])
     if sum(_is_same(file, word) for word in typed) > 1:
         yield "an input of this command too"
-    if file.name.lower().endswith((*_SOURCES, "makefile")):
+    if file.name.lower().endswith(SOURCES):
         yield "source code or a settings file"
     local = [entrant for entrant in entrants if not entrant.remote]
     folders = own_folders(local)

@@ -15,6 +15,7 @@ from blackjack.cli import outputs
 from blackjack.cli.app import emit, run_until_stopped, say
 from blackjack.cli.options import ExecutionOptions, LobbyOptions, NewRunOptions, OutputOptions
 from blackjack.config.settings import Entrant, Settings
+from blackjack.dealer.timeouts import Timeouts
 from blackjack.errors import HostError, InputError
 from blackjack.execution.options import Execution
 from blackjack.remote.hosting import Hosting
@@ -151,6 +152,9 @@ def _say_what_to_do(offence: Offence, run: Run) -> None:
     for entrant in settings.local_entrants:
         if entrant.name == offence.name and not entrant.strategy:
             command = check_command(settings.game, entrant.protocol_in(settings.game))
+            for key in ("start", "move", "game"):
+                if (limit := getattr(settings.timeouts, key)) != getattr(Timeouts(), key):
+                    command += f" --{key}-timeout {limit:g}"
             say(f"To find its cause: {command}")
 
 

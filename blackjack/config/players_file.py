@@ -82,11 +82,11 @@ def settings_for(
     game: GameKeys | None = None,
     usual_seed: int | None = None,
     also: AlsoRead | None = None,
-    rubric: Path | None = None,
+    over: Mapping[str, Any] | None = None,
 ) -> Settings:
     """Return the settings for one players.toml, or for a list of commands. Raises InputError.
 
-    `rubric` is a file whose tables were checked. Its `[game]` and `[grading]` replace those of the
+    `over` has the tables of another file. Its `[game]` and `[grading]` replace those of the
     players.toml whole, so that two rubrics never mix. Its other tables replace single keys.
     """
     listed = [players] if isinstance(players, str | os.PathLike) else players
@@ -94,17 +94,18 @@ def settings_for(
     file = _file_among(words, kind)
     document = read_players_file(file)[1] if file else _document_of(words)
     folder = file.parent if file else Path()
-    tables = read_players_file(rubric)[1] if rubric else {}
-    for name in tables.keys() - {"player"}:
+    for name, table in (over or {}).items():
         own = document.get(name) if name not in ("game", "grading") else None
-        document[name] = own | tables[name] if isinstance(own, dict) else tables[name]
-    settings = settings_from(
+        document[name] = own | table if isinstance(own, dict) and isinstance(table, dict) else table
+    return settings_from(
         document, kind, file, folder, seed=seed, game=game, usual_seed=usual_seed, also=also
     )
-    has_seed = "seed" in tables.get("tournament", {})
-    if rubric and has_seed and _is_open_to_programs(rubric, settings.entrants[0].program.limits):
-        raise InputError(f"{rubric}: {_SEED_IS_OPEN}")
-    return settings
+
+
+def refuse_readable_seed(file: Path, limits: Limits) -> None:
+    """Raise InputError if programs that run as another user could read the seed in this file."""
+    if _is_open_to_programs(file, limits):
+        raise InputError(f"{file}: {_SEED_IS_OPEN}")
 
 
 def dealers_for(words: Sequence[str]) -> Settings:

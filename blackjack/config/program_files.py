@@ -18,6 +18,11 @@ from blackjack.process.sandbox.installed import is_within
 from blackjack.text import quoted
 
 CODE_SUFFIXES = (".py", ".js", ".mjs", ".cjs", ".class", ".sh", ".rb", ".pl", ".php", ".lua")
+SOURCES = (
+    *CODE_SUFFIXES, ".c", ".h", ".cc", ".cpp", ".cxx", ".hh", ".hpp", ".java", ".rs", ".go",
+    ".toml", "makefile",
+)  # fmt: skip
+"""How the names of source code and settings end. We cannot know which of them a build reads."""
 _MOST_LISTED = 20
 _LOADING_LINE = re.compile(rb"""(?m)^.*(?:\b(?:import|require\w*|source|exec)\b|from\s*['"]).*$""")
 _NAME = re.compile(rb"[\w$\x80-\xff][\w$\x80-\xff-]{0,100}")

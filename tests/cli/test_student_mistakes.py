@@ -102,7 +102,10 @@ def test_a_fault_comes_with_the_commands_that_show_it_and_find_its_cause(tmp_pat
     options = ("--rules", "casino", "--start-timeout", 0.2, "--out", "run")
     done = run("bj-tourney", "bench", shlex.join(sleeper), *options, cwd=tmp_path)
     assert "within 0.2 s" in " ".join(done.stdout.split())
-    assert "To find its cause: bj-tourney check --rules casino PROGRAM" in done.stderr
+    assert (
+        "To find its cause: bj-tourney check --rules casino PROGRAM --start-timeout 0.2"
+        in done.stderr
+    )
     assert "sleeper" in run("bj-tourney", "replay", "run", cwd=tmp_path).stdout
 
 
@@ -113,6 +116,9 @@ def test_a_log_file_that_a_grading_would_refuse_gets_a_warning(tmp_path):
         command = [BIN / "bj-tourney", "check", "false", "true"]
         subprocess.run(command, stdout=said, stderr=said, cwd=tmp_path)
     assert "Warning: it seems" not in (tmp_path / "said.txt").read_text()
+    piped = f"{shlex.join(map(str, command))} 2>&1 | tee said.txt"
+    said = subprocess.check_output(piped, shell=True, cwd=tmp_path, text=True)
+    assert "0 of 2 players passed" in said and "Warning: it seems" not in said
 
 
 @pytest.mark.parametrize(("typed", "offered"), [("--html", []), ("--rule", ["--rules"])])

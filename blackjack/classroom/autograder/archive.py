@@ -12,7 +12,7 @@ from importlib import metadata
 from pathlib import Path
 from typing import Any
 
-from blackjack.classroom.grading.course import course_alone, read_rubric_file
+from blackjack.classroom.grading.course import course_from, read_rubric_file
 from blackjack.classroom.grading.rubric import Rubric
 from blackjack.errors import InputError
 from blackjack.process.sandbox.installed import PACKAGE
@@ -38,7 +38,8 @@ def autograder_zip(
         if limits.pop("read", None):
             raise InputError(f"{rubric_file}: the files of [limits] read would not be in the zip")
         limits.pop("user", None)
-    settings, course = course_alone(document, rubric_file)
+    nobody = {"player": [{"unplaced": "there is no submission yet"}]}
+    settings, course = course_from(document | nobody, rubric_file, rubric_file.parent)
     for note in course.notes(settings):
         say(note)
     has_seed = "seed" in document.setdefault("tournament", {})

@@ -1,7 +1,7 @@
 """What only grading reads: the rubric, each entrant's authors, the roster and the adjustments."""
 
 import os
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any
@@ -20,6 +20,7 @@ from blackjack.config.players_file import (
     StrPath,
     is_players_file,
     read_players_file,
+    refuse_readable_seed,
     settings_for,
     settings_from,
 )
@@ -32,7 +33,7 @@ from blackjack.runs.results import as_json
 from blackjack.runs.run_settings import as_bench, reusing
 from blackjack.runs.settings_warnings import bet_gain_warnings
 from blackjack.runs.storage.folder import COURSE_FILE, write_whole
-from blackjack.text import counted, quoted, visible
+from blackjack.text import counted, listed, quoted, visible
 from blackjack.tournament.formats import BENCH
 
 
@@ -60,16 +61,8 @@ class Course:
     authors: dict[str, Authors]
     roster: Roster | None = None
     adjustments: dict[str, Adjustment] = field(default_factory=dict)
-    ungraded_dealers: int = 0
-    """The number of dealers that were handed in, if the rubric says nothing about dealers."""
-
-    @property
-    def omissions(self) -> list[str]:
-        """What the grades leave out, although the instructor may expect them to count it."""
-        return [
-            f"The grades leave out {counted(self.ungraded_dealers, 'dealer')}. To grade dealers, "
-            "add each_dealer_check = 1 under [grading]. If you do not want to, set it to 0."
-        ] * bool(self.ungraded_dealers)
+    omissions: tuple[str, ...] = ()
+    """Sentences about what the grades leave out, although the instructor may expect it to count."""
 
     @property
     def names_by_id(self) -> dict[str, str]:
@@ -148,12 +141,26 @@ def _read_authors(players: object, mistakes: Mistakes) -> list[Authors]:
     return authors
 
 
+def _omissions(grading: Mapping[str, Any], players: Sequence[object]) -> Iterator[str]:
+    if not grading and players[1:]:
+        yield (
+            "There is no rubric, so each check of a player earns 1 point. If you have a file with "
+            "your rubric, give it with --rubric."
+        )
+    dealers = sum(isinstance(player, dict) and "dealer" in player for player in players)
+    if dealers and not any("dealer" in key for key in grading):
+        yield (
+            f"The grades leave out {counted(dealers, 'dealer')}. To grade dealers, add "
+            "each_dealer_check = 1 under [grading]. If you do not want to, set it to 0."
+        )
+
+
 class _CourseReader:
     """Reads the rubric and the authors, while the rest of players.toml is read."""
 
     def __init__(self) -> None:
         self._rubric, self._authors = Rubric(), [Authors()]
-        self._ungraded_dealers = 0
+        self._omissions: tuple[str, ...] = ()
 
     def read(self, document: Mapping[str, Any], game: Game, mistakes: Mistakes) -> bool:
         """Read them, and return whether the dealers must be read too."""
@@ -165,9 +172,8 @@ class _CourseReader:
                 "needs max_bet under [game]. Without it, the widest range of bets would win",
             )
         self._authors = _read_authors(players, mistakes)
-        says_nothing = isinstance(table, dict) and not any("dealer" in key for key in table)
-        if says_nothing and isinstance(players, list):
-            self._ungraded_dealers = sum(isinstance(p, dict) and "dealer" in p for p in players)
+        if isinstance(table, dict) and isinstance(players, list):
+            self._omissions = tuple(_omissions(table, players))
         return self._rubric.grades_dealers
 
     def course_for(self, settings: Settings) -> tuple[Settings, Course]:
@@ -177,7 +183,7 @@ class _CourseReader:
             for entrant, each in zip(settings.entrants, self._authors, strict=True)
         }
         settings = as_bench(settings, precision=rubric.precision, max_rounds=rubric.max_rounds)
-        return settings, Course(rubric, authors, ungraded_dealers=self._ungraded_dealers)
+        return settings, Course(rubric, authors, omissions=self._omissions)
 
 
 def load_course(
@@ -189,18 +195,25 @@ def load_course(
     rubric: Path | None = None,
 ) -> tuple[Settings, Course]:
     """Read a class's players.toml or one program, and any file with a rubric. Raises InputError."""
-    if rubric:
-        course_alone(read_rubric_file(rubric), rubric, game)  # so that a mistake names that file
     reader, is_a_file = _CourseReader(), is_players_file(players)
     if not is_a_file and (os.path.isdir(players) or ARCHIVE.search(players)):
         raise InputError(
             f"{quoted(players, 200)} is neither a players.toml nor a program. If it holds "
             "submissions, give it to `bj-tourney intake`, and grade the players.toml that it writes"
         )
-    settings = settings_for(
-        [players], BENCH.name, seed=seed, game=game, also=reader.read, rubric=rubric
-    )
-    settings, course = reader.course_for(settings)
+    tables = read_rubric_file(rubric) if rubric else {}
+    try:
+        settings = settings_for(
+            [players], BENCH.name, seed=seed, game=game, also=reader.read, over=tables
+        )
+        settings, course = reader.course_for(settings)
+    except InputError as error:
+        if tables:
+            names = listed([f"[{name}]" for name in tables], "and")
+            error.add_note(f"The keys of {visible(names)} come from {rubric}.")
+        raise
+    if rubric and "seed" in tables.get("tournament", {}):
+        refuse_readable_seed(rubric, settings.entrants[0].program.limits)
     return reusing(reuse, settings, seed is not None), course
 
 
@@ -218,19 +231,7 @@ def read_rubric_file(file: Path) -> dict[str, Any]:
     return document
 
 
-def course_alone(
-    tables: Mapping[str, Any], file: Path, game: GameKeys | None = None
-) -> tuple[Settings, Course]:
-    """Check the tables of a rubric's file before there is any submission. Raises InputError."""
-    nobody = {"player": [{"unplaced": "there is no submission yet"}]}
-    return course_from({**tables, **nobody}, file, file.parent, game)
-
-
-def course_from(
-    document: Mapping[str, Any], file: Path, folder: Path, game: GameKeys | None = None
-) -> tuple[Settings, Course]:
+def course_from(document: Mapping[str, Any], file: Path, folder: Path) -> tuple[Settings, Course]:
     """Check a parsed players.toml, whose paths are relative to `folder`. Raises InputError."""
     reader = _CourseReader()
-    return reader.course_for(
-        settings_from(document, BENCH.name, file, folder, game=game, also=reader.read)
-    )
+    return reader.course_for(settings_from(document, BENCH.name, file, folder, also=reader.read))

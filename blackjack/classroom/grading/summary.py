@@ -43,7 +43,7 @@ def _lines(grading: Grading) -> Iterator[str]:
             "later than that, give late_days with --adjust."
         )
     if not (rubric.bands and rubric.bands[0].points):
-        yield "The edge earned no points. To grade it, add bands under [grading] in players.toml."
+        yield "The edge earned no points. To grade it, add bands under [grading] in your rubric."
     yield from grading.course.omissions
     if grading.settings.game.max_bet:
         yield best_bettor_line(grading.settings.game)

@@ -95,11 +95,8 @@ def _lines(intake: Intake) -> Iterator[str]:
         yield f"Wrote {wrote} to {PLAYERS_FILE}, copies in {COPIES}/."
     if updates:
         yield f"Updated {counted(len(updates), 'entrant')}."
-    if intake.is_new_class:
-        yield (
-            f"Put your rules and your rubric in {PLAYERS_FILE}, which has an example, or give "
-            "grade a file of them with --rubric."
-        )
+    if entries or updates:
+        yield f"Put your rules and rubric in {PLAYERS_FILE}, or give their file with --rubric."
     yield f"Next: bj-tourney grade {PLAYERS_FILE}" if entries or updates else "Nothing to add."
 
 

@@ -60,7 +60,6 @@ class Intake:
     """The number of copies of which `--update` found no record."""
     has_dealers: bool = False
     """True if any student of the class has a dealer."""
-    is_new_class: bool = False
 
 
 def take_in(
@@ -91,7 +90,7 @@ def take_in(
             _apply_lab_rules(entries, existing)
             intake.has_dealers = any(entry.dealer for entry in entries)
             if not existing:
-                intake.entries, intake.is_new_class = entries, True
+                intake.entries = entries
             else:
                 (_sort_for_update if update else _sort_for_add)(intake, entries, existing, home)
             intake.entries.sort(key=lambda entry: entry.submission.name.casefold())
@@ -312,7 +311,8 @@ def _heading(intake: Intake) -> list[str]:
     usual = ["# [game]", '# rules = "casino"  # if not given, "classic"']
     lines += ["", *(["[game]", 'rules = "lab"'] if is_lab else usual)]
     lines += ["", "[limits]", "confine = true", "", "[tournament]", 'decide_by = "edge"']
-    return [*lines, *_EXAMPLE_RUBRIC.splitlines()]
+    example = _EXAMPLE_RUBRIC.splitlines()
+    return [*lines, *(line for line in example if intake.has_dealers or "dealer" not in line)]
 
 
 def _unique_name(submission: Submission, names: UniqueNames) -> str:

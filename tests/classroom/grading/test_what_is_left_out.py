@@ -65,7 +65,7 @@ def test_the_example_that_intake_writes_is_a_rubric(tmp_path):
     file.write_text(re.sub(r"(?m)^# (?=\[|\w+ = )", "", file.read_text()))
     settings, graded = load_course(str(file))
     assert settings.game.rules == "casino"
-    assert (graded.rubric.out_of, graded.rubric.late_penalty) == (32 + 19 + 20, 0.1)
+    assert (graded.rubric.out_of, graded.rubric.late_penalty) == (32 + 20, 0.1)  # and no dealers
 
 
 def test_a_rubrics_file_replaces_the_game_and_the_rubric_but_keeps_other_keys(tmp_path):
@@ -81,8 +81,16 @@ def test_a_rubrics_file_replaces_the_game_and_the_rubric_but_keeps_other_keys(tm
     assert (settings.game.rules, settings.game.rounds, course.rubric.out_of) == ("casino", 1000, 64)
     assert (settings.timeouts.start, settings.timeouts.move) == (3, 5)
     rubric.write_text("grading.each_chek = 2")
-    with pytest.raises(InputError, match=r"(?s)rubric\.toml.*each_chek"):
+    with pytest.raises(InputError, match=r"(?s)each_chek.*\[grading\] come from .*rubric\.toml"):
         load_course(players, rubric=rubric)
+
+
+def test_a_rubrics_file_without_rules_uses_those_of_the_class(tmp_path):
+    players = str(write_field(tmp_path, WITH_A_DEALER, 'game.rules = "casino"'))
+    (rubric := tmp_path / "rubric.toml").write_text("grading.checks.insurance = 2")
+    course = load_course(players, rubric=rubric)[1]
+    assert course.rubric.out_of == 2 and "no rubric" not in " ".join(course.omissions)
+    assert "There is no rubric" in load_course(players)[1].omissions[0]
 
 
 def test_one_program_can_be_graded_by_a_rubrics_file(tmp_path):

@@ -29,12 +29,12 @@ def main() -> None:
         # Every other line needs no answer.
 
     # TODO 4: when every check passes, improve your moves. `make bench` measures them, and
-    # `bj-lab chart --rules casino` shows the best ones. Bet even numbers: half a chip is never
-    # paid, and insurance is not offered on a bet of 1.
+    # `bj-lab chart` shows the best ones, if you give it the rules of GAME in the Makefile.
+    # Bet even numbers: half a chip is never paid, and a bet of 1 cannot be insured.
     # TODO 5: count cards. A line such as `seen 8D,8S,AH` lists cards that have left the shoe,
     # `shuffle` means that all are back, and the first line, `rules`, has the number of decks.
-    # Bet more when the count is good. The bet gain shows whether it works:
-    #   make bench OPTIONS="--min-bet 2 --max-bet 24"
+    # Bet more when the count is good. The bet gain of `make bench` shows whether it works.
+    # If GAME has no table limits, add some: make bench OPTIONS="--min-bet 2 --max-bet 24"
 
 
 if __name__ == "__main__":
