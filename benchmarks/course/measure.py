@@ -76,7 +76,7 @@ def measure(size: int = 300) -> bool:
         with tempfile.TemporaryDirectory(prefix="bj-bench-") as copy:
             shutil.copytree(folder, copy, dirs_exist_ok=True)
             dry_run = _tourney(Path(copy), "grade", "players.toml", "--dry-run", "--json")
-        options = "--roster", "roster.csv", "--out", "grades", "--json"
+        options = "--roster", "roster.csv", "--column", "Blackjack", "--out", "grades", "--json"
         grade = _tourney(folder, "grade", "players.toml", *options)
 
     phases = {"Intake": intake.seconds, **phase_seconds(grade.stderr, grade.seconds)}
